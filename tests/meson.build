@@ -1,0 +1,8 @@
+subdir('libtpe')
+
+if get_option('harness')
+  subdir('workloads')
+  subdir('results')
+  subdir('plots')
+  subdir('bench')
+endif
