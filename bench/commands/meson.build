@@ -1,0 +1,4 @@
+bench_sources += files(
+  'command.c',
+  'table.c',
+)

@@ -1,0 +1,17 @@
+#include "bench/commands/command.h"
+
+/* X(name) stands for `const command name_command`, defined in name.c. */
+/* clang-format off */
+#define COMMANDS(X) \
+    /* measure */ \
+    /* model */ \
+    /* read results */ \
+    /* look around */ \
+    /* end */
+/* clang-format on */
+
+#define DECLARE(name) extern const command name##_command;
+#define ROW(name) &name##_command,
+
+COMMANDS(DECLARE)
+const command *const command_table[] = {COMMANDS(ROW) NULL};
