@@ -1,0 +1,1 @@
+log_dep = declare_dependency(dependencies: [glib_dep])

@@ -1,0 +1,1 @@
+machine_dep = declare_dependency(dependencies: [glib_dep])

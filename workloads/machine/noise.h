@@ -1,0 +1,16 @@
+/* What disturbs timings on this machine, and what to do about it. */
+#ifndef WORKLOADS_MACHINE_NOISE_H
+#define WORKLOADS_MACHINE_NOISE_H
+
+#include "workloads/machine/machine.h"
+
+typedef struct {
+    const char *name; /* "governor", "boost", "smt", "steal", "quota", "load" or "synthetic" */
+    char *finding;
+    const char *remedy;
+} noise_source;
+
+/* An array of noise_source, empty on a quiet machine. It does not wait or sample. */
+GArray *noise_survey(const machine *host);
+
+#endif
