@@ -1,0 +1,1 @@
+plots_dep = declare_dependency(dependencies: results_dep)

@@ -1,0 +1,56 @@
+/* A manifest with its trials, in memory: what every table, figure and comparison is made from.
+ * A single run is a dataset of one point. */
+#ifndef RESULTS_DATASET_H
+#define RESULTS_DATASET_H
+
+#include "results/manifest.h"
+#include "results/record.h"
+#include "results/statistics.h"
+
+typedef struct {
+    sweep_manifest *manifest;
+    GPtrArray *trials_by_point;
+} dataset;
+
+/* Takes the manifest, which must have all its points. */
+dataset *dataset_new(sweep_manifest *manifest);
+void dataset_free(dataset *data);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset, dataset_free)
+
+/* Takes the record, whose point must exist and must not have this repeat yet. */
+void dataset_add(dataset *data, trial_record *record);
+
+/* Whether the trial has been run, whatever its status. */
+bool dataset_has(const dataset *data, unsigned point, unsigned repeat);
+
+/* The point's trials (trial_record *) by repeat, or those of the point that it is the same as. */
+const GPtrArray *dataset_trials(const dataset *data, unsigned point);
+
+/* The metric over the point's sound trials. The four counts of the books all come from one middle
+ * trial, so that they still add up. */
+median_estimate dataset_estimate(const dataset *data, unsigned point, metric_id metric);
+
+/* The metric at `point` over that at `base_point`; see statistics_ratio(). */
+ratio_estimate dataset_ratio(const dataset *data, unsigned point, const dataset *base,
+                             unsigned base_point, metric_id metric, size_t comparisons);
+
+/* Whether any sound trial measured the metric. */
+bool dataset_measured(const dataset *data, metric_id metric);
+
+typedef struct {
+    unsigned sound, failed;      /* trials */
+    const trial_record *failure; /* the first that failed, or NULL */
+    bool overloaded;             /* in at least half of the sound trials */
+    bool late_generator;         /* likewise */
+    bool simulated;              /* in any trial */
+} point_outcome;
+
+point_outcome dataset_outcome(const dataset *data, unsigned point);
+
+/* "ok" if any trial was sound; else the first failure's status, "skipped" or "not run". */
+const char *dataset_status(const dataset *data, unsigned point);
+
+/* Whether any trial was simulated. */
+bool dataset_simulated(const dataset *data);
+
+#endif

@@ -1,0 +1,71 @@
+/* Everything that a trial can measure. Records, tables, exports and figures all come from this
+ * one table: a new metric is a name here and a row in metric.c. */
+#ifndef RESULTS_METRIC_H
+#define RESULTS_METRIC_H
+
+#include <stdbool.h>
+
+typedef enum {
+    METRIC_OFFERED,
+    METRIC_COMPLETED,
+    METRIC_REJECTED,
+    METRIC_DROPPED,
+    METRIC_RETRIES,
+    METRIC_FAILED,     /* completed tasks that returned an error */
+    METRIC_CALLER_RAN, /* completed tasks that their submitter ran */
+    METRIC_THROUGHPUT,
+    METRIC_LOST_SHARE, /* (rejected + dropped) / offered; see record_set_books() */
+    METRIC_ELAPSED,
+    METRIC_LARGEST_POOL,
+    METRIC_THREADS_STARTED,
+    METRIC_LARGEST_QUEUE,
+    METRIC_CPU_PER_TASK,
+
+    /* Three groups in one order, each filled by record_set_times(). */
+    METRIC_LATENCY_MEAN,
+    METRIC_LATENCY_P50,
+    METRIC_LATENCY_P90,
+    METRIC_LATENCY_P99,
+    METRIC_LATENCY_MAX,
+    METRIC_QUEUE_WAIT_MEAN,
+    METRIC_QUEUE_WAIT_P50,
+    METRIC_QUEUE_WAIT_P90,
+    METRIC_QUEUE_WAIT_P99,
+    METRIC_QUEUE_WAIT_MAX,
+    METRIC_SERVICE_MEAN,
+    METRIC_SERVICE_P50,
+    METRIC_SERVICE_P90,
+    METRIC_SERVICE_P99,
+    METRIC_SERVICE_MAX,
+
+    METRIC_GENERATOR_LAG, /* p99 of how long after it was due a task was offered */
+    METRIC_PEAK_RESIDENT,
+    METRIC_PEAK_RESERVED,
+    METRIC_ALLOCATED,
+    METRIC_CONTEXT_SWITCHES,
+    METRIC_STEAL_SHARE,
+    METRIC_THROTTLED,
+
+    /* Microbenchmarks. */
+    METRIC_TIME_PER_OP,
+    METRIC_CPU_PER_OP,
+
+    METRIC_COUNT
+} metric_id;
+
+typedef enum { BETTER_LOWER = -1, BETTER_NEITHER = 0, BETTER_HIGHER = 1 } metric_direction;
+
+typedef struct {
+    const char *name;  /* in JSON and CSV; "latency_ns.p99" is member p99 of object latency_ns */
+    const char *alias; /* short, for scripts and column heads: "p99" */
+    const char *label; /* for prose and axes: "p99 latency" */
+    const char *unit;  /* see formats/quantity.h */
+    metric_direction better;
+} metric_info;
+
+extern const metric_info metric_table[METRIC_COUNT];
+
+/* Finds a metric by its name or alias, in any letter case. */
+bool metric_find(const char *name, metric_id *found);
+
+#endif

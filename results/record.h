@@ -1,0 +1,82 @@
+/* What one trial measured. Real pools, peers and the simulator all give this same record. */
+#ifndef RESULTS_RECORD_H
+#define RESULTS_RECORD_H
+
+#include "results/error.h"
+#include "results/histogram.h"
+#include "results/metric.h"
+
+#include <jansson.h>
+
+/* Only a trial that is TRIAL_OK gives numbers. */
+typedef enum {
+    TRIAL_OK,
+    TRIAL_CRASHED,
+    TRIAL_HUNG,
+    TRIAL_OVER_MEMORY,
+    TRIAL_BOOKS_FAILED,
+    TRIAL_FAILED, /* could not be run as asked, such as a denied binding */
+    TRIAL_STATUS_COUNT
+} trial_status;
+
+/* The percentiles at which a record keeps its latency curve. */
+enum { CURVE_POINTS = 13 };
+extern const double curve_percentiles[CURVE_POINTS];
+
+typedef struct {
+    double pool_size;
+    double queue_length;
+    double rejected; /* rejected or dropped since the sample before */
+} timeline_sample;
+
+typedef struct {
+    unsigned point;  /* index into the manifest's points */
+    unsigned repeat; /* from 0 */
+    trial_status status;
+    char *cause; /* owned; why the status is not TRIAL_OK */
+
+    double values[METRIC_COUNT]; /* NAN: not measured, and left out of every output */
+    bool overloaded;
+    bool late_generator;
+    bool simulated;
+
+    double curve[CURVE_POINTS]; /* latency in ns; NAN where there were too few tasks to tell */
+
+    /* Sample i was taken at (i + 1) * timeline_step_ns. Each takes about 10 bytes on disk, so
+     * keep to some 50, and to trials whose pool or queue changes. */
+    GArray *timeline; /* owned, of timeline_sample; may be NULL */
+    double timeline_step_ns;
+
+    /* Owned, may be NULL: a small object of what was really in force, such as
+     * {"allocator": "jemalloc", "pin": "0,1", "cpu_quota": 1.5}. */
+    json_t *in_force;
+} trial_record;
+
+/* A record with status TRIAL_OK and nothing measured. */
+trial_record *record_new(void);
+void record_free(trial_record *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(trial_record, record_free)
+
+/* Sets the four counts and the share lost. */
+void record_set_books(trial_record *record, uint64_t offered, uint64_t completed, uint64_t rejected,
+                      uint64_t dropped);
+
+/* Sets mean, p50, p90, p99 and max of the group that starts at `mean`: METRIC_LATENCY_MEAN (which
+ * also sets the curve), METRIC_QUEUE_WAIT_MEAN or METRIC_SERVICE_MEAN. */
+void record_set_times(trial_record *record, metric_id mean, const histogram *times_ns);
+
+void record_add_sample(trial_record *record, timeline_sample sample);
+
+/* Marks the trial as failed and withdraws its numbers. */
+void record_fail(trial_record *record, trial_status status, const char *cause_format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* "ok", "crashed", "hung", "over-memory", "books-failed" or "failed". */
+const char *trial_status_name(trial_status status);
+
+/* Counts are kept exactly and other values to six digits. Dump with RECORD_JSON_FLAGS. */
+json_t *record_to_json(const trial_record *record);
+trial_record *record_from_json(const json_t *json, GError **error);
+#define RECORD_JSON_FLAGS JSON_REAL_PRECISION(6)
+
+#endif

@@ -1,0 +1,43 @@
+/* Medians and ratios, each with an interval that holds for a handful of repeats. */
+#ifndef RESULTS_STATISTICS_H
+#define RESULTS_STATISTICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define STATISTICS_CONFIDENCE 0.95
+
+typedef struct {
+    double median;     /* NAN with no samples */
+    double low, high;  /* NAN with fewer than two */
+    double confidence; /* the chance that such an interval holds the true median */
+    size_t samples;
+} median_estimate;
+
+/* The interval runs between two of the samples, so it assumes nothing about their distribution.
+ * It is the narrowest such that reaches 95%. Fewer than six samples cannot: it is then their whole
+ * range, and `confidence` says what that is worth (94% for five, 75% for three). Sorts `samples`. */
+median_estimate statistics_median(double *samples, size_t count);
+
+/* The interval's larger half as a share of the median; INFINITY if there is no interval. */
+double estimate_spread(median_estimate estimate);
+
+typedef struct {
+    double ratio;     /* of the medians; NAN unless both sides have samples, all positive */
+    double low, high; /* NAN unless both sides have two samples */
+    double log_error; /* the standard error of the ratio's logarithm */
+    double freedom;   /* its degrees of freedom */
+} ratio_estimate;
+
+/* How many times `base` the `other` samples are, by Welch's t on their logarithms. The intervals
+ * of `comparisons` such calls hold all at once with 95% confidence. Sorts both arrays. */
+ratio_estimate statistics_ratio(double *other, size_t other_count, double *base, size_t base_count,
+                                size_t comparisons);
+
+/* The geometric mean of independent ratios. */
+ratio_estimate statistics_geometric_mean(const ratio_estimate *ratios, size_t count);
+
+/* False means "no clear difference": the interval includes 1, or there is none. */
+bool ratio_is_clear(ratio_estimate ratio);
+
+#endif
