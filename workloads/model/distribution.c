@@ -1,0 +1,51 @@
+#include "workloads/model/distribution.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+
+/* A day: far above any task, and low enough that sums of draws cannot overflow. */
+static const double longest_ns = 86400e9;
+
+static bool is_time(double ns) {
+    return ns >= 0 && ns <= longest_ns;
+}
+
+const char *distribution_problem(const distribution *d) {
+    if (!is_time(d->ns) || !is_time(d->slow_ns))
+        return "a time must be from 0 to 24 hours";
+    if (d->kind == DISTRIBUTION_LOGNORMAL && !(d->shape > 0 && d->shape <= 5))
+        return "a lognormal's sigma must be above 0 and at most 5";
+    if (d->kind == DISTRIBUTION_PARETO && !(d->shape > 1 && isfinite(d->shape)))
+        return "a Pareto's alpha must be above 1, or it has no mean";
+    if (d->kind == DISTRIBUTION_BIMODAL && !(d->slow_share >= 0 && d->slow_share <= 1))
+        return "a bimodal's share must be from 0% to 100%";
+    return NULL;
+}
+
+double distribution_mean_ns(const distribution *d) {
+    if (d->kind == DISTRIBUTION_BIMODAL)
+        return d->ns + d->slow_share * (d->slow_ns - d->ns);
+    return d->ns;
+}
+
+static double quantile(const distribution *d, double p) {
+    switch (d->kind) {
+    case DISTRIBUTION_CONSTANT:
+        break;
+    case DISTRIBUTION_EXPONENTIAL:
+        return gsl_cdf_exponential_Pinv(p, d->ns);
+    case DISTRIBUTION_LOGNORMAL:
+        return d->ns * gsl_cdf_lognormal_Pinv(p, -d->shape * d->shape / 2, d->shape);
+    case DISTRIBUTION_PARETO:
+        return gsl_cdf_pareto_Pinv(p, d->shape, d->ns * (d->shape - 1) / d->shape);
+    case DISTRIBUTION_BIMODAL: {
+        bool slow = d->slow_ns > d->ns ? p > 1 - d->slow_share : p < d->slow_share;
+        return slow ? d->slow_ns : d->ns;
+    }
+    }
+    return d->ns;
+}
+
+int64_t distribution_quantile_ns(const distribution *d, double p) {
+    return llround(fmin(quantile(d, p), longest_ns));
+}

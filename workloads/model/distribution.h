@@ -1,0 +1,36 @@
+/* Distributions of a length of time. A zeroed struct is the constant 0. */
+#ifndef WORKLOADS_MODEL_DISTRIBUTION_H
+#define WORKLOADS_MODEL_DISTRIBUTION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    DISTRIBUTION_CONSTANT,
+    DISTRIBUTION_EXPONENTIAL,
+    DISTRIBUTION_LOGNORMAL,
+    DISTRIBUTION_PARETO,
+    DISTRIBUTION_BIMODAL,
+} distribution_kind;
+
+typedef struct {
+    distribution_kind kind;
+    double ns;         /* the mean; bimodal: the usual one of its two values */
+    double shape;      /* lognormal: sigma of the logarithm; Pareto: alpha, above 1 */
+    double slow_ns;    /* bimodal: the other value */
+    double slow_share; /* bimodal: the chance of slow_ns, from 0 to 1 */
+} distribution;
+
+/* NULL if the parameters make sense, or else a static sentence that says what is allowed. */
+const char *distribution_problem(const distribution *d);
+
+double distribution_mean_ns(const distribution *d);
+
+/* The value that a share `p` of draws stay below, for 0 < p < 1. */
+int64_t distribution_quantile_ns(const distribution *d, double p);
+
+static inline bool distribution_is_zero(const distribution *d) {
+    return d->ns == 0 && d->slow_ns == 0;
+}
+
+#endif

@@ -1,0 +1,105 @@
+#include "workloads/model/generator.h"
+
+#include "workloads/model/mix.h"
+
+#include <math.h>
+
+/* Each quantity has its own sequence, so changing one setting leaves the other draws alone. */
+typedef enum { GAP, CPU, LOCK, DOWNSTREAM, BLOCK, THINK, PRIORITY } quantity;
+
+/* Strictly between 0 and 1. */
+static double uniform(const workload_spec *spec, quantity what, uint64_t number) {
+    uint64_t bits = mix_nth(mix_nth(spec->seed, what), number);
+    return ((double)(int64_t)(bits >> 12) + 0.5) * 0x1p-52;
+}
+
+static int64_t draw(const workload_spec *spec, quantity what, const distribution *d,
+                    uint64_t number) {
+    if (d->kind == DISTRIBUTION_CONSTANT)
+        return (int64_t)d->ns;
+    return distribution_quantile_ns(d, uniform(spec, what, number));
+}
+
+task_costs generate_costs(const workload_spec *spec, uint64_t number) {
+    const task_spec *task = &spec->task;
+    const request_log *log = spec->load == LOAD_LOG ? spec->log : NULL;
+    return (task_costs){
+        .cpu_ns = log && log->has_cpu ? (int64_t)log->requests[number].cpu_ns
+                                      : draw(spec, CPU, &task->cpu, number),
+        .lock_ns = draw(spec, LOCK, &task->lock, number),
+        .downstream_ns = draw(spec, DOWNSTREAM, &task->downstream, number),
+        .block_ns = log && log->has_block ? (int64_t)log->requests[number].block_ns
+                                          : draw(spec, BLOCK, &task->block, number),
+    };
+}
+
+int generate_priority(const workload_spec *spec, uint64_t number) {
+    if (spec->priorities < 2)
+        return 0;
+    return (int)(uniform(spec, PRIORITY, number) * spec->priorities);
+}
+
+int64_t generate_think_ns(const workload_spec *spec, uint64_t number) {
+    return draw(spec, THINK, &spec->think, number);
+}
+
+/* Every kind of arrival is a process of rate 1, seen on a clock that runs at the wanted rate.
+ * These functions give the time by which `expected` arrivals are predicted. */
+
+static double steady_time_ns(const arrival_spec *arrivals, double expected) {
+    return expected * 1e9 / arrivals->rate_per_s;
+}
+
+static double burst_time_ns(const arrival_spec *arrivals, double expected) {
+    double periods = steady_time_ns(arrivals, expected) / (double)arrivals->period_ns;
+    double whole = floor(periods);
+    return whole * (double)arrivals->period_ns + (periods - whole) * (double)arrivals->burst_ns;
+}
+
+static double ramp_time_ns(const workload_spec *spec, double expected) {
+    double rate = spec->arrival.rate_per_s * 1e-9;
+    double after_warmup = expected - rate * (double)spec->warmup_ns;
+    if (after_warmup < 0)
+        return steady_time_ns(&spec->arrival, expected);
+    /* Solves rate * t + slope * t^2 / 2 = after_warmup, in a form that holds for no slope too. */
+    double slope = (spec->arrival.final_rate_per_s * 1e-9 - rate) / (double)spec->duration_ns;
+    double square = rate * rate + 2 * slope * after_warmup;
+    if (square < 0)
+        return INFINITY;
+    return (double)spec->warmup_ns + 2 * after_warmup / (rate + sqrt(square));
+}
+
+static double next_time_ns(arrival_stream *stream) {
+    const workload_spec *spec = stream->spec;
+    if (spec->arrival.kind == ARRIVAL_EVEN)
+        return steady_time_ns(&spec->arrival, (double)stream->next_number) + 0.5;
+    stream->expected -= log(uniform(spec, GAP, stream->next_number));
+    switch (spec->arrival.kind) {
+    case ARRIVAL_BURSTS:
+        return burst_time_ns(&spec->arrival, stream->expected);
+    case ARRIVAL_RAMP:
+        return ramp_time_ns(spec, stream->expected);
+    default:
+        return steady_time_ns(&spec->arrival, stream->expected);
+    }
+}
+
+arrival_stream arrival_stream_of(const workload_spec *spec) {
+    return (arrival_stream){.spec = spec, .end_ns = workload_end_ns(spec)};
+}
+
+bool arrival_stream_next(arrival_stream *stream, arrival *next) {
+    const workload_spec *spec = stream->spec;
+    if (spec->load == LOAD_LOG) {
+        if (stream->next_number == spec->log->count)
+            return false;
+        next->due_ns = spec->log->requests[stream->next_number].arrival_ns;
+    } else {
+        double due_ns = next_time_ns(stream);
+        if (!(due_ns < (double)stream->end_ns))
+            return false;
+        next->due_ns = (int64_t)due_ns;
+    }
+    next->number = stream->next_number++;
+    return true;
+}

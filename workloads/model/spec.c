@@ -1,0 +1,110 @@
+#include "workloads/model/spec.h"
+
+G_DEFINE_QUARK(poolbench_workload_error, workload_error)
+
+static const int64_t longest_run_ns = INT64_C(366) * 86400 * 1000000000;
+static const double highest_rate_per_s = 1e9;
+static const size_t largest_alloc_bytes = (size_t)1 << 30;
+static const uint64_t largest_working_set_bytes = (uint64_t)256 << 30;
+
+/* Passes `holds` through, and says what the setting needed if it does not. */
+static bool require(bool holds, const char *setting, const char *need, GError **error) {
+    if (!holds)
+        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT, "%s: %s", setting, need);
+    return holds;
+}
+
+static bool at_most(unsigned value, unsigned limit, const char *setting, GError **error) {
+    if (value > limit)
+        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT, "%s: %u is above the limit of %u",
+                    setting, value, limit);
+    return value <= limit;
+}
+
+static bool check_distribution(const distribution *d, const char *setting, GError **error) {
+    const char *problem = distribution_problem(d);
+    return require(!problem, setting, problem, error);
+}
+
+static bool is_rate(double per_s) {
+    return per_s >= 0 && per_s <= highest_rate_per_s;
+}
+
+static bool check_arrival(const arrival_spec *a, GError **error) {
+    double final_rate = a->kind == ARRIVAL_RAMP ? a->final_rate_per_s : 0;
+    return require(is_rate(a->rate_per_s) && is_rate(final_rate) && a->rate_per_s + final_rate > 0,
+                   "rate", "must be above 0 and at most 1e9/s", error) &&
+           require(a->kind != ARRIVAL_BURSTS || (a->burst_ns > 0 && a->burst_ns <= a->period_ns),
+                   "arrival", "a burst must be longer than 0 and no longer than its period", error);
+}
+
+static bool check_load(const workload_spec *spec, GError **error) {
+    switch (spec->load) {
+    case LOAD_RATE:
+        return check_arrival(&spec->arrival, error);
+    case LOAD_CLIENTS:
+        return require(spec->clients > 0, "clients", "must be at least 1", error) &&
+               at_most(spec->clients, WORKLOAD_MAX_CLIENTS, "clients", error) &&
+               check_distribution(&spec->think, "think", error) &&
+               require(spec->producers <= 1, "producers", "clients submit their own tasks", error);
+    case LOAD_LOG:
+        return require(spec->log && spec->log->count > 0, "log", "has no requests", error);
+    case LOAD_TREE:
+        return require(spec->producers <= 1, "producers", "a tree has one producer", error);
+    default:
+        return true;
+    }
+}
+
+static bool check_times(const workload_spec *spec, GError **error) {
+    return spec->load == LOAD_LOG ||
+           (require(spec->duration_ns > 0 && spec->duration_ns <= longest_run_ns, "duration",
+                    "must be above 0 and at most a year", error) &&
+            require(spec->warmup_ns >= 0 && spec->warmup_ns <= longest_run_ns, "warmup",
+                    "must be from 0 to a year", error));
+}
+
+static bool check_task(const task_spec *task, GError **error) {
+    const memory_spec *memory = &task->memory;
+    return check_distribution(&task->cpu, "cpu", error) &&
+           check_distribution(&task->block, "block", error) &&
+           check_distribution(&task->lock, "lock", error) &&
+           check_distribution(&task->downstream, "downstream", error) &&
+           require(task->downstream_slots > 0 || distribution_is_zero(&task->downstream),
+                   "downstream", "needs at least 1 slot", error) &&
+           require(task->alloc_bytes <= largest_alloc_bytes, "alloc", "must be at most 1 GiB",
+                   error) &&
+           require(memory->kind == MEMORY_NONE ||
+                       (memory->working_set_bytes >= 1024 &&
+                        memory->working_set_bytes <= largest_working_set_bytes),
+                   "memory", "the working set must be from 1 KiB to 256 GiB", error);
+}
+
+bool workload_check(const workload_spec *spec, GError **error) {
+    return check_load(spec, error) && check_times(spec, error) && check_task(&spec->task, error) &&
+           at_most(spec->producers, WORKLOAD_MAX_PRODUCERS, "producers", error) &&
+           at_most(spec->priorities, WORKLOAD_MAX_PRIORITIES, "priorities", error) &&
+           at_most(spec->batch, WORKLOAD_MAX_BACKLOG / 4, "batch", error);
+}
+
+int64_t workload_start_ns(const workload_spec *spec) {
+    return spec->load == LOAD_LOG ? 0 : spec->warmup_ns;
+}
+
+int64_t workload_end_ns(const workload_spec *spec) {
+    return spec->load == LOAD_LOG ? spec->log->span_ns + 1 : spec->warmup_ns + spec->duration_ns;
+}
+
+unsigned workload_submitters(const workload_spec *spec) {
+    return spec->load == LOAD_CLIENTS ? spec->clients : MAX(spec->producers, 1);
+}
+
+double task_spec_mean_ns(const task_spec *task) {
+    return distribution_mean_ns(&task->cpu) + distribution_mean_ns(&task->lock) +
+           distribution_mean_ns(&task->downstream) + distribution_mean_ns(&task->block);
+}
+
+bool task_spec_is_empty(const task_spec *task) {
+    return task_spec_mean_ns(task) == 0 && task->alloc_bytes == 0 &&
+           task->memory.kind == MEMORY_NONE && !task->plugin_path;
+}

@@ -1,0 +1,109 @@
+/* A workload as plain data: when tasks arrive and what they do. Zero means "none" or "the default"
+ * in every field but duration_ns. Pointers are borrowed. */
+#ifndef WORKLOADS_MODEL_SPEC_H
+#define WORKLOADS_MODEL_SPEC_H
+
+#include "workloads/log/log.h"
+#include "workloads/model/distribution.h"
+
+#include <glib.h>
+#include <stddef.h>
+
+enum {
+    WORKLOAD_MAX_PRODUCERS = 1024,
+    WORKLOAD_MAX_CLIENTS = 10000,
+    WORKLOAD_MAX_PRIORITIES = 1000,
+    /* A flood or tree never has this many tasks unfinished: a queue of this size never fills. */
+    WORKLOAD_MAX_BACKLOG = 1 << 17,
+    /* A client whose task was refused or dropped thinks at least this long before its next. */
+    WORKLOAD_CLIENT_BACKOFF_NS = 1000000,
+};
+
+typedef enum {
+    /* Dispatch shapes: as fast as the pool allows, with no latency figures. */
+    LOAD_FLOOD,
+    LOAD_TREE,       /* tasks submit tasks: binary trees of `batch` tasks */
+    LOAD_BURST,      /* submit `batch` tasks, wait for all, repeat */
+    LOAD_ROUND_TRIP, /* submit one task, wait for it, repeat */
+    /* Timed loads: each task has a due time. */
+    LOAD_RATE,
+    LOAD_CLIENTS,
+    LOAD_LOG,
+} load_kind;
+
+typedef enum { ARRIVAL_POISSON, ARRIVAL_EVEN, ARRIVAL_BURSTS, ARRIVAL_RAMP } arrival_kind;
+
+typedef struct {
+    arrival_kind kind;
+    double rate_per_s; /* the mean rate; a ramp starts at it */
+    int64_t burst_ns;  /* bursts: each period's arrivals fall, Poisson, in its first burst_ns */
+    int64_t period_ns; /* bursts */
+    double final_rate_per_s; /* ramp: Poisson, its rate moving linearly to this over the duration */
+} arrival_spec;
+
+typedef enum { MEMORY_NONE, MEMORY_STREAM, MEMORY_CHASE } memory_kind;
+
+typedef struct {
+    memory_kind kind;
+    size_t working_set_bytes; /* shared by all tasks */
+    size_t bytes_per_task;    /* 0: 64 KiB, or the whole working set if that is smaller */
+} memory_spec;
+
+/* A task does each part that is set, in this order. */
+typedef struct {
+    size_t alloc_bytes; /* allocated and written by the producer; read and freed by the worker */
+    distribution cpu;   /* calibrated work */
+    memory_spec memory;
+    const char *plugin_path;     /* a shared object that implements <poolbench_plugin.h> */
+    const char *plugin_argument; /* handed to its set-up; may be NULL */
+    distribution lock;           /* work done while holding one mutex that all tasks share */
+    unsigned downstream_slots;   /* a resource that this many tasks can hold at once, FIFO */
+    distribution downstream;     /* asleep while holding a slot */
+    distribution block;          /* asleep */
+} task_spec;
+
+typedef struct {
+    load_kind load;
+    arrival_spec arrival;   /* LOAD_RATE */
+    unsigned clients;       /* LOAD_CLIENTS: each submits, waits, thinks, and repeats */
+    distribution think;     /* LOAD_CLIENTS */
+    const request_log *log; /* LOAD_LOG: plays once, whole; warm-up and duration are unused */
+    unsigned batch;         /* LOAD_BURST (0: 32) and LOAD_TREE (0: up to 8191) */
+    unsigned producers;     /* 0: 1. A tree has one, and clients are their own. */
+    unsigned priorities;    /* each task draws one of 0 .. priorities - 1, evenly */
+    int64_t warmup_ns;
+    int64_t duration_ns;
+    uint64_t seed;
+    task_spec task;
+} workload_spec;
+
+#define WORKLOAD_ERROR (workload_error_quark())
+GQuark workload_error_quark(void);
+
+typedef enum {
+    WORKLOAD_ERROR_INPUT,  /* the spec is at fault */
+    WORKLOAD_ERROR_SYSTEM, /* no memory, no thread */
+    WORKLOAD_ERROR_BOOKS,  /* the pool lost a task or ran one twice */
+} workload_error;
+
+/* Quick, and touches no file. The message starts with the name of the setting at fault. */
+bool workload_check(const workload_spec *spec, GError **error);
+
+static inline bool workload_is_timed(const workload_spec *spec) {
+    return spec->load >= LOAD_RATE;
+}
+
+/* Tasks due in [start, end) are measured; those due earlier are the warm-up. */
+int64_t workload_start_ns(const workload_spec *spec);
+int64_t workload_end_ns(const workload_spec *spec);
+
+/* The threads that submit: producers or clients. */
+unsigned workload_submitters(const workload_spec *spec);
+
+/* The mean time that a task takes when alone, leaving out `memory`, `alloc` and `plugin`. */
+double task_spec_mean_ns(const task_spec *task);
+
+/* Whether tasks do nothing at all. */
+bool task_spec_is_empty(const task_spec *task);
+
+#endif
