@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
+#include <stddef.h>
 
 /* A day: far above any task, and low enough that sums of draws cannot overflow. */
 static const double longest_ns = 86400e9;
