@@ -1,4 +1,5 @@
 bench_sources += files(
   'command.c',
+  'machine.c',
   'table.c',
 )

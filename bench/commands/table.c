@@ -7,6 +7,7 @@
     /* model */ \
     /* read results */ \
     /* look around */ \
+    X(machine) \
     /* end */
 /* clang-format on */
 

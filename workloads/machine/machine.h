@@ -16,6 +16,10 @@ typedef enum {
     MACHINE_ERROR_DENIED,      /* a binding was refused or did not hold: the trial fails */
 } machine_error_code;
 
+/* Sets `error` and returns false. */
+bool machine_fail(GError **error, machine_error_code code, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
 typedef struct {
     unsigned id;        /* the kernel's node number */
     unsigned cpu_count; /* allowed CPUs whose nearest memory this is; may be 0 */
@@ -25,6 +29,7 @@ typedef struct {
 
 /* Read-only. Counts cover what taskset and cpusets allow. */
 typedef struct machine {
+    char *name; /* of the hardware, not the host: "AMD EPYC 7B13, 2 CPUs" */
     char *host;
     char *cpu_model;
     char *kernel;
@@ -50,10 +55,13 @@ typedef struct machine {
     unsigned cpu_node_count;
 
     struct hwloc_topology *topology;
+    char *root; /* holds proc/ and sys/ */
 } machine;
 
 /* Takes a few milliseconds. Call it before any thread of the process is pinned. */
 machine *machine_open(GError **error);
+/* The same, with quotas and noise read from a copy of /proc and /sys under `root`. */
+machine *machine_open_at(const char *root, GError **error);
 void machine_close(machine *host);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(machine, machine_close)
 

@@ -13,4 +13,13 @@ typedef struct {
 /* An array of noise_source, empty on a quiet machine. It does not wait or sample. */
 GArray *noise_survey(const machine *host);
 
+typedef struct {
+    uint64_t busy_ns; /* steal included */
+    uint64_t steal_ns;
+} cpu_times;
+
+/* Since boot, summed over `cpus`. */
+struct hwloc_bitmap_s;
+cpu_times noise_cpu_times(const machine *host, const struct hwloc_bitmap_s *cpus);
+
 #endif
