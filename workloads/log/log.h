@@ -2,15 +2,9 @@
 #ifndef WORKLOADS_LOG_LOG_H
 #define WORKLOADS_LOG_LOG_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "workloads/log/error.h"
+
 #include <stdint.h>
-
-/* Every failure is bad input; the message names the file and, where it can, line, column, value. */
-#define LOG_ERROR (log_error_quark())
-GQuark log_error_quark(void);
-
-typedef enum { LOG_ERROR_UNREADABLE, LOG_ERROR_INVALID, LOG_ERROR_LIMIT } log_error_code;
 
 /* 16 bytes. A float holds a cost to one part in 16 million, from nanoseconds to days. */
 typedef struct {
@@ -21,7 +15,8 @@ typedef struct {
 
 /* All zeroes reads a known format, whole, at its own speed. */
 typedef struct {
-    /* Columns of any other table, each "NAME" or "NAME:UNIT"; NULL or "" finds them by name. */
+    /* Columns of any other table, each "NAME" or "NAME:UNIT"; NULL or "" finds them by name,
+     * and "none" passes one over. */
     const char *arrival_column;
     const char *duration_column;
     const char *cpu_column;

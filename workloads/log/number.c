@@ -1,0 +1,124 @@
+#include "workloads/log/cell.h"
+
+#include <glib.h>
+#include <stdlib.h>
+#include <string.h>
+
+int64_t cell_unit_ns(const char *word) {
+    static const struct {
+        const char *names[7];
+        int64_t ns;
+    } units[] = {
+        {{"ms", "msec", "millis", "millisecond", "milliseconds"}, 1000000},
+        {{"s", "sec", "secs", "second", "seconds"}, 1000000000},
+        {{"us", "\u00B5s", "\u03BCs", "usec", "micros", "microsecond", "microseconds"}, 1000},
+        {{"ns", "nsec", "nanos", "nanosecond", "nanoseconds"}, 1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        for (size_t k = 0; k < G_N_ELEMENTS(units[i].names) && units[i].names[k]; k++)
+            if (g_ascii_strcasecmp(word, units[i].names[k]) == 0)
+                return units[i].ns;
+    return 0;
+}
+
+enum { MOST_RUNS = 8, MOST_DIGITS = 60, MOST_EXPONENT = 400 };
+
+/* A number's digits, as the runs between its marks. */
+typedef struct {
+    long double whole; /* all the digits, as one integer */
+    int lengths[MOST_RUNS];
+    char marks[MOST_RUNS]; /* before each run: '.', ',' or ' ' for any other */
+    int count;
+    bool leading_zero;
+} digit_runs;
+
+/* The spaces and apostrophes that part thousands. */
+static size_t gap_size(const char *text) {
+    static const char *const gaps[] = {" ", "'", "\u00A0", "\u202F", "\u2019"};
+    for (size_t i = 0; *text && i < G_N_ELEMENTS(gaps); i++)
+        if (g_str_has_prefix(text, gaps[i]))
+            return strlen(gaps[i]);
+    return 0;
+}
+
+static const char *scan_runs(const char *text, digit_runs *runs) {
+    *runs = (digit_runs){.leading_zero = *text == '0'};
+    for (int digits = 0;;) {
+        const char *start = text;
+        for (; g_ascii_isdigit(*text) && digits < MOST_DIGITS; text++, digits++)
+            runs->whole = runs->whole * 10 + (*text - '0');
+        runs->lengths[runs->count++] = (int)(text - start);
+        bool point = *text == '.' || *text == ',';
+        size_t mark = point ? 1 : gap_size(text);
+        if (!mark || !g_ascii_isdigit(text[mark]) || runs->count == MOST_RUNS)
+            return digits ? text : NULL;
+        runs->marks[runs->count] = point ? *text : ' ';
+        text += mark;
+    }
+}
+
+/* Whether the first `count` runs can be thousands. */
+static bool are_thousands(const digit_runs *runs, int count) {
+    if (count > 1 && (runs->leading_zero || runs->lengths[0] < 1 || runs->lengths[0] > 3))
+        return false;
+    for (int i = 1; i < count; i++)
+        if (runs->lengths[i] != 3 || runs->marks[i] != runs->marks[1])
+            return false;
+    return true;
+}
+
+static unsigned as_decimal(char mark) {
+    return mark == '.' ? DECIMAL_POINT : mark == ',' ? DECIMAL_COMMA : 0;
+}
+
+/* How many of the digits are decimals, or -1 if the marks make no number. */
+static int count_decimals(const digit_runs *runs, unsigned known, cell_evidence *evidence) {
+    int last = runs->count - 1;
+    unsigned decimal = as_decimal(runs->marks[last]);
+    bool may_be_whole = are_thousands(runs, runs->count);
+    bool may_be_fraction =
+        decimal && are_thousands(runs, last) && (last == 1 || runs->marks[1] != runs->marks[last]);
+    if (may_be_whole && may_be_fraction) {
+        if ((known & DECIMAL_EITHER) == (decimal ^ DECIMAL_EITHER))
+            return 0;
+        evidence->assumed = decimal;
+    } else if (may_be_fraction) {
+        evidence->shown = decimal;
+    } else {
+        evidence->shown = decimal ? decimal ^ DECIMAL_EITHER : 0;
+        return may_be_whole ? 0 : -1;
+    }
+    return runs->lengths[last];
+}
+
+static long double scaled(long double value, long exponent) {
+    long double power = 1;
+    for (long i = labs(exponent); i > 0; i--)
+        power *= 10;
+    return exponent < 0 ? value / power : value * power;
+}
+
+bool cell_read_number(const char *text, unsigned known, cell_number *number) {
+    *number = (cell_number){0};
+    bool negative = *text == '-';
+    digit_runs runs;
+    const char *rest = scan_runs(text + (negative || *text == '+'), &runs);
+    if (!rest)
+        return false;
+    long exponent = 0;
+    if (*rest == 'e' || *rest == 'E') {
+        char *end = NULL;
+        exponent = strtol(rest + 1, &end, 10);
+        if (end == rest + 1 || exponent < -MOST_EXPONENT || exponent > MOST_EXPONENT)
+            return false;
+        rest = end;
+        runs.leading_zero = true; /* thousands are never parted beside an exponent */
+    }
+    int decimals = count_decimals(&runs, known, &number->evidence);
+    if (decimals < 0)
+        return false;
+    number->value = scaled(negative ? -runs.whole : runs.whole, exponent - decimals);
+    number->rounded = exponent > decimals;
+    number->unit_ns = *rest ? cell_unit_ns(rest + gap_size(rest)) : 0;
+    return !*rest || number->unit_ns;
+}
