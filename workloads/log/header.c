@@ -120,7 +120,6 @@ static log_column column_for(candidate *self, role wanted) {
             column = find_column(self, wanted, *stem, -1);
     } else if (wanted == ROLE_ARRIVAL) {
         column = find_column(self, wanted, "timestamp", 0);
-        column.unit_ns = format == FORMAT_JMETER ? MILLISECOND_NS : 0;
     } else if (wanted == ROLE_DURATION) {
         column = in_milliseconds(
             find_column(self, wanted, format == FORMAT_K6 ? "metricvalue" : "elapsed", 0));

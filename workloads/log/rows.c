@@ -61,9 +61,11 @@ static void weigh(reader *self, role which, cell_evidence evidence) {
                   "save the dates as 2024-01-31");
 }
 
-/* k6 can count its timestamps in any of four units, and for a time of this century only one fits.
- */
-static int64_t epoch_unit_ns(long double count) {
+/* Both tools count from 1970, k6 in any of four units, and for a time of this century only one
+ * fits. A count too small for that is in the tool's default. */
+static int64_t epoch_unit_ns(long double count, log_format format) {
+    if (format == FORMAT_JMETER && count * 1e9L < YEAR_2001_NS)
+        return 1000000;
     int64_t unit_ns = 1000000000;
     while (unit_ns > 1 && count * unit_ns > MOST_TIME_NS)
         unit_ns /= 1000;
@@ -73,8 +75,8 @@ static int64_t epoch_unit_ns(long double count) {
 static bool number_to_ns(reader *self, role which, const cell_number *number, long double *ns,
                          GError **error) {
     int64_t unit_ns = number->unit_ns ? number->unit_ns : self->header->columns[which].unit_ns;
-    if (!unit_ns && which == ROLE_ARRIVAL && self->header->format == FORMAT_K6)
-        unit_ns = epoch_unit_ns(number->value);
+    if (!unit_ns && which == ROLE_ARRIVAL && self->header->format != FORMAT_PLAIN)
+        unit_ns = epoch_unit_ns(number->value, self->header->format);
     if (!unit_ns)
         return no_unit(self, which, error);
     weigh(self, which, number->evidence);

@@ -123,7 +123,7 @@ static void describe_node(machine *host, hwloc_obj_t node) {
 static void describe_nodes(machine *host) {
     hwloc_const_cpuset_t all = hwloc_topology_get_topology_cpuset(host->topology);
     host->cpu_to_node_length = (unsigned)hwloc_bitmap_last(all) + 1;
-    host->cpu_to_node = g_new0(unsigned, host->cpu_to_node_length);
+    host->cpu_to_node = g_new0(int, host->cpu_to_node_length);
     host->node_count = (unsigned)hwloc_get_nbobjs_by_type(host->topology, HWLOC_OBJ_NUMANODE);
     host->nodes = g_new0(machine_node, host->node_count);
     hwloc_obj_t node = hwloc_get_obj_by_type(host->topology, HWLOC_OBJ_NUMANODE, 0);

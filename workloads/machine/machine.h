@@ -50,7 +50,7 @@ typedef struct machine {
 
     /* For a sharded pool: by the kernel's CPU number, a dense number below cpu_node_count that
      * stands for the CPU's node. CPUs that are not allowed map to 0. */
-    unsigned *cpu_to_node;
+    int *cpu_to_node;
     unsigned cpu_to_node_length;
     unsigned cpu_node_count;
 
