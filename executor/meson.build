@@ -1,0 +1,32 @@
+tpe_inc = include_directories('include')
+install_headers('include/tpe.h')
+
+executor_sources = files(
+  'errors.c',
+  'presets.c',
+  'futures/completions.c',
+  'futures/entry.c',
+  'futures/future.c',
+  'futures/holder.c',
+  'futures/invoke.c',
+  'futures/schedule.c',
+  'pool/create.c',
+  'pool/factory.c',
+  'pool/idle.c',
+  'pool/monitor.c',
+  'pool/removal.c',
+  'pool/run.c',
+  'pool/settings.c',
+  'pool/shutdown.c',
+  'pool/submit.c',
+  'pool/termination.c',
+  'pool/worker.c',
+  'queues/array.c',
+  'queues/heap.c',
+  'queues/linked.c',
+  'queues/synchronous.c',
+  'threads/fork.c',
+  'threads/interrupt.c',
+  'threads/thread.c',
+  'threads/waitlist.c',
+)

@@ -1,0 +1,185 @@
+#include "executor/futures/future.h"
+
+#include "executor/threads/clock.h"
+#include "executor/threads/fork.h"
+
+#include <stdlib.h>
+
+enum {
+    OUTCOME = 3, /* a tpe_future_state */
+    STAGE = 3 << 2,
+    LOOSE = 0 << 2,
+    QUEUED = 1 << 2,
+    RUNNING = 2 << 2,
+    RELEASED = 3 << 2,
+    PINNED = 1 << 4,
+};
+
+tpe_future *tpe_future_new(const tpe_callable *callable) {
+    tpe_future *future = malloc(sizeof *future);
+    if (!future)
+        return NULL;
+    *future =
+        (tpe_future){.references = 1, .callable = *callable, .generation = tpe_fork_generation};
+    tpe_waitlist_init(&future->waiters);
+    return future;
+}
+
+tpe_future *tpe_future_retain(tpe_future *future) {
+    if (future)
+        atomic_fetch_add_explicit(&future->references, 1, memory_order_relaxed);
+    return future;
+}
+
+void tpe_future_drop_value(const tpe_future *future, void *value) {
+    if (value && future->callable.drop_value)
+        future->callable.drop_value(value);
+}
+
+void tpe_future_release(tpe_future *future) {
+    /* acq_rel: every holder's use comes before the last one's free. */
+    if (!future || atomic_fetch_sub_explicit(&future->references, 1, memory_order_acq_rel) > 1)
+        return;
+    if (!atomic_load_explicit(&future->value_was_got, memory_order_relaxed))
+        tpe_future_drop_value(future, future->value);
+    free(future);
+}
+
+/* Waits out a pin, then moves to `stage` and, if still pending, to `outcome`. Says whether it was
+ * pending. */
+static bool advance(tpe_future *future, unsigned stage, tpe_future_state outcome) {
+    for (unsigned turns = 0;; tpe_relax(&turns)) {
+        unsigned word = atomic_load(&future->word);
+        unsigned settled = word & OUTCOME;
+        if (!(word & PINNED) && atomic_compare_exchange_strong(
+                                    &future->word, &word, stage | (settled ? settled : outcome)))
+            return !settled;
+    }
+}
+
+/* By the one thread that settled the future. */
+static void announce(tpe_future *future) {
+    tpe_waitlist_wake_all(&future->waiters);
+    if (future->deliver)
+        future->deliver(future);
+    if (future->callable.on_done)
+        future->callable.on_done(future, future->callable.done_context);
+}
+
+void tpe_future_mark_queued(tpe_future *future, tpe_pool *pool) {
+    future->home = pool;
+    advance(future, QUEUED, TPE_FUTURE_PENDING);
+}
+
+void tpe_future_mark_loose(tpe_future *future) {
+    advance(future, LOOSE, TPE_FUTURE_PENDING);
+}
+
+bool tpe_future_begin_run(tpe_future *future) {
+    /* Relaxed: published by the change of stage. */
+    atomic_store_explicit(&future->runner, tpe_current_thread(), memory_order_relaxed);
+    return advance(future, RUNNING, TPE_FUTURE_PENDING);
+}
+
+void tpe_future_end_run(tpe_future *future, int failure, void *value) {
+    future->value = value;
+    future->failure = failure;
+    if (advance(future, RELEASED, failure ? TPE_FUTURE_FAILED : TPE_FUTURE_DONE)) {
+        announce(future);
+    } else {
+        future->value = NULL;
+        tpe_future_drop_value(future, value);
+        tpe_waitlist_wake_all(&future->waiters);
+    }
+    tpe_future_release(future);
+}
+
+void tpe_future_fail(tpe_future *future, int failure) {
+    future->failure = failure;
+    if (advance(future, LOOSE, TPE_FUTURE_FAILED))
+        announce(future);
+}
+
+void tpe_future_dispose_entry(void *entry_arg) {
+    tpe_future *future = entry_arg;
+    if (advance(future, LOOSE, TPE_FUTURE_CANCELLED))
+        announce(future);
+    if (future->callable.dispose)
+        future->callable.dispose(future->callable.arg);
+    advance(future, RELEASED, TPE_FUTURE_CANCELLED);
+    tpe_waitlist_wake_all(&future->waiters);
+    tpe_future_release(future);
+}
+
+void tpe_future_abandon(tpe_future *future) {
+    advance(future, RELEASED, TPE_FUTURE_CANCELLED);
+    tpe_waitlist_wake_all(&future->waiters); /* a handler may have kept a reference */
+    tpe_future_release(future);
+}
+
+bool tpe_future_mark_cancelled(tpe_future *future, bool interrupt) {
+    unsigned word = atomic_load(&future->word), pin;
+    do {
+        if (word & OUTCOME)
+            return false;
+        pin = interrupt && (word & STAGE) == RUNNING ? PINNED : 0;
+    } while (
+        !atomic_compare_exchange_weak(&future->word, &word, word | TPE_FUTURE_CANCELLED | pin));
+    if (pin) {
+        tpe_interrupt(atomic_load_explicit(&future->runner, memory_order_relaxed));
+        tpe_future_unpin(future);
+    }
+    announce(future);
+    return true;
+}
+
+tpe_pool *tpe_future_pin_home(tpe_future *future) {
+    for (unsigned turns = 0;; tpe_relax(&turns)) {
+        unsigned word = atomic_load(&future->word);
+        if ((word & STAGE) != QUEUED)
+            return NULL;
+        if (!(word & PINNED) && atomic_compare_exchange_strong(&future->word, &word, word | PINNED))
+            return future->home;
+    }
+}
+
+void tpe_future_unpin(tpe_future *future) {
+    atomic_fetch_and(&future->word, ~(unsigned)PINNED);
+}
+
+bool tpe_future_is_released(const tpe_future *future) {
+    return (atomic_load(&future->word) & STAGE) == RELEASED;
+}
+
+bool tpe_future_runs_here(const tpe_future *future) {
+    return (atomic_load(&future->word) & STAGE) == RUNNING &&
+           atomic_load_explicit(&future->runner, memory_order_relaxed) == tpe_current_thread();
+}
+
+tpe_future_state tpe_future_get_state(const tpe_future *future) {
+    return future ? atomic_load(&future->word) & OUTCOME : TPE_FUTURE_PENDING;
+}
+
+int tpe_future_failure(const tpe_future *future) {
+    return tpe_future_get_state(future) == TPE_FUTURE_FAILED ? future->failure : 0;
+}
+
+int64_t tpe_future_delay(const tpe_future *future) {
+    return future && future->scheduled ? atomic_load(&future->due) - tpe_now() : 0;
+}
+
+tpe_future *tpe_task_future(const tpe_task *task) {
+    return task ? tpe_future_of(task) : NULL;
+}
+
+void *tpe_task_arg(const tpe_task *task) {
+    if (!task)
+        return NULL;
+    const tpe_future *future = tpe_future_of(task);
+    return future ? future->callable.arg : task->arg;
+}
+
+void tpe_task_dispose(const tpe_task *task) {
+    if (task && task->dispose)
+        task->dispose(task->arg);
+}

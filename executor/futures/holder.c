@@ -1,0 +1,104 @@
+/* What the holder of a future can do with it: get, cancel, join and run. */
+#include "executor/futures/entry.h"
+#include "executor/pool/removal.h"
+#include "executor/pool/termination.h"
+#include "executor/threads/clock.h"
+
+enum { PAUSES_PER_LOOK = 4 };
+
+static int attempt_outcome(void *future) {
+    static const int results[] = {[TPE_FUTURE_PENDING] = TPE_NOT_YET,
+                                  [TPE_FUTURE_DONE] = 0,
+                                  [TPE_FUTURE_FAILED] = TPE_EFAILED,
+                                  [TPE_FUTURE_CANCELLED] = TPE_ECANCELLED};
+    return results[tpe_future_get_state(future)];
+}
+
+/* A short task is over sooner than this thread could go to sleep and be woken. */
+static void watch_briefly(tpe_future *future, int64_t timeout) {
+    int64_t span = timeout < future->spin_ns ? timeout : future->spin_ns;
+    if (span <= 0 || attempt_outcome(future) != TPE_NOT_YET)
+        return;
+    int64_t until = tpe_deadline(span);
+    while (attempt_outcome(future) == TPE_NOT_YET && !tpe_has_passed(until))
+        for (int i = 0; i < PAUSES_PER_LOOK; i++)
+            tpe_cpu_pause();
+}
+
+int tpe_future_get_timed(tpe_future *future, int64_t timeout_ns, void **value) {
+    int error = tpe_check_future(future);
+    if (error)
+        return error;
+    watch_briefly(future, timeout_ns);
+    error = tpe_waitlist_await(&future->waiters, attempt_outcome, future, timeout_ns);
+    if (!error && value) {
+        /* Relaxed: read only by the last release, which our own release comes before. */
+        atomic_store_explicit(&future->value_was_got, true, memory_order_relaxed);
+        *value = future->value;
+    }
+    return error;
+}
+
+int tpe_future_get(tpe_future *future, void **value) {
+    return tpe_future_get_timed(future, TPE_FOREVER, value);
+}
+
+/* Takes the entry out of its queue, if it is in one. Returns that pool, with a
+ * hold for the caller to release; or NULL. */
+static tpe_pool *recall(tpe_future *future, bool only_if_removing_on_cancel) {
+    tpe_pool *pool = tpe_future_pin_home(future);
+    if (!pool)
+        return NULL;
+    bool wanted = !only_if_removing_on_cancel || atomic_load(&pool->remove_on_cancel);
+    if (wanted)
+        tpe_hold(pool);
+    bool taken = wanted && tpe_unqueue_future(pool, future);
+    tpe_future_unpin(future);
+    if (wanted && !taken)
+        tpe_release_hold(pool);
+    return taken ? pool : NULL;
+}
+
+static void recall_and_dispose(tpe_future *future, bool only_if_removing_on_cancel) {
+    tpe_pool *pool = recall(future, only_if_removing_on_cancel);
+    if (pool) {
+        tpe_future_dispose_entry(future);
+        tpe_release_hold(pool);
+    }
+}
+
+bool tpe_future_cancel(tpe_future *future, bool interrupt) {
+    if (tpe_check_future(future))
+        return false;
+    /* A hook or a task may cancel without a reference of its own, and on_done may drop the last. */
+    tpe_future_retain(future);
+    bool settled = tpe_future_mark_cancelled(future, interrupt);
+    if (settled)
+        recall_and_dispose(future, true);
+    tpe_future_release(future);
+    return settled;
+}
+
+static int attempt_release(void *future) {
+    if (tpe_future_get_state(future) == TPE_FUTURE_CANCELLED)
+        recall_and_dispose(future, false);
+    return tpe_future_is_released(future) ? 0 : TPE_NOT_YET;
+}
+
+int tpe_future_join(tpe_future *future, int64_t timeout_ns) {
+    int error = tpe_check_future(future);
+    if (error || tpe_future_runs_here(future))
+        return error ? error : TPE_EDEADLOCK;
+    return tpe_waitlist_await(&future->waiters, attempt_release, future, timeout_ns);
+}
+
+bool tpe_future_run(tpe_future *future) {
+    tpe_pool *pool = tpe_check_future(future) || future->scheduled ? NULL : recall(future, false);
+    if (!pool)
+        return false;
+    tpe_future_mark_loose(future);
+    tpe_release_hold(pool);
+    tpe_task entry = tpe_future_entry(future);
+    entry.run(entry.arg);
+    return true;
+}

@@ -1,0 +1,123 @@
+#include "executor/pool/idle.h"
+#include "executor/pool/run.h"
+#include "executor/pool/settings.h"
+#include "executor/pool/state.h"
+#include "executor/pool/worker.h"
+#include "executor/threads/clock.h"
+
+#include <sched.h>
+
+const tpe_variant tpe_faithful = {0};
+
+static const struct tpe_sync sync_mutex = {&tpe_array_queue, &tpe_linked_queue,
+                                           &tpe_synchronous_queue};
+static const struct tpe_wait wait_park = {.sleep = tpe_signal_await};
+
+static tpe_queue_impl choose_queue(const tpe_config *config) {
+    /* The lock-free queues have no room in a slot for the arrival time that the log needs. */
+    const struct tpe_sync *sync =
+        config->variant->sync && !config->load_log ? config->variant->sync : &sync_mutex;
+    const tpe_queue_impl *const built_in[] = {
+        [TPE_QUEUE_ARRAY] = sync->array,
+        [TPE_QUEUE_LINKED] = sync->linked,
+        [TPE_QUEUE_SYNCHRONOUS] = sync->synchronous,
+        [TPE_QUEUE_PRIORITY] = &tpe_priority_queue,
+        [TPE_QUEUE_DELAY] = &tpe_delay_queue,
+    };
+    return config->queue == TPE_QUEUE_CUSTOM ? (tpe_queue_impl){.ops = *config->queue_type}
+                                             : *built_in[config->queue];
+}
+
+static int create_queue(tpe_pool *pool, const tpe_config *config) {
+    const struct tpe_shard *shard = config->variant->shard;
+    tpe_queue_impl chosen = choose_queue(config);
+    if (!chosen.poll_ready)
+        chosen.poll_ready = chosen.ops.poll;
+    pool->impl = shard ? *shard->impl : chosen;
+    return shard ? shard->create(&pool->queue, config, &chosen)
+                 : chosen.ops.create(&pool->queue, config);
+}
+
+static bool confined_to_one_cpu(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) == 1;
+}
+
+static void initialise(tpe_pool *pool, const tpe_config *config) {
+    static atomic_uint pools_made;
+    pool->number = atomic_fetch_add(&pools_made, 1) + 1;
+    pool->generation = tpe_fork_generation;
+    pool->created_at = tpe_now();
+    pool->one_cpu = confined_to_one_cpu();
+    pool->stamps_tasks = config->queue == TPE_QUEUE_DELAY || config->load_log;
+    pool->watches_tasks =
+        config->hooks.before || config->hooks.after || config->hooks.on_failure || config->load_log;
+
+    pool->chosen_variant = config->variant ? *config->variant : tpe_faithful;
+    pool->variant = pool->chosen_variant;
+    if (!pool->variant.wait)
+        pool->variant.wait = &wait_park;
+    if (config->queue == TPE_QUEUE_DELAY) /* a queued task is no sign that a worker is wanted */
+        pool->variant.growth = NULL;
+    pool->config = *config;
+    pool->config.variant = &pool->chosen_variant;
+    if (config->queue == TPE_QUEUE_ARRAY)
+        pool->config.capacity_ceiling = tpe_array_ceiling(config);
+    tpe_publish_settings(pool, config);
+
+    pthread_mutex_init(&pool->state.lock, NULL);
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->vacated, NULL);
+    tpe_list_init(&pool->workers);
+    tpe_idlers_init(&pool->idlers);
+    tpe_waitlist_init(&pool->room);
+    tpe_waitlist_init(&pool->lull);
+    tpe_waitlist_init(&pool->termination);
+}
+
+int tpe_create(tpe_pool **created, const tpe_config *config) {
+    if (!created)
+        return TPE_EINVAL;
+    *created = NULL;
+    if (!config || !tpe_config_is_valid(config))
+        return TPE_EINVAL;
+    tpe_pool *pool = tpe_watch_forks() ? tpe_alloc_apart(sizeof *pool) : NULL;
+    if (!pool)
+        return TPE_ENOMEM;
+
+    initialise(pool, config);
+    int error = create_queue(pool, &pool->config);
+    if (error) {
+        free(pool);
+        return error;
+    }
+    /* The map stays the caller's, who may free it now. */
+    pool->chosen_variant.node_of_cpu = NULL;
+    pool->chosen_variant.cpu_count = 0;
+    if (config->load_log)
+        tpe_begin_load_log(pool);
+    *created = pool;
+    return 0;
+}
+
+int tpe_destroy(tpe_pool *pool) {
+    if (!pool)
+        return 0;
+    int error = tpe_check_pool(pool);
+    if (error || tpe_is_inside(pool))
+        return error ? error : TPE_EDEADLOCK;
+    tpe_shutdown(pool);
+
+    pthread_mutex_lock(&pool->lock);
+    while (tpe_run_state(pool) != TPE_TERMINATED || pool->holds > 0 ||
+           !tpe_list_is_empty(&pool->workers))
+        pthread_cond_wait(&pool->vacated, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+
+    tpe_join_worker(pool->last_to_leave);
+    pool->impl.ops.destroy(pool->queue);
+    pthread_cond_destroy(&pool->vacated);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+    return 0;
+}

@@ -1,0 +1,217 @@
+/* How workers wait for tasks. A wake-up costs as much as a thousand queue operations, so a
+ * submitter wakes a sleeper only when no worker is *searching*: lingering, or woken and not yet at
+ * work. Two rules keep a task from waiting while a worker sleeps:
+ *
+ *   1. A worker joins the sleepers, and then polls once more. A submitter queues its task, and then
+ *      reads the census.
+ *   2. A worker that stops waiting, for any reason, stops searching, and then announces whatever is
+ *      still queued. So each wakes the next, and no task is left behind one that blocks.
+ *
+ * A synchronous queue keeps its own list of waiting workers, and chooses among them itself. */
+#include "executor/pool/idle.h"
+
+#include "executor/threads/clock.h"
+
+enum { SLEEPERS_TRIED_FOR_SHARD = 16 };
+
+typedef struct idler {
+    tpe_link link; /* idle lock */
+    tpe_worker *worker;
+    tpe_task *task;
+    int shard;
+    bool searching, found;
+} idler;
+
+void tpe_idlers_init(tpe_idlers *idlers) {
+    pthread_mutex_init(&idlers->lock, NULL);
+    tpe_list_init(&idlers->sleepers);
+    atomic_init(&idlers->alarm, TPE_FOREVER);
+}
+
+void tpe_signal_workers(tpe_pool *pool, unsigned signal) {
+    for (tpe_link *link = pool->workers.next; link != &pool->workers; link = link->next)
+        tpe_signal(&TPE_ITEM(link, tpe_worker)->thread, signal);
+}
+
+static int shard_here(tpe_pool *pool) {
+    return pool->impl.shard_here ? pool->impl.shard_here(pool->queue) : 0;
+}
+
+/* Idle lock. The variant's first choice, or the nearest to it on the given shard. */
+static idler *choose_sleeper(tpe_pool *pool, int shard) {
+    tpe_link *head = &pool->idlers.sleepers, *link = head;
+    bool latest = pool->variant.wait->wakes_latest;
+    for (int tried = 0; tried < SLEEPERS_TRIED_FOR_SHARD; tried++) {
+        link = latest ? link->prev : link->next;
+        if (link == head)
+            break;
+        if (TPE_ITEM(link, idler)->shard == shard)
+            return TPE_ITEM(link, idler);
+    }
+    return TPE_ITEM(latest ? head->prev : head->next, idler);
+}
+
+void tpe_wake_sleeper(tpe_pool *pool) {
+    tpe_idlers *idlers = &pool->idlers;
+    tpe_thread *to_kick = NULL;
+    int shard = shard_here(pool);
+    pthread_mutex_lock(&idlers->lock);
+    if (tpe_needs_waking(atomic_load(&idlers->census))) {
+        idler *chosen = choose_sleeper(pool, shard);
+        tpe_list_remove(&chosen->link);
+        atomic_fetch_add(&idlers->census, TPE_SEARCHER - TPE_SLEEPER);
+        if (tpe_signal_set(&chosen->worker->thread, TPE_SIGNAL_WAKE))
+            to_kick = &chosen->worker->thread;
+    }
+    pthread_mutex_unlock(&idlers->lock);
+    if (to_kick)
+        tpe_signal_kick(to_kick);
+}
+
+static void start_searching_if_first(idler *self) {
+    _Atomic uint64_t *census = &self->worker->pool->idlers.census;
+    uint64_t seen = atomic_load(census);
+    while (!self->searching && seen < TPE_SEARCHER)
+        self->searching = atomic_compare_exchange_weak(census, &seen, seen + TPE_SEARCHER);
+}
+
+static void stop_searching(idler *self) {
+    if (self->searching)
+        atomic_fetch_sub(&self->worker->pool->idlers.census, TPE_SEARCHER);
+    self->searching = false;
+}
+
+static void linger(idler *self, bool (*look)(void *)) {
+    const struct tpe_wait *wait = self->worker->pool->variant.wait;
+    if (!wait->linger)
+        return;
+    start_searching_if_first(self);
+    if (self->searching)
+        wait->linger(&self->worker->pace, look, self);
+}
+
+static void rest(tpe_worker *worker, unsigned signals, int64_t deadline) {
+    tpe_pool *pool = worker->pool;
+    atomic_fetch_add(&worker->rest_edges, 1);
+    tpe_waitlist_wake_one(&pool->lull);
+    pool->variant.wait->sleep(&worker->thread, signals | TPE_SIGNAL_POKE, deadline);
+    /* Before any signal is cleared, or an observer could see a sleeper with none pending. */
+    atomic_fetch_add(&worker->rest_edges, 1);
+}
+
+static void join_sleepers(idler *self) {
+    tpe_pool *pool = self->worker->pool;
+    self->shard = shard_here(pool);
+    tpe_signal_take(&self->worker->thread, TPE_SIGNAL_WAKE);
+    pthread_mutex_lock(&pool->idlers.lock);
+    tpe_list_append(&pool->idlers.sleepers, &self->link);
+    atomic_fetch_add(&pool->idlers.census, TPE_SLEEPER - (self->searching ? TPE_SEARCHER : 0));
+    pthread_mutex_unlock(&pool->idlers.lock);
+}
+
+static void leave_sleepers(idler *self) {
+    tpe_idlers *idlers = &self->worker->pool->idlers;
+    pthread_mutex_lock(&idlers->lock);
+    self->searching = tpe_list_is_empty(&self->link); /* a waker took us out, and counted us */
+    if (!self->searching) {
+        tpe_list_remove(&self->link);
+        atomic_fetch_sub(&idlers->census, TPE_SLEEPER);
+    }
+    if (idlers->timekeeper == self) {
+        idlers->timekeeper = NULL;
+        atomic_store(&idlers->alarm, TPE_FOREVER);
+    }
+    pthread_mutex_unlock(&idlers->lock);
+}
+
+/* Brings the deadline forward to when the queue wants attention, unless another sleeper will be up
+ * by then. */
+static int64_t keep_time(idler *self, int64_t deadline) {
+    tpe_pool *pool = self->worker->pool;
+    int64_t alarm = pool->impl.attend ? pool->impl.attend(pool->queue, tpe_now()) : TPE_FOREVER;
+    if (alarm == TPE_FOREVER)
+        return deadline;
+    pthread_mutex_lock(&pool->idlers.lock);
+    if (alarm < atomic_load(&pool->idlers.alarm)) {
+        pool->idlers.timekeeper = self;
+        atomic_store(&pool->idlers.alarm, alarm);
+        deadline = alarm < deadline ? alarm : deadline;
+    }
+    pthread_mutex_unlock(&pool->idlers.lock);
+    return deadline;
+}
+
+static bool look_in_queue(void *context) {
+    idler *self = context;
+    tpe_pool *pool = self->worker->pool;
+    self->found = pool->impl.poll_ready(pool->queue, self->task);
+    return self->found || tpe_signal_is_set(&self->worker->thread, TPE_SIGNAL_POKE);
+}
+
+static void sleep_unless_queued(idler *self, int64_t deadline) {
+    tpe_pool *pool = self->worker->pool;
+    join_sleepers(self);
+    self->found = pool->impl.ops.poll(pool->queue, self->task); /* rule 1 */
+    if (!self->found)
+        rest(self->worker, TPE_SIGNAL_WAKE, keep_time(self, deadline));
+    leave_sleepers(self);
+}
+
+static void wait_at_queue(idler *self, int64_t deadline) {
+    tpe_pool *pool = self->worker->pool;
+    do {
+        linger(self, look_in_queue);
+        if (!self->found)
+            sleep_unless_queued(self, deadline);
+    } while (!self->found && !look_in_queue(self) && !tpe_has_passed(deadline));
+
+    stop_searching(self);
+    if (tpe_needs_waking(atomic_load(&pool->idlers.census)) && tpe_queue_size(pool) > 0)
+        tpe_wake_sleeper(pool); /* rule 2 */
+}
+
+static bool look_at_signals(void *context) {
+    idler *self = context;
+    return tpe_signal_is_set(&self->worker->thread, TPE_SIGNAL_HANDED | TPE_SIGNAL_POKE);
+}
+
+static void wait_as_taker(idler *self, int64_t deadline) {
+    tpe_pool *pool = self->worker->pool;
+    tpe_taker taker = {.thread = &self->worker->thread};
+    for (unsigned turns = 0; !pool->impl.enlist(pool->queue, &taker); tpe_relax(&turns))
+        if (look_at_signals(self) || tpe_has_passed(deadline))
+            return;
+    tpe_waitlist_wake_one(&pool->room);
+
+    linger(self, look_at_signals);
+    stop_searching(self);
+    if (!look_at_signals(self))
+        rest(self->worker, TPE_SIGNAL_HANDED, deadline);
+
+    if (!tpe_signal_is_set(taker.thread, TPE_SIGNAL_HANDED)) {
+        if (pool->impl.withdraw(pool->queue, &taker))
+            return;
+        tpe_signal_await(taker.thread, TPE_SIGNAL_HANDED, TPE_FOREVER);
+    }
+    self->found = tpe_signal_take(taker.thread, TPE_SIGNAL_HANDED);
+    *self->task = taker.task;
+}
+
+tpe_wait_end tpe_wait_for_task(tpe_worker *worker, int64_t deadline, tpe_task *task) {
+    const struct tpe_wait *wait = worker->pool->variant.wait;
+    idler self = {.worker = worker, .task = task};
+    if (wait->went_idle)
+        wait->went_idle(&worker->pace);
+
+    if (worker->pool->impl.enlist)
+        wait_as_taker(&self, deadline);
+    else
+        wait_at_queue(&self, deadline);
+
+    if (!self.found)
+        return tpe_signal_take(&worker->thread, TPE_SIGNAL_POKE) ? TPE_WAIT_POKED
+                                                                 : TPE_WAIT_EXPIRED;
+    if (wait->found_work)
+        wait->found_work(&worker->pace);
+    return TPE_WAIT_FOUND;
+}

@@ -1,0 +1,121 @@
+/* The engine's shared data. The files of this folder stack, each calling only those above it here:
+ *
+ *   state.h        the run state and worker count, in one word
+ *   idle.c         how workers wait for tasks, and who wakes them
+ *   termination.c  the last two states, and what holds them off
+ *   removal.c      tasks that leave the queue by any way but a worker
+ *   factory.c      starting and naming threads
+ *   run.c          one task between its hooks
+ *   worker.c       a worker's birth, loop and exit
+ *   submit.c       admission and rejection
+ *   shutdown.c, settings.c, monitor.c, create.c
+ *
+ * Locks nest in one order: the main lock; then the idle lock, a waitlist's or the queue's.
+ * Atomics are sequentially consistent unless a comment says otherwise. Most protocols here have one
+ * shape: each side writes its own fact and then reads the other's, so one must see the other. */
+#ifndef TPE_POOL_H
+#define TPE_POOL_H
+
+#include "executor/memory.h"
+#include "executor/seams.h"
+#include "executor/threads/fork.h"
+#include "executor/threads/waitlist.h"
+
+typedef struct tpe_worker {
+    /* Only the worker writes these two. Each is odd while the thing lasts, and never repeats, so
+     * two equal readings show that nothing happened between them. */
+    alignas(TPE_APART) _Atomic uint64_t task_edges; /* in a task or its hooks */
+    _Atomic uint64_t rest_edges;                    /* waiting for a signal */
+    tpe_thread thread;
+    tpe_pace pace;
+    tpe_pool *pool;
+    tpe_task first_task; /* run is NULL if there is none */
+    unsigned number;     /* for the default factory's names; 0 from a user's factory */
+    pthread_t handle;
+
+    tpe_link link;   /* main lock */
+    bool *unentered; /* main lock: its starter's flag, until one of them enters it in the pool */
+} tpe_worker;
+
+typedef struct tpe_idlers {
+    /* Sleepers in the low half, searchers in the high half: see idle.c. */
+    alignas(TPE_APART) _Atomic uint64_t census;
+    /* When the timekeeper, the one sleeper with an alarm for the queue, will wake. */
+    _Atomic int64_t alarm;
+    alignas(TPE_APART) pthread_mutex_t lock;
+    tpe_link sleepers; /* longest idle first */
+    const void *timekeeper;
+} tpe_idlers;
+
+struct tpe_pool {
+    /* Read for every task, and written seldom or never. */
+    void *queue;
+    tpe_queue_impl impl;
+    tpe_variant variant; /* `wait` is never NULL */
+    unsigned generation;
+    bool stamps_tasks;  /* due_ns matters: for the delay queue or the load log */
+    bool watches_tasks; /* there are task hooks or a load log */
+    bool one_cpu;
+    atomic_int core, max; /* the settings change under the main lock */
+    atomic_bool core_timeout;
+    _Atomic int64_t keep_alive;
+    _Atomic tpe_reject_fn reject;
+    _Atomic tpe_thread_factory_fn thread_factory;
+    atomic_bool remove_on_cancel, keep_periodic;
+    /* Workers whose threads exist and will look at the queue again. The state word's count also
+     * includes those being started, which may yet fail. */
+    atomic_int serving;
+
+    alignas(TPE_APART) tpe_state_word state;
+    alignas(TPE_APART) tpe_waitlist room; /* blocked submitters */
+    alignas(TPE_APART) tpe_waitlist lull; /* tpe_await_idle */
+    tpe_idlers idlers;
+    alignas(TPE_APART) atomic_int free_workers; /* between tasks; only threads-first counts them */
+    alignas(TPE_APART) _Atomic uint64_t rejected;
+
+    alignas(TPE_APART) pthread_mutex_t lock; /* the main lock: for all below */
+    int64_t capacity;
+    bool cancel_delayed;
+    tpe_link workers;          /* including those that are leaving */
+    tpe_worker *last_to_leave; /* not joined yet */
+    int holds;                 /* see tpe_hold */
+    int largest;
+    uint64_t completed_by_leavers, threads_started;
+    pthread_cond_t vacated; /* tpe_destroy */
+    tpe_waitlist termination;
+
+    /* These need no lock. */
+    tpe_config config; /* as created; the settings that can change are above */
+    tpe_variant chosen_variant;
+    _Atomic uint64_t failed;
+    atomic_uint threads_named;
+    unsigned number;
+    int64_t created_at;
+};
+
+/* The first thing that every public call does. */
+static inline int tpe_check_pool(const tpe_pool *pool) {
+    if (!pool)
+        return TPE_EINVAL;
+    return pool->generation == tpe_fork_generation ? 0 : TPE_EFORKED;
+}
+
+static inline bool tpe_is_scheduler(const tpe_pool *pool) {
+    return pool->impl.poll_early != NULL;
+}
+
+static inline size_t tpe_queue_size(tpe_pool *pool) {
+    return pool->impl.ops.size(pool->queue);
+}
+
+/* How many workers stay however long they are idle. */
+static inline int tpe_permanent_workers(tpe_pool *pool) {
+    return atomic_load(&pool->core_timeout) ? 0 : atomic_load(&pool->core);
+}
+
+static inline void tpe_report_failure(tpe_pool *pool, const tpe_task *task, int failure) {
+    if (failure && pool->config.hooks.on_failure)
+        pool->config.hooks.on_failure(pool, task, failure, pool->config.context);
+}
+
+#endif

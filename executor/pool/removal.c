@@ -1,0 +1,140 @@
+#include "executor/pool/removal.h"
+
+#include "executor/futures/future.h"
+#include "executor/pool/state.h"
+#include "executor/pool/termination.h"
+#include "executor/threads/clock.h"
+
+typedef struct search {
+    tpe_task task; /* the one wanted, then the one found */
+    bool any_dispose, found;
+} search;
+
+static int take_match(const tpe_task *task, void *context) {
+    search *wanted = context;
+    if (task->run != wanted->task.run || task->arg != wanted->task.arg ||
+        (!wanted->any_dispose && task->dispose != wanted->task.dispose))
+        return TPE_SIFT_KEEP;
+    wanted->task = *task;
+    wanted->found = true;
+    return TPE_SIFT_TAKE | TPE_SIFT_STOP;
+}
+
+static int take_future(const tpe_task *task, void *context) {
+    search *wanted = context;
+    wanted->found = tpe_future_of(task) == wanted->task.arg;
+    return wanted->found ? TPE_SIFT_TAKE | TPE_SIFT_STOP : TPE_SIFT_KEEP;
+}
+
+bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future) {
+    if (pool->impl.remove_future)
+        return pool->impl.remove_future(pool->queue, future);
+    search wanted = {.task.arg = future};
+    pool->impl.ops.sift(pool->queue, false, take_future, &wanted);
+    return wanted.found;
+}
+
+/* An equal task that was queued earlier serves as well: the two cannot be told apart. */
+bool tpe_withdraw(tpe_pool *pool, const tpe_task *task) {
+    search wanted = {.task = *task};
+    pool->impl.ops.sift(pool->queue, false, take_match, &wanted);
+    if (wanted.found)
+        tpe_review(pool);
+    return wanted.found;
+}
+
+bool tpe_remove(tpe_pool *pool, tpe_run_fn run, void *arg, tpe_task *removed) {
+    if (tpe_check_pool(pool) || !run)
+        return false;
+    search wanted = {.task = {.run = run, .arg = arg}, .any_dispose = true};
+    tpe_hold(pool);
+    pool->impl.ops.sift(pool->queue, false, take_match, &wanted);
+    if (wanted.found && removed) {
+        *removed = wanted.task;
+        tpe_hand_back(removed);
+    } else if (wanted.found) {
+        tpe_task_dispose(&wanted.task);
+    }
+    tpe_release_hold(pool);
+    return wanted.found;
+}
+
+void tpe_hand_back(const tpe_task *task) {
+    tpe_future *future = tpe_future_of(task);
+    if (future) {
+        tpe_future_mark_loose(future);
+        tpe_future_mark_cancelled(future, false);
+    }
+}
+
+bool tpe_remove_future(tpe_pool *pool, tpe_future *future) {
+    if (tpe_check_pool(pool) || !future)
+        return false;
+    tpe_hold(pool);
+    bool found = tpe_unqueue_future(pool, future);
+    if (found)
+        tpe_future_dispose_entry(future);
+    tpe_release_hold(pool);
+    return found;
+}
+
+typedef struct sweep {
+    bool drops_periodic;
+    int64_t drops_later_than;
+    tpe_future **end; /* of the chain of those taken */
+} sweep;
+
+static int take_unwanted(const tpe_task *task, void *context) {
+    sweep *rules = context;
+    tpe_future *future = tpe_future_of(task);
+    if (!future)
+        return TPE_SIFT_KEEP;
+    bool dropped =
+        future->repeat == TPE_ONCE ? task->due_ns > rules->drops_later_than : rules->drops_periodic;
+    if (!dropped && tpe_future_get_state(future) != TPE_FUTURE_CANCELLED)
+        return TPE_SIFT_KEEP;
+    future->next_swept = NULL;
+    *rules->end = future;
+    rules->end = &future->next_swept;
+    return TPE_SIFT_TAKE;
+}
+
+void tpe_sweep(tpe_pool *pool) {
+    tpe_future *taken = NULL;
+    sweep rules = {.drops_later_than = TPE_FOREVER, .end = &taken};
+    if (tpe_is_scheduler(pool) && tpe_run_state(pool) != TPE_RUNNING) {
+        pthread_mutex_lock(&pool->lock);
+        rules.drops_periodic = !atomic_load(&pool->keep_periodic);
+        if (pool->cancel_delayed)
+            rules.drops_later_than = tpe_now();
+        pthread_mutex_unlock(&pool->lock);
+    }
+    pool->impl.ops.sift(pool->queue, false, take_unwanted, &rules);
+    while (taken) {
+        tpe_future *future = taken;
+        taken = future->next_swept;
+        tpe_future_dispose_entry(future);
+    }
+}
+
+int tpe_purge(tpe_pool *pool) {
+    int error = tpe_check_pool(pool);
+    if (error)
+        return error;
+    tpe_hold(pool);
+    tpe_sweep(pool);
+    tpe_release_hold(pool);
+    return 0;
+}
+
+bool tpe_task_list_append(tpe_task_list *list, const tpe_task *task) {
+    size_t count = list->count;
+    if ((count & (count - 1)) == 0) { /* the array is full at each power of two */
+        tpe_task *tasks = realloc(list->tasks, (count ? 2 * count : 1) * sizeof *tasks);
+        if (!tasks)
+            return false;
+        list->tasks = tasks;
+    }
+    list->tasks[list->count++] = *task;
+    return true;
+}

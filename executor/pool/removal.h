@@ -1,0 +1,22 @@
+#ifndef TPE_REMOVAL_H
+#define TPE_REMOVAL_H
+
+#include "executor/pool/pool.h"
+
+/* Takes back a task that the caller has just queued. False if someone else has it by now. */
+bool tpe_withdraw(tpe_pool *pool, const tpe_task *task);
+
+/* True if the caller now holds the future's entry. Needs a hold on the pool. */
+bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future);
+
+/* Disposes of the queued futures that were cancelled or, after shutdown, that a scheduler's policy
+ * does not keep. Needs a hold on the pool. */
+void tpe_sweep(tpe_pool *pool);
+
+/* Readies a task that has left the queue for its return to the user: a future is cancelled. */
+void tpe_hand_back(const tpe_task *task);
+
+/* False, and the list is unchanged, if out of memory. Start from a zeroed list. */
+bool tpe_task_list_append(tpe_task_list *list, const tpe_task *task);
+
+#endif

@@ -1,0 +1,202 @@
+/* Live changes. Each setter edits a copy of the settings under the main lock; one function judges
+ * the copy by the rules of creation and acts on what differs. So racing setters cannot combine into
+ * something that neither would have been allowed. */
+#include "executor/pool/settings.h"
+
+#include "executor/pool/factory.h"
+#include "executor/pool/idle.h"
+#include "executor/pool/state.h"
+#include "executor/pool/worker.h"
+
+static bool queue_is_valid(const tpe_config *config) {
+    const tpe_queue_type *custom = config->queue_type;
+    if (custom && config->queue != TPE_QUEUE_CUSTOM)
+        return false;
+    switch (config->queue) {
+    case TPE_QUEUE_ARRAY:
+        return config->capacity >= 1 && config->capacity <= tpe_array_ceiling(config) &&
+               tpe_array_ceiling(config) != TPE_UNBOUNDED;
+    case TPE_QUEUE_LINKED:
+    case TPE_QUEUE_PRIORITY:
+        return config->capacity >= 1;
+    case TPE_QUEUE_SYNCHRONOUS:
+        return true;
+    case TPE_QUEUE_DELAY:
+        return config->capacity == TPE_UNBOUNDED;
+    case TPE_QUEUE_CUSTOM:
+        return custom && custom->create && custom->destroy && custom->offer && custom->poll &&
+               custom->size && custom->sift;
+    }
+    return false;
+}
+
+bool tpe_config_is_valid(const tpe_config *config) {
+    return config->core >= 0 && config->max >= 1 && config->max >= config->core &&
+           config->keep_alive_ns >= (config->core_timeout ? 1 : 0) &&
+           tpe_stack_size_is_valid(config->stack_size) && queue_is_valid(config);
+}
+
+void tpe_publish_settings(tpe_pool *pool, const tpe_config *config) {
+    /* Readers take no lock, so core stays within max at every step. */
+    if (config->max > atomic_load(&pool->max))
+        atomic_store(&pool->max, config->max);
+    atomic_store(&pool->core, config->core);
+    atomic_store(&pool->max, config->max);
+    atomic_store(&pool->keep_alive, config->keep_alive_ns);
+    atomic_store(&pool->core_timeout, config->core_timeout);
+    atomic_store(&pool->reject, config->reject ? config->reject : tpe_reject_abort);
+    atomic_store(&pool->thread_factory, config->thread_factory);
+    atomic_store(&pool->remove_on_cancel, config->schedule.remove_on_cancel);
+    atomic_store(&pool->keep_periodic, config->schedule.keep_periodic_after_shutdown);
+    pool->capacity = config->capacity;
+    pool->cancel_delayed = config->schedule.cancel_delayed_at_shutdown;
+}
+
+/* Main lock. */
+static tpe_config settings_in_force(tpe_pool *pool) {
+    tpe_config config = pool->config;
+    config.core = atomic_load(&pool->core);
+    config.max = atomic_load(&pool->max);
+    config.keep_alive_ns = atomic_load(&pool->keep_alive);
+    config.core_timeout = atomic_load(&pool->core_timeout);
+    config.reject = atomic_load(&pool->reject);
+    config.thread_factory = atomic_load(&pool->thread_factory);
+    config.capacity = pool->capacity;
+    config.schedule =
+        (tpe_schedule_policy){.keep_periodic_after_shutdown = atomic_load(&pool->keep_periodic),
+                              .cancel_delayed_at_shutdown = pool->cancel_delayed,
+                              .remove_on_cancel = atomic_load(&pool->remove_on_cancel)};
+    return config;
+}
+
+int tpe_get_config(tpe_pool *pool, tpe_config *config) {
+    int error = config ? tpe_check_pool(pool) : TPE_EINVAL;
+    if (error)
+        return error;
+    pthread_mutex_lock(&pool->lock);
+    *config = settings_in_force(pool);
+    pthread_mutex_unlock(&pool->lock);
+    return 0;
+}
+
+/* Main lock. Whether a waiting worker might now leave sooner than it planned. */
+static bool concerns_idle_workers(tpe_pool *pool, const tpe_config *was, const tpe_config *now) {
+    int workers = tpe_worker_count(pool);
+    return (now->core != was->core && workers > now->core) || workers > now->max ||
+           now->keep_alive_ns < was->keep_alive_ns || (now->core_timeout && !was->core_timeout);
+}
+
+static void start_workers_for_queue(tpe_pool *pool, int increase) {
+    size_t queued = tpe_queue_size(pool);
+    size_t wanted = (size_t)increase < queued ? (size_t)increase : queued;
+    while (wanted > 0 && tpe_add_worker(pool, NULL, atomic_load(&pool->core)) == 0)
+        wanted = tpe_queue_size(pool) > 0 ? wanted - 1 : 0;
+}
+
+/* On success, holds the main lock until commit. */
+static int begin(tpe_pool *pool, tpe_config *config) {
+    int error = tpe_check_pool(pool);
+    if (error || pool->config.sealed)
+        return error ? error : TPE_ESEALED;
+    pthread_mutex_lock(&pool->lock);
+    *config = settings_in_force(pool);
+    return 0;
+}
+
+static int commit(tpe_pool *pool, const tpe_config *config) {
+    tpe_config was = settings_in_force(pool);
+    int error = tpe_config_is_valid(config) ? 0 : TPE_EINVAL;
+    if (!error && config->capacity != was.capacity)
+        error = pool->impl.ops.set_capacity(pool->queue, config->capacity);
+    if (!error) {
+        tpe_publish_settings(pool, config);
+        if (concerns_idle_workers(pool, &was, config))
+            tpe_signal_workers(pool, TPE_SIGNAL_POKE);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    if (error)
+        return error;
+    if (config->core > was.core)
+        start_workers_for_queue(pool, config->core - was.core);
+    tpe_waitlist_wake_one(&pool->room);
+    return 0;
+}
+
+/* The body of a setter: the assignments, made to `config`. */
+#define CHANGE(pool, ...)                                                                          \
+    tpe_config config;                                                                             \
+    int error = begin(pool, &config);                                                              \
+    if (!error) {                                                                                  \
+        __VA_ARGS__;                                                                               \
+        error = commit(pool, &config);                                                             \
+    }
+
+int tpe_set_core(tpe_pool *pool, int core) {
+    CHANGE(pool, config.core = core)
+    return error;
+}
+
+int tpe_set_max(tpe_pool *pool, int max) {
+    CHANGE(pool, config.max = max)
+    return error;
+}
+
+int tpe_set_sizes(tpe_pool *pool, int core, int max) {
+    CHANGE(pool, config.core = core, config.max = max)
+    return error;
+}
+
+int tpe_set_keep_alive(tpe_pool *pool, int64_t keep_alive_ns) {
+    CHANGE(pool, config.keep_alive_ns = keep_alive_ns)
+    return error;
+}
+
+int tpe_set_core_timeout(tpe_pool *pool, bool on) {
+    CHANGE(pool, config.core_timeout = on)
+    return error;
+}
+
+int tpe_set_capacity(tpe_pool *pool, int64_t capacity) {
+    if (tpe_check_pool(pool) == 0 && !pool->config.sealed &&
+        (capacity < 1 || !pool->impl.ops.set_capacity))
+        return TPE_EINVAL;
+    CHANGE(pool, config.capacity = capacity)
+    return error;
+}
+
+int tpe_set_reject(tpe_pool *pool, tpe_reject_fn reject) {
+    CHANGE(pool, config.reject = reject)
+    return error;
+}
+
+int tpe_set_thread_factory(tpe_pool *pool, tpe_thread_factory_fn factory) {
+    CHANGE(pool, config.thread_factory = factory)
+    return error;
+}
+
+int tpe_set_schedule_policy(tpe_pool *pool, tpe_schedule_policy policy) {
+    CHANGE(pool, config.schedule = policy)
+    if (!error && tpe_is_scheduler(pool) && tpe_run_state(pool) != TPE_RUNNING)
+        error = tpe_purge(pool);
+    return error;
+}
+
+static int prestart(tpe_pool *pool, int most, int *started) {
+    int count = 0, error = tpe_check_pool(pool);
+    while (!error && count < most) {
+        error = tpe_add_worker(pool, NULL, atomic_load(&pool->core));
+        count += !error;
+    }
+    if (started)
+        *started = count;
+    return error == TPE_EREJECTED ? 0 : error;
+}
+
+int tpe_prestart(tpe_pool *pool, int *started) {
+    return prestart(pool, 1, started);
+}
+
+int tpe_prestart_all(tpe_pool *pool, int *started) {
+    /* Bounded, since with a short core time-out workers could leave as fast as they start. */
+    return prestart(pool, tpe_check_pool(pool) ? 0 : atomic_load(&pool->core), started);
+}

@@ -1,0 +1,62 @@
+#include "executor/pool/idle.h"
+#include "executor/pool/removal.h"
+#include "executor/pool/state.h"
+#include "executor/pool/termination.h"
+
+/* A worker that is entered later reads the new state for itself. Blocked submitters are woken, one
+ * after another, when the hold is released. */
+static void advance_and_signal(tpe_pool *pool, tpe_state state, unsigned signal) {
+    pthread_mutex_lock(&pool->lock);
+    tpe_advance_state(pool, state);
+    tpe_signal_workers(pool, signal);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+int tpe_shutdown(tpe_pool *pool) {
+    int error = tpe_check_pool(pool);
+    if (error)
+        return error;
+    tpe_hold(pool);
+    advance_and_signal(pool, TPE_SHUTDOWN, TPE_SIGNAL_POKE);
+    if (tpe_is_scheduler(pool))
+        tpe_sweep(pool);
+    tpe_release_hold(pool);
+    return 0;
+}
+
+static void dispose_of_list(tpe_task_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        tpe_task_dispose(&list->tasks[i]);
+    free(list->tasks);
+    *list = (tpe_task_list){0};
+}
+
+static int drain(tpe_pool *pool, tpe_task_list *unrun) {
+    bool (*take)(void *, tpe_task *) =
+        tpe_is_scheduler(pool) ? pool->impl.poll_early : pool->impl.ops.poll;
+    int error = 0;
+    for (tpe_task task; take(pool->queue, &task);) {
+        if (unrun && !error && !tpe_task_list_append(unrun, &task)) {
+            dispose_of_list(unrun);
+            error = TPE_ENOMEM;
+        }
+        if (unrun && !error)
+            tpe_hand_back(&task);
+        else
+            tpe_task_dispose(&task);
+    }
+    return error;
+}
+
+int tpe_shutdown_now(tpe_pool *pool, tpe_task_list *unrun) {
+    if (unrun)
+        *unrun = (tpe_task_list){0};
+    int error = tpe_check_pool(pool);
+    if (error)
+        return error;
+    tpe_hold(pool);
+    advance_and_signal(pool, TPE_STOP, TPE_SIGNAL_POKE | TPE_SIGNAL_INTERRUPT);
+    error = drain(pool, unrun);
+    tpe_release_hold(pool);
+    return error;
+}

@@ -1,0 +1,197 @@
+/* Admission, and the rejection policies. */
+#include "executor/pool/submit.h"
+
+#include "executor/admission.h"
+#include "executor/futures/future.h"
+#include "executor/pool/idle.h"
+#include "executor/pool/removal.h"
+#include "executor/pool/state.h"
+#include "executor/pool/termination.h"
+#include "executor/pool/worker.h"
+#include "executor/threads/clock.h"
+
+#define HOT static inline __attribute__((always_inline))
+
+/* While the task went in, the pool may have shut down or lost its last worker. A task that can no
+ * longer be withdrawn has been run or handed back by someone else, and so was accepted. */
+static int recheck_slowly(tpe_pool *pool, const tpe_task *task) {
+    if (tpe_run_state(pool) != TPE_RUNNING && tpe_withdraw(pool, task))
+        return TPE_EREJECTED;
+    int error = tpe_ensure_worker(pool);
+    return error && tpe_withdraw(pool, task) ? error : 0;
+}
+
+HOT int recheck(tpe_pool *pool, const tpe_task *task) {
+    bool served = tpe_run_state(pool) == TPE_RUNNING && atomic_load(&pool->serving) > 0;
+    return served ? 0 : recheck_slowly(pool, task);
+}
+
+HOT bool below_core(void *self) {
+    tpe_pool *pool = self;
+    return tpe_worker_count(pool) < atomic_load(&pool->core);
+}
+
+HOT bool grows_before_queueing(void *pool) {
+    return tpe_wants_worker(pool, 1);
+}
+
+HOT int start_worker(void *self, const void *task, bool within_core) {
+    tpe_pool *pool = self;
+    return tpe_add_worker(pool, task, atomic_load(within_core ? &pool->core : &pool->max));
+}
+
+HOT int enqueue(void *self, const void *task) {
+    tpe_pool *pool = self;
+    if (tpe_run_state(pool) != TPE_RUNNING)
+        return TPE_EREJECTED;
+    int error = pool->impl.ops.offer(pool->queue, task);
+    if (error)
+        return error;
+    tpe_announce_task(pool);
+    tpe_grow_if_wanted(pool);
+    return recheck(pool, task);
+}
+
+int tpe_queue_delayed(tpe_pool *pool, const tpe_task *task) {
+    int error = pool->impl.ops.offer(pool->queue, task);
+    if (error)
+        return error;
+    /* A timekeeper that is up sooner will find the task: it drops its alarm, and then looks. */
+    if (task->due_ns < atomic_load(&pool->idlers.alarm))
+        tpe_announce_task(pool);
+    /* One more worker is welcome; whether there is any at all is for the caller's recheck. */
+    if (below_core(pool))
+        tpe_add_worker(pool, NULL, atomic_load(&pool->core));
+    return 0;
+}
+
+/* Every task of a scheduler goes through the queue, which is what keeps it until it is due. */
+static int admit_delayed(tpe_pool *pool, const tpe_task *task) {
+    if (tpe_run_state(pool) != TPE_RUNNING)
+        return TPE_EREJECTED;
+    int error = tpe_queue_delayed(pool, task);
+    return error ? error : recheck(pool, task);
+}
+
+HOT int admit(tpe_pool *pool, const tpe_task *task) {
+    static const tpe_admission_steps steps = {below_core, grows_before_queueing, start_worker,
+                                              enqueue};
+    return tpe_is_scheduler(pool) ? admit_delayed(pool, task) : tpe_admission(&steps, pool, task);
+}
+
+/* For a task that may be a future's entry. */
+static int admit_any(tpe_pool *pool, const tpe_task *task) {
+    tpe_future *future = tpe_future_of(task);
+    if (future)
+        tpe_future_mark_queued(future, pool);
+    int error = admit(pool, task);
+    if (error && future)
+        tpe_future_mark_loose(future);
+    return error;
+}
+
+static int reject(tpe_pool *pool, const tpe_task *task) {
+    atomic_fetch_add_explicit(&pool->rejected, 1, memory_order_relaxed);
+    return atomic_load(&pool->reject)(pool, task, pool->config.context);
+}
+
+/* Checks a submission, and makes the pool's copy of its task. */
+HOT int prepare(tpe_pool *pool, const tpe_task *task, tpe_task *copy) {
+    int error = tpe_check_pool(pool);
+    if (error || !task || !task->run)
+        return error ? error : TPE_EINVAL;
+    *copy = *task;
+    copy->due_ns = 0;
+    if (pool->stamps_tasks) {
+        const tpe_future *future = tpe_future_of(task);
+        copy->due_ns = future && future->scheduled ? atomic_load(&future->due) : tpe_now();
+    }
+    return 0;
+}
+
+int tpe_execute(tpe_pool *pool, tpe_run_fn run, void *arg) {
+    tpe_task task;
+    int error = prepare(pool, &(tpe_task){.run = run, .arg = arg}, &task);
+    if (error)
+        return error;
+    error = admit(pool, &task);
+    return error == TPE_EREJECTED ? reject(pool, &task) : error;
+}
+
+int tpe_execute_task(tpe_pool *pool, const tpe_task *task) {
+    tpe_task copy;
+    int error = prepare(pool, task, &copy);
+    if (error)
+        return error;
+    error = admit_any(pool, &copy);
+    return error == TPE_EREJECTED ? reject(pool, &copy) : error;
+}
+
+typedef struct submission {
+    tpe_pool *pool;
+    tpe_task task;
+} submission;
+
+static int attempt_admission(void *context) {
+    submission *waiting = context;
+    int error = admit_any(waiting->pool, &waiting->task);
+    bool saturated = error == TPE_EREJECTED && tpe_run_state(waiting->pool) == TPE_RUNNING;
+    return saturated ? TPE_NOT_YET : error;
+}
+
+int tpe_execute_timed(tpe_pool *pool, const tpe_task *task, int64_t timeout_ns) {
+    submission waiting = {.pool = pool};
+    int error = prepare(pool, task, &waiting.task);
+    if (error)
+        return error;
+    error = tpe_waitlist_await(&pool->room, attempt_admission, &waiting, timeout_ns);
+    return error == TPE_EREJECTED ? reject(pool, &waiting.task) : error;
+}
+
+int tpe_execute_blocking(tpe_pool *pool, const tpe_task *task) {
+    return tpe_execute_timed(pool, task, TPE_FOREVER);
+}
+
+int tpe_reject_abort(tpe_pool *pool, const tpe_task *task, void *context) {
+    (void)pool, (void)task, (void)context;
+    return TPE_EREJECTED;
+}
+
+int tpe_reject_discard(tpe_pool *pool, const tpe_task *task, void *context) {
+    (void)pool, (void)context;
+    tpe_task_dispose(task);
+    return 0;
+}
+
+/* False if there was nothing to evict. */
+static bool evict_oldest(tpe_pool *pool) {
+    tpe_task oldest;
+    if (!pool->impl.ops.poll(pool->queue, &oldest))
+        return false;
+    tpe_task_dispose(&oldest);
+    return true;
+}
+
+int tpe_reject_discard_oldest(tpe_pool *pool, const tpe_task *task, void *context) {
+    int error = TPE_EREJECTED;
+    bool may_retry = true;
+    while (error == TPE_EREJECTED && may_retry && tpe_run_state(pool) == TPE_RUNNING) {
+        bool evicted = evict_oldest(pool);
+        error = admit_any(pool, task);
+        /* If the newcomer did not take the evicted task's place, the queue has shrunk. */
+        if (evicted && error)
+            tpe_review(pool);
+        may_retry = error && (evicted || tpe_queue_size(pool) > 0);
+    }
+    return error == TPE_EREJECTED ? tpe_reject_discard(pool, task, context) : error;
+}
+
+int tpe_reject_caller_runs(tpe_pool *pool, const tpe_task *task, void *context) {
+    if (tpe_run_state(pool) != TPE_RUNNING)
+        return tpe_reject_discard(pool, task, context);
+    tpe_scope scope;
+    tpe_scope_enter(&scope, pool);
+    tpe_report_failure(pool, task, task->run(task->arg));
+    tpe_scope_leave(&scope);
+    return 0;
+}

@@ -1,0 +1,73 @@
+#include "executor/pool/termination.h"
+
+#include "executor/pool/idle.h"
+#include "executor/pool/state.h"
+
+/* Main lock. True for the one caller that must go on to finish. If the word changes under us,
+ * whoever changed it will review the pool again. */
+static bool begin_tidying(tpe_pool *pool) {
+    uint32_t word = tpe_word_load(pool);
+    return pool->holds == 0 && tpe_workers_of(word) == 0 && tpe_state_of(word) < TPE_TIDYING &&
+           tpe_work_is_over(pool, word) &&
+           tpe_word_swap(pool, word, tpe_word_with_state(word, TPE_TIDYING));
+}
+
+static void finish_tidying(tpe_pool *pool) {
+    const tpe_hooks *hooks = &pool->config.hooks;
+    if (hooks->terminated) {
+        tpe_scope scope;
+        tpe_scope_enter(&scope, pool);
+        tpe_report_failure(pool, NULL, hooks->terminated(pool, pool->config.context));
+        tpe_scope_leave(&scope);
+    }
+    /* Under the lock, which tpe_destroy takes before it frees what we are touching. */
+    pthread_mutex_lock(&pool->lock);
+    tpe_advance_state(pool, TPE_TERMINATED);
+    tpe_waitlist_wake_all(&pool->termination);
+    tpe_waitlist_wake_all(&pool->lull);
+    pthread_cond_broadcast(&pool->vacated);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+/* Main lock. Only a scheduler's workers wait on account of queued tasks when they would otherwise
+ * leave: after shutdown, or as the last one. */
+static void dismiss_if_nothing_is_due(tpe_pool *pool) {
+    if (tpe_is_scheduler(pool) &&
+        (tpe_run_state(pool) == TPE_SHUTDOWN ||
+         (tpe_permanent_workers(pool) == 0 && tpe_worker_count(pool) == 1)) &&
+        tpe_queue_size(pool) == 0)
+        tpe_signal_workers(pool, TPE_SIGNAL_POKE);
+}
+
+static void review_and_unlock(tpe_pool *pool) {
+    dismiss_if_nothing_is_due(pool);
+    tpe_waitlist_wake_one(&pool->lull);
+    bool tidying = begin_tidying(pool);
+    pthread_mutex_unlock(&pool->lock);
+    if (tidying)
+        finish_tidying(pool);
+}
+
+void tpe_review_ending(tpe_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    review_and_unlock(pool);
+}
+
+void tpe_review(tpe_pool *pool) {
+    tpe_waitlist_wake_one(&pool->room);
+    tpe_review_ending(pool);
+}
+
+void tpe_hold(tpe_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    pool->holds++;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void tpe_release_hold(tpe_pool *pool) {
+    tpe_waitlist_wake_one(&pool->room);
+    pthread_mutex_lock(&pool->lock);
+    pool->holds--;
+    pthread_cond_broadcast(&pool->vacated);
+    review_and_unlock(pool);
+}

@@ -1,0 +1,18 @@
+#ifndef TPE_TERMINATION_H
+#define TPE_TERMINATION_H
+
+#include "executor/pool/pool.h"
+
+/* Call, with no lock held, after the worker count or the queue has shrunk by any way but a worker's
+ * poll. Wakes those who wait for that, and terminates the pool if its time has come. */
+void tpe_review(tpe_pool *pool);
+/* The same, but leaves blocked submitters asleep. */
+void tpe_review_ending(tpe_pool *pool);
+
+/* A hold keeps the pool from terminating, and so from being destroyed, while a call empties the
+ * queue and disposes of what it took. Releasing one reviews the pool, and is the last touch of it.
+ */
+void tpe_hold(tpe_pool *pool);
+void tpe_release_hold(tpe_pool *pool);
+
+#endif

@@ -1,0 +1,268 @@
+/* A worker's life. It is *counted* in the state word first, which reserves its place; once its
+ * thread exists it is *entered* in the pool, and is serving. It leaves in the same order.
+ *
+ * No accepted task is stranded, although any thread may fail to start: a submitter queues its task
+ * and then reads `serving`; a leaver lowers `serving` and then reads the queue. Whichever finds
+ * tasks and no server starts one. If that fails, the submitter takes its task back, and the leaver
+ * stays. */
+#include "executor/pool/worker.h"
+
+#include "executor/pool/factory.h"
+#include "executor/pool/idle.h"
+#include "executor/pool/run.h"
+#include "executor/pool/state.h"
+#include "executor/pool/termination.h"
+#include "executor/threads/clock.h"
+
+static void *worker_main(void *self);
+
+static void count_free(tpe_pool *pool, int change) {
+    if (pool->variant.growth)
+        atomic_fetch_add(&pool->free_workers, change);
+}
+
+/* ---- Birth ---- */
+
+static bool reserve(tpe_pool *pool, int limit, bool with_task) {
+    for (;;) {
+        uint32_t word = tpe_word_load(pool);
+        /* After shutdown, a worker may still be needed for the queue, but not for a new task. */
+        if (with_task ? tpe_state_of(word) != TPE_RUNNING : tpe_work_is_over(pool, word))
+            return false;
+        if (tpe_workers_of(word) >= limit || tpe_workers_of(word) == TPE_MAX_WORKERS)
+            return false;
+        if (tpe_word_swap(pool, word, word + 1))
+            return true;
+    }
+}
+
+/* Reserves a place if tasks are queued and nobody serves. A worker that is only counted may yet
+ * fail to start, so this waits to see. */
+static bool reserve_if_stranded(tpe_pool *pool) {
+    for (unsigned turns = 0;; tpe_relax(&turns)) {
+        if (atomic_load(&pool->serving) > 0 || tpe_run_state(pool) >= TPE_STOP ||
+            tpe_queue_size(pool) == 0)
+            return false;
+        if (reserve(pool, 1, false))
+            return true;
+    }
+}
+
+/* Main lock. By the starter or the new thread, whichever is first: the starter must see its worker
+ * in the pool when it returns, and the worker must be there for tpe_shutdown_now to interrupt. */
+static void enter(tpe_worker *worker) {
+    tpe_pool *pool = worker->pool;
+    *worker->unentered = false;
+    worker->unentered = NULL;
+    tpe_list_append(&pool->workers, &worker->link);
+    pool->threads_started++;
+    atomic_fetch_add(&pool->serving, 1);
+    int size = tpe_pool_size(pool);
+    if (size > pool->largest)
+        pool->largest = size;
+    tpe_waitlist_wake_one(&pool->lull);
+}
+
+/* Fills a reserved place, which stays reserved if this fails. */
+static int start(tpe_pool *pool, const tpe_task *first_task) {
+    tpe_worker *worker = tpe_alloc_apart(sizeof *worker);
+    if (!worker)
+        return TPE_ENOMEM;
+    bool unentered = true;
+    worker->pool = pool;
+    worker->pace.one_cpu = pool->one_cpu;
+    worker->unentered = &unentered;
+    if (first_task)
+        worker->first_task = *first_task;
+
+    int free_at_birth = first_task == NULL;
+    count_free(pool, free_at_birth);
+    int error = tpe_start_thread(worker, worker_main);
+    if (error) {
+        count_free(pool, -free_at_birth);
+        free(worker);
+        return error;
+    }
+    pthread_mutex_lock(&pool->lock);
+    if (unentered) /* otherwise the worker may have come and gone */
+        enter(worker);
+    pthread_mutex_unlock(&pool->lock);
+    return 0; // NOLINT(clang-analyzer-core.StackAddressEscape): entering drops the pointer
+}
+
+static int start_or_unreserve(tpe_pool *pool, const tpe_task *first_task, int if_declined) {
+    int error = start(pool, first_task);
+    if (error) {
+        tpe_uncount_worker(pool);
+        /* Room has not really appeared: waking a blocked submitter would wake this one for ever. */
+        tpe_review_ending(pool);
+    }
+    return error == TPE_EDECLINED ? if_declined : error;
+}
+
+int tpe_add_worker(tpe_pool *pool, const tpe_task *first_task, int limit) {
+    if (!reserve(pool, limit, first_task != NULL))
+        return TPE_EREJECTED;
+    return start_or_unreserve(pool, first_task, TPE_EREJECTED);
+}
+
+int tpe_ensure_worker(tpe_pool *pool) {
+    return reserve_if_stranded(pool) ? start_or_unreserve(pool, NULL, TPE_ETHREAD) : 0;
+}
+
+/* ---- Work ---- */
+
+static bool may_time_out(tpe_pool *pool, uint32_t word) {
+    return tpe_workers_of(word) > tpe_permanent_workers(pool);
+}
+
+static bool should_leave(tpe_pool *pool, uint32_t word, bool timed_out) {
+    if (tpe_work_is_over(pool, word))
+        return true;
+    int workers = tpe_workers_of(word);
+    bool surplus = workers > atomic_load(&pool->max) || (timed_out && may_time_out(pool, word));
+    return surplus && (workers > 1 || tpe_queue_size(pool) == 0);
+}
+
+static int64_t idle_deadline(tpe_pool *pool, uint32_t word, bool timed_out) {
+    if (!may_time_out(pool, word))
+        return TPE_FOREVER;
+    int64_t deadline = tpe_deadline(atomic_load(&pool->keep_alive));
+    if (!timed_out || !tpe_is_scheduler(pool))
+        return deadline;
+    /* The last worker is staying for a task that is not due. If the queue empties, it is poked. */
+    int64_t due = pool->impl.attend(pool->queue, 0);
+    return due > deadline && tpe_queue_size(pool) > 0 ? due : deadline;
+}
+
+/* False when the worker is to leave; it is then no longer counted. */
+static inline bool next_task(tpe_worker *worker, tpe_task *task) {
+    tpe_pool *pool = worker->pool;
+    for (bool timed_out = false;;) {
+        uint32_t word = tpe_word_load(pool);
+        if (should_leave(pool, word, timed_out)) {
+            /* The swap fails if another has left since, so time-outs never undershoot core. */
+            if (tpe_word_swap(pool, word, word - 1))
+                return false;
+        } else if (pool->impl.poll_ready(pool->queue, task)) {
+            return true;
+        } else if (tpe_state_of(word) == TPE_SHUTDOWN && !tpe_is_scheduler(pool)) {
+            /* Nobody would wake us when the last task goes, and there is no need to wait. */
+            if (pool->impl.ops.poll(pool->queue, task))
+                return true;
+        } else {
+            tpe_wait_end end =
+                tpe_wait_for_task(worker, idle_deadline(pool, word, timed_out), task);
+            if (end == TPE_WAIT_FOUND)
+                return true;
+            timed_out = end == TPE_WAIT_EXPIRED;
+        }
+    }
+}
+
+static inline int run_task(tpe_worker *worker, const tpe_task *task) {
+    tpe_pool *pool = worker->pool;
+    /* In this order: if the interrupt that we clear was tpe_shutdown_now's, we see its state. */
+    tpe_signal_take(&worker->thread, TPE_SIGNAL_INTERRUPT);
+    if (tpe_run_state(pool) >= TPE_STOP)
+        tpe_interrupt(&worker->thread);
+
+    /* Release, for monitor.c: who sees the edge sees what the worker did before it. */
+    uint64_t edges = atomic_load_explicit(&worker->task_edges, memory_order_relaxed);
+    atomic_store_explicit(&worker->task_edges, edges + 1, memory_order_release);
+    int failure = pool->watches_tasks ? tpe_run_watched(pool, task) : task->run(task->arg);
+    if (failure)
+        atomic_fetch_add(&pool->failed, 1);
+    atomic_store_explicit(&worker->task_edges, edges + 2, memory_order_release);
+    return failure;
+}
+
+/* Runs tasks until the worker is no longer counted. True if a failure ended it. */
+static bool work(tpe_worker *worker) {
+    tpe_pool *pool = worker->pool;
+    tpe_task task = worker->first_task;
+    worker->first_task.run = NULL;
+    for (bool has_task = task.run != NULL;; has_task = false) {
+        if (!has_task) {
+            has_task = next_task(worker, &task);
+            count_free(pool, -1);
+            if (!has_task)
+                return false;
+            tpe_waitlist_wake_one(&pool->room);
+            tpe_grow_if_wanted(pool);
+        }
+        if (run_task(worker, &task) != 0) {
+            tpe_uncount_worker(pool);
+            return true;
+        }
+        count_free(pool, 1);
+    }
+}
+
+/* ---- Exit ---- */
+
+/* Replaces the worker if the pool needs that. True if no other thread could be had, and this one
+ * has taken the place itself. */
+static bool leave_or_stay(tpe_pool *pool, bool failed) {
+    atomic_fetch_sub(&pool->serving, 1);
+    int limit =
+        failed || tpe_wants_worker(pool, 0) ? atomic_load(&pool->max) : tpe_permanent_workers(pool);
+    bool reserved = reserve(pool, limit, false) || reserve_if_stranded(pool);
+    if (!reserved || start(pool, NULL) == 0)
+        return false;
+    count_free(pool, 1);
+    atomic_fetch_add(&pool->serving, 1);
+    return true;
+}
+
+void tpe_join_worker(tpe_worker *worker) {
+    if (!worker)
+        return;
+    pthread_join(worker->handle, NULL);
+    free(worker);
+}
+
+/* Each leaver joins the one before it, and tpe_destroy joins the last: no thread outlives the pool,
+ * and at most one dead stack is kept. */
+static void depart(tpe_worker *worker) {
+    tpe_pool *pool = worker->pool;
+    worker->handle = pthread_self();
+    pthread_mutex_lock(&pool->lock);
+    tpe_list_remove(&worker->link);
+    pool->completed_by_leavers += atomic_load(&worker->task_edges) / 2;
+    tpe_worker *previous = pool->last_to_leave;
+    pool->last_to_leave = worker;
+    tpe_waitlist_wake_one(&pool->lull);
+    pthread_cond_broadcast(&pool->vacated);
+    pthread_mutex_unlock(&pool->lock);
+    tpe_join_worker(previous);
+}
+
+static void *worker_main(void *self) {
+    tpe_worker *worker = self;
+    tpe_pool *pool = worker->pool;
+    tpe_name_thread(worker);
+    pthread_mutex_lock(&pool->lock);
+    if (worker->unentered)
+        enter(worker);
+    pthread_mutex_unlock(&pool->lock);
+
+    tpe_scope scope;
+    tpe_thread_adopt(&worker->thread);
+    tpe_scope_enter(&scope, pool);
+    bool staying = true;
+    while (staying)
+        staying = leave_or_stay(pool, work(worker));
+
+    if (pool->impl.attend)
+        pool->impl.attend(pool->queue, TPE_FOREVER);
+    /* We may have been the one to take the next task, or to set an alarm for it. */
+    if (tpe_queue_size(pool) > 0)
+        tpe_announce_task(pool);
+    tpe_signal_take(&worker->thread, TPE_SIGNAL_INTERRUPT); /* not for the terminated hook */
+    tpe_review(pool);
+    tpe_scope_leave(&scope);
+    tpe_thread_adopt(NULL);
+    depart(worker);
+    return NULL;
+}

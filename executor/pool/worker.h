@@ -1,0 +1,30 @@
+#ifndef TPE_WORKER_H
+#define TPE_WORKER_H
+
+#include "executor/pool/pool.h"
+
+/* Starts a worker, on first_task if that is not NULL. TPE_EREJECTED if `limit` workers exist, the
+ * state forbids it or the factory declines; TPE_ENOMEM, TPE_ETHREAD. */
+int tpe_add_worker(tpe_pool *pool, const tpe_task *first_task, int limit);
+
+/* Sees to it that a worker will look at what is queued. After an error, none will. */
+int tpe_ensure_worker(tpe_pool *pool);
+
+/* Threads-first growth only: whether the queue, with `more` tasks, outnumbers the free workers. */
+static inline bool tpe_wants_worker(tpe_pool *pool, size_t more) {
+    const struct tpe_growth *growth = pool->variant.growth;
+    return growth &&
+           growth->wants_worker(tpe_queue_size(pool) + more, atomic_load(&pool->free_workers));
+}
+
+/* A submitter queues its task and then counts the free workers; a worker stops being free and then
+ * counts the tasks. Each calls this, so a task never waits for want of a thread that max allows. */
+static inline void tpe_grow_if_wanted(tpe_pool *pool) {
+    if (tpe_wants_worker(pool, 0))
+        tpe_add_worker(pool, NULL, atomic_load(&pool->max));
+}
+
+/* Waits for a worker's thread to end, and frees it. NULL is a no-op. */
+void tpe_join_worker(tpe_worker *worker);
+
+#endif

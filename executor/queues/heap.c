@@ -1,0 +1,229 @@
+/* The priority queue and the delay queue: one binary heap under one lock, ordered by priority,
+ * comparator or deadline, and then by submission. A future knows its place, so it can be removed in
+ * O(log n). */
+#include "executor/futures/future.h"
+#include "executor/queues/queue.h"
+#include "executor/threads/clock.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { FEWEST_SLOTS = 64 };
+
+typedef struct entry {
+    tpe_task task;
+    uint64_t serial;
+} entry;
+
+typedef struct heap {
+    pthread_mutex_t lock;
+    entry *entries;
+    size_t count, slots;
+    uint64_t capacity, next_serial;
+    bool by_deadline;
+    tpe_compare_fn compare;
+    void *context;
+} heap;
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline int order(const void *left, const void *right, void *self) {
+    const heap *queue = self;
+    const entry *a = left, *b = right;
+    int result;
+    if (queue->by_deadline)
+        result = ORDER(a->task.due_ns, b->task.due_ns);
+    else if (queue->compare)
+        result = queue->compare(tpe_task_arg(&a->task), tpe_task_arg(&b->task), queue->context);
+    else
+        result = ORDER(a->task.priority, b->task.priority);
+    return result ? result : ORDER(a->serial, b->serial);
+}
+
+static void place(heap *queue, size_t index, const entry *placed) {
+    queue->entries[index] = *placed;
+    tpe_future *future = tpe_future_of(&placed->task);
+    if (future)
+        atomic_store_explicit(&future->heap_index, index, memory_order_relaxed);
+}
+
+static void rise(heap *queue, size_t hole, entry moving) {
+    while (hole > 0 && order(&moving, &queue->entries[(hole - 1) / 2], queue) < 0) {
+        place(queue, hole, &queue->entries[(hole - 1) / 2]);
+        hole = (hole - 1) / 2;
+    }
+    place(queue, hole, &moving);
+}
+
+static void sink(heap *queue, size_t hole, entry moving) {
+    for (size_t child = 2 * hole + 1; child < queue->count; child = 2 * hole + 1) {
+        const entry *least = &queue->entries[child];
+        if (child + 1 < queue->count && order(least + 1, least, queue) < 0)
+            least++;
+        if (order(&moving, least, queue) < 0)
+            break;
+        place(queue, hole, least);
+        hole = least - queue->entries;
+    }
+    place(queue, hole, &moving);
+}
+
+static bool resize(heap *queue, size_t slots) {
+    entry *entries = realloc(queue->entries, slots * sizeof *entries);
+    if (entries) {
+        queue->entries = entries;
+        queue->slots = slots;
+    }
+    return entries != NULL;
+}
+
+/* Gives memory back after a spike. Failing to does no harm. */
+static void shrink(heap *queue) {
+    size_t slots = queue->slots;
+    while (slots > FEWEST_SLOTS && queue->count < slots / 4)
+        slots /= 2;
+    if (slots < queue->slots)
+        resize(queue, slots);
+}
+
+static void remove_at(heap *queue, size_t index) {
+    entry last = queue->entries[--queue->count];
+    if (index > 0 && index < queue->count &&
+        order(&last, &queue->entries[(index - 1) / 2], queue) < 0)
+        rise(queue, index, last);
+    else if (index < queue->count)
+        sink(queue, index, last);
+    shrink(queue);
+}
+
+static int heap_create(void **self, const tpe_config *config) {
+    heap *queue = malloc(sizeof *queue);
+    if (!queue)
+        return TPE_ENOMEM;
+    *queue = (heap){.lock = PTHREAD_MUTEX_INITIALIZER,
+                    .capacity = config->capacity,
+                    .by_deadline = config->queue == TPE_QUEUE_DELAY,
+                    .compare = config->compare,
+                    .context = config->context};
+    *self = queue;
+    return 0;
+}
+
+static void heap_destroy(void *self) {
+    heap *queue = self;
+    free(queue->entries);
+    free(queue);
+}
+
+static int heap_offer(void *self, const tpe_task *task) {
+    heap *queue = self;
+    int error = 0;
+    pthread_mutex_lock(&queue->lock);
+    if (queue->count >= queue->capacity)
+        error = TPE_EREJECTED;
+    else if (queue->count == queue->slots &&
+             !resize(queue, queue->slots ? 2 * queue->slots : FEWEST_SLOTS))
+        error = TPE_ENOMEM;
+    else
+        rise(queue, queue->count++, (entry){*task, queue->next_serial++});
+    pthread_mutex_unlock(&queue->lock);
+    return error;
+}
+
+static bool poll_head(heap *queue, tpe_task *task, bool only_if_due) {
+    pthread_mutex_lock(&queue->lock);
+    bool found = queue->count > 0 && (!only_if_due || tpe_has_passed(queue->entries->task.due_ns));
+    if (found) {
+        *task = queue->entries->task;
+        remove_at(queue, 0);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return found;
+}
+
+static bool heap_poll(void *self, tpe_task *task) {
+    return poll_head(self, task, false);
+}
+
+static bool heap_poll_due(void *self, tpe_task *task) {
+    return poll_head(self, task, true);
+}
+
+static int64_t heap_next_due(void *self, int64_t now) {
+    (void)now;
+    heap *queue = self;
+    pthread_mutex_lock(&queue->lock);
+    int64_t due = queue->count > 0 ? queue->entries->task.due_ns : TPE_FOREVER;
+    pthread_mutex_unlock(&queue->lock);
+    return due;
+}
+
+static size_t heap_size(void *self) {
+    heap *queue = self;
+    pthread_mutex_lock(&queue->lock);
+    size_t count = queue->count;
+    pthread_mutex_unlock(&queue->lock);
+    return count;
+}
+
+static void heap_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *context) {
+    heap *queue = self;
+    pthread_mutex_lock(&queue->lock);
+    if (in_order && queue->count > 0)
+        qsort_r(queue->entries, queue->count, sizeof(entry), order, queue);
+    size_t before = queue->count;
+    int verdict = TPE_SIFT_KEEP;
+    queue->count = 0;
+    for (size_t i = 0; i < before; i++) {
+        verdict = verdict & TPE_SIFT_STOP ? TPE_SIFT_STOP : sieve(&queue->entries[i].task, context);
+        if (!(verdict & TPE_SIFT_TAKE))
+            place(queue, queue->count++, &queue->entries[i]);
+    }
+    if (queue->count < before) /* otherwise it is still a heap, sorted or not */
+        for (size_t i = queue->count / 2; i-- > 0;)
+            sink(queue, i, queue->entries[i]);
+    shrink(queue);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static bool heap_remove_future(void *self, tpe_future *future) {
+    heap *queue = self;
+    pthread_mutex_lock(&queue->lock);
+    size_t index = atomic_load_explicit(&future->heap_index, memory_order_relaxed);
+    bool found = index < queue->count && tpe_future_of(&queue->entries[index].task) == future;
+    if (found)
+        remove_at(queue, index);
+    pthread_mutex_unlock(&queue->lock);
+    return found;
+}
+
+static int heap_set_capacity(void *self, int64_t capacity) {
+    heap *queue = self;
+    pthread_mutex_lock(&queue->lock);
+    queue->capacity = capacity;
+    pthread_mutex_unlock(&queue->lock);
+    return 0;
+}
+
+const tpe_queue_impl tpe_priority_queue = {
+    .ops = {.create = heap_create,
+            .destroy = heap_destroy,
+            .offer = heap_offer,
+            .poll = heap_poll,
+            .size = heap_size,
+            .sift = heap_sift,
+            .set_capacity = heap_set_capacity},
+    .remove_future = heap_remove_future,
+};
+
+const tpe_queue_impl tpe_delay_queue = {
+    .ops = {.create = heap_create,
+            .destroy = heap_destroy,
+            .offer = heap_offer,
+            .poll = heap_poll_due,
+            .size = heap_size,
+            .sift = heap_sift},
+    .attend = heap_next_due,
+    .poll_early = heap_poll,
+    .remove_future = heap_remove_future,
+};

@@ -1,0 +1,128 @@
+/* A list with a lock for each end, after LinkedBlockingQueue. The first node holds no task, so the
+ * ends never meet on one; `count` carries a new node from the put lock to the take lock. */
+#include "executor/memory.h"
+#include "executor/queues/queue.h"
+
+#include <pthread.h>
+
+typedef struct node {
+    struct node *next;
+    tpe_task task;
+} node;
+
+typedef struct linked_queue {
+    alignas(TPE_APART) pthread_mutex_t put_lock;
+    node *last;
+    int64_t capacity;
+
+    alignas(TPE_APART) pthread_mutex_t take_lock;
+    node *first;
+
+    alignas(TPE_APART) _Atomic int64_t count;
+} linked_queue;
+
+static int linked_create(void **self, const tpe_config *config) {
+    linked_queue *queue = tpe_alloc_apart(sizeof *queue);
+    node *first = calloc(1, sizeof *first);
+    if (!queue || !first) {
+        free(queue);
+        free(first);
+        return TPE_ENOMEM;
+    }
+    pthread_mutex_init(&queue->put_lock, NULL);
+    pthread_mutex_init(&queue->take_lock, NULL);
+    queue->first = queue->last = first;
+    queue->capacity = config->capacity;
+    *self = queue;
+    return 0;
+}
+
+static void linked_destroy(void *self) {
+    linked_queue *queue = self;
+    free(queue->first);
+    free(queue);
+}
+
+static int linked_offer(void *self, const tpe_task *task) {
+    linked_queue *queue = self;
+    node *added = malloc(sizeof *added);
+    if (!added)
+        return TPE_ENOMEM;
+    *added = (node){.task = *task};
+
+    pthread_mutex_lock(&queue->put_lock);
+    bool fits = atomic_load(&queue->count) < queue->capacity;
+    if (fits) {
+        queue->last->next = added;
+        queue->last = added;
+        atomic_fetch_add(&queue->count, 1);
+    }
+    pthread_mutex_unlock(&queue->put_lock);
+    if (!fits)
+        free(added);
+    return fits ? 0 : TPE_EREJECTED;
+}
+
+static bool linked_poll(void *self, tpe_task *task) {
+    linked_queue *queue = self;
+    node *spent = NULL;
+    pthread_mutex_lock(&queue->take_lock);
+    bool found = atomic_load(&queue->count) > 0;
+    if (found) {
+        spent = queue->first;
+        queue->first = spent->next;
+        *task = queue->first->task;
+        atomic_fetch_sub(&queue->count, 1);
+    }
+    pthread_mutex_unlock(&queue->take_lock);
+    free(spent);
+    return found;
+}
+
+static size_t linked_size(void *self) {
+    linked_queue *queue = self;
+    return atomic_load(&queue->count);
+}
+
+static void linked_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *context) {
+    (void)in_order;
+    linked_queue *queue = self;
+    pthread_mutex_lock(&queue->put_lock);
+    pthread_mutex_lock(&queue->take_lock);
+    node *before = queue->first;
+    int64_t taken = 0;
+    for (int verdict = 0; before->next && !(verdict & TPE_SIFT_STOP);) {
+        node *shown = before->next;
+        verdict = sieve(&shown->task, context);
+        if (verdict & TPE_SIFT_TAKE) {
+            before->next = shown->next;
+            free(shown);
+            taken++;
+        } else {
+            before = shown;
+        }
+    }
+    if (!before->next)
+        queue->last = before;
+    atomic_fetch_sub(&queue->count, taken);
+    pthread_mutex_unlock(&queue->take_lock);
+    pthread_mutex_unlock(&queue->put_lock);
+}
+
+static int linked_set_capacity(void *self, int64_t capacity) {
+    linked_queue *queue = self;
+    pthread_mutex_lock(&queue->put_lock);
+    queue->capacity = capacity;
+    pthread_mutex_unlock(&queue->put_lock);
+    return 0;
+}
+
+const tpe_queue_impl tpe_linked_queue = {
+    .ops = {.create = linked_create,
+            .destroy = linked_destroy,
+            .offer = linked_offer,
+            .poll = linked_poll,
+            .size = linked_size,
+            .sift = linked_sift,
+            .set_capacity = linked_set_capacity},
+};

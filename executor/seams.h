@@ -1,0 +1,59 @@
+/* What a variant may replace in the engine. variants/ fills these in; NULL is the JDK's way. */
+#ifndef TPE_SEAMS_H
+#define TPE_SEAMS_H
+
+#include "executor/queues/queue.h"
+
+#include <pthread.h>
+
+struct tpe_sync {
+    const tpe_queue_impl *array, *linked, *synchronous;
+};
+
+/* The run state and the worker count, packed as pool/state.h describes. */
+typedef struct tpe_state_word {
+    _Atomic uint32_t bits;
+    pthread_mutex_t lock; /* for counts that want one */
+} tpe_state_word;
+
+struct tpe_counts {
+    uint32_t (*load)(tpe_state_word *word);
+    bool (*compare_and_set)(tpe_state_word *word, uint32_t expected, uint32_t desired);
+};
+
+/* What a way of waiting remembers of one worker. Starts zeroed, but for one_cpu. */
+typedef struct tpe_pace {
+    bool one_cpu;
+    int short_waits;
+    int64_t idle_since;
+} tpe_pace;
+
+struct tpe_wait {
+    bool wakes_latest;
+    /* How long a thread watches a future before it sleeps on it. */
+    int32_t future_spin_ns;
+
+    /* Optional: a worker has run out of work, or has found some again. */
+    void (*went_idle)(tpe_pace *pace);
+    void (*found_work)(tpe_pace *pace);
+
+    /* Optional: keeps a worker awake for a while, and returns as soon as `look` is true. One worker
+     * lingers at a time, and submitters wake nobody meanwhile. */
+    void (*linger)(tpe_pace *pace, bool (*look)(void *), void *context);
+
+    /* As tpe_signal_await. */
+    bool (*sleep)(tpe_thread *self, unsigned signals, int64_t deadline);
+};
+
+struct tpe_growth {
+    /* Whether to grow toward max although the queue has room. */
+    bool (*wants_worker)(size_t waiting_tasks, int free_workers);
+};
+
+struct tpe_shard {
+    /* Creates a queue of `impl` that spreads its tasks over several queues of kind `part`. */
+    int (*create)(void **queue, const tpe_config *config, const tpe_queue_impl *part);
+    const tpe_queue_impl *impl;
+};
+
+#endif

@@ -1,0 +1,34 @@
+/* The public face of a thread's signals: interruption, sleep and parking. */
+#include "executor/threads/clock.h"
+#include "executor/threads/thread.h"
+
+void tpe_interrupt(tpe_thread *thread) {
+    if (thread)
+        tpe_signal(thread, TPE_SIGNAL_INTERRUPT);
+}
+
+bool tpe_is_interrupted(const tpe_thread *thread) {
+    return thread && tpe_signal_is_set(thread, TPE_SIGNAL_INTERRUPT);
+}
+
+bool tpe_interrupted(void) {
+    return tpe_signal_take(tpe_current_thread(), TPE_SIGNAL_INTERRUPT);
+}
+
+int tpe_sleep(int64_t duration_ns) {
+    tpe_signal_await(tpe_current_thread(), TPE_SIGNAL_INTERRUPT, tpe_deadline(duration_ns));
+    return tpe_interrupted() ? TPE_EINTERRUPTED : 0;
+}
+
+int tpe_park(int64_t timeout_ns) {
+    tpe_thread *self = tpe_current_thread();
+    tpe_signal_await(self, TPE_SIGNAL_PERMIT | TPE_SIGNAL_INTERRUPT, tpe_deadline(timeout_ns));
+    if (tpe_signal_take(self, TPE_SIGNAL_PERMIT))
+        return 0;
+    return tpe_interrupted() ? TPE_EINTERRUPTED : TPE_ETIMEDOUT;
+}
+
+void tpe_unpark(tpe_thread *thread) {
+    if (thread)
+        tpe_signal(thread, TPE_SIGNAL_PERMIT);
+}

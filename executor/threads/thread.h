@@ -1,0 +1,79 @@
+/* How threads wake one another: each has one word of sticky signals, and sleeps on that word. */
+#ifndef TPE_THREAD_H
+#define TPE_THREAD_H
+
+#include <stdatomic.h>
+#include <tpe.h>
+
+enum {
+    TPE_SIGNAL_INTERRUPT = 1 << 0,
+    TPE_SIGNAL_PERMIT = 1 << 1, /* tpe_unpark */
+    TPE_SIGNAL_WAKE = 1 << 2,   /* taken off a list of waiters; may be stale, so look again */
+    TPE_SIGNAL_POKE = 1 << 3,   /* to a worker: the state or a setting has changed */
+    TPE_SIGNAL_HANDED = 1 << 4, /* to a worker: a synchronous queue has given it a task */
+    TPE_SIGNAL_ASLEEP = 1 << 5, /* set by the owner: a signal needs a system call as well */
+};
+
+/* A pool on whose behalf this thread is running a task or hook. They nest through caller-runs. */
+typedef struct tpe_scope {
+    tpe_pool *pool;
+    const struct tpe_scope *outer;
+} tpe_scope;
+
+struct tpe_thread {
+    atomic_uint signals;
+    const tpe_scope *scope; /* the owner's alone */
+};
+
+/* Makes `thread` the calling thread's identity; NULL restores its own. A worker's lives in the pool
+ * so that it can be signalled before the thread starts and after it ends. */
+void tpe_thread_adopt(tpe_thread *thread);
+
+void tpe_scope_enter(tpe_scope *scope, tpe_pool *pool);
+void tpe_scope_leave(const tpe_scope *scope);
+bool tpe_is_inside(const tpe_pool *pool);
+
+/* Sets a signal, and says whether the thread also needs tpe_signal_kick. The two are apart so that
+ * the system call can follow an unlock: a kick is harmless even if the thread is gone by then. */
+static inline bool tpe_signal_set(tpe_thread *thread, unsigned signal) {
+    unsigned before = atomic_fetch_or(&thread->signals, signal);
+    return (before & TPE_SIGNAL_ASLEEP) && (signal & ~before);
+}
+
+void tpe_signal_kick(tpe_thread *thread);
+
+static inline void tpe_signal(tpe_thread *thread, unsigned signal) {
+    if (tpe_signal_set(thread, signal))
+        tpe_signal_kick(thread);
+}
+
+static inline bool tpe_signal_is_set(const tpe_thread *thread, unsigned signals) {
+    return atomic_load(&thread->signals) & signals;
+}
+
+/* Clears one of the caller's own signals, and says whether it was set. */
+static inline bool tpe_signal_take(tpe_thread *self, unsigned signal) {
+    if (!tpe_signal_is_set(self, signal))
+        return false;
+    atomic_fetch_and(&self->signals, ~signal);
+    return true;
+}
+
+/* Sleeps until one of the signals is set (true; it stays set) or the deadline passes (false). */
+bool tpe_signal_await(tpe_thread *self, unsigned signals, int64_t deadline);
+
+static inline void tpe_cpu_pause(void) {
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#else
+    atomic_signal_fence(memory_order_seq_cst);
+#endif
+}
+
+/* One turn of waiting for another thread to finish a short step. Gives up the CPU more and more as
+ * *turns, which starts at 0, grows, in case that thread needs this CPU. */
+void tpe_relax(unsigned *turns);
+
+#endif
