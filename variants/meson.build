@@ -1,0 +1,28 @@
+variant_sources = files(
+  'fast.c',
+  'handoff_queue.c',
+  'locked_counts.c',
+  'segments.c',
+  'sharded_queue.c',
+  'slot_queue.c',
+  'threads_first.c',
+  'waiting.c',
+)
+
+# libtpe is the executor and its variants. Only what tpe.h declares is exported.
+libtpe = both_libraries('tpe', executor_sources, variant_sources,
+  include_directories: [root_inc, tpe_inc],
+  dependencies: threads_dep,
+  gnu_symbol_visibility: 'hidden',
+  c_args: cc.get_supported_arguments('-fno-semantic-interposition'),
+  version: meson.project_version(),
+  install: true,
+)
+
+tpe_dep = declare_dependency(link_with: libtpe.get_shared_lib(), include_directories: tpe_inc,
+                             dependencies: threads_dep)
+tpe_static_dep = declare_dependency(link_with: libtpe.get_static_lib(),
+                                    include_directories: tpe_inc, dependencies: threads_dep)
+meson.override_dependency('tpe', get_option('default_library') == 'static' ? tpe_static_dep : tpe_dep)
+
+import('pkgconfig').generate(libtpe, description: 'Java\'s ThreadPoolExecutor in C')

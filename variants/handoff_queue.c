@@ -1,0 +1,127 @@
+/* The lock-free synchronous queue. A waiting worker shows a ticket on a seat; an offer scans the
+ * seats for the latest ticket (or the earliest, if fair) and claims it by CAS. Tickets never repeat
+ * and seats are never freed while the queue lives, so there is no ABA and nothing to reclaim.
+ * All atomics are sequentially consistent. */
+#include "executor/memory.h"
+#include "variants/lock_free.h"
+
+enum { VACANT, BUSY, FIRST_TICKET, SEATS_IN_ROW = 16 };
+
+typedef struct seat {
+    _Atomic uint64_t ticket;
+    tpe_taker *taker; /* belongs to whoever made the seat BUSY */
+} seat;
+
+typedef struct row {
+    seat seats[SEATS_IN_ROW];
+    _Atomic(struct row *) next;
+} row;
+
+typedef struct handoff_queue {
+    _Atomic uint64_t tickets_drawn;
+    _Atomic uint64_t tickets_shown;
+    bool fair;
+    row first;
+} handoff_queue;
+
+static int handoff_create(void **self, const tpe_config *config) {
+    handoff_queue *queue = tpe_alloc_apart(sizeof *queue);
+    if (!queue)
+        return TPE_ENOMEM;
+    queue->fair = config->fair;
+    *self = queue;
+    return 0;
+}
+
+static void handoff_destroy(void *self) {
+    handoff_queue *queue = self;
+    for (row *added = atomic_load(&queue->first.next), *next; added; added = next) {
+        next = atomic_load(&added->next);
+        free(added);
+    }
+    free(queue);
+}
+
+static bool swap_ticket(seat *place, uint64_t expected, uint64_t desired) {
+    return atomic_compare_exchange_strong(&place->ticket, &expected, desired);
+}
+
+/* NULL if out of memory. */
+static row *next_row(row *full) {
+    row *next = atomic_load(&full->next);
+    if (next)
+        return next;
+    row *added = calloc(1, sizeof *added);
+    if (!added || atomic_compare_exchange_strong(&full->next, &next, added))
+        return added;
+    free(added);
+    return next;
+}
+
+static seat *take_vacant_seat(handoff_queue *queue) {
+    for (row *current = &queue->first; current; current = next_row(current))
+        for (seat *place = current->seats; place < current->seats + SEATS_IN_ROW; place++)
+            if (atomic_load(&place->ticket) == VACANT && swap_ticket(place, VACANT, BUSY))
+                return place;
+    return NULL;
+}
+
+static bool handoff_enlist(void *self, tpe_taker *taker) {
+    handoff_queue *queue = self;
+    seat *place = take_vacant_seat(queue);
+    if (!place)
+        return false;
+    place->taker = taker;
+    taker->seat = place;
+    taker->ticket = FIRST_TICKET + atomic_fetch_add(&queue->tickets_drawn, 1);
+    atomic_store(&place->ticket, taker->ticket);
+    atomic_fetch_add(&queue->tickets_shown, 1);
+    return true;
+}
+
+static bool handoff_withdraw(void *self, tpe_taker *taker) {
+    (void)self;
+    return swap_ticket(taker->seat, taker->ticket, VACANT);
+}
+
+static seat *best_seat(handoff_queue *queue, uint64_t *best_ticket) {
+    seat *best = NULL;
+    for (row *current = &queue->first; current; current = atomic_load(&current->next)) {
+        for (seat *place = current->seats; place < current->seats + SEATS_IN_ROW; place++) {
+            uint64_t ticket = atomic_load(&place->ticket);
+            if (ticket >= FIRST_TICKET && (!best || (ticket < *best_ticket) == queue->fair)) {
+                best = place;
+                *best_ticket = ticket;
+            }
+        }
+    }
+    return best;
+}
+
+static int handoff_offer(void *self, const tpe_task *task) {
+    handoff_queue *queue = self;
+    for (;;) {
+        uint64_t shown = atomic_load(&queue->tickets_shown), ticket = 0;
+        seat *place = best_seat(queue, &ticket);
+        if (place && swap_ticket(place, ticket, BUSY)) {
+            tpe_taker *taker = place->taker;
+            atomic_store(&place->ticket, VACANT);
+            tpe_taker_hand(taker, task);
+            return 0;
+        }
+        /* A scan misses a worker who sits down behind it while one ahead of it leaves. */
+        if (!place && shown == atomic_load(&queue->tickets_shown))
+            return TPE_EREJECTED;
+    }
+}
+
+const tpe_queue_impl tpe_handoff_queue = {
+    .ops = {.create = handoff_create,
+            .destroy = handoff_destroy,
+            .offer = handoff_offer,
+            .poll = tpe_poll_nothing,
+            .size = tpe_size_nothing,
+            .sift = tpe_sift_nothing},
+    .enlist = handoff_enlist,
+    .withdraw = handoff_withdraw,
+};

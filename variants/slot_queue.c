@@ -1,0 +1,308 @@
+/* The lock-free array and linked queues. Tasks have ever-growing positions, and the queue holds
+ * those from head up to tail. The array is one segment used as a ring; the linked queue is a chain.
+ *
+ *   offer  claims the position at tail by CAS, writes the slot, then stamps it with the position.
+ *   poll   reads the slot at head if its stamp matches, then claims the position by CAS. If the CAS
+ *          succeeds, nobody has written the slot since the stamp. Takers never write to slots.
+ *
+ * Each takes effect at its CAS, and "full" and "empty" come from the two counters alone, so both
+ * are exact. The price: a poll waits for an offer that is paused between its CAS and its stamp.
+ *
+ * A mutex covers the rare things: passing from one segment to the next, and sift, which stops
+ * takers by setting FROZEN in head. Offers carry on meanwhile.
+ *
+ * The counters are sequentially consistent, because the pool's protocols pair them with its census
+ * and its state. */
+#include "executor/memory.h"
+#include "variants/lock_free.h"
+#include "variants/segments.h"
+
+#include <pthread.h>
+
+#define FROZEN (UINT64_C(1) << 63)
+
+enum { LINKED_SEGMENT_SLOTS = 2048, FIRST_BACK_OFF = 16, LONGEST_BACK_OFF = 1024 };
+
+typedef struct slot_queue {
+    alignas(TPE_APART) _Atomic uint64_t tail;
+    _Atomic uint64_t head_seen; /* a past head, which spares offers the takers' cache line */
+    _Atomic(tpe_segment *) tail_segment;
+
+    alignas(TPE_APART) _Atomic uint64_t head;
+    _Atomic(tpe_segment *) head_segment;
+
+    alignas(TPE_APART) _Atomic int64_t capacity;
+    uint64_t mask; /* position -> slot within its segment */
+    uint64_t span; /* positions that one segment covers: all of them, for the array */
+
+    alignas(TPE_APART) pthread_mutex_t lock; /* the chain, the store, and setting FROZEN */
+    tpe_segment_store store;
+} slot_queue;
+
+/* Under contention a bare CAS loop is no faster than a mutex: the line moves for every task. The
+ * loser stands aside for long enough that the winner gets a run of them. */
+static void back_off(unsigned *pauses) {
+    for (unsigned i = 0; i < *pauses; i++)
+        tpe_cpu_pause();
+    if (*pauses < LONGEST_BACK_OFF)
+        *pauses *= 2;
+}
+
+/* Acquire pairs with the release in extend: a segment's base is set after its last takers left. */
+static bool covers(const slot_queue *queue, const tpe_segment *segment, uint64_t position) {
+    return position - atomic_load_explicit(&segment->base, memory_order_acquire) < queue->span;
+}
+
+static tpe_slot *slot_at(const slot_queue *queue, const tpe_segment *segment, uint64_t position) {
+    return &segment->slots[position & queue->mask];
+}
+
+/* Acquire pairs with the release in publish, and makes the task's fields visible. */
+static bool holds(const tpe_slot *slot, uint64_t position) {
+    return atomic_load_explicit(&slot->stamp, memory_order_acquire) == position + 1;
+}
+
+static void read_slot(const tpe_slot *slot, tpe_task *task) {
+    *task = (tpe_task){.run = atomic_load_explicit(&slot->run, memory_order_relaxed),
+                       .arg = atomic_load_explicit(&slot->arg, memory_order_relaxed),
+                       .dispose = atomic_load_explicit(&slot->dispose, memory_order_relaxed)};
+}
+
+static void publish(tpe_slot *slot, uint64_t position, const tpe_task *task) {
+    atomic_store_explicit(&slot->run, task->run, memory_order_relaxed);
+    atomic_store_explicit(&slot->arg, task->arg, memory_order_relaxed);
+    atomic_store_explicit(&slot->dispose, task->dispose, memory_order_relaxed);
+    atomic_store_explicit(&slot->stamp, position + 1, memory_order_release);
+}
+
+/* Adds a segment if tail has reached the end of the chain. False if out of memory. */
+static bool extend(slot_queue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    tpe_segment *last = atomic_load(&queue->tail_segment);
+    uint64_t tail = atomic_load(&queue->tail);
+    tpe_segment *added = covers(queue, last, tail) ? last : tpe_segment_take(&queue->store);
+    if (added && added != last) {
+        added->prev = last;
+        last->next = added;
+        atomic_store_explicit(&added->base, tail, memory_order_release);
+        atomic_store(&queue->tail_segment, added);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return added != NULL;
+}
+
+/* Lock. Recycles the segments that head has passed: every slot in them has been taken. */
+static tpe_segment *segment_at_head(slot_queue *queue) {
+    tpe_segment *first = atomic_load(&queue->head_segment);
+    uint64_t head = atomic_load(&queue->head) & ~FROZEN;
+    while (!covers(queue, first, head) && first->next) {
+        tpe_segment *spent = first;
+        first = first->next;
+        atomic_store(&queue->head_segment, first);
+        tpe_segment_give_back(&queue->store, spent);
+    }
+    return first;
+}
+
+/* Taking the lock also waits out a sift. */
+static void catch_up(slot_queue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    segment_at_head(queue);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+/* Signed, because a stale tail can be behind head; its CAS will fail. */
+static bool is_full(slot_queue *queue, uint64_t tail) {
+    int64_t capacity = atomic_load(&queue->capacity);
+    /* Acquire and release pass on what the load of head saw: the slots before it are free. */
+    if ((int64_t)(tail - atomic_load_explicit(&queue->head_seen, memory_order_acquire)) < capacity)
+        return false;
+    uint64_t head = atomic_load(&queue->head) & ~FROZEN;
+    atomic_store_explicit(&queue->head_seen, head, memory_order_release);
+    return (int64_t)(tail - head) >= capacity;
+}
+
+static int slot_offer(void *self, const tpe_task *task) {
+    slot_queue *queue = self;
+    for (unsigned pauses = FIRST_BACK_OFF;;) {
+        uint64_t tail = atomic_load(&queue->tail);
+        if (is_full(queue, tail))
+            return TPE_EREJECTED;
+        /* If the CAS succeeds the segment is still the one: head cannot have passed this position.
+         */
+        tpe_segment *segment = atomic_load(&queue->tail_segment);
+        if (!covers(queue, segment, tail)) {
+            if (!extend(queue))
+                return TPE_ENOMEM;
+        } else if (atomic_compare_exchange_strong(&queue->tail, &tail, tail + 1)) {
+            publish(slot_at(queue, segment, tail), tail, task);
+            return 0;
+        } else {
+            back_off(&pauses);
+        }
+    }
+}
+
+/* Leaves tail's cache line alone, except at the end of a segment. */
+static bool slot_poll_ready(void *self, tpe_task *task) {
+    slot_queue *queue = self;
+    for (unsigned pauses = FIRST_BACK_OFF;;) {
+        uint64_t head = atomic_load(&queue->head);
+        tpe_segment *segment = atomic_load(&queue->head_segment);
+        tpe_slot *slot = slot_at(queue, segment, head);
+        if (holds(slot, head)) { /* never while FROZEN, which no stamp has */
+            read_slot(slot, task);
+            if (atomic_compare_exchange_strong(&queue->head, &head, head + 1))
+                return true;
+            back_off(&pauses);
+        } else if (head != atomic_load(&queue->head)) {
+            back_off(&pauses);
+        } else if (!(head & FROZEN) &&
+                   (covers(queue, segment, head) || head == atomic_load(&queue->tail))) {
+            return false;
+        } else {
+            catch_up(queue);
+        }
+    }
+}
+
+/* Exact unless polls overlap it. Zero only if the queue was empty, and never more than it held. */
+static size_t slot_size(void *self) {
+    slot_queue *queue = self;
+    uint64_t head = atomic_load(&queue->head) & ~FROZEN;
+    uint64_t tail = atomic_load(&queue->tail);
+    if (head == tail)
+        return 0;
+    head = atomic_load(&queue->head) & ~FROZEN;
+    return tail > head ? tail - head : 1;
+}
+
+static bool slot_poll(void *self, tpe_task *task) {
+    for (unsigned turns = 0; !slot_poll_ready(self, task); tpe_relax(&turns))
+        if (slot_size(self) == 0)
+            return false;
+    return true;
+}
+
+/* A position in the chain. Only for use under the lock, next to a position that it covers. */
+typedef struct cursor {
+    tpe_segment *segment;
+    uint64_t position;
+} cursor;
+
+static tpe_slot *step_forward(const slot_queue *queue, cursor *at) {
+    if (!covers(queue, at->segment, at->position))
+        at->segment = at->segment->next;
+    return slot_at(queue, at->segment, at->position++);
+}
+
+static tpe_slot *step_back(const slot_queue *queue, cursor *at) {
+    if (!covers(queue, at->segment, --at->position))
+        at->segment = at->segment->prev;
+    return slot_at(queue, at->segment, at->position);
+}
+
+/* Moves the survivors among [head, end) up against `end`, and returns the new head. A taker that
+ * read a slot before the freeze loses its CAS if anything moved, since head is then further on. */
+static uint64_t close_gaps(const slot_queue *queue, uint64_t head, cursor end) {
+    cursor from = end, to = end;
+    while (from.position > head) {
+        tpe_task task;
+        read_slot(step_back(queue, &from), &task);
+        if (task.run) {
+            tpe_slot *slot = step_back(queue, &to);
+            publish(slot, to.position, &task);
+        }
+    }
+    return to.position;
+}
+
+static void slot_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *context) {
+    (void)in_order;
+    slot_queue *queue = self;
+    pthread_mutex_lock(&queue->lock);
+    uint64_t head = atomic_fetch_or(&queue->head, FROZEN), tail = atomic_load(&queue->tail);
+    cursor at = {segment_at_head(queue), head};
+    bool gaps = false;
+    for (int verdict = 0; at.position < tail && !(verdict & TPE_SIFT_STOP);) {
+        tpe_slot *slot = step_forward(queue, &at);
+        for (unsigned turns = 0; !holds(slot, at.position - 1);)
+            tpe_relax(&turns);
+        tpe_task task;
+        read_slot(slot, &task);
+        verdict = sieve(&task, context);
+        if (verdict & TPE_SIFT_TAKE) {
+            atomic_store_explicit(&slot->run, NULL, memory_order_relaxed);
+            gaps = true;
+        }
+    }
+    atomic_store(&queue->head, gaps ? close_gaps(queue, head, at) : head);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static int slot_set_capacity(void *self, int64_t capacity) {
+    slot_queue *queue = self;
+    atomic_store(&queue->capacity, capacity);
+    return 0;
+}
+
+static int64_t slot_trim(void *self, int64_t now) {
+    slot_queue *queue = self;
+    if (now >= atomic_load(&queue->store.next_trim)) {
+        pthread_mutex_lock(&queue->lock);
+        tpe_segments_trim(&queue->store, now);
+        pthread_mutex_unlock(&queue->lock);
+    }
+    return atomic_load(&queue->store.next_trim);
+}
+
+static int create(void **self, int64_t capacity, uint64_t slots, uint64_t span) {
+    slot_queue *queue = tpe_alloc_apart(sizeof *queue);
+    if (!queue)
+        return TPE_ENOMEM;
+    tpe_segments_init(&queue->store, slots);
+    tpe_segment *first = tpe_segment_take(&queue->store);
+    if (!first) {
+        free(queue);
+        return TPE_ENOMEM;
+    }
+    atomic_init(&queue->head_segment, first);
+    atomic_init(&queue->tail_segment, first);
+    atomic_init(&queue->capacity, capacity);
+    queue->mask = slots - 1;
+    queue->span = span;
+    pthread_mutex_init(&queue->lock, NULL);
+    *self = queue;
+    return 0;
+}
+
+static int array_create(void **self, const tpe_config *config) {
+    uint64_t ceiling = tpe_array_ceiling(config), slots = 1;
+    if (ceiling > PTRDIFF_MAX / sizeof(tpe_slot) / 2)
+        return TPE_ENOMEM;
+    while (slots < ceiling)
+        slots *= 2;
+    return create(self, config->capacity, slots, UINT64_MAX);
+}
+
+static int linked_create(void **self, const tpe_config *config) {
+    return create(self, config->capacity, LINKED_SEGMENT_SLOTS, LINKED_SEGMENT_SLOTS);
+}
+
+static void slot_destroy(void *self) {
+    slot_queue *queue = self;
+    tpe_segments_destroy(&queue->store, atomic_load(&queue->head_segment));
+    free(queue);
+}
+
+#define SLOT_QUEUE_OPS(create_fn)                                                                  \
+    {                                                                                              \
+        .create = (create_fn), .destroy = slot_destroy, .offer = slot_offer, .poll = slot_poll,    \
+        .size = slot_size, .sift = slot_sift, .set_capacity = slot_set_capacity                    \
+    }
+
+const tpe_queue_impl tpe_slot_array_queue = {.ops = SLOT_QUEUE_OPS(array_create),
+                                             .poll_ready = slot_poll_ready};
+
+const tpe_queue_impl tpe_slot_linked_queue = {
+    .ops = SLOT_QUEUE_OPS(linked_create), .poll_ready = slot_poll_ready, .attend = slot_trim};

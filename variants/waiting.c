@@ -1,0 +1,77 @@
+/* Ways for an idle worker to wait, other than parking at once. */
+#include "executor/seams.h"
+#include "executor/threads/clock.h"
+
+#include <sched.h>
+
+enum {
+    /* About what a sleep and a wake-up cost together: spinning longer could not pay. */
+    SHORT_WAIT_NS = 30000,
+    /* Waits in a row that must be short before a worker spins. One is often chance. */
+    SHORT_WAITS_TO_SPIN = 2,
+    SHORT_WAITS_REMEMBERED = 4,
+    /* Each look takes a cache line from the submitter, so let a few tasks gather between looks. */
+    LOOK_INTERVAL_NS = 400,
+    /* The submitter may be waiting for this very CPU. */
+    YIELD_INTERVAL_NS = 2000,
+    FUTURE_SPIN_NS = 5000,
+};
+
+static void note_idle(tpe_pace *pace) {
+    pace->idle_since = tpe_now();
+}
+
+static void note_work(tpe_pace *pace) {
+    if (tpe_now() - pace->idle_since > SHORT_WAIT_NS)
+        pace->short_waits /= 2;
+    else if (pace->short_waits < SHORT_WAITS_REMEMBERED)
+        pace->short_waits++;
+}
+
+static void spin_for_a_short_wait(tpe_pace *pace, bool (*look)(void *), void *context) {
+    int64_t now = tpe_now(), last_yield = now;
+    int64_t until = pace->idle_since + SHORT_WAIT_NS;
+    while (now < until) {
+        if (pace->one_cpu || now - last_yield >= YIELD_INTERVAL_NS) {
+            sched_yield();
+            now = last_yield = tpe_now();
+        } else {
+            for (int64_t next_look = now + LOOK_INTERVAL_NS; now < next_look; now = tpe_now())
+                tpe_cpu_pause();
+        }
+        if (look(context))
+            return;
+    }
+}
+
+static void spin_if_waits_are_short(tpe_pace *pace, bool (*look)(void *), void *context) {
+    if (pace->short_waits >= SHORT_WAITS_TO_SPIN)
+        spin_for_a_short_wait(pace, look, context);
+}
+
+const struct tpe_wait tpe_wait_adaptive = {
+    .wakes_latest = true,
+    .future_spin_ns = FUTURE_SPIN_NS,
+    .went_idle = note_idle,
+    .found_work = note_work,
+    .linger = spin_if_waits_are_short,
+    .sleep = tpe_signal_await,
+};
+
+/* Never sets TPE_SIGNAL_ASLEEP, so wakers make no system call. */
+static bool spin_for_signal(tpe_thread *self, unsigned signals, int64_t deadline) {
+    while (!tpe_signal_is_set(self, signals)) {
+        if (tpe_has_passed(deadline))
+            return false;
+        sched_yield();
+    }
+    return true;
+}
+
+const struct tpe_wait tpe_wait_spin = {
+    .wakes_latest = true,
+    .future_spin_ns = FUTURE_SPIN_NS,
+    .went_idle = note_idle,
+    .linger = spin_for_a_short_wait,
+    .sleep = spin_for_signal,
+};
