@@ -1,0 +1,83 @@
+libtpe_test_support = declare_dependency(
+  link_with: static_library('libtpe_test_support',
+    'support/fixture.c',
+    'support/own_queue.c',
+    'support/probe.c',
+    'support/subjects.c',
+    'support/suite.c',
+    dependencies: [cmocka_dep, tpe_static_dep.partial_dependency(includes: true)],
+    include_directories: root_inc,
+  ),
+  dependencies: [cmocka_dep, threads_dep],
+  include_directories: root_inc,
+)
+
+contract_topics = [
+  'admission',
+  'failures',
+  'futures',
+  'invoking',
+  'periodic',
+  'process',
+  'queues',
+  'races',
+  'recording',
+  'rejection',
+  'scheduling',
+  'settings',
+  'shutdown',
+  'waiting',
+  'workers',
+]
+contract_sources = ['contract/main.c']
+foreach topic : contract_topics
+  contract_sources += 'contract' / topic + '.c'
+endforeach
+contract = executable('test_contract', contract_sources,
+  dependencies: [libtpe_test_support, tpe_dep],
+)
+foreach topic : contract_topics
+  test('libtpe-' + topic, contract, args: topic + '/*', suite: 'libtpe', timeout: 600)
+endforeach
+
+ration_args = []
+foreach name : ['malloc', 'calloc', 'aligned_alloc', 'realloc', 'free', 'mmap', 'mmap64', 'munmap',
+                'pthread_create', 'pthread_join', 'clock_gettime']
+  ration_args += '-Wl,--wrap=' + name
+endforeach
+test('libtpe-resources',
+  executable('test_resources', 'resources.c', 'support/ration.c',
+    dependencies: [libtpe_test_support, tpe_static_dep],
+    link_args: ration_args,
+  ),
+  suite: 'libtpe',
+  timeout: 600,
+)
+
+foreach name : ['stress', 'teardown']
+  test('libtpe-' + name,
+    executable('test_' + name, name + '.c', dependencies: [libtpe_test_support, tpe_dep]),
+    suite: 'libtpe',
+    timeout: 600,
+  )
+endforeach
+
+example_programs = []
+foreach name : ['bounded', 'futures', 'server', 'timers']
+  example_programs += executable('example-' + name, '../../examples' / name + '.c',
+    dependencies: tpe_dep,
+  )
+endforeach
+# The test starts the examples itself, and so without a cross build's emulator.
+if not meson.is_cross_build()
+  test('libtpe-examples',
+    executable('test_examples', 'examples.c',
+      c_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+      dependencies: [libtpe_test_support, tpe_dep],
+    ),
+    depends: example_programs,
+    suite: 'libtpe',
+    timeout: 600,
+    workdir: meson.current_build_dir(),
+  )
+endif
