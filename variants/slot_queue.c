@@ -13,6 +13,7 @@
  *
  * The counters are sequentially consistent, because the pool's protocols pair them with its census
  * and its state. */
+#include "executor/hints.h"
 #include "executor/memory.h"
 #include "variants/lock_free.h"
 #include "variants/segments.h"
@@ -21,7 +22,19 @@
 
 #define FROZEN (UINT64_C(1) << 63)
 
-enum { LINKED_SEGMENT_SLOTS = 2048, FIRST_BACK_OFF = 16, LONGEST_BACK_OFF = 1024 };
+#ifndef LINKED_SEGMENT_SLOTS /* a power of two; tests make it tiny */
+#define LINKED_SEGMENT_SLOTS 2048
+#endif
+
+enum {
+    SLOTS_AHEAD = 16,
+    FIRST_BACK_OFF = 128, /* in pauses, of 10 to 50 ns each */
+    LONGEST_BACK_OFF = 1024,
+    POLLS_PER_DISTANCE_CHECK = 128,
+    GOOD_DISTANCE = 256,
+    PAUSES_PER_GLANCE = 16,
+    FLOOD_PER_GLANCE = 8, /* offers */
+};
 
 typedef struct slot_queue {
     alignas(TPE_APART) _Atomic uint64_t tail;
@@ -42,33 +55,32 @@ typedef struct slot_queue {
 /* Under contention a bare CAS loop is no faster than a mutex: the line moves for every task. The
  * loser stands aside for long enough that the winner gets a run of them. */
 static void back_off(unsigned *pauses) {
-    for (unsigned i = 0; i < *pauses; i++)
-        tpe_cpu_pause();
+    tpe_cpu_pause(*pauses);
     if (*pauses < LONGEST_BACK_OFF)
         *pauses *= 2;
 }
 
 /* Acquire pairs with the release in extend: a segment's base is set after its last takers left. */
-static bool covers(const slot_queue *queue, const tpe_segment *segment, uint64_t position) {
+TPE_HOT bool covers(const slot_queue *queue, const tpe_segment *segment, uint64_t position) {
     return position - atomic_load_explicit(&segment->base, memory_order_acquire) < queue->span;
 }
 
-static tpe_slot *slot_at(const slot_queue *queue, const tpe_segment *segment, uint64_t position) {
+TPE_HOT tpe_slot *slot_at(const slot_queue *queue, const tpe_segment *segment, uint64_t position) {
     return &segment->slots[position & queue->mask];
 }
 
 /* Acquire pairs with the release in publish, and makes the task's fields visible. */
-static bool holds(const tpe_slot *slot, uint64_t position) {
+TPE_HOT bool holds(const tpe_slot *slot, uint64_t position) {
     return atomic_load_explicit(&slot->stamp, memory_order_acquire) == position + 1;
 }
 
-static void read_slot(const tpe_slot *slot, tpe_task *task) {
+TPE_HOT void read_slot(const tpe_slot *slot, tpe_task *task) {
     *task = (tpe_task){.run = atomic_load_explicit(&slot->run, memory_order_relaxed),
                        .arg = atomic_load_explicit(&slot->arg, memory_order_relaxed),
                        .dispose = atomic_load_explicit(&slot->dispose, memory_order_relaxed)};
 }
 
-static void publish(tpe_slot *slot, uint64_t position, const tpe_task *task) {
+TPE_HOT void publish(tpe_slot *slot, uint64_t position, const tpe_task *task) {
     atomic_store_explicit(&slot->run, task->run, memory_order_relaxed);
     atomic_store_explicit(&slot->arg, task->arg, memory_order_relaxed);
     atomic_store_explicit(&slot->dispose, task->dispose, memory_order_relaxed);
@@ -112,58 +124,119 @@ static void catch_up(slot_queue *queue) {
 }
 
 /* Signed, because a stale tail can be behind head; its CAS will fail. */
+TPE_HOT bool has_room(slot_queue *queue, uint64_t head, uint64_t tail) {
+    return (int64_t)(tail - head) < atomic_load(&queue->capacity);
+}
+
+/* Acquire and release pass on what is_full saw in head: the slots before it are free. */
+TPE_HOT bool surely_has_room(slot_queue *queue, uint64_t tail) {
+    return has_room(queue, atomic_load_explicit(&queue->head_seen, memory_order_acquire), tail);
+}
+
 static bool is_full(slot_queue *queue, uint64_t tail) {
-    int64_t capacity = atomic_load(&queue->capacity);
-    /* Acquire and release pass on what the load of head saw: the slots before it are free. */
-    if ((int64_t)(tail - atomic_load_explicit(&queue->head_seen, memory_order_acquire)) < capacity)
+    if (surely_has_room(queue, tail))
         return false;
     uint64_t head = atomic_load(&queue->head) & ~FROZEN;
     atomic_store_explicit(&queue->head_seen, head, memory_order_release);
-    return (int64_t)(tail - head) >= capacity;
+    return !has_room(queue, head, tail);
 }
 
-static int slot_offer(void *self, const tpe_task *task) {
-    slot_queue *queue = self;
+/* The CAS of the next offer waits for this one's stores, and they wait for the slot's cache line,
+ * which a taker had last. Asking for lines ahead hides that. */
+static inline void prepare_to_write(const tpe_slot *slot) {
+#if defined(__x86_64__)
+    __asm__("prefetchw %0" : : "m"(*(const char *)slot)); /* the builtin needs -mprfchw for this */
+#else
+    __builtin_prefetch(slot, 1);
+#endif
+}
+
+/* If the CAS succeeds the segment is still the one: head cannot have passed this position. */
+TPE_HOT bool try_offer(slot_queue *queue, uint64_t tail, const tpe_task *task) {
+    const tpe_segment *segment = atomic_load(&queue->tail_segment);
+    tpe_slot *slot = slot_at(queue, segment, tail);
+    prepare_to_write(slot_at(queue, segment, tail + SLOTS_AHEAD));
+    if (!covers(queue, segment, tail) ||
+        !atomic_compare_exchange_strong(&queue->tail, &tail, tail + 1))
+        return false;
+    publish(slot, tail, task);
+    return true;
+}
+
+TPE_RARE int offer_patiently(slot_queue *queue, const tpe_task *task) {
     for (unsigned pauses = FIRST_BACK_OFF;;) {
         uint64_t tail = atomic_load(&queue->tail);
         if (is_full(queue, tail))
             return TPE_EREJECTED;
-        /* If the CAS succeeds the segment is still the one: head cannot have passed this position.
-         */
-        tpe_segment *segment = atomic_load(&queue->tail_segment);
-        if (!covers(queue, segment, tail)) {
-            if (!extend(queue))
-                return TPE_ENOMEM;
-        } else if (atomic_compare_exchange_strong(&queue->tail, &tail, tail + 1)) {
-            publish(slot_at(queue, segment, tail), tail, task);
+        if (try_offer(queue, tail, task))
             return 0;
-        } else {
+        if (tail != atomic_load(&queue->tail))
             back_off(&pauses);
-        }
+        else if (!extend(queue))
+            return TPE_ENOMEM;
     }
 }
 
+TPE_RARE int offer_after_clash(slot_queue *queue, uint64_t tail, const tpe_task *task) {
+    if (tail != atomic_load(&queue->tail))
+        back_off(&(unsigned){FIRST_BACK_OFF});
+    return offer_patiently(queue, task);
+}
+
+static int slot_offer(void *self, const tpe_task *task) {
+    slot_queue *queue = self;
+    uint64_t tail = atomic_load(&queue->tail);
+    if (TPE_LIKELY(surely_has_room(queue, tail) && try_offer(queue, tail, task)))
+        return 0;
+    return offer_after_clash(queue, tail, task);
+}
+
+/* Never succeeds while head is FROZEN, which no stamp is. */
+TPE_HOT bool try_poll(slot_queue *queue, uint64_t head, tpe_task *task) {
+    const tpe_slot *slot = slot_at(queue, atomic_load(&queue->head_segment), head);
+    if (!holds(slot, head))
+        return false;
+    read_slot(slot, task);
+    return atomic_compare_exchange_strong(&queue->head, &head, head + 1);
+}
+
 /* Leaves tail's cache line alone, except at the end of a segment. */
+TPE_RARE bool poll_after_miss(slot_queue *queue, uint64_t head, tpe_task *task) {
+    unsigned pauses = FIRST_BACK_OFF;
+    do {
+        if (head != atomic_load(&queue->head))
+            back_off(&pauses);
+        else if (!(head & FROZEN) && (covers(queue, atomic_load(&queue->head_segment), head) ||
+                                      head == atomic_load(&queue->tail)))
+            return false;
+        else
+            catch_up(queue);
+        head = atomic_load(&queue->head);
+    } while (!try_poll(queue, head, task));
+    return true;
+}
+
+/* A taker right behind a flood shares each cache line with the offer that is writing it, and both
+ * then run at the speed of a line's journey. So while offers pour in, let them pull ahead. */
+TPE_RARE bool poll_at_a_distance(slot_queue *queue, uint64_t head, tpe_task *task) {
+    uint64_t tail = atomic_load_explicit(&queue->tail, memory_order_relaxed); /* only a hint */
+    while (tail > head + 1 && tail - head < GOOD_DISTANCE) {
+        tpe_cpu_pause(PAUSES_PER_GLANCE);
+        uint64_t before = tail;
+        tail = atomic_load_explicit(&queue->tail, memory_order_relaxed);
+        if (tail - before < FLOOD_PER_GLANCE)
+            break;
+    }
+    head = atomic_load(&queue->head);
+    return try_poll(queue, head, task) || poll_after_miss(queue, head, task);
+}
+
 static bool slot_poll_ready(void *self, tpe_task *task) {
     slot_queue *queue = self;
-    for (unsigned pauses = FIRST_BACK_OFF;;) {
-        uint64_t head = atomic_load(&queue->head);
-        tpe_segment *segment = atomic_load(&queue->head_segment);
-        tpe_slot *slot = slot_at(queue, segment, head);
-        if (holds(slot, head)) { /* never while FROZEN, which no stamp has */
-            read_slot(slot, task);
-            if (atomic_compare_exchange_strong(&queue->head, &head, head + 1))
-                return true;
-            back_off(&pauses);
-        } else if (head != atomic_load(&queue->head)) {
-            back_off(&pauses);
-        } else if (!(head & FROZEN) &&
-                   (covers(queue, segment, head) || head == atomic_load(&queue->tail))) {
-            return false;
-        } else {
-            catch_up(queue);
-        }
-    }
+    uint64_t head = atomic_load(&queue->head);
+    if (TPE_UNLIKELY(head % POLLS_PER_DISTANCE_CHECK == 0))
+        return poll_at_a_distance(queue, head, task);
+    return TPE_LIKELY(try_poll(queue, head, task)) ? true : poll_after_miss(queue, head, task);
 }
 
 /* Exact unless polls overlap it. Zero only if the queue was empty, and never more than it held. */

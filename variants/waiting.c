@@ -13,7 +13,7 @@ enum {
     /* Each look takes a cache line from the submitter, so let a few tasks gather between looks. */
     LOOK_INTERVAL_NS = 400,
     /* The submitter may be waiting for this very CPU. */
-    YIELD_INTERVAL_NS = 2000,
+    YIELD_INTERVAL_NS = 8000,
     FUTURE_SPIN_NS = 5000,
 };
 
@@ -37,7 +37,7 @@ static void spin_for_a_short_wait(tpe_pace *pace, bool (*look)(void *), void *co
             now = last_yield = tpe_now();
         } else {
             for (int64_t next_look = now + LOOK_INTERVAL_NS; now < next_look; now = tpe_now())
-                tpe_cpu_pause();
+                tpe_cpu_pause(1);
         }
         if (look(context))
             return;

@@ -4,8 +4,6 @@
 #include "executor/pool/termination.h"
 #include "executor/threads/clock.h"
 
-enum { PAUSES_PER_LOOK = 4 };
-
 static int attempt_outcome(void *future) {
     static const int results[] = {[TPE_FUTURE_PENDING] = TPE_NOT_YET,
                                   [TPE_FUTURE_DONE] = 0,
@@ -21,8 +19,7 @@ static void watch_briefly(tpe_future *future, int64_t timeout) {
         return;
     int64_t until = tpe_deadline(span);
     while (attempt_outcome(future) == TPE_NOT_YET && !tpe_has_passed(until))
-        for (int i = 0; i < PAUSES_PER_LOOK; i++)
-            tpe_cpu_pause();
+        tpe_cpu_pause(1);
 }
 
 int tpe_future_get_timed(tpe_future *future, int64_t timeout_ns, void **value) {

@@ -21,7 +21,7 @@ void tpe_wake_sleeper(tpe_pool *pool);
 
 /* Call after a task has entered the queue. */
 static inline void tpe_announce_task(tpe_pool *pool) {
-    if (tpe_needs_waking(atomic_load(&pool->idlers.census)))
+    if (TPE_UNLIKELY(tpe_needs_waking(atomic_load(&pool->idlers.census))))
         tpe_wake_sleeper(pool);
 }
 

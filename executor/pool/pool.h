@@ -16,6 +16,7 @@
 #ifndef TPE_POOL_H
 #define TPE_POOL_H
 
+#include "executor/hints.h"
 #include "executor/memory.h"
 #include "executor/seams.h"
 #include "executor/threads/fork.h"

@@ -24,13 +24,14 @@ static inline int tpe_workers_of(uint32_t word) {
 
 static inline uint32_t tpe_word_load(tpe_pool *pool) {
     const struct tpe_counts *counts = pool->variant.counts;
-    return counts ? counts->load(&pool->state) : atomic_load(&pool->state.bits);
+    return TPE_UNLIKELY(counts) ? counts->load(&pool->state) : atomic_load(&pool->state.bits);
 }
 
 static inline bool tpe_word_swap(tpe_pool *pool, uint32_t expected, uint32_t desired) {
     const struct tpe_counts *counts = pool->variant.counts;
-    return counts ? counts->compare_and_set(&pool->state, expected, desired)
-                  : atomic_compare_exchange_strong(&pool->state.bits, &expected, desired);
+    return TPE_UNLIKELY(counts)
+               ? counts->compare_and_set(&pool->state, expected, desired)
+               : atomic_compare_exchange_strong(&pool->state.bits, &expected, desired);
 }
 
 static inline tpe_state tpe_run_state(tpe_pool *pool) {

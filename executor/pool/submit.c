@@ -10,42 +10,40 @@
 #include "executor/pool/worker.h"
 #include "executor/threads/clock.h"
 
-#define HOT static inline __attribute__((always_inline))
-
 /* While the task went in, the pool may have shut down or lost its last worker. A task that can no
  * longer be withdrawn has been run or handed back by someone else, and so was accepted. */
-static int recheck_slowly(tpe_pool *pool, const tpe_task *task) {
+TPE_RARE int recheck_slowly(tpe_pool *pool, const tpe_task *task) {
     if (tpe_run_state(pool) != TPE_RUNNING && tpe_withdraw(pool, task))
         return TPE_EREJECTED;
     int error = tpe_ensure_worker(pool);
     return error && tpe_withdraw(pool, task) ? error : 0;
 }
 
-HOT int recheck(tpe_pool *pool, const tpe_task *task) {
+TPE_HOT int recheck(tpe_pool *pool, const tpe_task *task) {
     bool served = tpe_run_state(pool) == TPE_RUNNING && atomic_load(&pool->serving) > 0;
-    return served ? 0 : recheck_slowly(pool, task);
+    return TPE_LIKELY(served) ? 0 : recheck_slowly(pool, task);
 }
 
-HOT bool below_core(void *self) {
+TPE_HOT bool below_core(void *self) {
     tpe_pool *pool = self;
-    return tpe_worker_count(pool) < atomic_load(&pool->core);
+    return TPE_UNLIKELY(tpe_worker_count(pool) < atomic_load(&pool->core));
 }
 
-HOT bool grows_before_queueing(void *pool) {
+TPE_HOT bool grows_before_queueing(void *pool) {
     return tpe_wants_worker(pool, 1);
 }
 
-HOT int start_worker(void *self, const void *task, bool within_core) {
+TPE_HOT int start_worker(void *self, const void *task, bool within_core) {
     tpe_pool *pool = self;
     return tpe_add_worker(pool, task, atomic_load(within_core ? &pool->core : &pool->max));
 }
 
-HOT int enqueue(void *self, const void *task) {
+TPE_HOT int enqueue(void *self, const void *task) {
     tpe_pool *pool = self;
     if (tpe_run_state(pool) != TPE_RUNNING)
         return TPE_EREJECTED;
     int error = pool->impl.ops.offer(pool->queue, task);
-    if (error)
+    if (TPE_UNLIKELY(error))
         return error;
     tpe_announce_task(pool);
     tpe_grow_if_wanted(pool);
@@ -66,17 +64,18 @@ int tpe_queue_delayed(tpe_pool *pool, const tpe_task *task) {
 }
 
 /* Every task of a scheduler goes through the queue, which is what keeps it until it is due. */
-static int admit_delayed(tpe_pool *pool, const tpe_task *task) {
+TPE_RARE int admit_delayed(tpe_pool *pool, const tpe_task *task) {
     if (tpe_run_state(pool) != TPE_RUNNING)
         return TPE_EREJECTED;
     int error = tpe_queue_delayed(pool, task);
     return error ? error : recheck(pool, task);
 }
 
-HOT int admit(tpe_pool *pool, const tpe_task *task) {
+TPE_HOT int admit(tpe_pool *pool, const tpe_task *task) {
     static const tpe_admission_steps steps = {below_core, grows_before_queueing, start_worker,
                                               enqueue};
-    return tpe_is_scheduler(pool) ? admit_delayed(pool, task) : tpe_admission(&steps, pool, task);
+    return TPE_UNLIKELY(tpe_is_scheduler(pool)) ? admit_delayed(pool, task)
+                                                : tpe_admission(&steps, pool, task);
 }
 
 /* For a task that may be a future's entry. */
@@ -90,19 +89,19 @@ static int admit_any(tpe_pool *pool, const tpe_task *task) {
     return error;
 }
 
-static int reject(tpe_pool *pool, const tpe_task *task) {
+TPE_RARE int reject(tpe_pool *pool, const tpe_task *task) {
     atomic_fetch_add_explicit(&pool->rejected, 1, memory_order_relaxed);
     return atomic_load(&pool->reject)(pool, task, pool->config.context);
 }
 
 /* Checks a submission, and makes the pool's copy of its task. */
-HOT int prepare(tpe_pool *pool, const tpe_task *task, tpe_task *copy) {
+TPE_HOT int prepare(tpe_pool *pool, const tpe_task *task, tpe_task *copy) {
     int error = tpe_check_pool(pool);
     if (error || !task || !task->run)
         return error ? error : TPE_EINVAL;
     *copy = *task;
     copy->due_ns = 0;
-    if (pool->stamps_tasks) {
+    if (TPE_UNLIKELY(pool->stamps_tasks)) {
         const tpe_future *future = tpe_future_of(task);
         copy->due_ns = future && future->scheduled ? atomic_load(&future->due) : tpe_now();
     }

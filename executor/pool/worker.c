@@ -17,7 +17,7 @@
 static void *worker_main(void *self);
 
 static void count_free(tpe_pool *pool, int change) {
-    if (pool->variant.growth)
+    if (TPE_UNLIKELY(pool->variant.growth))
         atomic_fetch_add(&pool->free_workers, change);
 }
 

@@ -13,7 +13,7 @@ int tpe_ensure_worker(tpe_pool *pool);
 /* Threads-first growth only: whether the queue, with `more` tasks, outnumbers the free workers. */
 static inline bool tpe_wants_worker(tpe_pool *pool, size_t more) {
     const struct tpe_growth *growth = pool->variant.growth;
-    return growth &&
+    return TPE_UNLIKELY(growth) &&
            growth->wants_worker(tpe_queue_size(pool) + more, atomic_load(&pool->free_workers));
 }
 

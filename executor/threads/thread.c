@@ -71,5 +71,5 @@ void tpe_relax(unsigned *turns) {
     else if ((*turns)++ >= RELAX_SPINS)
         sched_yield();
     else
-        tpe_cpu_pause();
+        tpe_cpu_pause(1);
 }

@@ -62,14 +62,16 @@ static inline bool tpe_signal_take(tpe_thread *self, unsigned signal) {
 /* Sleeps until one of the signals is set (true; it stays set) or the deadline passes (false). */
 bool tpe_signal_await(tpe_thread *self, unsigned signals, int64_t deadline);
 
-static inline void tpe_cpu_pause(void) {
+static inline void tpe_cpu_pause(unsigned times) {
+    while (times-- > 0) {
 #if defined(__x86_64__) || defined(__i386__)
-    __builtin_ia32_pause();
+        __builtin_ia32_pause();
 #elif defined(__aarch64__)
-    __asm__ volatile("isb");
+        __asm__ volatile("isb");
 #else
-    atomic_signal_fence(memory_order_seq_cst);
+        atomic_signal_fence(memory_order_seq_cst);
 #endif
+    }
 }
 
 /* One turn of waiting for another thread to finish a short step. Gives up the CPU more and more as
