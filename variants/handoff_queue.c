@@ -103,15 +103,18 @@ static int handoff_offer(void *self, const tpe_task *task) {
     for (;;) {
         uint64_t shown = atomic_load(&queue->tickets_shown), ticket = 0;
         seat *place = best_seat(queue, &ticket);
-        if (place && swap_ticket(place, ticket, BUSY)) {
+        /* A scan misses a worker who sits down behind it. That matters if it found nobody, and to a
+         * fair queue. */
+        if ((!place || queue->fair) && shown != atomic_load(&queue->tickets_shown))
+            continue;
+        if (!place)
+            return TPE_EREJECTED;
+        if (swap_ticket(place, ticket, BUSY)) {
             tpe_taker *taker = place->taker;
             atomic_store(&place->ticket, VACANT);
             tpe_taker_hand(taker, task);
             return 0;
         }
-        /* A scan misses a worker who sits down behind it while one ahead of it leaves. */
-        if (!place && shown == atomic_load(&queue->tickets_shown))
-            return TPE_EREJECTED;
     }
 }
 
@@ -121,7 +124,8 @@ const tpe_queue_impl tpe_handoff_queue = {
             .offer = handoff_offer,
             .poll = tpe_poll_nothing,
             .size = tpe_size_nothing,
-            .sift = tpe_sift_nothing},
+            .sift = tpe_sift_nothing,
+            .close = tpe_close_nothing},
     .enlist = handoff_enlist,
     .withdraw = handoff_withdraw,
 };

@@ -6,6 +6,8 @@
 
 #include <sched.h>
 
+#define CLOSED (INT64_C(1) << 62) /* in count */
+
 typedef struct sharded_queue {
     alignas(TPE_APART) _Atomic int64_t count;
 
@@ -26,7 +28,7 @@ static int sharded_offer(void *self, const tpe_task *task) {
     sharded_queue *queue = self;
     int64_t count = atomic_load(&queue->count);
     do {
-        if (count >= atomic_load(&queue->capacity))
+        if ((count & CLOSED) || count >= atomic_load(&queue->capacity))
             return TPE_EREJECTED;
     } while (!atomic_compare_exchange_weak(&queue->count, &count, count + 1));
 
@@ -50,7 +52,7 @@ static bool sharded_poll_ready(void *self, tpe_task *task) {
 
 static size_t sharded_size(void *self) {
     sharded_queue *queue = self;
-    return atomic_load(&queue->count);
+    return atomic_load(&queue->count) & ~CLOSED;
 }
 
 static bool sharded_poll(void *self, tpe_task *task) {
@@ -81,6 +83,11 @@ static void sharded_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *co
     for (int i = 0; i < queue->shard_count && !sum.stopped; i++)
         queue->part.ops.sift(queue->shards[i], in_order, sieve_and_tally, &sum);
     atomic_fetch_sub(&queue->count, sum.taken);
+}
+
+static void sharded_close(void *self) {
+    sharded_queue *queue = self;
+    atomic_fetch_or(&queue->count, CLOSED);
 }
 
 static int sharded_set_capacity(void *self, int64_t capacity) {
@@ -165,6 +172,7 @@ static const tpe_queue_impl sharded_impl = {
             .poll = sharded_poll,
             .size = sharded_size,
             .sift = sharded_sift,
+            .close = sharded_close,
             .set_capacity = sharded_set_capacity},
     .poll_ready = sharded_poll_ready,
     .attend = sharded_attend,

@@ -20,7 +20,8 @@
 
 #include <pthread.h>
 
-#define FROZEN (UINT64_C(1) << 63)
+#define FROZEN (UINT64_C(1) << 63) /* in head */
+#define CLOSED (UINT64_C(1) << 62) /* in tail, which it puts beyond every segment */
 
 #ifndef LINKED_SEGMENT_SLOTS /* a power of two; tests make it tiny */
 #define LINKED_SEGMENT_SLOTS 2048
@@ -60,6 +61,10 @@ static void back_off(unsigned *pauses) {
         *pauses *= 2;
 }
 
+TPE_HOT uint64_t end_position(slot_queue *queue) {
+    return atomic_load(&queue->tail) & ~CLOSED;
+}
+
 /* Acquire pairs with the release in extend: a segment's base is set after its last takers left. */
 TPE_HOT bool covers(const slot_queue *queue, const tpe_segment *segment, uint64_t position) {
     return position - atomic_load_explicit(&segment->base, memory_order_acquire) < queue->span;
@@ -91,7 +96,7 @@ TPE_HOT void publish(tpe_slot *slot, uint64_t position, const tpe_task *task) {
 static bool extend(slot_queue *queue) {
     pthread_mutex_lock(&queue->lock);
     tpe_segment *last = atomic_load(&queue->tail_segment);
-    uint64_t tail = atomic_load(&queue->tail);
+    uint64_t tail = end_position(queue);
     tpe_segment *added = covers(queue, last, tail) ? last : tpe_segment_take(&queue->store);
     if (added && added != last) {
         added->prev = last;
@@ -166,7 +171,7 @@ TPE_HOT bool try_offer(slot_queue *queue, uint64_t tail, const tpe_task *task) {
 TPE_RARE int offer_patiently(slot_queue *queue, const tpe_task *task) {
     for (unsigned pauses = FIRST_BACK_OFF;;) {
         uint64_t tail = atomic_load(&queue->tail);
-        if (is_full(queue, tail))
+        if ((tail & CLOSED) || is_full(queue, tail))
             return TPE_EREJECTED;
         if (try_offer(queue, tail, task))
             return 0;
@@ -207,7 +212,7 @@ TPE_RARE bool poll_after_miss(slot_queue *queue, uint64_t head, tpe_task *task) 
         if (head != atomic_load(&queue->head))
             back_off(&pauses);
         else if (!(head & FROZEN) && (covers(queue, atomic_load(&queue->head_segment), head) ||
-                                      head == atomic_load(&queue->tail)))
+                                      head == end_position(queue)))
             return false;
         else
             catch_up(queue);
@@ -219,11 +224,11 @@ TPE_RARE bool poll_after_miss(slot_queue *queue, uint64_t head, tpe_task *task) 
 /* A taker right behind a flood shares each cache line with the offer that is writing it, and both
  * then run at the speed of a line's journey. So while offers pour in, let them pull ahead. */
 TPE_RARE bool poll_at_a_distance(slot_queue *queue, uint64_t head, tpe_task *task) {
-    uint64_t tail = atomic_load_explicit(&queue->tail, memory_order_relaxed); /* only a hint */
+    uint64_t tail = end_position(queue);
     while (tail > head + 1 && tail - head < GOOD_DISTANCE) {
         tpe_cpu_pause(PAUSES_PER_GLANCE);
         uint64_t before = tail;
-        tail = atomic_load_explicit(&queue->tail, memory_order_relaxed);
+        tail = end_position(queue);
         if (tail - before < FLOOD_PER_GLANCE)
             break;
     }
@@ -243,7 +248,7 @@ static bool slot_poll_ready(void *self, tpe_task *task) {
 static size_t slot_size(void *self) {
     slot_queue *queue = self;
     uint64_t head = atomic_load(&queue->head) & ~FROZEN;
-    uint64_t tail = atomic_load(&queue->tail);
+    uint64_t tail = end_position(queue);
     if (head == tail)
         return 0;
     head = atomic_load(&queue->head) & ~FROZEN;
@@ -294,7 +299,7 @@ static void slot_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *conte
     (void)in_order;
     slot_queue *queue = self;
     pthread_mutex_lock(&queue->lock);
-    uint64_t head = atomic_fetch_or(&queue->head, FROZEN), tail = atomic_load(&queue->tail);
+    uint64_t head = atomic_fetch_or(&queue->head, FROZEN), tail = end_position(queue);
     cursor at = {segment_at_head(queue), head};
     bool gaps = false;
     for (int verdict = 0; at.position < tail && !(verdict & TPE_SIFT_STOP);) {
@@ -310,7 +315,13 @@ static void slot_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *conte
         }
     }
     atomic_store(&queue->head, gaps ? close_gaps(queue, head, at) : head);
+    segment_at_head(queue); /* no poll may come to recycle what we emptied */
     pthread_mutex_unlock(&queue->lock);
+}
+
+static void slot_close(void *self) {
+    slot_queue *queue = self;
+    atomic_fetch_or(&queue->tail, CLOSED);
 }
 
 static int slot_set_capacity(void *self, int64_t capacity) {
@@ -355,7 +366,7 @@ static int array_create(void **self, const tpe_config *config) {
         return TPE_ENOMEM;
     while (slots < ceiling)
         slots *= 2;
-    return create(self, config->capacity, slots, UINT64_MAX);
+    return create(self, config->capacity, slots, CLOSED);
 }
 
 static int linked_create(void **self, const tpe_config *config) {
@@ -371,7 +382,8 @@ static void slot_destroy(void *self) {
 #define SLOT_QUEUE_OPS(create_fn)                                                                  \
     {                                                                                              \
         .create = (create_fn), .destroy = slot_destroy, .offer = slot_offer, .poll = slot_poll,    \
-        .size = slot_size, .sift = slot_sift, .set_capacity = slot_set_capacity                    \
+        .size = slot_size, .sift = slot_sift, .close = slot_close,                                 \
+        .set_capacity = slot_set_capacity                                                          \
     }
 
 const tpe_queue_impl tpe_slot_array_queue = {.ops = SLOT_QUEUE_OPS(array_create),

@@ -25,10 +25,10 @@ static void release_service(tpe_completions *service) {
         free(service);
 }
 
-static void deliver(tpe_future *future) {
+static void deliver(tpe_future *future, bool was_accepted) {
     tpe_completions *service = future->service;
     pthread_mutex_lock(&service->lock);
-    if (!service->closed) {
+    if (was_accepted && !service->closed) {
         *service->end = tpe_future_retain(future);
         service->end = &future->next_delivered;
     }
@@ -74,10 +74,7 @@ int tpe_completions_submit(tpe_completions *service, const tpe_callable *callabl
     if (error)
         return error;
     tpe_completions_follow(service, future);
-    error = tpe_future_submit(service->pool, future, NULL, holder);
-    if (error)
-        release_service(service);
-    return error;
+    return tpe_future_submit(service->pool, future, NULL, holder);
 }
 
 typedef struct taking {

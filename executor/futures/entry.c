@@ -46,7 +46,9 @@ static int queue_next_run(tpe_pool *pool, tpe_future *future) {
 
     tpe_future_retain(future);
     tpe_future_mark_queued(future, pool);
-    int error = tpe_queue_delayed(pool, &entry);
+    int error = pool->impl.offer_again(pool->queue, &entry);
+    if (!error)
+        tpe_announce_delayed(pool, &entry);
     /* A cancel or a shutdown that came meanwhile looked for the entry in vain. */
     if (!error && !may_repeat(pool, future))
         tpe_remove_future(pool, future);

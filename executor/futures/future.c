@@ -61,7 +61,7 @@ static bool advance(tpe_future *future, unsigned stage, tpe_future_state outcome
 static void announce(tpe_future *future) {
     tpe_waitlist_wake_all(&future->waiters);
     if (future->deliver)
-        future->deliver(future);
+        future->deliver(future, true);
     if (future->callable.on_done)
         future->callable.on_done(future, future->callable.done_context);
 }
@@ -75,9 +75,13 @@ void tpe_future_mark_loose(tpe_future *future) {
     advance(future, LOOSE, TPE_FUTURE_PENDING);
 }
 
+/* Relaxed: published by the change of stage. */
+static void set_runner(tpe_future *future, tpe_thread *runner) {
+    atomic_store_explicit(&future->runner, runner, memory_order_relaxed);
+}
+
 bool tpe_future_begin_run(tpe_future *future) {
-    /* Relaxed: published by the change of stage. */
-    atomic_store_explicit(&future->runner, tpe_current_thread(), memory_order_relaxed);
+    set_runner(future, tpe_current_thread());
     return advance(future, RUNNING, TPE_FUTURE_PENDING);
 }
 
@@ -94,26 +98,34 @@ void tpe_future_end_run(tpe_future *future, int failure, void *value) {
     tpe_future_release(future);
 }
 
+static void settle_unrun(tpe_future *future, tpe_future_state outcome) {
+    set_runner(future, tpe_current_thread());
+    if (advance(future, LOOSE, outcome))
+        announce(future);
+}
+
+void tpe_future_hand_back(tpe_future *future) {
+    settle_unrun(future, TPE_FUTURE_CANCELLED);
+    set_runner(future, NULL);
+}
+
 void tpe_future_fail(tpe_future *future, int failure) {
     future->failure = failure;
-    if (advance(future, LOOSE, TPE_FUTURE_FAILED))
-        announce(future);
+    settle_unrun(future, TPE_FUTURE_FAILED);
 }
 
 void tpe_future_dispose_entry(void *entry_arg) {
     tpe_future *future = entry_arg;
-    if (advance(future, LOOSE, TPE_FUTURE_CANCELLED))
-        announce(future);
+    settle_unrun(future, TPE_FUTURE_CANCELLED);
     if (future->callable.dispose)
         future->callable.dispose(future->callable.arg);
-    advance(future, RELEASED, TPE_FUTURE_CANCELLED);
-    tpe_waitlist_wake_all(&future->waiters);
-    tpe_future_release(future);
+    tpe_future_abandon(future);
 }
 
 void tpe_future_abandon(tpe_future *future) {
-    advance(future, RELEASED, TPE_FUTURE_CANCELLED);
-    tpe_waitlist_wake_all(&future->waiters); /* a handler may have kept a reference */
+    if (advance(future, RELEASED, TPE_FUTURE_CANCELLED) && future->deliver)
+        future->deliver(future, false);
+    tpe_waitlist_wake_all(&future->waiters);
     tpe_future_release(future);
 }
 
@@ -151,8 +163,9 @@ bool tpe_future_is_released(const tpe_future *future) {
     return (atomic_load(&future->word) & STAGE) == RELEASED;
 }
 
-bool tpe_future_runs_here(const tpe_future *future) {
-    return (atomic_load(&future->word) & STAGE) == RUNNING &&
+bool tpe_future_is_held_here(const tpe_future *future) {
+    unsigned stage = atomic_load(&future->word) & STAGE;
+    return (stage == RUNNING || stage == LOOSE) &&
            atomic_load_explicit(&future->runner, memory_order_relaxed) == tpe_current_thread();
 }
 

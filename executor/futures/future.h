@@ -31,7 +31,7 @@ struct tpe_future {
     unsigned generation;
     int32_t spin_ns;
     tpe_pool *home;               /* while queued */
-    _Atomic(tpe_thread *) runner; /* while running */
+    _Atomic(tpe_thread *) runner; /* while running, or being dropped */
     tpe_waitlist waiters;         /* for the outcome, or for release */
 
     tpe_repeat repeat;
@@ -40,8 +40,8 @@ struct tpe_future {
     atomic_size_t heap_index;
     tpe_future *next_swept; /* for whoever took the entry out of a queue */
 
-    /* A completion service: told once, when the future settles. */
-    void (*deliver)(tpe_future *future);
+    /* A completion service: told once, when the future settles or is abandoned. */
+    void (*deliver)(tpe_future *future, bool was_accepted);
     tpe_completions *service;
     tpe_future *next_delivered;
 };
@@ -70,16 +70,18 @@ void tpe_future_mark_loose(tpe_future *future);
 bool tpe_future_begin_run(tpe_future *future);
 /* Settles with the body's result, unless cancelled meanwhile, and drops the entry's reference. */
 void tpe_future_end_run(tpe_future *future, int failure, void *value);
+/* Cancels the future and keeps the entry, for the user. */
+void tpe_future_hand_back(tpe_future *future);
 /* Settles as failed, unless settled already. The entry is still to be disposed of. */
 void tpe_future_fail(tpe_future *future, int failure);
-/* Drops an entry that was never accepted, with no callback. */
+/* Drops an entry that was never accepted, with none of the user's callbacks. */
 void tpe_future_abandon(tpe_future *future);
 void tpe_future_drop_value(const tpe_future *future, void *value);
 
 /* For anyone with a reference. */
 bool tpe_future_mark_cancelled(tpe_future *future, bool interrupt);
 bool tpe_future_is_released(const tpe_future *future);
-bool tpe_future_runs_here(const tpe_future *future);
+bool tpe_future_is_held_here(const tpe_future *future); /* in its body or a callback */
 /* The pool that has accepted the entry, pinned until tpe_future_unpin; or NULL. */
 tpe_pool *tpe_future_pin_home(tpe_future *future);
 void tpe_future_unpin(tpe_future *future);

@@ -40,27 +40,27 @@ int tpe_future_get(tpe_future *future, void **value) {
     return tpe_future_get_timed(future, TPE_FOREVER, value);
 }
 
-/* Takes the entry out of its queue, if it is in one. Returns that pool, with a
- * hold for the caller to release; or NULL. */
-static tpe_pool *recall(tpe_future *future, bool only_if_removing_on_cancel) {
+/* Takes the entry out of its queue, if it is in one. If true, the caller has the entry, and a hold
+ * on its pool to release. */
+static bool recall(tpe_future *future, bool only_if_removing_on_cancel, tpe_scope *hold) {
     tpe_pool *pool = tpe_future_pin_home(future);
     if (!pool)
-        return NULL;
+        return false;
     bool wanted = !only_if_removing_on_cancel || atomic_load(&pool->remove_on_cancel);
     if (wanted)
-        tpe_hold(pool);
+        tpe_hold(pool, hold);
     bool taken = wanted && tpe_unqueue_future(pool, future);
     tpe_future_unpin(future);
     if (wanted && !taken)
-        tpe_release_hold(pool);
-    return taken ? pool : NULL;
+        tpe_release_hold(hold);
+    return taken;
 }
 
 static void recall_and_dispose(tpe_future *future, bool only_if_removing_on_cancel) {
-    tpe_pool *pool = recall(future, only_if_removing_on_cancel);
-    if (pool) {
+    tpe_scope hold;
+    if (recall(future, only_if_removing_on_cancel, &hold)) {
         tpe_future_dispose_entry(future);
-        tpe_release_hold(pool);
+        tpe_release_hold(&hold);
     }
 }
 
@@ -84,17 +84,17 @@ static int attempt_release(void *future) {
 
 int tpe_future_join(tpe_future *future, int64_t timeout_ns) {
     int error = tpe_check_future(future);
-    if (error || tpe_future_runs_here(future))
+    if (error || tpe_future_is_held_here(future))
         return error ? error : TPE_EDEADLOCK;
     return tpe_waitlist_await(&future->waiters, attempt_release, future, timeout_ns);
 }
 
 bool tpe_future_run(tpe_future *future) {
-    tpe_pool *pool = tpe_check_future(future) || future->scheduled ? NULL : recall(future, false);
-    if (!pool)
+    tpe_scope hold;
+    if (tpe_check_future(future) || future->scheduled || !recall(future, false, &hold))
         return false;
     tpe_future_mark_loose(future);
-    tpe_release_hold(pool);
+    tpe_release_hold(&hold);
     tpe_task entry = tpe_future_entry(future);
     entry.run(entry.arg);
     return true;

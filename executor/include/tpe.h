@@ -139,7 +139,8 @@ typedef struct tpe_hooks {
     /* Once, in the thread that ends the pool, before those who await termination are woken. */
     int (*terminated)(tpe_pool *pool, void *context);
     /* Java's uncaught-exception handler, in the thread that failed: for plain tasks, hooks,
-     * periodic tasks, and futures that nobody holds. task is NULL for the terminated hook. */
+     * periodic tasks, and futures with no holder and no on_done. task is NULL for the terminated
+     * hook. */
     void (*on_failure)(tpe_pool *pool, const tpe_task *task, int failure, void *context);
 } tpe_hooks;
 
@@ -168,7 +169,8 @@ extern const struct tpe_wait tpe_wait_spin;
 extern const struct tpe_wait tpe_wait_adaptive;
 /* Grows to max before it queues, unless a worker is idle, as Tomcat does. */
 extern const struct tpe_growth tpe_growth_threads_first;
-/* One array or linked queue for each NUMA node, under one total bound; FIFO for each node. */
+/* One array or linked queue for each NUMA node, under one total bound; FIFO for each node.
+ * Needs node_of_cpu; other queue kinds are TPE_EINVAL. */
 extern const struct tpe_shard tpe_shard_node;
 
 extern const tpe_variant tpe_faithful; /* all NULL */
@@ -237,7 +239,7 @@ TPE_MUST_CHECK int tpe_create(tpe_pool **pool, const tpe_config *config);
 /* Shuts down, lets the queue finish, joins every thread and frees the pool. Not interruptible.
  * The pool's own tasks may go on using it, and other threads its futures; another thread may still
  * be returning from the shutdown call, but from no other. NULL is a no-op. TPE_EDEADLOCK from the
- * pool's own tasks and hooks. */
+ * pool's own tasks and callbacks. */
 int tpe_destroy(tpe_pool *pool);
 
 /* ---- Submitting ------------------------------------------------------------------------------ */
@@ -337,7 +339,7 @@ int tpe_shutdown(tpe_pool *pool);
 int tpe_shutdown_now(tpe_pool *pool, tpe_task_list *unrun);
 
 /* Both: TPE_ETIMEDOUT, TPE_EINTERRUPTED, and TPE_EDEADLOCK for a limit above zero from the pool's
- * own tasks and hooks. */
+ * own tasks and callbacks. */
 int tpe_await_termination(tpe_pool *pool, int64_t timeout_ns);
 /* Waits until nothing is queued or running. */
 int tpe_await_idle(tpe_pool *pool, int64_t timeout_ns);
@@ -415,7 +417,7 @@ bool tpe_future_cancel(tpe_future *future, bool interrupt);
 
 /* Waits until the library is done with the task's argument: its body has returned, or it has been
  * disposed of. A cancelled future is taken out of the queue for that. TPE_ETIMEDOUT,
- * TPE_EINTERRUPTED, and TPE_EDEADLOCK from the body itself. */
+ * TPE_EINTERRUPTED, and TPE_EDEADLOCK from the thread that has yet to finish with it. */
 int tpe_future_join(tpe_future *future, int64_t timeout_ns);
 
 /* Takes a future that is still queued out of the queue and runs it here, without hooks or
@@ -484,8 +486,8 @@ enum {
 typedef int (*tpe_sieve_fn)(const tpe_task *task, void *sieve_context);
 
 /* A queue only stores tasks; the pool does all the waiting and waking. Any thread may call any of
- * these at any time, and each must take effect in one step: under a lock, or by sequentially
- * consistent atomics. None may wait for a task or for room, or call the pool. */
+ * these at any time, and each but sift must take effect in one step: under a lock, or by
+ * sequentially consistent atomics. None may wait for a task or for room, or call the pool. */
 typedef struct tpe_queue_type {
     /* Reads what it needs (capacity, context) from the config. Its error goes to tpe_create. */
     int (*create)(void **queue, const tpe_config *config);
@@ -498,6 +500,8 @@ typedef struct tpe_queue_type {
     size_t (*size)(void *queue);
     /* Shows each task to the sieve, in leaving order if asked, while none can leave. */
     void (*sift)(void *queue, bool in_order, tpe_sieve_fn sieve, void *sieve_context);
+    /* At shutdown, perhaps more than once: every later offer returns TPE_EREJECTED. */
+    void (*close)(void *queue);
     /* Optional. */
     int (*set_capacity)(void *queue, int64_t capacity);
 } tpe_queue_type;

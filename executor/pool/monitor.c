@@ -37,8 +37,7 @@ static tpe_stats take_stats(tpe_pool *pool) {
                        .failed = atomic_load(&pool->failed),
                        .rejected = atomic_load(&pool->rejected),
                        .threads_started = pool->threads_started};
-    /* A late submitter's task can be in a finished pool's queue for an instant, on its way out. */
-    stats.queued = stats.state >= TPE_TIDYING ? 0 : tpe_queue_size(pool);
+    stats.queued = tpe_queue_size(pool);
     stats.task_count = stats.completed + stats.active + stats.queued;
 
     /* One pass could miss a task that moves from a worker not yet seen to one already seen. */

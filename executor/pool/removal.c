@@ -34,7 +34,7 @@ bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future) {
     return wanted.found;
 }
 
-/* An equal task that was queued earlier serves as well: the two cannot be told apart. */
+/* With no worker serving, an equal task can only be from a submitter in the same plight. */
 bool tpe_withdraw(tpe_pool *pool, const tpe_task *task) {
     search wanted = {.task = *task};
     pool->impl.ops.sift(pool->queue, false, take_match, &wanted);
@@ -47,7 +47,8 @@ bool tpe_remove(tpe_pool *pool, tpe_run_fn run, void *arg, tpe_task *removed) {
     if (tpe_check_pool(pool) || !run)
         return false;
     search wanted = {.task = {.run = run, .arg = arg}, .any_dispose = true};
-    tpe_hold(pool);
+    tpe_scope hold;
+    tpe_hold(pool, &hold);
     pool->impl.ops.sift(pool->queue, false, take_match, &wanted);
     if (wanted.found && removed) {
         *removed = wanted.task;
@@ -55,26 +56,25 @@ bool tpe_remove(tpe_pool *pool, tpe_run_fn run, void *arg, tpe_task *removed) {
     } else if (wanted.found) {
         tpe_task_dispose(&wanted.task);
     }
-    tpe_release_hold(pool);
+    tpe_release_hold(&hold);
     return wanted.found;
 }
 
 void tpe_hand_back(const tpe_task *task) {
     tpe_future *future = tpe_future_of(task);
-    if (future) {
-        tpe_future_mark_loose(future);
-        tpe_future_mark_cancelled(future, false);
-    }
+    if (future)
+        tpe_future_hand_back(future);
 }
 
 bool tpe_remove_future(tpe_pool *pool, tpe_future *future) {
     if (tpe_check_pool(pool) || !future)
         return false;
-    tpe_hold(pool);
+    tpe_scope hold;
+    tpe_hold(pool, &hold);
     bool found = tpe_unqueue_future(pool, future);
     if (found)
         tpe_future_dispose_entry(future);
-    tpe_release_hold(pool);
+    tpe_release_hold(&hold);
     return found;
 }
 
@@ -121,9 +121,10 @@ int tpe_purge(tpe_pool *pool) {
     int error = tpe_check_pool(pool);
     if (error)
         return error;
-    tpe_hold(pool);
+    tpe_scope hold;
+    tpe_hold(pool, &hold);
     tpe_sweep(pool);
-    tpe_release_hold(pool);
+    tpe_release_hold(&hold);
     return 0;
 }
 

@@ -23,6 +23,8 @@ void tpe_begin_load_log(tpe_pool *pool) {
 }
 
 static int run_and_log(tpe_pool *pool, const tpe_task *task) {
+    if (tpe_future_get_state(tpe_future_of(task)) == TPE_FUTURE_CANCELLED)
+        return task->run(task->arg); /* which only drops it */
     usage before = usage_so_far();
     int failure = task->run(task->arg);
     usage after = usage_so_far();

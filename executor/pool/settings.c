@@ -25,7 +25,7 @@ static bool queue_is_valid(const tpe_config *config) {
         return config->capacity == TPE_UNBOUNDED;
     case TPE_QUEUE_CUSTOM:
         return custom && custom->create && custom->destroy && custom->offer && custom->poll &&
-               custom->size && custom->sift;
+               custom->size && custom->sift && custom->close;
     }
     return false;
 }

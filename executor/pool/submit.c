@@ -10,18 +10,22 @@
 #include "executor/pool/worker.h"
 #include "executor/threads/clock.h"
 
-/* While the task went in, the pool may have shut down or lost its last worker. A task that can no
- * longer be withdrawn has been run or handed back by someone else, and so was accepted. */
-TPE_RARE int recheck_slowly(tpe_pool *pool, const tpe_task *task) {
-    if (tpe_run_state(pool) != TPE_RUNNING && tpe_withdraw(pool, task))
-        return TPE_EREJECTED;
+/* A task that can no longer be withdrawn has been taken by someone else, and so was accepted. */
+TPE_RARE int find_worker_or_withdraw(tpe_pool *pool, const tpe_task *task) {
     int error = tpe_ensure_worker(pool);
     return error && tpe_withdraw(pool, task) ? error : 0;
 }
 
+/* The last worker may have left while the task went in. */
 TPE_HOT int recheck(tpe_pool *pool, const tpe_task *task) {
-    bool served = tpe_run_state(pool) == TPE_RUNNING && atomic_load(&pool->serving) > 0;
-    return TPE_LIKELY(served) ? 0 : recheck_slowly(pool, task);
+    return TPE_LIKELY(atomic_load(&pool->serving) > 0) ? 0 : find_worker_or_withdraw(pool, task);
+}
+
+/* A sharded queue counts a task before it knows that it can store it, and someone may have seen. */
+TPE_RARE int offer_failed(tpe_pool *pool, int error) {
+    if (error != TPE_EREJECTED)
+        tpe_review(pool);
+    return error;
 }
 
 TPE_HOT bool below_core(void *self) {
@@ -44,31 +48,30 @@ TPE_HOT int enqueue(void *self, const void *task) {
         return TPE_EREJECTED;
     int error = pool->impl.ops.offer(pool->queue, task);
     if (TPE_UNLIKELY(error))
-        return error;
+        return offer_failed(pool, error);
     tpe_announce_task(pool);
     tpe_grow_if_wanted(pool);
     return recheck(pool, task);
 }
 
-int tpe_queue_delayed(tpe_pool *pool, const tpe_task *task) {
-    int error = pool->impl.ops.offer(pool->queue, task);
-    if (error)
-        return error;
+void tpe_announce_delayed(tpe_pool *pool, const tpe_task *task) {
     /* A timekeeper that is up sooner will find the task: it drops its alarm, and then looks. */
     if (task->due_ns < atomic_load(&pool->idlers.alarm))
         tpe_announce_task(pool);
     /* One more worker is welcome; whether there is any at all is for the caller's recheck. */
     if (below_core(pool))
         tpe_add_worker(pool, NULL, atomic_load(&pool->core));
-    return 0;
 }
 
 /* Every task of a scheduler goes through the queue, which is what keeps it until it is due. */
 TPE_RARE int admit_delayed(tpe_pool *pool, const tpe_task *task) {
     if (tpe_run_state(pool) != TPE_RUNNING)
         return TPE_EREJECTED;
-    int error = tpe_queue_delayed(pool, task);
-    return error ? error : recheck(pool, task);
+    int error = pool->impl.ops.offer(pool->queue, task);
+    if (error)
+        return error;
+    tpe_announce_delayed(pool, task);
+    return recheck(pool, task);
 }
 
 TPE_HOT int admit(tpe_pool *pool, const tpe_task *task) {
@@ -165,10 +168,13 @@ int tpe_reject_discard(tpe_pool *pool, const tpe_task *task, void *context) {
 /* False if there was nothing to evict. */
 static bool evict_oldest(tpe_pool *pool) {
     tpe_task oldest;
-    if (!pool->impl.ops.poll(pool->queue, &oldest))
-        return false;
-    tpe_task_dispose(&oldest);
-    return true;
+    tpe_scope hold;
+    tpe_hold(pool, &hold);
+    bool found = pool->impl.ops.poll(pool->queue, &oldest);
+    if (found)
+        tpe_task_dispose(&oldest);
+    tpe_release_hold(&hold);
+    return found;
 }
 
 int tpe_reject_discard_oldest(tpe_pool *pool, const tpe_task *task, void *context) {
@@ -177,9 +183,6 @@ int tpe_reject_discard_oldest(tpe_pool *pool, const tpe_task *task, void *contex
     while (error == TPE_EREJECTED && may_retry && tpe_run_state(pool) == TPE_RUNNING) {
         bool evicted = evict_oldest(pool);
         error = admit_any(pool, task);
-        /* If the newcomer did not take the evicted task's place, the queue has shrunk. */
-        if (evicted && error)
-            tpe_review(pool);
         may_retry = error && (evicted || tpe_queue_size(pool) > 0);
     }
     return error == TPE_EREJECTED ? tpe_reject_discard(pool, task, context) : error;

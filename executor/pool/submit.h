@@ -3,7 +3,7 @@
 
 #include "executor/pool/pool.h"
 
-/* Puts a task whose due_ns is set in a scheduler's queue, whatever the state. TPE_ENOMEM. */
-int tpe_queue_delayed(tpe_pool *pool, const tpe_task *task);
+/* Call after a task has entered a scheduler's queue. */
+void tpe_announce_delayed(tpe_pool *pool, const tpe_task *task);
 
 #endif

@@ -58,13 +58,16 @@ void tpe_review(tpe_pool *pool) {
     tpe_review_ending(pool);
 }
 
-void tpe_hold(tpe_pool *pool) {
+void tpe_hold(tpe_pool *pool, tpe_scope *hold) {
+    tpe_scope_enter(hold, pool); /* so that a callback cannot wait for the end that we hold off */
     pthread_mutex_lock(&pool->lock);
     pool->holds++;
     pthread_mutex_unlock(&pool->lock);
 }
 
-void tpe_release_hold(tpe_pool *pool) {
+void tpe_release_hold(const tpe_scope *hold) {
+    tpe_pool *pool = hold->pool;
+    tpe_scope_leave(hold);
     tpe_waitlist_wake_one(&pool->room);
     pthread_mutex_lock(&pool->lock);
     pool->holds--;

@@ -12,7 +12,7 @@ void tpe_review_ending(tpe_pool *pool);
 /* A hold keeps the pool from terminating, and so from being destroyed, while a call empties the
  * queue and disposes of what it took. Releasing one reviews the pool, and is the last touch of it.
  */
-void tpe_hold(tpe_pool *pool);
-void tpe_release_hold(tpe_pool *pool);
+void tpe_hold(tpe_pool *pool, tpe_scope *hold);
+void tpe_release_hold(const tpe_scope *hold);
 
 #endif

@@ -94,8 +94,8 @@ static int start_or_unreserve(tpe_pool *pool, const tpe_task *first_task, int if
     int error = start(pool, first_task);
     if (error) {
         tpe_uncount_worker(pool);
-        /* Room has not really appeared: waking a blocked submitter would wake this one for ever. */
-        tpe_review_ending(pool);
+        /* A blocked submitter that is declined goes on waiting, and would wake itself for ever. */
+        (error == TPE_EDECLINED ? tpe_review_ending : tpe_review)(pool);
     }
     return error == TPE_EDECLINED ? if_declined : error;
 }

@@ -7,6 +7,7 @@
 typedef struct array_queue {
     pthread_mutex_t lock;
     size_t head, count, capacity, slots;
+    bool closed;
     tpe_task ring[];
 } array_queue;
 
@@ -36,7 +37,7 @@ static int array_create(void **self, const tpe_config *config) {
 static int array_offer(void *self, const tpe_task *task) {
     array_queue *queue = self;
     pthread_mutex_lock(&queue->lock);
-    bool fits = queue->count < queue->capacity;
+    bool fits = !queue->closed && queue->count < queue->capacity;
     if (fits)
         *nth(queue, queue->count++) = *task;
     pthread_mutex_unlock(&queue->lock);
@@ -82,6 +83,13 @@ static void array_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *cont
     pthread_mutex_unlock(&queue->lock);
 }
 
+static void array_close(void *self) {
+    array_queue *queue = self;
+    pthread_mutex_lock(&queue->lock);
+    queue->closed = true;
+    pthread_mutex_unlock(&queue->lock);
+}
+
 static int array_set_capacity(void *self, int64_t capacity) {
     array_queue *queue = self;
     pthread_mutex_lock(&queue->lock);
@@ -97,5 +105,6 @@ const tpe_queue_impl tpe_array_queue = {
             .poll = array_poll,
             .size = array_size,
             .sift = array_sift,
+            .close = array_close,
             .set_capacity = array_set_capacity},
 };

@@ -20,7 +20,7 @@ typedef struct heap {
     entry *entries;
     size_t count, slots;
     uint64_t capacity, next_serial;
-    bool by_deadline;
+    bool by_deadline, closed;
     tpe_compare_fn compare;
     void *context;
 } heap;
@@ -115,11 +115,10 @@ static void heap_destroy(void *self) {
     free(queue);
 }
 
-static int heap_offer(void *self, const tpe_task *task) {
-    heap *queue = self;
+static int insert(heap *queue, const tpe_task *task, bool even_if_closed) {
     int error = 0;
     pthread_mutex_lock(&queue->lock);
-    if (queue->count >= queue->capacity)
+    if (queue->count >= queue->capacity || (queue->closed && !even_if_closed))
         error = TPE_EREJECTED;
     else if (queue->count == queue->slots &&
              !resize(queue, queue->slots ? 2 * queue->slots : FEWEST_SLOTS))
@@ -128,6 +127,14 @@ static int heap_offer(void *self, const tpe_task *task) {
         rise(queue, queue->count++, (entry){*task, queue->next_serial++});
     pthread_mutex_unlock(&queue->lock);
     return error;
+}
+
+static int heap_offer(void *self, const tpe_task *task) {
+    return insert(self, task, false);
+}
+
+static int heap_offer_again(void *self, const tpe_task *task) {
+    return insert(self, task, true);
 }
 
 static bool poll_head(heap *queue, tpe_task *task, bool only_if_due) {
@@ -197,6 +204,13 @@ static bool heap_remove_future(void *self, tpe_future *future) {
     return found;
 }
 
+static void heap_close(void *self) {
+    heap *queue = self;
+    pthread_mutex_lock(&queue->lock);
+    queue->closed = true;
+    pthread_mutex_unlock(&queue->lock);
+}
+
 static int heap_set_capacity(void *self, int64_t capacity) {
     heap *queue = self;
     pthread_mutex_lock(&queue->lock);
@@ -212,6 +226,7 @@ const tpe_queue_impl tpe_priority_queue = {
             .poll = heap_poll,
             .size = heap_size,
             .sift = heap_sift,
+            .close = heap_close,
             .set_capacity = heap_set_capacity},
     .remove_future = heap_remove_future,
 };
@@ -222,8 +237,10 @@ const tpe_queue_impl tpe_delay_queue = {
             .offer = heap_offer,
             .poll = heap_poll_due,
             .size = heap_size,
-            .sift = heap_sift},
+            .sift = heap_sift,
+            .close = heap_close},
     .attend = heap_next_due,
     .poll_early = heap_poll,
+    .offer_again = heap_offer_again,
     .remove_future = heap_remove_future,
 };

@@ -14,6 +14,7 @@ typedef struct linked_queue {
     alignas(TPE_APART) pthread_mutex_t put_lock;
     node *last;
     int64_t capacity;
+    bool closed;
 
     alignas(TPE_APART) pthread_mutex_t take_lock;
     node *first;
@@ -51,7 +52,7 @@ static int linked_offer(void *self, const tpe_task *task) {
     *added = (node){.task = *task};
 
     pthread_mutex_lock(&queue->put_lock);
-    bool fits = atomic_load(&queue->count) < queue->capacity;
+    bool fits = !queue->closed && atomic_load(&queue->count) < queue->capacity;
     if (fits) {
         queue->last->next = added;
         queue->last = added;
@@ -109,6 +110,13 @@ static void linked_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *con
     pthread_mutex_unlock(&queue->put_lock);
 }
 
+static void linked_close(void *self) {
+    linked_queue *queue = self;
+    pthread_mutex_lock(&queue->put_lock);
+    queue->closed = true;
+    pthread_mutex_unlock(&queue->put_lock);
+}
+
 static int linked_set_capacity(void *self, int64_t capacity) {
     linked_queue *queue = self;
     pthread_mutex_lock(&queue->put_lock);
@@ -124,5 +132,6 @@ const tpe_queue_impl tpe_linked_queue = {
             .poll = linked_poll,
             .size = linked_size,
             .sift = linked_sift,
+            .close = linked_close,
             .set_capacity = linked_set_capacity},
 };

@@ -23,15 +23,17 @@ typedef struct tpe_taker {
 typedef struct tpe_queue_impl {
     tpe_queue_type ops;
 
-    /* A cheaper poll that may miss a task whose offer has not returned yet. */
+    /* A cheaper poll that may find nothing while some offer has yet to return. */
     bool (*poll_ready)(void *queue, tpe_task *task);
 
     /* Called by a worker about to sleep; returns when some worker should call again, or
      * TPE_FOREVER. A worker that leaves the pool passes TPE_FOREVER as the time. */
     int64_t (*attend)(void *queue, int64_t now);
 
-    /* Delay queues, and only they: the head, due or not. */
+    /* Delay queues, and only they: the head, due or not; and an offer that a closed queue takes
+     * too, for a periodic task's next run. */
     bool (*poll_early)(void *queue, tpe_task *task);
+    int (*offer_again)(void *queue, const tpe_task *task);
 
     /* Quicker than a sift. */
     bool (*remove_future)(void *queue, tpe_future *future);
@@ -52,7 +54,8 @@ static inline void tpe_taker_hand(tpe_taker *taker, const tpe_task *task) {
     tpe_signal(taker->thread, TPE_SIGNAL_HANDED);
 }
 
-/* The storing half of a synchronous queue. */
+/* The storing half of a synchronous queue. It need not close: what it accepts, a worker has. */
+void tpe_close_nothing(void *queue);
 bool tpe_poll_nothing(void *queue, tpe_task *task);
 size_t tpe_size_nothing(void *queue);
 void tpe_sift_nothing(void *queue, bool in_order, tpe_sieve_fn sieve, void *context);

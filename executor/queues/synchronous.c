@@ -10,6 +10,10 @@ typedef struct synchronous_queue {
     bool fair;
 } synchronous_queue;
 
+void tpe_close_nothing(void *queue) {
+    (void)queue;
+}
+
 bool tpe_poll_nothing(void *queue, tpe_task *task) {
     (void)queue, (void)task;
     return false;
@@ -71,7 +75,8 @@ const tpe_queue_impl tpe_synchronous_queue = {
             .offer = synchronous_offer,
             .poll = tpe_poll_nothing,
             .size = tpe_size_nothing,
-            .sift = tpe_sift_nothing},
+            .sift = tpe_sift_nothing,
+            .close = tpe_close_nothing},
     .enlist = synchronous_enlist,
     .withdraw = synchronous_withdraw,
 };

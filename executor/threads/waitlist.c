@@ -55,6 +55,7 @@ static int attempt_or_sleep(tpe_waitlist *list, int (*attempt)(void *), void *co
     if (result == TPE_NOT_YET && atomic_load(&self.listed))
         tpe_signal_await(self.thread, TPE_SIGNAL_WAKE | TPE_SIGNAL_INTERRUPT, deadline);
     leave(list, &self);
+    tpe_signal_take(self.thread, TPE_SIGNAL_WAKE); /* or a worker would never look at rest */
     return result == TPE_NOT_YET ? attempt(context) : result;
 }
 

@@ -87,6 +87,10 @@ static int fifo_set_capacity(void *queue, int64_t capacity) {
     return 0;
 }
 
+static void fifo_close(void *queue) {
+    fifo_set_capacity(queue, 0);
+}
+
 const tpe_queue_type own_queue = {
     .create = fifo_create,
     .destroy = free,
@@ -94,5 +98,6 @@ const tpe_queue_type own_queue = {
     .poll = fifo_poll,
     .size = fifo_size,
     .sift = fifo_sift,
+    .close = fifo_close,
     .set_capacity = fifo_set_capacity,
 };
