@@ -136,7 +136,7 @@ static int64_t idle_deadline(tpe_pool *pool, uint32_t word, bool timed_out) {
 }
 
 /* False when the worker is to leave; it is then no longer counted. */
-static inline bool next_task(tpe_worker *worker, tpe_task *task) {
+TPE_RARE bool wait_or_leave(tpe_worker *worker, tpe_task *task) {
     tpe_pool *pool = worker->pool;
     for (bool timed_out = false;;) {
         uint32_t word = tpe_word_load(pool);
@@ -160,18 +160,29 @@ static inline bool next_task(tpe_worker *worker, tpe_task *task) {
     }
 }
 
-static inline int run_task(tpe_worker *worker, const tpe_task *task) {
+/* The usual case of wait_or_leave, kept apart so that it stays short. */
+TPE_HOT bool next_task(tpe_worker *worker, tpe_task *task) {
+    tpe_pool *pool = worker->pool;
+    uint32_t word = tpe_word_load(pool);
+    bool carries_on =
+        tpe_state_of(word) == TPE_RUNNING && tpe_workers_of(word) <= atomic_load(&pool->max);
+    return TPE_LIKELY(carries_on && pool->impl.poll_ready(pool->queue, task)) ||
+           wait_or_leave(worker, task);
+}
+
+TPE_HOT int run_task(tpe_worker *worker, const tpe_task *task) {
     tpe_pool *pool = worker->pool;
     /* In this order: if the interrupt that we clear was tpe_shutdown_now's, we see its state. */
     tpe_signal_take(&worker->thread, TPE_SIGNAL_INTERRUPT);
-    if (tpe_run_state(pool) >= TPE_STOP)
+    if (TPE_UNLIKELY(tpe_run_state(pool) >= TPE_STOP))
         tpe_interrupt(&worker->thread);
 
     /* Release, for monitor.c: who sees the edge sees what the worker did before it. */
     uint64_t edges = atomic_load_explicit(&worker->task_edges, memory_order_relaxed);
     atomic_store_explicit(&worker->task_edges, edges + 1, memory_order_release);
-    int failure = pool->watches_tasks ? tpe_run_watched(pool, task) : task->run(task->arg);
-    if (failure)
+    int failure =
+        TPE_UNLIKELY(pool->watches_tasks) ? tpe_run_watched(pool, task) : task->run(task->arg);
+    if (TPE_UNLIKELY(failure))
         atomic_fetch_add(&pool->failed, 1);
     atomic_store_explicit(&worker->task_edges, edges + 2, memory_order_release);
     return failure;
@@ -183,7 +194,7 @@ static bool work(tpe_worker *worker) {
     tpe_task task = worker->first_task;
     worker->first_task.run = NULL;
     for (bool has_task = task.run != NULL;; has_task = false) {
-        if (!has_task) {
+        if (TPE_LIKELY(!has_task)) {
             has_task = next_task(worker, &task);
             count_free(pool, -1);
             if (!has_task)
@@ -191,7 +202,7 @@ static bool work(tpe_worker *worker) {
             tpe_waitlist_wake_one(&pool->room);
             tpe_grow_if_wanted(pool);
         }
-        if (run_task(worker, &task) != 0) {
+        if (TPE_UNLIKELY(run_task(worker, &task))) {
             tpe_uncount_worker(pool);
             return true;
         }

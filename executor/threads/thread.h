@@ -2,6 +2,8 @@
 #ifndef TPE_THREAD_H
 #define TPE_THREAD_H
 
+#include "executor/hints.h"
+
 #include <stdatomic.h>
 #include <tpe.h>
 
@@ -53,7 +55,7 @@ static inline bool tpe_signal_is_set(const tpe_thread *thread, unsigned signals)
 
 /* Clears one of the caller's own signals, and says whether it was set. */
 static inline bool tpe_signal_take(tpe_thread *self, unsigned signal) {
-    if (!tpe_signal_is_set(self, signal))
+    if (TPE_LIKELY(!tpe_signal_is_set(self, signal)))
         return false;
     atomic_fetch_and(&self->signals, ~signal);
     return true;

@@ -7,6 +7,7 @@
 #ifndef TPE_WAITLIST_H
 #define TPE_WAITLIST_H
 
+#include "executor/hints.h"
 #include "executor/list.h"
 
 #include <pthread.h>
@@ -35,7 +36,7 @@ void tpe_waitlist_wake_first(tpe_waitlist *list);
 
 /* Enough wherever waiters are interchangeable: each that stops waiting wakes the next. */
 static inline void tpe_waitlist_wake_one(tpe_waitlist *list) {
-    if (atomic_load(&list->count) > 0)
+    if (TPE_UNLIKELY(atomic_load(&list->count) > 0))
         tpe_waitlist_wake_first(list);
 }
 
