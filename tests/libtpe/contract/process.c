@@ -106,6 +106,8 @@ static bool child_is_refused_and_starts_afresh(tpe_future *inherited, probe *tas
 
     tpe_pool *fresh = NULL;
     tpe_config config = sized(1, 1, 1);
+    /* Too large for the stack of a parent's thread to be reused, which confuses ThreadSanitizer. */
+    config.stack_size = 64 << 20;
     return tpe_create(&fresh, &config) == 0 && tpe_execute(fresh, probe_run, task) == 0 &&
            tpe_destroy(fresh) == 0 && task->runs == 1;
 }
@@ -118,7 +120,7 @@ static void forked_child_cannot_use_the_pool_but_can_make_one(void) {
     pid_t child = fork();
     if (child == 0) {
         feed_watchdog();
-        _exit(child_is_refused_and_starts_afresh(busy->future, task) ? 0 : 1);
+        exit(child_is_refused_and_starts_afresh(busy->future, task) ? 0 : 1);
     }
     int status = -1;
     assert_int_equal(waitpid(child, &status, 0), child);
