@@ -54,6 +54,15 @@ test('libtpe-resources',
   timeout: 600,
 )
 
+test('libtpe-preemption',
+  executable('test_preemption', 'preemption.c',
+    dependencies: [libtpe_test_support, tpe_static_dep],
+    link_args: '-Wl,--wrap=pthread_mutex_lock,--wrap=tpe_interrupt',
+  ),
+  suite: 'libtpe',
+  timeout: 600,
+)
+
 foreach name : ['stress', 'teardown']
   test('libtpe-' + name,
     executable('test_' + name, name + '.c', dependencies: [libtpe_test_support, tpe_dep]),

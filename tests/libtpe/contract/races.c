@@ -10,6 +10,7 @@ enum { ROUNDS = 100 };
 /* Holds the thread that makes one chosen call on the queue. */
 static struct trap {
     probe *gate;
+    _Atomic(tpe_thread *) worker;
     atomic_int offers, empty_looks; /* each counts down to the call */
 } trap;
 
@@ -30,12 +31,20 @@ static bool trapped_poll(void *queue, tpe_task *task) {
     return found;
 }
 
+static size_t trapped_size(void *queue) {
+    size_t size = own_queue.size(queue);
+    if (size == 0 && tpe_current_thread() == trap.worker)
+        pass(&trap.empty_looks);
+    return size;
+}
+
 static void create_trapped(int core) {
     static tpe_queue_type trapped;
     destroy();
     trapped = own_queue;
     trapped.offer = trapped_offer;
     trapped.poll = trapped_poll;
+    trapped.size = trapped_size;
     trap = (struct trap){.gate = stubborn()};
     tpe_config config = sized(core, 1, 4);
     config.queue_type = &trapped;
@@ -77,10 +86,11 @@ static void task_queued_just_after_the_last_worker_left_runs(void) {
 /* Each of a worker's first looks at the empty queue, on its way to sleep or to leave. */
 static void task_queued_just_after_a_worker_looked_runs(void) {
     for (int core = 0; core <= 1; core++) {
-        for (int look = 1; look <= 4; look++) {
+        for (int look = 1; look <= 8; look++) {
             create_trapped(core);
             assert_ok(tpe_set_keep_alive(pool, 1));
             probe *busy = started(execute(held()));
+            trap.worker = busy->handle;
             trap.empty_looks = look;
             finish(busy);
             assert_eventually(trap.gate->runs || (stats().at_rest && stats().active == 0));

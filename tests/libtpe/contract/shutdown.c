@@ -213,6 +213,25 @@ static void callback_cannot_wait_for_the_call_that_it_is_part_of(void) {
     assert_int_equal(task->answer, TPE_EDEADLOCK);
 }
 
+static void look_when_dropped(void *arg) {
+    probe *task = arg;
+    tpe_stats now;
+    WAIT_UNTIL(tpe_get_stats(pool, &now) == 0 && now.pool_size == 0 && now.at_rest);
+    task->answer = tpe_is_terminated(pool);
+    task->disposals++;
+}
+
+static void termination_waits_for_the_last_disposal(void) {
+    create_busy(1);
+    probe *task = quick();
+    tpe_task entry = task_of(task);
+    entry.dispose = look_when_dropped;
+    assert_ok(booked(task, tpe_execute_task(pool, &entry)));
+    assert_ok(tpe_shutdown_now(pool, NULL));
+    assert_false(task->answer);
+    assert_terminates();
+}
+
 static pthread_key_t thread_end;
 
 static void end_slowly(void *arg) {
@@ -261,5 +280,6 @@ TOPIC(shutdown, CHECK(shutdown_lets_accepted_tasks_finish, STORES),
       CHECK(failing_terminated_hook_still_wakes_all_waiters, ANY),
       CHECK(task_cannot_wait_for_its_own_pool, ANY),
       CHECK(callback_cannot_wait_for_the_call_that_it_is_part_of, STORES | PLAIN),
+      CHECK(termination_waits_for_the_last_disposal, STORES),
       CHECK(destroy_finishes_the_queue_and_joins_every_thread, STORES),
       CHECK(destroying_one_pool_leaves_another_running, ANY));

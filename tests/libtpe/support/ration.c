@@ -1,5 +1,7 @@
 #include "tests/libtpe/support/ration.h"
 
+#include "tests/libtpe/support/wrap.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stddef.h>
@@ -25,12 +27,6 @@ static bool grant(ration *self) {
     errno = ENOMEM;
     return false;
 }
-
-/* Declares both of the linker's names for a function, and begins our definition. */
-#define WRAP(type, name, ...)                                                                      \
-    type __real_##name(__VA_ARGS__);                                                               \
-    type __wrap_##name(__VA_ARGS__);                                                               \
-    type __wrap_##name(__VA_ARGS__)
 
 WRAP(void *, malloc, size_t size) {
     return grant(&memory_ration) ? __real_malloc(size) : NULL;
