@@ -90,3 +90,5 @@ if not meson.is_cross_build()
     workdir: meson.current_build_dir(),
   )
 endif
+
+subdir('queues')

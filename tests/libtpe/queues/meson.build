@@ -1,0 +1,37 @@
+# ThreadSanitizer cannot follow coroutines, and on their one thread it would have nothing to find.
+one_thread_args = cc.get_supported_arguments('-fno-sanitize=thread')
+
+# The queues' own sources, compiled again so that they can be paused at every step.
+stepped_queues = static_library('stepped_queues',
+  '../../../executor/queues/array.c',
+  '../../../executor/queues/heap.c',
+  '../../../executor/queues/linked.c',
+  '../../../executor/queues/synchronous.c',
+  '../../../variants/handoff_queue.c',
+  '../../../variants/segments.c',
+  '../../../variants/sharded_queue.c',
+  '../../../variants/slot_queue.c',
+  c_args: ['-include', meson.current_source_dir() / 'stepped.h', '-DLINKED_SEGMENT_SLOTS=2',
+           one_thread_args],
+  include_directories: [root_inc, tpe_inc],
+)
+
+test('libtpe-histories',
+  executable('test_histories', 'histories.c', 'history.c', 'scheduler.c', 'trial.c',
+    c_args: one_thread_args,
+    dependencies: [cmocka_dep, tpe_static_dep],
+    include_directories: root_inc,
+    link_whole: stepped_queues,
+  ),
+  suite: 'libtpe',
+  timeout: 600,
+)
+
+test('libtpe-spike',
+  executable('test_spike', 'spike.c',
+    dependencies: [libtpe_test_support, tpe_static_dep],
+    link_args: '-Wl,--wrap=mmap64',
+  ),
+  suite: 'libtpe',
+  timeout: 600,
+)
