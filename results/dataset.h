@@ -26,6 +26,16 @@ bool dataset_has(const dataset *data, unsigned point, unsigned repeat);
 /* The point's trials (trial_record *) by repeat, or those of the point that it is the same as. */
 const GPtrArray *dataset_trials(const dataset *data, unsigned point);
 
+static inline const trial_record *trial_at(const GPtrArray *trials, unsigned i) {
+    return g_ptr_array_index(trials, i);
+}
+
+/* The point whose trials stand for this one: itself, unless it is a duplicate. */
+unsigned dataset_original(const dataset *data, unsigned point);
+
+/* The sound trial in the middle by share lost and then by tasks completed, or NULL. */
+const trial_record *dataset_middle_trial(const dataset *data, unsigned point);
+
 /* The metric over the point's sound trials. The four counts of the books all come from one middle
  * trial, so that they still add up. */
 median_estimate dataset_estimate(const dataset *data, unsigned point, metric_id metric);
@@ -36,6 +46,7 @@ ratio_estimate dataset_ratio(const dataset *data, unsigned point, const dataset 
 
 /* Whether any sound trial measured the metric. */
 bool dataset_measured(const dataset *data, metric_id metric);
+bool dataset_point_measured(const dataset *data, unsigned point, metric_id metric);
 
 typedef struct {
     unsigned sound, failed;      /* trials */

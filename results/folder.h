@@ -9,8 +9,9 @@ typedef struct results_folder results_folder;
 
 /* Creates the folder for this sweep, or resumes the one that holds it, dropping a torn last line.
  * Takes the manifest, also on failure. The folder stays locked until it is closed or the process
- * dies; children do not hold the lock. Refuses, and changes nothing in, a folder that is in use,
- * damaged, of a newer format, or holds other files or a different sweep, machine or build. */
+ * dies; the programs that it starts do not hold the lock. Refuses, and changes nothing in, a folder
+ * that is in use, damaged, of a newer format, or holds files of these names or a different sweep,
+ * machine or build. */
 results_folder *folder_open(const char *path, sweep_manifest *manifest, GError **error);
 void folder_close(results_folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(results_folder, folder_close)

@@ -8,7 +8,16 @@
 #include <jansson.h>
 #include <stdint.h>
 
-enum { RESULTS_FORMAT_VERSION = 1 };
+enum { RESULTS_FORMAT_VERSION = 1, MANIFEST_MAX_PARTS = 100000 };
+
+/* Lists of points and of settings are GArrays of their indices. */
+static inline GArray *index_list_new(void) {
+    return g_array_new(FALSE, FALSE, sizeof(unsigned));
+}
+
+static inline unsigned index_at(const GArray *list, unsigned i) {
+    return g_array_index(list, unsigned, i);
+}
 
 typedef struct {
     const char *text; /* as a user would type it: "200us"; NULL where the setting does not apply */
@@ -92,14 +101,27 @@ const setting_value *manifest_value(const sweep_manifest *manifest, unsigned poi
 /* The setting's index, or -1. */
 int manifest_find_setting(const sweep_manifest *manifest, const char *name);
 
+/* The index of the level with this text, or -1. */
+int setting_find_level(const manifest_setting *setting, const char *text);
+
+/* The same, but adds a copy of the value if it is new. */
+unsigned setting_add_level(manifest_setting *setting, setting_value value);
+
 /* Whether any of its values is a number. */
 bool setting_is_numeric(const manifest_setting *setting);
 
 /* The indices (unsigned) of the settings that tell the points apart. */
 GArray *manifest_axes(const sweep_manifest *manifest);
 
+/* For each point, a number below `*count` that it shares with the points that agree with it in
+ * `settings`. Groups are numbered in order of first appearance. Free with g_free(). */
+unsigned *manifest_group(const sweep_manifest *manifest, const GArray *settings, unsigned *count);
+
 /* Names a point by some of its settings: "pool=fast core=2". Free with g_free(). */
 char *manifest_describe(const sweep_manifest *manifest, unsigned point, const GArray *settings);
+
+/* The point's text for each setting that has more than one value. */
+json_t *manifest_varying_json(const sweep_manifest *manifest, unsigned point);
 
 json_t *manifest_to_json(const sweep_manifest *manifest);
 sweep_manifest *manifest_from_json(const json_t *json, GError **error);

@@ -16,8 +16,12 @@ typedef struct {
 
 /* The interval runs between two of the samples, so it assumes nothing about their distribution.
  * It is the narrowest such that reaches 95%. Fewer than six samples cannot: it is then their whole
- * range, and `confidence` says what that is worth (94% for five, 75% for three). Sorts `samples`. */
+ * range, and `confidence` says what that is worth (94% for five, 75% for three). Sorts `samples`.
+ */
 median_estimate statistics_median(double *samples, size_t count);
+
+/* The confidence that statistics_median() reaches with this many samples; NAN below two. */
+double statistics_median_confidence(size_t count);
 
 /* The interval's larger half as a share of the median; INFINITY if there is no interval. */
 double estimate_spread(median_estimate estimate);

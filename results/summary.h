@@ -21,6 +21,21 @@ json_t *summary_sweep_json(const dataset *data);
  * intervals, a late generator, steal, throttling, and the manifest's own warnings. */
 GPtrArray *summary_warnings(const dataset *data);
 
+/* A line (char *) for each reason why points were skipped, with their number. */
+GPtrArray *summary_skipped(const dataset *data);
+
+/* Whether a list of all points shows this one: it is no duplicate, and in this folder's share. */
+bool summary_lists(const dataset *data, unsigned point);
+
+/* The few metrics (unsigned) that a table of this sweep leads with. */
+GArray *summary_leading_metrics(const dataset *data);
+
+/* "overloaded; 1 of 5 hung", or "". Free with g_free(). */
+char *summary_point_notes(const dataset *data, unsigned point);
+
+/* "medians of 5 trials with 94% intervals". Free with g_free(). */
+char *summary_method(const dataset *data);
+
 /* Writes summary.csv and benchmark.json into the folder. */
 bool summary_write_files(const dataset *data, const char *folder, GError **error);
 

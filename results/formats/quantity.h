@@ -10,6 +10,8 @@ typedef struct {
     char text[96];
 } short_text;
 
+short_text short_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 typedef struct {
     double divisor;
     const char *suffix; /* what follows the scaled number: " ms" */

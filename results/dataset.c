@@ -1,0 +1,164 @@
+#include "results/dataset.h"
+
+#include <math.h>
+
+static void free_record(void *record) {
+    record_free(record);
+}
+
+static void free_trials(void *trials) {
+    g_ptr_array_unref(trials);
+}
+
+dataset *dataset_new(sweep_manifest *manifest) {
+    dataset *data = g_new(dataset, 1);
+    *data = (dataset){manifest, g_ptr_array_new_with_free_func(free_trials)};
+    for (unsigned i = 0; i < manifest->points->len; i++)
+        g_ptr_array_add(data->trials_by_point, g_ptr_array_new_with_free_func(free_record));
+    return data;
+}
+
+void dataset_free(dataset *data) {
+    if (!data)
+        return;
+    manifest_free(data->manifest);
+    g_ptr_array_unref(data->trials_by_point);
+    g_free(data);
+}
+
+/* Where this repeat is, or would go. Trials are kept in order so that nothing made from them
+ * depends on the order in which they ran. */
+static unsigned position_of(const GPtrArray *trials, unsigned repeat) {
+    unsigned low = 0, high = trials->len;
+    while (low < high) {
+        unsigned middle = low + (high - low) / 2;
+        if (trial_at(trials, middle)->repeat < repeat)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void dataset_add(dataset *data, trial_record *record) {
+    GPtrArray *trials = g_ptr_array_index(data->trials_by_point, record->point);
+    g_ptr_array_insert(trials, (int)position_of(trials, record->repeat), record);
+}
+
+bool dataset_has(const dataset *data, unsigned point, unsigned repeat) {
+    const GPtrArray *trials = g_ptr_array_index(data->trials_by_point, point);
+    unsigned position = position_of(trials, repeat);
+    return position < trials->len && trial_at(trials, position)->repeat == repeat;
+}
+
+unsigned dataset_original(const dataset *data, unsigned point) {
+    while (manifest_point_at(data->manifest, point)->same_as >= 0)
+        point = manifest_point_at(data->manifest, point)->same_as;
+    return point;
+}
+
+const GPtrArray *dataset_trials(const dataset *data, unsigned point) {
+    return g_ptr_array_index(data->trials_by_point, dataset_original(data, point));
+}
+
+static bool has_value(const trial_record *trial, metric_id metric) {
+    return trial->status == TRIAL_OK && isfinite(trial->values[metric]);
+}
+
+static double *samples_of(const dataset *data, unsigned point, metric_id metric, size_t *count) {
+    const GPtrArray *trials = dataset_trials(data, point);
+    double *samples = g_new(double, trials->len);
+    *count = 0;
+    for (unsigned i = 0; i < trials->len; i++)
+        if (has_value(trial_at(trials, i), metric))
+            samples[(*count)++] = trial_at(trials, i)->values[metric];
+    return samples;
+}
+
+static int by_losses_then_completions(const void *a, const void *b) {
+    const double *x = (*(trial_record *const *)a)->values, *y = (*(trial_record *const *)b)->values;
+    metric_id key = islessgreater(x[METRIC_LOST_SHARE], y[METRIC_LOST_SHARE]) ? METRIC_LOST_SHARE
+                                                                              : METRIC_COMPLETED;
+    return (x[key] > y[key]) - (x[key] < y[key]);
+}
+
+const trial_record *dataset_middle_trial(const dataset *data, unsigned point) {
+    const GPtrArray *trials = dataset_trials(data, point);
+    g_autoptr(GPtrArray) sound = g_ptr_array_sized_new(trials->len);
+    for (unsigned i = 0; i < trials->len; i++)
+        if (trial_at(trials, i)->status == TRIAL_OK)
+            g_ptr_array_add(sound, trials->pdata[i]);
+    g_ptr_array_sort(sound, by_losses_then_completions);
+    return sound->len ? trial_at(sound, sound->len / 2) : NULL;
+}
+
+median_estimate dataset_estimate(const dataset *data, unsigned point, metric_id metric) {
+    size_t count;
+    g_autofree double *samples = samples_of(data, point, metric, &count);
+    median_estimate estimate = statistics_median(samples, count);
+    if (metric <= METRIC_DROPPED && count > 1) {
+        estimate.median = dataset_middle_trial(data, point)->values[metric];
+        estimate.low = fmin(estimate.low, estimate.median);
+        estimate.high = fmax(estimate.high, estimate.median);
+    }
+    return estimate;
+}
+
+ratio_estimate dataset_ratio(const dataset *data, unsigned point, const dataset *base,
+                             unsigned base_point, metric_id metric, size_t comparisons) {
+    size_t count, base_count;
+    g_autofree double *samples = samples_of(data, point, metric, &count);
+    g_autofree double *base_samples = samples_of(base, base_point, metric, &base_count);
+    return statistics_ratio(samples, count, base_samples, base_count, comparisons);
+}
+
+bool dataset_point_measured(const dataset *data, unsigned point, metric_id metric) {
+    const GPtrArray *trials = dataset_trials(data, point);
+    for (unsigned i = 0; i < trials->len; i++)
+        if (has_value(trial_at(trials, i), metric))
+            return true;
+    return false;
+}
+
+bool dataset_measured(const dataset *data, metric_id metric) {
+    for (unsigned point = 0; point < data->trials_by_point->len; point++)
+        if (dataset_point_measured(data, point, metric))
+            return true;
+    return false;
+}
+
+point_outcome dataset_outcome(const dataset *data, unsigned point) {
+    const GPtrArray *trials = dataset_trials(data, point);
+    point_outcome outcome = {0};
+    unsigned overloaded = 0, late = 0;
+    for (unsigned i = 0; i < trials->len; i++) {
+        const trial_record *trial = trial_at(trials, i);
+        outcome.simulated |= trial->simulated;
+        if (trial->status == TRIAL_OK) {
+            outcome.sound++;
+            overloaded += trial->overloaded;
+            late += trial->late_generator;
+        } else if (outcome.failed++ == 0) {
+            outcome.failure = trial;
+        }
+    }
+    outcome.overloaded = overloaded > 0 && 2 * overloaded >= outcome.sound;
+    outcome.late_generator = late > 0 && 2 * late >= outcome.sound;
+    return outcome;
+}
+
+const char *dataset_status(const dataset *data, unsigned point) {
+    point_outcome outcome = dataset_outcome(data, point);
+    if (outcome.sound)
+        return trial_status_name(TRIAL_OK);
+    if (outcome.failure)
+        return trial_status_name(outcome.failure->status);
+    return manifest_point_at(data->manifest, point)->skipped ? "skipped" : "not run";
+}
+
+bool dataset_simulated(const dataset *data) {
+    for (unsigned point = 0; point < data->trials_by_point->len; point++)
+        if (dataset_outcome(data, point).simulated)
+            return true;
+    return false;
+}

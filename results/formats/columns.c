@@ -1,0 +1,85 @@
+#include "results/formats/columns.h"
+
+#include <stdbool.h>
+
+enum { GAP = 2 };
+
+typedef struct {
+    char *text;
+    unsigned column, width;
+    bool right;
+} cell;
+
+struct columns {
+    GArray *cells;  /* row after row */
+    GArray *widths; /* of unsigned */
+    unsigned next_column;
+};
+
+static void clear_cell(void *pointer) {
+    g_free(((cell *)pointer)->text);
+}
+
+columns *columns_new(void) {
+    columns *table = g_new0(columns, 1);
+    table->cells = g_array_new(FALSE, FALSE, sizeof(cell));
+    table->widths = g_array_new(FALSE, TRUE, sizeof(unsigned));
+    g_array_set_clear_func(table->cells, clear_cell);
+    return table;
+}
+
+void columns_free(columns *table) {
+    g_array_unref(table->cells);
+    g_array_unref(table->widths);
+    g_free(table);
+}
+
+char *printable_text(const char *text) {
+    char *valid = g_utf8_make_valid(text, -1);
+    for (char *c = valid; *c; c++)
+        if (g_ascii_iscntrl(*c))
+            *c = ' ';
+    return valid;
+}
+
+static void add_cell(columns *table, const char *text, bool right) {
+    cell added = {printable_text(text ? text : "-"), table->next_column++, 0, right};
+    for (const char *c = added.text; *c; c = g_utf8_next_char(c)) {
+        gunichar character = g_utf8_get_char(c);
+        added.width += g_unichar_iswide(character) ? 2 : !g_unichar_iszerowidth(character);
+    }
+    g_array_append_val(table->cells, added);
+    g_array_set_size(table->widths, MAX(table->widths->len, table->next_column));
+    unsigned *width = &g_array_index(table->widths, unsigned, added.column);
+    *width = MAX(*width, added.width);
+}
+
+void columns_left(columns *table, const char *text) {
+    add_cell(table, text, false);
+}
+
+void columns_right(columns *table, const char *text) {
+    add_cell(table, text, true);
+}
+
+void columns_end_row(columns *table) {
+    table->next_column = 0;
+}
+
+void columns_append_to(const columns *table, GString *out) {
+    const cell *cells = (const cell *)table->cells->data;
+    int owed = 0; /* spaces, written only if text follows them on the line */
+    for (unsigned i = 0; i < table->cells->len; i++) {
+        int slack = (int)(g_array_index(table->widths, unsigned, cells[i].column) - cells[i].width);
+        owed += cells[i].right ? slack : 0;
+        if (*cells[i].text) {
+            g_string_append_printf(out, "%*s%s", owed, "", cells[i].text);
+            owed = 0;
+        }
+        owed += GAP + (cells[i].right ? 0 : slack);
+        if (i + 1 == table->cells->len || cells[i + 1].column == 0) {
+            g_string_append_c(out, '\n');
+            owed = 0;
+        }
+    }
+}

@@ -1,0 +1,23 @@
+/* A table of text, aligned for a terminal. */
+#ifndef RESULTS_FORMATS_COLUMNS_H
+#define RESULTS_FORMATS_COLUMNS_H
+
+#include <glib.h>
+
+typedef struct columns columns;
+
+columns *columns_new(void);
+void columns_free(columns *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(columns, columns_free)
+
+/* Each adds a cell to the current row. The text is copied, and NULL is shown as "-". */
+void columns_left(columns *table, const char *text);
+void columns_right(columns *table, const char *text);
+void columns_end_row(columns *table);
+
+void columns_append_to(const columns *table, GString *out);
+
+/* Valid UTF-8 with a space for each control character. Free with g_free(). */
+char *printable_text(const char *text);
+
+#endif

@@ -1,0 +1,54 @@
+#include "results/formats/file.h"
+
+#include <errno.h>
+
+static const char byte_order_mark[] = "\xEF\xBB\xBF";
+
+GMappedFile *file_map(const char *path, GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        results_fail(error, RESULTS_ERROR_INPUT, "%s: %s", path,
+                     g_file_test(path, G_FILE_TEST_EXISTS) ? "not a regular file"
+                                                           : "no such file or folder");
+        return NULL;
+    }
+    g_autoptr(GError) problem = NULL;
+    GMappedFile *file = g_mapped_file_new(path, FALSE, &problem);
+    if (!file)
+        results_fail(error, RESULTS_ERROR_INPUT, "%s", problem->message);
+    return file;
+}
+
+const char *file_text(GMappedFile *file, size_t *size) {
+    *size = g_mapped_file_get_length(file);
+    const char *text = *size ? g_mapped_file_get_contents(file) : "";
+    size_t mark = sizeof byte_order_mark - 1;
+    if (*size < mark || memcmp(text, byte_order_mark, mark) != 0)
+        return text;
+    *size -= mark;
+    return text + mark;
+}
+
+static bool replace(const char *folder, const char *name, const GString *contents,
+                    GFileSetContentsFlags flags, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GError) problem = NULL;
+    return g_file_set_contents_full(path, contents->str, (gssize)contents->len,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | flags, 0666, &problem) ||
+           results_fail(error, RESULTS_ERROR_FAILED, "cannot write %s: %s", path, problem->message);
+}
+
+bool file_write(const char *folder, const char *name, const GString *contents, GError **error) {
+    return replace(folder, name, contents, G_FILE_SET_CONTENTS_ONLY_EXISTING, error);
+}
+
+bool file_write_durably(const char *folder, const char *name, const GString *contents,
+                        GError **error) {
+    return replace(folder, name, contents, G_FILE_SET_CONTENTS_DURABLE, error);
+}
+
+bool file_make_folder(const char *path, GError **error) {
+    if (g_mkdir_with_parents(path, 0777) == 0)
+        return true;
+    return results_fail(error, errno == ENOSPC ? RESULTS_ERROR_FAILED : RESULTS_ERROR_INPUT,
+                        "cannot make the folder %s: %s", path, g_strerror(errno));
+}

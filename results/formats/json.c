@@ -1,0 +1,77 @@
+#include "results/formats/json.h"
+
+#include "results/formats/file.h"
+
+#include <math.h>
+
+json_t *json_from_number(double value) {
+    if (!isfinite(value))
+        return json_null();
+    if (value == floor(value) && fabs(value) < 0x1p63)
+        return json_integer((json_int_t)value);
+    return json_real(value);
+}
+
+double json_to_number(const json_t *json) {
+    return json_is_number(json) ? json_number_value(json) : NAN;
+}
+
+json_t *json_from_text(const char *text) {
+    if (!text)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string_nocheck(valid);
+}
+
+json_t *json_from_texts(const GPtrArray *texts) {
+    json_t *array = json_array();
+    for (unsigned i = 0; i < texts->len; i++)
+        json_array_append_new(array, json_from_text(texts->pdata[i]));
+    return array;
+}
+
+const char *json_member_text(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+void json_put(json_t *object, const char *name, json_t *value) {
+    if (!value || json_is_null(value))
+        return;
+    const char *dot = strchr(name, '.');
+    if (dot) {
+        if (!json_object_getn(object, name, dot - name))
+            json_object_setn_new(object, name, dot - name, json_object());
+        object = json_object_getn(object, name, dot - name);
+    }
+    json_object_set_new(object, dot ? dot + 1 : name, value);
+}
+
+json_t *json_at(const json_t *object, const char *name) {
+    const char *dot = strchr(name, '.');
+    return dot ? json_object_get(json_object_getn(object, name, dot - name), dot + 1)
+               : json_object_get(object, name);
+}
+
+json_t *json_read_file(const char *path, size_t flags, GError **error) {
+    g_autoptr(GMappedFile) file = file_map(path, error);
+    if (!file)
+        return NULL;
+    size_t size;
+    const char *text = file_text(file, &size);
+    json_error_t problem;
+    json_t *json = json_loadb(text, size, flags, &problem);
+    if (!json)
+        results_fail(error, RESULTS_ERROR_INPUT, "%s:%d: not valid JSON: %s", path, problem.line,
+                     problem.text);
+    return json;
+}
+
+static int append_to_string(const char *bytes, size_t size, void *out) {
+    g_string_append_len(out, bytes, (gssize)size);
+    return 0;
+}
+
+void json_append_line(GString *out, const json_t *json, size_t flags) {
+    json_dump_callback(json, append_to_string, out, flags | JSON_ENCODE_ANY);
+    g_string_append_c(out, '\n');
+}

@@ -1,0 +1,58 @@
+#include "results/metric.h"
+
+#include <glib.h>
+
+#define TIMES(GROUP, name, alias, label)                                                           \
+    [METRIC_##GROUP##_MEAN] = {name ".mean", alias "mean", "mean " label, "ns", BETTER_LOWER},     \
+    [METRIC_##GROUP##_P50] = {name ".p50", alias "p50", "p50 " label, "ns", BETTER_LOWER},         \
+    [METRIC_##GROUP##_P90] = {name ".p90", alias "p90", "p90 " label, "ns", BETTER_LOWER},         \
+    [METRIC_##GROUP##_P99] = {name ".p99", alias "p99", "p99 " label, "ns", BETTER_LOWER},         \
+    [METRIC_##GROUP##_MAX] = {name ".max", alias "worst", "worst " label, "ns", BETTER_LOWER}
+
+const metric_info metric_table[METRIC_COUNT] = {
+    [METRIC_OFFERED] = {"offered", "offered", "tasks offered", "", BETTER_NEITHER},
+    [METRIC_COMPLETED] = {"completed", "completed", "tasks completed", "", BETTER_HIGHER},
+    [METRIC_REJECTED] = {"rejected", "rejected", "tasks rejected", "", BETTER_LOWER},
+    [METRIC_DROPPED] = {"dropped", "dropped", "tasks dropped", "", BETTER_LOWER},
+    [METRIC_RETRIES] = {"retries", "retries", "retries", "", BETTER_NEITHER},
+    [METRIC_FAILED] = {"failed", "failed", "tasks failed", "", BETTER_LOWER},
+    [METRIC_CALLER_RAN] = {"caller_ran", "caller-ran", "tasks run by the caller", "",
+                           BETTER_NEITHER},
+    [METRIC_THROUGHPUT] = {"throughput_per_s", "throughput", "throughput", "/s", BETTER_HIGHER},
+    [METRIC_LOST_SHARE] = {"lost_share", "lost", "share rejected or dropped", "share",
+                           BETTER_LOWER},
+    [METRIC_ELAPSED] = {"elapsed_ns", "elapsed", "elapsed time", "ns", BETTER_NEITHER},
+    [METRIC_LARGEST_POOL] = {"largest_pool", "threads", "largest pool", "", BETTER_LOWER},
+    [METRIC_THREADS_STARTED] = {"threads_started", "started", "threads started", "", BETTER_LOWER},
+    [METRIC_LARGEST_QUEUE] = {"largest_queue", "backlog", "longest queue", "", BETTER_LOWER},
+    [METRIC_CPU_PER_TASK] = {"cpu_ns_per_task", "cpu-per-task", "CPU time per task", "ns",
+                             BETTER_LOWER},
+    TIMES(LATENCY, "latency_ns", "", "latency"),
+    TIMES(QUEUE_WAIT, "queue_wait_ns", "wait-", "queue wait"),
+    TIMES(SERVICE, "service_ns", "service-", "service time"),
+    [METRIC_GENERATOR_LAG] = {"generator_lag_ns", "lag", "p99 generator lag", "ns", BETTER_LOWER},
+    [METRIC_PEAK_RESIDENT] = {"peak_resident_bytes", "resident", "peak resident memory", "bytes",
+                              BETTER_LOWER},
+    [METRIC_PEAK_RESERVED] = {"peak_reserved_bytes", "reserved", "peak reserved memory", "bytes",
+                              BETTER_LOWER},
+    [METRIC_ALLOCATED] = {"allocated_bytes", "allocated", "allocated memory", "bytes",
+                          BETTER_LOWER},
+    [METRIC_CONTEXT_SWITCHES] = {"context_switches", "switches", "context switches", "",
+                                 BETTER_LOWER},
+    [METRIC_STEAL_SHARE] = {"steal_share", "steal", "CPU time stolen", "share", BETTER_NEITHER},
+    [METRIC_THROTTLED] = {"throttled_ns", "throttled", "time throttled", "ns", BETTER_LOWER},
+    [METRIC_TIME_PER_OP] = {"ns_per_op", "time-per-op", "time per operation", "ns", BETTER_LOWER},
+    [METRIC_CPU_PER_OP] = {"cpu_ns_per_op", "cpu-per-op", "CPU time per operation", "ns",
+                           BETTER_LOWER},
+};
+
+bool metric_find(const char *name, metric_id *found) {
+    for (metric_id id = 0; id < METRIC_COUNT; id++) {
+        if (g_ascii_strcasecmp(name, metric_table[id].name) == 0 ||
+            g_ascii_strcasecmp(name, metric_table[id].alias) == 0) {
+            *found = id;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,75 @@
+/* summary.csv, and beside it benchmark.json. */
+#include "results/summary.h"
+
+#include "results/formats/file.h"
+#include "results/formats/quantity.h"
+#include "results/google_benchmark.h"
+
+/* A spreadsheet runs a cell that starts like a formula, quoted or not, unless it follows an
+ * apostrophe. */
+static void append_text_cell(GString *row, const char *text) {
+    text = text ? text : "";
+    const char *first = text + strspn(text, " \t\r\n");
+    g_autoptr(GString) cell = g_string_new(*first && strchr("=+-@", *first) ? "'" : "");
+    g_string_append(cell, text);
+    g_string_replace(cell, "\"", "\"\"", 0);
+    g_string_append_printf(row, strpbrk(text, ",;\"\t\r\n") ? "\"%s\"," : "%s,", cell->str);
+}
+
+static void append_number_cell(GString *row, double value) {
+    g_string_append(row, quantity_plain(value).text);
+    g_string_append_c(row, ',');
+}
+
+static void end_row(GString *row) {
+    row->str[row->len - 1] = '\n';
+}
+
+static void append_header(GString *csv, const sweep_manifest *manifest, const GArray *metrics) {
+    g_string_append(csv, "title,");
+    for (unsigned i = 0; i < manifest->settings->len; i++)
+        append_text_cell(csv, manifest_setting_at(manifest, i)->name);
+    g_string_append(csv, "status,trials,confidence,overloaded,simulated,");
+    for (unsigned i = 0; i < metrics->len; i++) {
+        const char *name = metric_table[index_at(metrics, i)].name;
+        g_string_append_printf(csv, "%s,%s.low,%s.high,", name, name, name);
+    }
+    g_string_append(csv, "notes\n");
+}
+
+static void append_row(GString *csv, const dataset *data, unsigned point, const GArray *metrics) {
+    point_outcome outcome = dataset_outcome(data, point);
+    append_text_cell(csv, data->manifest->title);
+    for (unsigned i = 0; i < data->manifest->settings->len; i++)
+        append_text_cell(csv, manifest_value(data->manifest, point, i)->text);
+    append_text_cell(csv, dataset_status(data, point));
+    append_number_cell(csv, outcome.sound);
+    append_number_cell(csv, statistics_median_confidence(outcome.sound));
+    append_text_cell(csv, outcome.overloaded ? "true" : "false");
+    append_text_cell(csv, outcome.simulated ? "true" : "false");
+    for (unsigned i = 0; i < metrics->len; i++) {
+        median_estimate estimate = dataset_estimate(data, point, index_at(metrics, i));
+        append_number_cell(csv, estimate.median);
+        append_number_cell(csv, estimate.low);
+        append_number_cell(csv, estimate.high);
+    }
+    g_autofree char *notes = summary_point_notes(data, point);
+    append_text_cell(csv, notes);
+    end_row(csv);
+}
+
+bool summary_write_files(const dataset *data, const char *folder, GError **error) {
+    g_autoptr(GArray) metrics = index_list_new();
+    for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
+        if (dataset_measured(data, metric))
+            g_array_append_val(metrics, metric);
+
+    g_autoptr(GString) csv = g_string_new(NULL);
+    append_header(csv, data->manifest, metrics);
+    for (unsigned point = 0; point < data->manifest->points->len; point++)
+        if (manifest_measures(data->manifest, point))
+            append_row(csv, data, point, metrics);
+    g_autoptr(GString) benchmarks = google_benchmark_export(data);
+    return file_write(folder, "summary.csv", csv, error) &&
+           file_write(folder, "benchmark.json", benchmarks, error);
+}

@@ -1,0 +1,131 @@
+/* What was not measured, and reasons to doubt what was. */
+#include "results/summary.h"
+
+#include "results/formats/columns.h"
+#include "results/formats/quantity.h"
+
+#include <math.h>
+
+enum { MOST_SKIP_REASONS = 8 };
+static const double wide_spread = 0.25;
+static const double notable_steal = 0.02;
+
+static bool has_wide_interval(const dataset *data, unsigned point) {
+    static const metric_id watched[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P50, METRIC_TIME_PER_OP};
+    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
+        double spread = estimate_spread(dataset_estimate(data, point, watched[i]));
+        if (isfinite(spread) && spread > wide_spread)
+            return true;
+    }
+    return false;
+}
+
+static bool has_late_generator(const dataset *data, unsigned point) {
+    return dataset_outcome(data, point).late_generator;
+}
+
+static bool has_steal(const dataset *data, unsigned point) {
+    return dataset_estimate(data, point, METRIC_STEAL_SHARE).median > notable_steal;
+}
+
+static bool was_throttled(const dataset *data, unsigned point) {
+    return !dataset_outcome(data, point).simulated &&
+           dataset_estimate(data, point, METRIC_THROTTLED).median > 0;
+}
+
+static bool is_unfinished(const dataset *data, unsigned point) {
+    return dataset_trials(data, point)->len < data->manifest->repeat;
+}
+
+static const struct {
+    bool (*applies)(const dataset *data, unsigned point);
+    const char *problem, *remedy;
+} checks[] = {
+    {is_unfinished, "Trials are missing", "Run the sweep again to finish it."},
+    {has_wide_interval, "Trials stray more than 25% from their median",
+     "Close other programs, or raise repeat or duration."},
+    {has_late_generator, "The load generator ran late",
+     "Latency includes its delay; add producers or lower the rate to remove it."},
+    {has_steal, "The hypervisor took over 2% of the CPU time", "Use a dedicated machine."},
+    {was_throttled, "The CPU quota throttled the trials", "Raise the quota, or use fewer threads."},
+};
+
+static char *example(const dataset *data, unsigned point) {
+    g_autoptr(GArray) axes = manifest_axes(data->manifest);
+    g_autofree char *name = manifest_describe(data->manifest, point, axes);
+    return *name ? g_strconcat(", such as ", name, NULL) : g_strdup("");
+}
+
+static void warn_of_failures(GPtrArray *warnings, const dataset *data, trial_status status) {
+    const trial_record *first = NULL;
+    unsigned count = 0;
+    for (unsigned point = 0; point < data->trials_by_point->len; point++) {
+        const GPtrArray *trials = data->trials_by_point->pdata[point];
+        for (unsigned i = 0; i < trials->len; i++)
+            if (trial_at(trials, i)->status == status && count++ == 0)
+                first = trial_at(trials, i);
+    }
+    if (!first)
+        return;
+    g_autofree char *where = example(data, first->point);
+    g_autofree char *cause = printable_text(first->cause ? first->cause : "no cause recorded");
+    g_ptr_array_add(warnings, g_strdup_printf("%u trial%s gave no numbers (%s)%s: %s", count,
+                                              count == 1 ? "" : "s", trial_status_name(status),
+                                              where, cause));
+}
+
+static void run_check(GPtrArray *warnings, const dataset *data, size_t check) {
+    unsigned count = 0, total = 0, first = 0;
+    for (unsigned point = 0; point < data->manifest->points->len; point++) {
+        if (!manifest_measures(data->manifest, point))
+            continue;
+        total++;
+        if (checks[check].applies(data, point) && count++ == 0)
+            first = point;
+    }
+    if (count == 0)
+        return;
+    g_autofree char *where = example(data, first);
+    short_text share =
+        total > 1 ? short_format(" at %u of %u points", count, total) : (short_text){""};
+    g_ptr_array_add(warnings, g_strconcat(checks[check].problem, share.text, where, ". ",
+                                          checks[check].remedy, NULL));
+}
+
+GPtrArray *summary_warnings(const dataset *data) {
+    GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+    for (trial_status status = TRIAL_OK + 1; status < TRIAL_STATUS_COUNT; status++)
+        warn_of_failures(warnings, data, status);
+    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
+        run_check(warnings, data, i);
+    for (unsigned i = 0; i < data->manifest->warnings->len; i++)
+        g_ptr_array_add(warnings, printable_text(data->manifest->warnings->pdata[i]));
+    return warnings;
+}
+
+GPtrArray *summary_skipped(const dataset *data) {
+    const char *reasons[MOST_SKIP_REASONS + 1] = {[MOST_SKIP_REASONS] = "other reasons"};
+    unsigned counts[MOST_SKIP_REASONS + 1] = {0};
+    for (unsigned point = 0; point < data->manifest->points->len; point++) {
+        const char *reason = manifest_point_at(data->manifest, point)->skipped;
+        if (!reason)
+            continue;
+        unsigned i = 0;
+        while (i < MOST_SKIP_REASONS && reasons[i] && strcmp(reasons[i], reason) != 0)
+            i++;
+        reasons[i] = reasons[i] ? reasons[i] : reason;
+        counts[i]++;
+    }
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i <= MOST_SKIP_REASONS && counts[i]; i++) {
+        g_autofree char *reason = printable_text(reasons[i]);
+        g_ptr_array_add(lines, g_strdup_printf("%u point%s skipped: %s", counts[i],
+                                               counts[i] == 1 ? "" : "s", reason));
+    }
+    return lines;
+}
+
+bool summary_lists(const dataset *data, unsigned point) {
+    const manifest_point *p = manifest_point_at(data->manifest, point);
+    return p->same_as < 0 && p->part == data->manifest->part;
+}
