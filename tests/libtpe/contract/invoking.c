@@ -208,6 +208,31 @@ static void purge_sees_a_cancelled_completion(void) {
     assert_pool(1, 1, 0);
 }
 
+static int cancel_and_refuse(tpe_pool *from, const tpe_task *task, void *context) {
+    (void)from, (void)context;
+    tpe_future_cancel(tpe_task_future(task), false);
+    return TPE_EREJECTED;
+}
+
+static void service_outlives_a_future_both_cancelled_and_refused(void) {
+    probe *busy = create_busy(1);
+    tpe_completions *service = NULL;
+    assert_ok(tpe_completions_create(&service, pool));
+    probe *queued = submit_to(service, quick());
+    assert_ok(tpe_set_reject(pool, cancel_and_refuse));
+    tpe_callable refused = callable_of(quick());
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(tpe_completions_submit(service, &refused, NULL), TPE_EREJECTED);
+    finish(busy);
+    for (bool delivered = false; !delivered;) {
+        tpe_future *next = NULL;
+        assert_ok(tpe_completions_take(service, PATIENCE, &next));
+        delivered = next == queued->future;
+        tpe_future_release(next);
+    }
+    tpe_completions_destroy(service);
+}
+
 TOPIC(invoking, CHECK(invoke_all_returns_every_outcome_in_input_order, ANY),
       CHECK(deadline_cancels_the_unfinished, STORES),
       CHECK(invoke_all_stops_submitting_at_its_deadline, STORES),
@@ -217,4 +242,5 @@ TOPIC(invoking, CHECK(invoke_all_returns_every_outcome_in_input_order, ANY),
       CHECK(invoke_any_reports_the_last_failure, STORES),
       CHECK(shutdown_now_releases_both_calls, STORES),
       CHECK(completions_arrive_in_finishing_order, ANY),
-      CHECK(purge_sees_a_cancelled_completion, STORES));
+      CHECK(purge_sees_a_cancelled_completion, STORES),
+      CHECK(service_outlives_a_future_both_cancelled_and_refused, STORES | PLAIN));

@@ -11,7 +11,7 @@ enum { ROUNDS = 100 };
 static struct trap {
     probe *gate;
     _Atomic(tpe_thread *) worker;
-    atomic_int offers, empty_looks; /* each counts down to the call */
+    atomic_int offers, offered, empty_looks; /* each counts down to the call */
 } trap;
 
 static void pass(atomic_int *countdown) {
@@ -21,7 +21,9 @@ static void pass(atomic_int *countdown) {
 
 static int trapped_offer(void *queue, const tpe_task *task) {
     pass(&trap.offers);
-    return own_queue.offer(queue, task);
+    int result = own_queue.offer(queue, task);
+    pass(&trap.offered);
+    return result;
 }
 
 static bool trapped_poll(void *queue, tpe_task *task) {
@@ -66,6 +68,7 @@ static void task_queued_just_after_shutdown_is_not_stranded(void) {
     for (int now = 0; now <= 1; now++) {
         probe *submitter = submitter_held_before_offer();
         assert_ok(now ? tpe_shutdown_now(pool, NULL) : tpe_shutdown(pool));
+        assert_ok(tpe_set_capacity(pool, 8));
         assert_eventually(stats().pool_size == 0);
         finish(trap.gate);
         assert_int_equal(answer_of(submitter), TPE_EREJECTED);
@@ -203,6 +206,25 @@ static void racing_setters_never_leave_core_above_max(void) {
     }
 }
 
+/* A task may free its argument, and another submitter be given the same address. */
+static void slow_submitter_never_takes_back_an_equal_task(void) {
+    create_trapped(1);
+    probe *first_busy = started(execute(held())), *task = quick();
+    trap.offered = 1;
+    probe *slow = in_background(doing_to(execute_other, task));
+    started(trap.gate);
+    probe *second_busy = execute(held());
+    finish(first_busy);
+    started(second_busy);
+    execute(task);
+    assert_ok(tpe_shutdown(pool));
+    finish(trap.gate);
+    assert_ok(answer_of(slow));
+    finish(second_busy);
+    assert_terminates();
+    assert_int_equal(task->runs, 2);
+}
+
 TOPIC(races, CHECK(task_queued_just_after_shutdown_is_not_stranded, OWN),
       CHECK(task_queued_just_after_the_last_worker_left_runs, OWN),
       CHECK(task_queued_just_after_a_worker_looked_runs, OWN),
@@ -211,4 +233,5 @@ TOPIC(races, CHECK(task_queued_just_after_shutdown_is_not_stranded, OWN),
       CHECK(queue_with_room_is_never_full, STORES),
       CHECK(future_runs_once_when_two_threads_try, STORES),
       CHECK(cancelling_interrupt_never_hits_the_next_task, STORES),
-      CHECK(racing_setters_never_leave_core_above_max, ARRAY));
+      CHECK(racing_setters_never_leave_core_above_max, ARRAY),
+      CHECK(slow_submitter_never_takes_back_an_equal_task, OWN));

@@ -198,6 +198,39 @@ static void removing_the_last_task_makes_the_pool_idle(void) {
     assert_ok(answer_of(waiter));
 }
 
+static int await_other(probe *self) {
+    return outcome_of(self->other);
+}
+
+static void worker_whose_task_has_waited_still_goes_idle(void) {
+    create_sized(2, 2, 1);
+    probe *awaited = submit(held()), *waiter = started(execute(doing_to(await_other, awaited)));
+    nap(MOMENT / 4);
+    finish(awaited);
+    assert_ok(answer_of(waiter));
+    assert_idle();
+}
+
+static int fail_slowly_once(void *(*body)(void *), void *arg, void *gate) {
+    if (((probe *)gate)->runs > 0)
+        return plain_factory(body, arg, NULL);
+    booked(gate, probe_run(gate));
+    return TPE_ETHREAD;
+}
+
+static void worker_that_fails_to_start_makes_room(void) {
+    tpe_config config = sized(1, 1, 1);
+    config.thread_factory = fail_slowly_once;
+    config.context = held();
+    create(config);
+    probe *unlucky = in_background(doing_to(execute_other, quick()));
+    started(config.context);
+    probe *producer = blocked_producer();
+    finish(config.context);
+    assert_int_equal(answer_of(unlucky), TPE_ETHREAD);
+    assert_ok(answer_of(producer));
+}
+
 TOPIC(waiting, CHECK(no_wait_times_out_early_or_underflows, PROMPT),
       CHECK(every_wait_heeds_an_interrupt_before_or_during_it, PROMPT),
       CHECK(unpark_leaves_one_permit, ARRAY),
@@ -205,4 +238,6 @@ TOPIC(waiting, CHECK(no_wait_times_out_early_or_underflows, PROMPT),
       CHECK(any_new_room_wakes_a_producer, STORES),
       CHECK(shutdown_turns_waiting_producers_away, PROMPT),
       CHECK(idle_means_nothing_queued_or_running, ANY),
-      CHECK(removing_the_last_task_makes_the_pool_idle, DELAYS));
+      CHECK(removing_the_last_task_makes_the_pool_idle, DELAYS),
+      CHECK(worker_whose_task_has_waited_still_goes_idle, ANY),
+      CHECK(worker_that_fails_to_start_makes_room, HANDS_OFF));

@@ -13,6 +13,7 @@ typedef struct fifo {
     pthread_mutex_t lock;
     TAILQ_HEAD(, entry) entries;
     int64_t length, capacity;
+    bool closed;
 } fifo;
 
 static int fifo_create(void **queue, const tpe_config *config) {
@@ -30,7 +31,7 @@ static int fifo_create(void **queue, const tpe_config *config) {
 static int fifo_offer(void *queue, const tpe_task *task) {
     fifo *self = queue;
     pthread_mutex_lock(&self->lock);
-    bool full = self->length >= self->capacity;
+    bool full = self->closed || self->length >= self->capacity;
     struct entry *entry = full ? NULL : malloc(sizeof *entry);
     int result = entry ? 0 : full ? TPE_EREJECTED : TPE_ENOMEM;
     if (entry) {
@@ -88,7 +89,10 @@ static int fifo_set_capacity(void *queue, int64_t capacity) {
 }
 
 static void fifo_close(void *queue) {
-    fifo_set_capacity(queue, 0);
+    fifo *self = queue;
+    pthread_mutex_lock(&self->lock);
+    self->closed = true;
+    pthread_mutex_unlock(&self->lock);
 }
 
 const tpe_queue_type own_queue = {
