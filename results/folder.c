@@ -142,6 +142,7 @@ static bool check_same_sweep(const char *path, const sweep_manifest *stored,
         {"points", "a different sweep (its points differ)"},
         {"seed", "a different sweep (its seed differs)"},
         {"repeat", "a different sweep (its number of repeats differs)"},
+        {"sweep", "a different sweep (its script, log or plug-in differs)"},
         {"build", "a sweep from a different build of poolbench"},
     };
     json_auto_t *a = manifest_to_json(stored);

@@ -8,7 +8,7 @@ const double curve_percentiles[CURVE_POINTS] = {0,  25,   50,   75,    90,    95
                                                 99, 99.5, 99.9, 99.95, 99.99, 99.999};
 
 static const char *const status_names[TRIAL_STATUS_COUNT] = {
-    "ok", "crashed", "hung", "over-memory", "books-failed", "failed",
+    "ok", "crashed", "hung", "over-memory", "over-threads", "books-failed", "failed",
 };
 
 static void withdraw_numbers(trial_record *record) {

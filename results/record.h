@@ -14,6 +14,7 @@ typedef enum {
     TRIAL_CRASHED,
     TRIAL_HUNG,
     TRIAL_OVER_MEMORY,
+    TRIAL_OVER_THREADS,
     TRIAL_BOOKS_FAILED,
     TRIAL_FAILED, /* could not be run as asked, such as a denied binding */
     TRIAL_STATUS_COUNT
@@ -71,7 +72,7 @@ void record_add_sample(trial_record *record, timeline_sample sample);
 void record_fail(trial_record *record, trial_status status, const char *cause_format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* "ok", "crashed", "hung", "over-memory", "books-failed" or "failed". */
+/* "ok", "crashed", "hung", "over-memory", "over-threads", "books-failed" or "failed". */
 const char *trial_status_name(trial_status status);
 
 /* Counts are kept exactly and other values to six digits. Dump with RECORD_JSON_FLAGS. */
