@@ -29,8 +29,8 @@ typedef struct {
     workload_pool_state (*probe)(void *pool);
     /* Called once by every workload_run, after measuring: returns when no task runs or will. */
     void (*stop)(void *pool);
-    size_t capacity;    /* of the queue, or WORKLOAD_UNBOUNDED */
-    size_t max_workers; /* a flood keeps enough tasks in the pool to occupy them */
+    size_t capacity;                      /* of the queue, or WORKLOAD_UNBOUNDED */
+    const struct workload_hosted *hosted; /* optional: see hosted.h */
 } workload_target;
 
 /* One completed task of a timed load. */

@@ -1,0 +1,131 @@
+#include "workloads/driver/driver.h"
+
+#include "workloads/driver/shapes/shapes.h"
+#include "workloads/driver/submitters.h"
+#include "workloads/driver/watch.h"
+
+#include <sched.h>
+
+static const load_shape *const shapes[] = {
+    [LOAD_FLOOD] = &flood_shape,    [LOAD_TREE] = &tree_shape,
+    [LOAD_BURST] = &burst_shape,    [LOAD_ROUND_TRIP] = &burst_shape,
+    [LOAD_RATE] = &open_loop_shape, [LOAD_CLIENTS] = &closed_loop_shape,
+    [LOAD_LOG] = &open_loop_shape,
+};
+
+/* Waiting for a burst outlasts a worker's wake-up, so that no pool pays for the waiter's too. */
+static gate_patience patience_for(unsigned usable_cpus) {
+    cpu_set_t allowed;
+    if (usable_cpus == 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        usable_cpus = CPU_COUNT(&allowed);
+    return (gate_patience){.spin_ns = usable_cpus == 1 ? 0 : 2000, .yield_ns = 100000};
+}
+
+static bool prepare(const workload_spec *spec, const workload_target *target,
+                    const workload_options *options, GError **error) {
+    current_run = (run_state){.spec = spec, .target = *target};
+    if (!workload_check(spec, error))
+        return false;
+    current_run.shape = shapes[spec->load];
+    current_run.bare_tasks = spec->task.alloc_bytes == 0 && spec->priorities < 2;
+    current_run.plan.works = spec->load == LOAD_LOG || !task_spec_is_empty(&spec->task);
+    current_run.plan.patience = patience_for(options->usable_cpus);
+    if (spec->load == LOAD_TREE) {
+        current_run.plan.tree_size = tree_size(spec, target->capacity, error);
+        if (current_run.plan.tree_size == 0)
+            return false;
+    }
+    current_run.body = task_body_new(spec, options->cpu_steps_per_ns, options->placement, error);
+    if (!current_run.body)
+        return false;
+
+    current_run.lanes = lanes_new(options);
+    books_reset();
+    if (target->hosted && !workload_is_timed(spec) && current_run.bare_tasks &&
+        !spec->task.plugin_path) {
+        current_run.hosted = target->hosted;
+        target->hosted->begin(target->pool, &current_run.plan);
+    }
+    return true;
+}
+
+static void report_counts(const watch_report *watched, workload_outcome *outcome) {
+    book_totals totals = run_totals();
+    for (int column = 0; column < BOOK_COLUMNS; column++)
+        totals.of[column] -= watched->warmup.of[column];
+    outcome->offered = books_finished(&totals);
+    outcome->completed = totals.of[BOOK_COMPLETED];
+    outcome->rejected = totals.of[BOOK_REJECTED];
+    outcome->dropped = totals.of[BOOK_DROPPED];
+    outcome->failed = totals.of[BOOK_FAILED];
+    outcome->retries = totals.of[BOOK_RETRIES];
+    outcome->caller_ran = totals.caller_ran - watched->warmup.caller_ran;
+    outcome->elapsed_ns = watched->drained_ns - watched->from_ns;
+    outcome->cpu_ns = watched->process_cpu_ns;
+    outcome->generator_cpu_ns = watched->own_cpu_ns;
+}
+
+static void report_timed(workload_outcome *outcome) {
+    int64_t first_due_ns = INT64_MAX, last_completion_ns = 0;
+    uint64_t very_late_tasks = 0;
+    for (unsigned i = 0; i < current_run.submitter_count; i++) {
+        const pacer *pacing = &current_run.submitters[i].pacing;
+        if (pacing->tasks == 0)
+            continue;
+        first_due_ns = MIN(first_due_ns, pacing->first_due_ns);
+        very_late_tasks += pacing->very_late_tasks;
+        outcome->late_mean_ns += pacing->late_total_ns / (double)outcome->offered;
+        outcome->late_max_ns = MAX(outcome->late_max_ns, pacing->late_max_ns);
+        outcome->generator_cpu_ns += pacer_cpu_ns(pacing);
+    }
+    for (ledger *each = books_first_ledger(); each; each = each->next) {
+        lanes_flush(current_run.lanes, each);
+        last_completion_ns = MAX(last_completion_ns, each->last_completion_ns);
+    }
+    if (outcome->completed > 0)
+        outcome->elapsed_ns = MAX(last_completion_ns - first_due_ns, 1);
+    outcome->generator_cpu_ns = MIN(outcome->generator_cpu_ns, outcome->cpu_ns);
+    outcome->generator_late = very_late_tasks * 20 > outcome->offered;
+    outcome->overloaded = workload_overloaded(outcome);
+}
+
+static bool close_books(const watch_report *watched, workload_outcome *outcome, GError **error) {
+    book_totals totals = run_totals();
+    books_add_up(PHASE_WARMUP, &totals);
+    if (!books_check(&totals, error))
+        return false;
+    if (atomic_load(&current_run.abandoned)) {
+        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_BOOKS,
+                    "the pool stalled: for seconds it ran nothing although tasks were waiting");
+        return false;
+    }
+    report_counts(watched, outcome);
+    if (workload_is_timed(current_run.spec))
+        report_timed(outcome);
+    return true;
+}
+
+bool workload_run(const workload_spec *spec, const workload_target *target,
+                  const workload_options *options, workload_outcome *outcome, GError **error) {
+    *outcome = (workload_outcome){0};
+    watch_report watched = {0};
+    bool ran = prepare(spec, target, options, error) && submitters_start(options->placement, error);
+    if (ran) {
+        watched = watch_run(&outcome->timeline);
+        submitters_join();
+    }
+    target->stop(target->pool);
+    bool sound = ran && close_books(&watched, outcome, error);
+    submitters_free();
+    lanes_free(current_run.lanes);
+    task_body_free(current_run.body);
+    return sound;
+}
+
+/* When callers run what does not fit, the backlog builds up in them instead of in the queue. */
+bool workload_overloaded(const workload_outcome *outcome) {
+    bool callers_fell_behind = outcome->caller_ran * 1000 > outcome->offered &&
+                               outcome->late_mean_ns * 100 > (double)outcome->timeline.duration_ns;
+    return (outcome->rejected + outcome->dropped) * 1000 > outcome->offered ||
+           timeline_backlog_grows(&outcome->timeline) || callers_fell_behind;
+}

@@ -1,0 +1,63 @@
+/* The state of the one run in progress, shared by the driver and the shapes. It is global because
+ * a task's only argument is its number: a pointer to more would cost an allocation per task. */
+#ifndef WORKLOADS_DRIVER_RUN_H
+#define WORKLOADS_DRIVER_RUN_H
+
+#include "workloads/driver/hosted.h"
+#include "workloads/driver/lanes.h"
+#include "workloads/driver/pacer.h"
+#include "workloads/driver/tickets.h"
+
+#include <pthread.h>
+
+/* A producer or a client. */
+typedef struct {
+    unsigned index;
+    pthread_t thread;
+    ledger *books;
+    pacer pacing;
+    ticket_stock tickets;
+    /* The two that workers write have a cache line each, so that counting down a burst does not
+     * disturb the thread that watches the gate. */
+    alignas(128) atomic_uint burst_left;
+    alignas(128) gate finished;
+    int64_t finished_ns; /* when a client's task completed, or 0; published by the gate */
+} submitter;
+
+/* A way of putting tasks into the pool. */
+typedef struct {
+    void (*submit_all)(submitter *self);
+    void (*dispose)(void *arg);
+} load_shape;
+
+typedef struct {
+    /* Fixed before any submitter starts. */
+    const workload_spec *spec;
+    const load_shape *shape;
+    workload_target target;
+    const workload_hosted *hosted; /* the target's, if this load can use it */
+    hosted_plan plan;
+    task_body *body;
+    timing_lanes *lanes;
+    submitter *submitters;
+    unsigned submitter_count;
+    bool bare_tasks; /* no payload and no priority: the number is all there is to submit */
+    /* On the monotonic clock. */
+    int64_t origin_ns;
+    int64_t measure_from_ns;
+    int64_t end_ns;
+
+    atomic_bool over;      /* end_ns has passed */
+    atomic_bool abandoned; /* the pool has stalled */
+} run_state;
+
+extern run_state current_run;
+
+static inline bool run_is_over(void) {
+    return atomic_load_explicit(&current_run.over, memory_order_relaxed);
+}
+
+/* The totals of the measured phase, with those of a hosted pool. */
+book_totals run_totals(void);
+
+#endif

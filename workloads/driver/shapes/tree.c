@@ -1,0 +1,77 @@
+/* Tasks submit tasks. The producer plants roots, and books each as a whole tree of offers; so the
+ * backlog, and the end of the run, follow from the books with no shared count. */
+#include "workloads/driver/shapes/dispatch.h"
+#include "workloads/driver/shapes/feed.h"
+#include "workloads/driver/shapes/shapes.h"
+
+enum { USUAL_TREE_SIZE = 8191, NODE_MASK = (1 << TREE_NODE_BITS) - 1 };
+
+/* A worker cannot wait for room in its own pool's queue, so there must always be some. */
+static uint64_t max_backlog(size_t capacity) {
+    return MIN(capacity, FEED_BACKLOG);
+}
+
+unsigned tree_size(const workload_spec *spec, size_t capacity, GError **error) {
+    unsigned size = spec->batch;
+    if (size == 0) {
+        double by_time = FEED_BACKLOG_NS / (task_spec_mean_ns(&spec->task) + 1);
+        uint64_t by_room = MIN(max_backlog(capacity) / 4, USUAL_TREE_SIZE);
+        size = MAX((unsigned)MIN(by_time, (double)by_room), 3);
+    }
+    if (size > capacity) {
+        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT,
+                    "capacity: a tree of %u tasks needs a queue that holds as many", size);
+        return 0;
+    }
+    return size;
+}
+
+static uint64_t descendants(uint64_t number) {
+    uint64_t size = current_run.plan.tree_size, count = 0;
+    for (uint64_t first = 2 * (number & NODE_MASK) + 1, width = 2; first < size;
+         first = 2 * first + 1, width *= 2)
+        count += MIN(width, size - first);
+    return count;
+}
+
+static inline void branch(ledger *own, workload_task_fn task, uint64_t number) {
+    uint64_t node = number & NODE_MASK;
+    uint64_t end = MIN(2 * node + 3, current_run.plan.tree_size);
+    for (uint64_t child_node = 2 * node + 1; child_node < end; child_node++) {
+        uint64_t child = number - node + child_node;
+        if (G_LIKELY(dispatch_submit(task, child)))
+            ledger_add(own, PHASE_MEASURED, BOOK_BALANCE, books_checksum(child));
+        else
+            ledger_add(own, PHASE_MEASURED, BOOK_REJECTED, 1 + descendants(child));
+    }
+    ledger_settle(own, PHASE_MEASURED, BOOK_COMPLETED, number);
+}
+
+static int empty_task(void *arg) {
+    branch(books_ledger(), empty_task, (uintptr_t)arg);
+    return 0;
+}
+
+static int working_task(void *arg) {
+    ledger *own = books_ledger();
+    uint64_t number = dispatch_number(arg);
+    int status = dispatch_work(own, number, arg);
+    branch(own, working_task, number);
+    return status;
+}
+
+static void dispose(void *arg) {
+    uint64_t number = dispatch_drop(arg);
+    ledger_add(books_ledger(), PHASE_MEASURED, BOOK_DROPPED, descendants(number));
+}
+
+static void submit_all(submitter *self) {
+    feed(self, &(feed_plan){
+                   .task = current_run.plan.works ? working_task : empty_task,
+                   .stride = 1 << TREE_NODE_BITS,
+                   .weight = current_run.plan.tree_size,
+                   .max_backlog = max_backlog(current_run.target.capacity),
+               });
+}
+
+const load_shape tree_shape = {.submit_all = submit_all, .dispose = dispose};

@@ -1,0 +1,111 @@
+#include "workloads/driver/watch.h"
+
+#include "workloads/driver/submitters.h"
+#include "workloads/tasks/clock.h"
+
+enum {
+    /* Looking this often in a run's length times the end of a flood to a part in 2,000. */
+    LOOKS_PER_RUN = 2000,
+    SHORTEST_LOOK_NS = 50000,
+    LONGEST_LOOK_NS = 2000000,
+    /* Counted in looks that found the pool idle, so a paused process does not seem stalled. */
+    STALL_NS = 2000000000,
+};
+
+static book_totals totals_with_warmup(void) {
+    book_totals totals = run_totals();
+    books_add_up(PHASE_WARMUP, &totals);
+    return totals;
+}
+
+/* For a pool that cannot be asked. */
+static workload_pool_state state_from_books(void) {
+    book_totals totals = totals_with_warmup();
+    uint64_t started = totals.of[BOOK_STARTED], completed = totals.of[BOOK_COMPLETED];
+    uint64_t active = started > completed ? started - completed : 0;
+    uint64_t unfinished = books_unfinished(&totals);
+    return (workload_pool_state){
+        .pool_size = totals.workers,
+        .queue_length = unfinished - MIN(active, unfinished),
+        .active = active,
+    };
+}
+
+static void sample_if_due(workload_timeline *timeline, const watch_report *report) {
+    int64_t at_ns = clock_now_ns() - report->from_ns;
+    if (at_ns < timeline_next_ns(timeline))
+        return;
+    const workload_target *target = &current_run.target;
+    workload_pool_state state = target->probe ? target->probe(target->pool) : state_from_books();
+    book_totals now = run_totals();
+    const book_totals *warmup = &report->warmup;
+    uint64_t finished = books_finished(&now) - books_finished(warmup);
+    uint64_t completed = now.of[BOOK_COMPLETED] - warmup->of[BOOK_COMPLETED];
+    timeline_add(timeline, (timeline_point){
+                               .at_ns = at_ns,
+                               .pool_size = state.pool_size,
+                               .queue_length = state.queue_length,
+                               .offered = finished + books_unfinished(&now),
+                               .completed = completed,
+                               .rejected = finished - completed,
+                           });
+}
+
+static bool pool_is_idle(void) {
+    const workload_target *target = &current_run.target;
+    return target->probe && target->probe(target->pool).active == 0;
+}
+
+static void await_drain(workload_timeline *timeline, const watch_report *report) {
+    int64_t look_ns =
+        CLAMP(timeline->duration_ns / LOOKS_PER_RUN, SHORTEST_LOOK_NS, LONGEST_LOOK_NS);
+    int64_t idle_ns = 0;
+    uint64_t last_finished = 0;
+    for (;;) {
+        /* In this order: the offers are final only once the submitters are done. */
+        bool submitted = submitters_done();
+        book_totals totals = totals_with_warmup();
+        bool abandoned = atomic_load(&current_run.abandoned);
+        if (submitted && (books_unfinished(&totals) == 0 || abandoned))
+            return;
+
+        uint64_t finished = books_finished(&totals);
+        idle_ns = finished == last_finished && pool_is_idle() ? idle_ns + look_ns : 0;
+        last_finished = finished;
+        if (idle_ns >= STALL_NS || abandoned) {
+            atomic_store(&current_run.abandoned, true);
+            submitters_release();
+        }
+        sample_if_due(timeline, report);
+        clock_sleep_for(look_ns);
+    }
+}
+
+watch_report watch_run(workload_timeline *timeline) {
+    watch_report report = {.from_ns = current_run.measure_from_ns};
+    timeline_init(timeline, current_run.end_ns - current_run.measure_from_ns);
+    /* With no warm-up to leave out, start before the first task does. */
+    if (current_run.measure_from_ns > current_run.origin_ns) {
+        clock_sleep_until(current_run.measure_from_ns);
+        if (!workload_is_timed(current_run.spec)) {
+            /* Time first: if this thread is preempted here, the pool looks slower, not faster. */
+            report.from_ns = clock_now_ns();
+            report.warmup = run_totals();
+        }
+    }
+    report.process_cpu_ns = -clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    report.own_cpu_ns = -clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+
+    int64_t end_ns = report.from_ns + timeline->duration_ns;
+    while (clock_now_ns() < end_ns) {
+        clock_sleep_until(MIN(report.from_ns + timeline_next_ns(timeline), end_ns));
+        sample_if_due(timeline, &report);
+    }
+    atomic_store(&current_run.over, true);
+    await_drain(timeline, &report);
+
+    report.drained_ns = clock_now_ns();
+    report.own_cpu_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    report.process_cpu_ns += clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    return report;
+}
