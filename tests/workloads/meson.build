@@ -1,2 +1,4 @@
 subdir('log')
 subdir('machine')
+subdir('model')
+subdir('driver')

@@ -8,6 +8,7 @@ enum { POINTS_PER_DURATION = 100, SHORTEST_INTERVAL_NS = 2000000 };
 void timeline_init(workload_timeline *timeline, int64_t duration_ns) {
     timeline->duration_ns = duration_ns;
     timeline->interval_ns = MAX(duration_ns / POINTS_PER_DURATION, SHORTEST_INTERVAL_NS);
+    timeline->thinned = false;
     timeline->count = 0;
 }
 
@@ -20,6 +21,8 @@ int64_t timeline_next_ns(const workload_timeline *timeline) {
 
 void timeline_add(workload_timeline *timeline, timeline_point point) {
     if (timeline->count == TIMELINE_MAX_POINTS) {
+        timeline->grew = timeline_backlog_grows(timeline);
+        timeline->thinned = true;
         timeline->count /= 2;
         timeline->interval_ns *= 2;
         for (size_t i = 1; i < timeline->count; i++)
@@ -31,6 +34,8 @@ void timeline_add(workload_timeline *timeline, timeline_point point) {
 /* Compares the shortest queue in each quarter of the run: a burst or a stall raises the longest,
  * but only a load that the pool cannot carry keeps raising the shortest. */
 bool timeline_backlog_grows(const workload_timeline *timeline) {
+    if (timeline->thinned)
+        return timeline->grew;
     uint64_t shortest[4] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
     uint64_t offered = 0;
     for (size_t i = 0; i < timeline->count; i++) {

@@ -21,6 +21,8 @@ typedef struct {
 typedef struct {
     int64_t duration_ns;
     int64_t interval_ns;
+    bool thinned;
+    bool grew; /* judged before thinning, which leaves too few points to tell */
     size_t count;
     timeline_point points[TIMELINE_MAX_POINTS];
 } workload_timeline;

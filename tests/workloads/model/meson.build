@@ -1,0 +1,4 @@
+test('generator',
+  executable('test_generator', 'test_generator.c', dependencies: [workloads_dep, cmocka_dep]),
+  suite: 'workloads',
+)
