@@ -1,5 +1,7 @@
 #include "bench/error.h"
 
+#include "results/error.h"
+
 #include <stdio.h>
 
 GQuark bench_error_quark(void) {
@@ -35,7 +37,8 @@ bool blame_input(GError **error) {
 }
 
 exit_status status_of(const GError *error) {
-    return error->domain == BENCH_ERROR ? (exit_status)error->code : STATUS_FAILED;
+    bool carries_status = error->domain == BENCH_ERROR || error->domain == RESULTS_ERROR;
+    return carries_status ? (exit_status)error->code : STATUS_FAILED;
 }
 
 void warn(const char *format, ...) {

@@ -22,7 +22,7 @@ bool failure(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Blames the user's input for an error that another module has set. Returns false. */
 bool blame_input(GError **error);
 
-/* Errors of other domains count as failures. */
+/* Errors from results/ carry a status too; those of other domains count as failures. */
 exit_status status_of(const GError *error);
 
 /* One line on stderr, for something that does not stop the command. */

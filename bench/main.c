@@ -1,6 +1,7 @@
 /* Picks the command and turns its outcome into a message and an exit status. */
 #include "bench/commands/command.h"
 #include "bench/suggest.h"
+#include "bench/trial/trial.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -19,7 +20,7 @@ static void print_help(FILE *out) {
           out);
 }
 
-static bool run_command(int argc, char **argv, GError **error) {
+static bool run_named(int argc, char **argv, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const command *const *row = command_table; *row; row++) {
         if (strcmp((*row)->name, argv[0]) == 0)
@@ -35,13 +36,15 @@ static bool dispatch(int argc, char **argv, GError **error) {
     bool asks_help = strcmp(argv[0], "help") == 0 || strcmp(argv[0], "--help") == 0 ||
                      strcmp(argv[0], "-h") == 0;
     if (asks_help && argc > 1)
-        return run_command(2, (char *[]){argv[1], "--help", NULL}, error);
+        return run_named(2, (char *[]){argv[1], "--help", NULL}, error);
     if (asks_help)
         print_help(stdout);
     else if (strcmp(argv[0], "--version") == 0)
         puts("poolbench " POOLBENCH_VERSION);
+    else if (strcmp(argv[0], TRIAL_COMMAND) == 0)
+        return trial_serve(argc, argv, error);
     else
-        return run_command(argc, argv, error);
+        return run_named(argc, argv, error);
     return true;
 }
 

@@ -1,14 +1,26 @@
 # Everything but main() is one static library, which the tests and fuzzers link too.
 bench_sources = files(
   'error.c',
+  'installed.c',
   'machine_json.c',
-  'trial/arenas.c',
+  'provenance.c',
   'suggest.c',
 )
-bench_deps = [workloads_dep, glib_dep, gsl_dep, jansson_dep, math_dep, threads_dep]
-bench_args = ['-DPOOLBENCH_VERSION="@0@"'.format(meson.project_version())]
+bench_deps = [tpe_dep, workloads_dep, results_dep, plots_dep, dependency('yaml-0.1')]
+data_folder = get_option('datadir') / 'poolbench'
+bench_args = [
+  '-DPOOLBENCH_VERSION="@0@"'.format(meson.project_version()),
+  '-DPOOLBENCH_OPTIMIZATION="@0@"'.format(get_option('optimization')),
+  '-DPOOLBENCH_SANITIZER="@0@"'.format(get_option('b_sanitize')),
+  '-DPOOLBENCH_DATA_FOLDER="@0@"'.format(data_folder),
+]
 
 # Each folder adds to bench_sources, bench_deps and bench_args.
+subdir('settings')
+subdir('pools')
+subdir('trial')
+subdir('sweep')
+subdir('sweeps')
 subdir('commands')
 
 bench_lib = static_library('bench', bench_sources,
@@ -23,4 +35,8 @@ bench_dep = declare_dependency(
   include_directories: root_inc,
 )
 
-poolbench = executable('poolbench', 'main.c', dependencies: bench_dep, install: true)
+poolbench = executable('poolbench', 'main.c',
+  dependencies: bench_dep,
+  install: true,
+  install_rpath: '$ORIGIN/..' / get_option('libdir'),
+)

@@ -40,3 +40,12 @@ char *did_you_mean(const char *typed, const char *const *names) {
     }
     return nearest ? g_strdup_printf("; did you mean '%s'?", nearest) : g_strdup("");
 }
+
+char *word_letters(const char *word) {
+    GString *letters = g_string_new(NULL);
+    for (; *word; word++) {
+        if (!strchr("-_ \t", *word))
+            g_string_append_c(letters, g_ascii_tolower(*word));
+    }
+    return g_string_free(letters, FALSE);
+}

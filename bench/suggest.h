@@ -1,6 +1,10 @@
-/* The near match for a mistyped word. */
+/* Matching the words that people type against the ones we know. */
 #ifndef BENCH_SUGGEST_H
 #define BENCH_SUGGEST_H
+
+/* In lower case, without hyphens, underscores and spaces: what must be equal in two spellings of
+ * one word. The caller frees it. */
+char *word_letters(const char *word);
 
 /* "; did you mean 'NAME'?" for the nearest of the NULL-terminated names, or "" if none is near.
  * The caller frees it. */

@@ -2,6 +2,8 @@
 
 #include "bench/suggest.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static char *describe_example(const command *self) {
@@ -59,8 +61,18 @@ bool command_parse_groups(const command *self, const GOptionEntry *flags, GOptio
     for (GOptionGroup **group = groups; group && *group; group++)
         g_option_context_add_group(context, *group);
 
+    /* GLib shows groups only for --help-all, and our own --help is to show everything. */
+    g_option_context_set_help_enabled(context, FALSE);
+    gboolean asks_help = FALSE;
+    const GOptionEntry help[] = {
+        {"help", 'h', 0, G_OPTION_ARG_NONE, &asks_help, "Show this help", NULL}, {0}};
+    g_option_context_add_main_entries(context, help, NULL);
     if (!g_option_context_parse(context, argc, argv, error))
         return blame_input(error);
+    if (asks_help) {
+        g_autofree char *text = g_option_context_get_help(context, FALSE, NULL);
+        exit(fputs(text, stdout) < 0 || fflush(stdout) != 0 ? STATUS_FAILED : STATUS_DONE);
+    }
     if (!check_operands(self, flags, names, argc, *argv, error))
         return false;
     if (*argc - 1 > most)

@@ -1,5 +1,10 @@
 bench_sources += files(
   'command.c',
+  'flags.c',
+  'list.c',
   'machine.c',
+  'output.c',
+  'run.c',
+  'sweep.c',
   'table.c',
 )

@@ -4,10 +4,13 @@
 /* clang-format off */
 #define COMMANDS(X) \
     /* measure */ \
+    X(run) \
+    X(sweep) \
     /* model */ \
     /* read results */ \
     /* look around */ \
     X(machine) \
+    X(list) \
     /* end */
 /* clang-format on */
 

@@ -1,0 +1,23 @@
+misbehave = shared_module('misbehave', 'misbehave.c', dependencies: plugin_dep)
+bench_test_support = static_library('bench_test_support', 'support.c',
+  dependencies: [bench_dep, cmocka_dep],
+)
+bench_test_env = {'POOLBENCH': poolbench.full_path(), 'PLUGIN': misbehave.full_path()}
+
+foreach name : [
+  'plan',
+  'run',
+  'sweep',
+  'values',
+]
+  test('bench-' + name,
+    executable('test_' + name, 'test_' + name + '.c',
+      link_with: bench_test_support,
+      dependencies: [bench_dep, cmocka_dep],
+    ),
+    depends: [poolbench, misbehave],
+    env: bench_test_env,
+    suite: 'bench',
+    timeout: 300,
+  )
+endforeach

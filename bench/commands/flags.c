@@ -1,0 +1,57 @@
+#include "bench/commands/flags.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* GLib's columns are as wide as the widest flag, so a long list of words moves into the help. */
+enum { WIDEST_PLACEHOLDER = 14 };
+
+static gboolean take_flag(const char *flag, const char *text, void *given, GError **error) {
+    (void)error;
+    request_set(given, setting_find(flag), text ? text : "yes");
+    return TRUE;
+}
+
+static GOptionEntry entry_of(setting_id id, GStringChunk *strings) {
+    const setting_row *row = &setting_table[id];
+    g_autofree char *words = row->placeholder ? g_strdup(row->placeholder) : setting_words(id, "|");
+    bool too_wide = strlen(words) > WIDEST_PLACEHOLDER;
+    g_autoptr(GString) help = g_string_new(row->help);
+    if (too_wide)
+        g_string_append_printf(help, ": %s", words);
+    if (row->fallback)
+        g_string_append_printf(help, " (%s)", row->fallback);
+    return (GOptionEntry){
+        .long_name = row->name,
+        .flags = G_OPTION_FLAG_FILENAME | (setting_is_switch(id) ? G_OPTION_FLAG_OPTIONAL_ARG : 0),
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = take_flag,
+        .description = g_string_chunk_insert(strings, help->str),
+        .arg_description = g_string_chunk_insert(strings, too_wide ? "WORD" : words),
+    };
+}
+
+request *command_parse_settings(const command *self, const GOptionEntry *flags, int least, int most,
+                                int *argc, char ***argv, GError **error) {
+    g_autoptr(request) given = request_new();
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    for (const setting_group *row = setting_groups; row->name; row++) {
+        GOptionGroup *group =
+            g_option_group_new(row->name, row->heading, "Show only this group", given, NULL);
+        for (setting_id id = row->first; id < row[1].first; id++)
+            g_option_group_add_entries(group, (GOptionEntry[]){entry_of(id, strings), {0}});
+        g_ptr_array_add(groups, group);
+    }
+    g_ptr_array_add(groups, NULL);
+    bool parsed = command_parse_groups(self, flags, (GOptionGroup **)groups->pdata, setting_names(),
+                                       least, most, argc, argv, error);
+    return parsed ? g_steal_pointer(&given) : NULL;
+}
+
+void warn_of_unused_targets(const command *self, const request *given, setting_id first) {
+    for (setting_id id = first; id < SETTING_COUNT; id++) {
+        if (given->entries[id].texts)
+            warn("%s has no effect on %s; it is for tune", setting_table[id].name, self->name);
+    }
+}

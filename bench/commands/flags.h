@@ -1,0 +1,15 @@
+/* The settings table as command-line flags. */
+#ifndef BENCH_COMMANDS_FLAGS_H
+#define BENCH_COMMANDS_FLAGS_H
+
+#include "bench/commands/command.h"
+#include "bench/settings/request.h"
+
+/* As command_parse, with a flag for every setting besides. Returns those given, or NULL. */
+request *command_parse_settings(const command *self, const GOptionEntry *flags, int least, int most,
+                                int *argc, char ***argv, GError **error);
+
+/* For a command that has no use for the target settings from `first` on. */
+void warn_of_unused_targets(const command *self, const request *given, setting_id first);
+
+#endif

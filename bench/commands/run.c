@@ -1,0 +1,83 @@
+/* `run` is a sweep of one point whose trials stay in memory. */
+#include "bench/commands/run.h"
+
+#include "bench/commands/flags.h"
+#include "bench/commands/output.h"
+#include "bench/sweep/describe.h"
+#include "bench/sweep/runner.h"
+#include "results/formats/quantity.h"
+#include "results/summary.h"
+
+/* One failed trial ends the run: the others would most likely fail the same way, as slowly. */
+static bool keep_trial(void *data, trial_record *record, GError **error) {
+    dataset_add(data, record);
+    return record->status == TRIAL_OK || failure(error, "the trial gave no result (%s): %s",
+                                                 trial_status_name(record->status), record->cause);
+}
+
+static bool check_target(const dataset *data, const settings *whole, GError **error) {
+    if (!whole->values[SETTING_SLO])
+        return true;
+    metric_id metric = METRIC_LATENCY_MEAN + settings_form(whole, SETTING_SLO);
+    double measured = dataset_estimate(data, 0, metric).median;
+    double lost = dataset_estimate(data, 0, METRIC_LOST_SHARE).median;
+    if (!(measured <= settings_number(whole, SETTING_SLO)))
+        return failure(error, "the target %s is not met: measured %s",
+                       settings_text(whole, SETTING_SLO), quantity(measured, "ns").text);
+    return !dataset_outcome(data, 0).overloaded ||
+           failure(error, "the target %s is not met: the pool is overloaded, and lost %s of tasks",
+                   settings_text(whole, SETTING_SLO), quantity(lost, "share").text);
+}
+
+static sweep_plan *plan_one_point(lab *shared, request *flags, GError **error) {
+    settings given;
+    if (!request_single(flags, shared->host->usable_cpus, &given, error))
+        return NULL;
+    if (given.given[SETTING_SLO] && !given.given[SETTING_RATE] && !given.given[SETTING_CLIENTS] &&
+        !given.given[SETTING_LOG]) {
+        bad_input(error, "--slo: a flood has no latency; give a rate, clients or a log");
+        return NULL;
+    }
+    g_autoptr(GPtrArray) cases = g_ptr_array_new();
+    g_ptr_array_add(cases, flags);
+    return sweep_plan_new(shared, cases, error);
+}
+
+bool run_one_point(const command *self, bool simulated, int argc, char **argv, GError **error) {
+    gboolean json = FALSE;
+    const GOptionEntry own[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL}, {0}};
+    g_autoptr(request) flags = command_parse_settings(self, own, 0, 0, &argc, &argv, error);
+    g_autoptr(lab) shared = flags ? lab_open(error) : NULL;
+    if (!shared)
+        return false;
+    warn_of_unused_targets(self, flags, SETTING_HEADROOM);
+    if (simulated)
+        request_set(flags, SETTING_SIMULATE, "yes");
+    g_autoptr(sweep_plan) plan = plan_one_point(shared, flags, error);
+    if (!plan)
+        return false;
+
+    g_autoptr(dataset) data = dataset_new(plan_describe(shared, plan));
+    bool measured = runner_run(&(sweep_runner){shared, plan, data, keep_trial, data}, error);
+    if (json && dataset_trials(data, 0)->len > 0)
+        print_json(summary_point_json(data, 0));
+    if (!measured)
+        return false;
+    if (!json)
+        print_text(summary_point_text(data, 0));
+    print_warnings(data);
+    return check_target(data, &plan->whole, error);
+}
+
+static bool run(const command *self, int argc, char **argv, GError **error) {
+    return run_one_point(self, false, argc, argv, error);
+}
+
+const command run_command = {
+    .name = "run",
+    .operands = "",
+    .summary = "measure one configuration",
+    .example = "poolbench run --core 16 --cpu 100us --block exp:5ms --rate 2000/s\n"
+               "poolbench run --pool fast --producers 2 --json",
+    .run = run,
+};

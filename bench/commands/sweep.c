@@ -1,0 +1,170 @@
+#include "bench/bounds.h"
+#include "bench/commands/flags.h"
+#include "bench/commands/output.h"
+#include "bench/provenance.h"
+#include "bench/sweep/announce.h"
+#include "bench/sweep/catalog.h"
+#include "bench/sweep/describe.h"
+#include "plots/plots.h"
+#include "results/folder.h"
+#include "results/summary.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    char *out, *share, *command_line;
+    gboolean dry_run, json, png, pdf;
+    char *name;
+    unsigned part, parts;
+} sweep_options;
+
+static void sweep_options_clear(sweep_options *options) {
+    g_free(options->out);
+    g_free(options->share);
+    g_free(options->command_line);
+    g_free(options->name);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sweep_options, sweep_options_clear)
+
+static bool read_part(sweep_options *options, GError **error) {
+    g_auto(GStrv) halves = g_strsplit(options->share ? options->share : "1/1", "/", -1);
+    guint64 part = 0, parts = 0;
+    if (g_strv_length(halves) != 2 ||
+        !g_ascii_string_to_unsigned(halves[1], 10, 1, LIMIT_PARTS, &parts, NULL) ||
+        !g_ascii_string_to_unsigned(halves[0], 10, 1, parts, &part, NULL))
+        return bad_input(error,
+                         "--part: cannot read '%s'; allowed: I/N, with I from 1 to N and N "
+                         "up to the limit of %d",
+                         options->share, LIMIT_PARTS);
+    options->part = part;
+    options->parts = parts;
+    return true;
+}
+
+/* The script's cases, or one empty case, with the flags over each. */
+static GPtrArray *read_cases(const char *script, const request *flags, GError **error) {
+    GPtrArray *cases = script ? catalog_load(script, error)
+                              : g_ptr_array_new_with_free_func((GDestroyNotify)request_free);
+    if (!script)
+        g_ptr_array_add(cases, request_new());
+    for (unsigned i = 0; cases && i < cases->len; i++)
+        request_overlay(g_ptr_array_index(cases, i), flags);
+    return cases;
+}
+
+static sweep_manifest *describe(lab *shared, const sweep_plan *plan, const sweep_options *options,
+                                GError **error) {
+    g_autoptr(sweep_manifest) manifest = plan_describe(shared, plan);
+    manifest->command = g_strdup(options->command_line);
+    if (!manifest->title)
+        manifest->title = g_utf8_make_valid(options->name, -1);
+    if (options->parts > 1)
+        manifest_split(manifest, options->part, options->parts);
+    (void)error;
+    return g_steal_pointer(&manifest);
+}
+
+static bool store_trial(void *folder, trial_record *record, GError **error) {
+    g_autoptr(trial_record) stored = record;
+    return folder_append(folder, stored, error);
+}
+
+/* Passing a limit is a finding about the pool. A crash or broken books is a failure. */
+static bool check_trials(const dataset *data, GError **error) {
+    unsigned sound = 0, limited = 0, broken = 0;
+    for (unsigned point = 0; point < data->manifest->points->len; point++) {
+        const GPtrArray *trials = dataset_trials(data, point);
+        for (unsigned i = 0; manifest_measures(data->manifest, point) && i < trials->len; i++) {
+            trial_status status = ((const trial_record *)g_ptr_array_index(trials, i))->status;
+            if (status == TRIAL_OK)
+                sound++;
+            else if (status == TRIAL_HUNG || status == TRIAL_OVER_MEMORY ||
+                     status == TRIAL_OVER_THREADS)
+                limited++;
+            else
+                broken++;
+        }
+    }
+    return (broken == 0 && (sound > 0 || limited == 0)) ||
+           failure(error, "%u of %u trials gave no result", broken + limited,
+                   sound + broken + limited);
+}
+
+static bool publish(const dataset *data, const sweep_options *options, GError **error) {
+    bool published = summary_write_files(data, options->out, error);
+    if (options->json) {
+        print_json(summary_sweep_json(data));
+    } else {
+        print_text(summary_sweep_text(data));
+    }
+    print_warnings(data);
+    g_autofree char *report = g_build_filename(options->out, "summary.csv", NULL);
+    if (published)
+        fprintf(stderr, "Report: %s\n", report);
+    return published && check_trials(data, error);
+}
+
+static bool carry_out(lab *shared, const sweep_plan *plan, const sweep_options *options,
+                      GError **error) {
+    sweep_manifest *manifest = describe(shared, plan, options, error);
+    if (!manifest)
+        return false;
+    if (options->dry_run) {
+        g_autoptr(dataset) nothing = dataset_new(manifest);
+        sweep_runner runner = {.shared = shared, .plan = plan, .data = nothing};
+        if (options->json)
+            print_json(announce_json(&runner));
+        else
+            announce(&runner, stdout);
+        return true;
+    }
+    g_autoptr(results_folder) folder = folder_open(options->out, manifest, error);
+    if (!folder)
+        return false;
+    sweep_runner runner = {shared, plan, folder_dataset(folder), store_trial, folder};
+    announce(&runner, stderr);
+    return runner_run(&runner, error) && publish(runner.data, options, error);
+}
+
+static bool sweep(const command *self, int argc, char **argv, GError **error) {
+    g_auto(sweep_options) options = {.command_line = command_line_of(argc, argv)};
+    const GOptionEntry own[] = {
+        {"out", 'o', 0, G_OPTION_ARG_FILENAME, &options.out,
+         "The results folder, new or to resume (out/NAME)", "DIR"},
+        {"dry-run", 'n', 0, G_OPTION_ARG_NONE, &options.dry_run,
+         "Say how many trials and how long, and stop", NULL},
+        {"part", 0, 0, G_OPTION_ARG_STRING, &options.share, "Run share I of N; see merge", "I/N"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print JSON", NULL},
+        {"png", 0, 0, G_OPTION_ARG_NONE, &options.png, "Draw the figures as PNG too", NULL},
+        {"pdf", 0, 0, G_OPTION_ARG_NONE, &options.pdf, "Draw the figures as PDF too", NULL},
+        {0},
+    };
+    if (argc == 1)
+        return bad_input(error, "sweep needs a script or some flags, as in: poolbench sweep quick");
+    g_autoptr(request) flags = command_parse_settings(self, own, 0, 1, &argc, &argv, error);
+    if (!flags || !read_part(&options, error))
+        return false;
+    const char *script = argc > 1 ? argv[1] : NULL;
+    options.name = g_path_get_basename(script ? script : "sweep");
+    options.name[strcspn(options.name + 1, ".") + 1] = '\0';
+    if (!options.out)
+        options.out = g_build_filename("out", options.name, NULL);
+
+    g_autoptr(GPtrArray) cases = read_cases(script, flags, error);
+    if (!cases)
+        return false;
+    warn_of_unused_targets(self, g_ptr_array_index(cases, 0), SETTING_SLO);
+    g_autoptr(lab) shared = lab_open(error);
+    g_autoptr(sweep_plan) plan = shared ? sweep_plan_new(shared, cases, error) : NULL;
+    return plan && carry_out(shared, plan, &options, error);
+}
+
+const command sweep_command = {
+    .name = "sweep",
+    .operands = "[FILE|NAME] --out DIR",
+    .summary = "measure every combination of settings, then plot and report",
+    .example = "poolbench sweep quick --out out/quick\n"
+               "poolbench sweep --pool faithful,fast --core '1..4x times 2' --out out/cores",
+    .run = sweep,
+};

@@ -1,0 +1,195 @@
+/* libtpe, under three names for three sets of insides. */
+#include "bench/pools/pool.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <tpe.h>
+
+typedef struct {
+    tpe_pool *pool;
+    placement *placement;
+    /* The workload sees either of these only as a refusal, which would pass for a full pool. */
+    atomic_int thread_error; /* an errno */
+    atomic_int submit_error; /* a TPE_E* code */
+} executor;
+
+typedef struct {
+    void *(*body)(void *);
+    void *arg;
+    placement *placement;
+} worker_start;
+
+static void *enter_worker(void *handed) {
+    worker_start start = *(worker_start *)handed;
+    g_free(handed);
+    placement_enter_worker(start.placement);
+    return start.body(start.arg);
+}
+
+static int start_worker(void *(*body)(void *), void *arg, void *context) {
+    executor *self = context;
+    worker_start *handed = g_memdup2(&(worker_start){body, arg, self->placement}, sizeof *handed);
+    pthread_t thread;
+    int problem = pthread_create(&thread, NULL, enter_worker, handed);
+    if (problem) {
+        g_free(handed);
+        atomic_store(&self->thread_error, problem);
+    }
+    return problem;
+}
+
+static int submit(void *pool, workload_task_fn run, void *arg, int priority) {
+    executor *self = pool;
+    int result = tpe_execute_task(
+        self->pool,
+        &(tpe_task){.run = run, .arg = arg, .dispose = workload_dispose, .priority = priority});
+    if (G_UNLIKELY(result != 0) && result != TPE_EREJECTED)
+        atomic_store(&self->submit_error, result);
+    return result;
+}
+
+static tpe_stats stats_of(const executor *self) {
+    tpe_stats stats = {0};
+    tpe_get_stats(self->pool, &stats);
+    return stats;
+}
+
+static workload_pool_state probe(void *pool) {
+    tpe_stats stats = stats_of(pool);
+    return (workload_pool_state){stats.pool_size, stats.queued, stats.active};
+}
+
+static void stop(void *pool) {
+    executor *self = pool;
+    tpe_shutdown(self->pool);
+    tpe_await_termination(self->pool, TPE_FOREVER);
+}
+
+static tpe_variant variant_of(const settings *point) {
+    static const struct tpe_wait *const waits[] = {
+        [WAIT_PARK] = NULL, [WAIT_SPIN] = &tpe_wait_spin, [WAIT_ADAPTIVE] = &tpe_wait_adaptive};
+    bool threads_first = settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST;
+    return (tpe_variant){
+        .sync = settings_form(point, SETTING_SYNC) == SYNC_LOCK_FREE ? &tpe_sync_lock_free : NULL,
+        .counts = settings_form(point, SETTING_COUNTS) == COUNTS_LOCKED ? &tpe_counts_locked : NULL,
+        .wait = waits[settings_form(point, SETTING_WAIT)],
+        .growth = threads_first ? &tpe_growth_threads_first : NULL,
+        .shard = settings_form(point, SETTING_SHARD) == SHARD_NODE ? &tpe_shard_node : NULL,
+    };
+}
+
+static tpe_config config_of(const settings *point) {
+    static const tpe_queue_kind queues[] = {
+        [QUEUE_ARRAY] = TPE_QUEUE_ARRAY,
+        [QUEUE_LINKED] = TPE_QUEUE_LINKED,
+        [QUEUE_SYNCHRONOUS] = TPE_QUEUE_SYNCHRONOUS,
+        [QUEUE_PRIORITY] = TPE_QUEUE_PRIORITY,
+        [QUEUE_DELAY] = TPE_QUEUE_DELAY,
+    };
+    static const tpe_reject_fn policies[] = {
+        [REJECT_ABORT] = tpe_reject_abort,
+        [REJECT_DISCARD] = tpe_reject_discard,
+        [REJECT_DISCARD_OLDEST] = tpe_reject_discard_oldest,
+        [REJECT_CALLER_RUNS] = tpe_reject_caller_runs,
+    };
+    return (tpe_config){
+        .core = (int)settings_number(point, SETTING_CORE),
+        .max = settings_unbounded(point, SETTING_MAX) ? TPE_MAX_WORKERS
+                                                      : (int)settings_number(point, SETTING_MAX),
+        .keep_alive_ns = (int64_t)settings_number(point, SETTING_KEEP_ALIVE),
+        .core_timeout = settings_on(point, SETTING_CORE_TIMEOUT),
+        .queue = queues[settings_form(point, SETTING_QUEUE)],
+        .capacity = settings_unbounded(point, SETTING_CAPACITY)
+                        ? TPE_UNBOUNDED
+                        : (int64_t)settings_number(point, SETTING_CAPACITY),
+        .reject = policies[settings_form(point, SETTING_REJECT)],
+        .thread_factory = start_worker,
+    };
+}
+
+static void free_executor(executor *self) {
+    tpe_destroy(self->pool);
+    g_free(self);
+}
+
+static bool open_executor(const trial_context *trial, workload_target *target, GError **error) {
+    const machine *host = trial->host;
+    executor *self = g_new0(executor, 1);
+    self->placement = trial->placement;
+
+    tpe_variant variant = variant_of(trial->point);
+    variant.node_of_cpu = host->cpu_to_node;
+    variant.cpu_count = (int)host->cpu_to_node_length;
+    tpe_config config = config_of(trial->point);
+    config.variant = &variant;
+    config.context = self;
+    int problem = tpe_create(&self->pool, &config);
+    if (!problem && settings_on(trial->point, SETTING_PRESTART))
+        problem = tpe_prestart_all(self->pool, NULL);
+    if (problem) {
+        free_executor(self);
+        return failure(error, "cannot start the pool: %s", tpe_strerror(problem));
+    }
+
+    size_t capacity =
+        config.capacity == TPE_UNBOUNDED ? WORKLOAD_UNBOUNDED : (size_t)config.capacity;
+    *target = (workload_target){
+        .pool = self,
+        .submit = submit,
+        .probe = probe,
+        .stop = stop,
+        .capacity = config.queue == TPE_QUEUE_SYNCHRONOUS ? 0 : capacity,
+    };
+    return true;
+}
+
+static void close_executor(const workload_target *target, trial_record *record) {
+    executor *self = target->pool;
+    tpe_stats stats = stats_of(self);
+    record->values[METRIC_LARGEST_POOL] = stats.largest_pool_size;
+    record->values[METRIC_THREADS_STARTED] = stats.threads_started;
+    if (self->thread_error)
+        pool_fail_for_thread(record, self->thread_error);
+    else if (self->submit_error)
+        record_fail(record, TRIAL_FAILED, "a submission failed: %s",
+                    tpe_strerror(self->submit_error));
+    free_executor(self);
+}
+
+static bool check_insides(const settings *point, GError **error) {
+    int queue = settings_form(point, SETTING_QUEUE);
+    const char *name = settings_text(point, SETTING_QUEUE);
+    if (settings_form(point, SETTING_SHARD) == SHARD_NODE && queue != QUEUE_ARRAY &&
+        queue != QUEUE_LINKED)
+        return bad_input(error, "queue: only array and linked queues can be sharded, not %s", name);
+    if (point->given[SETTING_SYNC] && settings_form(point, SETTING_SYNC) == SYNC_LOCK_FREE &&
+        (queue == QUEUE_PRIORITY || queue == QUEUE_DELAY))
+        return bad_input(error, "sync: a %s queue is always locked", name);
+    return true;
+}
+
+const pool_kind faithful_pool = {
+    .name = "faithful",
+    .summary = "libtpe with the JDK's insides: mutex queues, and workers that park",
+    .check = check_insides,
+    .open = open_executor,
+    .close = close_executor,
+};
+
+const pool_kind fast_pool = {
+    .name = "fast",
+    .summary = "libtpe with lock-free queues and adaptive waiting",
+    .implies = "sync=lock-free wait=adaptive",
+    .check = check_insides,
+    .open = open_executor,
+    .close = close_executor,
+};
+
+const pool_kind numa_pool = {
+    .name = "numa",
+    .summary = "fast, with a queue for each NUMA node",
+    .implies = "sync=lock-free wait=adaptive shard=node",
+    .check = check_insides,
+    .open = open_executor,
+    .close = close_executor,
+};

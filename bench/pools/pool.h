@@ -1,0 +1,62 @@
+/* What a trial can drive: libtpe, a peer or the simulator. Each is one file that defines a
+ * pool_kind, and one row in table.c. */
+#ifndef BENCH_POOLS_POOL_H
+#define BENCH_POOLS_POOL_H
+
+#include "bench/settings/settings.h"
+#include "results/record.h"
+#include "workloads/driver/driver.h"
+
+/* What a pool is given, in the trial's own process. */
+typedef struct {
+    const settings *point;         /* complete and checked */
+    const workload_spec *workload; /* with this repeat's seed */
+    const machine *host;
+    placement *placement; /* each worker calls placement_enter_worker; NULL when simulating */
+    double cpu_steps_per_ns;
+} trial_context;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    bool peer;           /* a rival, which the scoreboard holds libtpe against */
+    const char *package; /* the Debian package that an optional pool needs */
+
+    /* The pool and insides settings that it obeys, such as "core max"; NULL for all. Any other is
+     * left out of its records, and refused if the user gives it a value not in `implies`. */
+    const char *honours;
+    /* Its own defaults, and facts about it, such as "wait=adaptive" or "capacity=unbounded". */
+    const char *implies;
+    /* Optional, and quick: refuses what `honours` cannot express. Runs before any trial. The
+     * message starts with the setting at fault and a colon. */
+    bool (*check)(const settings *point, GError **error);
+
+    /* A pool that takes tasks fills in `target`. After the workload has stopped it, `close` adds
+     * what only it knows (METRIC_LARGEST_POOL), may fail the record, and frees the pool. */
+    bool (*open)(const trial_context *trial, workload_target *target, GError **error);
+    void (*close)(const workload_target *target, trial_record *record);
+    /* Or else it plays the whole workload itself. With neither, it was not built. */
+    bool (*play)(const trial_context *trial, trial_record *record, GError **error);
+} pool_kind;
+
+/* NULL-terminated. */
+extern const pool_kind *const pool_table[];
+
+/* Stands in for the pool of a point with `simulate` on. NULL if this build has none. */
+extern const pool_kind *const pool_simulator;
+
+/* NULL if there is no such pool. */
+const pool_kind *pool_find(const char *name);
+
+/* What runs the point's trials: its pool, or the simulator. */
+const pool_kind *pool_backend(const settings *point);
+
+bool pool_is_built(const pool_kind *pool);
+
+/* True also of every setting that is not about the pool. */
+bool pool_honours(const pool_kind *pool, setting_id id);
+
+/* For `close`: fails the trial because pthread_create returned `problem`. */
+void pool_fail_for_thread(trial_record *record, int problem);
+
+#endif

@@ -1,0 +1,33 @@
+#include "bench/pools/pool.h"
+
+#include <string.h>
+
+/* X(name) stands for `const pool_kind name_pool`. */
+/* clang-format off */
+#define POOLS(X) \
+    X(faithful) \
+    X(fast) \
+    X(numa) \
+    X(thread_per_task) \
+    /* end */
+/* clang-format on */
+
+#define DECLARE(name) extern const pool_kind name##_pool;
+#define ROW(name) &name##_pool,
+
+POOLS(DECLARE)
+const pool_kind *const pool_table[] = {POOLS(ROW) NULL};
+
+const pool_kind *const pool_simulator = NULL;
+
+const pool_kind *pool_find(const char *name) {
+    const pool_kind *const *row = pool_table;
+    while (*row && strcmp((*row)->name, name) != 0)
+        row++;
+    return *row;
+}
+
+const pool_kind *pool_backend(const settings *point) {
+    return settings_on(point, SETTING_SIMULATE) ? pool_simulator
+                                                : pool_find(settings_text(point, SETTING_POOL));
+}

@@ -1,0 +1,8 @@
+bench_sources += files(
+  'amount.c',
+  'list.c',
+  'request.c',
+  'script.c',
+  'table.c',
+  'value.c',
+)

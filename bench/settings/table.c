@@ -1,0 +1,236 @@
+#include "bench/settings/table.h"
+
+#include "bench/bounds.h"
+#include "bench/suggest.h"
+#include "workloads/machine/placement.h"
+#include "workloads/model/spec.h"
+
+#include <string.h>
+
+/* clang-format off */
+#define FORMS(...) ((const value_form[]){__VA_ARGS__, {0}})
+#define WORD(text) {.word = (text)}
+#define ALSO(text, others) {.word = (text), .aliases = (others)}
+#define BARE(kind) {.word = "", .parts = {(kind)}}
+#define UNBOUNDED ALSO("unbounded", "|unlimited|infinite|inf|")
+
+static const value_form switches[] = {
+    [FORM_NO] = ALSO("no", "|false|off|0|n|none|"), [FORM_YES] = ALSO("yes", "|true|on|1|y|all|"),
+    {0}};
+static const value_form times[] = {BARE(AMOUNT_TIME), {0}};
+static const value_form counts[] = {BARE(AMOUNT_COUNT), {0}};
+static const value_form threads[] = {BARE(AMOUNT_THREADS), {0}};
+static const value_form sizes[] = {BARE(AMOUNT_BYTES), {0}};
+static const value_form shares[] = {BARE(AMOUNT_SHARE), {0}};
+static const value_form distributions[] = {
+    [DISTRIBUTION_CONSTANT] = {"", "|const|constant|fixed|", "", {AMOUNT_TIME}, NULL},
+    [DISTRIBUTION_EXPONENTIAL] = {"exp", "|exponential|", ":MEAN", {AMOUNT_TIME}, NULL},
+    [DISTRIBUTION_LOGNORMAL] = {"lognormal", "|lognorm|", ":MEAN[:SIGMA]",
+                                {AMOUNT_TIME, AMOUNT_NUMBER}, "1"},
+    [DISTRIBUTION_PARETO] = {"pareto", NULL, ":MEAN[:ALPHA]", {AMOUNT_TIME, AMOUNT_NUMBER}, "2.5"},
+    [DISTRIBUTION_BIMODAL] = {"bimodal", NULL, ":USUAL:SLOW:SLOW%",
+                              {AMOUNT_TIME, AMOUNT_TIME, AMOUNT_SHARE}, NULL},
+    {0}};
+static const value_form arrivals[] = {
+    [ARRIVAL_POISSON] = WORD("poisson"),
+    [ARRIVAL_EVEN] = ALSO("even", "|constant|"),
+    [ARRIVAL_BURSTS] = {"bursts", "|burst|", ":LENGTH:PERIOD", {AMOUNT_TIME, AMOUNT_TIME}, NULL},
+    [ARRIVAL_RAMP] = {"ramp", NULL, ":FINAL_RATE", {AMOUNT_RATE}, NULL},
+    {0}};
+static const value_form memories[] = {
+    [MEMORY_NONE] = ALSO("none", "|0|"),
+    [MEMORY_STREAM] = {"stream", "||", ":SIZE[:PER_TASK]", {AMOUNT_BYTES, AMOUNT_BYTES}, "0"},
+    [MEMORY_CHASE] = {"chase", NULL, ":SIZE[:PER_TASK]", {AMOUNT_BYTES, AMOUNT_BYTES}, "0"},
+    {0}};
+#define TARGET(statistic) {.word = (statistic), .usage = "=TIME", .parts = {AMOUNT_TIME}}
+static const value_form targets[] = {
+    [SLO_MEAN] = TARGET("mean"), [SLO_P50] = TARGET("p50"), [SLO_P90] = TARGET("p90"),
+    [SLO_P99] = TARGET("p99"), [SLO_MAX] = TARGET("max"), {0}};
+
+const setting_group setting_groups[] = {
+    {"pool", "The pool:", SETTING_CASE},
+    {"insides", "Its insides, which --pool sets together:", SETTING_SYNC},
+    {"load", "The load (without rate, clients or log, a flood):", SETTING_SHAPE},
+    {"task", "What a task does (DIST: 200us, exp:5ms, lognormal:5ms:1, pareto:5ms:2.5,\n"
+             "bimodal:1ms:50ms:10%):", SETTING_WORKLOAD},
+    {"machine", "The machine:", SETTING_PIN},
+    {"limits", "Limits on each trial:", SETTING_TIME_LIMIT},
+    {"sweep", "Repeats and the report:", SETTING_TITLE},
+    {"target", "The target:", SETTING_SLO},
+    {NULL, NULL, SETTING_COUNT},
+};
+
+#define ROW(id, flag, axis, value, text, ...) \
+    [SETTING_##id] = {.name = (flag), .label = (axis), .placeholder = (value), .help = (text), \
+                      __VA_ARGS__}
+
+const setting_row setting_table[SETTING_COUNT] = {
+    ROW(CASE, "case", "Case", "TEXT", "A name for settings that vary together",
+        .text = TEXT_PROSE),
+    ROW(POOL, "pool", "Pool", "NAME", "faithful, fast, numa, or another from `poolbench list`",
+        .text = TEXT_NAME, .fallback = "faithful"),
+    ROW(PRESET, "preset", "Preset", NULL, "The settings of one of Java's Executors",
+        .forms = FORMS(WORD("fixed"), WORD("single"), WORD("cached"), WORD("scheduled"))),
+    ROW(QUEUE, "queue", "Queue", NULL, "Where tasks wait", .fallback = "array",
+        .forms = FORMS(WORD("array"), WORD("linked"), WORD("synchronous"), WORD("priority"),
+                       WORD("delay"))),
+    ROW(CAPACITY, "capacity", "Queue capacity", "N|unbounded", "How many tasks may wait",
+        .fallback = "1024", .forms = FORMS(BARE(AMOUNT_THREADS), UNBOUNDED),
+        .most = LIMIT_CAPACITY),
+    ROW(CORE, "core", "Core threads", "N", "Threads kept when idle; 2x is twice the CPUs (1x)",
+        .forms = threads, .most = LIMIT_THREADS),
+    ROW(MAX, "max", "Maximum threads", "N|unbounded", "The most threads (core)",
+        .forms = FORMS(BARE(AMOUNT_THREADS), UNBOUNDED), .least = 1, .most = LIMIT_THREADS),
+    ROW(KEEP_ALIVE, "keep-alive", "Keep-alive time", "TIME", "How long a spare thread waits",
+        .fallback = "60s", .forms = times),
+    ROW(CORE_TIMEOUT, "core-timeout", "Core threads time out", NULL, "Let core threads end too",
+        .fallback = "no", .forms = switches),
+    ROW(PRESTART, "prestart", "Prestart", NULL, "Start the core threads before any task",
+        .fallback = "no", .forms = switches),
+    ROW(REJECT, "reject", "Rejection policy", NULL, "What a full pool does", .fallback = "abort",
+        .forms = FORMS(WORD("abort"), WORD("discard"), WORD("discard-oldest"),
+                       WORD("caller-runs"))),
+
+    ROW(SYNC, "sync", "Queue synchronisation", NULL, "How the queue is guarded",
+        .fallback = "mutex", .forms = FORMS(WORD("mutex"), WORD("lock-free"))),
+    ROW(COUNTS, "counts", "Counts", NULL, "How the state word is read and written",
+        .fallback = "cas", .forms = FORMS(WORD("cas"), WORD("locked"))),
+    ROW(WAIT, "wait", "Waiting", NULL, "How an idle worker waits", .fallback = "park",
+        .forms = FORMS(WORD("park"), WORD("spin"), WORD("adaptive"))),
+    ROW(GROWTH, "growth", "Growth", NULL, "What fills first past core", .fallback = "queue-first",
+        .forms = FORMS(WORD("queue-first"), WORD("threads-first"))),
+    ROW(SHARD, "shard", "Sharding", NULL, "One queue, or one for each NUMA node",
+        .fallback = "none", .forms = FORMS(WORD("none"), WORD("node"))),
+
+    ROW(SHAPE, "shape", "Shape", NULL, "Tasks as fast as the pool takes them", .fallback = "flood",
+        .forms = FORMS([LOAD_FLOOD] = WORD("flood"), [LOAD_TREE] = WORD("tree"),
+                       [LOAD_BURST] = WORD("burst"), [LOAD_ROUND_TRIP] = WORD("round-trip"))),
+    ROW(BATCH, "batch", "Tasks in a batch", "N", "Tasks in a burst (32) or a tree (8191)",
+        .forms = counts, .least = 1, .most = WORKLOAD_MAX_BACKLOG >> 2),
+    ROW(RATE, "rate", "Arrival rate", "RATE", "Open loop: arrivals such as 2000/s",
+        .forms = FORMS(BARE(AMOUNT_RATE)), .least = 1e-6, .most = LIMIT_RATE_PER_S),
+    ROW(ARRIVAL, "arrival", "Arrivals", "KIND", "poisson, even, bursts:100ms:1s or ramp:5000/s",
+        .fallback = "poisson", .forms = arrivals),
+    ROW(CLIENTS, "clients", "Clients", "N", "Closed loop: each submits, waits and thinks",
+        .forms = threads, .least = 1, .most = WORKLOAD_MAX_CLIENTS),
+    ROW(THINK, "think", "Think time", "DIST", "A client's pause between tasks", .fallback = "0",
+        .forms = distributions),
+    ROW(LOG, "log", "Request log", "FILE", "Replay a CSV, JMeter or k6 log", .text = TEXT_PATH),
+    ROW(LOG_ARRIVAL, "log-arrival", "Arrival column", "NAME[:UNIT]", "The log's column of arrivals",
+        .text = TEXT_PROSE),
+    ROW(LOG_DURATION, "log-duration", "Duration column", "NAME[:UNIT]", "Its column of durations",
+        .text = TEXT_PROSE),
+    ROW(LOG_CPU, "log-cpu", "CPU column", "NAME[:UNIT]", "Its column of CPU times",
+        .text = TEXT_PROSE),
+    ROW(LOG_BLOCK, "log-block", "Blocked column", "NAME[:UNIT]", "Its column of blocked times",
+        .text = TEXT_PROSE),
+    ROW(LOG_FROM, "log-from", "Window start", "TIME", "Replay from this far into the log",
+        .forms = times),
+    ROW(LOG_TO, "log-to", "Window end", "TIME", "Replay up to this far into the log",
+        .forms = times, .least = 1),
+    ROW(LOG_SPEED, "log-speed", "Replay speed", "FACTOR", "2 halves the gaps between arrivals",
+        .fallback = "1", .forms = FORMS(BARE(AMOUNT_FACTOR)), .least = 1e-3, .most = 1e9),
+    ROW(PRODUCERS, "producers", "Producers", "N", "Threads that submit", .fallback = "1",
+        .forms = threads, .least = 1, .most = WORKLOAD_MAX_PRODUCERS),
+    ROW(PRIORITIES, "priorities", "Priorities", "N", "Each task draws one of this many",
+        .forms = counts, .least = 1, .most = WORKLOAD_MAX_PRIORITIES),
+    ROW(DURATION, "duration", "Duration", "TIME", "How long tasks arrive", .fallback = "1s",
+        .forms = times, .least = 1e3),
+    ROW(WARMUP, "warmup", "Warm-up", "TIME", "Unmeasured load before that", .fallback = "200ms",
+        .forms = times),
+    ROW(SEED, "seed", "Seed", "N", "Fixes arrivals, costs and the order of trials",
+        .fallback = "1", .forms = counts, .most = 1e15),
+
+    ROW(WORKLOAD, "workload", "Workload", "NAME", "A named kind of task, from `poolbench list`",
+        .text = TEXT_NAME),
+    ROW(CPU, "cpu", "CPU time of a task", "DIST", "Work on the CPU", .fallback = "0",
+        .forms = distributions),
+    ROW(BLOCK, "block", "Blocked time of a task", "DIST", "Time asleep", .fallback = "0",
+        .forms = distributions),
+    ROW(CPU_SHARE, "cpu-share", "CPU share", "N%", "The part of a logged duration that is CPU",
+        .forms = shares, .most = 1),
+    ROW(MEMORY, "memory", "Working set", "KIND", "stream:64MiB or chase:64MiB, then :PER_TASK",
+        .forms = memories),
+    ROW(ALLOC, "alloc", "Allocation", "SIZE", "Allocated by the producer, freed by the worker",
+        .forms = sizes, .most = 1 << 30),
+    ROW(LOCK, "lock", "Time under the lock", "DIST", "Work under one lock that all tasks share",
+        .forms = distributions),
+    ROW(DOWNSTREAM, "downstream", "Downstream slots", "N|none", "Slots of a shared resource",
+        .forms = FORMS(BARE(AMOUNT_THREADS), WORD("none")), .least = 1, .most = LIMIT_THREADS),
+    ROW(DOWNSTREAM_TIME, "downstream-time", "Time downstream", "DIST",
+        "How long a task holds a slot (its blocked time)", .forms = distributions),
+    ROW(PLUGIN, "plugin", "Plug-in", "FILE", "Your own task, from a shared object",
+        .text = TEXT_PATH),
+    ROW(PLUGIN_ARG, "plugin-arg", "Plug-in argument", "TEXT", "Handed to the plug-in's set-up",
+        .text = TEXT_PROSE),
+
+    ROW(PIN, "pin", "Pinning", NULL, "Where threads run", .fallback = "none",
+        .forms = FORMS([PIN_NONE] = WORD("none"), [PIN_COMPACT] = WORD("compact"),
+                       [PIN_SCATTER] = WORD("scatter"), [PIN_NODE] = ALSO("node", "|pernode|"))),
+    ROW(MEMBIND, "membind", "Memory binding", NULL, "Where memory sits", .fallback = "none",
+        .forms = FORMS([MEMBIND_NONE] = WORD("none"), [MEMBIND_LOCAL] = WORD("local"),
+                       [MEMBIND_REMOTE] = WORD("remote"),
+                       [MEMBIND_INTERLEAVE] = WORD("interleave"))),
+    ROW(ALLOCATOR, "allocator", "Allocator", NULL, "The trial's malloc", .fallback = "jemalloc",
+        .forms = FORMS(WORD("jemalloc"), ALSO("system", "|glibc|libc|"))),
+    ROW(CPUS, "cpus", "CPUs", "N", "Confine the trial; a fraction is a quota (all)",
+        .forms = FORMS(BARE(AMOUNT_CPUS)), .least = 0.01, .most = 8192),
+    ROW(SIMULATE, "simulate", "Simulated", NULL, "Predict with the simulator", .fallback = "no",
+        .forms = switches),
+
+    ROW(TIME_LIMIT, "time-limit", "Time limit", "TIME|auto", "Past it, the trial has hung",
+        .fallback = "auto", .forms = FORMS(BARE(AMOUNT_TIME), WORD("auto")), .least = 1e6),
+    ROW(MEMORY_LIMIT, "memory-limit", "Memory limit", "SIZE", "Resident memory",
+        .fallback = "2GiB", .forms = sizes, .least = 1 << 20),
+    ROW(THREAD_LIMIT, "thread-limit", "Thread limit", "N", "Threads of every kind",
+        .fallback = "12000", .forms = counts, .least = 4, .most = 2 * LIMIT_THREADS),
+
+    ROW(TITLE, "title", "Title", "TEXT", "Heads the report", .text = TEXT_PROSE),
+    ROW(REPEAT, "repeat", "Repeats", "N", "Trials of each point", .fallback = "5", .forms = counts,
+        .least = 1, .most = LIMIT_REPEATS),
+    ROW(PRECISION, "precision", "Precision", "N%", "Repeat until intervals are this narrow",
+        .forms = shares, .least = 1e-4, .most = 1),
+    ROW(MAX_REPEAT, "max-repeat", "Most repeats", "N", "The cap on repeating for precision",
+        .fallback = "30", .forms = counts, .least = 1, .most = LIMIT_REPEATS),
+    ROW(MEASURE_ALL, "measure-all", "Measure all", NULL, "Measure equal points separately",
+        .fallback = "no", .forms = switches),
+    ROW(FIGURES, "figures", "Figures", "LIST", "Such as 'lines y=p99 x=core' (chosen for you)",
+        .text = TEXT_PROSE),
+
+    ROW(SLO, "slo", "Latency target", "p99=TIME", "Also mean, p50, p90 or max", .forms = targets,
+        .equals_sign = true),
+    ROW(HEADROOM, "headroom", "Headroom", "N%", "Extra load that tune allows for",
+        .fallback = "20%", .forms = shares, .most = 100),
+    ROW(BUDGET, "budget", "Time budget", "TIME", "How long tune may take", .fallback = "60s",
+        .forms = times, .least = 1e9, .most = LIMIT_REAL_TIME_NS),
+};
+/* clang-format on */
+
+const setting_id load_settings[LOAD_SETTING_COUNT] = {SETTING_SHAPE, SETTING_RATE, SETTING_CLIENTS,
+                                                      SETTING_LOG};
+
+setting_id setting_find(const char *name) {
+    g_autofree char *wanted = word_letters(name);
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        g_autofree char *known = word_letters(setting_table[id].name);
+        if (strcmp(wanted, known) == 0)
+            return id;
+    }
+    return SETTING_COUNT;
+}
+
+const char *const *setting_names(void) {
+    static const char *names[SETTING_COUNT + 1];
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        names[id] = setting_table[id].name;
+    return names;
+}
+
+const value_form *setting_bare_form(setting_id id) {
+    const value_form *first = setting_table[id].forms;
+    return first && !*first->word ? first : NULL;
+}
+
+bool setting_is_switch(setting_id id) {
+    return setting_table[id].forms == switches;
+}

@@ -1,0 +1,163 @@
+/* Every setting, described once. Flags, sweep keys, help, validation and records come from here. */
+#ifndef BENCH_SETTINGS_TABLE_H
+#define BENCH_SETTINGS_TABLE_H
+
+#include "bench/settings/amount.h"
+
+#include <stddef.h>
+
+/* In the order of --help, and of a sweep's columns. */
+typedef enum {
+    SETTING_CASE,
+    SETTING_POOL,
+
+    SETTING_PRESET,
+    SETTING_QUEUE,
+    SETTING_CAPACITY,
+    SETTING_CORE,
+    SETTING_MAX,
+    SETTING_KEEP_ALIVE,
+    SETTING_CORE_TIMEOUT,
+    SETTING_PRESTART,
+    SETTING_REJECT,
+
+    SETTING_SYNC,
+    SETTING_COUNTS,
+    SETTING_WAIT,
+    SETTING_GROWTH,
+    SETTING_SHARD,
+
+    SETTING_SHAPE,
+    SETTING_BATCH,
+    SETTING_RATE,
+    SETTING_ARRIVAL,
+    SETTING_CLIENTS,
+    SETTING_THINK,
+    SETTING_LOG,
+    SETTING_LOG_ARRIVAL,
+    SETTING_LOG_DURATION,
+    SETTING_LOG_CPU,
+    SETTING_LOG_BLOCK,
+    SETTING_LOG_FROM,
+    SETTING_LOG_TO,
+    SETTING_LOG_SPEED,
+    SETTING_PRODUCERS,
+    SETTING_PRIORITIES,
+    SETTING_DURATION,
+    SETTING_WARMUP,
+    SETTING_SEED,
+
+    SETTING_WORKLOAD,
+    SETTING_CPU,
+    SETTING_BLOCK,
+    SETTING_CPU_SHARE,
+    SETTING_MEMORY,
+    SETTING_ALLOC,
+    SETTING_LOCK,
+    SETTING_DOWNSTREAM,
+    SETTING_DOWNSTREAM_TIME,
+    SETTING_PLUGIN,
+    SETTING_PLUGIN_ARG,
+
+    SETTING_PIN,
+    SETTING_MEMBIND,
+    SETTING_ALLOCATOR,
+    SETTING_CPUS,
+    SETTING_SIMULATE,
+
+    SETTING_TIME_LIMIT,
+    SETTING_MEMORY_LIMIT,
+    SETTING_THREAD_LIMIT,
+
+    SETTING_TITLE,
+    SETTING_REPEAT,
+    SETTING_PRECISION,
+    SETTING_MAX_REPEAT,
+    SETTING_MEASURE_ALL,
+    SETTING_FIGURES,
+
+    SETTING_SLO,
+    SETTING_HEADROOM,
+    SETTING_BUDGET,
+
+    SETTING_COUNT
+} setting_id;
+
+/* A group is a run of settings. Those before SETTING_TITLE describe a point and can be swept. */
+enum {
+    FIRST_POOL_SETTING = SETTING_PRESET,
+    FIRST_LOAD_SETTING = SETTING_SHAPE,
+    POINT_SETTING_COUNT = SETTING_TITLE,
+};
+
+/* Each names a kind of load, so a point has at most one of them. */
+enum { LOAD_SETTING_COUNT = 4 };
+extern const setting_id load_settings[LOAD_SETTING_COUNT];
+
+typedef struct {
+    const char *name;
+    const char *heading;
+    setting_id first; /* it runs to the next group's first */
+} setting_group;
+
+/* Ends with a row whose name is NULL and whose `first` is SETTING_COUNT. */
+extern const setting_group setting_groups[];
+
+/* The forms of settings whose words belong to no other module. */
+enum { FORM_NO, FORM_YES };
+enum { FORM_NUMBER, FORM_NO_NUMBER }; /* a number, or else "unbounded", "none" or "auto" */
+enum { PRESET_FIXED, PRESET_SINGLE, PRESET_CACHED, PRESET_SCHEDULED };
+enum { QUEUE_ARRAY, QUEUE_LINKED, QUEUE_SYNCHRONOUS, QUEUE_PRIORITY, QUEUE_DELAY };
+enum { REJECT_ABORT, REJECT_DISCARD, REJECT_DISCARD_OLDEST, REJECT_CALLER_RUNS };
+enum { SYNC_MUTEX, SYNC_LOCK_FREE };
+enum { COUNTS_CAS, COUNTS_LOCKED };
+enum { WAIT_PARK, WAIT_SPIN, WAIT_ADAPTIVE };
+enum { GROWTH_QUEUE_FIRST, GROWTH_THREADS_FIRST };
+enum { SHARD_NONE, SHARD_NODE };
+enum { ALLOCATOR_JEMALLOC, ALLOCATOR_SYSTEM };
+enum { SLO_MEAN, SLO_P50, SLO_P90, SLO_P99, SLO_MAX };
+
+enum { FORM_MAX_PARTS = 3 };
+
+/* One way to write a value: a word, amounts, or a word and then amounts ("lognormal:5ms:1"). */
+typedef struct {
+    const char *word;    /* "" for a bare amount */
+    const char *aliases; /* other words for it, between bars: "|exponential|" */
+    const char *usage;   /* the parts, for messages: ":MEAN:SIGMA" */
+    amount parts[FORM_MAX_PARTS];
+    const char *last_part; /* what the last part is when left out; NULL if it must be given */
+} value_form;
+
+typedef enum {
+    TEXT_NONE,  /* read by its forms */
+    TEXT_NAME,  /* looked up in another table, in any letter case */
+    TEXT_PATH,  /* a file that must exist */
+    TEXT_PROSE, /* kept whole: a comma does not make it a list */
+} text_kind;
+
+typedef struct {
+    const char *name;
+    const char *label;       /* for an axis */
+    const char *placeholder; /* for --help: "TIME"; NULL lists the words */
+    const char *help;
+    const char *fallback;    /* the default; NULL for none, or for one that depends on others */
+    const value_form *forms; /* ends with a NULL word */
+    double least, most;      /* of a bare amount; `most` of 0 leaves only the general limits */
+    text_kind text;
+    bool equals_sign; /* written word=amount */
+} setting_row;
+
+extern const setting_row setting_table[SETTING_COUNT];
+
+/* Finds a setting in any letter case, with _ or a space for -. Returns SETTING_COUNT if none. */
+setting_id setting_find(const char *name);
+
+/* NULL-terminated. */
+const char *const *setting_names(void);
+
+/* The form that is a bare amount, or NULL. */
+const value_form *setting_bare_form(setting_id id);
+
+bool setting_is_switch(setting_id id);
+
+#endif

@@ -1,0 +1,30 @@
+/* One value of one setting. Values are immutable, live as long as the process, and are interned:
+ * two of one setting are equal exactly when their addresses are. Use them from one thread. */
+#ifndef BENCH_SETTINGS_VALUE_H
+#define BENCH_SETTINGS_VALUE_H
+
+#include "bench/error.h"
+#include "bench/settings/table.h"
+
+typedef struct {
+    const char *text; /* the one way that we write it; reads back as the same value */
+    int form;         /* the index among its setting's forms; 0 for text */
+    double parts[FORM_MAX_PARTS];
+    double number; /* a bare amount; otherwise NAN */
+} parsed_value;
+
+/* `cpus` is what 1x stands for. On bad input, NULL and a message that starts "NAME: ". */
+const parsed_value *value_parse(setting_id id, const char *text, double cpus, GError **error);
+
+/* For text that the program itself holds, and that must be valid. */
+const parsed_value *value_of_text(setting_id id, const char *text);
+
+/* From a form and its parts, which may be NULL for a word. Nothing is checked. */
+const parsed_value *value_of_form(setting_id id, int form, const double *parts);
+
+const parsed_value *value_of_number(setting_id id, double number);
+
+/* The setting's words, with `between` each two: "mutex|lock-free". The caller frees it. */
+char *setting_words(setting_id id, const char *between);
+
+#endif

@@ -1,0 +1,213 @@
+#include "bench/sweep/defaults.h"
+
+#include "bench/pools/pool.h"
+#include "bench/suggest.h"
+#include "bench/trial/allocator.h"
+#include "bench/trial/workload.h"
+#include "workloads/model/presets.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const preset_settings[] = {
+    [PRESET_FIXED] = "keep-alive=0 queue=linked capacity=unbounded",
+    [PRESET_SINGLE] = "core=1 max=1 keep-alive=0 queue=linked capacity=unbounded",
+    [PRESET_CACHED] = "core=0 max=unbounded keep-alive=60s queue=synchronous",
+    [PRESET_SCHEDULED] = "keep-alive=10ms queue=delay capacity=unbounded",
+};
+
+static bool has_rate(const settings *point) {
+    return point->values[SETTING_RATE];
+}
+
+static bool has_clients(const settings *point) {
+    return point->values[SETTING_CLIENTS];
+}
+
+static bool has_log(const settings *point) {
+    return point->values[SETTING_LOG];
+}
+
+static bool has_no_log(const settings *point) {
+    return !has_log(point);
+}
+
+static bool is_dispatch(const settings *point) {
+    return !has_rate(point) && !has_clients(point) && !has_log(point);
+}
+
+static bool has_batches(const settings *point) {
+    int shape = settings_form(point, SETTING_SHAPE);
+    return shape == LOAD_BURST || shape == LOAD_TREE;
+}
+
+static bool has_producers(const settings *point) {
+    return !has_clients(point) && settings_form(point, SETTING_SHAPE) != LOAD_TREE;
+}
+
+static bool has_room(const settings *point) {
+    return settings_form(point, SETTING_QUEUE) != QUEUE_SYNCHRONOUS;
+}
+
+static bool has_downstream(const settings *point) {
+    return settings_number(point, SETTING_DOWNSTREAM) > 0;
+}
+
+static bool has_plugin(const settings *point) {
+    return point->values[SETTING_PLUGIN];
+}
+
+/* With an unbounded queue, an offer never fails, so the pool never grows past core. */
+static bool can_grow(const settings *point) {
+    return !has_room(point) || !settings_unbounded(point, SETTING_CAPACITY) ||
+           settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST;
+}
+
+static const struct {
+    setting_id first, last;
+    bool (*holds)(const settings *point);
+    const char *needs;
+} conditions[] = {
+    {SETTING_CAPACITY, SETTING_CAPACITY, has_room, "a queue that is not synchronous"},
+    {SETTING_MAX, SETTING_MAX, can_grow, "a bounded queue, or threads-first growth"},
+    {SETTING_SHAPE, SETTING_SHAPE, is_dispatch, "a load without rate, clients or log"},
+    {SETTING_BATCH, SETTING_BATCH, has_batches, "the shape burst or tree"},
+    {SETTING_ARRIVAL, SETTING_ARRIVAL, has_rate, "a rate"},
+    {SETTING_THINK, SETTING_THINK, has_clients, "clients"},
+    {SETTING_LOG_ARRIVAL, SETTING_LOG_SPEED, has_log, "a log"},
+    {SETTING_CPU_SHARE, SETTING_CPU_SHARE, has_log, "a log"},
+    {SETTING_PRODUCERS, SETTING_PRODUCERS, has_producers, "a load other than clients or a tree"},
+    {SETTING_DURATION, SETTING_WARMUP, has_no_log, "a load other than a log, which plays whole"},
+    {SETTING_DOWNSTREAM_TIME, SETTING_DOWNSTREAM_TIME, has_downstream, "downstream slots"},
+    {SETTING_PLUGIN_ARG, SETTING_PLUGIN_ARG, has_plugin, "a plugin"},
+};
+
+const char *setting_needs(setting_id id) {
+    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
+        if (id >= conditions[i].first && id <= conditions[i].last)
+            return conditions[i].needs;
+    }
+    return NULL;
+}
+
+/* Parsed once, because a large sweep asks for every point. */
+static const settings *settings_of_pairs(const char *pairs) {
+    static GHashTable *parsed;
+    if (!parsed)
+        parsed = g_hash_table_new(NULL, NULL);
+    settings *found = g_hash_table_lookup(parsed, pairs);
+    if (found)
+        return found;
+    found = g_new0(settings, 1);
+    g_auto(GStrv) words = g_strsplit_set(pairs ? pairs : "", " =", -1);
+    for (char **word = words; *word; word += 2)
+        found->values[setting_find(word[0])] = value_of_text(setting_find(word[0]), word[1]);
+    g_hash_table_insert(parsed, (char *)pairs, found);
+    return found;
+}
+
+const parsed_value *implied_value(const char *pairs, setting_id id) {
+    return settings_of_pairs(pairs)->values[id];
+}
+
+static const settings *table_defaults(void) {
+    static settings defaults;
+    if (defaults.values[SETTING_POOL])
+        return &defaults;
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        if (setting_table[id].fallback)
+            defaults.values[id] = value_of_text(id, setting_table[id].fallback);
+    }
+    if (allocator_is_sanitized())
+        defaults.values[SETTING_ALLOCATOR] =
+            value_of_form(SETTING_ALLOCATOR, ALLOCATOR_SYSTEM, NULL);
+    return &defaults;
+}
+
+static void fill_one(settings *point, setting_id id, const parsed_value *one) {
+    if (!point->values[id])
+        point->values[id] = one;
+}
+
+static void fill(settings *point, const settings *from) {
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        fill_one(point, id, from->values[id]);
+}
+
+static bool refuse_name(const settings *point, setting_id id, GPtrArray *names, GError **error) {
+    g_ptr_array_add(names, NULL);
+    g_autofree char *allowed = g_strjoinv(", ", (char **)names->pdata);
+    g_autofree char *hint = did_you_mean(point->values[id]->text, (const char **)names->pdata);
+    return bad_input(error, "%s: cannot read '%.80s'; allowed: %s%s", setting_table[id].name,
+                     point->values[id]->text, allowed, hint);
+}
+
+static bool refuse_pool(const settings *point, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const pool_kind *const *row = pool_table; *row; row++)
+        g_ptr_array_add(names, (char *)(*row)->name);
+    return refuse_name(point, SETTING_POOL, names, error);
+}
+
+static bool fill_workload(settings *point, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const workload_preset *row = workload_presets; row->name; row++) {
+        if (strcmp(row->name, settings_text(point, SETTING_WORKLOAD)) == 0) {
+            settings_fill_task(point, &row->task);
+            return true;
+        }
+        g_ptr_array_add(names, (char *)row->name);
+    }
+    return refuse_name(point, SETTING_WORKLOAD, names, error);
+}
+
+static void fill_sizes(settings *point, const pool_kind *pool, double cpus) {
+    if (point->values[SETTING_CPUS])
+        cpus = settings_number(point, SETTING_CPUS);
+    double core = ceil(cpus), max = settings_number(point, SETTING_MAX);
+    bool is_fixed =
+        (point->values[SETTING_PRESET] && settings_form(point, SETTING_PRESET) == PRESET_FIXED) ||
+        !pool_honours(pool, SETTING_MAX);
+    if (max > 0 && (max < core || is_fixed))
+        core = max;
+    fill_one(point, SETTING_CORE, value_of_number(SETTING_CORE, core));
+    fill_one(point, SETTING_MAX,
+             value_of_number(SETTING_MAX, MAX(settings_number(point, SETTING_CORE), 1)));
+
+    if (settings_unbounded(point, SETTING_CAPACITY))
+        fill_one(point, SETTING_QUEUE, value_of_form(SETTING_QUEUE, QUEUE_LINKED, NULL));
+    if (settings_form(point, SETTING_QUEUE) == QUEUE_DELAY)
+        fill_one(point, SETTING_CAPACITY, value_of_form(SETTING_CAPACITY, FORM_NO_NUMBER, NULL));
+}
+
+static void drop_idle(settings *point, const pool_kind *pool) {
+    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
+        for (setting_id id = conditions[i].first; id <= conditions[i].last; id++)
+            point->idle[id] = point->values[id] && !conditions[i].holds(point);
+    }
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        bool honoured = pool_honours(pool, id);
+        /* A pool is built with a max, even one that it can never reach. */
+        bool unused =
+            honoured ? point->idle[id] && id != SETTING_MAX : !implied_value(pool->implies, id);
+        if (unused && !point->given[id])
+            point->values[id] = NULL;
+        point->idle[id] &= point->values[id] != NULL;
+    }
+}
+
+bool defaults_apply(settings *point, double cpus, GError **error) {
+    fill_one(point, SETTING_POOL, table_defaults()->values[SETTING_POOL]);
+    const pool_kind *pool = pool_find(settings_text(point, SETTING_POOL));
+    if (!pool)
+        return refuse_pool(point, error);
+    if (point->values[SETTING_PRESET])
+        fill(point, settings_of_pairs(preset_settings[settings_form(point, SETTING_PRESET)]));
+    if (point->values[SETTING_WORKLOAD] && !fill_workload(point, error))
+        return false;
+    fill(point, settings_of_pairs(pool->implies));
+    fill_sizes(point, pool, cpus);
+    fill(point, table_defaults());
+    drop_idle(point, pool);
+    return true;
+}

@@ -1,0 +1,22 @@
+/* A point is one complete, checked set of settings: what a trial measures. */
+#ifndef BENCH_SWEEP_POINT_H
+#define BENCH_SWEEP_POINT_H
+
+#include "bench/trial/lab.h"
+
+typedef enum {
+    POINT_OK,
+    POINT_IMPOSSIBLE,  /* its settings contradict each other: core above max */
+    POINT_UNAVAILABLE, /* not on this machine, or not with this pool */
+    POINT_BAD_INPUT,   /* a mistake, which stops a whole sweep */
+} point_verdict;
+
+/* Completes the given settings in place (see defaults_apply) and checks them. Anything but
+ * POINT_OK sets `error` as bad input, with a message that starts with the setting at fault. */
+point_verdict point_resolve(lab *shared, settings *point, GError **error);
+
+/* For a GHashTable of points, in which those that differ only in idle settings are equal. */
+unsigned point_hash(const void *point);
+int point_equal(const void *one, const void *other);
+
+#endif

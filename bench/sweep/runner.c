@@ -1,0 +1,108 @@
+#include "bench/sweep/runner.h"
+
+#include "bench/sweep/progress.h"
+#include "bench/trial/forecast.h"
+#include "bench/trial/trial.h"
+#include "workloads/model/mix.h"
+
+static double likely_seconds(const sweep_runner *self, unsigned point) {
+    return forecast_trial(self->shared, &plan_point(self->plan, point)->point).likely_ns / 1e9;
+}
+
+sweep_outlook runner_outlook(const sweep_runner *self) {
+    const sweep_manifest *manifest = self->data->manifest;
+    sweep_outlook outlook = {0};
+    for (unsigned point = 0; point < manifest->points->len; point++) {
+        if (!manifest_measures(manifest, point))
+            continue;
+        unsigned done = 0;
+        for (unsigned repeat = 0; repeat < manifest->repeat; repeat++)
+            done += dataset_has(self->data, point, repeat);
+        outlook.trials += manifest->repeat;
+        outlook.done += done;
+        outlook.seconds_left += (manifest->repeat - done) * likely_seconds(self, point);
+    }
+    return outlook;
+}
+
+static bool is_imprecise(const sweep_runner *self, unsigned point) {
+    static const metric_id judged[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P99};
+    double precision = settings_number(&self->plan->whole, SETTING_PRECISION);
+    for (size_t i = 0; i < G_N_ELEMENTS(judged); i++) {
+        median_estimate estimate = dataset_estimate(self->data, point, judged[i]);
+        if (estimate.samples > 0 && estimate_spread(estimate) > precision)
+            return true;
+    }
+    return false;
+}
+
+/* Shuffles all the points and then leaves some out, so that a resumed round keeps its order. */
+static GArray *points_due(const sweep_runner *self, unsigned round) {
+    const sweep_manifest *manifest = self->data->manifest;
+    unsigned count = manifest->points->len;
+    g_autofree unsigned *order = g_new0(unsigned, count);
+    for (unsigned i = 0; i < count; i++) {
+        unsigned place = mix_nth(mix_nth(~manifest->seed, round), i) % (i + 1);
+        order[i] = order[place];
+        order[place] = i;
+    }
+    GArray *due = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    for (unsigned i = 0; i < count; i++) {
+        if (manifest_measures(manifest, order[i]) && !dataset_has(self->data, order[i], round) &&
+            (round < manifest->repeat || is_imprecise(self, order[i])))
+            g_array_append_val(due, order[i]);
+    }
+    return due;
+}
+
+typedef struct {
+    progress bar;
+    sweep_outlook outlook;
+    double seconds_forecast; /* for the trials run so far, to scale the rest by */
+} tracker;
+
+static void show(tracker *track) {
+    const sweep_outlook *outlook = &track->outlook;
+    double spent = (g_get_monotonic_time() - track->bar.started_us) / 1e6;
+    double pace = (spent + 1) / (track->seconds_forecast + 1);
+    g_autofree char *label = g_strdup_printf("%u/%u trials", outlook->done, outlook->trials);
+    progress_show(&track->bar, (double)outlook->done / outlook->trials,
+                  outlook->seconds_left * pace, label);
+}
+
+static bool run_round(const sweep_runner *self, unsigned round, tracker *track, GError **error) {
+    g_autoptr(GArray) due = points_due(self, round);
+    for (unsigned i = 0; round >= self->data->manifest->repeat && i < due->len; i++) {
+        track->outlook.trials++;
+        track->outlook.seconds_left += likely_seconds(self, g_array_index(due, unsigned, i));
+    }
+    for (unsigned i = 0; i < due->len; i++) {
+        unsigned point = g_array_index(due, unsigned, i);
+        show(track);
+        trial_record *record =
+            trial_run(self->shared, &plan_point(self->plan, point)->point, round, error);
+        if (!record)
+            return request_locate(g_ptr_array_index(self->plan->cases, 0), error);
+        record->point = point;
+        if (!self->store(self->context, record, error))
+            return false;
+        double seconds = likely_seconds(self, point);
+        track->outlook.done++;
+        track->outlook.seconds_left -= seconds;
+        track->seconds_forecast += seconds;
+    }
+    return true;
+}
+
+bool runner_run(const sweep_runner *self, GError **error) {
+    const settings *whole = &self->plan->whole;
+    unsigned rounds = self->data->manifest->repeat;
+    if (whole->values[SETTING_PRECISION])
+        rounds = MAX(rounds, settings_number(whole, SETTING_MAX_REPEAT));
+    tracker track = {progress_begin(), runner_outlook(self), 0};
+    bool going = true;
+    for (unsigned round = 0; going && round < rounds; round++)
+        going = run_round(self, round, &track, error);
+    progress_clear(&track.bar);
+    return going;
+}

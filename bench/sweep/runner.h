@@ -1,0 +1,28 @@
+/* Runs the trials that a plan still lacks. */
+#ifndef BENCH_SWEEP_RUNNER_H
+#define BENCH_SWEEP_RUNNER_H
+
+#include "bench/sweep/plan.h"
+#include "results/dataset.h"
+
+typedef struct {
+    lab *shared;
+    const sweep_plan *plan;
+    const dataset *data; /* the trials so far */
+    /* Takes the record and adds it to `data`. False stops the sweep. */
+    bool (*store)(void *context, trial_record *record, GError **error);
+    void *context;
+} sweep_runner;
+
+typedef struct {
+    unsigned trials, done; /* leaving out any repeats for precision */
+    double seconds_left;
+} sweep_outlook;
+
+sweep_outlook runner_outlook(const sweep_runner *self);
+
+/* Runs in rounds. Each round measures every point once, in an order shuffled by the seed, so that
+ * a machine that drifts touches all points alike. */
+bool runner_run(const sweep_runner *self, GError **error);
+
+#endif

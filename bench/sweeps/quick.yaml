@@ -1,0 +1,28 @@
+#!/usr/bin/env -S poolbench sweep
+# Mutex against lock-free queues, and CAS against locked counts, in about 40 seconds.
+# Copy this file to start a sweep of your own: every flag of `poolbench run` is a key here.
+title: Queues and counts across core, max and capacity
+
+sync: mutex, lock-free
+counts: cas, locked
+duration: 70ms
+warmup: 10ms
+repeat: 5
+
+figures:
+  - lines y=throughput x=core
+  - lines y=p99 x=max
+  - heatmap
+---
+# Empty tasks as fast as the pool takes them: what does dispatch itself cost?
+case: flood
+core: 1, 2, 4
+capacity: 16, 1024
+---
+# Requests that mostly wait, and need about three threads. Does the pool grow in time?
+case: service
+rate: 10000/s
+block: exp:250us
+core: 1, 2, 4
+max: 4, 8
+capacity: 16, 1024

@@ -1,0 +1,15 @@
+/* Roughly how long a trial will take: for a sweep's first line, and to tell when one has hung. */
+#ifndef BENCH_TRIAL_FORECAST_H
+#define BENCH_TRIAL_FORECAST_H
+
+#include "bench/trial/lab.h"
+
+typedef struct {
+    double likely_ns;
+    double limit_ns; /* the point's time-limit, with "auto" worked out */
+} trial_forecast;
+
+/* For a point that point_resolve has accepted. */
+trial_forecast forecast_trial(lab *shared, const settings *point);
+
+#endif

@@ -1,0 +1,130 @@
+#include "bench/trial/measure.h"
+
+#include "bench/machine_json.h"
+#include "bench/pools/pool.h"
+#include "bench/trial/allocator.h"
+#include "bench/trial/arenas.h"
+#include "bench/trial/process_status.h"
+#include "bench/trial/recorder.h"
+#include "bench/trial/workload.h"
+#include "workloads/tasks/clock.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static bool check_allocator(const settings *point, GError **error) {
+    const char *wanted = settings_text(point, SETTING_ALLOCATOR), *got = allocator_in_force();
+    if (strcmp(wanted, got) == 0)
+        return true;
+    return failure(error, "asked for the %s allocator but got %s; %s", wanted, got,
+                   strcmp(got, "system") == 0 ? "install libjemalloc2, or use --allocator system"
+                                              : "unset LD_PRELOAD");
+}
+
+static double cpus_of(const trial_context *trial) {
+    double asked = settings_number(trial->point, SETTING_CPUS);
+    return asked > 0 ? asked : trial->host->usable_cpus;
+}
+
+static bool drive(const pool_kind *pool, const trial_context *trial, trial_record *record,
+                  GError **error) {
+    workload_target target;
+    if (!pool->open(trial, &target, error))
+        return false;
+    g_autoptr(recorder) times = recorder_new(workload_lane_count());
+    workload_options options = {.context = times,
+                                .record = recorder_add,
+                                .placement = trial->placement,
+                                .cpu_steps_per_ns = trial->cpu_steps_per_ns,
+                                .usable_cpus = ceil(cpus_of(trial))};
+    workload_outcome outcome;
+    bool ran = workload_run(trial->workload, &target, &options, &outcome, error);
+    if (ran)
+        recorder_finish(times, trial->workload, &outcome, record);
+    record->values[METRIC_ALLOCATED] = allocator_allocated_bytes();
+    pool->close(&target, record);
+    return ran;
+}
+
+static void note_resources(const placement_report *report, double cpu_time_ns,
+                           trial_record *record) {
+    double *values = record->values;
+    process_status self = process_status_of(getpid());
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    /* A pool that runs elsewhere, as in a JVM, has reported its own. */
+    if (isnan(values[METRIC_PEAK_RESIDENT])) {
+        values[METRIC_PEAK_RESIDENT] = self.peak_resident_bytes;
+        values[METRIC_PEAK_RESERVED] = self.peak_reserved_bytes;
+        values[METRIC_CONTEXT_SWITCHES] = usage.ru_nvcsw + usage.ru_nivcsw;
+    }
+    values[METRIC_STEAL_SHARE] = fmin(report->steal_ns / cpu_time_ns, 1);
+    if (report->quota_cpus > 0)
+        values[METRIC_THROTTLED] = report->throttled_ns;
+}
+
+static bool measure_for_real(const pool_kind *pool, trial_context *trial, trial_record *record,
+                             GError **error) {
+    placement_spec where = placement_of(trial->point);
+    where.memory_bound = arenas_enter;
+    int64_t started_ns = clock_now_ns();
+    if (!check_allocator(trial->point, error))
+        return false;
+    g_autoptr(placement) placed = placement_begin(trial->host, &where, error);
+    if (!placed)
+        return false;
+    trial->placement = placed;
+    bool ran = pool->play ? pool->play(trial, record, error) : drive(pool, trial, record, error);
+
+    placement_report report;
+    ran = placement_finish(placed, &report, ran ? error : NULL) && ran;
+    if (!record->in_force)
+        record->in_force = json_object();
+    json_object_set_new(record->in_force, "allocator", json_string(allocator_in_force()));
+    json_object_update_new(record->in_force, placement_report_to_json(&report));
+    if (arenas_count() > 0)
+        json_object_set_new(record->in_force, "arenas", json_integer(arenas_count()));
+    if (ran && record->status == TRIAL_OK)
+        note_resources(&report, (clock_now_ns() - started_ns) * ceil(cpus_of(trial)), record);
+    placement_report_clear(&report);
+    return ran;
+}
+
+static bool measure(const settings *point, unsigned repeat, double cpu_steps_per_ns,
+                    trial_record *record, GError **error) {
+    g_autoptr(request_log) log = NULL;
+    if (point->values[SETTING_LOG]) {
+        log = log_of(point, error);
+        if (!log)
+            return false;
+    }
+    g_autoptr(machine) host = machine_open(error);
+    if (!host)
+        return false;
+    workload_spec workload = workload_of(point, log, repeat);
+    trial_context trial = {point, &workload, host, NULL, cpu_steps_per_ns};
+    const pool_kind *pool = pool_backend(point);
+    record->simulated = pool == pool_simulator;
+    return record->simulated ? pool->play(&trial, record, error)
+                             : measure_for_real(pool, &trial, record, error);
+}
+
+trial_record *trial_measure(const settings *point, unsigned repeat, double cpu_steps_per_ns,
+                            GError **error) {
+    g_autoptr(trial_record) record = record_new();
+    g_autoptr(GError) problem = NULL;
+    if (measure(point, repeat, cpu_steps_per_ns, record, &problem))
+        return g_steal_pointer(&record);
+    if (status_of(problem) == STATUS_BAD_INPUT ||
+        g_error_matches(problem, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT)) {
+        bad_input(error, "%s", problem->message);
+        return NULL;
+    }
+    /* A failure that the pool has already reported is the cause of this one. */
+    bool books = g_error_matches(problem, WORKLOAD_ERROR, WORKLOAD_ERROR_BOOKS);
+    if (record->status == TRIAL_OK)
+        record_fail(record, books ? TRIAL_BOOKS_FAILED : TRIAL_FAILED, "%s", problem->message);
+    return g_steal_pointer(&record);
+}

@@ -1,0 +1,39 @@
+/* Runs a child process under limits, and sees to it that nothing outlives us. */
+#ifndef BENCH_TRIAL_SUPERVISOR_H
+#define BENCH_TRIAL_SUPERVISOR_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int64_t time_ns;
+    uint64_t memory_bytes; /* resident */
+    uint64_t threads;
+} process_limits;
+
+typedef enum {
+    PROCESS_EXITED,
+    PROCESS_SIGNALLED,
+    PROCESS_OVER_TIME,
+    PROCESS_OVER_MEMORY,
+    PROCESS_OVER_THREADS,
+} process_end;
+
+typedef struct {
+    process_end end;
+    int code;     /* the exit status or the signal */
+    char *answer; /* the caller frees it */
+} process_outcome;
+
+/* False only if the process could not be started. */
+bool supervise(char **argv, char **environment, const process_limits *limits,
+               process_outcome *outcome, GError **error);
+
+/* The child calls this first, so that processes which it starts die with the supervisor too. */
+void supervised_begin(void);
+
+/* Hands the supervisor the answer. What the child prints on stdout goes to stderr instead. */
+bool supervised_answer(const char *text);
+
+#endif

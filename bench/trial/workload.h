@@ -1,0 +1,21 @@
+/* Between settings and the structs of workloads/. */
+#ifndef BENCH_TRIAL_WORKLOAD_H
+#define BENCH_TRIAL_WORKLOAD_H
+
+#include "bench/settings/settings.h"
+#include "workloads/machine/placement.h"
+#include "workloads/model/spec.h"
+
+/* `log` is the point's log, or NULL if it has none. The seed follows from the point's seed and the
+ * repeat alone, so that the pools being compared get the same arrivals and costs. */
+workload_spec workload_of(const settings *point, const request_log *log, unsigned repeat);
+
+placement_spec placement_of(const settings *point);
+
+/* Loads the log of a point that has one. Its errors are bad input. */
+request_log *log_of(const settings *point, GError **error);
+
+/* Sets the task settings that `point` lacks from a named workload. */
+void settings_fill_task(settings *point, const task_spec *task);
+
+#endif

@@ -1,0 +1,162 @@
+/* `poolbench run`, and the program around it, from outside. */
+#include "bench/trial/allocator.h"
+#include "tests/bench/support.h"
+
+#define BRIEF "run --repeat 1 --warmup 0 --duration 40ms "
+
+static void assert_fails(int status, const char *arguments, const char *message) {
+    g_autoptr(finished) ended = poolbench(status, arguments);
+    assert_contains(ended->err, message);
+}
+
+/* The last task is due at 196 ms, and 50 sleeps of 8 ms cannot end before 400 ms. */
+static void latency_counts_the_wait_of_an_overload(void **state) {
+    (void)state;
+    json_auto_t *run = poolbench_json(
+        "run --core 1 --max 1 --queue linked --capacity unbounded --block 8ms --rate 250/s "
+        "--arrival even --duration 200ms --warmup 0s --repeat 1 --json");
+    assert_int_equal(number_at(run, "offered"), 50);
+    assert_int_equal(number_at(run, "completed"), 50);
+    assert_int_equal(number_at(run, "largest_pool"), 1);
+    assert_true(number_at(run, "latency_ns.p99") > 190e6);
+    assert_true(number_at(run, "service_ns.p50") > 7.9e6);
+    assert_true(number_at(run, "throughput_per_s") <= 125);
+}
+
+static void every_pool_keeps_its_books_in_a_flood(void **state) {
+    (void)state;
+    static const char *const pools[] = {"faithful", "fast", "numa", "thread-per-task",
+                                        "fast --preset cached --max 8 --counts locked"};
+    for (size_t i = 0; i < G_N_ELEMENTS(pools); i++) {
+        g_autofree char *arguments = g_strconcat(BRIEF "--json --pool ", pools[i], NULL);
+        json_auto_t *run = poolbench_json(arguments);
+        assert_true(number_at(run, "completed") > 0);
+        assert_true(number_at(run, "completed") == number_at(run, "offered"));
+        assert_null(json_object_get(run, "latency_ns"));
+    }
+}
+
+static void each_policy_reaches_the_pool(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"abort", "rejected"},
+                                           {"discard", "dropped"},
+                                           {"discard-oldest", "dropped"},
+                                           {"caller-runs", "caller_ran"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *arguments =
+            g_strconcat(BRIEF "--json --core 1 --max 2 --capacity 1 --rate 500/s --arrival even "
+                              "--block 60ms --reject ",
+                        cases[i][0], NULL);
+        json_auto_t *run = poolbench_json(arguments);
+        assert_true(number_at(run, cases[i][1]) > 0);
+        assert_int_equal(number_at(run, "largest_pool"), 2);
+    }
+}
+
+static void records_the_allocator_in_force(void **state) {
+    (void)state;
+    json_auto_t *usual = poolbench_json(BRIEF "--json");
+    json_auto_t *system = poolbench_json(BRIEF "--json --allocator system");
+    assert_string_equal(json_string_value(json_at(usual, "in_force.allocator")),
+                        allocator_is_sanitized() ? "system" : "jemalloc");
+    assert_string_equal(json_string_value(json_at(system, "in_force.allocator")), "system");
+}
+
+static void replays_a_log_once_and_whole(void **state) {
+    (void)state;
+    write_file("log.csv", "arrival_ms,duration_ms\n0,1\n5,2\n9,1\n");
+    json_auto_t *run = poolbench_json("run --log log.csv --cpu-share 50% --repeat 1 --json");
+    assert_int_equal(number_at(run, "completed"), 3);
+    assert_fails(2, "run --log log.csv --block 1ms", "--block: the log already gives");
+}
+
+static void a_missed_target_fails(void **state) {
+    (void)state;
+    assert_fails(1, BRIEF "--clients 1 --block 2ms --slo p50=1ms", "p50=1ms is not met");
+    assert_fails(0, BRIEF "--clients 1 --block 2ms --slo p50=1h", "");
+}
+
+static void a_trial_that_goes_wrong_gives_its_cause(void **state) {
+    (void)state;
+    assert_fails(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg crash", "Abort");
+    assert_fails(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg exit", "exited early");
+    assert_fails(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg hang --time-limit 300ms", "(hung)");
+    assert_fails(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg hog --core 1 --memory-limit 200MiB",
+                 "memory-limit");
+    assert_fails(1, BRIEF "--preset cached --rate 2000/s --block 10s --thread-limit 30",
+                 "thread-limit of 30");
+    write_file("text.so", "not a shared object");
+    assert_fails(2, BRIEF "--plugin text.so", "text.so");
+}
+
+static void a_refused_thread_is_no_rejection(void **state) {
+    (void)state;
+    if (allocator_is_sanitized())
+        skip(); /* a sanitizer cannot start with so little address space */
+    g_autoptr(finished) ended = shell("ulimit -s 8192; ulimit -v 600000; \"$POOLBENCH\" " BRIEF
+                                      "--core 200 --rate 10000/s --block 1ms --allocator system");
+    assert_int_equal(ended->status, 1);
+    assert_contains(ended->err, "refused a thread");
+}
+
+static void what_a_plugin_prints_stays_out_of_the_results(void **state) {
+    (void)state;
+    json_auto_t *run = poolbench_json(BRIEF "--json --plugin \"$PLUGIN\" --plugin-arg chatter");
+    assert_true(number_at(run, "completed") > 0);
+}
+
+/* The cat ends only when every process that holds the pipe has gone. */
+static void nothing_outlives_kill_9(void **state) {
+    (void)state;
+    g_autoptr(finished) ended =
+        shell("mkfifo said; \"$POOLBENCH\" run --plugin \"$PLUGIN\" --plugin-arg fork-and-hang "
+              "--time-limit 60s 2>said & { head -n 1; kill -9 $!; timeout 60 cat; } <said");
+    assert_string_equal(ended->out, "hanging\n");
+    assert_int_equal(ended->status, 0);
+}
+
+static void bad_usage_names_the_fix(void **state) {
+    (void)state;
+    assert_fails(2, "swep", "did you mean 'sweep'?");
+    assert_fails(2, "run --cores 2", "did you mean 'core'?");
+    assert_fails(2, "run --core", "--core");
+    assert_fails(2, "run --core 1,2", "--core: takes one value");
+    assert_fails(2, "run --pool thread-per-task --core 2", "thread-per-task cannot honour");
+    assert_fails(2, "run extra", "'extra'");
+    assert_fails(2, "sweep quik", "did you mean 'quick'?");
+    assert_fails(2, "sweep /dev/zero", "limit of 1 MiB");
+    assert_fails(2, "sweep quick --part 3/2", "--part");
+    assert_fails(2, "trial", "run --help");
+    assert_fails(1, "list >/dev/full", "cannot write");
+}
+
+static void help_and_list_show_what_is_on_offer(void **state) {
+    (void)state;
+    g_autoptr(finished) help = poolbench(0, "run --help");
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        g_autofree char *flag = g_strconcat("  --", setting_table[id].name, "=", NULL);
+        assert_contains(help->out, flag);
+    }
+    assert_contains(help->out, "Example:");
+    g_autoptr(finished) list = poolbench(0, "list");
+    assert_contains(list->out, "thread-per-task");
+    assert_contains(list->out, "quick");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(latency_counts_the_wait_of_an_overload),
+        scratch_test(every_pool_keeps_its_books_in_a_flood),
+        scratch_test(each_policy_reaches_the_pool),
+        scratch_test(records_the_allocator_in_force),
+        scratch_test(replays_a_log_once_and_whole),
+        scratch_test(a_missed_target_fails),
+        scratch_test(a_trial_that_goes_wrong_gives_its_cause),
+        scratch_test(a_refused_thread_is_no_rejection),
+        scratch_test(what_a_plugin_prints_stays_out_of_the_results),
+        scratch_test(nothing_outlives_kill_9),
+        scratch_test(bad_usage_names_the_fix),
+        scratch_test(help_and_list_show_what_is_on_offer),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
