@@ -21,6 +21,7 @@ subdir('pools')
 subdir('trial')
 subdir('sweep')
 subdir('sweeps')
+subdir('explain')
 subdir('commands')
 
 bench_lib = static_library('bench', bench_sources,

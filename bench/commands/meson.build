@@ -1,5 +1,6 @@
 bench_sources += files(
   'command.c',
+  'explain.c',
   'flags.c',
   'list.c',
   'machine.c',

@@ -9,6 +9,7 @@
     /* model */ \
     /* read results */ \
     /* look around */ \
+    X(explain) \
     X(machine) \
     X(list) \
     /* end */

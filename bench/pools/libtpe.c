@@ -1,9 +1,8 @@
 /* libtpe, under three names for three sets of insides. */
-#include "bench/pools/pool.h"
+#include "bench/pools/libtpe.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <tpe.h>
 
 typedef struct {
     tpe_pool *pool;
@@ -65,7 +64,7 @@ static void stop(void *pool) {
     tpe_await_termination(self->pool, TPE_FOREVER);
 }
 
-static tpe_variant variant_of(const settings *point) {
+tpe_variant libtpe_variant(const settings *point) {
     static const struct tpe_wait *const waits[] = {
         [WAIT_PARK] = NULL, [WAIT_SPIN] = &tpe_wait_spin, [WAIT_ADAPTIVE] = &tpe_wait_adaptive};
     bool threads_first = settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST;
@@ -117,7 +116,7 @@ static bool open_executor(const trial_context *trial, workload_target *target, G
     executor *self = g_new0(executor, 1);
     self->placement = trial->placement;
 
-    tpe_variant variant = variant_of(trial->point);
+    tpe_variant variant = libtpe_variant(trial->point);
     variant.node_of_cpu = host->cpu_to_node;
     variant.cpu_count = (int)host->cpu_to_node_length;
     tpe_config config = config_of(trial->point);
@@ -166,6 +165,10 @@ static bool check_insides(const settings *point, GError **error) {
         (queue == QUEUE_PRIORITY || queue == QUEUE_DELAY))
         return bad_input(error, "sync: a %s queue is always locked", name);
     return true;
+}
+
+bool pool_is_libtpe(const pool_kind *pool) {
+    return pool->open == open_executor;
 }
 
 const pool_kind faithful_pool = {

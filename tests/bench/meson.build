@@ -2,9 +2,14 @@ misbehave = shared_module('misbehave', 'misbehave.c', dependencies: plugin_dep)
 bench_test_support = static_library('bench_test_support', 'support.c',
   dependencies: [bench_dep, cmocka_dep],
 )
-bench_test_env = {'POOLBENCH': poolbench.full_path(), 'PLUGIN': misbehave.full_path()}
+bench_test_env = {
+  'POOLBENCH': poolbench.full_path(),
+  'PLUGIN': misbehave.full_path(),
+  'TRANSCRIPTS': meson.current_source_dir() / 'transcripts',
+}
 
 foreach name : [
+  'explain',
   'plan',
   'run',
   'sweep',

@@ -63,9 +63,17 @@ test('libtpe-preemption',
   timeout: 600,
 )
 
+programs = {}
 foreach name : ['stress', 'teardown']
-  test('libtpe-' + name,
-    executable('test_' + name, name + '.c', dependencies: [libtpe_test_support, tpe_dep]),
+  program = executable('test_' + name, name + '.c', dependencies: [libtpe_test_support, tpe_dep])
+  test('libtpe-' + name, program, suite: 'libtpe', timeout: 600)
+  programs += {name: program}
+endforeach
+
+# The full count, on the two named sets of insides.
+foreach insides : ['faithful', 'fast']
+  test('libtpe-teardown-' + insides, programs['teardown'],
+    args: ['20000', '*/array/' + insides],
     suite: 'libtpe',
     timeout: 600,
   )

@@ -43,7 +43,7 @@ probe *failing(probe *self, int failure);
 probe *doing(int (*action)(probe *self));
 probe *doing_to(int (*action)(probe *self), probe *other);
 
-int probe_run(void *self);
+int probe_run(void *arg);
 tpe_task task_of(probe *self);
 /* Its value is the probe itself. */
 tpe_callable callable_of(probe *self);

@@ -22,12 +22,12 @@ static const struct queue_row {
     {"delay", TPE_QUEUE_DELAY, DELAYS, NULL},
 };
 
-#define LOCK_FREE .sync = &tpe_sync_lock_free
-#define LOCKED .counts = &tpe_counts_locked
-#define SPIN .wait = &tpe_wait_spin
-#define ADAPT .wait = &tpe_wait_adaptive
-#define GROW .growth = &tpe_growth_threads_first
-#define SHARD .shard = &tpe_shard_node
+#define LOCK_FREE .sync = (&tpe_sync_lock_free)
+#define LOCKED .counts = (&tpe_counts_locked)
+#define SPIN .wait = (&tpe_wait_spin)
+#define ADAPT .wait = (&tpe_wait_adaptive)
+#define GROW .growth = (&tpe_growth_threads_first)
+#define SHARD .shard = (&tpe_shard_node)
 
 static const struct insides_row {
     const char *name;

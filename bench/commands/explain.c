@@ -1,0 +1,94 @@
+#include "bench/commands/command.h"
+#include "bench/explain/transcript.h"
+#include "bench/pools/libtpe.h"
+#include "bench/settings/request.h"
+#include "bench/sweep/defaults.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* The script holds every other setting. */
+static const setting_id insides[] = {SETTING_POOL, SETTING_SYNC,   SETTING_COUNTS,
+                                     SETTING_WAIT, SETTING_GROWTH, SETTING_SHARD};
+enum { INSIDES = G_N_ELEMENTS(insides) };
+
+static bool parse_flags(const command *self, int *argc, char ***argv, request *asked,
+                        GError **error) {
+    char *typed[INSIDES] = {0};
+    GOptionEntry flags[INSIDES + 1] = {0};
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < INSIDES; i++) {
+        const setting_row *row = &setting_table[insides[i]];
+        g_ptr_array_add(words, row->placeholder ? g_strdup(row->placeholder)
+                                                : setting_words(insides[i], "|"));
+        flags[i] = (GOptionEntry){.long_name = row->name,
+                                  .arg = G_OPTION_ARG_STRING,
+                                  .arg_data = &typed[i],
+                                  .description = row->help,
+                                  .arg_description = words->pdata[i]};
+    }
+    bool parsed = command_parse(self, flags, 1, 1, argc, argv, error);
+    for (int i = 0; i < INSIDES; i++) {
+        if (typed[i])
+            request_set(asked, insides[i], typed[i]);
+        g_free(typed[i]);
+    }
+    return parsed;
+}
+
+static bool choose_variant(const request *asked, tpe_variant *variant, GError **error) {
+    settings chosen;
+    if (!request_single(asked, 1, &chosen, error))
+        return false;
+    if (!defaults_apply(&chosen, 1, error))
+        return request_locate(asked, error);
+    const char *name = settings_text(&chosen, SETTING_POOL);
+    if (!pool_is_libtpe(pool_find(name)))
+        return bad_input(error, "--pool: explain steps only libtpe's pools, and %s is not one",
+                         name);
+    *variant = libtpe_variant(&chosen);
+    return true;
+}
+
+static explain_script *load_script(const char *path, GError **error) {
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    g_autofree char *text = g_malloc(LIMIT_EXPLAIN_BYTES + 1);
+    size_t length = file ? fread(text, 1, LIMIT_EXPLAIN_BYTES + 1, file) : 0;
+    int problem = !file || ferror(file) ? errno : 0;
+    if (file && file != stdin)
+        fclose(file);
+    if (problem)
+        bad_input(error, "cannot read %s: %s", path, g_strerror(problem));
+    else if (length > LIMIT_EXPLAIN_BYTES)
+        bad_input(error, "%s is over the limit of %d MiB", path, LIMIT_EXPLAIN_BYTES >> 20);
+    else
+        return explain_parse(path, text, length, error);
+    return NULL;
+}
+
+static bool explain(const command *self, int argc, char **argv, GError **error) {
+    g_autoptr(request) asked = request_new();
+    tpe_variant variant;
+    if (!parse_flags(self, &argc, &argv, asked, error) || !choose_variant(asked, &variant, error))
+        return false;
+    g_autoptr(explain_script) script = load_script(argv[1], error);
+    if (!script)
+        return false;
+
+    /* One shard, since the order across several would depend on which CPU submits. */
+    variant.node_of_cpu = (const int[]){0};
+    variant.cpu_count = 1;
+    if (script->config.queue != TPE_QUEUE_ARRAY && script->config.queue != TPE_QUEUE_LINKED)
+        variant.shard = NULL;
+    return explain_transcribe(argv[1], script, &variant, stdout, error);
+}
+
+const command explain_command = {
+    .name = "explain",
+    .operands = "FILE",
+    .summary = "step a real pool through a script, and show its state after each command",
+    .example = "poolbench explain --pool fast script.txt\n"
+               "printf '%s\\n' 'pool core=1 max=2 queue=array:1' 'execute a' 'execute b' "
+               "'execute c' 'finish a' | poolbench explain -",
+    .run = explain,
+};

@@ -1,0 +1,5 @@
+bench_sources += files(
+  'script.c',
+  'stage.c',
+  'transcript.c',
+)
