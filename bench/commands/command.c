@@ -70,8 +70,10 @@ bool command_parse_groups(const command *self, const GOptionEntry *flags, GOptio
     if (!g_option_context_parse(context, argc, argv, error))
         return blame_input(error);
     if (asks_help) {
-        g_autofree char *text = g_option_context_get_help(context, FALSE, NULL);
-        exit(fputs(text, stdout) < 0 || fflush(stdout) != 0 ? STATUS_FAILED : STATUS_DONE);
+        char *text = g_option_context_get_help(context, FALSE, NULL);
+        fputs(text, stdout);
+        g_free(text);
+        exit(fflush(stdout) != 0 || ferror(stdout) ? STATUS_FAILED : STATUS_DONE);
     }
     if (!check_operands(self, flags, names, argc, *argv, error))
         return false;
