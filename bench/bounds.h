@@ -18,5 +18,6 @@ enum {
 #define LIMIT_REAL_TIME_NS 86400e9     /* the warm-up and duration of a trial on real threads */
 #define LIMIT_TIME_NS (3650 * 86400e9) /* any time at all */
 #define LIMIT_RATE_PER_S 1e9
+#define LIMIT_SIMULATED_TASKS 1e9 /* in one trial */
 
 #endif

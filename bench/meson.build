@@ -21,6 +21,7 @@ subdir('pools')
 subdir('trial')
 subdir('sweep')
 subdir('sweeps')
+subdir('simulate')
 subdir('explain')
 subdir('commands')
 

@@ -6,6 +6,7 @@ bench_sources += files(
   'machine.c',
   'output.c',
   'run.c',
+  'simulate.c',
   'sweep.c',
   'table.c',
 )

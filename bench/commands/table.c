@@ -7,6 +7,7 @@
     X(run) \
     X(sweep) \
     /* model */ \
+    X(simulate) \
     /* read results */ \
     /* look around */ \
     X(explain) \

@@ -42,7 +42,7 @@ typedef struct {
 /* NULL-terminated. */
 extern const pool_kind *const pool_table[];
 
-/* Stands in for the pool of a point with `simulate` on. NULL if this build has none. */
+/* Stands in for the pool of a point with `simulate` on. */
 extern const pool_kind *const pool_simulator;
 
 /* NULL if there is no such pool. */

@@ -18,7 +18,8 @@
 POOLS(DECLARE)
 const pool_kind *const pool_table[] = {POOLS(ROW) NULL};
 
-const pool_kind *const pool_simulator = NULL;
+DECLARE(simulated)
+const pool_kind *const pool_simulator = &simulated_pool;
 
 const pool_kind *pool_find(const char *name) {
     const pool_kind *const *row = pool_table;

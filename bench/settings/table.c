@@ -177,6 +177,8 @@ const setting_row setting_table[SETTING_COUNT] = {
         .forms = FORMS(BARE(AMOUNT_CPUS)), .least = 0.01, .most = 8192),
     ROW(SIMULATE, "simulate", "Simulated", NULL, "Predict with the simulator", .fallback = "no",
         .forms = switches),
+    ROW(OVERHEADS, "overheads", "Overheads", NULL, "What threads cost in the simulator",
+        .forms = FORMS(WORD("calibrated"), WORD("none"))),
 
     ROW(TIME_LIMIT, "time-limit", "Time limit", "TIME|auto", "Past it, the trial has hung",
         .fallback = "auto", .forms = FORMS(BARE(AMOUNT_TIME), WORD("auto")), .least = 1e6),

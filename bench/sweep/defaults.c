@@ -57,6 +57,10 @@ static bool has_plugin(const settings *point) {
     return point->values[SETTING_PLUGIN];
 }
 
+static bool is_simulated(const settings *point) {
+    return settings_on(point, SETTING_SIMULATE);
+}
+
 /* With an unbounded queue, an offer never fails, so the pool never grows past core. */
 static bool can_grow(const settings *point) {
     return !has_room(point) || !settings_unbounded(point, SETTING_CAPACITY) ||
@@ -80,6 +84,7 @@ static const struct {
     {SETTING_DURATION, SETTING_WARMUP, has_no_log, "a load other than a log, which plays whole"},
     {SETTING_DOWNSTREAM_TIME, SETTING_DOWNSTREAM_TIME, has_downstream, "downstream slots"},
     {SETTING_PLUGIN_ARG, SETTING_PLUGIN_ARG, has_plugin, "a plugin"},
+    {SETTING_OVERHEADS, SETTING_OVERHEADS, is_simulated, "simulate"},
 };
 
 const char *setting_needs(setting_id id) {

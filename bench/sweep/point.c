@@ -107,7 +107,7 @@ static bool check_machine(const lab *shared, settings *point, GError **error) {
     g_autoptr(GError) reason = NULL;
     if (placement_check(shared->host, &where, &reason))
         return true;
-    if (!pool_simulator || !g_error_matches(reason, MACHINE_ERROR, MACHINE_ERROR_NO_QUOTA))
+    if (!g_error_matches(reason, MACHINE_ERROR, MACHINE_ERROR_NO_QUOTA))
         return bad_input(error, "%s", reason->message);
     point->values[SETTING_SIMULATE] = value_of_form(SETTING_SIMULATE, FORM_YES, NULL);
     return true;
@@ -115,8 +115,6 @@ static bool check_machine(const lab *shared, settings *point, GError **error) {
 
 static bool check_backend(const settings *point, GError **error) {
     const pool_kind *backend = pool_backend(point);
-    if (!backend)
-        return bad_input(error, "simulate: this build has no simulator");
     if (backend == pool_simulator)
         return !backend->check || backend->check(point, error) || blame_input(error);
     if (!pool_is_built(backend))

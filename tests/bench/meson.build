@@ -26,3 +26,5 @@ foreach name : [
     timeout: 300,
   )
 endforeach
+
+subdir('simulate')

@@ -1,0 +1,114 @@
+/* The event loop. */
+#include "bench/simulate/model/model.h"
+
+#include "bench/simulate/model/load.h"
+#include "bench/simulate/model/pool.h"
+#include "bench/simulate/model/task.h"
+
+static void resume(model_world *world, model_thread *thread) {
+    if (thread->step == STEP_SUBMIT) {
+        load_submit_for_client(world, thread);
+        return;
+    }
+    if (thread->step == STEP_POLL && !pool_next_task(world, thread))
+        return;
+    while (task_advance(world, thread)) {
+        load_task_done(world, thread);
+        if (!thread->is_worker) {
+            world_end_thread(world, thread);
+            return;
+        }
+        if (!pool_next_task(world, thread))
+            return;
+    }
+}
+
+/* Returns when the next point is due. */
+static double sample(model_world *world) {
+    workload_outcome *books = &world->result->outcome;
+    pool_retire_idle(world);
+    timeline_add(&books->timeline, (timeline_point){
+                                       .at_ns = (int64_t)world_now(world) - world->start_ns,
+                                       .pool_size = world->workers,
+                                       .queue_length = world->backlog.length,
+                                       .offered = books->offered,
+                                       .completed = books->completed,
+                                       .rejected = books->rejected + books->dropped,
+                                   });
+    return (double)(world->start_ns + timeline_next_ns(&books->timeline));
+}
+
+/* At equal times a thread goes before a producer, so a worker that is just finishing is free. */
+static void play(model_world *world) {
+    double sample_ns = (double)world->start_ns;
+    for (;;) {
+        double timer_ns = agenda_next(&world->timers), done_ns = cpus_next_done_ns(&world->cpus);
+        double thread_ns = MIN(timer_ns, done_ns), next_ns = MIN(thread_ns, world->next_submit_ns);
+        if (next_ns == INFINITY)
+            return;
+        bool samples = sample_ns < next_ns;
+        next_ns = MIN(next_ns, sample_ns);
+        if (next_ns > world_now(world) && !cpus_advance(&world->cpus, next_ns))
+            continue;
+        if (samples)
+            sample_ns = fmax(sample(world), nextafter(world_now(world), INFINITY));
+        else if (next_ns == thread_ns)
+            resume(world, agenda_take(done_ns < timer_ns ? &world->cpus.runnable : &world->timers));
+        else
+            load_produce(world);
+    }
+}
+
+static void reset(model_result *result) {
+    histogram_reset(&result->latency);
+    histogram_reset(&result->queue_wait);
+    histogram_reset(&result->service);
+    result->outcome = (workload_outcome){0};
+    result->largest_pool = 0;
+    result->threads_started = result->largest_queue = 0;
+}
+
+static void conclude(const model_world *world) {
+    workload_outcome *books = &world->result->outcome;
+    if (books->completed > 0)
+        books->elapsed_ns = (int64_t)world->last_done_ns - world->first_due_ns;
+    books->cpu_ns = (int64_t)world->cpu_ns;
+    books->overloaded = workload_is_timed(world->spec) && workload_overloaded(books);
+    world->result->throttled_ns = world->cpus.throttled_ns;
+}
+
+void model_run(const workload_spec *spec, const model_pool *pool, const model_machine *host,
+               model_result *result) {
+    /* A real flood drains its warm-up before it measures, so the model needs none. */
+    int64_t skipped_ns = spec->load == LOAD_FLOOD ? workload_start_ns(spec) : 0;
+    model_world world = {
+        .spec = spec,
+        .pool = *pool,
+        .costs = host->costs,
+        .result = result,
+        .start_ns = workload_start_ns(spec) - skipped_ns,
+        .end_ns = workload_end_ns(spec) - skipped_ns,
+        .cpus = cpus_new(host->cpus, host->quota_cpus),
+        .lock.free_slots = 1,
+        .downstream.free_slots = spec->task.downstream_slots ? spec->task.downstream_slots : ~0U,
+        .threads = g_ptr_array_new_with_free_func(g_free),
+    };
+    bool takes_every_arrival = pool->capacity == WORKLOAD_UNBOUNDED && !pool->threads_first &&
+                               (spec->load == LOAD_RATE || spec->load == LOAD_LOG);
+    world.backlog =
+        backlog_new(spec, pool->by_priority, takes_every_arrival ? &world.arrivals : NULL);
+    reset(result);
+    timeline_init(&result->outcome.timeline, world.end_ns - world.start_ns);
+
+    if (pool->prestart)
+        pool_prestart(&world);
+    load_begin(&world);
+    play(&world);
+    conclude(&world);
+
+    backlog_clear(&world.backlog);
+    g_ptr_array_unref(world.threads);
+    g_free(world.clients);
+    g_free(world.timers.heap);
+    g_free(world.cpus.runnable.heap);
+}

@@ -1,0 +1,227 @@
+/* The model on an ideal machine, against queueing theory and cases worked out by hand. */
+#include "bench/simulate/model/model.h"
+
+#include <math.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define MS 1e6
+#define SECOND 1e9
+#define assert_within(share, value, expected)                                                      \
+    assert_float_equal((value) / (expected), 1, share) // NOLINT(bugprone-macro-parentheses)
+
+static model_result result;
+
+static distribution exponential(double ns) {
+    return (distribution){.kind = DISTRIBUTION_EXPONENTIAL, .ns = ns};
+}
+
+static workload_spec poisson(double rate_per_s, double tasks, task_spec task) {
+    return (workload_spec){.load = LOAD_RATE,
+                           .arrival.rate_per_s = rate_per_s,
+                           .duration_ns = (int64_t)(tasks / rate_per_s * SECOND),
+                           .seed = 7,
+                           .task = task};
+}
+
+static workload_spec even(double rate_per_s, double tasks, task_spec task) {
+    workload_spec spec = poisson(rate_per_s, tasks, task);
+    spec.arrival.kind = ARRIVAL_EVEN;
+    return spec;
+}
+
+static model_pool fixed(unsigned threads, size_t capacity) {
+    return (model_pool){.core = threads, .max = threads, .capacity = capacity};
+}
+
+static void play_on(model_machine host, workload_spec spec, model_pool pool) {
+    model_run(&spec, &pool, &host, &result);
+    const workload_outcome *books = &result.outcome;
+    assert_int_equal(books->offered, books->completed + books->rejected + books->dropped);
+}
+
+static void play(workload_spec spec, model_pool pool) {
+    play_on((model_machine){.cpus = 1}, spec, pool);
+}
+
+static double refused_share(void) {
+    return (double)result.outcome.rejected / (double)result.outcome.offered;
+}
+
+static double throughput(void) {
+    return (double)result.outcome.completed * SECOND / (double)result.outcome.elapsed_ns;
+}
+
+static double erlang_c(unsigned servers, double erlangs) {
+    double blocked = 1;
+    for (unsigned n = 1; n <= servers; n++)
+        blocked = erlangs * blocked / (n + erlangs * blocked);
+    return blocked / (1 - erlangs / servers * (1 - blocked));
+}
+
+static void finite_queues_block_and_wait_as_mmck(void **state) {
+    (void)state;
+    play(poisson(3, 1e6, (task_spec){.block = exponential(SECOND / 2)}), fixed(2, 3));
+    assert_within(0.02, refused_share(), 0.085113);
+    assert_within(0.02, histogram_mean(&result.queue_wait), 0.230857 * SECOND);
+
+    play(poisson(50, 1e6, (task_spec){.block = exponential(SECOND / 10)}), fixed(4, 2));
+    assert_within(0.01, refused_share(), 0.293543);
+    assert_true(result.outcome.overloaded);
+}
+
+static void a_synchronous_queue_blocks_as_erlang_b_for_any_service_time(void **state) {
+    (void)state;
+    distribution times[] = {exponential(SECOND), {.ns = SECOND}};
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+        play(poisson(8.108, 1e6, (task_spec){.block = times[i]}), fixed(15, 0));
+        assert_within(0.05, refused_share(), 0.01);
+    }
+}
+
+static void workers_and_downstream_slots_wait_as_erlang_c(void **state) {
+    (void)state;
+    double waits = erlang_c(10, 7), spare_per_ns = (10 - 7) / (10 * MS);
+    play(poisson(700, 1e6, (task_spec){.block = exponential(10 * MS)}),
+         fixed(10, WORKLOAD_UNBOUNDED));
+    assert_within(0.04, histogram_mean(&result.queue_wait), waits / spare_per_ns);
+    assert_within(0.04, histogram_percentile(&result.queue_wait, 99),
+                  log(waits / 0.01) / spare_per_ns);
+    assert_false(result.outcome.overloaded);
+
+    play(poisson(700, 1e6, (task_spec){.downstream_slots = 10, .downstream = exponential(10 * MS)}),
+         fixed(500, 0));
+    assert_within(0.04, histogram_mean(&result.service) - 10 * MS, waits / spare_per_ns);
+}
+
+static void runnable_threads_share_the_cpus(void **state) {
+    (void)state;
+    /* Sharing gives work / (1 - load) for any distribution; taking turns would give 2.17 ms. */
+    play(poisson(700, 5e5, (task_spec){.cpu.ns = MS}), fixed(500, 0));
+    assert_within(0.02, histogram_mean(&result.latency), MS / (1 - 0.7));
+
+    play_on((model_machine){.cpus = 4}, poisson(3000, 5e5, (task_spec){.cpu = exponential(MS)}),
+            fixed(500, 0));
+    assert_within(0.03, histogram_mean(&result.latency), MS * (1 + erlang_c(4, 3)));
+}
+
+static void a_lock_queues_as_md1(void **state) {
+    (void)state;
+    play_on((model_machine){.cpus = 8}, poisson(700, 5e5, (task_spec){.lock.ns = MS}),
+            fixed(500, 0));
+    assert_within(0.02, histogram_mean(&result.latency), MS * (1 + 0.7 / (2 * (1 - 0.7))));
+}
+
+static void priorities_keep_the_mean_wait_and_stretch_the_tail(void **state) {
+    (void)state;
+    workload_spec spec = poisson(800, 1e5, (task_spec){.block.ns = MS});
+    spec.priorities = 4;
+    model_pool pool = fixed(1, WORKLOAD_UNBOUNDED);
+    play(spec, pool);
+    double mean_ns = histogram_mean(&result.latency), longest_ns = (double)result.latency.max;
+    pool.by_priority = true;
+    play(spec, pool);
+    assert_within(1e-6, histogram_mean(&result.latency), mean_ns);
+    assert_true((double)result.latency.max > 2 * longest_ns);
+}
+
+static void a_quota_stops_everything_until_the_next_period(void **state) {
+    (void)state;
+    model_machine half = {.cpus = 2, .quota_cpus = 0.5};
+    play_on(half, even(1, 10, (task_spec){.cpu.ns = 120 * MS}), fixed(1, 1));
+    assert_within(1e-6, histogram_mean(&result.latency), 220 * MS);
+    assert_within(1e-6, result.throttled_ns, 10 * 100 * MS);
+
+    play_on(half, even(1, 10, (task_spec){.cpu.ns = 40 * MS}), fixed(1, 1));
+    assert_within(1e-6, histogram_mean(&result.latency), 40 * MS);
+
+    workload_spec flood = {.duration_ns = (int64_t)(20 * SECOND), .task.cpu.ns = MS};
+    play_on((model_machine){.cpus = 2, .quota_cpus = 1.5}, flood, fixed(4, 16));
+    assert_within(0.01, throughput(), 1500);
+}
+
+static void keep_alive_decides_whether_threads_outlast_a_gap(void **state) {
+    (void)state;
+    workload_spec spec = even(10, 20, (task_spec){.block.ns = 10 * MS});
+    model_pool pool = {.max = 4, .keep_alive_ns = 91 * MS};
+    play(spec, pool);
+    assert_int_equal(result.threads_started, 1);
+    pool.keep_alive_ns = 89 * MS;
+    play(spec, pool);
+    assert_int_equal(result.threads_started, 20);
+    pool.core = 1;
+    play(spec, pool);
+    assert_int_equal(result.threads_started, 1);
+    pool.core_timeout = true;
+    play(spec, pool);
+    assert_int_equal(result.threads_started, 20);
+}
+
+static void the_machines_delays_add_to_latency(void **state) {
+    (void)state;
+    model_machine host = {.cpus = 2,
+                          .costs = {.start_ns = 5 * MS, .wake_ns = MS, .oversleep_ns = MS / 4}};
+    play_on(host, even(10, 20, (task_spec){.block.ns = 10 * MS}), fixed(1, 1));
+    assert_within(1e-6, (double)result.latency.max, 15.5 * MS);
+    assert_within(1e-6, histogram_percentile(&result.latency, 0), 11.5 * MS);
+}
+
+static void a_caller_that_runs_a_task_delays_the_arrivals_behind_it(void **state) {
+    (void)state;
+    model_pool pool = fixed(1, 0);
+    pool.reject = MODEL_CALLER_RUNS;
+    play(even(400, 400, (task_spec){.block.ns = 10 * MS}), pool);
+    assert_int_equal(result.outcome.completed, 400);
+    assert_int_equal(result.outcome.caller_ran, 200);
+    assert_within(0.02, (double)result.latency.max, SECOND);
+}
+
+static void clients_obey_littles_law(void **state) {
+    (void)state;
+    workload_spec spec = {.load = LOAD_CLIENTS,
+                          .clients = 20,
+                          .think = exponential(30 * MS),
+                          .duration_ns = (int64_t)(300 * SECOND),
+                          .task.block = exponential(10 * MS)};
+    play(spec, fixed(4, 100));
+    assert_within(0.01, throughput() * (histogram_mean(&result.latency) + 30 * MS) / SECOND, 20);
+
+    play(spec, fixed(1, 1));
+    assert_true(result.outcome.rejected > 0);
+    assert_within(0.03, throughput(), 100);
+}
+
+/* Longer than the model stores, so most of it is generated twice. */
+static void a_huge_backlog_keeps_its_tasks(void **state) {
+    (void)state;
+    workload_spec spec = poisson(4000, 4e5, (task_spec){.block = exponential(MS)});
+    play(spec, fixed(1, 1 << 20));
+    double stored_ns = result.latency.sum;
+    play(spec, fixed(1, WORKLOAD_UNBOUNDED));
+    assert_true(result.largest_queue > 250000);
+    assert_true(result.latency.sum == stored_ns);
+    assert_true(result.outcome.overloaded);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(finite_queues_block_and_wait_as_mmck),
+        cmocka_unit_test(a_synchronous_queue_blocks_as_erlang_b_for_any_service_time),
+        cmocka_unit_test(workers_and_downstream_slots_wait_as_erlang_c),
+        cmocka_unit_test(runnable_threads_share_the_cpus),
+        cmocka_unit_test(a_lock_queues_as_md1),
+        cmocka_unit_test(priorities_keep_the_mean_wait_and_stretch_the_tail),
+        cmocka_unit_test(a_quota_stops_everything_until_the_next_period),
+        cmocka_unit_test(keep_alive_decides_whether_threads_outlast_a_gap),
+        cmocka_unit_test(the_machines_delays_add_to_latency),
+        cmocka_unit_test(a_caller_that_runs_a_task_delays_the_arrivals_behind_it),
+        cmocka_unit_test(clients_obey_littles_law),
+        cmocka_unit_test(a_huge_backlog_keeps_its_tasks),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
