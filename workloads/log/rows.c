@@ -135,10 +135,11 @@ static bool arrival_from_number(reader *self, const cell_number *number, int64_t
 static bool read_arrival(reader *self, int64_t *arrival_ns, GError **error) {
     const char *text = cell_text(self, ROLE_ARRIVAL);
     cell_number number;
-    if (cell_read_number(text, self->known, &number))
-        return arrival_from_number(self, &number, arrival_ns, error);
     cell_date date;
-    if (!cell_read_date(text, self->known, &date))
+    bool is_date = self->style != STYLE_NUMBER && cell_read_date(text, self->known, &date);
+    if (!is_date && cell_read_number(text, self->known, &number))
+        return arrival_from_number(self, &number, arrival_ns, error);
+    if (!is_date && !cell_read_date(text, self->known, &date))
         return bad_cell(self, ROLE_ARRIVAL, error,
                         "is neither a number nor a date and time like 2024-01-31 09:30:00.250");
     weigh(self, ROLE_ARRIVAL, date.evidence);
