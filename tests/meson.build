@@ -5,4 +5,5 @@ if get_option('harness')
   subdir('results')
   subdir('plots')
   subdir('bench')
+  subdir('numa')
 endif

@@ -137,6 +137,8 @@ static void take_seat(placement *self, const place *where, bool worker) {
         (!self->spec.membind || bind_thread_memory(self, where->home, nodes, &denial));
     if (bound && self->spec.membind && self->spec.memory_bound)
         self->spec.memory_bound(where->home);
+    /* So that top and /proc can show who sits where. */
+    pthread_setname_np(pthread_self(), worker ? "worker" : "producer");
 
     pthread_mutex_lock(&self->lock);
     bitmap *role_cpus = worker ? self->worker_cpus : self->producer_cpus;
