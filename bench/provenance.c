@@ -27,15 +27,19 @@ sweep_manifest *manifest_for_machine(const machine *host) {
     return manifest;
 }
 
-char *command_line_of(int argc, char **argv) {
+char *shell_line(const char *program, int argc, char **argv) {
     static const char harmless[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:=,%+@";
-    g_autoptr(GString) line = g_string_new("poolbench");
+    g_autoptr(GString) line = g_string_new(program);
     for (int i = 0; i < argc; i++) {
         g_autofree char *quoted = g_shell_quote(argv[i]);
         bool plain = *argv[i] && !argv[i][strspn(argv[i], harmless)];
         g_string_append_printf(line, " %s", plain ? argv[i] : quoted);
     }
     return g_utf8_make_valid(line->str, -1);
+}
+
+char *command_line_of(int argc, char **argv) {
+    return shell_line("poolbench", argc, argv);
 }
 
 char *file_digest(const char *path) {

@@ -5,6 +5,7 @@
 #include "bench/sweep/announce.h"
 #include "bench/sweep/catalog.h"
 #include "bench/sweep/describe.h"
+#include "bench/sweep/slurm.h"
 #include "plots/plots.h"
 #include "results/folder.h"
 #include "results/summary.h"
@@ -17,6 +18,7 @@ typedef struct {
     gboolean dry_run, json, png, pdf;
     char *name;
     unsigned part, parts;
+    char *slurm, **sbatch;
 } sweep_options;
 
 static void sweep_options_clear(sweep_options *options) {
@@ -24,10 +26,14 @@ static void sweep_options_clear(sweep_options *options) {
     g_free(options->share);
     g_free(options->command_line);
     g_free(options->name);
+    g_free(options->slurm);
+    g_strfreev(options->sbatch);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sweep_options, sweep_options_clear)
 
 static bool read_part(sweep_options *options, GError **error) {
+    if (options->slurm ? options->share != NULL : options->sbatch != NULL)
+        return bad_input(error, "--slurm goes without --part, and --sbatch only with --slurm");
     g_auto(GStrv) halves = g_strsplit(options->share ? options->share : "1/1", "/", -1);
     guint64 part = 0, parts = 0;
     if (g_strv_length(halves) != 2 ||
@@ -135,6 +141,10 @@ static bool sweep(const command *self, int argc, char **argv, GError **error) {
         {"dry-run", 'n', 0, G_OPTION_ARG_NONE, &options.dry_run,
          "Say how many trials and how long, and stop", NULL},
         {"part", 0, 0, G_OPTION_ARG_STRING, &options.share, "Run share I of N; see merge", "I/N"},
+        {"slurm", 0, 0, G_OPTION_ARG_STRING, &options.slurm,
+         "Submit it to Slurm as N jobs and a merge", "N"},
+        {"sbatch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.sbatch,
+         "Options for sbatch, such as '--time=30'", "OPTIONS"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print JSON", NULL},
         {"png", 0, 0, G_OPTION_ARG_NONE, &options.png, "Draw the figures as PNG too", NULL},
         {"pdf", 0, 0, G_OPTION_ARG_NONE, &options.pdf, "Draw the figures as PDF too", NULL},
@@ -142,6 +152,7 @@ static bool sweep(const command *self, int argc, char **argv, GError **error) {
     };
     if (argc == 1)
         return bad_input(error, "sweep needs a script or some flags, as in: poolbench sweep quick");
+    g_auto(GStrv) typed = g_strdupv(argv);
     g_autoptr(request) flags = command_parse_settings(self, own, 0, 1, &argc, &argv, error);
     if (!flags || !read_part(&options, error))
         return false;
@@ -156,7 +167,13 @@ static bool sweep(const command *self, int argc, char **argv, GError **error) {
         return false;
     warn_of_unused_targets(self, g_ptr_array_index(cases, 0), SETTING_SLO);
     g_autoptr(lab) shared = lab_open(error);
+    if (shared)
+        shared->elsewhere = options.slurm != NULL;
     g_autoptr(sweep_plan) plan = shared ? sweep_plan_new(shared, cases, error) : NULL;
+    if (plan && options.slurm)
+        return slurm_submit(&(slurm_request){options.slurm, options.out, typed, options.sbatch,
+                                             options.dry_run, options.json},
+                            error);
     return plan && carry_out(shared, plan, &options, error);
 }
 

@@ -7,4 +7,5 @@ bench_sources += files(
   'point.c',
   'progress.c',
   'runner.c',
+  'slurm.c',
 )

@@ -105,7 +105,7 @@ static bool check_pool(const settings *point, GError **error) {
 static bool check_machine(const lab *shared, settings *point, GError **error) {
     placement_spec where = placement_of(point);
     g_autoptr(GError) reason = NULL;
-    if (placement_check(shared->host, &where, &reason))
+    if (shared->elsewhere || placement_check(shared->host, &where, &reason))
         return true;
     if (!g_error_matches(reason, MACHINE_ERROR, MACHINE_ERROR_NO_QUOTA))
         return bad_input(error, "%s", reason->message);

@@ -7,6 +7,7 @@
 
 typedef struct {
     machine *host;
+    bool elsewhere;          /* other machines will run the trials, so `host` rules nothing out */
     double cpu_steps_per_ns; /* calibrated once, so that every trial does the same work */
     GHashTable *logs;
 } lab;
