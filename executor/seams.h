@@ -25,7 +25,7 @@ struct tpe_counts {
 typedef struct tpe_pace {
     bool one_cpu;
     int short_waits;
-    int64_t idle_since;
+    int64_t idle_since, busy_since;
 } tpe_pace;
 
 struct tpe_wait {
@@ -40,6 +40,10 @@ struct tpe_wait {
     /* Optional: keeps a worker awake for a while, and returns as soon as `look` is true. One worker
      * lingers at a time, and submitters wake nobody meanwhile. */
     void (*linger)(tpe_pace *pace, bool (*look)(void *), void *context);
+
+    /* Optional: for a worker that goes to sleep while another is searching. Above 0, it stands by
+     * for that long: it will then wake by itself, and until then nobody is woken. */
+    int64_t (*standby_ns)(const tpe_pace *pace);
 
     /* As tpe_signal_await. */
     bool (*sleep)(tpe_thread *self, unsigned signals, int64_t deadline);

@@ -15,6 +15,9 @@ enum {
     /* The submitter may be waiting for this very CPU. */
     YIELD_INTERVAL_NS = 8000,
     FUTURE_SPIN_NS = 5000,
+    /* A worker whose whole spell of work was this short cost more to wake than it was worth. */
+    BRIEF_WORK_NS = 5000,
+    STANDBY_NS = 100000,
 };
 
 static void note_idle(tpe_pace *pace) {
@@ -22,7 +25,8 @@ static void note_idle(tpe_pace *pace) {
 }
 
 static void note_work(tpe_pace *pace) {
-    if (tpe_now() - pace->idle_since > SHORT_WAIT_NS)
+    pace->busy_since = tpe_now();
+    if (pace->busy_since - pace->idle_since > SHORT_WAIT_NS)
         pace->short_waits /= 2;
     else if (pace->short_waits < SHORT_WAITS_REMEMBERED)
         pace->short_waits++;
@@ -49,12 +53,17 @@ static void spin_if_waits_are_short(tpe_pace *pace, bool (*look)(void *), void *
         spin_for_a_short_wait(pace, look, context);
 }
 
+static int64_t stand_by_after_brief_work(const tpe_pace *pace) {
+    return pace->idle_since - pace->busy_since < BRIEF_WORK_NS ? STANDBY_NS : 0;
+}
+
 const struct tpe_wait tpe_wait_adaptive = {
     .wakes_latest = true,
     .future_spin_ns = FUTURE_SPIN_NS,
     .went_idle = note_idle,
     .found_work = note_work,
     .linger = spin_if_waits_are_short,
+    .standby_ns = stand_by_after_brief_work,
     .sleep = tpe_signal_await,
 };
 

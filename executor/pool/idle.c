@@ -7,6 +7,11 @@
  *   2. A worker that stops waiting, for any reason, stops searching, and then announces whatever is
  *      still queued. So each wakes the next, and no task is left behind one that blocks.
  *
+ * When tasks are so short that one worker keeps up, rule 2 would wake a second for nothing, again
+ * and again. That worker may *stand by* instead: it sleeps on a short timer and holds off wake-ups,
+ * and the timer bounds how long a task can wait behind one that blocks. The next worker to go to
+ * sleep ends this, as it may have been the last one awake.
+ *
  * A synchronous queue keeps its own list of waiting workers, and chooses among them itself. */
 #include "executor/pool/idle.h"
 
@@ -68,11 +73,16 @@ void tpe_wake_sleeper(tpe_pool *pool) {
         tpe_signal_kick(to_kick);
 }
 
-static void start_searching_if_first(idler *self) {
+static bool others_search(const idler *self, uint64_t census) {
+    return census / TPE_SEARCHER > (self->searching ? 1 : 0);
+}
+
+static bool become_only_searcher(idler *self) {
     _Atomic uint64_t *census = &self->worker->pool->idlers.census;
     uint64_t seen = atomic_load(census);
     while (!self->searching && seen < TPE_SEARCHER)
         self->searching = atomic_compare_exchange_weak(census, &seen, seen + TPE_SEARCHER);
+    return self->searching && !others_search(self, atomic_load(census));
 }
 
 static void stop_searching(idler *self) {
@@ -83,10 +93,7 @@ static void stop_searching(idler *self) {
 
 static void linger(idler *self, bool (*look)(void *)) {
     const struct tpe_wait *wait = self->worker->pool->variant.wait;
-    if (!wait->linger)
-        return;
-    start_searching_if_first(self);
-    if (self->searching)
+    if (wait->linger && become_only_searcher(self))
         wait->linger(&self->worker->pace, look, self);
 }
 
@@ -99,14 +106,27 @@ static void rest(tpe_worker *worker, unsigned signals, int64_t deadline) {
     atomic_fetch_add(&worker->rest_edges, 1);
 }
 
-static void join_sleepers(idler *self) {
+/* Idle lock. */
+static void set_standby(tpe_idlers *idlers, const idler *standby) {
+    if (!standby != !idlers->standby)
+        atomic_fetch_xor(&idlers->census, TPE_STANDBY);
+    idlers->standby = standby;
+}
+
+/* Returns the deadline, brought forward if the worker stands by. */
+static int64_t join_sleepers(idler *self, int64_t deadline) {
     tpe_pool *pool = self->worker->pool;
+    const struct tpe_wait *wait = pool->variant.wait;
+    int64_t nap = wait->standby_ns ? wait->standby_ns(&self->worker->pace) : 0;
     self->shard = shard_here(pool);
     tpe_signal_take(&self->worker->thread, TPE_SIGNAL_WAKE);
     pthread_mutex_lock(&pool->idlers.lock);
     tpe_list_append(&pool->idlers.sleepers, &self->link);
+    bool stands_by = nap > 0 && others_search(self, atomic_load(&pool->idlers.census));
+    set_standby(&pool->idlers, stands_by ? self : NULL);
     atomic_fetch_add(&pool->idlers.census, TPE_SLEEPER - (self->searching ? TPE_SEARCHER : 0));
     pthread_mutex_unlock(&pool->idlers.lock);
+    return stands_by ? tpe_sooner(deadline, tpe_deadline(nap)) : deadline;
 }
 
 static void leave_sleepers(idler *self) {
@@ -117,6 +137,8 @@ static void leave_sleepers(idler *self) {
         tpe_list_remove(&self->link);
         atomic_fetch_sub(&idlers->census, TPE_SLEEPER);
     }
+    if (idlers->standby == self)
+        set_standby(idlers, NULL);
     if (idlers->timekeeper == self) {
         idlers->timekeeper = NULL;
         atomic_store(&idlers->alarm, TPE_FOREVER);
@@ -135,7 +157,7 @@ static int64_t keep_time(idler *self, int64_t deadline) {
     if (alarm < atomic_load(&pool->idlers.alarm)) {
         pool->idlers.timekeeper = self;
         atomic_store(&pool->idlers.alarm, alarm);
-        deadline = alarm < deadline ? alarm : deadline;
+        deadline = tpe_sooner(deadline, alarm);
     }
     pthread_mutex_unlock(&pool->idlers.lock);
     return deadline;
@@ -150,7 +172,7 @@ static bool look_in_queue(void *context) {
 
 static void sleep_unless_queued(idler *self, int64_t deadline) {
     tpe_pool *pool = self->worker->pool;
-    join_sleepers(self);
+    deadline = join_sleepers(self, deadline);
     self->found = pool->impl.ops.poll(pool->queue, self->task); /* rule 1 */
     if (!self->found)
         rest(self->worker, TPE_SIGNAL_WAKE, keep_time(self, deadline));

@@ -4,6 +4,7 @@
 #include "executor/pool/pool.h"
 
 #define TPE_SLEEPER UINT64_C(1)
+#define TPE_STANDBY (UINT64_C(1) << 31)
 #define TPE_SEARCHER (UINT64_C(1) << 32)
 
 typedef enum tpe_wait_end { TPE_WAIT_FOUND, TPE_WAIT_POKED, TPE_WAIT_EXPIRED } tpe_wait_end;
@@ -12,9 +13,9 @@ void tpe_idlers_init(tpe_idlers *idlers);
 
 tpe_wait_end tpe_wait_for_task(tpe_worker *worker, int64_t deadline, tpe_task *task);
 
-/* Some worker sleeps and none is searching. */
+/* Some worker sleeps, and none is searching or standing by. */
 static inline bool tpe_needs_waking(uint64_t census) {
-    return census > 0 && census < TPE_SEARCHER;
+    return census > 0 && census < TPE_STANDBY;
 }
 
 void tpe_wake_sleeper(tpe_pool *pool);

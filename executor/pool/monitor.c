@@ -1,4 +1,5 @@
 /* Watching a pool: its figures, its queue, and waiting for it to go idle or end. */
+#include "executor/pool/idle.h"
 #include "executor/pool/removal.h"
 #include "executor/pool/state.h"
 
@@ -25,8 +26,14 @@ static roll_call call_roll(tpe_pool *pool) {
     return roll;
 }
 
+/* Its timer is a wake-up pending. */
+static bool someone_stands_by(tpe_pool *pool) {
+    return atomic_load(&pool->idlers.census) & TPE_STANDBY;
+}
+
 static tpe_stats take_stats(tpe_pool *pool) {
     pthread_mutex_lock(&pool->lock);
+    bool standby_before = someone_stands_by(pool);
     roll_call first = call_roll(pool);
     uint32_t word = tpe_word_load(pool);
     tpe_stats stats = {.state = tpe_state_of(word),
@@ -44,7 +51,8 @@ static tpe_stats take_stats(tpe_pool *pool) {
     roll_call second = call_roll(pool);
     stats.at_rest = first.edges == second.edges && first.resting == second.resting &&
                     first.active + first.resting == first.present &&
-                    first.present == tpe_workers_of(word) && stats.state != TPE_TIDYING;
+                    first.present == tpe_workers_of(word) && stats.state != TPE_TIDYING &&
+                    !standby_before && !someone_stands_by(pool);
     pthread_mutex_unlock(&pool->lock);
     return stats;
 }

@@ -39,13 +39,13 @@ typedef struct tpe_worker {
 } tpe_worker;
 
 typedef struct tpe_idlers {
-    /* Sleepers in the low half, searchers in the high half: see idle.c. */
+    /* The numbers of sleepers and searchers, and whether a sleeper stands by: see idle.c. */
     alignas(TPE_APART) _Atomic uint64_t census;
     /* When the timekeeper, the one sleeper with an alarm for the queue, will wake. */
     _Atomic int64_t alarm;
     alignas(TPE_APART) pthread_mutex_t lock;
     tpe_link sleepers; /* longest idle first */
-    const void *timekeeper;
+    const void *timekeeper, *standby;
 } tpe_idlers;
 
 struct tpe_pool {

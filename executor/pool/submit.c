@@ -64,7 +64,7 @@ void tpe_announce_delayed(tpe_pool *pool, const tpe_task *task) {
 }
 
 /* Every task of a scheduler goes through the queue, which is what keeps it until it is due. */
-TPE_RARE int admit_delayed(tpe_pool *pool, const tpe_task *task) {
+static int admit_delayed(tpe_pool *pool, const tpe_task *task) {
     if (tpe_run_state(pool) != TPE_RUNNING)
         return TPE_EREJECTED;
     int error = pool->impl.ops.offer(pool->queue, task);
@@ -74,19 +74,18 @@ TPE_RARE int admit_delayed(tpe_pool *pool, const tpe_task *task) {
     return recheck(pool, task);
 }
 
-TPE_HOT int admit(tpe_pool *pool, const tpe_task *task) {
+TPE_HOT int admit_now(tpe_pool *pool, const tpe_task *task) {
     static const tpe_admission_steps steps = {below_core, grows_before_queueing, start_worker,
                                               enqueue};
-    return TPE_UNLIKELY(tpe_is_scheduler(pool)) ? admit_delayed(pool, task)
-                                                : tpe_admission(&steps, pool, task);
+    return tpe_admission(&steps, pool, task);
 }
 
-/* For a task that may be a future's entry. */
+/* For any pool, and a task that may be a future's entry. */
 static int admit_any(tpe_pool *pool, const tpe_task *task) {
     tpe_future *future = tpe_future_of(task);
     if (future)
         tpe_future_mark_queued(future, pool);
-    int error = admit(pool, task);
+    int error = tpe_is_scheduler(pool) ? admit_delayed(pool, task) : admit_now(pool, task);
     if (error && future)
         tpe_future_mark_loose(future);
     return error;
@@ -97,36 +96,46 @@ TPE_RARE int reject(tpe_pool *pool, const tpe_task *task) {
     return atomic_load(&pool->reject)(pool, task, pool->config.context);
 }
 
+TPE_HOT int check_submission(const tpe_pool *pool, const tpe_task *task) {
+    return task && task->run ? tpe_check_pool(pool) : TPE_EINVAL;
+}
+
 /* Checks a submission, and makes the pool's copy of its task. */
-TPE_HOT int prepare(tpe_pool *pool, const tpe_task *task, tpe_task *copy) {
-    int error = tpe_check_pool(pool);
-    if (error || !task || !task->run)
-        return error ? error : TPE_EINVAL;
+static int prepare(tpe_pool *pool, const tpe_task *task, tpe_task *copy) {
+    int error = check_submission(pool, task);
+    if (error)
+        return error;
     *copy = *task;
-    copy->due_ns = 0;
-    if (TPE_UNLIKELY(pool->stamps_tasks)) {
+    if (pool->stamps_tasks) {
         const tpe_future *future = tpe_future_of(task);
         copy->due_ns = future && future->scheduled ? atomic_load(&future->due) : tpe_now();
     }
     return 0;
 }
 
-int tpe_execute(tpe_pool *pool, tpe_run_fn run, void *arg) {
-    tpe_task task;
-    int error = prepare(pool, &(tpe_task){.run = run, .arg = arg}, &task);
-    if (error)
-        return error;
-    error = admit(pool, &task);
-    return error == TPE_EREJECTED ? reject(pool, &task) : error;
-}
-
-int tpe_execute_task(tpe_pool *pool, const tpe_task *task) {
+TPE_RARE int execute_copy(tpe_pool *pool, const tpe_task *task) {
     tpe_task copy;
     int error = prepare(pool, task, &copy);
     if (error)
         return error;
     error = admit_any(pool, &copy);
     return error == TPE_EREJECTED ? reject(pool, &copy) : error;
+}
+
+/* Most tasks need no preparing, and copying one that was just written stalls the processor. */
+TPE_HOT int execute(tpe_pool *pool, const tpe_task *task) {
+    if (TPE_UNLIKELY(check_submission(pool, task) || pool->stamps_tasks || tpe_future_of(task)))
+        return execute_copy(pool, task);
+    int error = admit_now(pool, task);
+    return TPE_UNLIKELY(error == TPE_EREJECTED) ? reject(pool, task) : error;
+}
+
+int tpe_execute(tpe_pool *pool, tpe_run_fn run, void *arg) {
+    return execute(pool, &(tpe_task){.run = run, .arg = arg});
+}
+
+int tpe_execute_task(tpe_pool *pool, const tpe_task *task) {
+    return execute(pool, task);
 }
 
 typedef struct submission {

@@ -26,6 +26,10 @@ static inline int64_t tpe_deadline(int64_t timeout) {
     return timeout == TPE_FOREVER ? TPE_FOREVER : tpe_time_after(tpe_now(), timeout);
 }
 
+static inline int64_t tpe_sooner(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
 static inline bool tpe_has_passed(int64_t deadline) {
     return deadline != TPE_FOREVER && tpe_now() >= deadline;
 }
