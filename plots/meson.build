@@ -1,1 +1,39 @@
-plots_dep = declare_dependency(dependencies: results_dep)
+# Scripts and styles are compiled in, so that an installed poolbench needs no other files.
+# kinds/lines.gp becomes the string LINES_GP in plots/assets.h.
+fs = import('fs')
+plot_assets = configuration_data()
+foreach asset : [
+  'gnuplot/page.gp',
+  'kinds/dots.gp',
+  'kinds/heatmap.gp',
+  'kinds/lines.gp',
+  'kinds/percentiles.gp',
+  'kinds/timeline.gp',
+  'report/report.css',
+  'report/report.js',
+]
+  text = fs.read(asset).replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')
+  plot_assets.set(fs.name(asset).underscorify().to_upper(), '"' + text + '"')
+endforeach
+configure_file(output: 'assets.h', configuration: plot_assets)
+
+plots_lib = static_library('plots',
+  'axis.c',
+  'chart.c',
+  'choose.c',
+  'contrast.c',
+  'figure.c',
+  'findings.c',
+  'gnuplot/script.c',
+  'kinds/dots.c',
+  'kinds/lines.c',
+  'kinds/percentiles.c',
+  'kinds/timeline.c',
+  'publish.c',
+  'report/report.c',
+  'selection.c',
+  'style.c',
+  dependencies: results_dep,
+)
+
+plots_dep = declare_dependency(link_with: plots_lib, dependencies: results_dep)

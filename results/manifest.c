@@ -117,7 +117,7 @@ void manifest_split(sweep_manifest *manifest, unsigned part, unsigned parts) {
     /* A duplicate goes where its original is, and so must the points that it is compared with:
      * groups are joined into sets, each known by its lowest group. */
     unsigned count;
-    g_autofree unsigned *group = manifest_group(manifest, dividing, &count);
+    g_autofree unsigned *group = manifest_group(manifest, NULL, dividing, &count);
     g_autofree unsigned *joined_to = g_new(unsigned, count);
     for (unsigned i = 0; i < count; i++)
         joined_to[i] = i;
@@ -175,13 +175,14 @@ GArray *manifest_axes(const sweep_manifest *manifest) {
     return axes;
 }
 
-unsigned *manifest_group(const sweep_manifest *manifest, const GArray *settings, unsigned *count) {
-    unsigned *group = g_new(unsigned, manifest->points->len);
+unsigned *manifest_group(const sweep_manifest *manifest, const GArray *points, const GArray *settings, unsigned *count) {
+    unsigned length = points ? points->len : manifest->points->len;
+    unsigned *group = g_new(unsigned, length);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) key = g_string_new(NULL);
     *count = 0;
-    for (unsigned point = 0; point < manifest->points->len; point++) {
-        const unsigned *levels = manifest_point_at(manifest, point)->levels;
+    for (unsigned point = 0; point < length; point++) {
+        const unsigned *levels = manifest_point_at(manifest, points ? index_at(points, point) : point)->levels;
         g_string_truncate(key, 0);
         for (unsigned i = 0; i < settings->len; i++)
             g_string_append_printf(key, "%u,", levels[index_at(settings, i)]);

@@ -1,0 +1,211 @@
+#include "plots/chart.h"
+
+#include "plots/contrast.h"
+#include "plots/selection.h"
+#include "results/summary.h"
+
+#include <math.h>
+
+enum { MOST_CHOSEN_SERIES = 10 };
+
+void chart_set_text(char **member, char *text) {
+    g_free(*member);
+    *member = text;
+}
+
+void chart_add_mark(chart_panel *panel, chart_mark mark) {
+    if (isfinite(mark.value) && mark.series < CHART_MOST_SERIES)
+        g_array_append_val(panel->marks, mark);
+}
+
+chart_mark chart_mark_of(const chart *figure, unsigned point) {
+    median_estimate estimate = dataset_estimate(figure->data, point, figure->y);
+    return (chart_mark){figure->series_of_point[point], .value = estimate.median,
+                        .low = estimate.low, .high = estimate.high,
+                        .label = quantity(estimate.median, figure->unit)};
+}
+
+static void free_panel(void *pointer) {
+    chart_panel *panel = pointer;
+    g_free(panel->title);
+    g_array_unref(panel->points);
+    g_array_unref(panel->marks);
+    axis_clear(&panel->along);
+    axis_clear(&panel->rows);
+    axis_clear(&panel->values);
+    g_free(panel);
+}
+
+void chart_free(chart *figure) {
+    for (unsigned i = 0; figure->series && i < figure->series->len; i++)
+        g_free(g_array_index(figure->series, chart_series, i).name);
+    g_clear_pointer(&figure->series, g_array_unref);
+    g_array_unref(figure->points);
+    g_array_unref(figure->series_settings);
+    g_ptr_array_unref(figure->panels);
+    g_free(figure->series_of_point);
+    g_free(figure->title);
+    g_free(figure->along_label);
+    g_free(figure->value_label);
+    g_free(figure->method);
+    g_free(figure);
+}
+
+static bool passes(const sweep_manifest *manifest, const GArray *where, unsigned point) {
+    const figure_filter *filters = (const figure_filter *)where->data;
+    for (unsigned i = 0; i < where->len; i++) {
+        bool allowed = false;
+        for (unsigned j = 0; j < where->len; j++)
+            allowed |= filters[j].setting == filters[i].setting &&
+                       filters[j].level == level_of(manifest, point, filters[j].setting);
+        if (!allowed)
+            return false;
+    }
+    return true;
+}
+
+/* The settings that already have a role. */
+static GArray *taken_settings(const chart *figure) {
+    GArray *taken = g_array_copy(figure->series_settings);
+    if (figure->x >= 0)
+        list_add(taken, figure->x);
+    if (figure->rows >= 0)
+        list_add(taken, figure->rows);
+    return g_array_append_vals(taken, figure->spec->panels->data, figure->spec->panels->len);
+}
+
+/* The setting called `preferred` if it varies and is free, else the best there is. */
+static int choose_axis(const chart *figure, const char *preferred) {
+    const sweep_manifest *manifest = figure->data->manifest;
+    g_autoptr(GArray) taken = taken_settings(figure);
+    g_autoptr(GArray) varying = axes_among(manifest, figure->points);
+    g_autoptr(GArray) machine = dividing_axes(manifest, false);
+    g_array_append_vals(taken, machine->data, machine->len);
+    g_autoptr(GArray) free_axes = list_without(varying, taken);
+    int setting = manifest_find_setting(manifest, preferred);
+    if (setting < 0 || !list_has(free_axes, setting))
+        setting = best_numeric_axis(manifest, figure->points, taken);
+    return setting < 0 && free_axes->len > 0 ? (int)index_at(free_axes, 0) : setting;
+}
+
+static void choose_series(chart *figure) {
+    const sweep_manifest *manifest = figure->data->manifest;
+    g_autoptr(GArray) taken = taken_settings(figure);
+    g_autoptr(GArray) worded = worded_axes(manifest, figure->points);
+    g_autoptr(GArray) candidates = list_without(worded, taken);
+    int numeric = best_numeric_axis(manifest, figure->points, taken);
+    if (candidates->len == 0 && numeric >= 0)
+        list_add(candidates, numeric);
+    unsigned combinations = 1;
+    for (unsigned i = 0; i < candidates->len; i++) {
+        g_autoptr(GArray) levels = levels_among(manifest, figure->points, index_at(candidates, i));
+        combinations *= levels->len;
+        if (combinations > MOST_CHOSEN_SERIES || (i > 0 && figure_is(figure->spec, "ratio")))
+            break;
+        list_add(figure->series_settings, index_at(candidates, i));
+    }
+}
+
+static bool settle_roles(chart *figure) {
+    figure_layout layout = figure->spec->kind->layout;
+    bool has_x = layout == ALONG_SETTING || layout == ALONG_GRID;
+    figure->x = has_x ? figure->spec->x : -1;
+    figure->rows = layout == ALONG_GRID ? figure->spec->rows : -1;
+    if (layout == ALONG_GRID)
+        g_array_set_size(figure->series_settings, 0);
+    const char *usual_x = layout == ALONG_GRID ? "core" : figure_is(figure->spec, "load") ? "rate" : "";
+    if (has_x && figure->x < 0)
+        figure->x = choose_axis(figure, usual_x);
+    if (layout == ALONG_GRID && figure->rows < 0)
+        figure->rows = choose_axis(figure, "max");
+    if (layout != ALONG_GRID && figure->series_settings->len == 0)
+        choose_series(figure);
+    return (!has_x || figure->x >= 0) && (layout != ALONG_GRID || figure->rows >= 0);
+}
+
+static void add_panel(chart *figure, GArray *points, const GArray *named_by, unsigned group) {
+    if (figure->panels->len == CHART_MOST_PANELS) {
+        figure->cut_short = true;
+        return;
+    }
+    chart_panel *panel = g_new(chart_panel, 1);
+    *panel = (chart_panel){point_label(figure->data->manifest, index_at(points, 0), named_by),
+                           g_array_ref(points), group,
+                           .marks = g_array_new(FALSE, FALSE, sizeof(chart_mark))};
+    g_ptr_array_add(figure->panels, panel);
+    figure->spec->kind->fill(figure, panel);
+    if (panel->marks->len == 0)
+        g_ptr_array_remove_index(figure->panels, figure->panels->len - 1);
+}
+
+/* Every setting without another role splits the figure into small multiples, so that no mark ever
+ * stands for two configurations. Cases come first, since each may vary different settings. */
+static void make_panels(chart *figure) {
+    const sweep_manifest *manifest = figure->data->manifest;
+    bool gathers = figure->spec->kind->layout == ALONG_REST;
+    g_autoptr(GArray) taken = taken_settings(figure);
+    g_autoptr(GArray) all_dividing = dividing_axes(manifest, !gathers);
+    g_autoptr(GArray) dividing = list_without(all_dividing, taken);
+    g_autoptr(GPtrArray) groups = split_points(manifest, figure->points, dividing);
+    for (unsigned g = 0; g < groups->len; g++) {
+        g_autoptr(GArray) by = g_array_copy(dividing);
+        g_array_append_vals(by, figure->spec->panels->data, figure->spec->panels->len);
+        if (!gathers) {
+            g_autoptr(GArray) rest = axes_needed(manifest, groups->pdata[g], taken);
+            g_array_append_vals(by, rest->data, rest->len);
+        }
+        g_autoptr(GPtrArray) panels = split_points(manifest, groups->pdata[g], by);
+        for (unsigned i = 0; i < panels->len; i++)
+            add_panel(figure, panels->pdata[i], by, g);
+    }
+}
+
+static void fit_values(const chart *figure, chart_panel *fitted) {
+    bool intervals = figure->spec->kind->layout != ALONG_GRID;
+    double least = figure->target, most = figure->target;
+    for (unsigned p = 0; p < figure->panels->len; p++) {
+        const chart_panel *panel = figure->panels->pdata[p];
+        for (unsigned i = 0; panel->group == fitted->group && i < panel->marks->len; i++) {
+            const chart_mark *mark = &g_array_index(panel->marks, chart_mark, i);
+            least = fmin(least, mark->value);
+            most = fmax(most, mark->value);
+            /* One wild interval may run off the panel rather than flatten everything else. */
+            if (intervals && !isnan(mark->low)) {
+                least = fmin(least, fmax(mark->low, mark->value / 3));
+                most = fmax(most, fmin(mark->high, mark->value > 0 ? mark->value * 3 : INFINITY));
+            }
+        }
+    }
+    axis_fit(&fitted->values, least, most, figure->unit, figure->scale);
+}
+
+static metric_id first_leading_metric(const dataset *data) {
+    g_autoptr(GArray) leading = summary_leading_metrics(data);
+    return leading->len ? index_at(leading, 0) : METRIC_THROUGHPUT;
+}
+
+chart *chart_new(const dataset *data, const figure_spec *spec) {
+    metric_id y = spec->y == METRIC_COUNT ? first_leading_metric(data) : spec->y;
+    g_autoptr(chart) figure = g_new(chart, 1);
+    *figure = (chart){data, spec, index_list_new(), y,
+                      .series_settings = g_array_copy(spec->series),
+                      .title = g_strdup(metric_table[y].label),
+                      .value_label = g_strdup(metric_table[y].label),
+                      .method = summary_method(data), .unit = metric_table[y].unit,
+                      .scale = spec->scale, .target = spec->target,
+                      .panels = g_ptr_array_new_with_free_func(free_panel)};
+    for (unsigned point = 0; point < data->manifest->points->len; point++)
+        if (passes(data->manifest, spec->where, point) && spec->kind->has_data(data, point, y))
+            list_add(figure->points, point);
+    if (figure->points->len == 0 || !settle_roles(figure))
+        return NULL;
+    chart_make_series(figure);
+    make_panels(figure);
+    for (unsigned i = 0; i < figure->panels->len; i++)
+        fit_values(figure, figure->panels->pdata[i]);
+    if (spec->title)
+        chart_set_text(&figure->title, g_strdup(spec->title));
+    else if (!g_ascii_isdigit(figure->title[1])) /* "p99" keeps its case */
+        figure->title[0] = g_ascii_toupper(figure->title[0]);
+    return figure->panels->len ? g_steal_pointer(&figure) : NULL;
+}

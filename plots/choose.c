@@ -1,0 +1,66 @@
+/* Which figures suit a sweep that names none. */
+#include "plots/figure.h"
+
+#include "plots/selection.h"
+#include "results/summary.h"
+
+enum { MOST_CURVES = 48 };
+
+static figure_spec *add(GPtrArray *figures, const char *kind, metric_id y) {
+    figure_spec *figure = figure_new(kind);
+    figure->y = y;
+    g_ptr_array_add(figures, figure);
+    return figure;
+}
+
+static bool is_axis(const sweep_manifest *manifest, const GArray *axes, const char *name) {
+    int setting = manifest_find_setting(manifest, name);
+    return setting >= 0 && list_has(axes, setting);
+}
+
+static bool is_headline(unsigned metric) {
+    return metric == METRIC_THROUGHPUT || metric == METRIC_LATENCY_P99 ||
+           metric == METRIC_TIME_PER_OP;
+}
+
+static void choose(const dataset *data, GPtrArray *figures) {
+    const sweep_manifest *manifest = data->manifest;
+    g_autoptr(GArray) points = sound_points(data);
+    g_autoptr(GArray) axes = axes_among(manifest, points);
+    g_autoptr(GArray) worded = worded_axes(manifest, points);
+    g_autoptr(GArray) metrics = summary_leading_metrics(data);
+    g_autoptr(GArray) none = index_list_new();
+    bool numeric = best_numeric_axis(manifest, points, none) >= 0;
+
+    for (unsigned i = 0; i < metrics->len; i++) {
+        metric_id metric = index_at(metrics, i);
+        if (is_headline(metric) || metric == METRIC_LOST_SHARE)
+            add(figures, numeric ? "lines" : "dots", metric);
+    }
+    for (unsigned i = 0; i < metrics->len; i++) {
+        metric_id metric = index_at(metrics, i);
+        if (is_headline(metric) && is_axis(manifest, axes, "core") && is_axis(manifest, axes, "max"))
+            add(figures, "heatmap", metric);
+        if (is_headline(metric) && worded->len > 0)
+            add(figures, "ratio", metric);
+    }
+    if (points->len <= MOST_CURVES) {
+        add(figures, "percentiles", METRIC_LATENCY_P99);
+        add(figures, "timeline", METRIC_LARGEST_POOL);
+        add(figures, "timeline", METRIC_LARGEST_QUEUE);
+    }
+}
+
+GPtrArray *figures_for(const dataset *data, GError **error) {
+    g_autoptr(GPtrArray) figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
+    const GPtrArray *named = data->manifest->figures;
+    for (unsigned i = 0; i < named->len; i++) {
+        figure_spec *figure = figure_parse(data->manifest, named->pdata[i], error);
+        if (!figure)
+            return NULL;
+        g_ptr_array_add(figures, figure);
+    }
+    if (named->len == 0)
+        choose(data, figures);
+    return g_steal_pointer(&figures);
+}

@@ -1,0 +1,196 @@
+#include "plots/figure.h"
+
+#include "plots/assets.h"
+#include "plots/kinds/kinds.h"
+#include "plots/selection.h"
+
+#include <math.h>
+
+static const figure_kind kinds[] = {
+    {"lines", LINES_GP, ALONG_SETTING, "y", METRIC_COUNT, lines_fill, dataset_point_measured},
+    {"load", LINES_GP, ALONG_SETTING, "y", METRIC_LATENCY_P99, lines_fill, dataset_point_measured},
+    {"dots", DOTS_GP, ALONG_REST, "x", METRIC_COUNT, dots_fill, dataset_point_measured},
+    {"ratio", DOTS_GP, ALONG_REST, "x", METRIC_COUNT, ratio_fill, dataset_point_measured},
+    {"heatmap", HEATMAP_GP, ALONG_GRID, "cb", METRIC_COUNT, heatmap_fill, dataset_point_measured},
+    {"percentiles", PERCENTILES_GP, ALONG_NOTHING, "y", METRIC_LATENCY_P99, percentiles_fill,
+     percentiles_has_data},
+    {"timeline", TIMELINE_GP, ALONG_NOTHING, "y", METRIC_LARGEST_POOL, timeline_fill,
+     timeline_has_data},
+};
+
+figure_spec *figure_new(const char *kind_name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (g_ascii_strcasecmp(kind_name, kinds[i].name) != 0)
+            continue;
+        figure_spec *figure = g_new(figure_spec, 1);
+        *figure = (figure_spec){&kinds[i], kinds[i].usual_metric, .x = -1, .rows = -1,
+                                .series = index_list_new(), .panels = index_list_new(),
+                                .where = g_array_new(FALSE, FALSE, sizeof(figure_filter)),
+                                .target = NAN};
+        return figure;
+    }
+    return NULL;
+}
+
+void figure_free(figure_spec *figure) {
+    g_array_unref(figure->series);
+    g_array_unref(figure->panels);
+    g_array_unref(figure->where);
+    g_strfreev(figure->against);
+    g_free(figure->title);
+    g_free(figure);
+}
+
+bool figure_is(const figure_spec *figure, const char *kind_name) {
+    return strcmp(figure->kind->name, kind_name) == 0;
+}
+
+static bool not_among(GError **error, const char *what, const char *word, const GString *choices) {
+    return results_fail(error, RESULTS_ERROR_INPUT, "there is no %s '%s'; choose from%s", what, word,
+                        choices->str);
+}
+
+static bool read_metric(const char *name, metric_id *metric, GError **error) {
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (metric_id id = 0; id < METRIC_COUNT; id++)
+        g_string_append_printf(choices, " %s", metric_table[id].alias);
+    return metric_find(name, metric) || not_among(error, "metric", name, choices);
+}
+
+static bool read_setting(const sweep_manifest *manifest, const char *name, int *setting,
+                         GError **error) {
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (unsigned i = 0; i < manifest->settings->len; i++)
+        g_string_append_printf(choices, " %s", manifest_setting_at(manifest, i)->name);
+    *setting = manifest_find_setting(manifest, name);
+    return *setting >= 0 || not_among(error, "setting", name, choices);
+}
+
+static bool read_settings(const sweep_manifest *manifest, char **names, GArray *settings,
+                          GError **error) {
+    for (int setting; *names; names++) {
+        if (!read_setting(manifest, *names, &setting, error))
+            return false;
+        g_array_append_val(settings, setting);
+    }
+    return true;
+}
+
+static bool read_level(const manifest_setting *setting, const char *text, unsigned *level,
+                       GError **error) {
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (*level = 0; *level < setting->levels->len; ++*level) {
+        const char *known = setting_level(setting, *level)->text;
+        if (known && g_ascii_strcasecmp(known, text) == 0)
+            return true;
+        g_string_append_printf(choices, " %s", known ? known : "");
+    }
+    return not_among(error, setting->name, text, choices);
+}
+
+static bool read_filter(const sweep_manifest *manifest, figure_spec *figure, const char *name,
+                        char **values, GError **error) {
+    int setting;
+    if (!read_setting(manifest, name, &setting, error)) {
+        g_prefix_error(error, "the options are y x rows series panels against target scale title, "
+                              "or a setting to filter by, and ");
+        return false;
+    }
+    for (figure_filter filter = {setting, 0}; *values; values++) {
+        if (!read_level(manifest_setting_at(manifest, setting), *values, &filter.level, error))
+            return false;
+        g_array_append_val(figure->where, filter);
+    }
+    return true;
+}
+
+static bool read_target(const char *text, double *target, GError **error) {
+    char *end;
+    *target = g_ascii_strtod(text, &end);
+    return (!*end && isfinite(*target) && *target > 0) ||
+           results_fail(error, RESULTS_ERROR_INPUT,
+                        "target is a positive number in the metric's own unit, such as 50e6 for "
+                        "50 ms");
+}
+
+static bool read_option(const sweep_manifest *manifest, figure_spec *figure, const char *key,
+                        const char *value, GError **error) {
+    g_auto(GStrv) list = g_strsplit(value, "+", -1);
+    if (g_str_equal(key, "y"))
+        return read_metric(value, &figure->y, error);
+    if (g_str_equal(key, "x") || g_str_equal(key, "rows"))
+        return read_setting(manifest, value, *key == 'x' ? &figure->x : &figure->rows, error);
+    if (g_str_equal(key, "series") || g_str_equal(key, "panels"))
+        return read_settings(manifest, list, *key == 's' ? figure->series : figure->panels, error);
+    if (g_str_equal(key, "target"))
+        return read_target(value, &figure->target, error);
+    if (g_str_equal(key, "scale")) {
+        figure->scale = g_ascii_strcasecmp(value, "log") == 0 ? SCALE_LOG : SCALE_LINEAR;
+        return figure->scale == SCALE_LOG || g_ascii_strcasecmp(value, "linear") == 0 ||
+               results_fail(error, RESULTS_ERROR_INPUT, "scale is log or linear");
+    }
+    if (g_str_equal(key, "against")) {
+        g_strfreev(figure->against);
+        figure->against = g_steal_pointer(&list);
+    } else if (g_str_equal(key, "title")) {
+        g_free(figure->title);
+        figure->title = g_strdup(value);
+    } else {
+        return read_filter(manifest, figure, key, list, error);
+    }
+    return true;
+}
+
+static bool check_options(const sweep_manifest *manifest, const figure_spec *figure,
+                          GError **error) {
+    if (figure_is(figure, "timeline") && !timeline_draws(figure->y))
+        return results_fail(error, RESULTS_ERROR_INPUT,
+                            "a timeline's y is threads, backlog or rejected");
+    if (figure_is(figure, "ratio") && figure->series->len > 1)
+        return results_fail(error, RESULTS_ERROR_INPUT, "a ratio has one series setting");
+    if (!figure->against)
+        return true;
+    if (!figure_is(figure, "ratio") || figure->series->len == 0)
+        return results_fail(error, RESULTS_ERROR_INPUT,
+                            "against goes with a ratio that names its series");
+    unsigned level;
+    for (char **text = figure->against; *text; text++)
+        if (!read_level(manifest_setting_at(manifest, index_at(figure->series, 0)), *text, &level,
+                        error))
+            return false;
+    return true;
+}
+
+static figure_spec *parse_words(const sweep_manifest *manifest, char **words, GError **error) {
+    g_autoptr(figure_spec) figure = figure_new(words[0]);
+    if (!figure) {
+        g_autoptr(GString) choices = g_string_new(NULL);
+        for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+            g_string_append_printf(choices, " %s", kinds[i].name);
+        not_among(error, "kind of figure", words[0], choices);
+        return NULL;
+    }
+    while (*++words) {
+        const char *equals = strchr(*words, '=');
+        if (!equals || !equals[1]) {
+            results_fail(error, RESULTS_ERROR_INPUT, "'%s' should be NAME=VALUE", *words);
+            return NULL;
+        }
+        g_autofree char *key = g_ascii_strdown(*words, equals - *words);
+        if (!read_option(manifest, figure, key, equals + 1, error))
+            return NULL;
+    }
+    return check_options(manifest, figure, error) ? g_steal_pointer(&figure) : NULL;
+}
+
+figure_spec *figure_parse(const sweep_manifest *manifest, const char *text, GError **error) {
+    g_auto(GStrv) words = NULL;
+    figure_spec *figure = NULL;
+    if (g_shell_parse_argv(text, NULL, &words, NULL))
+        figure = parse_words(manifest, words, error);
+    else
+        results_fail(error, RESULTS_ERROR_INPUT, "it is empty, or a quote is not closed");
+    if (!figure)
+        g_prefix_error(error, "figure '%s': ", text);
+    return figure;
+}

@@ -1,0 +1,118 @@
+/* A labelled row for each configuration, with a dot for each series: values, or ratios. */
+#include "plots/kinds/kinds.h"
+
+#include "plots/contrast.h"
+#include "plots/selection.h"
+
+#include <math.h>
+
+static GArray *row_settings(const chart *figure, const chart_panel *panel) {
+    const sweep_manifest *manifest = figure->data->manifest;
+    g_autoptr(GArray) varying = axes_among(manifest, panel->points);
+    g_autoptr(GArray) dividing = dividing_axes(manifest, true);
+    g_autoptr(GArray) given = g_array_copy(figure->series_settings);
+    GArray *settings = index_list_new();
+    for (unsigned i = 0; i < dividing->len; i++)
+        if (list_has(varying, index_at(dividing, i)) && !list_has(given, index_at(dividing, i)))
+            list_add(settings, index_at(dividing, i));
+    g_array_append_vals(given, settings->data, settings->len);
+    g_autoptr(GArray) rest = axes_needed(manifest, panel->points, given);
+    return g_array_append_vals(settings, rest->data, rest->len);
+}
+
+static unsigned row_count(const chart_panel *panel) {
+    return panel->along.ticks ? panel->along.ticks->len : 0;
+}
+
+static bool add_row(chart *figure, chart_panel *panel, const GArray *settings, unsigned point) {
+    if (row_count(panel) == CHART_MOST_ROWS) {
+        figure->cut_short = true;
+        return false;
+    }
+    g_autofree char *label = point_label(figure->data->manifest, point, settings);
+    axis_add_tick(&panel->along, row_count(panel), label);
+    return true;
+}
+
+/* Rows run downwards, and the series that share a row are fanned out within it. */
+static void arrange_rows(chart_panel *panel) {
+    unsigned slot[CHART_MOST_SERIES] = {0}, slots = 0;
+    chart_mark *marks = (chart_mark *)panel->marks->data;
+    for (unsigned i = 0; i < panel->marks->len; i++)
+        if (!slot[marks[i].series])
+            slot[marks[i].series] = ++slots;
+    for (unsigned i = 0; i < panel->marks->len; i++)
+        marks[i].at += (slot[marks[i].series] - (slots + 1) / 2.0) / (slots + 0.6);
+    panel->along.min = row_count(panel) - 0.5;
+    panel->along.max = -0.5;
+}
+
+void dots_fill(chart *figure, chart_panel *panel) {
+    g_autoptr(GArray) settings = row_settings(figure, panel);
+    g_autoptr(GPtrArray) rows = split_points(figure->data->manifest, panel->points, settings);
+    for (unsigned r = 0; r < rows->len; r++) {
+        const GArray *row = rows->pdata[r];
+        if (!add_row(figure, panel, settings, index_at(row, 0)))
+            break;
+        for (unsigned i = 0; i < row->len; i++) {
+            chart_mark mark = chart_mark_of(figure, index_at(row, i));
+            mark.at = r;
+            chart_add_mark(panel, mark);
+        }
+    }
+    arrange_rows(panel);
+}
+
+static void add_ratio(const chart *figure, chart_panel *panel, unsigned point, ratio_estimate ratio) {
+    chart_add_mark(panel, (chart_mark){figure->series_of_point[point], row_count(panel) - 1, 0,
+                                       ratio.ratio, ratio.low, ratio.high,
+                                       quantity_ratio((ratio_estimate){ratio.ratio, .low = NAN})});
+}
+
+static void add_means(const chart *figure, chart_panel *panel, const GArray *pairs,
+                      unsigned setting) {
+    const sweep_manifest *manifest = figure->data->manifest;
+    axis_add_tick(&panel->along, row_count(panel),
+                  figure->cut_short ? "geometric mean of all" : "geometric mean");
+    g_autoptr(GPtrArray) levels = split_points(manifest, panel->points, figure->series_settings);
+    for (unsigned i = 0; i < levels->len && i < CHART_MOST_SERIES; i++) {
+        unsigned point = index_at(levels->pdata[i], 0), level = level_of(manifest, point, setting);
+        add_ratio(figure, panel, point, contrast_summarise(figure->data, pairs, setting, level).mean);
+    }
+}
+
+static void name_ratio(chart *figure, unsigned setting, const GArray *baseline) {
+    const metric_info *metric = &metric_table[figure->y];
+    g_autofree char *base = contrast_baseline_name(figure->data->manifest, setting, baseline);
+    const char *better = metric->better == BETTER_HIGHER  ? " (higher is better)"
+                         : metric->better == BETTER_LOWER ? " (lower is better)"
+                                                          : "";
+    chart_set_text(&figure->title, g_strdup_printf("%s relative to %s", metric->label, base));
+    chart_set_text(&figure->value_label, g_strdup_printf("ratio of %s%s", metric->label, better));
+    chart_set_text(&figure->method, g_strdup("ratios of medians, each with its 95% interval"));
+    figure->unit = "x";
+    figure->scale = SCALE_LOG;
+    figure->target = 1;
+}
+
+void ratio_fill(chart *figure, chart_panel *panel) {
+    if (figure->series_settings->len == 0)
+        return;
+    unsigned setting = index_at(figure->series_settings, 0);
+    g_autoptr(GArray) baseline =
+        contrast_baseline(figure->data->manifest, figure->points, setting, figure->spec->against);
+    g_autoptr(GArray) pairs =
+        contrast_pairs(figure->data, panel->points, setting, baseline, figure->y);
+    g_autoptr(GArray) settings = row_settings(figure, panel);
+    const contrast_pair *pair = (const contrast_pair *)pairs->data;
+    for (unsigned i = 0; i < pairs->len; i++) {
+        if ((i == 0 || pair[i].row != pair[i - 1].row) &&
+            !add_row(figure, panel, settings, pair[i].point))
+            break;
+        add_ratio(figure, panel, pair[i].point, pair[i].ratio);
+    }
+    if (row_count(panel) > 1)
+        add_means(figure, panel, pairs, setting);
+    arrange_rows(panel);
+    name_ratio(figure, setting, baseline);
+}

@@ -1,0 +1,39 @@
+/* A metric against one setting, or as colour against two. */
+#include "plots/kinds/kinds.h"
+
+#include "plots/selection.h"
+
+static double *place_levels(chart_axis *axis, const chart *figure, const chart_panel *panel,
+                            unsigned setting, bool evenly) {
+    const sweep_manifest *manifest = figure->data->manifest;
+    g_autoptr(GArray) levels = levels_among(manifest, panel->points, setting);
+    return axis_of_levels(axis, manifest_setting_at(manifest, setting), levels, evenly);
+}
+
+static void fill(chart *figure, chart_panel *panel, bool grid) {
+    const sweep_manifest *manifest = figure->data->manifest;
+    g_autofree double *at = place_levels(&panel->along, figure, panel, figure->x, grid);
+    g_autofree double *row =
+        grid ? place_levels(&panel->rows, figure, panel, figure->rows, true) : NULL;
+    for (unsigned i = 0; i < panel->points->len; i++) {
+        unsigned point = index_at(panel->points, i);
+        chart_mark mark = chart_mark_of(figure, point);
+        mark.at = at[level_of(manifest, point, figure->x)];
+        mark.row = grid ? row[level_of(manifest, point, figure->rows)] : 0;
+        chart_add_mark(panel, mark);
+    }
+    const manifest_setting *x = manifest_setting_at(manifest, figure->x);
+    chart_set_text(&figure->along_label, g_strdup(x->label));
+    chart_set_text(&figure->title,
+                   g_strconcat(metric_table[figure->y].label, " by ", x->name, grid ? " and " : NULL,
+                               grid ? manifest_setting_at(manifest, figure->rows)->name : NULL, NULL));
+}
+
+void lines_fill(chart *figure, chart_panel *panel) {
+    fill(figure, panel, false);
+}
+
+void heatmap_fill(chart *figure, chart_panel *panel) {
+    fill(figure, panel, true);
+    chart_set_text(&figure->method, g_strdup("medians; a blank cell was not measured"));
+}

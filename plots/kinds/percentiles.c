@@ -1,0 +1,45 @@
+/* Latency by percentile, on an axis that gives each further nine the same width. */
+#include "plots/kinds/kinds.h"
+
+#include <math.h>
+
+static double nines(double percent) {
+    return -log10(1 - percent / 100);
+}
+
+bool percentiles_has_data(const dataset *data, unsigned point, metric_id metric G_GNUC_UNUSED) {
+    const trial_record *trial = dataset_middle_trial(data, point);
+    return trial && !isnan(trial->curve[1]);
+}
+
+static median_estimate curve_estimate(const GPtrArray *trials, int step) {
+    g_autofree double *samples = g_new(double, trials->len);
+    size_t count = 0;
+    for (unsigned i = 0; i < trials->len; i++)
+        if (!isnan(trial_at(trials, i)->curve[step]))
+            samples[count++] = trial_at(trials, i)->curve[step];
+    return statistics_median(samples, count);
+}
+
+void percentiles_fill(chart *figure, chart_panel *panel) {
+    static const double ticks[] = {50, 90, 99, 99.9, 99.99, 99.999};
+    for (unsigned i = 0; i < panel->points->len; i++) {
+        unsigned point = index_at(panel->points, i);
+        /* Step 0 is the minimum, which would stretch the axis and says little. */
+        for (int step = 1; step < CURVE_POINTS; step++) {
+            median_estimate estimate = curve_estimate(dataset_trials(figure->data, point), step);
+            if (estimate.samples < dataset_outcome(figure->data, point).sound)
+                break;
+            double at = nines(curve_percentiles[step]);
+            chart_add_mark(panel, (chart_mark){figure->series_of_point[point], at, 0, estimate.median,
+                                               .low = estimate.low, .high = estimate.high});
+            panel->along.max = fmax(panel->along.max, at + 0.05);
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(ticks) && nines(ticks[i]) < panel->along.max; i++)
+        axis_add_tick(&panel->along, nines(ticks[i]), quantity_plain(ticks[i]).text);
+    chart_set_text(&figure->title, g_strdup("latency by percentile"));
+    chart_set_text(&figure->along_label, g_strdup("percentile"));
+    chart_set_text(&figure->value_label, g_strdup("latency"));
+    figure->unit = "ns";
+}

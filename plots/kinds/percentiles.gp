@@ -1,0 +1,3 @@
+set grid xtics ytics
+plot for [b=first:last] data index b using 1:4:5 with filledcurves ls style[b+1] fs transparent solid 0.13 noborder, \
+     for [b=first:last] data index b using 1:3 with linespoints ls style[b+1] pointinterval 3

@@ -1,0 +1,2 @@
+set grid ytics
+plot for [b=first:last] data index b using 1:3 with fsteps ls style[b+1]

@@ -1,0 +1,157 @@
+#include "plots/selection.h"
+
+#include <math.h>
+
+bool list_has(const GArray *list, unsigned index) {
+    for (unsigned i = 0; i < list->len; i++)
+        if (index_at(list, i) == index)
+            return true;
+    return false;
+}
+
+void list_add(GArray *list, unsigned index) {
+    g_array_append_val(list, index);
+}
+
+GArray *list_without(const GArray *list, const GArray *unwanted) {
+    GArray *kept = index_list_new();
+    for (unsigned i = 0; i < list->len; i++)
+        if (!list_has(unwanted, index_at(list, i)))
+            list_add(kept, index_at(list, i));
+    return kept;
+}
+
+unsigned level_of(const sweep_manifest *manifest, unsigned point, unsigned setting) {
+    return manifest_point_at(manifest, point)->levels[setting];
+}
+
+GArray *sound_points(const dataset *data) {
+    GArray *points = index_list_new();
+    for (unsigned point = 0; point < data->manifest->points->len; point++)
+        if (dataset_outcome(data, point).sound)
+            list_add(points, point);
+    return points;
+}
+
+GPtrArray *split_points(const sweep_manifest *manifest, const GArray *points,
+                        const GArray *settings) {
+    unsigned count;
+    g_autofree unsigned *group = manifest_group(manifest, points, settings, &count);
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    while (groups->len < count)
+        g_ptr_array_add(groups, index_list_new());
+    for (unsigned i = 0; i < points->len; i++)
+        list_add(groups->pdata[group[i]], index_at(points, i));
+    return groups;
+}
+
+static int by_number(const void *a, const void *b, void *setting) {
+    double x = setting_level(setting, *(const unsigned *)a)->number;
+    double y = setting_level(setting, *(const unsigned *)b)->number;
+    return isnan(x) || isnan(y) ? !!isnan(x) - !!isnan(y) : (x > y) - (x < y);
+}
+
+GArray *levels_among(const sweep_manifest *manifest, const GArray *points, unsigned setting) {
+    manifest_setting *described = manifest_setting_at(manifest, setting);
+    g_autofree bool *used = g_new0(bool, described->levels->len);
+    for (unsigned i = 0; i < points->len; i++)
+        used[level_of(manifest, index_at(points, i), setting)] = true;
+    GArray *levels = index_list_new();
+    for (unsigned level = 0; level < described->levels->len; level++)
+        if (used[level])
+            list_add(levels, level);
+    g_array_sort_with_data(levels, by_number, described);
+    return levels;
+}
+
+GArray *axes_among(const sweep_manifest *manifest, const GArray *points) {
+    GArray *axes = manifest_axes(manifest);
+    for (unsigned i = axes->len; i-- > 0;) {
+        g_autoptr(GArray) levels = levels_among(manifest, points, index_at(axes, i));
+        if (levels->len < 2)
+            g_array_remove_index(axes, i);
+    }
+    return axes;
+}
+
+static unsigned count_groups(const sweep_manifest *manifest, const GArray *points,
+                             const GArray *settings) {
+    unsigned count;
+    g_free(manifest_group(manifest, points, settings, &count));
+    return count;
+}
+
+GArray *axes_needed(const sweep_manifest *manifest, const GArray *points, const GArray *given) {
+    g_autoptr(GArray) varying = axes_among(manifest, points);
+    GArray *needed = list_without(varying, given);
+    unsigned own = needed->len;
+    g_array_append_vals(needed, given->data, given->len);
+    unsigned distinct = count_groups(manifest, points, needed);
+    for (unsigned i = own; i-- > 0;) {
+        unsigned axis = index_at(needed, i);
+        g_array_remove_index(needed, i);
+        if (count_groups(manifest, points, needed) < distinct)
+            g_array_insert_val(needed, i, axis);
+    }
+    return g_array_set_size(needed, needed->len - given->len);
+}
+
+GArray *dividing_axes(const sweep_manifest *manifest, bool cases_too) {
+    static const char *const names[] = {"machine", "case", "benchmark"};
+    GArray *axes = index_list_new();
+    for (size_t i = 0; i < (cases_too ? G_N_ELEMENTS(names) : 1); i++) {
+        int setting = manifest_find_setting(manifest, names[i]);
+        if (setting >= 0 && manifest_setting_at(manifest, setting)->levels->len > 1)
+            list_add(axes, setting);
+    }
+    return axes;
+}
+
+int best_numeric_axis(const sweep_manifest *manifest, const GArray *points, const GArray *taken) {
+    g_autoptr(GArray) axes = axes_among(manifest, points);
+    int best = -1;
+    unsigned most = 0;
+    for (unsigned i = 0; i < axes->len; i++) {
+        unsigned axis = index_at(axes, i);
+        const manifest_setting *setting = manifest_setting_at(manifest, axis);
+        g_autoptr(GArray) levels = levels_among(manifest, points, axis);
+        bool is_load = g_str_equal(setting->name, "rate") || g_str_equal(setting->name, "clients");
+        unsigned merit = is_load && levels->len > 2 ? G_MAXUINT : levels->len;
+        if (setting_is_numeric(setting) && !list_has(taken, axis) && merit > most) {
+            best = (int)axis;
+            most = merit;
+        }
+    }
+    return best;
+}
+
+GArray *worded_axes(const sweep_manifest *manifest, const GArray *points) {
+    g_autoptr(GArray) axes = axes_among(manifest, points);
+    g_autoptr(GArray) unwanted = dividing_axes(manifest, true);
+    for (unsigned i = 0; i < axes->len; i++)
+        if (setting_is_numeric(manifest_setting_at(manifest, index_at(axes, i))))
+            list_add(unwanted, index_at(axes, i));
+    return list_without(axes, unwanted);
+}
+
+/* Values such as "fast" and "lock-free" need no name before them; "4" and "none" do. */
+static bool speaks_for_itself(const char *name) {
+    static const char *const names[] = {"machine", "case",   "benchmark", "variant", "pool", "sync",
+                                        "growth",  "reject", "allocator", "shape",   NULL};
+    return g_strv_contains(names, name);
+}
+
+char *point_label(const sweep_manifest *manifest, unsigned point, const GArray *settings) {
+    GString *label = g_string_new(NULL);
+    for (unsigned i = 0; i < settings->len; i++) {
+        const char *name = manifest_setting_at(manifest, index_at(settings, i))->name;
+        const char *text = manifest_value(manifest, point, index_at(settings, i))->text;
+        if (!text)
+            continue;
+        g_string_append(label, label->len ? ", " : "");
+        if (!speaks_for_itself(name))
+            g_string_append_printf(label, "%s ", name);
+        g_string_append(label, text);
+    }
+    return g_string_free(label, FALSE);
+}

@@ -1,0 +1,39 @@
+/* Sets of points (index lists), and what varies within them. */
+#ifndef PLOTS_SELECTION_H
+#define PLOTS_SELECTION_H
+
+#include "results/dataset.h"
+
+bool list_has(const GArray *list, unsigned index);
+void list_add(GArray *list, unsigned index);
+GArray *list_without(const GArray *list, const GArray *unwanted);
+
+unsigned level_of(const sweep_manifest *manifest, unsigned point, unsigned setting);
+
+/* The points that have a sound trial. */
+GArray *sound_points(const dataset *data);
+
+/* The points in groups (GArray *) that agree in `settings`, in order of first appearance. */
+GPtrArray *split_points(const sweep_manifest *manifest, const GArray *points,
+                        const GArray *settings);
+
+/* The setting's levels among the points: numbers rising, then words as the sweep lists them. */
+GArray *levels_among(const sweep_manifest *manifest, const GArray *points, unsigned setting);
+
+/* The sweep's axes that vary among the points. */
+GArray *axes_among(const sweep_manifest *manifest, const GArray *points);
+
+/* Those of them that it takes, beyond `given`, to tell the points apart. */
+GArray *axes_needed(const sweep_manifest *manifest, const GArray *points, const GArray *given);
+
+/* The settings across which numbers are not to be mixed: the machine, and a script's cases. */
+GArray *dividing_axes(const sweep_manifest *manifest, bool cases_too);
+
+/* The varying setting of each sort that is best to draw along or to compare across, or -1. */
+int best_numeric_axis(const sweep_manifest *manifest, const GArray *points, const GArray *taken);
+GArray *worded_axes(const sweep_manifest *manifest, const GArray *points);
+
+/* "lock-free, core 2". Free with g_free(). */
+char *point_label(const sweep_manifest *manifest, unsigned point, const GArray *settings);
+
+#endif
