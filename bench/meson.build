@@ -18,6 +18,7 @@ bench_args = [
 # Each folder adds to bench_sources, bench_deps and bench_args.
 subdir('settings')
 subdir('pools')
+subdir('peers')
 subdir('trial')
 subdir('sweep')
 subdir('sweeps')

@@ -9,6 +9,11 @@
     X(fast) \
     X(numa) \
     X(thread_per_task) \
+    X(jdk) \
+    X(forkjoin) \
+    X(tbb) \
+    X(glib) \
+    X(asio) \
     /* end */
 /* clang-format on */
 

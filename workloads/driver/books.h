@@ -55,9 +55,9 @@ static inline ledger *books_ledger(void) {
 
 /* With one writer this needs no read-modify-write. The release pairs with the acquire in
  * books_add_up: whoever sees a task counted also sees what it did. */
-static inline void ledger_add(ledger *own, book_phase phase, book_column column, uint64_t amount) {
+static inline void ledger_add(ledger *own, book_phase phase, book_column column, uint64_t change) {
     _Atomic uint64_t *count = &own->counts[phase][column];
-    atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + amount,
+    atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + change,
                           memory_order_release);
 }
 

@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     void *pool;
     /* 0: accepted, so either run(arg) or workload_dispose(arg) is called once, on any thread and
-     * perhaps before this returns. Anything else: refused. Called by producers and by tasks. */
+     * perhaps before this returns. Anything else: refused. Called by producers and by tasks,
+     * with the same `run` throughout a run. */
     int (*submit)(void *pool, workload_task_fn run, void *arg, int priority);
     /* Optional; feeds the timeline, and lets a lost task be reported instead of awaited. */
     workload_pool_state (*probe)(void *pool);
