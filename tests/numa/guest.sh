@@ -44,7 +44,7 @@ observe() {
     seconds=$1 threads=$2 seen=
     shift 2
     poolbench run --prestart yes --rate 50/s --warmup 0 --duration "${seconds}s" --repeat 1 \
-        --memory 16MiB --time-limit 300s --json "$@" >/tmp/record 2>/tmp/messages &
+        --memory 16MiB --time-limit 60s --json "$@" >/tmp/record 2>/tmp/messages &
     parent=$!
     while [ -z "$seen" ] && grep -qs '^State:.[^Z]' /proc/$parent/status; do
         grep -lsxE 'producer|worker' /proc/[0-9]*/task/*/comm | cut -d / -f 3 >/tmp/placed

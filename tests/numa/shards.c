@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <tpe.h>
+#include <unistd.h>
 
 enum { NODES = 2, TASKS_EACH = 4 };
 
@@ -50,6 +51,7 @@ static void *produce(void *index) {
 
 int main(int argc, char **argv) {
     g_assert_cmpint(argc, ==, 2);
+    alarm(30); /* if no worker sits on node 1, nothing would ever end */
     g_autoptr(machine) host = machine_open(NULL);
     places = placement_begin(host, &(placement_spec){.pin = PIN_NODE}, NULL);
     const tpe_variant variant = {
