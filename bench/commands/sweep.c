@@ -67,8 +67,10 @@ static sweep_manifest *describe(lab *shared, const sweep_plan *plan, const sweep
         manifest->title = g_utf8_make_valid(options->name, -1);
     if (options->parts > 1)
         manifest_split(manifest, options->part, options->parts);
-    (void)error;
-    return g_steal_pointer(&manifest);
+    if (plots_check(manifest, error))
+        return g_steal_pointer(&manifest);
+    request_locate(g_ptr_array_index(plan->cases, 0), error);
+    return NULL;
 }
 
 static bool store_trial(void *folder, trial_record *record, GError **error) {
@@ -98,14 +100,18 @@ static bool check_trials(const dataset *data, GError **error) {
 }
 
 static bool publish(const dataset *data, const sweep_options *options, GError **error) {
-    bool published = summary_write_files(data, options->out, error);
+    plot_formats formats = (options->png ? PLOT_PNG : 0) | (options->pdf ? PLOT_PDF : 0);
+    bool published = plots_publish(data, options->out, formats, error);
     if (options->json) {
         print_json(summary_sweep_json(data));
     } else {
         print_text(summary_sweep_text(data));
+        g_autoptr(GPtrArray) findings = plots_findings(data);
+        for (unsigned i = 0; i < findings->len; i++)
+            printf("%s%s\n", i == 0 ? "\n" : "", (const char *)g_ptr_array_index(findings, i));
     }
     print_warnings(data);
-    g_autofree char *report = g_build_filename(options->out, "summary.csv", NULL);
+    g_autofree char *report = g_build_filename(options->out, "report.html", NULL);
     if (published)
         fprintf(stderr, "Report: %s\n", report);
     return published && check_trials(data, error);

@@ -10,9 +10,10 @@ warmup: 10ms
 repeat: 5
 
 figures:
-  - lines y=throughput x=core
-  - lines y=p99 x=max
-  - heatmap
+  - lines y=throughput x=core case=flood
+  - ratio y=throughput case=flood
+  - lines y=p99 x=core case=service
+  - heatmap y=p99 case=service
 ---
 # Empty tasks as fast as the pool takes them: what does dispatch itself cost?
 case: flood

@@ -33,7 +33,7 @@ static void runs_a_script_with_flags_over_it(void **state) {
     write_file("s.yaml", "core: 1, 2, 4\nmax: 2\nrepeat: 9\n");
     assert_says(0, BRIEF "s.yaml --repeat 2", "1 impossible point skipped");
     assert_column("out/s", "repeat", "0 0 1 1 ");
-    g_autoptr(finished) files = shell("cd out/s; ls summary.csv");
+    g_autoptr(finished) files = shell("cd out/s; ls summary.csv report.html plots/*.svg");
     assert_int_equal(files->status, 0);
 }
 
