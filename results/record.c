@@ -148,7 +148,7 @@ static void read_timeline(const json_t *timeline, trial_record *record) {
 
 static bool read_numbers(const json_t *json, trial_record *record, GError **error) {
     for (metric_id id = 0; id < METRIC_COUNT; id++) {
-        const json_t *value = json_at(json, metric_table[id].name);
+        const json_t *value = json_get_dotted(json, metric_table[id].name);
         if (value && !json_is_number(value) && !json_is_null(value))
             return results_fail(error, RESULTS_ERROR_INPUT, "\"%s\" is not a number",
                                 metric_table[id].name);

@@ -1,10 +1,13 @@
 bench_sources += files(
   'command.c',
+  'compare.c',
   'explain.c',
   'flags.c',
   'list.c',
   'machine.c',
+  'merge.c',
   'output.c',
+  'plot.c',
   'run.c',
   'simulate.c',
   'sweep.c',

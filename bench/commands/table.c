@@ -9,6 +9,9 @@
     /* model */ \
     X(simulate) \
     /* read results */ \
+    X(plot) \
+    X(compare) \
+    X(merge) \
     /* look around */ \
     X(explain) \
     X(machine) \

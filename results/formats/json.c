@@ -46,7 +46,7 @@ void json_put(json_t *object, const char *name, json_t *value) {
     json_object_set_new(object, dot ? dot + 1 : name, value);
 }
 
-json_t *json_at(const json_t *object, const char *name) {
+json_t *json_get_dotted(const json_t *object, const char *name) {
     const char *dot = strchr(name, '.');
     return dot ? json_object_get(json_object_getn(object, name, dot - name), dot + 1)
                : json_object_get(object, name);

@@ -23,7 +23,7 @@ const char *json_member_text(const json_t *object, const char *key);
 
 /* Takes `value`, and leaves the member out if it is null or NULL. "a.b" is member b of member a. */
 void json_put(json_t *object, const char *name, json_t *value);
-json_t *json_at(const json_t *object, const char *name);
+json_t *json_get_dotted(const json_t *object, const char *name);
 
 /* Parses a file, with or without a byte order mark. */
 json_t *json_read_file(const char *path, size_t flags, GError **error);

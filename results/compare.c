@@ -1,0 +1,207 @@
+#include "results/compare.h"
+
+#include "results/formats/columns.h"
+#include "results/formats/json.h"
+#include "results/formats/quantity.h"
+
+#include <math.h>
+
+static const metric_id compared[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P50, METRIC_LATENCY_P99,
+                                     METRIC_TIME_PER_OP};
+
+static const char *const verdict_names[] = {"no clear difference", "too few trials", "better",
+                                            "worse, within threshold", "regression"};
+
+static void clear_row(void *row) {
+    g_free(((comparison_row *)row)->name);
+}
+
+void comparison_free(comparison *result) {
+    g_array_unref(result->rows);
+    g_ptr_array_unref(result->notes);
+    g_free(result);
+}
+
+static void note(comparison *result, char *text) {
+    g_ptr_array_add(result->notes, printable_text(text));
+    g_free(text);
+}
+
+static bool is_axis(const manifest_setting *setting) {
+    return setting->levels->len > 1 && !setting->derived;
+}
+
+static const char *text_or(const char *text, const char *fallback) {
+    return text ? text : fallback;
+}
+
+/* Fills the two lists with the settings to match on, and notes the fixed ones that differ. */
+static void pair_settings(comparison *result, const sweep_manifest *a, const sweep_manifest *b,
+                          GArray *a_keys, GArray *b_keys) {
+    for (unsigned i = 0; i < a->settings->len; i++) {
+        const manifest_setting *mine = manifest_setting_at(a, i);
+        int j = manifest_find_setting(b, mine->name);
+        if (j < 0)
+            continue;
+        const manifest_setting *theirs = manifest_setting_at(b, j);
+        if (is_axis(mine) || is_axis(theirs)) {
+            g_array_append_val(a_keys, i);
+            g_array_append_val(b_keys, j);
+        } else if (mine->levels->len == 1 && theirs->levels->len == 1) {
+            const char *was = setting_level(mine, 0)->text, *now = setting_level(theirs, 0)->text;
+            if (g_strcmp0(was, now) != 0)
+                note(result, g_strdup_printf("%s differs: %s in A, %s in B", mine->name,
+                                             text_or(was, "unset"), text_or(now, "unset")));
+        }
+    }
+}
+
+static void note_conditions(comparison *result, const dataset *before, const dataset *after) {
+    const sweep_manifest *a = before->manifest, *b = after->manifest;
+    if (g_strcmp0(a->machine_name, b->machine_name) != 0)
+        note(result, g_strdup_printf("the machines differ: A ran on %s, B on %s",
+                                     text_or(a->machine_name, "an unnamed one"),
+                                     text_or(b->machine_name, "an unnamed one")));
+    if (a->build && b->build && !json_equal(a->build, b->build))
+        note(result, g_strdup("the builds of poolbench differ"));
+    if (dataset_simulated(before))
+        note(result, g_strdup("A is simulated"));
+    if (dataset_simulated(after))
+        note(result, g_strdup("B is simulated"));
+}
+
+/* A pair's trials are compared once, however many duplicate points they stand for. */
+static bool is_duplicate_pair(const dataset *before, unsigned a, const dataset *after, unsigned b) {
+    return dataset_original(before, a) != a && dataset_original(after, b) != b;
+}
+
+static void add_rows(comparison *result, const dataset *before, unsigned a, const dataset *after,
+                     unsigned b, const char *name) {
+    bool broke = dataset_outcome(after, b).sound == 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
+        comparison_row row = {NULL, a, b, compared[i], dataset_estimate(before, a, compared[i]).median,
+                              .after = dataset_estimate(after, b, compared[i]).median};
+        if (isnan(row.before) || (isnan(row.after) && !broke))
+            continue;
+        row.name = g_strdup(name);
+        g_array_append_val(result->rows, row);
+        if (broke)
+            return;
+    }
+}
+
+static bool match_points(comparison *result, const dataset *before, const dataset *after,
+                         GError **error) {
+    g_autoptr(GArray) a_keys = index_list_new();
+    g_autoptr(GArray) b_keys = index_list_new();
+    pair_settings(result, before->manifest, after->manifest, a_keys, b_keys);
+
+    g_autoptr(GHashTable) unmatched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    unsigned only_a = 0, only_b = 0;
+    for (unsigned b = 0; b < after->manifest->points->len; b++)
+        if (dataset_trials(after, b)->len > 0)
+            only_b += !g_hash_table_insert(unmatched, manifest_describe(after->manifest, b, b_keys),
+                                           g_memdup2(&b, sizeof b));
+    if (only_b > 0)
+        return results_fail(error, RESULTS_ERROR_INPUT,
+                            "B varies a setting that A does not have, so points cannot be matched");
+    for (unsigned a = 0; a < before->manifest->points->len; a++) {
+        if (dataset_trials(before, a)->len == 0)
+            continue;
+        g_autofree char *name = manifest_describe(before->manifest, a, a_keys);
+        const unsigned *b = g_hash_table_lookup(unmatched, name);
+        if (b && !is_duplicate_pair(before, a, after, *b))
+            add_rows(result, before, a, after, *b, name);
+        only_a += !g_hash_table_remove(unmatched, name);
+    }
+    only_b = g_hash_table_size(unmatched);
+    if (only_a || only_b)
+        note(result, g_strdup_printf("not compared: %u point%s only in A and %u only in B", only_a,
+                                     only_a == 1 ? "" : "s", only_b));
+    return result->rows->len > 0 ||
+           results_fail(error, RESULTS_ERROR_INPUT,
+                        "nothing to compare: no point has results for one metric in both A and B");
+}
+
+static comparison_verdict verdict_of(const comparison_row *row, double threshold) {
+    bool higher_is_better = metric_table[row->metric].better == BETTER_HIGHER;
+    if (isnan(row->after) || (higher_is_better && row->after == 0 && row->before > 0))
+        return VERDICT_REGRESSION;
+    if (isnan(row->ratio.low))
+        return isnan(row->ratio.ratio) ? VERDICT_UNCLEAR : VERDICT_UNTESTED;
+    if (!ratio_is_clear(row->ratio))
+        return VERDICT_UNCLEAR;
+    double loss = higher_is_better ? 1 - row->ratio.ratio : row->ratio.ratio - 1;
+    return loss < 0 ? VERDICT_BETTER : loss > threshold ? VERDICT_REGRESSION : VERDICT_WORSE;
+}
+
+comparison *compare_datasets(const dataset *before, const dataset *after, double threshold,
+                             GError **error) {
+    g_autoptr(comparison) result = g_new(comparison, 1);
+    *result = (comparison){g_array_new(FALSE, FALSE, sizeof(comparison_row)),
+                           g_ptr_array_new_with_free_func(g_free), 0, threshold};
+    g_array_set_clear_func(result->rows, clear_row);
+    note_conditions(result, before, after);
+    if (!match_points(result, before, after, error))
+        return NULL;
+
+    unsigned untested = 0;
+    for (unsigned i = 0; i < result->rows->len; i++) {
+        comparison_row *row = &g_array_index(result->rows, comparison_row, i);
+        row->ratio = dataset_ratio(after, row->after_point, before, row->before_point, row->metric,
+                                   result->rows->len);
+        row->verdict = verdict_of(row, threshold);
+        result->regressions += row->verdict == VERDICT_REGRESSION;
+        untested += row->verdict == VERDICT_UNTESTED;
+    }
+    if (untested)
+        note(result, g_strdup_printf("%u of %u comparisons cannot show a regression, since a side "
+                                     "has only one trial; measure with more repeats",
+                                     untested, result->rows->len));
+    return g_steal_pointer(&result);
+}
+
+char *comparison_text(const comparison *result) {
+    g_autoptr(columns) table = columns_new();
+    columns_left(table, "point");
+    columns_left(table, "metric");
+    columns_right(table, "A");
+    columns_right(table, "B");
+    columns_left(table, "B/A (interval)");
+    for (unsigned i = 0; i < result->rows->len; i++) {
+        const comparison_row *row = &g_array_index(result->rows, comparison_row, i);
+        const metric_info *metric = &metric_table[row->metric];
+        columns_end_row(table);
+        columns_left(table, row->name);
+        columns_left(table, metric->alias);
+        columns_right(table, quantity(row->before, metric->unit).text);
+        columns_right(table, isnan(row->after) ? "failed" : quantity(row->after, metric->unit).text);
+        columns_left(table, quantity_ratio(row->ratio).text);
+        columns_left(table, verdict_names[row->verdict]);
+    }
+    GString *out = g_string_new(NULL);
+    columns_append_to(table, out);
+    g_string_append_c(out, '\n');
+    for (unsigned i = 0; i < result->notes->len; i++)
+        g_string_append_printf(out, "note: %s\n", (char *)result->notes->pdata[i]);
+    g_string_append_printf(out, "%u of %u comparisons are clearly worse by more than %s; the "
+                                "intervals hold together at 95%%\n",
+                           result->regressions, result->rows->len,
+                           quantity_round(result->threshold, "share").text);
+    return g_string_free(out, FALSE);
+}
+
+json_t *comparison_json(const comparison *result) {
+    json_t *rows = json_array();
+    for (unsigned i = 0; i < result->rows->len; i++) {
+        const comparison_row *row = &g_array_index(result->rows, comparison_row, i);
+        json_array_append_new(
+            rows, json_pack("{so ss so so so so so ss}", "point", json_from_text(row->name), "metric",
+                            metric_table[row->metric].name, "a", json_from_number(row->before), "b",
+                            json_from_number(row->after), "ratio", json_from_number(row->ratio.ratio),
+                            "low", json_from_number(row->ratio.low), "high",
+                            json_from_number(row->ratio.high), "verdict", verdict_names[row->verdict]));
+    }
+    return json_pack("{si sf so so}", "regressions", (int)result->regressions, "threshold",
+                     result->threshold, "notes", json_from_texts(result->notes), "comparisons", rows);
+}

@@ -1,0 +1,171 @@
+#include "results/google_benchmark.h"
+
+#include "results/folder.h"
+#include "results/formats/json.h"
+
+#include <math.h>
+
+enum { MOST_SETTINGS = 64 };
+
+/* What Google Benchmark adds to a name to say how it was timed. */
+static bool is_timing_note(const char *key) {
+    static const char *const notes[] = {"real_time", "manual_time", "process_time",    "iterations",
+                                        "min_time",  "repeats",     "min_warmup_time", NULL};
+    return g_strv_contains(notes, key);
+}
+
+/* Setting names to texts. Bare words after the first are the variant, and bare numbers the size. */
+static json_t *settings_in_name(const char *name) {
+    g_auto(GStrv) parts = g_strsplit(name, "/", -1);
+    json_t *settings = json_object();
+    for (char **part = parts; *part; part++) {
+        char *colon = strchr(*part, ':');
+        const char *key = part == parts ? "benchmark" : g_ascii_isdigit(**part) ? "size" : "variant";
+        const char *value = *part;
+        if (colon && colon > *part && colon[1] != ':') {
+            *colon = '\0';
+            key = *part;
+            value = colon + 1;
+        }
+        if (is_timing_note(*part))
+            continue;
+        g_autofree char *lower = g_ascii_strdown(key, -1);
+        const char *earlier = json_member_text(settings, lower);
+        json_object_set_new(settings, lower,
+                            earlier ? json_sprintf("%s/%s", earlier, value) : json_string(value));
+    }
+    return settings;
+}
+
+static double number_in(const char *text) {
+    char *end = NULL;
+    double number = text ? g_ascii_strtod(text, &end) : NAN;
+    return end && end > text && !*end ? number : NAN;
+}
+
+static const char *repetition_name(const json_t *entry) {
+    if (g_strcmp0(json_member_text(entry, "run_type"), "aggregate") == 0)
+        return NULL;
+    const char *name = json_member_text(entry, "run_name");
+    return name ? name : json_member_text(entry, "name");
+}
+
+static double nanoseconds_in(const char *unit) {
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (g_strcmp0(unit, units[i]) == 0)
+            return pow(1000, (double)i);
+    return NAN;
+}
+
+static trial_record *record_of(const json_t *entry) {
+    static const metric_id counters[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P50, METRIC_LATENCY_P99};
+    trial_record *record = record_new();
+    double unit = nanoseconds_in(json_member_text(entry, "time_unit"));
+    double time = unit * json_to_number(json_object_get(entry, "real_time"));
+    double cpu = unit * json_to_number(json_object_get(entry, "cpu_time"));
+    for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
+        record->values[counters[i]] =
+            json_to_number(json_object_get(entry, metric_table[counters[i]].name));
+    /* In a sweep's own export, the times restate throughput and CPU time per task. */
+    bool from_sweep = !isnan(record->values[METRIC_THROUGHPUT]);
+    record->values[METRIC_TIME_PER_OP] = from_sweep ? NAN : time;
+    record->values[from_sweep ? METRIC_CPU_PER_TASK : METRIC_CPU_PER_OP] = cpu;
+
+    const char *cause = json_member_text(entry, "error_message");
+    if (cause || isnan(time))
+        record_fail(record, TRIAL_FAILED, "%s", cause ? cause : "it has no real_time or time_unit");
+    return record;
+}
+
+static void read_context(sweep_manifest *manifest, json_t *context) {
+    const char *title = json_member_text(context, "title");
+    const char *name = json_member_text(context, "machine_name");
+    json_int_t cpus = json_integer_value(json_object_get(context, "num_cpus"));
+    manifest->title = g_strdup(title ? title : "Per-operation costs");
+    manifest->command = g_strdup(json_member_text(context, "command"));
+    manifest->machine_name = name   ? g_strdup(name)
+                             : cpus ? g_strdup_printf("%lld CPUs", cpus)
+                                    : NULL;
+    g_free(manifest->started);
+    manifest->started = g_strdup(json_member_text(context, "date"));
+    manifest->machine = json_copy(context);
+    json_object_del(manifest->machine, "caches");
+    json_object_del(manifest->machine, "executable");
+    if (json_is_true(json_object_get(context, "cpu_scaling_enabled")))
+        g_ptr_array_add(manifest->warnings,
+                        g_strdup("CPU frequency scaling was on. Use the performance governor."));
+}
+
+/* `runs` maps each name to its repetitions. */
+static bool add_points(sweep_manifest *manifest, json_t *runs) {
+    json_auto_t *points = json_array();
+    const char *name, *key;
+    json_t *entries, *value, *settings;
+    json_object_foreach(runs, name, entries) {
+        settings = settings_in_name(name);
+        json_array_append_new(points, settings);
+        json_object_foreach(settings, key, value) {
+            if (manifest_find_setting(manifest, key) < 0)
+                manifest_add_setting(manifest, key, key, "", false);
+            if (manifest->settings->len > MOST_SETTINGS)
+                return false;
+        }
+    }
+    size_t point;
+    json_array_foreach(points, point, settings) {
+        setting_value values[MOST_SETTINGS] = {0};
+        for (unsigned i = 0; i < manifest->settings->len; i++) {
+            const char *text = json_member_text(settings, manifest_setting_at(manifest, i)->name);
+            values[i] = (setting_value){text, number_in(text), false};
+        }
+        manifest_add_point(manifest, values);
+    }
+    return true;
+}
+
+dataset *google_benchmark_import(const char *path, GError **error) {
+    json_auto_t *json = json_read_file(path, 0, error);
+    if (!json)
+        return NULL;
+    json_auto_t *runs = json_object();
+    size_t i;
+    json_t *entry, *entries, *context = json_object_get(json, "context");
+    json_array_foreach(json_object_get(json, "benchmarks"), i, entry) {
+        const char *name = repetition_name(entry);
+        if (name && !json_object_get(runs, name))
+            json_object_set_new(runs, name, json_array());
+        if (name)
+            json_array_append(json_object_get(runs, name), entry);
+    }
+    g_autoptr(sweep_manifest) manifest = manifest_new();
+    read_context(manifest, context);
+    if (json_object_size(runs) == 0 || !add_points(manifest, runs)) {
+        results_fail(error, RESULTS_ERROR_INPUT, "%s: %s", path,
+                     json_object_size(runs)
+                         ? "its benchmark names hold more than 64 different settings"
+                         : "neither a results folder nor Google Benchmark output with repetitions "
+                           "(aggregates alone are not enough)");
+        return NULL;
+    }
+
+    dataset *data = dataset_new(g_steal_pointer(&manifest));
+    unsigned point = 0;
+    const char *name;
+    json_object_foreach(runs, name, entries) {
+        json_array_foreach(entries, i, entry) {
+            trial_record *record = record_of(entry);
+            record->point = point;
+            record->repeat = (unsigned)i;
+            record->simulated = json_is_true(json_object_get(context, "simulated"));
+            dataset_add(data, record);
+        }
+        point++;
+    }
+    return data;
+}
+
+dataset *dataset_load(const char *path, GError **error) {
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? google_benchmark_import(path, error)
+                                                     : folder_read(path, error);
+}
