@@ -70,10 +70,10 @@ foreach name : ['stress', 'teardown']
   programs += {name: program}
 endforeach
 
-# The full count, on the two named sets of insides.
+# The full count on the two named sets of insides, and a tenth under a sanitizer.
 foreach insides : ['faithful', 'fast']
   test('libtpe-teardown-' + insides, programs['teardown'],
-    args: ['20000', '*/array/' + insides],
+    args: [get_option('b_sanitize') == 'none' ? '20000' : '2000', '*/array/' + insides],
     suite: 'libtpe',
     timeout: 600,
   )

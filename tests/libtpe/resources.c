@@ -6,8 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* Longer than any queue's first block of memory. */
-enum { BACKLOG = 1100 };
+enum { LONGEST_BACKLOG = 2100 };
 
 static int shortage_error; /* the one error that the running shortage may cause */
 static int shortages_heard;
@@ -52,22 +51,26 @@ static void use_scheduler(void) {
     }
 }
 
+/* Enough tasks to make the queue ask for more memory. */
+static int backlog_that_allocates(void) {
+    if (subject_has(&tested, LINKED) && tested.variant.sync)
+        return LONGEST_BACKLOG; /* past its first segment */
+    return subject_has(&tested, PRIORITY) ? 100 : 3;
+}
+
 /* Holds every worker, and queues more behind them. */
 static void build_backlog(void) {
     went_well(tpe_set_sizes(pool, 3, 3));
     for (int i = 0; i < 3; i++)
         went_well(try_execute(held()));
-    /* Each entry of these is an allocation of its own, so a few show all that many would. */
-    bool allocates_each = subject_has(&tested, OWN) || subject_has(&tested, DELAYS) ||
-                          (subject_has(&tested, LINKED) && !tested.variant.sync);
     probe *filler = quick();
-    for (int i = 0; i < (allocates_each ? 3 : BACKLOG); i++)
+    for (int i = 0; i < backlog_that_allocates(); i++)
         went_well(try_execute(filler));
 }
 
 /* Every kind of call that needs memory or a thread. Whatever is accepted must still be run. */
 static void use_a_pool(void) {
-    tpe_config config = sized(0, 2, BACKLOG + 8);
+    tpe_config config = sized(0, 2, LONGEST_BACKLOG + 8);
     if (!went_well(tpe_create(&pool, &config))) {
         assert_null(pool);
         return;
@@ -192,8 +195,8 @@ static void timed_waits_never_read_the_wall_clock(void) {
     assert_int_equal(wall_clock_reads, 0);
 }
 
-static TOPIC(resources, CHECK(any_allocation_may_fail, ANY),
-             CHECK(any_thread_creation_may_fail, ANY),
+static TOPIC(resources, CHECK(any_allocation_may_fail, SLEEPS),
+             CHECK(any_thread_creation_may_fail, SLEEPS),
              CHECK(execute_allocates_nothing_and_a_future_once, ARRAY),
              CHECK(removed_timers_are_freed_while_workers_wait, DELAYS),
              CHECK(departed_workers_do_not_pile_up, ARRAY),

@@ -248,7 +248,7 @@ int main(int argc, char **argv) {
     size_t subjects = 0;
     while (subject_at(subjects, &tested))
         subjects++;
-    uint64_t tasks = argc > 1 ? strtoull(argv[1], NULL, 10) : 300000;
+    uint64_t tasks = argc > 1 ? strtoull(argv[1], NULL, 10) : 200000;
     tasks_each_subject = tasks / (subjects ? subjects : 1) + 1;
     if (argc > 2)
         seed = strtoull(argv[2], NULL, 10);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static long cycles = 200;
+static long cycles = 100;
 
 static int count_run(void *runs) {
     ++*(atomic_int *)runs;

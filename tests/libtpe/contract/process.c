@@ -77,10 +77,10 @@ static void workers_block_asynchronous_signals_and_handle_none(void) {
     }
 }
 
-/* ThreadSanitizer otherwise ends a forked child as soon as it starts a thread. */
+/* ThreadSanitizer otherwise ends a forked child that starts a thread, and delays each exit. */
 const char *__tsan_default_options(void);
 const char *__tsan_default_options(void) {
-    return "die_after_fork=0";
+    return "die_after_fork=0:atexit_sleep_ms=0";
 }
 
 static bool child_is_refused_and_starts_afresh(tpe_future *inherited, probe *task) {

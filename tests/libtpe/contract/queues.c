@@ -3,7 +3,7 @@
 
 #include <sched.h>
 
-/* Longer than any queue's first block of memory. */
+/* Long enough that a heap grows several times, and that a ring wraps in the second lap. */
 enum { LONG_QUEUE = 600 };
 
 static void assert_runs_in_order(probe *busy, probe *const *expected) {
