@@ -5,6 +5,10 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#ifndef MADV_POPULATE_WRITE /* in headers from glibc 2.35 */
+#define MADV_POPULATE_WRITE 23
+#endif
+
 enum {
     ALWAYS_WARM = 4,
     /* Faulting pages in again costs more than the tasks that fill them, so a backlog that comes and
@@ -28,39 +32,64 @@ static tpe_segment *pop(tpe_segment **stack) {
     return segment;
 }
 
-void tpe_segments_init(tpe_segment_store *store, size_t slots_each) {
-    *store = (tpe_segment_store){.slots_each = slots_each, .next_trim = TPE_FOREVER};
+static void unmap_segments(const tpe_segment_store *store, tpe_segment *first, size_t count) {
+    munmap(first->slots, count * bytes_each(store));
+    free(first);
 }
 
-static void free_chain(const tpe_segment_store *store, tpe_segment *chain) {
-    while (chain) {
-        tpe_segment *segment = pop(&chain);
-        munmap(segment->slots, bytes_each(store));
-        free(segment);
+/* Adds cold segments. NULL if out of memory. */
+static tpe_segment *map_segments(tpe_segment_store *store, size_t count) {
+    tpe_slot *slots = mmap(NULL, count * bytes_each(store), PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (slots == MAP_FAILED)
+        return NULL;
+    tpe_segment *segments = calloc(count, sizeof *segments);
+    if (!segments) {
+        munmap(slots, count * bytes_each(store));
+        return NULL;
     }
+    while (count-- > 0) {
+        segments[count].slots = slots + count * store->slots_each;
+        push(&store->cold, &segments[count]);
+    }
+    return segments;
+}
+
+bool tpe_segments_init(tpe_segment_store *store, size_t slots_each, size_t reserve_count) {
+    *store = (tpe_segment_store){
+        .slots_each = slots_each, .reserve_count = reserve_count, .next_trim = TPE_FOREVER};
+    if (reserve_count > 0)
+        store->reserve = map_segments(store, reserve_count);
+    return reserve_count == 0 || store->reserve;
+}
+
+static void unmap_chain(const tpe_segment_store *store, tpe_segment *chain) {
+    while (chain)
+        unmap_segments(store, pop(&chain), 1);
 }
 
 void tpe_segments_destroy(tpe_segment_store *store, tpe_segment *in_use) {
-    free_chain(store, in_use);
-    free_chain(store, store->warm);
-    free_chain(store, store->cold);
+    if (store->reserve) {
+        unmap_segments(store, store->reserve, store->reserve_count);
+    } else {
+        unmap_chain(store, in_use);
+        unmap_chain(store, store->warm);
+        unmap_chain(store, store->cold);
+    }
 }
 
-static tpe_segment *map_segment(const tpe_segment_store *store) {
-    tpe_segment *segment = calloc(1, sizeof *segment);
-    if (!segment)
+static tpe_segment *take_cold(tpe_segment_store *store) {
+    if (!store->cold && (store->reserve || !map_segments(store, 1)))
         return NULL;
-    segment->slots =
-        mmap(NULL, bytes_each(store), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (segment->slots != MAP_FAILED)
-        return segment;
-    free(segment);
-    return NULL;
+    /* Only a hint. Without it a taker's read maps the zero page, and the offer's write then pays
+     * for a second fault and a TLB shootdown. */
+    madvise(store->cold->slots, bytes_each(store), MADV_POPULATE_WRITE);
+    return pop(&store->cold);
 }
 
 tpe_segment *tpe_segment_take(tpe_segment_store *store) {
     if (!store->warm)
-        return store->cold ? pop(&store->cold) : map_segment(store);
+        return take_cold(store);
     if (--store->warm_count < store->fewest_warm)
         store->fewest_warm = store->warm_count;
     return pop(&store->warm);

@@ -23,14 +23,18 @@ typedef struct tpe_segment {
 
 typedef struct tpe_segment_store {
     size_t slots_each;
+    /* A store with a reserve has all its segments from the start, in one mapping. */
+    tpe_segment *reserve;
+    size_t reserve_count;
     tpe_segment *warm; /* spare, with their pages */
-    tpe_segment *cold; /* spare, pages given back */
+    tpe_segment *cold; /* spare, with no pages */
     size_t warm_count;
     size_t fewest_warm;        /* since the last trim: that many have not been needed */
     _Atomic int64_t next_trim; /* TPE_FOREVER if nothing is to spare; readable at any time */
 } tpe_segment_store;
 
-void tpe_segments_init(tpe_segment_store *store, size_t slots_each);
+/* With a reserve of 0, segments are allocated as needed. False if out of memory. */
+bool tpe_segments_init(tpe_segment_store *store, size_t slots_each, size_t reserve_count);
 /* Frees the spares, and the chain of segments still in use. */
 void tpe_segments_destroy(tpe_segment_store *store, tpe_segment *in_use);
 

@@ -3,6 +3,7 @@
  * a shard and after it has left one. */
 #include "executor/memory.h"
 #include "executor/seams.h"
+#include "executor/threads/clock.h"
 
 #include <sched.h>
 
@@ -100,8 +101,7 @@ static int64_t sharded_attend(void *self, int64_t now) {
     sharded_queue *queue = self;
     int64_t soonest = TPE_FOREVER;
     for (int i = 0; queue->part.attend && i < queue->shard_count; i++) {
-        int64_t next = queue->part.attend(queue->shards[i], now);
-        soonest = next < soonest ? next : soonest;
+        soonest = tpe_sooner(soonest, queue->part.attend(queue->shards[i], now));
     }
     return soonest;
 }

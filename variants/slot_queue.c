@@ -1,5 +1,5 @@
 /* The lock-free array and linked queues. Tasks have ever-growing positions, and the queue holds
- * those from head up to tail. The array is one segment used as a ring; the linked queue is a chain.
+ * those from head up to tail. A small array is one segment used as a ring; the rest are chains.
  *
  *   offer  claims the position at tail by CAS, writes the slot, then stamps it with the position.
  *   poll   reads the slot at head if its stamp matches, then claims the position by CAS. If the CAS
@@ -28,12 +28,13 @@
 #endif
 
 enum {
-    SLOTS_AHEAD = 16,
+    LARGEST_RING = 4 * LINKED_SEGMENT_SLOTS,
+    SLOTS_AHEAD = 32,
     FIRST_BACK_OFF = 128, /* in pauses, of 10 to 50 ns each */
     LONGEST_BACK_OFF = 1024,
     POLLS_PER_DISTANCE_CHECK = 128,
     GOOD_DISTANCE = 256,
-    PAUSES_PER_GLANCE = 16,
+    PAUSES_PER_GLANCE = 32,
     FLOOD_PER_GLANCE = 8, /* offers */
 };
 
@@ -47,7 +48,7 @@ typedef struct slot_queue {
 
     alignas(TPE_APART) _Atomic int64_t capacity;
     uint64_t mask; /* position -> slot within its segment */
-    uint64_t span; /* positions that one segment covers: all of them, for the array */
+    uint64_t span; /* positions that one segment covers: all of them, for a ring */
 
     alignas(TPE_APART) pthread_mutex_t lock; /* the chain, the store, and setting FROZEN */
     tpe_segment_store store;
@@ -92,22 +93,6 @@ TPE_HOT void publish(tpe_slot *slot, uint64_t position, const tpe_task *task) {
     atomic_store_explicit(&slot->stamp, position + 1, memory_order_release);
 }
 
-/* Adds a segment if tail has reached the end of the chain. False if out of memory. */
-static bool extend(slot_queue *queue) {
-    pthread_mutex_lock(&queue->lock);
-    tpe_segment *last = atomic_load(&queue->tail_segment);
-    uint64_t tail = end_position(queue);
-    tpe_segment *added = covers(queue, last, tail) ? last : tpe_segment_take(&queue->store);
-    if (added && added != last) {
-        added->prev = last;
-        last->next = added;
-        atomic_store_explicit(&added->base, tail, memory_order_release);
-        atomic_store(&queue->tail_segment, added);
-    }
-    pthread_mutex_unlock(&queue->lock);
-    return added != NULL;
-}
-
 /* Lock. Recycles the segments that head has passed: every slot in them has been taken. */
 static tpe_segment *segment_at_head(slot_queue *queue) {
     tpe_segment *first = atomic_load(&queue->head_segment);
@@ -119,6 +104,23 @@ static tpe_segment *segment_at_head(slot_queue *queue) {
         tpe_segment_give_back(&queue->store, spent);
     }
     return first;
+}
+
+/* Adds a segment if tail has reached the end of the chain. False if out of memory. */
+static bool extend(slot_queue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    tpe_segment *last = atomic_load(&queue->tail_segment);
+    uint64_t tail = end_position(queue);
+    segment_at_head(queue); /* a reserve has none to spare for a slow taker */
+    tpe_segment *added = covers(queue, last, tail) ? last : tpe_segment_take(&queue->store);
+    if (added && added != last) {
+        added->prev = last;
+        last->next = added;
+        atomic_store_explicit(&added->base, tail, memory_order_release);
+        atomic_store(&queue->tail_segment, added);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return added != NULL;
 }
 
 /* Taking the lock also waits out a sift. */
@@ -225,7 +227,7 @@ TPE_RARE bool poll_after_miss(slot_queue *queue, uint64_t head, tpe_task *task) 
  * then run at the speed of a line's journey. So while offers pour in, let them pull ahead. */
 TPE_RARE bool poll_at_a_distance(slot_queue *queue, uint64_t head, tpe_task *task) {
     uint64_t tail = end_position(queue);
-    while (tail > head + 1 && tail - head < GOOD_DISTANCE) {
+    while (tail > head && tail - head < GOOD_DISTANCE) {
         tpe_cpu_pause(PAUSES_PER_GLANCE);
         uint64_t before = tail;
         tail = end_position(queue);
@@ -340,12 +342,11 @@ static int64_t slot_trim(void *self, int64_t now) {
     return atomic_load(&queue->store.next_trim);
 }
 
-static int create(void **self, int64_t capacity, uint64_t slots, uint64_t span) {
+static int create(void **self, int64_t capacity, uint64_t slots, size_t reserve) {
     slot_queue *queue = tpe_alloc_apart(sizeof *queue);
-    if (!queue)
-        return TPE_ENOMEM;
-    tpe_segments_init(&queue->store, slots);
-    tpe_segment *first = tpe_segment_take(&queue->store);
+    tpe_segment *first = queue && tpe_segments_init(&queue->store, slots, reserve)
+                             ? tpe_segment_take(&queue->store)
+                             : NULL;
     if (!first) {
         free(queue);
         return TPE_ENOMEM;
@@ -354,23 +355,29 @@ static int create(void **self, int64_t capacity, uint64_t slots, uint64_t span) 
     atomic_init(&queue->tail_segment, first);
     atomic_init(&queue->capacity, capacity);
     queue->mask = slots - 1;
-    queue->span = span;
+    queue->span = reserve == 1 ? CLOSED : slots;
     pthread_mutex_init(&queue->lock, NULL);
     *self = queue;
     return 0;
 }
 
+/* A large ring would sweep all its memory through the caches however short the queue. So a large
+ * array is a chain too, with enough segments set aside for a full queue and its two part-used ends.
+ */
 static int array_create(void **self, const tpe_config *config) {
     uint64_t ceiling = tpe_array_ceiling(config), slots = 1;
     if (ceiling > PTRDIFF_MAX / sizeof(tpe_slot) / 2)
         return TPE_ENOMEM;
+    if (ceiling > LARGEST_RING)
+        return create(self, config->capacity, LINKED_SEGMENT_SLOTS,
+                      ceiling / LINKED_SEGMENT_SLOTS + 2);
     while (slots < ceiling)
         slots *= 2;
-    return create(self, config->capacity, slots, CLOSED);
+    return create(self, config->capacity, slots, 1);
 }
 
 static int linked_create(void **self, const tpe_config *config) {
-    return create(self, config->capacity, LINKED_SEGMENT_SLOTS, LINKED_SEGMENT_SLOTS);
+    return create(self, config->capacity, LINKED_SEGMENT_SLOTS, 0);
 }
 
 static void slot_destroy(void *self) {
@@ -379,15 +386,18 @@ static void slot_destroy(void *self) {
     free(queue);
 }
 
-#define SLOT_QUEUE_OPS(create_fn)                                                                  \
+#define SLOT_QUEUE(create_fn)                                                                      \
     {                                                                                              \
-        .create = (create_fn), .destroy = slot_destroy, .offer = slot_offer, .poll = slot_poll,    \
-        .size = slot_size, .sift = slot_sift, .close = slot_close,                                 \
-        .set_capacity = slot_set_capacity                                                          \
+        .ops = {.create = (create_fn),                                                             \
+                .destroy = slot_destroy,                                                           \
+                .offer = slot_offer,                                                               \
+                .poll = slot_poll,                                                                 \
+                .size = slot_size,                                                                 \
+                .sift = slot_sift,                                                                 \
+                .close = slot_close,                                                               \
+                .set_capacity = slot_set_capacity},                                                \
+        .poll_ready = slot_poll_ready, .attend = slot_trim                                         \
     }
 
-const tpe_queue_impl tpe_slot_array_queue = {.ops = SLOT_QUEUE_OPS(array_create),
-                                             .poll_ready = slot_poll_ready};
-
-const tpe_queue_impl tpe_slot_linked_queue = {
-    .ops = SLOT_QUEUE_OPS(linked_create), .poll_ready = slot_poll_ready, .attend = slot_trim};
+const tpe_queue_impl tpe_slot_array_queue = SLOT_QUEUE(array_create);
+const tpe_queue_impl tpe_slot_linked_queue = SLOT_QUEUE(linked_create);
