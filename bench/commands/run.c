@@ -59,8 +59,11 @@ bool run_one_point(const command *self, bool simulated, int argc, char **argv, G
 
     g_autoptr(dataset) data = dataset_new(plan_describe(shared, plan));
     bool measured = runner_run(&(sweep_runner){shared, plan, data, keep_trial, data}, error);
-    if (json && dataset_trials(data, 0)->len > 0)
-        print_json(summary_point_json(data, 0));
+    if (json && dataset_trials(data, 0)->len > 0) {
+        json_t *result = summary_point_json(data, 0);
+        json_object_set_new(result, "synthetic", json_boolean(shared->host->synthetic));
+        print_json(result);
+    }
     if (!measured)
         return false;
     if (!json)
