@@ -6,4 +6,7 @@
  * the program is in now. The caller frees it. */
 char *installed_path(const char *name);
 
+/* The same for compiled code, which is installed apart from data. */
+char *installed_program(const char *name);
+
 #endif

@@ -8,11 +8,13 @@ bench_sources = files(
 )
 bench_deps = [tpe_dep, workloads_dep, results_dep, plots_dep, dependency('yaml-0.1')]
 data_folder = get_option('datadir') / 'poolbench'
+program_folder = get_option('libexecdir') / 'poolbench'
 bench_args = [
   '-DPOOLBENCH_VERSION="@0@"'.format(meson.project_version()),
   '-DPOOLBENCH_OPTIMIZATION="@0@"'.format(get_option('optimization')),
   '-DPOOLBENCH_SANITIZER="@0@"'.format(get_option('b_sanitize')),
   '-DPOOLBENCH_DATA_FOLDER="@0@"'.format(data_folder),
+  '-DPOOLBENCH_PROGRAM_FOLDER="@0@"'.format(program_folder),
 ]
 
 # Each folder adds to bench_sources, bench_deps and bench_args.
@@ -24,6 +26,7 @@ subdir('sweep')
 subdir('sweeps')
 subdir('simulate')
 subdir('explain')
+subdir('micro')
 subdir('commands')
 
 bench_lib = static_library('bench', bench_sources,

@@ -6,6 +6,7 @@ bench_sources += files(
   'list.c',
   'machine.c',
   'merge.c',
+  'micro.c',
   'output.c',
   'plot.c',
   'run.c',

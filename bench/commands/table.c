@@ -6,6 +6,7 @@
     /* measure */ \
     X(run) \
     X(sweep) \
+    X(micro) \
     /* model */ \
     X(simulate) \
     /* read results */ \

@@ -10,6 +10,7 @@ bench_test_env = {
 
 foreach name : [
   'explain',
+  'micro',
   'plan',
   'run',
   'sweep',
@@ -20,7 +21,7 @@ foreach name : [
       link_with: bench_test_support,
       dependencies: [bench_dep, cmocka_dep],
     ),
-    depends: [poolbench, misbehave],
+    depends: [poolbench, misbehave, micro_program],
     env: bench_test_env,
     suite: 'bench',
     timeout: 300,

@@ -1,0 +1,80 @@
+/* What threads cost to start, and to keep while there is nothing to do. */
+#include "bench/micro/cases/pools.h"
+
+#include <pthread.h>
+
+static void *pass_details(const void *details, int64_t size) {
+    (void)size;
+    return (void *)details;
+}
+
+static void close_nothing(void *fixture) {
+    (void)fixture;
+}
+
+static void *empty_thread(void *arg) {
+    return arg;
+}
+
+static void create_threads(void *fixture, int64_t count) {
+    while (count-- > 0) {
+        pthread_t thread;
+        MICRO_REQUIRE(pthread_create(&thread, NULL, empty_thread, fixture) == 0);
+        MICRO_REQUIRE(pthread_join(thread, NULL) == 0);
+    }
+}
+
+static void create_pools(void *variant, int64_t count) {
+    while (count-- > 0)
+        pool_close(pool_start(tpe_preset_fixed(1), variant));
+}
+
+/* The pool has just been busy, which is when an adaptive worker is most inclined to spin. */
+static void *open_idle_pool(const void *variant, int64_t size) {
+    if (!variant)
+        return NULL;
+    tpe_pool *pool = fixed_pool_open(variant, size);
+    for (int i = 0; i < BATCH; i++)
+        MICRO_REQUIRE(tpe_execute(pool, empty_task, NULL) == 0);
+    MICRO_REQUIRE(tpe_await_idle(pool, TPE_FOREVER) == 0);
+    return pool;
+}
+
+static void stay_idle(void *pool, int64_t count) {
+    (void)pool;
+    MICRO_REQUIRE(tpe_sleep(count * TPE_MILLISECONDS(100)) == 0);
+}
+
+static const micro_subject bare_thread[] = {{"pthread", NULL}, {0}};
+
+/* The first shows what the sleep itself costs, and the last that a busy worker would be seen. */
+static const tpe_variant spinning = {.wait = &tpe_wait_spin};
+static const micro_subject idlers[] = {
+    {"no-pool", NULL}, {"faithful", &tpe_faithful}, {"fast", &tpe_fast}, {"spin", &spinning}, {0},
+};
+
+const micro_operation thread_create_operation = {
+    .name = "thread_create",
+    .subjects = bare_thread,
+    .threaded = true,
+    .open = pass_details,
+    .close = close_nothing,
+    .run = create_threads,
+};
+
+const micro_operation pool_create_operation = {
+    .name = "pool_create",
+    .subjects = pool_variants,
+    .threaded = true,
+    .open = pass_details,
+    .close = close_nothing,
+    .run = create_pools,
+};
+
+const micro_operation idle_operation = {
+    .name = "idle",
+    .subjects = idlers,
+    .open = open_idle_pool,
+    .close = pool_close,
+    .run = stay_idle,
+};

@@ -1,0 +1,27 @@
+benchmark_dep = dependency('benchmark')
+
+micro_program = executable('poolbench-micro',
+  'allocations.c',
+  'cases/counts.c',
+  'cases/execute.c',
+  'cases/futures.c',
+  'cases/pools.c',
+  'cases/queues.c',
+  'cases/threads.c',
+  'cases/timers.c',
+  'main.c',
+  'shim.cpp',
+  dependencies: [benchmark_dep, machine_dep, tpe_static_dep],
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=mmap64',
+  install: true,
+  install_dir: program_folder / 'micro',
+)
+
+# Java runs this from its source, so a build needs no JDK.
+configure_file(input: 'JdkMicro.java', output: 'JdkMicro.java', copy: true,
+               install_dir: data_folder / 'micro')
+
+bench_sources += files('launch.c', 'versus_jdk.c')
+# Google Benchmark 1.8 began to want a unit.
+bench_args += '-DMICRO_MIN_TIME="@0@"'.format(
+  benchmark_dep.version().version_compare('>=1.8') ? '0.1s' : '0.1')

@@ -1,0 +1,43 @@
+/* A microbenchmark is plain C: a fixture, and an operation to repeat on it. */
+#ifndef BENCH_MICRO_MICRO_H
+#define BENCH_MICRO_MICRO_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What an operation is measured on. */
+typedef struct {
+    const char *name;
+    const void *details; /* for the operation's `open` */
+} micro_subject;
+
+typedef struct {
+    const char *name;
+    const micro_subject *subjects; /* ends with a NULL name */
+    bool threaded;                 /* `run` is also measured on several threads at once */
+    const char *size_name;         /* NULL if it has one size */
+    const int64_t *sizes;          /* ends with 0 */
+
+    /* Neither is timed, and one fixture serves many calls of `run`. */
+    void *(*open)(const void *details, int64_t size);
+    void (*close)(void *fixture);
+    /* Does the operation `count` times, and leaves none of it in progress. */
+    void (*run)(void *fixture, int64_t count);
+} micro_operation;
+
+/* Ends the program unless `holds`: a benchmark that went wrong gives no number. */
+#define MICRO_REQUIRE(holds) ((holds) ? (void)0 : micro_fail(#holds, __FILE__, __LINE__))
+__attribute__((noreturn)) void micro_fail(const char *condition, const char *file, int line);
+
+/* Runs the operation, and returns how often libtpe asked for memory meanwhile, in any thread. */
+int64_t micro_count_allocations(const micro_operation *operation, void *fixture, int64_t count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,140 @@
+#include "bench/micro/shim.h"
+
+#include <benchmark/benchmark.h>
+#include <cmath>
+#include <cstdlib>
+#include <iostream>
+#include <memory>
+#include <string>
+
+namespace {
+
+// Google Benchmark calls a benchmark again and again to find its number of iterations. Keeping the
+// latest fixture open saves refilling it each time, and lets those first calls warm it up.
+struct {
+    std::string name;
+    const micro_operation *operation;
+    void *fixture;
+} latest;
+
+void close_latest() {
+    if (latest.operation)
+        latest.operation->close(latest.fixture);
+    latest = {};
+}
+
+void measure(benchmark::State &state, const std::string &name, const micro_operation *operation,
+             const void *details, int64_t size) {
+    // The other threads wait for this one at the top of the loop, and it for them at the bottom.
+    bool leads = state.thread_index() == 0;
+    if (leads && latest.name != name) {
+        close_latest();
+        latest = {name, operation, operation->open(details, size)};
+    }
+    while (state.KeepRunningBatch(state.max_iterations))
+        operation->run(latest.fixture, state.max_iterations);
+
+    // Counted in a shorter, untimed pass. Every benchmark has this counter and no other, because
+    // the CSV reporter aborts on one that the first benchmark lacked.
+    if (leads) {
+        int64_t count = state.max_iterations / 8 + 1;
+        state.counters["allocations"] =
+            double(micro_count_allocations(operation, latest.fixture, count)) / double(count);
+    }
+}
+
+void add(const std::string &name, const micro_operation *operation, const void *details,
+         int64_t size, int most_threads) {
+    auto *added = benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State &state) {
+        measure(state, name, operation, details, size);
+    });
+    // The defaults would time the calling thread alone, and miss what the workers do.
+    added->UseRealTime()->MeasureProcessCPUTime();
+    if (operation->threaded)
+        added->ThreadRange(1, most_threads);
+}
+
+// Debian's build of the library warns that it is a debug build, which is not so of what it times.
+class WithoutDebugWarning : public std::streambuf {
+    std::string line;
+
+    int overflow(int character) override {
+        line += char(character);
+        if (character == '\n') {
+            if (line.find("built as DEBUG") == std::string::npos)
+                std::cerr << line;
+            line.clear();
+        }
+        return character;
+    }
+};
+
+// Version 1.7 gives a counter that is always zero a variation of NaN, which is not JSON.
+class ValidJson : public benchmark::JSONReporter {
+    void ReportRuns(const std::vector<Run> &runs) override {
+        std::vector<Run> mended = runs;
+        for (Run &run : mended)
+            for (auto &[name, counter] : run.counters)
+                if (std::isnan(counter.value))
+                    counter.value = 0;
+        JSONReporter::ReportRuns(mended);
+    }
+};
+
+// The library does not tell what it has parsed. As there, the last flag wins, then the environment.
+std::string setting(int argc, char **argv, const std::string &flag, const char *variable) {
+    for (int i = argc - 1; i > 0; i--)
+        if (std::string(argv[i]).rfind(flag, 0) == 0)
+            return argv[i] + flag.size();
+    const char *value = std::getenv(variable);
+    return value ? value : "";
+}
+
+bool writes_json_file(int argc, char **argv) {
+    std::string format = setting(argc, argv, "--benchmark_out_format=", "BENCHMARK_OUT_FORMAT");
+    return !setting(argc, argv, "--benchmark_out=", "BENCHMARK_OUT").empty() &&
+           (format.empty() || format == "json");
+}
+
+// The library calls this for a flag with a bad value, and would then exit as if all were well.
+void refuse_value() {
+    std::cerr << "poolbench: a --benchmark_ flag has a bad value (see poolbench micro --help)\n";
+    std::exit(2);
+}
+
+} // namespace
+
+void shim_add(const micro_operation *operation, int most_threads) {
+    for (const micro_subject *subject = operation->subjects; subject->name; subject++) {
+        std::string name = std::string(operation->name) + "/" + subject->name;
+        if (!operation->size_name)
+            add(name, operation, subject->details, 0, most_threads);
+        for (const int64_t *size = operation->sizes; size && *size; size++)
+            add(name + "/" + operation->size_name + ":" + std::to_string(*size), operation,
+                subject->details, *size, most_threads);
+    }
+}
+
+void shim_describe(const char *key, const char *value) {
+    benchmark::AddCustomContext(key, value);
+}
+
+bool shim_run(int argc, char **argv) {
+    bool json_file = writes_json_file(argc, argv);
+    benchmark::Initialize(&argc, argv, refuse_value);
+    if (benchmark::ReportUnrecognizedArguments(argc, argv))
+        return false;
+
+    WithoutDebugWarning filter;
+    std::ostream messages(&filter);
+    ValidJson file;
+    std::unique_ptr<benchmark::BenchmarkReporter> display(
+        benchmark::CreateDefaultDisplayReporter());
+    if (dynamic_cast<benchmark::JSONReporter *>(display.get()))
+        display = std::make_unique<ValidJson>();
+    display->SetErrorStream(&messages);
+    size_t selected = benchmark::RunSpecifiedBenchmarks(display.get(), json_file ? &file : nullptr);
+    close_latest();
+    benchmark::Shutdown();
+    return selected > 0;
+}
