@@ -21,6 +21,11 @@ threads_dep = dependency('threads')
 subdir('executor')
 subdir('variants')
 
+# A project that has this one as a wrap wants the library.
+if meson.is_subproject()
+  subdir_done()
+endif
+
 if get_option('harness')
   add_languages('cpp', native: false)
   glib_dep = dependency('glib-2.0')
@@ -32,6 +37,7 @@ if get_option('harness')
   subdir('results')
   subdir('plots')
   subdir('bench')
+  subdir('packaging')
 endif
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'))

@@ -6,6 +6,7 @@ build_packages=(gcc g++ libc6-dev meson ninja-build pkgconf libglib2.0-dev libhw
 test_packages=(libcmocka-dev)
 peer_packages=(default-jdk-headless libtbb-dev libboost-dev)
 packaging_packages=(git dpkg-dev xz-utils)
+install_test_packages=(clang cmake man-db gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 
 # Not empty once install_missing has installed something.
 installed_now=
