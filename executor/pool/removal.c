@@ -6,6 +6,7 @@
 #include "executor/threads/clock.h"
 
 typedef struct search {
+tpe_pool *pool;
     tpe_task task; /* the one wanted, then the one found */
     bool any_dispose, found;
 } search;
@@ -34,10 +35,15 @@ bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future) {
     return wanted.found;
 }
 
-/* With no worker serving, an equal task can only be from a submitter in the same plight. */
+/* Once a worker serves, our task may have run, and an equal one may be another submitter's. */
+static int take_match_if_unserved(const tpe_task *task, void *context) {
+search *wanted = context;
+return atomic_load(&wanted->pool->serving) > 0 ? TPE_SIFT_STOP : take_match(task, context);
+}
+
 bool tpe_withdraw(tpe_pool *pool, const tpe_task *task) {
-    search wanted = {.task = *task};
-    pool->impl.ops.sift(pool->queue, false, take_match, &wanted);
+search wanted = {.pool = pool, .task = *task};
+pool->impl.ops.sift(pool->queue, false, take_match_if_unserved, &wanted);
     if (wanted.found)
         tpe_review(pool);
     return wanted.found;

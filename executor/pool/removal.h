@@ -3,7 +3,8 @@
 
 #include "executor/pool/pool.h"
 
-/* Takes back a task that the caller has just queued. False if someone else has it by now. */
+/* Takes back a task that the caller has just queued. False if someone else has it by now, or a
+ * worker has come to serve it. */
 bool tpe_withdraw(tpe_pool *pool, const tpe_task *task);
 
 /* True if the caller now holds the future's entry. Needs a hold on the pool. */

@@ -23,7 +23,7 @@ typedef struct tpe_taker {
 typedef struct tpe_queue_impl {
     tpe_queue_type ops;
 
-    /* A cheaper poll that may find nothing while some offer has yet to return. */
+    /* A cheaper poll that may find nothing while another call is under way. */
     bool (*poll_ready)(void *queue, tpe_task *task);
 
     /* Called by a worker about to sleep; returns when some worker should call again, or
