@@ -20,8 +20,9 @@ void axis_clear(chart_axis *axis) {
 }
 
 static void add_value_tick(chart_axis *axis, double at, const char *unit) {
-    axis_add_tick(axis, at,
-                  short_format("%s%s", quantity_round(at, unit).text, *unit == 'x' ? "x" : "").text);
+    axis_add_tick(
+        axis, at,
+        short_format("%s%s", quantity_round(at, unit).text, *unit == 'x' ? "x" : "").text);
 }
 
 static void fit_linear(chart_axis *axis, double most, const char *unit) {

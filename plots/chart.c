@@ -113,7 +113,9 @@ static bool settle_roles(chart *figure) {
     figure->rows = layout == ALONG_GRID ? figure->spec->rows : -1;
     if (layout == ALONG_GRID)
         g_array_set_size(figure->series_settings, 0);
-    const char *usual_x = layout == ALONG_GRID ? "core" : figure_is(figure->spec, "load") ? "rate" : "";
+    const char *usual_x = layout == ALONG_GRID              ? "core"
+                          : figure_is(figure->spec, "load") ? "rate"
+                                                            : "";
     if (has_x && figure->x < 0)
         figure->x = choose_axis(figure, usual_x);
     if (layout == ALONG_GRID && figure->rows < 0)
@@ -187,12 +189,17 @@ static metric_id first_leading_metric(const dataset *data) {
 chart *chart_new(const dataset *data, const figure_spec *spec) {
     metric_id y = spec->y == METRIC_COUNT ? first_leading_metric(data) : spec->y;
     g_autoptr(chart) figure = g_new(chart, 1);
-    *figure = (chart){data, spec, index_list_new(), y,
+    *figure = (chart){data,
+                      spec,
+                      index_list_new(),
+                      y,
                       .series_settings = g_array_copy(spec->series),
                       .title = g_strdup(metric_table[y].label),
                       .value_label = g_strdup(metric_table[y].label),
-                      .method = summary_method(data), .unit = metric_table[y].unit,
-                      .scale = spec->scale, .target = spec->target,
+                      .method = summary_method(data),
+                      .unit = metric_table[y].unit,
+                      .scale = spec->scale,
+                      .target = spec->target,
                       .panels = g_ptr_array_new_with_free_func(free_panel)};
     for (unsigned point = 0; point < data->manifest->points->len; point++)
         if (passes(data->manifest, spec->where, point) && spec->kind->has_data(data, point, y))

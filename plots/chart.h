@@ -9,7 +9,7 @@ enum { CHART_MOST_PANELS = 24, CHART_MOST_ROWS = 48, CHART_MOST_SERIES = 24 };
 
 typedef struct {
     unsigned series;
-    double at, row; /* `row` is for grids only */
+    double at, row; /* `row`: in a grid, the row; on a line, `at` nudged aside */
     double value, low, high;
     short_text label;
 } chart_mark;

@@ -39,7 +39,8 @@ static void choose(const dataset *data, GPtrArray *figures) {
     }
     for (unsigned i = 0; i < metrics->len; i++) {
         metric_id metric = index_at(metrics, i);
-        if (is_headline(metric) && is_axis(manifest, axes, "core") && is_axis(manifest, axes, "max"))
+        if (is_headline(metric) && is_axis(manifest, axes, "core") &&
+            is_axis(manifest, axes, "max"))
             add(figures, "heatmap", metric);
         if (is_headline(metric) && worded->len > 0)
             add(figures, "ratio", metric);

@@ -63,7 +63,8 @@ GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setti
             if (list_has(baseline, level_of(data->manifest, point, setting)) ||
                 dataset_original(data, point) == dataset_original(data, base))
                 continue;
-            contrast_pair pair = {point, base, r, dataset_ratio(data, point, data, base, metric, 1)};
+            contrast_pair pair = {point, base, r,
+                                  dataset_ratio(data, point, data, base, metric, 1)};
             if (!isnan(pair.ratio.ratio))
                 g_array_append_val(pairs, pair);
         }

@@ -23,8 +23,12 @@ figure_spec *figure_new(const char *kind_name) {
         if (g_ascii_strcasecmp(kind_name, kinds[i].name) != 0)
             continue;
         figure_spec *figure = g_new(figure_spec, 1);
-        *figure = (figure_spec){&kinds[i], kinds[i].usual_metric, .x = -1, .rows = -1,
-                                .series = index_list_new(), .panels = index_list_new(),
+        *figure = (figure_spec){&kinds[i],
+                                kinds[i].usual_metric,
+                                .x = -1,
+                                .rows = -1,
+                                .series = index_list_new(),
+                                .panels = index_list_new(),
                                 .where = g_array_new(FALSE, FALSE, sizeof(figure_filter)),
                                 .target = NAN};
         return figure;
@@ -46,8 +50,8 @@ bool figure_is(const figure_spec *figure, const char *kind_name) {
 }
 
 static bool not_among(GError **error, const char *what, const char *word, const GString *choices) {
-    return results_fail(error, RESULTS_ERROR_INPUT, "there is no %s '%s'; choose from%s", what, word,
-                        choices->str);
+    return results_fail(error, RESULTS_ERROR_INPUT, "there is no %s '%s'; choose from%s", what,
+                        word, choices->str);
 }
 
 static bool read_metric(const char *name, metric_id *metric, GError **error) {

@@ -41,24 +41,29 @@ static void describe_level(const scope *in, unsigned axis, unsigned level, const
     g_autoptr(GString) effects = g_string_new(NULL);
     double weight = 0;
     unsigned count = 0;
-    bool testable = false;
+    bool testable = false, slight = false;
     for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++) {
         contrast_summary summary = contrast_summarise(in->data, pairs[i], axis, level);
         weight = fmax(weight, append_effect(effects, headlines[i], summary));
         count = MAX(count, summary.count);
         testable |= !isnan(summary.mean.low);
+        slight |= ratio_is_clear(summary.mean);
     }
     const char *value = setting_level(setting, level)->text;
     if (!testable || !value)
         return;
-    g_autofree char *base = contrast_baseline_name(in->data->manifest, axis, baseline);
-    short_text over = count > 1 ? short_format(", as a geometric mean over %u configurations", count)
-                                : (short_text){""};
+    g_autofree char *values = contrast_baseline_name(in->data->manifest, axis, baseline);
+    g_autofree char *base =
+        baseline->len > 1 ? g_strdup(values) : g_strconcat(setting->name, " ", values, NULL);
+    short_text over = count > 1
+                          ? short_format(", as a geometric mean over %u configurations", count)
+                          : (short_text){""};
     finding found = {
-        effects->len ? g_strdup_printf("%s%s %s has %s of %s%s.", in->prefix, setting->name, value,
-                                       effects->str, base, over.text)
-                     : g_strdup_printf("%s%s %s shows no clear difference above 2%% from %s%s.",
-                                       in->prefix, setting->name, value, base, over.text),
+        effects->len
+            ? g_strdup_printf("%s%s %s has %s of %s%s.", in->prefix, setting->name, value,
+                              effects->str, base, over.text)
+            : g_strdup_printf("%s%s %s shows no clear difference%s from %s%s.", in->prefix,
+                              setting->name, value, slight ? " above 2%" : "", base, over.text),
         /* Variants are what a sweep compares; sizes are where it compares them. */
         setting_is_numeric(setting) ? weight - 100 : weight,
     };
@@ -125,8 +130,8 @@ static void describe_overload(GPtrArray *sentences, const dataset *data) {
     unsigned overloaded = 0, total = 0;
     for (unsigned point = 0; point < data->manifest->points->len; point++) {
         total += manifest_measures(data->manifest, point);
-        overloaded += manifest_measures(data->manifest, point) &&
-                      dataset_outcome(data, point).overloaded;
+        overloaded +=
+            manifest_measures(data->manifest, point) && dataset_outcome(data, point).overloaded;
     }
     if (overloaded)
         add_sentence(sentences, g_strdup_printf("overload (lost tasks or a growing backlog) was "

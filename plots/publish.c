@@ -27,11 +27,12 @@ static char *path_of(const char *folder, const char *name, const char *extension
 
 /* "01-lines-throughput-by-core" */
 static char *file_name(const chart *figure, unsigned number) {
-    const char *x = figure->x < 0 ? NULL : manifest_setting_at(figure->data->manifest, figure->x)->name;
-    char *name = g_strdup_printf("%02u-%s-%s%s%.*s", number, figure->spec->kind->name,
-                                 figure_is(figure->spec, "percentiles") ? "latency"
-                                                                        : metric_table[figure->y].alias,
-                                 x ? "-by-" : "", LONGEST_NAME, x ? x : "");
+    const char *x =
+        figure->x < 0 ? NULL : manifest_setting_at(figure->data->manifest, figure->x)->name;
+    char *name = g_strdup_printf(
+        "%02u-%s-%s%s%.*s", number, figure->spec->kind->name,
+        figure_is(figure->spec, "percentiles") ? "latency" : metric_table[figure->y].alias,
+        x ? "-by-" : "", LONGEST_NAME, x ? x : "");
     return g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS, '-');
 }
 
@@ -69,17 +70,20 @@ static char *draw(const char *folder, const char *name, plot_formats formats, GE
     /* gnuplot does not notice a full disk. */
     if (g_file_get_contents(path, &svg, NULL, NULL) && strstr(svg, "</svg>"))
         return g_steal_pointer(&svg);
-    results_fail(error, RESULTS_ERROR_FAILED, "gnuplot left %s unfinished; is the disk full?", path);
+    results_fail(error, RESULTS_ERROR_FAILED, "gnuplot left %s unfinished; is the disk full?",
+                 path);
     return NULL;
 }
 
-static bool write_sources(const chart *figure, const char *folder, const char *name, GError **error) {
+static bool write_sources(const chart *figure, const char *folder, const char *name,
+                          GError **error) {
     g_autoptr(GString) script = g_string_new(NULL);
     g_autoptr(GString) data = g_string_new(NULL);
     g_autofree char *script_name = g_strconcat(name, ".gp", NULL);
     g_autofree char *data_name = g_strconcat(name, ".dat", NULL);
     script_write(figure, name, script, data);
-    return file_write(folder, script_name, script, error) && file_write(folder, data_name, data, error);
+    return file_write(folder, script_name, script, error) &&
+           file_write(folder, data_name, data, error);
 }
 
 /* Ours is a script that still has the name it was written under; a renamed copy is the user's. */
@@ -90,8 +94,8 @@ static bool is_stale(const char *folder, const char *name, const GArray *current
     g_autofree char *path = path_of(folder, name, "gp");
     g_autofree char *own_name = g_strdup_printf("] %s.gp\n", name);
     g_autofree char *script = NULL;
-    return g_file_get_contents(path, &script, NULL, NULL) && g_str_has_prefix(script, SCRIPT_MARK) &&
-           strstr(script, own_name);
+    return g_file_get_contents(path, &script, NULL, NULL) &&
+           g_str_has_prefix(script, SCRIPT_MARK) && strstr(script, own_name);
 }
 
 static void remove_stale_figures(const char *folder, const GArray *current) {

@@ -79,7 +79,11 @@ static void add_rows(comparison *result, const dataset *before, unsigned a, cons
                      unsigned b, const char *name) {
     bool broke = dataset_outcome(after, b).sound == 0;
     for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
-        comparison_row row = {NULL, a, b, compared[i], dataset_estimate(before, a, compared[i]).median,
+        comparison_row row = {NULL,
+                              a,
+                              b,
+                              compared[i],
+                              dataset_estimate(before, a, compared[i]).median,
                               .after = dataset_estimate(after, b, compared[i]).median};
         if (isnan(row.before) || (isnan(row.after) && !broke))
             continue;
@@ -96,7 +100,8 @@ static bool match_points(comparison *result, const dataset *before, const datase
     g_autoptr(GArray) b_keys = index_list_new();
     pair_settings(result, before->manifest, after->manifest, a_keys, b_keys);
 
-    g_autoptr(GHashTable) unmatched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) unmatched =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     unsigned only_a = 0, only_b = 0;
     for (unsigned b = 0; b < after->manifest->points->len; b++)
         if (dataset_trials(after, b)->len > 0)
@@ -175,7 +180,8 @@ char *comparison_text(const comparison *result) {
         columns_left(table, row->name);
         columns_left(table, metric->alias);
         columns_right(table, quantity(row->before, metric->unit).text);
-        columns_right(table, isnan(row->after) ? "failed" : quantity(row->after, metric->unit).text);
+        columns_right(table,
+                      isnan(row->after) ? "failed" : quantity(row->after, metric->unit).text);
         columns_left(table, quantity_ratio(row->ratio).text);
         columns_left(table, verdict_names[row->verdict]);
     }
@@ -184,8 +190,9 @@ char *comparison_text(const comparison *result) {
     g_string_append_c(out, '\n');
     for (unsigned i = 0; i < result->notes->len; i++)
         g_string_append_printf(out, "note: %s\n", (char *)result->notes->pdata[i]);
-    g_string_append_printf(out, "%u of %u comparisons are clearly worse by more than %s; the "
-                                "intervals hold together at 95%%\n",
+    g_string_append_printf(out,
+                           "%u of %u comparisons are clearly worse by more than %s; the "
+                           "intervals hold together at 95%%\n",
                            result->regressions, result->rows->len,
                            quantity_round(result->threshold, "share").text);
     return g_string_free(out, FALSE);
@@ -196,12 +203,14 @@ json_t *comparison_json(const comparison *result) {
     for (unsigned i = 0; i < result->rows->len; i++) {
         const comparison_row *row = &g_array_index(result->rows, comparison_row, i);
         json_array_append_new(
-            rows, json_pack("{so ss so so so so so ss}", "point", json_from_text(row->name), "metric",
-                            metric_table[row->metric].name, "a", json_from_number(row->before), "b",
-                            json_from_number(row->after), "ratio", json_from_number(row->ratio.ratio),
-                            "low", json_from_number(row->ratio.low), "high",
-                            json_from_number(row->ratio.high), "verdict", verdict_names[row->verdict]));
+            rows,
+            json_pack("{so ss so so so so so ss}", "point", json_from_text(row->name), "metric",
+                      metric_table[row->metric].name, "a", json_from_number(row->before), "b",
+                      json_from_number(row->after), "ratio", json_from_number(row->ratio.ratio),
+                      "low", json_from_number(row->ratio.low), "high",
+                      json_from_number(row->ratio.high), "verdict", verdict_names[row->verdict]));
     }
     return json_pack("{si sf so so}", "regressions", (int)result->regressions, "threshold",
-                     result->threshold, "notes", json_from_texts(result->notes), "comparisons", rows);
+                     result->threshold, "notes", json_from_texts(result->notes), "comparisons",
+                     rows);
 }

@@ -175,14 +175,16 @@ GArray *manifest_axes(const sweep_manifest *manifest) {
     return axes;
 }
 
-unsigned *manifest_group(const sweep_manifest *manifest, const GArray *points, const GArray *settings, unsigned *count) {
+unsigned *manifest_group(const sweep_manifest *manifest, const GArray *points,
+                         const GArray *settings, unsigned *count) {
     unsigned length = points ? points->len : manifest->points->len;
     unsigned *group = g_new(unsigned, length);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) key = g_string_new(NULL);
     *count = 0;
     for (unsigned point = 0; point < length; point++) {
-        const unsigned *levels = manifest_point_at(manifest, points ? index_at(points, point) : point)->levels;
+        const unsigned *levels =
+            manifest_point_at(manifest, points ? index_at(points, point) : point)->levels;
         g_string_truncate(key, 0);
         for (unsigned i = 0; i < settings->len; i++)
             g_string_append_printf(key, "%u,", levels[index_at(settings, i)]);

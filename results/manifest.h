@@ -113,9 +113,11 @@ bool setting_is_numeric(const manifest_setting *setting);
 /* The indices (unsigned) of the settings that tell the points apart. */
 GArray *manifest_axes(const sweep_manifest *manifest);
 
-/* For each of `points` (NULL: all), a number below `*count` that it shares with the points that agree with it in
- * `settings`. Groups are numbered in order of first appearance. Free with g_free(). */
-unsigned *manifest_group(const sweep_manifest *manifest, const GArray *points, const GArray *settings, unsigned *count);
+/* For each of `points` (NULL: all), a number below `*count` that it shares with the points that
+ * agree with it in `settings`. Groups are numbered in order of first appearance. Free with
+ * g_free(). */
+unsigned *manifest_group(const sweep_manifest *manifest, const GArray *points,
+                         const GArray *settings, unsigned *count);
 
 /* Names a point by some of its settings: "pool=fast core=2". Free with g_free(). */
 char *manifest_describe(const sweep_manifest *manifest, unsigned point, const GArray *settings);

@@ -55,7 +55,8 @@ static bool read_share(merger *m, const char *path, GError **error) {
         m->mixed_hardware |=
             g_strcmp0(m->first->data->manifest->machine_name, manifest->machine_name) != 0;
     }
-    share *part = &g_array_index(g_array_set_size(m->shares, manifest->parts), share, manifest->part - 1);
+    share *part =
+        &g_array_index(g_array_set_size(m->shares, manifest->parts), share, manifest->part - 1);
     if (part->data)
         return results_fail(error, RESULTS_ERROR_INPUT, "%s and %s are both part %u/%u", part->path,
                             path, manifest->part, manifest->parts);
@@ -103,8 +104,9 @@ static sweep_manifest *begin_manifest(const merger *m) {
     g_free(merged->started);
     merged->started = g_strdup(first->started);
     merged->title = g_strdup(first->title);
-    merged->command =
-        first->command ? g_regex_replace_literal(part_flag, first->command, -1, 0, "", 0, NULL) : NULL;
+    merged->command = first->command
+                          ? g_regex_replace_literal(part_flag, first->command, -1, 0, "", 0, NULL)
+                          : NULL;
     merged->sweep = json_incref(first->sweep);
     merged->build = json_incref(first->build);
     merged->seed = first->seed;
@@ -113,7 +115,8 @@ static sweep_manifest *begin_manifest(const merger *m) {
         g_ptr_array_add(merged->figures, g_strdup(first->figures->pdata[i]));
     for (unsigned i = 0; i < first->settings->len; i++) {
         const manifest_setting *setting = manifest_setting_at(first, i);
-        manifest_add_setting(merged, setting->name, setting->label, setting->unit, setting->derived);
+        manifest_add_setting(merged, setting->name, setting->label, setting->unit,
+                             setting->derived);
     }
     describe_machines(m, merged);
     return merged;

@@ -9,6 +9,7 @@ unset key
 unset colorbox
 set border 3 lc rgb "#555555"
 set tics nomirror out scale 0.5,0 font ",12" textcolor rgb "#222222"
-set grid noxtics noytics lt 1 lc rgb "#e4e4e4"
+set xtics offset 0,0.3
+set grid lt 1 lc rgb "#e4e4e4"
 set errorbars 0.7
 set clip two

@@ -93,7 +93,7 @@ static double put_heading(const page *p, bool draw) {
     g_autofree char *caption = script_caption(figure);
     double y = 20, x = EDGE, room = p->width - 2 * EDGE;
     y += 2 + LINE * put_wrapped(p, figure->title, EDGE, y, room / 1.25,
-                                draw ? "font \"Helvetica:Bold,16\"" : NULL);
+                                draw ? "font \"Helvetica Bold,16\"" : NULL);
     y += 6 + LINE * put_wrapped(p, caption, EDGE, y, room * 1.15,
                                 draw ? "font \",12\" tc rgb \"#555555\"" : NULL);
     for (unsigned i = 0; figure->series_settings->len && i < figure->series->len; i++) {
@@ -107,7 +107,8 @@ static double put_heading(const page *p, bool draw) {
         }
         if (draw) {
             g_string_append_printf(p->script, "set arrow from %s to %s nohead ls %u\n",
-                                   screen(p, x, y).text, screen(p, x + LEGEND_SAMPLE, y).text, i + 1);
+                                   screen(p, x, y).text, screen(p, x + LEGEND_SAMPLE, y).text,
+                                   i + 1);
             put_label(p, "", x + LEGEND_SAMPLE / 2.0, y, short_format("point ls %u", i + 1).text);
             put_label(p, name, x + LEGEND_SAMPLE + 5, y, "");
         }
@@ -140,7 +141,8 @@ static void put_axis(const page *p, const char *name, const chart_axis *axis, do
 
 static int by_series_then_place(const void *a, const void *b) {
     const chart_mark *x = a, *y = b;
-    return x->series != y->series ? (int)x->series - (int)y->series : (x->at > y->at) - (x->at < y->at);
+    return x->series != y->series ? (int)x->series - (int)y->series
+                                  : (x->at > y->at) - (x->at < y->at);
 }
 
 static void put_data(page *p, const chart_panel *panel, bool labelled) {
@@ -150,14 +152,17 @@ static void put_data(page *p, const chart_panel *panel, bool labelled) {
     for (unsigned i = 0; i < sorted->len; i++) {
         const chart_mark *mark = &marks[i];
         if (i == 0 || mark->series != marks[i - 1].series) {
-            g_autofree char *names = g_strjoin(
-                " | ", panel->title, g_array_index(p->figure->series, chart_series, mark->series).name,
-                NULL);
+            g_autofree char *names =
+                g_strjoin(" | ", panel->title,
+                          g_array_index(p->figure->series, chart_series, mark->series).name, NULL);
             g_autofree char *comment = printable_text(names);
             g_string_append_printf(p->data, "%s# %s\n", p->blocks ? "\n\n" : "", comment);
             g_string_append_printf(p->styles, "%s%u", p->blocks++ ? ", " : "", mark->series + 1);
         }
-        double cells[] = {mark->at, mark->row, mark->value, fmin(mark->low, mark->value),
+        double cells[] = {mark->at,
+                          mark->row,
+                          mark->value,
+                          fmin(mark->low, mark->value),
                           fmax(mark->high, mark->value),
                           round(100 * axis_share(&panel->values, mark->value)) / 100};
         for (size_t c = 0; c < G_N_ELEMENTS(cells); c++)
@@ -202,13 +207,14 @@ static void put_panel(page *p, const chart_panel *panel, unsigned index) {
                                screen(p, right + 6, bottom).text,
                                screen(p, 9, p->height - (bottom - top)).text);
     }
-    g_string_append_printf(p->script, "\nset margins at screen %s, at screen %s, at screen %s, at screen %s\n",
-                           quantity_plain(left / p->width).text, quantity_plain(right / p->width).text,
-                           quantity_plain(1 - bottom / p->height).text,
-                           quantity_plain(1 - top / p->height).text);
-    int title_size = (int)CLAMP(13 * (p->cell_width - 30) / (0.9 * text_width(panel->title) + 1), 8, 12);
+    g_string_append_printf(
+        p->script, "\nset margins at screen %s, at screen %s, at screen %s, at screen %s\n",
+        quantity_plain(left / p->width).text, quantity_plain(right / p->width).text,
+        quantity_plain(1 - bottom / p->height).text, quantity_plain(1 - top / p->height).text);
+    int title_size =
+        (int)CLAMP(13 * (p->cell_width - 30) / (0.9 * text_width(panel->title) + 1), 8, 12);
     put_label(p, panel->title, right, top - 13,
-              short_format("right font \"Helvetica:Bold,%d\"", title_size).text);
+              short_format("right font \"Helvetica Bold,%d\"", title_size).text);
     put_label(p, is_horizontal(figure) ? figure->value_label : figure->along_label,
               (left + right) / 2, bottom + 35, "center");
     if (column == 0 && !is_horizontal(figure))
@@ -232,8 +238,10 @@ static void lay_out(page *p) {
     double widest = 0;
     for (unsigned i = 0; i < count; i++) {
         const chart_panel *panel = figure->panels->pdata[i];
-        const GArray *ticks =
-            (horizontal ? &panel->along : is_grid(figure) ? &panel->rows : &panel->values)->ticks;
+        const GArray *ticks = (horizontal        ? &panel->along
+                               : is_grid(figure) ? &panel->rows
+                                                 : &panel->values)
+                                  ->ticks;
         for (unsigned t = 0; ticks && t < ticks->len; t++)
             widest = fmax(widest, text_width(g_array_index(ticks, axis_tick, t).label));
         lines = MAX(lines, panel->marks->len * 14 + (ticks ? ticks->len * 8 : 0));
@@ -282,8 +290,9 @@ void script_write(const chart *figure, const char *name, GString *script, GStrin
                            name, name, p.width, p.height, PAGE_GP);
     for (unsigned i = 0; i < figure->series->len; i++) {
         const chart_series *series = &g_array_index(figure->series, chart_series, i);
-        g_string_append_printf(script, "set style line %u lc rgb \"%s\" lw 1.8 dt %d pt %d ps 0.7\n",
-                               i + 1, series->colour, series->dash, series->symbol);
+        g_string_append_printf(script,
+                               "set style line %u lc rgb \"%s\" lw 1.8 dt %d pt %d ps 0.7\n", i + 1,
+                               series->colour, series->dash, series->symbol);
     }
     g_string_append_printf(script, "array style[%u] = [%s]\nset multiplot\n%sunset multiplot\n",
                            p.blocks, styles->str, body->str);

@@ -63,7 +63,8 @@ void dots_fill(chart *figure, chart_panel *panel) {
     arrange_rows(panel);
 }
 
-static void add_ratio(const chart *figure, chart_panel *panel, unsigned point, ratio_estimate ratio) {
+static void add_ratio(const chart *figure, chart_panel *panel, unsigned point,
+                      ratio_estimate ratio) {
     chart_add_mark(panel, (chart_mark){figure->series_of_point[point], row_count(panel) - 1, 0,
                                        ratio.ratio, ratio.low, ratio.high,
                                        quantity_ratio((ratio_estimate){ratio.ratio, .low = NAN})});
@@ -77,7 +78,8 @@ static void add_means(const chart *figure, chart_panel *panel, const GArray *pai
     g_autoptr(GPtrArray) levels = split_points(manifest, panel->points, figure->series_settings);
     for (unsigned i = 0; i < levels->len && i < CHART_MOST_SERIES; i++) {
         unsigned point = index_at(levels->pdata[i], 0), level = level_of(manifest, point, setting);
-        add_ratio(figure, panel, point, contrast_summarise(figure->data, pairs, setting, level).mean);
+        add_ratio(figure, panel, point,
+                  contrast_summarise(figure->data, pairs, setting, level).mean);
     }
 }
 

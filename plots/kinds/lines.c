@@ -3,6 +3,8 @@
 
 #include "plots/selection.h"
 
+#include <math.h>
+
 static double *place_levels(chart_axis *axis, const chart *figure, const chart_panel *panel,
                             unsigned setting, bool evenly) {
     const sweep_manifest *manifest = figure->data->manifest;
@@ -24,16 +26,28 @@ static void fill(chart *figure, chart_panel *panel, bool grid) {
     }
     const manifest_setting *x = manifest_setting_at(manifest, figure->x);
     chart_set_text(&figure->along_label, g_strdup(x->label));
-    chart_set_text(&figure->title,
-                   g_strconcat(metric_table[figure->y].label, " by ", x->name, grid ? " and " : NULL,
-                               grid ? manifest_setting_at(manifest, figure->rows)->name : NULL, NULL));
+    chart_set_text(
+        &figure->title,
+        g_strconcat(metric_table[figure->y].label, " by ", x->name, grid ? " and " : NULL,
+                    grid ? manifest_setting_at(manifest, figure->rows)->name : NULL, NULL));
 }
 
 void lines_fill(chart *figure, chart_panel *panel) {
     fill(figure, panel, false);
+    const chart_axis *axis = &panel->along;
+    double step = fmin(0.012, 0.06 / figure->series->len);
+    for (unsigned i = 0; i < panel->marks->len; i++) {
+        chart_mark *mark = &g_array_index(panel->marks, chart_mark, i);
+        double nudge = step * (mark->series - (figure->series->len - 1) / 2.0);
+        mark->row = axis->log ? mark->at * pow(axis->max / axis->min, nudge)
+                              : mark->at + nudge * (axis->max - axis->min);
+    }
 }
 
 void heatmap_fill(chart *figure, chart_panel *panel) {
     fill(figure, panel, true);
+    /* Where max only follows core, the map would be a diagonal. */
+    if (panel->marks->len == panel->along.ticks->len && panel->marks->len == panel->rows.ticks->len)
+        g_array_set_size(panel->marks, 0);
     chart_set_text(&figure->method, g_strdup("medians; a blank cell was not measured"));
 }

@@ -1,3 +1,4 @@
-set grid ytics
-plot for [b=first:last] data index b using 1:3:4:5 with yerrorbars ls style[b+1] dt 1 lw 1 ps 0, \
-     for [b=first:last] data index b using 1:3 with linespoints ls style[b+1]
+# Column 2 is the position, nudged so that no interval hides another.
+set grid noxtics ytics
+plot for [b=first:last] data index b using 2:3:4:5 with yerrorbars ls style[b+1] dt 1 lw 1 pt -1, \
+     for [b=first:last] data index b using 2:3 with linespoints ls style[b+1]

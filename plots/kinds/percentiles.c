@@ -31,8 +31,9 @@ void percentiles_fill(chart *figure, chart_panel *panel) {
             if (estimate.samples < dataset_outcome(figure->data, point).sound)
                 break;
             double at = nines(curve_percentiles[step]);
-            chart_add_mark(panel, (chart_mark){figure->series_of_point[point], at, 0, estimate.median,
-                                               .low = estimate.low, .high = estimate.high});
+            chart_add_mark(panel,
+                           (chart_mark){figure->series_of_point[point], at, 0, estimate.median,
+                                        .low = estimate.low, .high = estimate.high});
             panel->along.max = fmax(panel->along.max, at + 0.05);
         }
     }

@@ -35,7 +35,8 @@ static void put_figures(GString *html, const GArray *figures) {
                 ": not drawn. With gnuplot installed, <code>poolbench plot</code> draws it.</p>\n");
             continue;
         }
-        g_autofree char *encoded = g_base64_encode((const guchar *)figure->svg, strlen(figure->svg));
+        g_autofree char *encoded =
+            g_base64_encode((const guchar *)figure->svg, strlen(figure->svg));
         put(html, "<figure><div class=\"scroll\" tabindex=\"0\"><img alt=\"", figure->title, "\"");
         g_string_append_printf(html,
                                " src=\"data:image/svg+xml;base64,%s\"></div>\n"
@@ -49,17 +50,17 @@ static void put_row(GString *html, const dataset *data, unsigned point, const GA
     g_string_append(html, "<tr>");
     for (unsigned i = 0; i < axes->len; i++) {
         const setting_value *value = manifest_value(data->manifest, point, index_at(axes, i));
-        short_text open = short_format("<td data-value=\"%s\">", quantity_plain(value->number).text);
+        short_text open =
+            short_format("<td data-value=\"%s\">", quantity_plain(value->number).text);
         put(html, isnan(value->number) ? "<td>" : open.text, value->text, "</td>");
     }
     for (unsigned i = 0; i < metrics->len; i++) {
         median_estimate estimate = dataset_estimate(data, point, index_at(metrics, i));
         const char *unit = metric_table[index_at(metrics, i)].unit;
-        g_string_append_printf(html, "<td class=\"n\" data-value=\"%s\">%s<small>%s</small></td>",
-                               quantity_plain(estimate.median).text,
-                               quantity(estimate.median, unit).text,
-                               estimate.low < estimate.high ? quantity_interval(estimate, unit).text
-                                                            : "");
+        g_string_append_printf(
+            html, "<td class=\"n\" data-value=\"%s\">%s<small>%s</small></td>",
+            quantity_plain(estimate.median).text, quantity(estimate.median, unit).text,
+            estimate.low < estimate.high ? quantity_interval(estimate, unit).text : "");
     }
     g_autofree char *notes = summary_point_notes(data, point);
     put(html, "<td>", notes, "</td></tr>\n");
@@ -86,8 +87,9 @@ static void put_table(GString *html, const dataset *data) {
             put_row(html, data, point, axes, metrics);
     g_string_append(html, "</tbody></table></div>\n");
     if (rows > MOST_TABLE_ROWS)
-        g_string_append_printf(html, "<p>These are the first %d of %u points; summary.csv has them all.</p>\n",
-                               MOST_TABLE_ROWS, rows);
+        g_string_append_printf(
+            html, "<p>These are the first %d of %u points; summary.csv has them all.</p>\n",
+            MOST_TABLE_ROWS, rows);
     g_autoptr(GPtrArray) skipped = summary_skipped(data);
     for (unsigned i = 0; i < skipped->len; i++)
         put(html, "<p class=\"aside\">", skipped->pdata[i], "</p>\n");
@@ -130,9 +132,11 @@ static void put_provenance(GString *html, const sweep_manifest *manifest) {
 GString *report_html(const dataset *data, const GArray *figures) {
     const sweep_manifest *manifest = data->manifest;
     const char *title = manifest->title ? manifest->title : "poolbench results";
-    GString *html = g_string_new("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                                 "<meta name=\"viewport\" content=\"width=device-width\">\n");
-    put(html, "<title>", title, "</title>\n<style>\n" REPORT_CSS "</style>\n</head>\n<body>\n<main>\n");
+    GString *html =
+        g_string_new("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                     "<meta name=\"viewport\" content=\"width=device-width\">\n");
+    put(html, "<title>", title,
+        "</title>\n<style>\n" REPORT_CSS "</style>\n</head>\n<body>\n<main>\n");
     put(html, "<h1>", title, "</h1>\n");
     put(html, "<p class=\"aside\">", manifest->machine_name, " &middot; ");
     put(html, "", manifest->started, "</p>\n");

@@ -5,9 +5,9 @@
 #include "results/dataset.h"
 
 typedef struct {
-    char *name;  /* of its files in plots/ */
+    char *name; /* of its files in plots/ */
     char *title;
-    char *svg;   /* NULL if it could not be drawn */
+    char *svg; /* NULL if it could not be drawn */
 } report_figure;
 
 /* `figures` holds report_figure. */

@@ -20,7 +20,9 @@ static json_t *settings_in_name(const char *name) {
     json_t *settings = json_object();
     for (char **part = parts; *part; part++) {
         char *colon = strchr(*part, ':');
-        const char *key = part == parts ? "benchmark" : g_ascii_isdigit(**part) ? "size" : "variant";
+        const char *key = part == parts             ? "benchmark"
+                          : g_ascii_isdigit(**part) ? "size"
+                                                    : "variant";
         const char *value = *part;
         if (colon && colon > *part && colon[1] != ':') {
             *colon = '\0';

@@ -1,0 +1,15 @@
+samples_dep = declare_dependency(
+  link_with: static_library('result_samples', 'samples.c', dependencies: [results_dep, cmocka_dep]),
+  dependencies: [results_dep, cmocka_dep],
+)
+
+foreach name : ['folder', 'statistics']
+  test('results-' + name,
+    executable('test_' + name, 'test_' + name + '.c',
+      c_args: '-DFORMAT_1_FOLDER="@0@"'.format(meson.current_source_dir() / 'format-1'),
+      dependencies: samples_dep,
+    ),
+    suite: 'results',
+    timeout: 300,
+  )
+endforeach

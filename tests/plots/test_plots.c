@@ -1,0 +1,91 @@
+#include "tests/results/samples.h"
+
+#include "plots/chart.h"
+#include "plots/plots.h"
+
+static void the_scoreboard_holds_each_pool_against_the_best_peer(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
+    g_autoptr(figure_spec) spec = figure_parse(data->manifest, "ratio y=throughput", NULL);
+    g_autoptr(chart) figure = chart_new(data, spec);
+    const GArray *marks = ((chart_panel *)figure->panels->pdata[0])->marks;
+    assert_int_equal(marks->len, 3); /* two sizes and their mean */
+    for (unsigned i = 0; i < marks->len; i++)
+        assert_near(g_array_index(marks, chart_mark, i).value, 3, 1e-9);
+    g_autoptr(GPtrArray) findings = plots_findings(data);
+    assert_has(findings->pdata[0], "pool fast has 3.00x");
+}
+
+static void a_variant_keeps_its_colour(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
+    g_autoptr(figure_spec) every = figure_parse(data->manifest, "lines", NULL);
+    g_autoptr(figure_spec) one = figure_parse(data->manifest, "lines series=pool pool=tbb", NULL);
+    g_autoptr(chart) a = chart_new(data, every);
+    g_autoptr(chart) b = chart_new(data, one);
+    assert_string_equal(g_array_index(a->series, chart_series, 2).colour,
+                        g_array_index(b->series, chart_series, 0).colour);
+}
+
+static void every_kind_is_drawn_with_its_text_intact_and_repeatably(void **state G_GNUC_UNUSED) {
+    static const char *const figures[] = {"lines title='`>x` @a \"<b>\" 9%d'",
+                                          "dots",
+                                          "ratio",
+                                          "heatmap",
+                                          "percentiles",
+                                          "timeline",
+                                          "load target=2e6"};
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(3), 1, 0, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        g_ptr_array_add(data->manifest->figures, g_strdup(figures[i]));
+    ((trial_record *)dataset_trials(data, 0)->pdata[0])->simulated = true;
+    assert_true(folder_write("b", data, NULL));
+    g_autoptr(dataset) stored = folder_read("b", NULL);
+    assert_true(plots_publish(data, "a", PLOT_SVG, NULL) &&
+                plots_publish(stored, "b", PLOT_SVG, NULL));
+
+    g_autofree char *first = contents_of("a/report.html");
+    g_autofree char *second = contents_of("b/report.html");
+    assert_string_equal(first, second);
+    assert_has(first, "Figure 7.");
+    assert_null(strstr(first, "<b>"));
+    g_autofree char *svg = contents_of("a/plots/01-lines-throughput-by-core.svg");
+    assert_has(svg, "`>x` @a \"&lt;b>\" 9%d");
+    assert_has(svg, "Test CPU; partly simulated");
+    assert_false(g_file_test("a/plots/x", G_FILE_TEST_EXISTS));
+}
+
+static void without_gnuplot_the_rest_is_still_written(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
+    g_autofree char *path = g_strdup(g_getenv("PATH"));
+    GError *error = NULL;
+    g_setenv("PATH", "/nonexistent", TRUE);
+    plots_publish(data, "out", PLOT_SVG, &error);
+    g_setenv("PATH", path, TRUE);
+    assert_refused(&error, RESULTS_ERROR_FAILED, "install gnuplot");
+    g_autofree char *report = contents_of("out/report.html");
+    assert_has(report, "12.0 k/s");
+}
+
+static void a_bad_figure_is_named_with_the_choices(void **state G_GNUC_UNUSED) {
+    static const char *const cases[][2] = {{"line", "choose from lines"},
+                                           {"lines x=cores", "choose from pool core"},
+                                           {"lines y=speed", "no metric 'speed'"},
+                                           {"ratio series=pool against=go", "fast jdk tbb"},
+                                           {"lines 'x", "quote"}};
+    g_autoptr(sweep_manifest) manifest = sample_manifest(2);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        GError *error = NULL;
+        assert_null(figure_parse(manifest, cases[i][0], &error));
+        assert_refused(&error, RESULTS_ERROR_INPUT, cases[i][1]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_scoreboard_holds_each_pool_against_the_best_peer),
+        cmocka_unit_test(a_variant_keeps_its_colour),
+        in_scratch(every_kind_is_drawn_with_its_text_intact_and_repeatably),
+        in_scratch(without_gnuplot_the_rest_is_still_written),
+        cmocka_unit_test(a_bad_figure_is_named_with_the_choices),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

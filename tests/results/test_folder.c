@@ -1,0 +1,145 @@
+#include "tests/results/samples.h"
+
+#include "results/google_benchmark.h"
+#include "results/merge.h"
+#include "results/summary.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+
+static bool append(results_folder *folder, unsigned repeat, GError **error) {
+    g_autoptr(trial_record) record = sample_record(0, repeat, 1);
+    return folder_append(folder, record, error);
+}
+
+static void store_two_trials(void) {
+    g_autoptr(results_folder) folder = folder_open("out", sample_manifest(1), NULL);
+    assert_true(append(folder, 0, NULL) && append(folder, 1, NULL));
+}
+
+static void edit(const char *path, const char *from, const char *to) {
+    g_autofree char *old = contents_of(path);
+    g_autoptr(GString) text = g_string_new(old);
+    assert_int_equal(g_string_replace(text, from, to, 1), 1);
+    assert_true(g_file_set_contents(path, text->str, -1, NULL));
+}
+
+static void resumes_wherever_the_last_line_was_torn(void **state G_GNUC_UNUSED) {
+    store_two_trials();
+    g_autofree char *whole = contents_of("out/trials.jsonl");
+    for (size_t cut = 1; cut < 200; cut += 33) {
+        assert_true(g_file_set_contents("out/trials.jsonl", whole, strlen(whole) - cut, NULL));
+        g_autoptr(results_folder) folder = folder_open("out", sample_manifest(1), NULL);
+        assert_int_equal(dataset_has(folder_dataset(folder), 0, 1), cut == 1);
+        assert_true(cut == 1 || append(folder, 1, NULL));
+        g_autofree char *mended = contents_of("out/trials.jsonl");
+        assert_string_equal(mended, whole);
+    }
+}
+
+static void refuses_other_busy_damaged_and_newer_folders(void **state G_GNUC_UNUSED) {
+    GError *error = NULL;
+    store_two_trials();
+    assert_null(folder_open("out", sample_manifest(2), &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "different sweep");
+
+    results_folder *first = folder_open("out", sample_manifest(1), NULL);
+    assert_null(folder_open("out", sample_manifest(1), &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "in use");
+    folder_close(first);
+
+    edit("out/trials.jsonl", "\"status\"", "status");
+    g_autofree char *before = contents_of("out/trials.jsonl");
+    assert_null(folder_open("out", sample_manifest(1), &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "trials.jsonl:1: damaged");
+    g_autofree char *after = contents_of("out/trials.jsonl");
+    assert_string_equal(before, after);
+
+    edit("out/manifest.json", "\"format_version\": 1", "\"format_version\": 99");
+    assert_null(folder_read("out", &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "newer");
+}
+
+static void a_write_that_does_not_fit_leaves_nothing_behind(void **state G_GNUC_UNUSED) {
+    store_two_trials();
+    g_autofree char *before = contents_of("out/trials.jsonl");
+    g_autoptr(results_folder) folder = folder_open("out", sample_manifest(1), NULL);
+    GError *error = NULL;
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){strlen(before) + 10, usual.rlim_max});
+    append(folder, 2, &error);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_refused(&error, RESULTS_ERROR_FAILED, "earlier trials are kept");
+    g_autofree char *after = contents_of("out/trials.jsonl");
+    assert_string_equal(before, after);
+    assert_true(append(folder, 2, NULL));
+}
+
+static void store_part(const char *path, unsigned part, char machine) {
+    sweep_manifest *manifest = sample_manifest(4);
+    manifest->machine_name[0] = machine;
+    manifest_split(manifest, part, 2);
+    g_autoptr(dataset) data = sample_dataset(manifest, 1, 0, 0);
+    assert_true(folder_write(path, data, NULL));
+}
+
+static void merge_names_gaps_and_keeps_hardware_apart(void **state G_GNUC_UNUSED) {
+    GError *error = NULL;
+    store_part("one", 1, 'A');
+    store_part("two", 2, 'B');
+    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(dataset) half = merge_folders((char *[]){"two", NULL}, missing, NULL);
+    g_autoptr(dataset) all = merge_folders((char *[]){"two", "one", NULL}, missing, NULL);
+    assert_int_equal(missing->len, 1);
+    assert_string_equal(missing->pdata[0], "part 1/2 is missing");
+    int machine = manifest_find_setting(all->manifest, "machine");
+    for (unsigned point = 0; point < 12; point++) {
+        assert_int_equal(dataset_trials(all, point)->len, 5);
+        assert_int_equal(manifest_value(all->manifest, point, machine)->text[0],
+                         "AB"[point / 3 % 2]);
+    }
+    assert_true(folder_write("out", half, NULL) && folder_write("out", all, NULL));
+    assert_false(folder_write("out", half, &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "would be lost");
+    assert_null(merge_folders((char *[]){"one", "one", NULL}, missing, &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "both part 1/2");
+}
+
+static void exports_keep_text_as_text_and_read_back(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
+    g_free(data->manifest->title);
+    data->manifest->title = g_strdup("=1+1, \"x\"");
+    assert_true(summary_write_files(data, ".", NULL));
+    g_autofree char *csv = contents_of("summary.csv");
+    assert_has(csv, "\n\"'=1+1, \"\"x\"\"\",fast,2,ok,5,0.9375,");
+    g_autoptr(dataset) back = dataset_load("benchmark.json", NULL);
+    assert_string_equal(manifest_value(back->manifest, 3, 1)->text, "2");
+    assert_int_equal(dataset_trials(back, 3)->len, 5);
+    assert_near(dataset_estimate(back, 3, METRIC_THROUGHPUT).median, 12000, 0);
+}
+
+/* The fixture is never regenerated: every later release must read it as it is. */
+static void a_version_1_folder_opens_whole(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = folder_read(FORMAT_1_FOLDER, NULL);
+    assert_non_null(data);
+    assert_true(folder_write("copy", data, NULL));
+    g_autofree char *stored = contents_of(FORMAT_1_FOLDER "/trials.jsonl");
+    g_autofree char *copied = contents_of("copy/trials.jsonl");
+    assert_string_equal(copied, stored);
+    assert_string_equal(dataset_status(data, 0), "ok");
+    assert_true(dataset_measured(data, METRIC_LATENCY_P99));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        in_scratch(resumes_wherever_the_last_line_was_torn),
+        in_scratch(refuses_other_busy_damaged_and_newer_folders),
+        in_scratch(a_write_that_does_not_fit_leaves_nothing_behind),
+        in_scratch(merge_names_gaps_and_keeps_hardware_apart),
+        in_scratch(exports_keep_text_as_text_and_read_back),
+        in_scratch(a_version_1_folder_opens_whole),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,99 @@
+#include "tests/results/samples.h"
+
+#include "results/compare.h"
+#include "results/summary.h"
+
+#include <gsl/gsl_sort_double.h>
+
+static void percentiles_are_within_one_percent_at_every_scale(void **state G_GNUC_UNUSED) {
+    enum { COUNT = 10000 };
+    static double exact[COUNT];
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autofree histogram *halves = g_new0(histogram, 2);
+    for (int i = 0; i < COUNT; i++) {
+        exact[i] = floor(exp2(g_rand_double_range(random, 0, 63.9)));
+        histogram_record(&halves[i % 2], (uint64_t)exact[i]);
+    }
+    histogram_merge(&halves[0], &halves[1]);
+    gsl_sort(exact, 1, COUNT);
+    for (int rank = 1; rank <= COUNT; rank += 9)
+        assert_near(histogram_percentile(halves, 100.0 * rank / COUNT), exact[rank - 1], 0.008);
+
+    histogram_reset(halves);
+    assert_true(isnan(histogram_percentile(halves, 50)));
+    histogram_record(halves, UINT64_MAX);
+    assert_near(histogram_percentile(halves, 99), 0x1p64, 0);
+}
+
+static void median_intervals_cover_as_often_as_they_claim(void **state G_GNUC_UNUSED) {
+    static const size_t counts[] = {2, 3, 5, 9, 40};
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (size_t c = 0; c < G_N_ELEMENTS(counts); c++) {
+        int covered = 0;
+        for (int run = 0; run < 4000; run++) {
+            double samples[40];
+            for (size_t i = 0; i < counts[c]; i++)
+                samples[i] = 1 / g_rand_double_range(random, 1e-9, 1); /* Pareto, median 2 */
+            median_estimate estimate = statistics_median(samples, counts[c]);
+            covered += estimate.low <= 2 && 2 <= estimate.high;
+        }
+        assert_near(covered / 4000.0, statistics_median_confidence(counts[c]), 0.04);
+    }
+    assert_near(statistics_median_confidence(5), 0.9375, 1e-9);
+    assert_true(isnan(statistics_median((double[]){7}, 1).low));
+}
+
+static void summarised_books_add_up(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(1), 1, 0, 0);
+    json_auto_t *json = summary_point_json(data, 0);
+    int offered, completed, rejected;
+    assert_int_equal(json_unpack(json, "{si si si}", "offered", &offered, "completed", &completed,
+                                 "rejected", &rejected),
+                     0);
+    assert_int_equal(offered, completed + rejected);
+}
+
+/* How many of `runs` comparisons of 24 points report a regression. */
+static int alarms(int runs, double factor, double noise, double threshold) {
+    int count = 0;
+    for (int run = 0; run < runs; run++) {
+        g_autoptr(dataset) a = sample_dataset(sample_manifest(8), 1, noise, 2 * run);
+        g_autoptr(dataset) b = sample_dataset(sample_manifest(8), factor, noise, 2 * run + 1);
+        g_autoptr(comparison) result = compare_datasets(a, b, threshold, NULL);
+        count += result->regressions > 0;
+    }
+    return count;
+}
+
+static void compare_seldom_cries_wolf_and_sees_plain_regressions(void **state G_GNUC_UNUSED) {
+    int false_alarms = alarms(400, 1, 0.3, 0.1), seen = alarms(100, 0.8, 0.05, 0.1);
+    print_message("false alarms: %d of 400; 20%% slowdowns seen: %d of 100\n", false_alarms, seen);
+    assert_in_range(false_alarms, 0, 20);
+    assert_int_equal(seen, 100);
+    assert_int_equal(alarms(10, 0.8, 0.01, 0.3), 0);
+    assert_int_equal(alarms(10, 2, 0.05, 0.1), 0);
+}
+
+static void compare_names_differences_and_broken_points(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) a = sample_dataset(sample_manifest(2), 1, 0, 0);
+    g_autoptr(dataset) b = sample_dataset(sample_manifest(1), 1, 0, 0);
+    b->manifest->machine_name[0] = 'B';
+    for (unsigned i = 0; i < 5; i++)
+        record_fail(dataset_trials(b, 1)->pdata[i], TRIAL_CRASHED, "signal 11");
+    g_autoptr(comparison) result = compare_datasets(a, b, 0.1, NULL);
+    g_autofree char *text = comparison_text(result);
+    assert_int_equal(result->regressions, 1);
+    assert_has(text, "A ran on Test CPU, B on Best CPU");
+    assert_has(text, "3 points only in A");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(percentiles_are_within_one_percent_at_every_scale),
+        cmocka_unit_test(median_intervals_cover_as_often_as_they_claim),
+        cmocka_unit_test(summarised_books_add_up),
+        cmocka_unit_test(compare_seldom_cries_wolf_and_sees_plain_regressions),
+        cmocka_unit_test(compare_names_differences_and_broken_points),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
