@@ -26,6 +26,8 @@ static const subject subjects[] = {
                             .traits = SHARDED},
     {"linked", &tpe_linked_queue, .kind = TPE_QUEUE_LINKED},
     {"linked, unbounded", &tpe_linked_queue, TPE_QUEUE_LINKED, .unbounded = true},
+    {"lock-free array of reserved segments", &tpe_slot_array_queue, TPE_QUEUE_ARRAY, LOCK_FREE,
+     .more_room = 5},
     {"lock-free linked", &tpe_slot_linked_queue, TPE_QUEUE_LINKED, .traits = LOCK_FREE},
     {"synchronous", &tpe_synchronous_queue, TPE_QUEUE_SYNCHRONOUS, LATEST_FIRST, .unbounded = true},
     {"synchronous, fair", &tpe_synchronous_queue, TPE_QUEUE_SYNCHRONOUS, .unbounded = true,

@@ -84,7 +84,7 @@
 /* Segments come from the heap, which is quicker and where AddressSanitizer watches them. */
 #define mmap(address, bytes, ...) calloc(1, bytes)
 #define munmap(address, bytes) ((void)(bytes), free(address))
-#define madvise(address, bytes, advice) memset(address, 0, bytes)
+#define madvise(address, bytes, advice) memset(address, 0, (advice) == MADV_DONTNEED ? (bytes) : 0)
 
 #include "executor/threads/clock.h"
 #include "executor/threads/thread.h"

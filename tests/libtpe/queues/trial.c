@@ -59,7 +59,8 @@ static void put(trial *self, call *made) {
         self->last_enlisted[made->thread] = made->item;
     } else {
         tpe_task task = task_of(made->item, made->number);
-        made->accepted = self->impl.ops.offer(self->queue, &task) == 0;
+        /* Any other error then shows as a lost task. */
+        made->accepted = self->impl.ops.offer(self->queue, &task) != TPE_EREJECTED;
     }
 }
 
@@ -120,7 +121,7 @@ static const call *make_call(trial *self, int thread, verb what) {
         break;
     case RESIZE:
         self->resized = true;
-        made->number = 1 + roll(self, made, CEILING);
+        made->number = 1 + roll(self, made, CEILING) + self->tested->more_room;
         self->impl.ops.set_capacity(self->queue, made->number);
         break;
     case TRIM:
@@ -170,7 +171,7 @@ static void create_queue(trial *self, int64_t capacity) {
     const subject *tested = self->tested;
     tpe_config config = {.queue = tested->kind,
                          .capacity = capacity,
-                         .capacity_ceiling = CEILING,
+                         .capacity_ceiling = CEILING + tested->more_room,
                          .fair = tested->fair,
                          .variant =
                              &(tpe_variant){.node_of_cpu = node_of_cpu, .cpu_count = THREADS}};
@@ -190,7 +191,7 @@ static void wear_in(trial *self, uint64_t *seed) {
     int held = 0;
     for (int puts = random_below(seed, LONGEST_BACKLOG); puts > 0; puts--)
         held += make_call(self, 0, PUT)->accepted;
-    for (int kept = random_below(seed, CEILING); held > kept; held--)
+    for (int kept = random_below(seed, CEILING) + self->tested->more_room; held > kept; held--)
         make_call(self, 0, TAKE);
 }
 
@@ -201,7 +202,8 @@ run_result run_trial(const subject *tested, uint64_t seed, const plan *schedule,
         self.last_enlisted[thread] = NO_ITEM;
     }
     record->traits = tested->traits;
-    record->capacity = tested->unbounded ? INT_MAX : 1 + random_below(&seed, CEILING);
+    record->capacity =
+        tested->unbounded ? INT_MAX : 1 + random_below(&seed, CEILING) + tested->more_room;
     record->count = record->ticks = 0;
     create_queue(&self, tested->unbounded ? TPE_UNBOUNDED : record->capacity);
     wear_in(&self, &seed);

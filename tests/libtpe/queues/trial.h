@@ -12,6 +12,7 @@ typedef struct subject {
     tpe_queue_kind kind;
     unsigned traits;
     bool unbounded, fair;
+    int more_room; /* added to the small capacities and ceiling of a trial */
 } subject;
 
 /* The seed decides the capacity, what the queue has been through before the threads start, and the
