@@ -1,6 +1,7 @@
 # Copied beside the program too, so that a build finds them by name before it is installed.
 foreach name : [
   'quick',
+  'scoreboard',
 ]
   configure_file(input: name + '.yaml', output: name + '.yaml', copy: true,
                  install_dir: data_folder / 'sweeps')

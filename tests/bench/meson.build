@@ -11,6 +11,7 @@ bench_test_env = {
 foreach name : [
   'explain',
   'micro',
+  'peers',
   'plan',
   'run',
   'sweep',
@@ -21,7 +22,7 @@ foreach name : [
       link_with: bench_test_support,
       dependencies: [bench_dep, cmocka_dep],
     ),
-    depends: [poolbench, misbehave, micro_program],
+    depends: [poolbench, misbehave, peer_files, micro_program],
     env: bench_test_env,
     suite: 'bench',
     timeout: 300,

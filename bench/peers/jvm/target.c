@@ -6,10 +6,28 @@
 #include "workloads/driver/hosted.h"
 
 /* Stopping a pool takes paths that the compiler had left out, and discards the code that lacks
- * them. So the warm-up goes through several pools. */
-enum { WARMUP_ROUNDS = 3, WARMUP_ROUND_NS = 200000000, WARMUP_RATE_PER_S = 60000 };
+ * them. So the warm-up goes through several pools, and on until the compiler is mostly idle. */
+enum {
+    FEWEST_WARMUP_ROUNDS = 3,
+    MOST_WARMUP_ROUNDS = 12,
+    WARMUP_ROUND_NS = 200000000,
+    IDLE_COMPILER_MS_PER_ROUND = 40,
+    WARMUP_RATE_PER_S = 60000,
+};
 
-typedef enum { OPEN, SUBMIT, PROBE, STOP, LARGEST, VERSION, BEGIN, OFFER, BURSTS, ADD_UP } method;
+typedef enum {
+    OPEN,
+    SUBMIT,
+    PROBE,
+    STOP,
+    LARGEST,
+    VERSION,
+    COMPILING,
+    BEGIN,
+    OFFER,
+    BURSTS,
+    ADD_UP
+} method;
 
 static const struct {
     const char *name, *signature;
@@ -20,6 +38,7 @@ static const struct {
     [STOP] = {"stop", "()V"},
     [LARGEST] = {"largestPool", "()I"},
     [VERSION] = {"version", "()Ljava/lang/String;"},
+    [COMPILING] = {"compilingMs", "()J"},
     [BEGIN] = {"begin", "(IZJJ)V"},
     [OFFER] = {"offer", "(JJI)I"},
     [BURSTS] = {"bursts", "(JII)V"},
@@ -174,14 +193,25 @@ static workload_spec warmup_for(const workload_spec *trial) {
     return spec;
 }
 
+static jlong compiling_ms(void) {
+    JNIEnv *env = jvm_env();
+    jlong total = (*env)->CallStaticLongMethod(env, bridge, method_ids[COMPILING]);
+    return jvm_threw(env) ? 0 : total;
+}
+
 static bool warm_up(const trial_context *trial, GError **error) {
     workload_spec spec = warmup_for(trial->workload);
     workload_options options = {.cpu_steps_per_ns = trial->cpu_steps_per_ns};
     workload_target target;
     workload_outcome outcome;
-    for (int round = 0; round < WARMUP_ROUNDS && open_pool(trial->point, &target); round++) {
-        if (!workload_run(&spec, &target, &options, &outcome, error))
+    for (int round = 1; round <= MOST_WARMUP_ROUNDS; round++) {
+        jlong before_ms = compiling_ms();
+        if (!open_pool(trial->point, &target) ||
+            !workload_run(&spec, &target, &options, &outcome, error))
             return false;
+        if (round >= FEWEST_WARMUP_ROUNDS &&
+            compiling_ms() - before_ms < IDLE_COMPILER_MS_PER_ROUND)
+            break;
     }
     return true;
 }

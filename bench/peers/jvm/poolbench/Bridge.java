@@ -1,5 +1,7 @@
 package poolbench;
 
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.TimeUnit;
 
 /** Every call between poolbench and Java. The other half is target.c. */
@@ -50,6 +52,11 @@ final class Bridge {
 
     static String version() {
         return System.getProperty("java.vm.name") + " " + Runtime.version();
+    }
+
+    static long compilingMs() {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        return compiler == null ? 0 : compiler.getTotalCompilationTime();
     }
 
     static void begin(int treeSize, boolean works, long spinNs, long yieldNs) {

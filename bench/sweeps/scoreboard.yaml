@@ -1,0 +1,106 @@
+#!/usr/bin/env -S poolbench sweep
+# libtpe against every pool that a user would pick instead, in about 4 minutes.
+# Peers that are not in this build are listed as skipped. docs/peers.md says how each is used.
+title: Scoreboard
+
+pool: fast, faithful, jdk, forkjoin, tbb, glib, asio
+capacity: unbounded
+duration: 300ms
+warmup: 100ms
+repeat: 5
+---
+# Empty tasks, from one producer to one worker.
+case: flood 1x1
+core: 1
+---
+# Two workers contend for them.
+case: flood 1x2
+core: 2
+---
+# Producers contend too.
+case: flood 4x4
+producers: 4
+core: 4
+---
+# Far more workers than there is work for.
+case: flood 1x16
+core: 16
+---
+# Tasks submit tasks.
+case: tree
+shape: tree
+---
+# 32 tasks, wait for all, repeat.
+case: burst
+shape: burst
+---
+# One task, wait for it, repeat.
+case: round trip
+shape: round-trip
+---
+# Tasks so short that dispatch still shows.
+case: small work
+cpu: 500ns
+---
+# A task every half millisecond. Read its CPU time per task and its queue wait.
+case: sparse
+rate: 2000/s
+arrival: even
+---
+# Where a pool that spins could lose to one that parks.
+case: one CPU
+pool: fast, faithful
+cpus: 1
+core: 2
+---
+case: flood 1x64
+pool: fast, faithful
+core: 64
+---
+# Every shape again for fast on an array, of a size that these loads never fill.
+case: flood 1x1
+pool: fast
+capacity: 131072
+core: 1
+---
+case: flood 1x2
+pool: fast
+capacity: 131072
+core: 2
+---
+case: flood 4x4
+pool: fast
+capacity: 131072
+producers: 4
+core: 4
+---
+case: flood 1x16
+pool: fast
+capacity: 131072
+core: 16
+---
+case: tree
+pool: fast
+capacity: 131072
+shape: tree
+---
+case: burst
+pool: fast
+capacity: 131072
+shape: burst
+---
+case: round trip
+pool: fast
+capacity: 131072
+shape: round-trip
+---
+case: small work
+pool: fast
+capacity: 131072
+cpu: 500ns
+---
+case: sparse
+pool: fast
+capacity: 131072
+rate: 2000/s
+arrival: even

@@ -1,0 +1,109 @@
+#include "tests/bench/support.h"
+
+#include "bench/pools/pool.h"
+
+#define BRIEFLY "--repeat 1 --warmup 0 --duration 50ms --json"
+
+/* run fails unless the books balance, so any answer at all shows each task ran exactly once. */
+static json_t *run_on(const char *pool, const char *flags) {
+    g_autofree char *arguments = g_strdup_printf("run --pool %s %s " BRIEFLY, pool, flags);
+    return poolbench_json(arguments);
+}
+
+static void need(const char *pool) {
+    if (!pool_is_built(pool_find(pool)))
+        skip();
+#ifdef __SANITIZE_THREAD__
+    skip(); /* it cannot see GLib's locks */
+#elif defined __has_feature
+#if __has_feature(thread_sanitizer)
+    skip();
+#endif
+#endif
+}
+
+static void plays_every_shape(void **state) {
+    const char *pool = *state;
+    need(pool);
+    static const struct {
+        const char *flags;
+        int multiple;
+    } loads[] = {
+        {"--producers 2 --cpu 1us", 1},
+        {"--shape tree --batch 21", 21},
+        {"--shape burst --batch 9", 9},
+        {"--shape round-trip --alloc 100", 1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(loads); i++) {
+        g_autofree char *flags = g_strconcat("--core 3 ", loads[i].flags, NULL);
+        json_t *result = run_on(pool, flags);
+        assert_int_equal((json_int_t)number_at(result, "completed") % loads[i].multiple, 0);
+        assert_int_equal(number_at(result, "rejected"), 0);
+        assert_in_range(number_at(result, "largest_pool"), number_at(result, "completed") > 0, 3);
+        json_decref(result);
+    }
+    json_t *result = run_on(pool, "--core 1 --rate 1000/s --arrival even --block 2ms");
+    assert_int_equal(number_at(result, "completed"), 50);
+    assert_true(number_at(result, "latency_ns.max") >= 50e6);
+    json_decref(result);
+}
+
+static void the_jdk_rejects_as_it_is_told(void **state) {
+    (void)state;
+    need("jdk");
+    static const struct {
+        const char *policy, *count;
+    } policies[] = {{"abort", "rejected"}, {"discard-oldest", "dropped"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(policies); i++) {
+        g_autofree char *flags = g_strconcat(
+            "--core 1 --max 2 --capacity 3 --rate 200/s --arrival even --block 1s --reject ",
+            policies[i].policy, NULL);
+        json_t *result = run_on("jdk", flags);
+        assert_int_equal(number_at(result, "completed"), 5);
+        assert_int_equal(number_at(result, policies[i].count), 5);
+        assert_int_equal(number_at(result, "largest_pool"), 2);
+        json_decref(result);
+    }
+}
+
+static void settings_that_a_peer_cannot_honour_are_refused(void **state) {
+    (void)state;
+    static const char *const refusals[][2] = {
+        {"run --pool tbb --capacity 10", "capacity:"},
+        {"run --pool asio --core 2 --max 4", "max:"},
+        {"run --pool glib --core 0", "core:"},
+        {"run --pool forkjoin --reject discard", "reject:"},
+        {"run --pool jdk --sync lock-free", "sync:"},
+        {"run --pool jdk --queue priority --capacity 10", "capacity:"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
+        g_autoptr(finished) refused = poolbench(2, refusals[i][0]);
+        assert_contains(refused->err, refusals[i][1]);
+    }
+}
+
+static void a_missing_jvm_names_its_package(void **state) {
+    (void)state;
+    need("jdk");
+    g_autoptr(finished) run =
+        shell("JAVA_HOME=/nonexistent \"$POOLBENCH\" run --pool jdk " BRIEFLY);
+    assert_int_equal(run->status, 1);
+    assert_contains(run->err, "default-jre-headless");
+}
+
+#define shapes_on(pool)                                                                            \
+    { pool "_plays_every_shape", plays_every_shape, NULL, NULL, pool }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        shapes_on("jdk"),
+        shapes_on("forkjoin"),
+        shapes_on("tbb"),
+        shapes_on("glib"),
+        shapes_on("asio"),
+        cmocka_unit_test(the_jdk_rejects_as_it_is_told),
+        cmocka_unit_test(settings_that_a_peer_cannot_honour_are_refused),
+        cmocka_unit_test(a_missing_jvm_names_its_package),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
