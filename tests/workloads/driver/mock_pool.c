@@ -62,7 +62,7 @@ static mock_fate decide(mock_pool *pool) {
     uint64_t nth = ++pool->submissions;
     if (behaviour->period && nth % behaviour->period == 0)
         return behaviour->fate;
-    if (behaviour->loses_next && nth > 1 && nth % behaviour->period == 1)
+    if (behaviour->period && behaviour->loses_next && nth > 1 && nth % behaviour->period == 1)
         return LOSE;
     return behaviour->capacity && pool->state.queue_length >= behaviour->capacity ? REFUSE : ACCEPT;
 }
