@@ -47,6 +47,7 @@ observe() {
         --memory 16MiB --time-limit 60s --json "$@" >/tmp/record 2>/tmp/messages &
     parent=$!
     while [ -z "$seen" ] && grep -qs '^State:.[^Z]' /proc/$parent/status; do
+        usleep 100000
         grep -lsxE 'producer|worker' /proc/[0-9]*/task/*/comm | cut -d / -f 3 >/tmp/placed
         [ "$(wc -l </tmp/placed)" -ge "$threads" ] || continue
         read -r trial </tmp/placed
