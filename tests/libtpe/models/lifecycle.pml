@@ -247,8 +247,8 @@ inline recheck() {
         start_or_unreserve(false);
         if
 #ifndef WITHOUT_WITHDRAWING
-        :: d_step { !ok && queued > 0; queued-- } review(); goto refused
-        :: ok || queued == 0
+        :: d_step { !ok && queued > 0 && serving == 0; queued-- } review(); goto refused
+        :: ok || queued == 0 || serving > 0
 #else
         :: skip
 #endif
