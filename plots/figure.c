@@ -12,6 +12,8 @@ static const figure_kind kinds[] = {
     {"dots", DOTS_GP, ALONG_REST, "x", METRIC_COUNT, dots_fill, dataset_point_measured},
     {"ratio", DOTS_GP, ALONG_REST, "x", METRIC_COUNT, ratio_fill, dataset_point_measured},
     {"heatmap", HEATMAP_GP, ALONG_GRID, "cb", METRIC_COUNT, heatmap_fill, dataset_point_measured},
+    {"region", REGION_GP, ALONG_GRID, "cb", METRIC_LATENCY_P99, region_fill,
+     dataset_point_measured},
     {"percentiles", PERCENTILES_GP, ALONG_NOTHING, "y", METRIC_LATENCY_P99, percentiles_fill,
      percentiles_has_data},
     {"timeline", TIMELINE_GP, ALONG_NOTHING, "y", METRIC_LARGEST_POOL, timeline_fill,
@@ -150,6 +152,8 @@ static bool check_options(const sweep_manifest *manifest, const figure_spec *fig
     if (figure_is(figure, "timeline") && !timeline_draws(figure->y))
         return results_fail(error, RESULTS_ERROR_INPUT,
                             "a timeline's y is threads, backlog or rejected");
+    if (figure_is(figure, "region") && isnan(figure->target))
+        return results_fail(error, RESULTS_ERROR_INPUT, "a region needs a target");
     if (figure_is(figure, "ratio") && figure->series->len > 1)
         return results_fail(error, RESULTS_ERROR_INPUT, "a ratio has one series setting");
     if (!figure->against)

@@ -33,6 +33,7 @@ sweep_manifest *manifest_new(void) {
         .parts = 1,
         .warnings = g_ptr_array_new_with_free_func(g_free),
         .figures = g_ptr_array_new_with_free_func(g_free),
+        .findings = g_ptr_array_new_with_free_func(g_free),
         .settings = g_ptr_array_new_with_free_func(free_setting),
         .points = g_ptr_array_new_with_free_func(free_point),
     };
@@ -51,6 +52,7 @@ void manifest_free(sweep_manifest *manifest) {
     json_decref(manifest->build);
     g_ptr_array_unref(manifest->warnings);
     g_ptr_array_unref(manifest->figures);
+    g_ptr_array_unref(manifest->findings);
     g_ptr_array_unref(manifest->settings);
     g_ptr_array_unref(manifest->points);
     g_free(manifest);

@@ -59,6 +59,7 @@ typedef struct {
     json_t *build;       /* an object: version, compiler...; a sweep resumes only on an equal one */
     GPtrArray *warnings; /* of char *: what makes timings noisy on this machine */
     GPtrArray *figures;  /* of char *: see plots/plots.h; empty to have them chosen */
+    GPtrArray *findings; /* of char *: for the report; empty to have them worked out */
 
     GPtrArray *settings; /* of manifest_setting * */
     GPtrArray *points;   /* of manifest_point * */

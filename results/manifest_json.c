@@ -60,6 +60,8 @@ json_t *manifest_to_json(const sweep_manifest *manifest) {
     json_put(json, "build", json_incref(manifest->build));
     json_put(json, "warnings", json_from_texts(manifest->warnings));
     json_put(json, "figures", json_from_texts(manifest->figures));
+    if (manifest->findings->len > 0)
+        json_put(json, "findings", json_from_texts(manifest->findings));
     json_put(json, "settings", settings);
     json_put(json, "points", points);
     return json;
@@ -161,6 +163,7 @@ static bool read_header(sweep_manifest *manifest, const json_t *json, GError **e
     manifest->build = json_incref(json_object_get(json, "build"));
     read_texts(json_object_get(json, "warnings"), manifest->warnings);
     read_texts(json_object_get(json, "figures"), manifest->figures);
+    read_texts(json_object_get(json, "findings"), manifest->findings);
     return true;
 }
 

@@ -13,4 +13,5 @@ bench_sources += files(
   'simulate.c',
   'sweep.c',
   'table.c',
+  'tune.c',
 )

@@ -9,6 +9,7 @@
     X(micro) \
     /* model */ \
     X(simulate) \
+    X(tune) \
     /* read results */ \
     X(plot) \
     X(compare) \

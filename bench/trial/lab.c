@@ -47,7 +47,8 @@ const log_facts *lab_log(lab *self, const settings *point, GError **error) {
     g_autoptr(request_log) log = log_of(point, error);
     if (!log)
         return NULL;
-    fprintf(stderr, "%s\n", log->summary);
+    if (!self->quiet)
+        fprintf(stderr, "%s\n", log->summary);
     facts = facts_of(log);
     g_hash_table_insert(self->logs, g_strdup(key->str), facts);
     return facts;

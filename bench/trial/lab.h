@@ -10,6 +10,7 @@ typedef struct {
     bool elsewhere;          /* other machines will run the trials, so `host` rules nothing out */
     double cpu_steps_per_ns; /* calibrated once, so that every trial does the same work */
     GHashTable *logs;
+    bool quiet; /* says nothing more of the logs that it reads */
 } lab;
 
 lab *lab_open(GError **error);

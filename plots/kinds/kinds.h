@@ -6,6 +6,7 @@
 
 void lines_fill(chart *figure, chart_panel *panel);
 void heatmap_fill(chart *figure, chart_panel *panel);
+void region_fill(chart *figure, chart_panel *panel);
 void dots_fill(chart *figure, chart_panel *panel);
 void ratio_fill(chart *figure, chart_panel *panel);
 

@@ -30,3 +30,4 @@ foreach name : [
 endforeach
 
 subdir('simulate')
+subdir('tune')

@@ -1,5 +1,7 @@
 #include "bench/simulate/model/task.h"
 
+#include "workloads/model/mix.h"
+
 /* The profiled parts vary from task to task, and independently of the others. */
 static void add_profiled_costs(const model_world *world, model_thread *thread) {
     workload_spec profiled = {
@@ -45,6 +47,18 @@ static void release(model_world *world, model_gate *gate, double handover_ns) {
     world_resume_in(world, next, next->step, handover_ns);
 }
 
+/* In a closed loop, equal tasks that share CPUs exactly would fall into step and all block at once,
+ * leaving the CPUs idle. A real scheduler is fair only to within a slice, which keeps them apart.
+ */
+static double unfairness_ns(const model_world *world, const model_thread *thread, double work_ns) {
+    static const double slice_ns = 3e6;
+    bool closed = world->spec->load == LOAD_FLOOD || world->spec->load == LOAD_CLIENTS;
+    if (!closed || world->cpus.runnable.count < world->cpus.count)
+        return 0;
+    int64_t bits = (int64_t)mix_nth(~world->spec->seed, thread->task.number);
+    return fmin(work_ns, slice_ns) * (double)bits * 0x1p-63;
+}
+
 /* Switching threads and submitting cost CPU time, but on a spare CPU they delay nobody: their
  * delays are the calibrated ones. So they lengthen the task only when it takes the last CPU. */
 static bool begin(model_world *world, model_thread *thread) {
@@ -61,6 +75,7 @@ static bool begin(model_world *world, model_thread *thread) {
     if (world_measures(world, thread->task))
         world->cpu_ns += overhead_ns + work_ns + thread->costs.lock_ns * (1 + costs->slowdown);
 
+    work_ns += unfairness_ns(world, thread, work_ns);
     if (workload_is_timed(world->spec))
         overhead_ns += costs->switch_cpu_ns; /* the submitter slept until the task was due */
     if (world->cpus.runnable.count + 1 >= world->cpus.count || thread->costs.cpu_ns == 0)

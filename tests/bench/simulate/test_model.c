@@ -196,6 +196,15 @@ static void clients_obey_littles_law(void **state) {
     assert_within(0.03, throughput(), 100);
 }
 
+static void equal_tasks_in_a_flood_do_not_fall_into_step(void **state) {
+    (void)state;
+    workload_spec flood = {.duration_ns = (int64_t)(5 * SECOND),
+                           .task = {.cpu.ns = MS, .block.ns = 4 * MS}};
+    play_on((model_machine){.cpus = 2}, flood, fixed(10, 16));
+    /* In step they would reach 1111/s, and perfectly spread 2000/s. */
+    assert_in_range(throughput(), 1650, 2000);
+}
+
 /* Longer than the model stores, so most of it is generated twice. */
 static void a_huge_backlog_keeps_its_tasks(void **state) {
     (void)state;
@@ -221,6 +230,7 @@ int main(void) {
         cmocka_unit_test(the_machines_delays_add_to_latency),
         cmocka_unit_test(a_caller_that_runs_a_task_delays_the_arrivals_behind_it),
         cmocka_unit_test(clients_obey_littles_law),
+        cmocka_unit_test(equal_tasks_in_a_flood_do_not_fall_into_step),
         cmocka_unit_test(a_huge_backlog_keeps_its_tasks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

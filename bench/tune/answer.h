@@ -1,0 +1,63 @@
+/* What `tune` found, and how sure it is. */
+#ifndef BENCH_TUNE_ANSWER_H
+#define BENCH_TUNE_ANSWER_H
+
+#include "bench/tune/evidence.h"
+#include "bench/tune/search/diagnose.h"
+#include "bench/tune/search/knee.h"
+
+typedef enum {
+    ANSWER_CONFIRMED,
+    ANSWER_UNCONFIRMED, /* the model's advice: see the job's doubt, or else the budget ran out */
+    ANSWER_REFUTED,     /* the model's advice missed in real runs, and nothing better was found */
+    ANSWER_IMPOSSIBLE,
+} answer_kind;
+
+typedef struct {
+    answer_kind kind;
+    GPtrArray *tried; /* of tune_evidence *, in order */
+    /* One of those: the advice; or, if impossible, the nearest thing possible, or NULL. */
+    const tune_evidence *shown;
+    const tune_evidence *closest; /* if impossible: real runs that bore it out, or NULL */
+
+    /* From the model, as corrected by every real run. */
+    double highest_load;
+    tune_forecast one_fewer;   /* with max one lower; zeroes if that was not open to choice */
+    tune_forecast doubled;     /* at twice the user's load */
+    double unavoidable_misses; /* the share of single runs that any pool misses, if notable */
+    tune_diagnosis diagnosis;
+
+    /* With no target. */
+    double peak_per_s;
+    bool has_fit, fit_is_measured;
+    usl_fit fit;
+} tune_answer;
+
+static inline void answer_clear(tune_answer *answer) {
+    if (answer->tried)
+        g_ptr_array_unref(answer->tried);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tune_answer, answer_clear)
+
+static inline bool answer_is_feasible(const tune_answer *answer) {
+    return answer->kind <= ANSWER_UNCONFIRMED;
+}
+
+/* Adds evidence, with no runs yet, to those tried. */
+static inline tune_evidence *answer_try(const tune_job *job, tune_answer *answer,
+                                        const model_pool *pool, double load, GError **error) {
+    if (!answer->tried)
+        answer->tried = g_ptr_array_new_with_free_func((GDestroyNotify)evidence_free);
+    tune_evidence *evidence = evidence_new(job, pool, load, answer->tried->len, error);
+    if (evidence)
+        g_ptr_array_add(answer->tried, evidence);
+    return evidence;
+}
+
+/* The fewest threads that meet the job's target. Corrects the job's question as it goes. */
+bool answer_target(tune_job *job, tune_answer *answer, GError **error);
+
+/* For a job with no target. */
+bool answer_knee(tune_job *job, tune_answer *answer, GError **error);
+
+#endif

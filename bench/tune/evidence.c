@@ -1,0 +1,124 @@
+#include "bench/tune/evidence.h"
+
+#include "bench/simulate/translate.h"
+#include "bench/trial/trial.h"
+#include "bench/trial/workload.h"
+#include "results/statistics.h"
+
+#include <math.h>
+
+enum { TWINS_WITHOUT_RUNS = 5 };
+
+/* Near saturation a small error in the costs is a large one in latency, which a few more threads
+ * would cure. So one pool's runs may move the margin only this far. */
+static const double most_margin_step = 1.3;
+
+static GPtrArray *records_new(void) {
+    return g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+}
+
+tune_evidence *evidence_new(const tune_job *job, const model_pool *pool, double load,
+                            unsigned serial, GError **error) {
+    tune_evidence made = {.pool = *pool, .load = load};
+    if (!job_point(job, pool, load, true, &made.twin_point, error) ||
+        !job_point(job, pool, load, job->doubt == DOUBT_MACHINE, &made.real_point, error))
+        return NULL;
+    double seed = settings_number(&made.twin_point, SETTING_SEED) + 1 + serial;
+    made.real_point.values[SETTING_SEED] = value_of_number(SETTING_SEED, fmod(seed, 1e15));
+    made.twin_point.values[SETTING_SEED] = made.real_point.values[SETTING_SEED];
+    if (job->log) {
+        made.log = log_of(&made.twin_point, error);
+        if (!made.log)
+            return NULL;
+    }
+    made.runs = records_new();
+    made.twins = records_new();
+    return g_memdup2(&made, sizeof made);
+}
+
+void evidence_free(tune_evidence *evidence) {
+    if (evidence->log)
+        log_free(evidence->log);
+    g_ptr_array_unref(evidence->runs);
+    g_ptr_array_unref(evidence->twins);
+    g_free(evidence);
+}
+
+trial_record *evidence_predict(const tune_evidence *evidence, const model_machine *host,
+                               unsigned repeat) {
+    workload_spec spec = workload_of(&evidence->twin_point, evidence->log, repeat);
+    trial_record *record = record_new();
+    record->repeat = repeat;
+    model_record(&spec, &evidence->pool, host, record);
+    return record;
+}
+
+static void add_twin(const tune_job *job, tune_evidence *evidence) {
+    g_ptr_array_add(evidence->twins,
+                    evidence_predict(evidence, &job->question.host, evidence->twins->len));
+}
+
+void evidence_add_twins(const tune_job *job, tune_evidence *evidence) {
+    while (evidence->twins->len < (job->log ? 1 : TWINS_WITHOUT_RUNS))
+        add_twin(job, evidence);
+}
+
+bool evidence_add_run(tune_job *job, tune_evidence *evidence, GError **error) {
+    g_autofree char *doing =
+        g_strdup_printf("real run %u of %u threads", evidence->runs->len + 1, evidence->pool.max);
+    job_show(job, doing);
+    add_twin(job, evidence);
+    trial_record *run = trial_run(job->shared, &evidence->real_point, evidence->runs->len, error);
+    if (!run)
+        return request_locate(job->flags, error);
+    g_ptr_array_add(evidence->runs, run);
+    return run->status == TRIAL_OK ||
+           failure(error, "a real run of %u threads gave no result (%s): %s", evidence->pool.max,
+                   trial_status_name(run->status), run->cause);
+}
+
+double records_median(const GPtrArray *records, metric_id metric) {
+    g_autofree double *values = g_new(double, records->len + 1);
+    for (unsigned i = 0; i < records->len; i++)
+        values[i] = ((const trial_record *)g_ptr_array_index(records, i))->values[metric];
+    return statistics_median(values, records->len).median;
+}
+
+bool record_meets(const tune_job *job, const trial_record *record) {
+    return record->values[job->metric] <= job->question.limit_ns &&
+           record->values[METRIC_LOST_SHARE] < TUNE_MOST_LOST;
+}
+
+/* The median, over the runs, of the real value over what `host` predicts; 1 if there is none. */
+static double real_over_model(const tune_evidence *evidence, const model_machine *host,
+                              metric_id metric) {
+    g_autofree double *ratios = g_new(double, evidence->runs->len + 1);
+    size_t count = 0;
+    for (unsigned i = 0; i < evidence->runs->len; i++) {
+        const trial_record *run = g_ptr_array_index(evidence->runs, i);
+        g_autoptr(trial_record) twin = evidence_predict(evidence, host, i);
+        if (run->values[metric] > 0 && twin->values[metric] > 0)
+            ratios[count++] = run->values[metric] / twin->values[metric];
+    }
+    return count ? statistics_median(ratios, count).median : 1;
+}
+
+/* In order of cause: CPU time stretches service time, and service time stretches the queue. */
+void evidence_correct(const tune_job *job, const tune_evidence *evidence, tune_question *question) {
+    model_machine *host = &question->host;
+    model_costs *costs = &host->costs;
+    tune_demand demand = question_demand(question, 1);
+    double cpu_ratio = real_over_model(evidence, host, METRIC_CPU_PER_TASK);
+    costs->slowdown = (1 + costs->slowdown) * cpu_ratio - 1;
+    costs->switch_cpu_ns *= cpu_ratio;
+    costs->dispatch_ns *= cpu_ratio;
+
+    if (demand.held_ns[RESOURCE_THREADS] > demand.held_ns[RESOURCE_CPU]) {
+        double service_ns = records_median(evidence->runs, METRIC_SERVICE_MEAN);
+        double ratio = real_over_model(evidence, host, METRIC_SERVICE_MEAN);
+        costs->extra_block.ns = fmax(costs->extra_block.ns + service_ns * (1 - 1 / ratio), 0);
+    }
+    question->margin =
+        CLAMP(real_over_model(evidence, host, job->metric), question->margin / most_margin_step,
+              question->margin * most_margin_step);
+}

@@ -1,0 +1,276 @@
+#include "bench/tune/job.h"
+
+#include "bench/pools/pool.h"
+#include "bench/simulate/translate.h"
+#include "bench/sweep/plan.h"
+#include "bench/trial/workload.h"
+
+#include <math.h>
+
+enum {
+    USUAL_PASSES = 3,
+    TASKS_BEYOND_TO_CONFIRM = 10,
+    MOST_SEARCHED_REQUESTS = 200000,
+    /* No repeat of `run` has this number, so the search sees none of the seeds that check it. */
+    SEARCH_REPEAT = 1 << 20,
+};
+
+/* The rest of the budget is for the search. */
+static const double real_share = 0.85;
+static const double full_effort_budget_ns = 20e9;
+
+static void give_number(settings *point, setting_id id, double number) {
+    const value_form *form = setting_bare_form(id);
+    settings_give(point, id, value_of_number(id, amount_round(form->parts[0], number)));
+}
+
+/* Without the last digits that multiplying leaves. */
+static double tidy(double value) {
+    double unit = pow(10, 5 - floor(log10(value)));
+    return value > 0 ? round(value * unit) / unit : 0;
+}
+
+static void give_load(const tune_job *job, double load, settings *point) {
+    const workload_spec *spec = &job->question.workload;
+    if (spec->load == LOAD_LOG) {
+        double speed = settings_number(&job->given, SETTING_LOG_SPEED);
+        give_number(point, SETTING_LOG_SPEED, tidy((speed > 0 ? speed : 1) * load));
+        if (job->doubt == DOUBT_PART_OF_LOG) {
+            give_number(point, SETTING_LOG_FROM, job->log_from_ns);
+            give_number(point, SETTING_LOG_TO, job->log_to_ns);
+        }
+        return;
+    }
+    g_auto(scaled_workload) scaled;
+    scaled_workload_init(&scaled, spec, load);
+    give_number(point, SETTING_DURATION, job->run_ns);
+    give_number(point, SETTING_WARMUP, job->warmup_ns);
+    if (spec->load == LOAD_CLIENTS)
+        give_number(point, SETTING_CLIENTS, scaled.spec.clients);
+    if (spec->load == LOAD_RATE)
+        give_number(point, SETTING_RATE, tidy(scaled.spec.arrival.rate_per_s));
+    double final_rate[FORM_MAX_PARTS] = {tidy(scaled.spec.arrival.final_rate_per_s)};
+    if (spec->arrival.kind == ARRIVAL_RAMP)
+        settings_give(point, SETTING_ARRIVAL,
+                      value_of_form(SETTING_ARRIVAL, ARRIVAL_RAMP, final_rate));
+}
+
+bool job_point(const tune_job *job, const model_pool *pool, double load, bool simulated,
+               settings *point, GError **error) {
+    *point = job->given;
+    give_number(point, SETTING_CORE, pool->core);
+    give_number(point, SETTING_MAX, pool->max);
+    if (pool->capacity > 0)
+        give_number(point, SETTING_CAPACITY, (double)pool->capacity);
+    give_load(job, load, point);
+    settings_give(point, SETTING_SIMULATE, value_of_form(SETTING_SIMULATE, simulated, NULL));
+    if (!simulated)
+        settings_give(point, SETTING_OVERHEADS, NULL);
+    return point_resolve(job->shared, point, error) == POINT_OK;
+}
+
+double job_spent_ns(const tune_job *job) {
+    return 1e3 * (double)(g_get_monotonic_time() - job->bar.started_us);
+}
+
+static double budget_ns(const tune_job *job) {
+    return settings_number(&job->whole, SETTING_BUDGET);
+}
+
+static double task_ns(const tune_job *job) {
+    return question_demand(&job->question, 1).held_ns[RESOURCE_THREADS];
+}
+
+/* With the time that its last tasks take to finish. */
+static double whole_run_ns(const tune_job *job) {
+    return job->warmup_ns + job->run_ns + 3 * task_ns(job);
+}
+
+bool job_has_time_for(const tune_job *job, unsigned runs) {
+    return job_spent_ns(job) + runs * whole_run_ns(job) <= 0.95 * budget_ns(job);
+}
+
+void job_show(tune_job *job, const char *doing) {
+    double spent_ns = job_spent_ns(job);
+    double left_ns = fmin(job->passes_needed * whole_run_ns(job), budget_ns(job) - spent_ns);
+    progress_show(&job->bar, spent_ns / budget_ns(job), left_ns / 1e9, doing);
+}
+
+/* ---- The question ---- */
+
+static bool check_tunable(const settings *given, const settings *point, GError **error) {
+    const pool_kind *pool = pool_find(settings_text(point, SETTING_POOL));
+    if (!pool_honours(pool, SETTING_MAX) || !pool_honours(pool, SETTING_CAPACITY))
+        return bad_input(error, "pool: %s has no max and capacity to tune", pool->name);
+    if (given->given[SETTING_PRESET])
+        return bad_input(error, "preset: has no bound on its queue or its threads; leave it out");
+    if (settings_unbounded(point, SETTING_CAPACITY))
+        return bad_input(error, "%s: tune recommends only bounded queues; leave it out",
+                         given->given[SETTING_CAPACITY] ? "capacity" : "queue");
+    if (settings_unbounded(point, SETTING_MAX))
+        return bad_input(error, "max: tune recommends only bounded pools; leave it out");
+    bool floods = point->values[SETTING_SHAPE];
+    if (floods && given->given[SETTING_SLO])
+        return bad_input(error, "slo: a flood has no latency; give a rate, clients or a log");
+    if (given->given[SETTING_SLO] && settings_number(given, SETTING_SLO) == 0)
+        return bad_input(error, "slo: must be above 0");
+    return true;
+}
+
+/* Checks the settings as `simulate` would, and completes them. */
+static bool resolve(tune_job *job, settings *point, GError **error) {
+    g_autoptr(request) simulated = request_new();
+    request_overlay(simulated, job->flags);
+    request_set(simulated, SETTING_SIMULATE, "yes");
+    g_autoptr(GPtrArray) cases = g_ptr_array_new();
+    g_ptr_array_add(cases, simulated);
+    if (!request_single(job->flags, job->shared->host->usable_cpus, &job->given, error))
+        return false;
+    g_autoptr(sweep_plan) plan = sweep_plan_new(job->shared, cases, error);
+    if (!plan)
+        return false;
+    job->shared->quiet = true;
+    job->whole = plan->whole;
+    *point = plan_point(plan, 0)->point;
+    return check_tunable(&job->given, point, error) || request_locate(job->flags, error);
+}
+
+static request_log sample_of(const request_log *log) {
+    request_log sample = *log;
+    for (int64_t span_ns = log->span_ns; sample.count > MOST_SEARCHED_REQUESTS && span_ns > 0;) {
+        span_ns = (int64_t)(0.9 * span_ns * MOST_SEARCHED_REQUESTS / (double)sample.count);
+        sample = log_busiest(log, span_ns);
+    }
+    return sample;
+}
+
+static bool pose_question(tune_job *job, const settings *point, GError **error) {
+    static const double percentiles[] = {
+        [SLO_MEAN] = 0, [SLO_P50] = 50, [SLO_P90] = 90, [SLO_P99] = 99, [SLO_MAX] = 100};
+    if (point->values[SETTING_LOG]) {
+        job->log = log_of(point, error);
+        if (!job->log)
+            return false;
+        job->sample = sample_of(job->log);
+    }
+    const bool *given = job->given.given;
+    int statistic = given[SETTING_SLO] ? settings_form(&job->whole, SETTING_SLO) : SLO_P99;
+    job->metric = METRIC_LATENCY_MEAN + statistic;
+    model_pool pool = model_pool_of(point);
+    double room = settings_number(point, SETTING_THREAD_LIMIT) -
+                  settings_number(point, SETTING_CLIENTS) - 100;
+    unsigned least_max = given[SETTING_MAX]    ? pool.max
+                         : given[SETTING_CORE] ? MAX(pool.core, 1)
+                                               : 1;
+    job->question = (tune_question){
+        .workload = workload_of(point, job->log ? &job->sample : NULL, SEARCH_REPEAT),
+        .load =
+            point->values[SETTING_SHAPE] ? 1 : 1 + settings_number(&job->whole, SETTING_HEADROOM),
+        .percentile = percentiles[statistic],
+        .limit_ns = settings_number(&job->whole, SETTING_SLO),
+        .pool = pool,
+        .core_fixed = given[SETTING_CORE],
+        .max_fixed = given[SETTING_MAX],
+        .capacity_fixed = given[SETTING_CAPACITY] || pool.capacity == 0,
+        .least_max = least_max,
+        .most_max = given[SETTING_MAX] ? pool.max : fmax(fmin(room, TUNE_MOST_THREADS), least_max),
+        .margin = 1,
+        .effort = CLAMP(budget_ns(job) / full_effort_budget_ns, 0.1, 1),
+    };
+    return model_machine_of(point, job->shared->host, &job->question.host, error);
+}
+
+/* ---- The real runs ---- */
+
+static double real_time_ns(const tune_job *job) {
+    return real_share * budget_ns(job);
+}
+
+/* A whole replay holds every request, so it never lacks samples. */
+static void plan_replays(tune_job *job) {
+    double load = job->question.load;
+    job->run_ns = (double)job->log->span_ns / load;
+    job->enough_budget_ns = whole_run_ns(job) / real_share;
+    if (whole_run_ns(job) <= real_time_ns(job)) {
+        if (!job->whole.given[SETTING_REPEAT])
+            job->passes_needed = CLAMP(real_time_ns(job) / 2 / whole_run_ns(job), 1, USUAL_PASSES);
+        return;
+    }
+    job->doubt = DOUBT_PART_OF_LOG;
+    job->passes_needed = 1;
+    job->run_ns = real_time_ns(job) / 5;
+    request_log busiest = log_busiest(job->log, (int64_t)(job->run_ns * load));
+    double speed = settings_number(&job->given, SETTING_LOG_SPEED);
+    speed = speed > 0 ? speed : 1;
+    job->log_from_ns =
+        settings_number(&job->given, SETTING_LOG_FROM) + busiest.requests[0].arrival_ns * speed;
+    job->log_to_ns = job->log_from_ns + job->run_ns * load * speed;
+}
+
+/* The question's runs are as long as they should be, and the real ones as long as they can be:
+ * short enough for a second try if that leaves enough samples, and otherwise for one. */
+static void plan_runs(tune_job *job) {
+    tune_question *question = &job->question;
+    workload_spec *spec = &question->workload;
+    bool own_length = job->given.given[SETTING_DURATION] || spec->arrival.kind == ARRIVAL_RAMP;
+    if (!own_length)
+        spec->duration_ns = (int64_t)rounded_up(fmax(1e9, (double)question_least_run_ns(question)));
+    if (!job->given.given[SETTING_WARMUP])
+        spec->warmup_ns = MAX(spec->warmup_ns, (int64_t)rounded_up(3 * task_ns(job)));
+    job->warmup_ns = (double)spec->warmup_ns;
+
+    double per_s = question_rate_per_s(question) * question->load;
+    double beyond = question->limit_ns > 0 ? TASKS_BEYOND_TO_CONFIRM : 1;
+    double enough_ns = question_tasks_for(question, beyond) * 1e9 / per_s / job->passes_needed;
+    if (spec->arrival.kind == ARRIVAL_BURSTS)
+        enough_ns = fmax(enough_ns, (double)spec->arrival.period_ns);
+    double fixed_ns = whole_run_ns(job), share_ns = real_time_ns(job) / job->passes_needed;
+    double shorter_ns = fmax(share_ns / (question->limit_ns > 0 ? 2 : 4) - fixed_ns, enough_ns);
+    job->run_ns = own_length ? spec->duration_ns : fmin(spec->duration_ns, rounded_up(shorter_ns));
+    job->enough_budget_ns =
+        job->passes_needed * (fmax(job->run_ns, enough_ns) + fixed_ns) / real_share;
+    if (job->run_ns >= enough_ns && whole_run_ns(job) <= share_ns)
+        return;
+    job->doubt = DOUBT_FEW_SAMPLES;
+    job->passes_needed = 1;
+    if (!own_length)
+        job->run_ns = fmin(job->run_ns, rounded_down(real_time_ns(job) / 5));
+}
+
+static void check_machine(tune_job *job) {
+    settings point;
+    g_autoptr(GError) reason = NULL;
+    model_pool pool = job->question.pool;
+    if (settings_on(&job->given, SETTING_SIMULATE))
+        job->unavailable = g_strdup("--simulate leaves out the real runs");
+    else if (!job_point(job, &pool, job->question.load, false, &point, &reason))
+        job->unavailable = g_strndup(reason->message, strcspn(reason->message, ";"));
+    else if (settings_on(&point, SETTING_SIMULATE))
+        job->unavailable = g_strdup("a CPU quota cannot be set here");
+    if (job->unavailable)
+        job->doubt = DOUBT_MACHINE;
+}
+
+tune_job *job_open(lab *shared, request *flags, GError **error) {
+    g_autoptr(tune_job) job = g_new0(tune_job, 1);
+    *job = (tune_job){.shared = shared, .flags = flags, .bar = progress_begin()};
+    settings point;
+    if (!resolve(job, &point, error) || !pose_question(job, &point, error))
+        return NULL;
+    job->passes_needed = job->whole.given[SETTING_REPEAT]
+                             ? settings_number(&job->whole, SETTING_REPEAT)
+                             : USUAL_PASSES;
+    if (job->log)
+        plan_replays(job);
+    else
+        plan_runs(job);
+    check_machine(job);
+    return g_steal_pointer(&job);
+}
+
+void job_close(tune_job *job) {
+    if (job->log)
+        log_free(job->log);
+    g_free(job->unavailable);
+    g_free(job);
+}

@@ -1,0 +1,16 @@
+bench_sources += files(
+  'evidence.c',
+  'job.c',
+  'output/json.c',
+  'output/paste.c',
+  'output/records.c',
+  'output/text.c',
+  'output/words.c',
+  'search/diagnose.c',
+  'search/judge.c',
+  'search/knee.c',
+  'search/question.c',
+  'search/size.c',
+  'target.c',
+  'throughput.c',
+)

@@ -1,0 +1,106 @@
+#include "results/formats/json.h"
+#include "bench/tune/output/paste.h"
+#include "bench/tune/output/records.h"
+#include "bench/tune/output/show.h"
+#include "bench/tune/output/words.h"
+#include "results/summary.h"
+
+#include <math.h>
+
+/* The sizes, and whatever else the user said about the pool. */
+static json_t *settings_json(const tune_job *job, const settings *point) {
+    json_t *json = json_object();
+    for (int id = SETTING_POOL; id < FIRST_LOAD_SETTING; id++) {
+        const parsed_value *value = point->values[id];
+        bool is_size = id >= SETTING_QUEUE && id <= SETTING_KEEP_ALIVE;
+        if (!value || point->idle[id] || !(is_size || job->given.given[id]))
+            continue;
+        bool is_count = id >= SETTING_CAPACITY && id <= SETTING_MAX;
+        json_put(json, setting_table[id].name,
+                 is_count ? json_from_number(value->number) : json_from_text(value->text));
+    }
+    return json;
+}
+
+static json_t *records_json(const tune_job *job, const settings *point, const GPtrArray *records) {
+    if (records->len == 0)
+        return json_null();
+    g_autoptr(dataset) data = records_of_point(job, point, records);
+    return summary_point_json(data, 0);
+}
+
+static json_t *load_json(const tune_job *job, double load) {
+    const workload_spec *spec = &job->question.workload;
+    json_t *json = json_object();
+    json_put(json, "multiple", json_from_number(load));
+    if (spec->load == LOAD_CLIENTS)
+        json_put(json, "clients", json_from_number(scaled_clients(spec, load)));
+    else if (spec->load != LOAD_FLOOD)
+        json_put(json, "rate_per_s", json_from_number(question_rate_per_s(&job->question) * load));
+    return json;
+}
+
+static void put_advice(json_t *json, const tune_job *job, const tune_answer *answer) {
+    if (answer->highest_load > 0)
+        json_put(json, "highest_load", load_json(job, answer->highest_load));
+    if (job->question.workload.load != LOAD_FLOOD)
+        json_put(json, "twice_the_load",
+                 json_pack("{sb so so so}", "simulated", true, "latency_ns",
+                           json_from_number(round(answer->doubled.latency_ns)), "lost_share",
+                           json_from_number(answer->doubled.lost_share), "throughput_per_s",
+                           json_from_number(answer->doubled.throughput_per_s)));
+    if (answer->has_fit)
+        json_put(json, "usl",
+                 json_pack("{sb sf sf sf sf so}", "simulated", !answer->fit_is_measured,
+                           "single_thread_per_s", answer->fit.single_per_s, "contention",
+                           answer->fit.contention, "coherence", answer->fit.coherence, "r_squared",
+                           answer->fit.r_squared, "peak_threads",
+                           json_from_number(usl_peak_threads(answer->fit))));
+    json_t *paste = json_object();
+    for (const paste_format *format = paste_formats; format->key; format++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        format->write(text, &answer->shown->pool);
+        json_put(paste, format->key, json_from_text(text->str));
+    }
+    json_put(json, "paste", paste);
+}
+
+static void put_obstacle(json_t *json, const tune_job *job, const tune_answer *answer) {
+    const tune_diagnosis *found = &answer->diagnosis;
+    json_put(json, "bottleneck", json_string(words_bottleneck(found)));
+    if (found->enough_units)
+        json_put(json, found->resource == RESOURCE_CPU ? "cpus_needed" : "downstream_needed",
+                 json_integer(found->enough_units));
+    const tune_evidence *shown = answer->shown;
+    if (shown)
+        json_put(json, "nearest",
+                 json_pack("{so so so so}", "settings", settings_json(job, &shown->twin_point),
+                           "slo_ns", json_from_number(round(found->nearest.limit_ns)), "load",
+                           load_json(job, shown->load), "predicted",
+                           records_json(job, &shown->twin_point, shown->twins)));
+}
+
+json_t *answer_json(const tune_job *job, const tune_answer *answer) {
+    g_auto(answer_words) words = words_for(job, answer);
+    bool feasible = answer_is_feasible(answer), impossible = answer->kind == ANSWER_IMPOSSIBLE;
+    const tune_evidence *evidence = impossible ? answer->closest : answer->shown;
+    json_t *json = json_pack(
+        "{sb sb so so so}", "feasible", feasible, "confirmed", answer->kind == ANSWER_CONFIRMED,
+        "recommended", feasible ? settings_json(job, &evidence->twin_point) : json_null(),
+        "predicted",
+        evidence ? records_json(job, &evidence->twin_point, evidence->twins) : json_null(),
+        "measured",
+        evidence ? records_json(job, &evidence->real_point, evidence->runs) : json_null());
+    json_put(json, "slo", json_from_text(settings_text(&job->whole, SETTING_SLO)));
+    json_put(json, "load", load_json(job, job->question.load));
+    json_put(json, "summary", json_from_text(words.headline));
+    json_put(json, "confirmation", json_from_text(words.status));
+    json_put(json, "reason", json_from_text(words.reason));
+    json_put(json, "caveat", json_from_text(words.caveat));
+    if (feasible)
+        put_advice(json, job, answer);
+    if (impossible)
+        put_obstacle(json, job, answer);
+    json_put(json, "elapsed_ns", json_from_number(job_spent_ns(job)));
+    return json;
+}

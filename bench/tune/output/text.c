@@ -1,0 +1,84 @@
+#include "bench/tune/output/paste.h"
+#include "bench/tune/output/show.h"
+#include "bench/tune/output/words.h"
+#include "results/formats/columns.h"
+
+enum { WIDTH = 100, LABEL_WIDTH = 13 };
+
+static void put_wrapped(GString *out, const char *text) {
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    long column = 0;
+    for (char **word = words; *word; word++) {
+        long width = g_utf8_strlen(*word, -1);
+        bool breaks = column + 1 + width > WIDTH;
+        if (column > 0)
+            g_string_append_c(out, breaks ? '\n' : ' ');
+        column = breaks || column == 0 ? width : column + 1 + width;
+        g_string_append(out, *word);
+    }
+    g_string_append_c(out, '\n');
+}
+
+static void put_row(columns *table, const tune_evidence *shown, metric_id metric) {
+    const metric_info *info = &metric_table[metric];
+    columns_left(table, info->label);
+    columns_right(table, quantity(records_median(shown->twins, metric), info->unit).text);
+    if (shown->runs->len > 0)
+        columns_right(table, quantity(records_median(shown->runs, metric), info->unit).text);
+    columns_end_row(table);
+}
+
+static void put_table(GString *out, const tune_job *job, const tune_evidence *shown) {
+    bool timed = job->question.workload.load != LOAD_FLOOD;
+    bool has_headroom = shown->load == job->question.load && shown->load > 1;
+    short_text headroom =
+        short_format(" (with %s headroom)", quantity_round(shown->load - 1, "share").text);
+    g_autoptr(columns) table = columns_new();
+    columns_left(table,
+                 short_format("%s %s%s", timed ? "At" : "In", words_load(job, shown->load).text,
+                              has_headroom ? headroom.text : "")
+                     .text);
+    columns_right(table, shown->runs->len ? "predicted" : "simulated");
+    if (shown->runs->len > 0)
+        columns_right(table, "measured");
+    columns_end_row(table);
+    if (timed) {
+        put_row(table, shown, job->metric);
+        put_row(table, shown,
+                job->metric == METRIC_LATENCY_P50 ? METRIC_LATENCY_P99 : METRIC_LATENCY_P50);
+        put_row(table, shown, METRIC_LOST_SHARE);
+    }
+    put_row(table, shown, METRIC_THROUGHPUT);
+    g_string_append_c(out, '\n');
+    columns_append_to(table, out);
+}
+
+static void put_settings(GString *out, const model_pool *pool) {
+    g_string_append_c(out, '\n');
+    for (const paste_format *format = paste_formats; format->key; format++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        format->write(text, pool);
+        g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+        for (char **line = lines; *line; line++)
+            g_string_append_printf(out, "%-*s%s\n", LABEL_WIDTH, line == lines ? format->label : "",
+                                   *line);
+    }
+}
+
+char *answer_text(const tune_job *job, const tune_answer *answer) {
+    g_auto(answer_words) words = words_for(job, answer);
+    g_autoptr(GPtrArray) sentences = words_in_order(&words);
+    GString *out = g_string_new(NULL);
+    unsigned before_table = answer_is_feasible(answer) ? 2 : sentences->len;
+    for (unsigned i = 0; i < before_table; i++)
+        put_wrapped(out, g_ptr_array_index(sentences, i));
+    if (answer->shown)
+        put_table(out, job, answer->shown);
+    if (!answer_is_feasible(answer))
+        return g_string_free(out, FALSE);
+    g_string_append_c(out, '\n');
+    for (unsigned i = before_table; i < sentences->len; i++)
+        put_wrapped(out, g_ptr_array_index(sentences, i));
+    put_settings(out, &answer->shown->pool);
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,332 @@
+#include "bench/tune/output/words.h"
+
+#include <math.h>
+
+static short_text figure(double value) {
+    return quantity_round(value, "");
+}
+
+static short_text time_of(double ns) {
+    return quantity_round(ns, "ns");
+}
+
+static short_text share_of(double share) {
+    return quantity_round(share, "share");
+}
+
+static short_text rate_of(double per_s) {
+    return short_format("%s/s",
+                        per_s < 100 ? figure(per_s).text : quantity_plain(round(per_s)).text);
+}
+
+static const char *plural(double count) {
+    return count == 1 ? "" : "s";
+}
+
+static const char *statistic(const tune_job *job) {
+    return setting_table[SETTING_SLO].forms[job->metric - METRIC_LATENCY_MEAN].word;
+}
+
+static short_text target(const tune_job *job, double limit_ns) {
+    return short_format("%s ≤ %s", statistic(job), time_of(limit_ns).text);
+}
+
+static short_text sizes(const model_pool *pool) {
+    short_text queue = short_format("capacity %zu", pool->capacity);
+    return short_format("core %u, max %u, %s", pool->core, pool->max,
+                        pool->capacity ? queue.text : "no queue");
+}
+
+short_text words_load(const tune_job *job, double load) {
+    const workload_spec *spec = &job->question.workload;
+    double clients = scaled_clients(spec, load);
+    switch (spec->load) {
+    case LOAD_RATE:
+        if (spec->arrival.kind == ARRIVAL_RAMP)
+            return short_format("a ramp to %s",
+                                rate_of(spec->arrival.final_rate_per_s * load).text);
+        return rate_of(spec->arrival.rate_per_s * load);
+    case LOAD_CLIENTS:
+        return short_format("%.0f client%s", clients, plural(clients));
+    case LOAD_LOG:
+        return short_format("%sx the log's load", figure(load).text);
+    default:
+        return short_format("a flood");
+    }
+}
+
+const char *words_bottleneck(const tune_diagnosis *diagnosis) {
+    static const char *const resources[] = {"threads", "cpu", "lock", "downstream"};
+    return diagnosis->obstacle == OBSTACLE_TASK       ? "task"
+           : diagnosis->obstacle == OBSTACLE_SETTINGS ? "settings"
+                                                      : resources[diagnosis->resource];
+}
+
+/* ---- What was confirmed ---- */
+
+static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
+    unsigned met = 0, runs = evidence->runs->len;
+    for (unsigned i = 0; i < runs; i++)
+        met += record_meets(job, g_ptr_array_index(evidence->runs, i));
+    bool on_jvm = g_str_equal(settings_text(&evidence->real_point, SETTING_POOL), "jdk");
+    if (job->log)
+        return short_format("%u of %u real replay%s%s", met, runs, plural(runs),
+                            on_jvm ? " on the JVM" : "");
+    return short_format("%u of %u real run%s of %s%s", met, runs, plural(runs),
+                        time_of(job->run_ns).text, on_jvm ? " on the JVM" : "");
+}
+
+static char *why_unconfirmed(const tune_job *job, const tune_evidence *shown) {
+    g_autofree char *budget = amount_format(AMOUNT_TIME, rounded_up(job->enough_budget_ns + 1e9));
+    const char *ran = shown->runs->len ? "" : " Every figure is simulated.";
+    switch (job->doubt) {
+    case DOUBT_MACHINE:
+        return g_strdup_printf("Not confirmed: %s.%s", job->unavailable, ran);
+    case DOUBT_FEW_SAMPLES:
+        if (job->given.given[SETTING_DURATION] &&
+            job->enough_budget_ns <= settings_number(&job->whole, SETTING_BUDGET))
+            return g_strdup("Not confirmed: runs of this duration give too few samples; leave "
+                            "--duration out.");
+        return g_strdup_printf("Not confirmed: real runs within the budget give too few samples; "
+                               "--budget %s would do.%s",
+                               budget, ran);
+    case DOUBT_PART_OF_LOG:
+        return g_strdup_printf("Not confirmed: the log outlasts the budget, so the figures below "
+                               "are for its busiest %s alone; --budget %s replays it whole.",
+                               time_of(job->log_to_ns - job->log_from_ns).text, budget);
+    default:
+        if (shown->runs->len == 0 || job->question.limit_ns == 0)
+            return g_strdup_printf("Not confirmed: the budget ran out.%s", ran);
+        return g_strdup_printf("Not confirmed: the budget ran out, with the target met in %s.",
+                               runs_met(job, shown).text);
+    }
+}
+
+static char *status_of_answer(const tune_job *job, const tune_answer *answer) {
+    const tune_evidence *closest = answer->closest;
+    switch (answer->kind) {
+    case ANSWER_CONFIRMED:
+        if (job->question.limit_ns == 0)
+            return g_strdup_printf("Confirmed: %u size%s had one real run each.",
+                                   answer->tried->len, plural(answer->tried->len));
+        return g_strdup_printf("Confirmed: it met the target in %s.",
+                               runs_met(job, answer->shown).text);
+    case ANSWER_UNCONFIRMED:
+        return why_unconfirmed(job, answer->shown);
+    case ANSWER_REFUTED:
+        return g_strdup_printf("It met the target in only %s. If other work was running, try "
+                               "again without it; or raise --budget.",
+                               runs_met(job, answer->shown).text);
+    default:
+        if (!closest)
+            return g_strdup("This comes from the simulator alone.");
+        return g_strdup_printf("The last pool tried (%s) measured %s %s, and met the target in %s.",
+                               sizes(&closest->pool).text, statistic(job),
+                               time_of(records_median(closest->runs, job->metric)).text,
+                               runs_met(job, closest).text);
+    }
+}
+
+/* ---- Advice ---- */
+
+static void explain_max(const tune_job *job, const tune_answer *answer, GString *out) {
+    const tune_question *question = &job->question;
+    const tune_evidence *shown = answer->shown;
+    tune_demand demand = question_demand(question, 1);
+    double per_s = job->log ? question_rate_per_s(question) * question->load
+                            : records_median(shown->twins, METRIC_THROUGHPUT);
+    g_string_append_printf(out, "A task holds a thread for %s, so %s are busy on average",
+                           time_of(demand.held_ns[RESOURCE_THREADS]).text,
+                           figure(per_s * demand.held_ns[RESOURCE_THREADS] / 1e9).text);
+    tune_forecast fewer = answer->one_fewer;
+    if (fewer.latency_ns == 0) {
+        g_string_append(out, ".");
+        return;
+    }
+    g_string_append_printf(out, "; with max %u, ", shown->pool.max - 1);
+    if (fewer.overloaded)
+        g_string_append(out, "the pool would be overloaded.");
+    else if (fewer.latency_ns > question->limit_ns)
+        g_string_append_printf(out, "%s would be %s.", statistic(job),
+                               time_of(fewer.latency_ns).text);
+    else
+        g_string_append(out, "there is too little margin to meet the target run after run.");
+}
+
+static char *reason_for_target(const tune_job *job, const tune_answer *answer) {
+    const model_pool *pool = &answer->shown->pool;
+    GString *out = g_string_new(NULL);
+    explain_max(job, answer, out);
+    if (job->question.core_fixed || pool->max == 1)
+        return g_string_free(out, FALSE);
+    if (pool->threads_first)
+        g_string_append(out, " Core can be small, since this pool adds threads before it queues.");
+    else if (pool->core == pool->max && pool->capacity > 0)
+        g_string_append(out,
+                        " Core equals max, since this pool grows only once its queue is full.");
+    return g_string_free(out, FALSE);
+}
+
+static char *reason_for_knee(const tune_job *job, const tune_answer *answer) {
+    static const char *const limits[] = {"the most threads allowed", "the CPUs", "the lock",
+                                         "the downstream slots"};
+    const tune_question *question = &job->question;
+    tune_demand demand = question_demand(question, question->most_max);
+    tune_resource scarcest = demand_scarcest(&demand, RESOURCE_THREADS);
+    bool load_limits = question->workload.load != LOAD_FLOOD &&
+                       answer->peak_per_s < 0.8 * demand_ceiling_per_s(&demand, scarcest);
+    return g_strdup_printf("More threads add little: the best of the sizes tried reached %s, a "
+                           "ceiling set by %s. Give --slo to size for latency.",
+                           rate_of(answer->peak_per_s).text,
+                           load_limits ? "the load itself" : limits[scarcest]);
+}
+
+static char *scaling_of(const tune_answer *answer) {
+    double peak = usl_peak_threads(answer->fit);
+    short_text top = short_format("peaks at %.0f thread%s", peak, plural(round(peak)));
+    return g_strdup_printf(
+        "Universal Scalability Law, fitted to %s throughput: %s for one thread, "
+        "contention %s, coherence %s, R² %s; the fitted curve %s.",
+        answer->fit_is_measured ? "measured" : "simulated", rate_of(answer->fit.single_per_s).text,
+        figure(answer->fit.contention).text, figure(answer->fit.coherence).text,
+        figure(answer->fit.r_squared).text, isfinite(peak) ? top.text : "has no peak");
+}
+
+static char *overload_of(const tune_job *job, const tune_answer *answer) {
+    short_text lost = short_format("%s of tasks are refused, and the rest have",
+                                   share_of(answer->doubled.lost_share).text);
+    return g_strdup_printf("At twice your load (%s), %s %s %s (simulated).",
+                           words_load(job, 2).text,
+                           answer->doubled.lost_share > 0 ? lost.text : "no task is refused, with",
+                           statistic(job), time_of(answer->doubled.latency_ns).text);
+}
+
+static char *caveat_of(const tune_job *job, const tune_answer *answer) {
+    GString *out = g_string_new(NULL);
+    if (answer->unavoidable_misses > 0)
+        g_string_append_printf(out,
+                               " The target is so tight that about %.0f%% of short runs miss it "
+                               "with any pool.",
+                               100 * answer->unavoidable_misses);
+    if (job->log && job->sample.count < job->log->count)
+        g_string_append_printf(out, " The search played the log's busiest %zu requests.",
+                               job->sample.count);
+    if (job->log && job->log->count < 100)
+        g_string_append_printf(out, " A log of %zu request%s says little about a service.",
+                               job->log->count, plural((double)job->log->count));
+    if (job->log && !job->log->has_cpu && distribution_is_zero(&job->question.workload.task.cpu))
+        g_string_append(out, " Tasks are taken to use no CPU; give --cpu-share or --cpu.");
+    char *text = g_string_free(out, out->len == 0);
+    return text ? g_strchug(text) : NULL;
+}
+
+/* ---- No advice ---- */
+
+static char *shortage_of(const tune_job *job, const tune_diagnosis *found) {
+    static const char *const names[][2] = {{"threads", "threads"},
+                                           {"CPU", "CPUs"},
+                                           {"the lock", ""},
+                                           {"downstream", "downstream slots"}};
+    const char *const *name = names[found->resource];
+    GString *out = g_string_new(NULL);
+    g_string_append_printf(
+        out, "The %sbottleneck is %s: ", found->obstacle == OBSTACLE_TASK ? "next " : "", name[0]);
+    if (found->resource == RESOURCE_LOCK)
+        g_string_append_printf(out, "this load holds it for %s of the time",
+                               share_of(found->needed_units).text);
+    else
+        g_string_append_printf(out, "this load keeps %s %s busy, out of %s",
+                               figure(found->needed_units).text, name[1],
+                               figure(found->units).text);
+    if (found->needed_units < found->units && job->question.workload.load != LOAD_CLIENTS)
+        g_string_append(out, ", and its peaks make tasks wait too long");
+    g_string_append_c(out, '.');
+    if (found->enough_units)
+        g_string_append_printf(out, " It would take %u %s (simulated).", found->enough_units,
+                               name[1]);
+    return g_string_free(out, FALSE);
+}
+
+static char *obstacle_of(const tune_job *job, const tune_diagnosis *found) {
+    g_autofree char *shortage = found->resource_is_short ? shortage_of(job, found) : NULL;
+    if (found->obstacle == OBSTACLE_TASK)
+        return g_strdup_printf(
+            "The bottleneck is the task itself: with no waiting at all, %s is %s.%s%s",
+            statistic(job), time_of(found->alone_ns).text, shortage ? " " : "",
+            shortage ? shortage : "");
+    if (shortage)
+        return g_steal_pointer(&shortage);
+    const tune_question *question = &job->question;
+    return g_strdup_printf("The bottleneck is what you fixed:%s%s%s.",
+                           question->core_fixed ? " --core" : "",
+                           question->max_fixed ? " --max" : "",
+                           !question->capacity_fixed ? ""
+                           : question->pool.capacity ? " --capacity"
+                                                     : " --queue");
+}
+
+static answer_words words_for_impossible(const tune_job *job, const tune_answer *answer) {
+    const tune_diagnosis *found = &answer->diagnosis;
+    answer_words words = {
+        .headline =
+            g_strdup_printf("No pool meets %s at %s.", target(job, job->question.limit_ns).text,
+                            words_load(job, job->question.load).text),
+        .status = status_of_answer(job, answer),
+        .reason = obstacle_of(job, found),
+    };
+    if (!answer->shown)
+        return words;
+    bool lacks_headroom = found->nearest.load >= 1 && found->nearest.load < job->question.load;
+    words.nearest = g_strdup_printf(
+        "Nearest possible (simulated): %s at %s%s, with %s.",
+        target(job, found->nearest.limit_ns).text, words_load(job, found->nearest.load).text,
+        lacks_headroom ? ", which is your load with less --headroom" : "",
+        sizes(&answer->shown->pool).text);
+    return words;
+}
+
+answer_words words_for(const tune_job *job, const tune_answer *answer) {
+    if (answer->kind == ANSWER_IMPOSSIBLE)
+        return words_for_impossible(job, answer);
+    const tune_question *question = &job->question;
+    short_text pool = sizes(&answer->shown->pool), load = words_load(job, question->load);
+    short_text goal = target(job, question->limit_ns);
+    answer_words words = {.status = status_of_answer(job, answer)};
+    if (answer->kind == ANSWER_REFUTED) {
+        words.headline = g_strdup_printf("No pool was found that meets %s at %s in real runs. The "
+                                         "last one tried had %s.",
+                                         goal.text, load.text, pool.text);
+        return words;
+    }
+    words.caveat = caveat_of(job, answer);
+    if (question->workload.load != LOAD_FLOOD)
+        words.overload = overload_of(job, answer);
+    if (question->limit_ns == 0) {
+        words.headline =
+            g_strdup_printf("Use %s: the knee of throughput against threads.", pool.text);
+        words.reason = reason_for_knee(job, answer);
+        words.scaling = answer->has_fit ? scaling_of(answer) : NULL;
+        return words;
+    }
+    words.headline = g_strdup_printf("Use %s, for %s at %s.", pool.text, goal.text, load.text);
+    words.reason = reason_for_target(job, answer);
+    words.range = g_strdup_printf("The target holds up to %s (simulated).",
+                                  words_load(job, answer->highest_load).text);
+    return words;
+}
+
+GPtrArray *words_in_order(const answer_words *words) {
+    char *all[] = {words->headline, words->status,   words->reason,  words->nearest,
+                   words->range,    words->overload, words->scaling, words->caveat};
+    GPtrArray *sentences = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        if (all[i])
+            g_ptr_array_add(sentences, all[i]);
+    return sentences;
+}
+
+void words_clear(answer_words *words) {
+    GPtrArray *sentences = words_in_order(words);
+    g_ptr_array_set_free_func(sentences, g_free);
+    g_ptr_array_unref(sentences);
+}

@@ -1,0 +1,33 @@
+/* The answer in sentences, for the screen, the JSON and the report alike. */
+#ifndef BENCH_TUNE_OUTPUT_WORDS_H
+#define BENCH_TUNE_OUTPUT_WORDS_H
+
+#include "bench/tune/answer.h"
+#include "results/formats/quantity.h"
+
+/* Each is NULL where it does not apply. */
+typedef struct {
+    char *headline;
+    char *status; /* what real runs did and did not confirm */
+    char *reason;
+    char *nearest; /* to an impossible target */
+    char *range;   /* how much load the advice carries */
+    char *overload;
+    char *scaling; /* the fitted law */
+    char *caveat;
+} answer_words;
+
+answer_words words_for(const tune_job *job, const tune_answer *answer);
+void words_clear(answer_words *words);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(answer_words, words_clear)
+
+/* Those that apply (char *, borrowed), in the order above. */
+GPtrArray *words_in_order(const answer_words *words);
+
+/* A multiple of the user's load: "2400/s", "60 clients", "1.2x the log's speed". */
+short_text words_load(const tune_job *job, double load);
+
+/* In one word: "cpu", "lock", "downstream", "threads", "settings" or "task". */
+const char *words_bottleneck(const tune_diagnosis *diagnosis);
+
+#endif

@@ -1,0 +1,28 @@
+/* Why a target cannot be met, and the nearest thing that can. */
+#ifndef BENCH_TUNE_SEARCH_DIAGNOSE_H
+#define BENCH_TUNE_SEARCH_DIAGNOSE_H
+
+#include "bench/tune/search/size.h"
+
+typedef enum {
+    OBSTACLE_TASK,     /* the tasks take too long even with no waiting */
+    OBSTACLE_SETTINGS, /* what the user fixed */
+    OBSTACLE_RESOURCE,
+} tune_obstacle;
+
+typedef struct {
+    tune_obstacle obstacle;
+    double alone_ns;        /* the latency of tasks that never wait */
+    tune_resource resource; /* the scarcest */
+    double needed_units, units;
+    bool resource_is_short; /* if the tasks are too slow as well, for the nearest target */
+    unsigned enough_units;  /* of CPUs or downstream slots, to make it up; 0 if not known */
+
+    /* The question changed as little as will do: a looser target, nothing fixed, or less load. */
+    tune_question nearest;
+    tune_sizing nearest_sizing;
+} tune_diagnosis;
+
+tune_diagnosis diagnose(const tune_question *question, const tune_sizing *closest);
+
+#endif

@@ -1,0 +1,86 @@
+#include "bench/tune/search/judge.h"
+
+#include "workloads/model/mix.h"
+
+#include <math.h>
+
+/* A long run shows a backlog that grows slowly and a tail that is rare. Short runs show the luck
+ * that a user's own check will have, and the start from an empty pool. */
+enum { LONG_RUN_TASKS = 100000, SHORT_RUNS_TASKS = 120000, LEAST_RUNS = 3, RUNS_IN_A_LONG_RUN = 4 };
+
+/* A log and a ramp have a length of their own. */
+static bool can_stretch(const workload_spec *spec) {
+    return spec->load != LOAD_LOG &&
+           (spec->load != LOAD_RATE || spec->arrival.kind != ARRIVAL_RAMP);
+}
+
+static double ns_per_task(const tune_question *question, const model_pool *pool, double load) {
+    double per_s = question_rate_per_s(question) * load;
+    if (question->workload.load == LOAD_FLOOD || question->workload.load == LOAD_CLIENTS)
+        per_s = fmin(per_s, question_drain_per_s(question, pool->max));
+    return 1e9 / per_s;
+}
+
+static void set_length(workload_spec *spec, double duration_ns) {
+    if (!can_stretch(spec))
+        return;
+    spec->duration_ns = (int64_t)fmin(duration_ns, 1e17);
+    spec->warmup_ns = MIN(spec->warmup_ns, spec->duration_ns / 4);
+}
+
+static tune_forecast forecast_of(const tune_question *question, const model_result *result) {
+    const workload_outcome *books = &result->outcome;
+    return (tune_forecast){
+        .latency_ns = question_latency_ns(question, &result->latency) * question->margin,
+        .lost_share = (double)(books->rejected + books->dropped) / (double)MAX(books->offered, 1),
+        .throughput_per_s = (double)books->completed * 1e9 / (double)MAX(books->elapsed_ns, 1),
+        .overloaded = books->overloaded,
+    };
+}
+
+void judge_long_workload(const tune_question *question, const model_pool *pool, double load,
+                         scaled_workload *run) {
+    scaled_workload_init(run, &question->workload, load);
+    set_length(&run->spec,
+               fmax(question->effort * LONG_RUN_TASKS * ns_per_task(question, pool, load),
+                    RUNS_IN_A_LONG_RUN * (double)question_least_run_ns(question)));
+}
+
+tune_forecast judge_forecast(const tune_question *question, const model_pool *pool, double load) {
+    g_autofree model_result *result = g_new0(model_result, 1);
+    g_auto(scaled_workload) run;
+    judge_long_workload(question, pool, load, &run);
+    model_run(&run.spec, pool, &question->host, result);
+    return forecast_of(question, result);
+}
+
+bool forecast_meets(const tune_question *question, tune_forecast forecast) {
+    return !(forecast.latency_ns > question->limit_ns) && !forecast.overloaded;
+}
+
+double judge_missed_runs(const tune_question *question, const model_pool *pool, double load,
+                         double tolerated) {
+    g_autofree model_result *result = g_new0(model_result, 1);
+    g_auto(scaled_workload) run;
+    scaled_workload_init(&run, &question->workload, load);
+    double each_ns = ns_per_task(question, pool, load);
+    double longest_ns =
+        fmax(each_ns * SHORT_RUNS_TASKS / 10, (double)question_least_run_ns(question));
+    set_length(&run.spec, fmin((double)run.spec.duration_ns, longest_ns));
+    double tasks = (double)workload_end_ns(&run.spec) / each_ns;
+    unsigned runs = CLAMP(question->effort * SHORT_RUNS_TASKS / tasks, LEAST_RUNS, JUDGE_MOST_RUNS),
+             missed = 0;
+    for (unsigned i = 0; i < runs && missed <= tolerated * runs; i++) {
+        run.spec.seed = mix_nth(question->workload.seed, i);
+        model_run(&run.spec, pool, &question->host, result);
+        tune_forecast forecast = forecast_of(question, result);
+        missed += forecast.latency_ns > question->limit_ns || forecast.lost_share >= TUNE_MOST_LOST;
+    }
+    return (double)missed / runs;
+}
+
+bool judge_holds(const tune_question *question, const model_pool *pool, double load,
+                 double tolerated) {
+    return forecast_meets(question, judge_forecast(question, pool, load)) &&
+           judge_missed_runs(question, pool, load, tolerated) <= tolerated;
+}

@@ -1,0 +1,79 @@
+/* What the tuner is asked, in the model's terms, and what arithmetic alone says about it. */
+#ifndef BENCH_TUNE_SEARCH_QUESTION_H
+#define BENCH_TUNE_SEARCH_QUESTION_H
+
+#include "bench/simulate/model/model.h"
+
+/* The share of tasks that a pool may refuse or drop. */
+#define TUNE_MOST_LOST 0.001
+
+/* The largest pool that is considered, unless the user fixes a larger one. */
+enum { TUNE_MOST_THREADS = 4000 };
+
+typedef struct {
+    workload_spec workload; /* at the user's own load; its warm-up and duration make one run */
+    double load;            /* what to size for, as a multiple of that: 1 + headroom */
+    double percentile;      /* of latency; 0 for the mean */
+    double limit_ns;        /* 0: no target, so find the knee */
+
+    model_pool pool;
+    bool core_fixed, max_fixed, capacity_fixed;
+    unsigned least_core, least_max, most_max;
+
+    model_machine host;
+    double margin; /* real latency over the model's, beyond what the host's costs explain */
+    double effort; /* from 0 to 1: scales how many tasks each judgement simulates */
+} tune_question;
+
+typedef enum { RESOURCE_THREADS, RESOURCE_CPU, RESOURCE_LOCK, RESOURCE_DOWNSTREAM } tune_resource;
+enum { RESOURCE_COUNT = RESOURCE_DOWNSTREAM + 1 };
+
+/* For each resource, the mean time that a task holds one unit, and how many units there are. */
+typedef struct {
+    double held_ns[RESOURCE_COUNT];
+    double units[RESOURCE_COUNT];
+} tune_demand;
+
+tune_demand question_demand(const tune_question *question, unsigned threads);
+
+/* The tasks a second that the resource can carry; INFINITY if tasks do not use it. */
+double demand_ceiling_per_s(const tune_demand *demand, tune_resource resource);
+
+/* Of the resources from `first` on, the one with the lowest ceiling. */
+tune_resource demand_scarcest(const tune_demand *demand, tune_resource first);
+
+/* The most tasks a second that a pool of this size can finish. */
+double question_drain_per_s(const tune_question *question, unsigned threads);
+
+/* Mean arrivals a second at the user's own load; for clients and a flood, the most there can be. */
+double question_rate_per_s(const tune_question *question);
+
+/* The tasks that put `beyond` of them past the target's percentile. */
+double question_tasks_for(const tune_question *question, double beyond);
+
+/* The shortest run that shows how the pool behaves. */
+int64_t question_least_run_ns(const tune_question *question);
+
+double question_latency_ns(const tune_question *question, const histogram *latency);
+
+unsigned scaled_clients(const workload_spec *spec, double load);
+
+/* The workload at a multiple of its load. Not to be copied, since `spec` may point to `log`. */
+typedef struct {
+    workload_spec spec;
+    request_log log;
+} scaled_workload;
+
+void scaled_workload_init(scaled_workload *scaled, const workload_spec *spec, double load);
+void scaled_workload_clear(scaled_workload *scaled);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scaled_workload, scaled_workload_clear)
+
+/* The stretch of `span_ns` that holds the most requests, as a view into the log. Its arrivals
+ * keep their times, so the first is not at 0. */
+request_log log_busiest(const request_log *log, int64_t span_ns);
+
+/* To two digits, as a person would write it. */
+double rounded_up(double value);
+double rounded_down(double value);
+
+#endif

@@ -1,0 +1,29 @@
+/* The search for the smallest pool that meets a latency target, in the model alone. */
+#ifndef BENCH_TUNE_SEARCH_SIZE_H
+#define BENCH_TUNE_SEARCH_SIZE_H
+
+#include "bench/tune/search/judge.h"
+
+typedef struct {
+    bool feasible;
+    model_pool pool; /* if not feasible, the one that came closest */
+    tune_forecast forecast;
+    /* Shares of single runs: that may miss, and that any pool misses because the target is so
+     * near the tasks' own time. */
+    double tolerated, unavoidable;
+} tune_sizing;
+
+/* The question's pool at this max and, unless they are fixed, with as many core threads and a
+ * queue that empties in `wait_ns`. */
+model_pool size_pool_of(const tune_question *question, unsigned max, double wait_ns);
+
+/* The smallest max, with a queue to suit. */
+tune_sizing size_max(const tune_question *question);
+
+/* Lowers core for as long as the target holds at the question's load and at every lighter one. */
+void size_core(const tune_question *question, tune_sizing *sizing);
+
+/* The highest multiple of the user's load at which a feasible sizing holds, to within 1%. */
+double size_highest_load(const tune_question *question, const tune_sizing *sizing);
+
+#endif

@@ -1,0 +1,104 @@
+/* With no target: the model places the knee, and real runs on both sides of it settle it. */
+#include "bench/tune/answer.h"
+
+#include <math.h>
+
+enum { MOST_MOVES = 3, MOST_POINTS = 16 };
+
+/* Below the knee's own share, to allow for the noise of single runs. */
+static const double confirming_share = 0.9;
+
+static const GPtrArray *records_of(const tune_evidence *evidence) {
+    return evidence->runs->len ? evidence->runs : evidence->twins;
+}
+
+static double throughput_of(const tune_evidence *evidence) {
+    return records_median(records_of(evidence), METRIC_THROUGHPUT);
+}
+
+static bool loses_tasks(const tune_evidence *evidence) {
+    return records_median(records_of(evidence), METRIC_LOST_SHARE) >= TUNE_MOST_LOST;
+}
+
+/* Every size gets the same seed, as in a sweep. Does nothing for a size that was tried. */
+static bool measure(tune_job *job, tune_answer *answer, double threads, bool real, GError **error) {
+    const tune_question *question = &job->question;
+    unsigned max = CLAMP(round(threads), question->least_max, question->most_max);
+    for (unsigned i = 0; answer->tried && i < answer->tried->len; i++)
+        if (((tune_evidence *)g_ptr_array_index(answer->tried, i))->pool.max == max)
+            return true;
+    if (real && !job_has_time_for(job, 1))
+        return true;
+    model_pool pool = knee_pool_of(question, max);
+    tune_evidence *evidence = answer_try(job, answer, &pool, question->load, error);
+    if (!evidence)
+        return false;
+    const tune_evidence *first = g_ptr_array_index(answer->tried, 0);
+    evidence->real_point.values[SETTING_SEED] = first->real_point.values[SETTING_SEED];
+    evidence->twin_point.values[SETTING_SEED] = first->real_point.values[SETTING_SEED];
+    if (!real)
+        evidence_add_twins(job, evidence);
+    return !real || evidence_add_run(job, evidence, error);
+}
+
+/* Of the sizes tried: the smallest that reaches `share` of the best, and the next below it. */
+static const tune_evidence *smallest_reaching(tune_answer *answer, double share, unsigned *below) {
+    bool some_lose_none = false;
+    for (unsigned i = 0; i < answer->tried->len; i++) {
+        answer->peak_per_s = fmax(answer->peak_per_s, throughput_of(answer->tried->pdata[i]));
+        some_lose_none |= !loses_tasks(answer->tried->pdata[i]);
+    }
+    const tune_evidence *smallest = NULL;
+    for (unsigned i = 0; i < answer->tried->len; i++) {
+        const tune_evidence *one = g_ptr_array_index(answer->tried, i);
+        double needed = (i == 0 ? MIN(share, confirming_share) : share) * answer->peak_per_s;
+        if (throughput_of(one) >= needed && !(some_lose_none && loses_tasks(one)) &&
+            (!smallest || one->pool.max < smallest->pool.max))
+            smallest = one;
+    }
+    smallest = smallest ? smallest : g_ptr_array_index(answer->tried, 0);
+    *below = 0;
+    for (unsigned i = 0; i < answer->tried->len; i++) {
+        unsigned max = ((tune_evidence *)g_ptr_array_index(answer->tried, i))->pool.max;
+        *below = max < smallest->pool.max ? MAX(*below, max) : *below;
+    }
+    return smallest;
+}
+
+static void fit(tune_answer *answer) {
+    double threads[MOST_POINTS], throughput[MOST_POINTS];
+    size_t count = 0;
+    for (unsigned i = 0; i < answer->tried->len; i++) {
+        const tune_evidence *one = g_ptr_array_index(answer->tried, i);
+        threads[count] = one->pool.max;
+        throughput[count] = throughput_of(one);
+        count += throughput[count] > 0;
+    }
+    answer->has_fit = usl_fit_points(threads, throughput, count, &answer->fit);
+}
+
+bool answer_knee(tune_job *job, tune_answer *answer, GError **error) {
+    static const double multiples[] = {1, 2, 0.5, 4, 0.25, 1.4, 0.75};
+    job_show(job, "searching in the simulator");
+    unsigned knee = knee_find(&job->question).pool.max, below;
+    bool real = job->doubt == DOUBT_NONE && job_has_time_for(job, 3);
+    for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)
+        if (!measure(job, answer, knee * multiples[i], real, error))
+            return false;
+
+    const tune_evidence *modelled = g_ptr_array_index(answer->tried, 0);
+    answer->shown = smallest_reaching(answer, KNEE_SHARE, &below);
+    if (!real)
+        answer->shown = modelled;
+    for (int move = 0; answer->shown != modelled && move < MOST_MOVES; move++) {
+        if (!measure(job, answer, (below + answer->shown->pool.max) / 2.0, real, error))
+            return false;
+        answer->shown = smallest_reaching(answer, KNEE_SHARE, &below);
+    }
+    answer->kind = real ? ANSWER_CONFIRMED : ANSWER_UNCONFIRMED;
+    answer->fit_is_measured = real;
+    fit(answer);
+    if (job->question.workload.load != LOAD_FLOOD)
+        answer->doubled = judge_forecast(&job->question, &answer->shown->pool, 2);
+    return true;
+}

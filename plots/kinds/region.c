@@ -1,0 +1,28 @@
+/* Which combinations of two settings meet a target. */
+#include "plots/kinds/kinds.h"
+
+#include "plots/selection.h"
+
+/* region.gp has a colour for each. */
+enum { MEETS, MISSES, OVERLOADED };
+
+void region_fill(chart *figure, chart_panel *panel) {
+    heatmap_fill(figure, panel);
+    for (unsigned i = 0; i < panel->marks->len; i++) {
+        chart_mark *mark = &g_array_index(panel->marks, chart_mark, i);
+        unsigned point = index_at(panel->points, i);
+        bool misses = (mark->value - figure->target) * metric_table[figure->y].better < 0;
+        double lost = dataset_estimate(figure->data, point, METRIC_LOST_SHARE).median;
+        mark->value = misses ? MISSES : MEETS;
+        if (dataset_outcome(figure->data, point).overloaded) {
+            mark->value = OVERLOADED;
+            mark->label = lost > 0 ? short_format("%s lost", quantity_round(lost, "share").text)
+                                   : short_format("backlog");
+        }
+        mark->low = mark->high = mark->value;
+    }
+    chart_set_text(&figure->title,
+                   g_strdup_printf("Where %s meets %s", metric_table[figure->y].label,
+                                   quantity_round(figure->target, figure->unit).text));
+    chart_set_text(&figure->method, g_strdup("blue: met; orange: missed; grey: overloaded"));
+}

@@ -1,0 +1,160 @@
+/* The search, on an ideal machine, against answers that theory gives. */
+#include "bench/tune/search/diagnose.h"
+#include "bench/tune/search/knee.h"
+
+#include <math.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define MS 1e6
+
+static const task_spec waits_10ms = {.block = {.kind = DISTRIBUTION_EXPONENTIAL, .ns = 10 * MS}};
+
+static tune_question ask(double rate_per_s, task_spec task, double p99_ns) {
+    return (tune_question){.workload = {.load = LOAD_RATE,
+                                        .arrival.rate_per_s = rate_per_s,
+                                        .warmup_ns = (int64_t)(200 * MS),
+                                        .duration_ns = (int64_t)(4000 * MS),
+                                        .seed = 3,
+                                        .task = task},
+                           .load = 1,
+                           .percentile = 99,
+                           .limit_ns = p99_ns,
+                           .pool = {.capacity = 1024, .keep_alive_ns = 60000 * MS},
+                           .least_max = 1,
+                           .most_max = TUNE_MOST_THREADS,
+                           .host.cpus = 2,
+                           .margin = 1,
+                           .effort = 0.3};
+}
+
+static tune_sizing size(const tune_question *question) {
+    tune_sizing sizing = size_max(question);
+    size_core(question, &sizing);
+    return sizing;
+}
+
+/* M/M/c at 10 erlangs has a p99 of 63 ms with 11 servers, 50 ms with 12 and 46 ms at best. */
+static void finds_the_fewest_threads_and_bounds_the_queue(void **state) {
+    (void)state;
+    tune_question question = ask(1000, waits_10ms, 62 * MS);
+    tune_sizing sizing = size(&question);
+    assert_true(sizing.feasible);
+    assert_in_range(sizing.pool.max, 12, 13);
+    assert_int_equal(sizing.pool.core, sizing.pool.max);
+
+    tune_forecast doubled = judge_forecast(&question, &sizing.pool, 2);
+    assert_float_equal(doubled.lost_share, 1 - sizing.pool.max / 20.0, 0.02);
+    assert_true(doubled.latency_ns < 2 * question.limit_ns);
+    double highest = size_highest_load(&question, &sizing);
+    assert_true(highest >= 1 && highest < sizing.pool.max / 10.0);
+}
+
+static void a_loose_target_still_gets_a_pool_that_keeps_up(void **state) {
+    (void)state;
+    tune_question question = ask(1000, waits_10ms, 60000 * MS);
+    question.load = 1.25;
+    assert_int_equal(size(&question).pool.max, 13);
+}
+
+static void a_pool_that_grows_first_needs_one_core_thread(void **state) {
+    (void)state;
+    tune_question question = ask(1000, waits_10ms, 62 * MS);
+    question.pool.threads_first = true;
+    assert_int_equal(size(&question).pool.core, 1);
+}
+
+static void a_fixed_core_gets_a_queue_short_enough_to_let_the_pool_grow(void **state) {
+    (void)state;
+    tune_question question = ask(1000, waits_10ms, 62 * MS);
+    question.core_fixed = true;
+    question.pool.core = question.least_max = 2;
+    tune_sizing sizing = size(&question);
+    assert_true(sizing.feasible);
+    assert_int_equal(sizing.pool.core, 2);
+    assert_in_range(sizing.pool.max, 12, 15);
+}
+
+/* Erlang B at 10 erlangs falls below 0.1% at 21 servers, and below 0.01% at 24. */
+static void with_no_queue_refusals_decide(void **state) {
+    (void)state;
+    tune_question question = ask(1000, waits_10ms, 100 * MS);
+    question.capacity_fixed = true;
+    question.pool.capacity = 0;
+    tune_sizing sizing = size(&question);
+    assert_in_range(sizing.pool.max, 21, 24);
+    assert_int_equal(sizing.pool.capacity, 0);
+}
+
+static tune_diagnosis diagnosis_of(tune_question question) {
+    tune_sizing closest = size_max(&question);
+    assert_false(closest.feasible);
+    tune_diagnosis found = diagnose(&question, &closest);
+    assert_true(found.nearest_sizing.feasible);
+    return found;
+}
+
+static void names_what_makes_a_target_impossible(void **state) {
+    (void)state;
+    tune_diagnosis found = diagnosis_of(ask(1000, waits_10ms, 30 * MS));
+    assert_int_equal(found.obstacle, OBSTACLE_TASK);
+    assert_float_equal(found.alone_ns / (10 * MS), log(100), 0.1);
+    assert_in_range(found.nearest.limit_ns, 46 * MS, 55 * MS);
+
+    found = diagnosis_of(ask(1000, (task_spec){.cpu.ns = 3.5 * MS}, 200 * MS));
+    assert_int_equal(found.resource, RESOURCE_CPU);
+    assert_int_equal(found.enough_units, 4);
+    assert_in_range(1000 * found.nearest.load, 480, 571);
+
+    found = diagnosis_of(
+        ask(1000, (task_spec){.downstream_slots = 4, .downstream = waits_10ms.block}, 62 * MS));
+    assert_int_equal(found.resource, RESOURCE_DOWNSTREAM);
+    assert_in_range(found.enough_units, 12, 13);
+
+    tune_question few = ask(1000, waits_10ms, 62 * MS);
+    few.max_fixed = true;
+    few.least_max = few.most_max = 8;
+    assert_int_equal(diagnosis_of(few).obstacle, OBSTACLE_SETTINGS);
+}
+
+static void the_knee_is_where_the_scarcest_resource_fills(void **state) {
+    (void)state;
+    task_spec task = {.downstream_slots = 20, .downstream.ns = 2 * MS, .block.ns = 2 * MS};
+    tune_question question = ask(0, task, 0);
+    question.workload.load = LOAD_FLOOD;
+    assert_in_range(knee_find(&question).pool.max, 38, 39);
+}
+
+static void the_scalability_law_is_recovered_from_its_own_curve(void **state) {
+    (void)state;
+    double threads[] = {1, 2, 4, 8, 16, 32, 64}, throughput[G_N_ELEMENTS(threads)];
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+        double n = threads[i];
+        throughput[i] = 500 * n / (1 + 0.04 * (n - 1) + 0.0015 * n * (n - 1));
+    }
+    usl_fit fit;
+    assert_true(usl_fit_points(threads, throughput, G_N_ELEMENTS(threads), &fit));
+    assert_float_equal(fit.single_per_s, 500, 1e-3);
+    assert_float_equal(fit.contention, 0.04, 1e-6);
+    assert_float_equal(usl_peak_threads(fit), sqrt(0.96 / 0.0015), 1e-3);
+    assert_false(usl_fit_points(threads, throughput, 2, &fit));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(finds_the_fewest_threads_and_bounds_the_queue),
+        cmocka_unit_test(a_loose_target_still_gets_a_pool_that_keeps_up),
+        cmocka_unit_test(a_pool_that_grows_first_needs_one_core_thread),
+        cmocka_unit_test(a_fixed_core_gets_a_queue_short_enough_to_let_the_pool_grow),
+        cmocka_unit_test(with_no_queue_refusals_decide),
+        cmocka_unit_test(names_what_makes_a_target_impossible),
+        cmocka_unit_test(the_knee_is_where_the_scarcest_resource_fills),
+        cmocka_unit_test(the_scalability_law_is_recovered_from_its_own_curve),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

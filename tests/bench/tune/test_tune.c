@@ -1,0 +1,136 @@
+/* `poolbench tune`, as a user runs it. Targets that real runs must meet are loose enough for a
+ * loaded machine. */
+#include "tests/bench/support.h"
+
+#define MODEL_ONLY "tune --simulate --overheads none --budget 2s "
+
+static const char *text_at(json_t *json, const char *path) {
+    return json_string_value(json_at(json, path));
+}
+
+static void confirms_advice_that_run_accepts(void **state) {
+    (void)state;
+    json_auto_t *answer = poolbench_json("tune --json --block 2ms --rate 2000/s --slo p50=5s "
+                                         "--duration 200ms --warmup 0 --repeat 1");
+    assert_true(json_is_true(json_at(answer, "feasible")));
+    assert_true(json_is_true(json_at(answer, "confirmed")));
+    assert_true(number_at(answer, "recommended.max") >= 5);
+    assert_true(json_is_false(json_at(answer, "measured.simulated")));
+    assert_true(json_is_true(json_at(answer, "predicted.simulated")));
+    assert_string_equal(text_at(answer, "measured.settings.rate"), "2400/s");
+
+    g_autoptr(GString) command = g_string_new("run --rate 100/s --duration 10ms --repeat 1");
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_at(answer, "recommended"), name, value) {
+        g_autofree char *text = json_dumps(value, JSON_ENCODE_ANY);
+        g_string_append_printf(command, " --%s %s", name, text);
+    }
+    finished_free(poolbench(0, command->str));
+}
+
+/* The plug-in is quick when it is profiled alone, and slow in the pool. */
+static void real_runs_overrule_the_model(void **state) {
+    (void)state;
+    g_autoptr(finished) done =
+        poolbench(1, "tune --json --plugin $SLOW_IN_COMPANY --block 1ms --rate 2000/s "
+                     "--slo p50=15ms --duration 100ms --warmup 0 --repeat 1 --budget 8s");
+    json_auto_t *answer = json_loads(done->out, 0, NULL);
+    assert_true(json_is_false(json_at(answer, "feasible")));
+    assert_true(json_is_false(json_at(answer, "confirmed")));
+    assert_true(json_is_null(json_at(answer, "recommended")));
+}
+
+static void says_what_it_could_not_confirm(void **state) {
+    (void)state;
+    json_auto_t *large = poolbench_json("tune --json --budget 2s --cpus 4096 --cpu 10ms "
+                                        "--rate 1000/s --slo p99=1s");
+    assert_true(json_is_false(json_at(large, "confirmed")));
+    assert_true(json_is_null(json_at(large, "measured")));
+    assert_contains(text_at(large, "confirmation"), "cpus is 4096");
+
+    g_autoptr(finished) rare =
+        poolbench(0, "tune --budget 1s --block 1ms --rate 10/s --slo p99=9s");
+    assert_contains(rare->out, "too few samples");
+
+    write_file("long.csv", "arrival_s,duration_ms\n0,5\n500,5\n500.01,5\n900,5\n");
+    g_autoptr(finished) log = poolbench(0, "tune --budget 1s --log long.csv --slo p99=9s");
+    assert_contains(log->out, "outlasts the budget");
+}
+
+static void fixed_settings_stay_and_reach_every_format(void **state) {
+    (void)state;
+    g_autoptr(finished) done =
+        poolbench(0, MODEL_ONLY "--block 1ms --rate 1000/s --slo p99=50ms --core 3 --max 7 "
+                                "--capacity 33 --reject caller-runs --keep-alive 1500ms");
+    assert_contains(done->out, "Use core 3, max 7, capacity 33");
+    assert_contains(done->out, ".keep_alive_ns = TPE_MILLISECONDS(1500)");
+    assert_contains(done->out, "(3, 7, 1500, TimeUnit.MILLISECONDS, new ArrayBlockingQueue<>(33)");
+    assert_contains(done->out, "CallerRunsPolicy");
+    assert_contains(done->out, "queue-capacity=33");
+    assert_contains(done->out, "minSpareThreads=\"3\" maxThreads=\"7\"");
+    assert_contains(done->out, "Not confirmed");
+}
+
+static void an_impossible_target_fails_with_its_bottleneck(void **state) {
+    (void)state;
+    g_autoptr(finished) done =
+        poolbench(1, MODEL_ONLY "--json --lock 2ms --rate 1000/s --slo p99=1s");
+    json_auto_t *answer = json_loads(done->out, 0, NULL);
+    assert_true(json_is_false(json_at(answer, "feasible")));
+    assert_string_equal(text_at(answer, "bottleneck"), "lock");
+    assert_in_range(number_at(answer, "nearest.load.rate_per_s"), 400, 500);
+}
+
+/* Twenty threads would just fill four CPUs, if they never met there. */
+static void with_no_target_it_finds_the_knee(void **state) {
+    (void)state;
+    json_auto_t *answer = poolbench_json(MODEL_ONLY "--json --cpus 4 --cpu 1ms --block 4ms");
+    assert_in_range(number_at(answer, "recommended.max"), 19, 25);
+    assert_true(number_at(answer, "usl.r_squared") > 0.8);
+}
+
+static void writes_a_folder_that_plot_redraws(void **state) {
+    (void)state;
+    const char *command =
+        MODEL_ONLY "--clients 20 --think 9ms --block exp:1ms --slo p90=5ms --out sized";
+    finished_free(poolbench(0, command));
+    g_autofree char *report = read_file("sized/report.html");
+    assert_contains(report, "Use core");
+    assert_contains(report, "Where p90 latency meets 5 ms");
+    finished_free(poolbench(0, "plot sized"));
+    g_autofree char *again = read_file("sized/report.html");
+    assert_string_equal(again, report);
+
+    g_autoptr(finished) second = poolbench(2, command);
+    assert_contains(second->err, "not empty");
+}
+
+static void refuses_what_it_cannot_size(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"tune --slo p99=1ms", "flood"},
+        {"tune --rate 1/s --slo p99=0", "--slo"},
+        {"tune --rate 1/s --capacity unbounded", "bounded"},
+        {"tune --rate 1/s --pool thread-per-task", "no max"},
+        {"tune --rate 1/s --core 4 --max 2", "above max"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(finished) done = poolbench(2, cases[i][0]);
+        assert_contains(done->err, cases[i][1]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(confirms_advice_that_run_accepts),
+        scratch_test(real_runs_overrule_the_model),
+        scratch_test(says_what_it_could_not_confirm),
+        scratch_test(fixed_settings_stay_and_reach_every_format),
+        scratch_test(an_impossible_target_fails_with_its_bottleneck),
+        scratch_test(with_no_target_it_finds_the_knee),
+        scratch_test(writes_a_folder_that_plot_redraws),
+        scratch_test(refuses_what_it_cannot_size),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
