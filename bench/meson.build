@@ -47,3 +47,6 @@ poolbench = executable('poolbench', 'main.c',
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
 )
+
+# The program and all that it starts or loads, without the tests.
+alias_target('poolbench', poolbench, micro_program, peer_files)

@@ -1,7 +1,6 @@
 #include "packaging/manual/manual.h"
 
 #include "bench/pools/pool.h"
-#include "bench/settings/value.h"
 
 #include <stdio.h>
 
@@ -33,18 +32,23 @@ static void print_flags(const manual *self) {
     puts("        esac");
 }
 
+static void print_words(const setting_row *row) {
+    g_autoptr(GString) words = g_string_new(NULL);
+    for (const value_form *form = row->forms; form && form->word; form++)
+        if (*form->word)
+            g_string_append_printf(words, " %s", form->word);
+    if (words->len > 0)
+        printf("        --%s) words='%s' ;;\n", row->name, words->str);
+}
+
 static void print_values(void) {
     fputs("        case $flag in\n        --pool) words='", stdout);
     for (const pool_kind *const *kind = pool_table; *kind; kind++)
         printf(" %s", (*kind)->name);
     puts("' ;;");
-    for (setting_id id = 0; id < SETTING_COUNT; id++) {
-        if (!setting_table[id].forms || setting_is_switch(id))
-            continue;
-        g_autofree char *words = setting_words(id, " ");
-        if (*words)
-            printf("        --%s) words='%s' ;;\n", setting_table[id].name, words);
-    }
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        if (!setting_is_switch(id))
+            print_words(&setting_table[id]);
     puts("        esac");
 }
 

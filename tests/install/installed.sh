@@ -54,5 +54,6 @@ check_installed() {
     expect_completion "" machine --kee
     expect_completion "faithful fast" run --pool fa
     expect_completion linked run --queue = li
+    expect_completion unbounded run --capacity ""
     passed "the man page and completion"
 }
