@@ -16,7 +16,9 @@ void axis_add_tick(chart_axis *axis, double at, const char *label) {
 void axis_clear(chart_axis *axis) {
     for (unsigned i = 0; axis->ticks && i < axis->ticks->len; i++)
         g_free(g_array_index(axis->ticks, axis_tick, i).label);
-    g_clear_pointer(&axis->ticks, g_array_unref);
+    if (axis->ticks)
+        g_array_unref(axis->ticks);
+    axis->ticks = NULL;
 }
 
 static void add_value_tick(chart_axis *axis, double at, const char *unit) {
@@ -38,16 +40,19 @@ static void fit_linear(chart_axis *axis, double most, const char *unit) {
 }
 
 static void fit_log(chart_axis *axis, double least, double most, const char *unit) {
-    static const double fine[] = {1, 1.1, 1.25, 1.5, 2, 3, 4, 5, 6, 7, 8, 9, 0};
-    static const double medium[] = {1, 1.5, 2, 3, 5, 7, 0}, coarse[] = {1, 2, 5, 0};
-    static const double decades[] = {1, 0};
+    static const double steps[][13] = {
+        {1, 1.1, 1.25, 1.5, 2, 3, 4, 5, 6, 7, 8, 9},
+        {1, 1.5, 2, 3, 5, 7},
+        {1, 2, 5},
+        {1},
+    };
     double span = most / least, room = fmax(1.12, pow(span, 0.06));
-    const double *steps = span > 200 ? decades : span > 8 ? coarse : span > 2 ? medium : fine;
+    int coarseness = (span > 2) + (span > 8) + (span > 200);
     axis->min = least / room;
     axis->max = most * room;
     for (int power = (int)floor(log10(axis->min)); power <= log10(axis->max); power++) {
-        for (const double *step = steps; *step; step++) {
-            double at = *step * pow(10, power);
+        for (size_t i = 0; i < G_N_ELEMENTS(steps[0]); i++) {
+            double at = steps[coarseness][i] * pow(10, power);
             if (at >= axis->min && at <= axis->max)
                 add_value_tick(axis, at, unit);
         }

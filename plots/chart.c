@@ -39,7 +39,8 @@ static void free_panel(void *pointer) {
 void chart_free(chart *figure) {
     for (unsigned i = 0; figure->series && i < figure->series->len; i++)
         g_free(g_array_index(figure->series, chart_series, i).name);
-    g_clear_pointer(&figure->series, g_array_unref);
+    if (figure->series)
+        g_array_unref(figure->series);
     g_array_unref(figure->points);
     g_array_unref(figure->series_settings);
     g_ptr_array_unref(figure->panels);
@@ -179,6 +180,9 @@ static void fit_values(const chart *figure, chart_panel *fitted) {
         }
     }
     axis_fit(&fitted->values, least, most, figure->unit, figure->scale);
+    /* Colour is no length, so it need not start at zero; but noise should not fill its range. */
+    if (!intervals && !fitted->values.log)
+        fitted->values.min = fmin(least, 0.7 * most);
 }
 
 static metric_id first_leading_metric(const dataset *data) {

@@ -115,7 +115,9 @@ static bool match_points(comparison *result, const dataset *before, const datase
             continue;
         g_autofree char *name = manifest_describe(before->manifest, a, a_keys);
         const unsigned *b = g_hash_table_lookup(unmatched, name);
-        if (b && !is_duplicate_pair(before, a, after, *b))
+        if (b && dataset_outcome(before, a).sound == 0)
+            note(result, g_strdup_printf("not compared, since it failed in A: %s", name));
+        else if (b && !is_duplicate_pair(before, a, after, *b))
             add_rows(result, before, a, after, *b, name);
         only_a += !g_hash_table_remove(unmatched, name);
     }

@@ -16,7 +16,9 @@ static void withdraw_numbers(trial_record *record) {
         record->values[id] = NAN;
     for (int i = 0; i < CURVE_POINTS; i++)
         record->curve[i] = NAN;
-    g_clear_pointer(&record->timeline, g_array_unref);
+    if (record->timeline)
+        g_array_unref(record->timeline);
+    record->timeline = NULL;
 }
 
 trial_record *record_new(void) {
@@ -29,7 +31,7 @@ void record_free(trial_record *record) {
     if (!record)
         return;
     g_free(record->cause);
-    g_clear_pointer(&record->timeline, g_array_unref);
+    withdraw_numbers(record);
     json_decref(record->in_force);
     g_free(record);
 }

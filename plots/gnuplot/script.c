@@ -234,6 +234,7 @@ static void put_panel(page *p, const chart_panel *panel, unsigned index) {
 static void lay_out(page *p) {
     const chart *figure = p->figure;
     unsigned count = figure->panels->len, lines = 0;
+    g_assert(count > 0);
     bool horizontal = is_horizontal(figure);
     double widest = 0;
     for (unsigned i = 0; i < count; i++) {
@@ -247,7 +248,7 @@ static void lay_out(page *p) {
         lines = MAX(lines, panel->marks->len * 14 + (ticks ? ticks->len * 8 : 0));
     }
     p->columns = horizontal ? 1 : count == 4 ? 2 : count % 4 == 0 && count > 6 ? 4 : MIN(count, 3);
-    p->left = fmin(widest, LONGEST_LABEL * CHARACTER) * 0.92 + (horizontal ? 24 : 44);
+    p->left = fmin(widest, LONGEST_LABEL * CHARACTER) * 0.92 + (horizontal ? 24 : 52);
     p->right = horizontal ? 76 : 14;
     p->cell_width = horizontal        ? fmax(720, p->left + 480)
                     : p->columns == 1 ? 680
