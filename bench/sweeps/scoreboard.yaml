@@ -8,6 +8,11 @@ capacity: unbounded
 duration: 300ms
 warmup: 100ms
 repeat: 5
+
+figures:
+  - ratio y=throughput series=pool title="Throughput against the best peer"
+  - ratio y=cpu-per-task series=pool title="CPU time per task against the thriftiest peer"
+  - dots y=throughput
 ---
 # Empty tasks, from one producer to one worker.
 case: flood 1x1
