@@ -247,8 +247,10 @@ static void check_machine(tune_job *job) {
         job->unavailable = g_strndup(reason->message, strcspn(reason->message, ";"));
     else if (settings_on(&point, SETTING_SIMULATE))
         job->unavailable = g_strdup("a CPU quota cannot be set here");
-    if (job->unavailable)
-        job->doubt = DOUBT_MACHINE;
+    if (!job->unavailable)
+        return;
+    job->doubt = DOUBT_MACHINE;
+    job->run_ns = (double)job->question.workload.duration_ns; /* the budget no longer bounds it */
 }
 
 tune_job *job_open(lab *shared, request *flags, GError **error) {

@@ -133,8 +133,9 @@ static void explain_max(const tune_job *job, const tune_answer *answer, GString 
     const tune_question *question = &job->question;
     const tune_evidence *shown = answer->shown;
     tune_demand demand = question_demand(question, 1);
-    double per_s = job->log ? question_rate_per_s(question) * question->load
-                            : records_median(shown->twins, METRIC_THROUGHPUT);
+    double per_s = question->workload.load != LOAD_CLIENTS
+                       ? question_rate_per_s(question) * question->load
+                       : records_median(shown->twins, METRIC_THROUGHPUT);
     g_string_append_printf(out, "A task holds a thread for %s, so %s are busy on average",
                            time_of(demand.held_ns[RESOURCE_THREADS]).text,
                            figure(per_s * demand.held_ns[RESOURCE_THREADS] / 1e9).text);
@@ -195,8 +196,8 @@ static char *scaling_of(const tune_answer *answer) {
 static char *overload_of(const tune_job *job, const tune_answer *answer) {
     short_text lost = short_format("%s of tasks are refused, and the rest have",
                                    share_of(answer->doubled.lost_share).text);
-    return g_strdup_printf("At twice your load (%s), %s %s %s (simulated).",
-                           words_load(job, 2).text,
+    return g_strdup_printf("At twice your load%s, %s %s %s (simulated).",
+                           job->log ? "" : short_format(" (%s)", words_load(job, 2).text).text,
                            answer->doubled.lost_share > 0 ? lost.text : "no task is refused, with",
                            statistic(job), time_of(answer->doubled.latency_ns).text);
 }

@@ -112,9 +112,11 @@ tune_diagnosis diagnose(const tune_question *question, const tune_sizing *closes
         found.enough_units = enough_units(*question, &found);
         try_less_load(&found, *question);
     }
-    /* A tenth of the load is near nothing. A log or a closed loop cannot pile up without end. */
-    if (found.nearest.load < 0.1 * question->load && question->workload.load != LOAD_RATE)
-        try_looser_target(&found, *question, fmax(found.alone_ns, question->limit_ns));
+    /* So little load is near nothing: give up some latency instead. */
+    tune_question bearable = *question;
+    bearable.load *= fmin(1, 0.8 * found.units / found.needed_units);
+    if (found.nearest.load < 0.1 * bearable.load)
+        try_looser_target(&found, bearable, fmax(found.alone_ns, question->limit_ns));
     size_core(&found.nearest, &found.nearest_sizing);
     return found;
 }

@@ -5,6 +5,8 @@
 enum { LARGEST_CAPACITY = 100000, MOST_DOUBLINGS = 8, FLAT_RUNGS_TO_STOP = 2 };
 
 static const double usually_tolerated = 1.5 / JUDGE_MOST_RUNS;
+/* Any closer to saturation, and a backlog builds too slowly for a run to show it. */
+static const double most_busy = 0.99;
 
 model_pool size_pool_of(const tune_question *question, unsigned max, double wait_ns) {
     model_pool pool = question->pool;
@@ -59,7 +61,7 @@ static double busy_threads(const tune_question *question) {
 
 static unsigned least_possible(const tune_question *question) {
     bool steady = question->workload.load == LOAD_RATE;
-    double least = steady ? floor(busy_threads(question)) + 1 : 1;
+    double least = steady ? floor(busy_threads(question) / most_busy) + 1 : 1;
     return CLAMP(least, question->least_max, question->most_max);
 }
 
@@ -107,11 +109,23 @@ tune_sizing size_max(const tune_question *question) {
     return best;
 }
 
+/* Until the pool grows, the core threads alone empty the queue, so it shrinks with them. */
+static model_pool with_core(const tune_question *question, model_pool pool, unsigned core) {
+    pool.core = core;
+    double share = question_drain_per_s(question, core) / question_drain_per_s(question, pool.max);
+    if (!question->capacity_fixed && !pool.threads_first)
+        pool.capacity = (size_t)llround(rounded_up(ceil(share * (double)pool.capacity)));
+    return pool;
+}
+
 /* A pool that grows only when its queue is full is at its worst under a load near what its core
  * threads can carry: the queue stays nearly full, and empties slowly. */
 static bool core_holds(const tune_question *question, const tune_sizing *sizing, unsigned core) {
-    model_pool pool = sizing->pool;
-    pool.core = core;
+    model_pool pool = with_core(question, sizing->pool, core);
+    bool queue_fills = !pool.threads_first && core * most_busy < busy_threads(question);
+    double full_wait_ns = (double)pool.capacity * 1e9 / question_drain_per_s(question, core);
+    if (queue_fills && full_wait_ns >= question->limit_ns)
+        return false;
     double core_load = question->load * core / busy_threads(question);
     double loads[] = {question->load, core_load, 0.85 * core_load, 0.7 * core_load, 1};
     for (size_t i = 0; i < G_N_ELEMENTS(loads); i++) {
@@ -137,7 +151,7 @@ void size_core(const tune_question *question, tune_sizing *sizing) {
     }
     if (holds == sizing->pool.core)
         return;
-    sizing->pool.core = holds;
+    sizing->pool = with_core(question, sizing->pool, holds);
     sizing->forecast = judge_forecast(question, &sizing->pool, question->load);
 }
 

@@ -80,6 +80,16 @@ static void a_fixed_core_gets_a_queue_short_enough_to_let_the_pool_grow(void **s
     assert_in_range(sizing.pool.max, 12, 15);
 }
 
+static void a_large_fixed_max_gets_a_queue_that_suits_its_core(void **state) {
+    (void)state;
+    tune_question question = ask(1000, waits_10ms, 62 * MS);
+    question.max_fixed = true;
+    question.least_max = question.most_max = 200;
+    tune_sizing sizing = size(&question);
+    assert_in_range(sizing.pool.core, 12, 13);
+    assert_true(judge_forecast(&question, &sizing.pool, 2).latency_ns < 2 * question.limit_ns);
+}
+
 /* Erlang B at 10 erlangs falls below 0.1% at 21 servers, and below 0.01% at 24. */
 static void with_no_queue_refusals_decide(void **state) {
     (void)state;
@@ -151,6 +161,7 @@ int main(void) {
         cmocka_unit_test(a_loose_target_still_gets_a_pool_that_keeps_up),
         cmocka_unit_test(a_pool_that_grows_first_needs_one_core_thread),
         cmocka_unit_test(a_fixed_core_gets_a_queue_short_enough_to_let_the_pool_grow),
+        cmocka_unit_test(a_large_fixed_max_gets_a_queue_that_suits_its_core),
         cmocka_unit_test(with_no_queue_refusals_decide),
         cmocka_unit_test(names_what_makes_a_target_impossible),
         cmocka_unit_test(the_knee_is_where_the_scarcest_resource_fills),
