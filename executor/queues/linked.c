@@ -5,6 +5,10 @@
 
 #include <pthread.h>
 
+/* Spent nodes go back to the put side in batches. malloc is slow at exactly this pattern, in which
+ * one thread allocates and another frees. */
+enum { NODES_PER_BATCH = 32, MOST_RETURNED_NODES = 1024 };
+
 typedef struct node {
     struct node *next;
     tpe_task task;
@@ -13,13 +17,18 @@ typedef struct node {
 typedef struct linked_queue {
     alignas(TPE_APART) pthread_mutex_t put_lock;
     node *last;
+    node *stock;
     int64_t capacity;
     bool closed;
 
     alignas(TPE_APART) pthread_mutex_t take_lock;
     node *first;
+    node *batch, *batch_end;
+    int batch_length, returned_length;
 
     alignas(TPE_APART) _Atomic int64_t count;
+
+    alignas(TPE_APART) _Atomic(node *) returned; /* the take side adds; the put side takes all */
 } linked_queue;
 
 static int linked_create(void **self, const tpe_config *config) {
@@ -38,45 +47,84 @@ static int linked_create(void **self, const tpe_config *config) {
     return 0;
 }
 
+static void free_nodes(node *chain) {
+    for (node *next; chain; chain = next) {
+        next = chain->next;
+        free(chain);
+    }
+}
+
+/* Put lock. NULL if out of memory. */
+static node *fresh_node(linked_queue *queue) {
+    if (!queue->stock && atomic_load(&queue->returned))
+        queue->stock = atomic_exchange(&queue->returned, NULL);
+    node *fresh = queue->stock;
+    if (!fresh)
+        return malloc(sizeof *fresh);
+    queue->stock = fresh->next;
+    return fresh;
+}
+
+/* Take lock. Returns any nodes that are not wanted. */
+static node *recycle(linked_queue *queue, node *spent) {
+    spent->next = queue->batch;
+    queue->batch = spent;
+    if (queue->batch_length++ == 0)
+        queue->batch_end = spent;
+    if (queue->batch_length < NODES_PER_BATCH)
+        return NULL;
+
+    queue->batch = NULL;
+    queue->batch_length = 0;
+    node *earlier = atomic_load(&queue->returned);
+    if (earlier && queue->returned_length >= MOST_RETURNED_NODES)
+        return spent;
+    do {
+        queue->batch_end->next = earlier;
+    } while (!atomic_compare_exchange_weak(&queue->returned, &earlier, spent));
+    queue->returned_length = (earlier ? queue->returned_length : 0) + NODES_PER_BATCH;
+    return NULL;
+}
+
 static void linked_destroy(void *self) {
     linked_queue *queue = self;
+    free_nodes(queue->stock);
+    free_nodes(queue->batch);
+    free_nodes(atomic_load(&queue->returned));
     free(queue->first);
     free(queue);
 }
 
 static int linked_offer(void *self, const tpe_task *task) {
     linked_queue *queue = self;
-    node *added = malloc(sizeof *added);
-    if (!added)
-        return TPE_ENOMEM;
-    *added = (node){.task = *task};
-
     pthread_mutex_lock(&queue->put_lock);
     bool fits = !queue->closed && atomic_load(&queue->count) < queue->capacity;
-    if (fits) {
+    node *added = fits ? fresh_node(queue) : NULL;
+    if (added) {
+        added->next = NULL;
+        added->task = *task;
         queue->last->next = added;
         queue->last = added;
         atomic_fetch_add(&queue->count, 1);
     }
     pthread_mutex_unlock(&queue->put_lock);
-    if (!fits)
-        free(added);
-    return fits ? 0 : TPE_EREJECTED;
+    return added ? 0 : fits ? TPE_ENOMEM : TPE_EREJECTED;
 }
 
 static bool linked_poll(void *self, tpe_task *task) {
     linked_queue *queue = self;
-    node *spent = NULL;
+    node *unwanted = NULL;
     pthread_mutex_lock(&queue->take_lock);
     bool found = atomic_load(&queue->count) > 0;
     if (found) {
-        spent = queue->first;
+        node *spent = queue->first;
         queue->first = spent->next;
         *task = queue->first->task;
         atomic_fetch_sub(&queue->count, 1);
+        unwanted = recycle(queue, spent);
     }
     pthread_mutex_unlock(&queue->take_lock);
-    free(spent);
+    free_nodes(unwanted);
     return found;
 }
 
