@@ -9,7 +9,7 @@
  * are exact. The price: a poll waits for an offer that is paused between its CAS and its stamp.
  *
  * A mutex covers the rare things: passing from one segment to the next, and sift, which stops
- * takers by setting FROZEN in head. Offers carry on meanwhile.
+ * takers by setting FROZEN in head. Offers carry on meanwhile, to the end of their segment.
  *
  * The counters are sequentially consistent, because the pool's protocols pair them with its census
  * and its state. */

@@ -10,8 +10,6 @@ enum {
     /* Waits in a row that must be short before a worker spins. One is often chance. */
     SHORT_WAITS_TO_SPIN = 2,
     SHORT_WAITS_REMEMBERED = 4,
-    /* Each look takes a cache line from the submitter, so let a few tasks gather between looks. */
-    LOOK_INTERVAL_NS = 400,
     /* The submitter may be waiting for this very CPU. */
     YIELD_INTERVAL_NS = 8000,
     FUTURE_SPIN_NS = 5000,
@@ -33,18 +31,14 @@ static void note_work(tpe_pace *pace) {
 }
 
 static void spin_for_a_short_wait(tpe_pace *pace, bool (*look)(void *), void *context) {
-    int64_t now = tpe_now(), last_yield = now;
-    int64_t until = pace->idle_since + SHORT_WAIT_NS;
-    while (now < until) {
-        if (pace->one_cpu || now - last_yield >= YIELD_INTERVAL_NS) {
-            sched_yield();
-            now = last_yield = tpe_now();
+    int64_t now = pace->idle_since, next_yield = now + (pace->one_cpu ? 0 : YIELD_INTERVAL_NS);
+    for (; !look(context) && now < pace->idle_since + SHORT_WAIT_NS; now = tpe_now()) {
+        if (now < next_yield) {
+            tpe_cpu_pause(1);
         } else {
-            for (int64_t next_look = now + LOOK_INTERVAL_NS; now < next_look; now = tpe_now())
-                tpe_cpu_pause(1);
+            sched_yield();
+            next_yield = now + (pace->one_cpu ? 0 : YIELD_INTERVAL_NS);
         }
-        if (look(context))
-            return;
     }
 }
 
