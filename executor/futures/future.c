@@ -4,6 +4,7 @@
 #include "executor/threads/fork.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     OUTCOME = 3, /* a tpe_future_state */
@@ -15,12 +16,17 @@ enum {
     PINNED = 1 << 4,
 };
 
+static const tpe_future blank = {.references = 1};
+
 tpe_future *tpe_future_new(const tpe_callable *callable) {
     tpe_future *future = malloc(sizeof *future);
     if (!future)
         return NULL;
-    *future =
-        (tpe_future){.references = 1, .callable = *callable, .generation = tpe_fork_generation};
+    /* Copying a blank takes a few vector moves; zeroing this much compiles to a slow string store.
+     */
+    memcpy(future, &blank, sizeof *future);
+    future->callable = *callable;
+    future->generation = tpe_fork_generation;
     tpe_waitlist_init(&future->waiters);
     return future;
 }

@@ -109,7 +109,7 @@ int tpe_destroy(tpe_pool *pool) {
     tpe_shutdown(pool);
 
     pthread_mutex_lock(&pool->lock);
-    while (tpe_run_state(pool) != TPE_TERMINATED || pool->holds > 0 ||
+    while (tpe_run_state(pool) != TPE_TERMINATED || atomic_load(&pool->holds) > 0 ||
            !tpe_list_is_empty(&pool->workers))
         pthread_cond_wait(&pool->vacated, &pool->lock);
     pthread_mutex_unlock(&pool->lock);

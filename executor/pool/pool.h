@@ -79,7 +79,7 @@ struct tpe_pool {
     bool cancel_delayed;
     tpe_link workers;          /* including those that are leaving */
     tpe_worker *last_to_leave; /* not joined yet */
-    int holds;                 /* see tpe_hold */
+    atomic_int holds;          /* see tpe_hold; rises without the lock */
     int largest;
     uint64_t completed_by_leavers, threads_started;
     pthread_cond_t vacated; /* tpe_destroy */

@@ -6,15 +6,14 @@
 #include "executor/threads/clock.h"
 
 typedef struct search {
-tpe_pool *pool;
+    tpe_pool *pool;
     tpe_task task; /* the one wanted, then the one found */
-    bool any_dispose, found;
+    bool found;
 } search;
 
 static int take_match(const tpe_task *task, void *context) {
     search *wanted = context;
-    if (task->run != wanted->task.run || task->arg != wanted->task.arg ||
-        (!wanted->any_dispose && task->dispose != wanted->task.dispose))
+    if (task->run != wanted->task.run || task->arg != wanted->task.arg)
         return TPE_SIFT_KEEP;
     wanted->task = *task;
     wanted->found = true;
@@ -37,13 +36,13 @@ bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future) {
 
 /* Once a worker serves, our task may have run, and an equal one may be another submitter's. */
 static int take_match_if_unserved(const tpe_task *task, void *context) {
-search *wanted = context;
-return atomic_load(&wanted->pool->serving) > 0 ? TPE_SIFT_STOP : take_match(task, context);
+    search *wanted = context;
+    return atomic_load(&wanted->pool->serving) > 0 ? TPE_SIFT_STOP : take_match(task, context);
 }
 
-bool tpe_withdraw(tpe_pool *pool, const tpe_task *task) {
-search wanted = {.pool = pool, .task = *task};
-pool->impl.ops.sift(pool->queue, false, take_match_if_unserved, &wanted);
+bool tpe_withdraw(tpe_pool *pool, tpe_identity task) {
+    search wanted = {.pool = pool, .task = {.run = task.run, .arg = task.arg}};
+    pool->impl.ops.sift(pool->queue, false, take_match_if_unserved, &wanted);
     if (wanted.found)
         tpe_review(pool);
     return wanted.found;
@@ -52,7 +51,7 @@ pool->impl.ops.sift(pool->queue, false, take_match_if_unserved, &wanted);
 bool tpe_remove(tpe_pool *pool, tpe_run_fn run, void *arg, tpe_task *removed) {
     if (tpe_check_pool(pool) || !run)
         return false;
-    search wanted = {.task = {.run = run, .arg = arg}, .any_dispose = true};
+    search wanted = {.task = {.run = run, .arg = arg}};
     tpe_scope hold;
     tpe_hold(pool, &hold);
     pool->impl.ops.sift(pool->queue, false, take_match, &wanted);

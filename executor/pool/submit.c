@@ -11,13 +11,13 @@
 #include "executor/threads/clock.h"
 
 /* A task that can no longer be withdrawn has been taken by someone else, and so was accepted. */
-TPE_RARE int find_worker_or_withdraw(tpe_pool *pool, const tpe_task *task) {
+TPE_RARE int find_worker_or_withdraw(tpe_pool *pool, tpe_identity task) {
     int error = tpe_ensure_worker(pool);
     return error && tpe_withdraw(pool, task) ? error : 0;
 }
 
 /* The last worker may have left while the task went in. */
-TPE_HOT int recheck(tpe_pool *pool, const tpe_task *task) {
+TPE_HOT int recheck(tpe_pool *pool, tpe_identity task) {
     return TPE_LIKELY(atomic_load(&pool->serving) > 0) ? 0 : find_worker_or_withdraw(pool, task);
 }
 
@@ -46,12 +46,13 @@ TPE_HOT int enqueue(void *self, const void *task) {
     tpe_pool *pool = self;
     if (tpe_run_state(pool) != TPE_RUNNING)
         return TPE_EREJECTED;
+    tpe_identity identity = tpe_identity_of(task);
     int error = pool->impl.ops.offer(pool->queue, task);
     if (TPE_UNLIKELY(error))
         return offer_failed(pool, error);
     tpe_announce_task(pool);
     tpe_grow_if_wanted(pool);
-    return recheck(pool, task);
+    return recheck(pool, identity);
 }
 
 void tpe_announce_delayed(tpe_pool *pool, const tpe_task *task) {
@@ -71,7 +72,7 @@ static int admit_delayed(tpe_pool *pool, const tpe_task *task) {
     if (error)
         return error;
     tpe_announce_delayed(pool, task);
-    return recheck(pool, task);
+    return recheck(pool, tpe_identity_of(task));
 }
 
 TPE_HOT int admit_now(tpe_pool *pool, const tpe_task *task) {

@@ -7,8 +7,9 @@
  * whoever changed it will review the pool again. */
 static bool begin_tidying(tpe_pool *pool) {
     uint32_t word = tpe_word_load(pool);
-    return pool->holds == 0 && tpe_workers_of(word) == 0 && tpe_state_of(word) < TPE_TIDYING &&
-           tpe_work_is_over(pool, word) &&
+    /* Holds last: whoever emptied the queue had raised them before. */
+    return tpe_workers_of(word) == 0 && tpe_state_of(word) < TPE_TIDYING &&
+           tpe_work_is_over(pool, word) && atomic_load(&pool->holds) == 0 &&
            tpe_word_swap(pool, word, tpe_word_with_state(word, TPE_TIDYING));
 }
 
@@ -60,9 +61,7 @@ void tpe_review(tpe_pool *pool) {
 
 void tpe_hold(tpe_pool *pool, tpe_scope *hold) {
     tpe_scope_enter(hold, pool); /* so that a callback cannot wait for the end that we hold off */
-    pthread_mutex_lock(&pool->lock);
-    pool->holds++;
-    pthread_mutex_unlock(&pool->lock);
+    atomic_fetch_add(&pool->holds, 1);
 }
 
 void tpe_release_hold(const tpe_scope *hold) {
@@ -70,7 +69,7 @@ void tpe_release_hold(const tpe_scope *hold) {
     tpe_scope_leave(hold);
     tpe_waitlist_wake_one(&pool->room);
     pthread_mutex_lock(&pool->lock);
-    pool->holds--;
+    atomic_fetch_sub(&pool->holds, 1);
     pthread_cond_broadcast(&pool->vacated);
     review_and_unlock(pool);
 }

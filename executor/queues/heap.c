@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { FEWEST_SLOTS = 64 };
+enum { FEWEST_SLOTS = 64, TRIES_BEFORE_SLEEP = 4, PAUSES_BETWEEN_TRIES = 64 };
 
 typedef struct entry {
     tpe_task task;
@@ -25,6 +25,17 @@ typedef struct heap {
     void *context;
 } heap;
 
+/* The lock is held for far less time than a sleep on it would take. Standing aside also leaves its
+ * holder a run of operations with the heap in its cache. */
+static void lock(heap *queue) {
+    for (int tries = 0; tries < TRIES_BEFORE_SLEEP; tries++) {
+        if (pthread_mutex_trylock(&queue->lock) == 0)
+            return;
+        tpe_cpu_pause(PAUSES_BETWEEN_TRIES);
+    }
+    pthread_mutex_lock(&queue->lock);
+}
+
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static inline int order(const void *left, const void *right, void *self) {
@@ -40,14 +51,14 @@ static inline int order(const void *left, const void *right, void *self) {
     return result ? result : ORDER(a->serial, b->serial);
 }
 
-static void place(heap *queue, size_t index, const entry *placed) {
+static inline void place(heap *queue, size_t index, const entry *placed) {
     queue->entries[index] = *placed;
     tpe_future *future = tpe_future_of(&placed->task);
     if (future)
         atomic_store_explicit(&future->heap_index, index, memory_order_relaxed);
 }
 
-static void rise(heap *queue, size_t hole, entry moving) {
+static inline void rise(heap *queue, size_t hole, entry moving) {
     while (hole > 0 && order(&moving, &queue->entries[(hole - 1) / 2], queue) < 0) {
         place(queue, hole, &queue->entries[(hole - 1) / 2]);
         hole = (hole - 1) / 2;
@@ -55,7 +66,7 @@ static void rise(heap *queue, size_t hole, entry moving) {
     place(queue, hole, &moving);
 }
 
-static void sink(heap *queue, size_t hole, entry moving) {
+static inline void sink(heap *queue, size_t hole, entry moving) {
     for (size_t child = 2 * hole + 1; child < queue->count; child = 2 * hole + 1) {
         const entry *least = &queue->entries[child];
         if (child + 1 < queue->count && order(least + 1, least, queue) < 0)
@@ -117,7 +128,7 @@ static void heap_destroy(void *self) {
 
 static int insert(heap *queue, const tpe_task *task, bool even_if_closed) {
     int error = 0;
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     if (queue->count >= queue->capacity || (queue->closed && !even_if_closed))
         error = TPE_EREJECTED;
     else if (queue->count == queue->slots &&
@@ -138,7 +149,7 @@ static int heap_offer_again(void *self, const tpe_task *task) {
 }
 
 static bool poll_head(heap *queue, tpe_task *task, bool only_if_due) {
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     bool found = queue->count > 0 && (!only_if_due || tpe_has_passed(queue->entries->task.due_ns));
     if (found) {
         *task = queue->entries->task;
@@ -159,7 +170,7 @@ static bool heap_poll_due(void *self, tpe_task *task) {
 static int64_t heap_next_due(void *self, int64_t now) {
     (void)now;
     heap *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     int64_t due = queue->count > 0 ? queue->entries->task.due_ns : TPE_FOREVER;
     pthread_mutex_unlock(&queue->lock);
     return due;
@@ -167,7 +178,7 @@ static int64_t heap_next_due(void *self, int64_t now) {
 
 static size_t heap_size(void *self) {
     heap *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     size_t count = queue->count;
     pthread_mutex_unlock(&queue->lock);
     return count;
@@ -175,7 +186,7 @@ static size_t heap_size(void *self) {
 
 static void heap_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *context) {
     heap *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     if (in_order && queue->count > 0)
         qsort_r(queue->entries, queue->count, sizeof(entry), order, queue);
     size_t before = queue->count;
@@ -195,7 +206,7 @@ static void heap_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *conte
 
 static bool heap_remove_future(void *self, tpe_future *future) {
     heap *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     size_t index = atomic_load_explicit(&future->heap_index, memory_order_relaxed);
     bool found = index < queue->count && tpe_future_of(&queue->entries[index].task) == future;
     if (found)
@@ -206,14 +217,14 @@ static bool heap_remove_future(void *self, tpe_future *future) {
 
 static void heap_close(void *self) {
     heap *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     queue->closed = true;
     pthread_mutex_unlock(&queue->lock);
 }
 
 static int heap_set_capacity(void *self, int64_t capacity) {
     heap *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     queue->capacity = capacity;
     pthread_mutex_unlock(&queue->lock);
     return 0;
