@@ -7,11 +7,22 @@
 #include <signal.h>
 #include <unistd.h>
 
+enum { MOST_REPETITIONS = 100000 };
+
 /* Takes one of Google Benchmark's flags, also when a space stands for its equals sign. */
 static gboolean pass_on(const char *flag, const char *value, void *passed, GError **error) {
     (void)error;
     g_ptr_array_add(passed, g_strconcat(flag, "=", value ? value : "true", NULL));
     return TRUE;
+}
+
+/* The library aborts on a negative number. */
+static gboolean pass_repetitions(const char *flag, const char *value, void *passed,
+                                 GError **error) {
+    if (!g_ascii_string_to_unsigned(value, 10, 1, MOST_REPETITIONS, NULL, NULL))
+        return bad_input(error, "%s: '%s' is not a whole number from 1 to %d", flag, value,
+                         MOST_REPETITIONS);
+    return pass_on(flag, value, passed, error);
 }
 
 #define VALUED(name, placeholder, help)                                                            \
@@ -25,7 +36,8 @@ static gboolean pass_on(const char *flag, const char *value, void *passed, GErro
 static const GOptionEntry library_flags[] = {
     VALUED("filter", "REGEX", "Run only the benchmarks that match"),
     SWITCH("list_tests", "Print the names and run nothing"),
-    VALUED("repetitions", "N", "Measure each benchmark N times"),
+    {"benchmark_repetitions", 0, 0, G_OPTION_ARG_CALLBACK, pass_repetitions,
+     "Measure each benchmark N times", "N"},
     VALUED("min_time", "SECONDS", "The least time for one measurement (" MICRO_MIN_TIME ")"),
     VALUED("min_warmup_time", "SECONDS", "The least time for warming up"),
     SWITCH("enable_random_interleaving", "Shuffle the repetitions"),

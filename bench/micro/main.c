@@ -13,7 +13,7 @@
     X(offer_poll) X(hand_off) \
     X(count_read) X(count_update) \
     X(thread_create) X(pool_create) \
-    X(execute) X(execute_blocking) X(idle) \
+    X(execute) X(execute_blocking) X(submit_blocking) X(idle) \
     X(future_round_trip) X(future_batch) X(invoke_all) X(invoke_any) X(completions) \
     X(schedule_run) X(schedule_cancel)
 /* clang-format on */

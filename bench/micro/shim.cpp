@@ -31,8 +31,12 @@ void measure(benchmark::State &state, const std::string &name, const micro_opera
         close_latest();
         latest = {name, operation, operation->open(details, size)};
     }
+    if (operation->pinned)
+        micro_pin(state.thread_index());
     while (state.KeepRunningBatch(state.max_iterations))
         operation->run(latest.fixture, state.max_iterations);
+    if (operation->pinned)
+        micro_unpin();
 
     // Counted in a shorter, untimed pass. Every benchmark has this counter and no other, because
     // the CSV reporter aborts on one that the first benchmark lacked.

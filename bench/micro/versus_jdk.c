@@ -25,7 +25,8 @@ static void contest_clear(void *item) {
     g_free(self->operation);
     g_free(self->pool);
     g_array_unref(self->ours);
-    g_clear_pointer(&self->jdk, g_array_unref);
+    if (self->jdk)
+        g_array_unref(self->jdk);
 }
 
 /* The program's own messages go straight to stderr. */

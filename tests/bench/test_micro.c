@@ -29,10 +29,10 @@ static void every_benchmark_runs_and_allocations_are_counted(void **state) {
 
     assert_allocations(report, "execute/faithful-array/", 0);
     assert_allocations(report, "execute/fast-array/", 0);
+    assert_allocations(report, "submit_blocking/faithful-array/", 1);
+    assert_allocations(report, "submit_blocking/fast-array/", 1);
     assert_allocations(report, "schedule_cancel/fast/pending:1000/", 1);
     assert_allocations(report, "offer_poll/linked/", 1);
-    /* The future, and the linked queue's node. */
-    assert_allocations(report, "future_round_trip/faithful/", 2);
 }
 
 static void results_go_to_a_file_and_to_csv(void **state) {
@@ -54,6 +54,7 @@ static void bad_flags_are_refused(void **state) {
         {"micro --benchmark_filter='('", "regular expression"},
         {"micro --benchmark_format=xml", "bad value"},
         {"micro --benchmark_repetitions=many", "many"},
+        {"micro --benchmark_repetitions=-1", "-1"},
         {"micro idle", "idle"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

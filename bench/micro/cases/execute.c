@@ -59,6 +59,15 @@ static void execute_blocking(void *fixture, int64_t count) {
     drain(fixture, count);
 }
 
+/* Nobody holds the futures, so each is made by the caller and freed by a worker. */
+static void submit_blocking(void *fixture, int64_t count) {
+    tpe_pool *pool = ((execute_fixture *)fixture)->pool;
+    const tpe_callable callable = echo(NULL);
+    for (int64_t i = 0; i < count; i++)
+        MICRO_REQUIRE(tpe_submit_blocking(pool, &callable, NULL) == 0);
+    drain(fixture, count);
+}
+
 static const micro_subject bounded_pools[] = {
     {"faithful-array", &(const pool_choice){&tpe_faithful, TPE_QUEUE_ARRAY}},
     {"fast-array", &(const pool_choice){&tpe_fast, TPE_QUEUE_ARRAY}},
@@ -67,20 +76,16 @@ static const micro_subject bounded_pools[] = {
     {0},
 };
 
-const micro_operation execute_operation = {
-    .name = "execute",
-    .subjects = bounded_pools,
-    .threaded = true,
-    .open = open_bounded,
-    .close = close_bounded,
-    .run = execute,
-};
+#define ON_BOUNDED_POOLS(function)                                                                 \
+    const micro_operation function##_operation = {                                                 \
+        .name = #function,                                                                         \
+        .subjects = bounded_pools,                                                                 \
+        .threaded = true,                                                                          \
+        .open = open_bounded,                                                                      \
+        .close = close_bounded,                                                                    \
+        .run = (function),                                                                         \
+    }
 
-const micro_operation execute_blocking_operation = {
-    .name = "execute_blocking",
-    .subjects = bounded_pools,
-    .threaded = true,
-    .open = open_bounded,
-    .close = close_bounded,
-    .run = execute_blocking,
-};
+ON_BOUNDED_POOLS(execute);
+ON_BOUNDED_POOLS(execute_blocking);
+ON_BOUNDED_POOLS(submit_blocking);
