@@ -100,11 +100,17 @@ void stepped_store(void *object, const void *value, size_t size, bool relaxed) {
         self->late_count = 0;
 }
 
+int stepped_trylock(pthread_mutex_t *mutex) {
+    step();
+    int busy = now.running && !is_planted(FAULT_NO_LOCKS) ? pthread_mutex_trylock(mutex) : 0;
+    if (!busy)
+        step();
+    return busy;
+}
+
 void stepped_lock(pthread_mutex_t *mutex) {
-    step();
-    while (now.running && !is_planted(FAULT_NO_LOCKS) && pthread_mutex_trylock(mutex) != 0)
+    while (stepped_trylock(mutex) != 0)
         step_aside();
-    step();
 }
 
 void stepped_unlock(pthread_mutex_t *mutex) {

@@ -45,6 +45,7 @@ void step(void);
 void step_aside(void); /* the caller is waiting for another thread */
 bool is_planted(fault which);
 void stepped_store(void *object, const void *value, size_t size, bool relaxed);
+int stepped_trylock(pthread_mutex_t *mutex);
 void stepped_lock(pthread_mutex_t *mutex);
 void stepped_unlock(pthread_mutex_t *mutex);
 int64_t stepped_now(void);

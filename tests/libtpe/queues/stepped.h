@@ -78,6 +78,7 @@
 #undef atomic_compare_exchange_weak
 #define atomic_compare_exchange_weak atomic_compare_exchange_strong
 
+#define pthread_mutex_trylock stepped_trylock
 #define pthread_mutex_lock stepped_lock
 #define pthread_mutex_unlock stepped_unlock
 
