@@ -117,12 +117,15 @@ static json_t *identity(lab *shared, const sweep_plan *plan, const sweep_manifes
     return sweep;
 }
 
+/* A comma separates figures, except within quotes, as in a title. */
 static void add_figures(const request *first, sweep_manifest *manifest) {
+    static const char separator[] = "(?:\"[^\"]*\"|'[^']*')(*SKIP)(*FAIL)|,";
     const GPtrArray *texts = first->entries[SETTING_FIGURES].texts;
     for (unsigned i = 0; texts && i < texts->len; i++) {
-        g_auto(GStrv) figures = g_strsplit(g_ptr_array_index(texts, i), ",", -1);
+        g_autofree char *text = g_utf8_make_valid(g_ptr_array_index(texts, i), -1);
+        g_auto(GStrv) figures = g_regex_split_simple(separator, text, 0, 0);
         for (char **figure = figures; *figure; figure++)
-            g_ptr_array_add(manifest->figures, g_utf8_make_valid(g_strstrip(*figure), -1));
+            g_ptr_array_add(manifest->figures, g_strdup(g_strstrip(*figure)));
     }
 }
 

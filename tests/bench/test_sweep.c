@@ -37,6 +37,15 @@ static void runs_a_script_with_flags_over_it(void **state) {
     assert_int_equal(files->status, 0);
 }
 
+static void a_quoted_comma_does_not_end_a_figure(void **state) {
+    (void)state;
+    write_file("s.yaml", "core: 1, 2\nfigures: dots title=\"One, two\", lines\n");
+    assert_says(0, BRIEF "s.yaml --repeat 1", "2 trials");
+    g_autoptr(finished) drawn =
+        shell("grep 'One, two' out/s/plots/01-dots-*.svg && ls out/s/plots/02-lines-*.svg");
+    assert_int_equal(drawn->status, 0);
+}
+
 static void the_seed_fixes_the_order(void **state) {
     (void)state;
     assert_says(0, BRIEF "--core 1..8 --repeat 1 --out a", "8 trials");
@@ -140,6 +149,7 @@ static void every_shipped_sweep_plans(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(runs_a_script_with_flags_over_it),
+        scratch_test(a_quoted_comma_does_not_end_a_figure),
         scratch_test(the_seed_fixes_the_order),
         scratch_test(resumes_after_a_torn_line),
         scratch_test(keeps_a_folder_to_one_sweep),
