@@ -106,7 +106,7 @@ const setting_row setting_table[SETTING_COUNT] = {
         .forms = FORMS([LOAD_FLOOD] = WORD("flood"), [LOAD_TREE] = WORD("tree"),
                        [LOAD_BURST] = WORD("burst"), [LOAD_ROUND_TRIP] = WORD("round-trip"))),
     ROW(BATCH, "batch", "Tasks in a batch", "N", "Tasks in a burst (32) or a tree (8191)",
-        .forms = counts, .least = 1, .most = WORKLOAD_MAX_BACKLOG >> 2),
+        .forms = threads, .least = 1, .most = WORKLOAD_MAX_BACKLOG >> 2),
     ROW(RATE, "rate", "Arrival rate", "RATE", "Open loop: arrivals such as 2000/s",
         .forms = FORMS(BARE(AMOUNT_RATE)), .least = 1e-6, .most = LIMIT_RATE_PER_S),
     ROW(ARRIVAL, "arrival", "Arrivals", "KIND", "poisson, even, bursts:100ms:1s or ramp:5000/s",
