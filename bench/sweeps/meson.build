@@ -1,5 +1,15 @@
 # Copied beside the program too, so that a build finds them by name before it is installed.
 foreach name : [
+  'cached-pool',
+  'counts',
+  'keep-alive',
+  'landscape',
+  'lock-free',
+  'placement',
+  'queue-kinds',
+  'rejection',
+  'thread-per-task',
+  'unbounded-queue',
   'quick',
   'scoreboard',
 ]

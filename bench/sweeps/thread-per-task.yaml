@@ -1,0 +1,14 @@
+#!/usr/bin/env -S poolbench sweep
+# Submit a batch, wait for it and repeat: on a pool, or on a new thread for each task.
+title: A pool against a thread per task
+
+pool: thread-per-task, faithful, fast
+shape: burst
+batch: 16x
+cpu: 1us, 10us, 100us, 1ms, 5ms
+duration: 300ms
+warmup: 30ms
+repeat: 9
+
+figures:
+  - ratio y=throughput series=pool against=thread-per-task
