@@ -29,13 +29,18 @@
 
 enum {
     LARGEST_RING = 4 * LINKED_SEGMENT_SLOTS,
+
+    /* In tasks. */
     SLOTS_AHEAD = 32,
-    FIRST_BACK_OFF = 128, /* in pauses, of 10 to 50 ns each */
-    LONGEST_BACK_OFF = 1024,
     POLLS_PER_DISTANCE_CHECK = 128,
-    GOOD_DISTANCE = 256,
-    PAUSES_PER_GLANCE = 32,
-    FLOOD_PER_GLANCE = 8, /* offers */
+    CLOSE_BEHIND = 192,
+    FAR_BEHIND = 768,
+
+    /* In pauses, of 10 to 50 ns each. */
+    PAUSES_PER_STEP_IN_FLOOD = 3,
+    SHORT_PAUSE = 24,
+    LONG_PAUSE = 128,
+    STANDING_ASIDE = 512,
 };
 
 typedef struct slot_queue {
@@ -54,12 +59,22 @@ typedef struct slot_queue {
     tpe_segment_store store;
 } slot_queue;
 
-/* Under contention a bare CAS loop is no faster than a mutex: the line moves for every task. The
- * loser stands aside for long enough that the winner gets a run of them. */
-static void back_off(unsigned *pauses) {
-    tpe_cpu_pause(*pauses);
-    if (*pauses < LONGEST_BACK_OFF)
-        *pauses *= 2;
+/* Pauses, and says whether the counter, last seen at *seen, raced on meanwhile. Each glance takes
+ * the counter's line from its writer for a while, so they had better be few. */
+static bool races_on(const _Atomic uint64_t *counter, uint64_t *seen, unsigned pauses) {
+    uint64_t before = *seen;
+    tpe_cpu_pause(pauses);
+    *seen = atomic_load(counter);
+    return !(*seen & (FROZEN | CLOSED)) &&
+           (int64_t)(*seen - before) >= pauses / PAUSES_PER_STEP_IN_FLOOD;
+}
+
+/* After losing a CAS. Two threads that both race share the counter no faster than a mutex would,
+ * since its line moves for every task; so the loser leaves a racing winner a long run. A winner
+ * with real work to do is soon out of the way. */
+static void back_off(const _Atomic uint64_t *counter, uint64_t seen) {
+    if (races_on(counter, &seen, SHORT_PAUSE))
+        tpe_cpu_pause(STANDING_ASIDE);
 }
 
 TPE_HOT uint64_t end_position(slot_queue *queue) {
@@ -171,14 +186,14 @@ TPE_HOT bool try_offer(slot_queue *queue, uint64_t tail, const tpe_task *task) {
 }
 
 TPE_RARE int offer_patiently(slot_queue *queue, const tpe_task *task) {
-    for (unsigned pauses = FIRST_BACK_OFF;;) {
+    for (;;) {
         uint64_t tail = atomic_load(&queue->tail);
         if ((tail & CLOSED) || is_full(queue, tail))
             return TPE_EREJECTED;
         if (try_offer(queue, tail, task))
             return 0;
         if (tail != atomic_load(&queue->tail))
-            back_off(&pauses);
+            back_off(&queue->tail, tail);
         else if (!extend(queue))
             return TPE_ENOMEM;
     }
@@ -186,7 +201,7 @@ TPE_RARE int offer_patiently(slot_queue *queue, const tpe_task *task) {
 
 TPE_RARE int offer_after_clash(slot_queue *queue, uint64_t tail, const tpe_task *task) {
     if (tail != atomic_load(&queue->tail))
-        back_off(&(unsigned){FIRST_BACK_OFF});
+        back_off(&queue->tail, tail);
     return offer_patiently(queue, task);
 }
 
@@ -209,10 +224,9 @@ TPE_HOT bool try_poll(slot_queue *queue, uint64_t head, tpe_task *task) {
 
 /* Leaves tail's cache line alone, except at the end of a segment. */
 TPE_RARE bool poll_after_miss(slot_queue *queue, uint64_t head, tpe_task *task) {
-    unsigned pauses = FIRST_BACK_OFF;
     do {
         if (head != atomic_load(&queue->head))
-            back_off(&pauses);
+            back_off(&queue->head, head);
         else if (!(head & FROZEN) && (covers(queue, atomic_load(&queue->head_segment), head) ||
                                       head == end_position(queue)))
             return false;
@@ -225,15 +239,22 @@ TPE_RARE bool poll_after_miss(slot_queue *queue, uint64_t head, tpe_task *task) 
 
 /* A taker right behind a flood shares each cache line with the offer that is writing it, and both
  * then run at the speed of a line's journey. So while offers pour in, let them pull ahead. */
-TPE_RARE bool poll_at_a_distance(slot_queue *queue, uint64_t head, tpe_task *task) {
+static void let_a_flood_pull_ahead(slot_queue *queue, uint64_t head) {
+    const tpe_segment *segment = atomic_load(&queue->head_segment);
+    if (holds(slot_at(queue, segment, head + CLOSE_BEHIND), head + CLOSE_BEHIND))
+        return;
+    int64_t wanted = atomic_load(&queue->capacity) / 2;
+    wanted = wanted < FAR_BEHIND ? wanted : FAR_BEHIND;
     uint64_t tail = end_position(queue);
-    while (tail > head && tail - head < GOOD_DISTANCE) {
-        tpe_cpu_pause(PAUSES_PER_GLANCE);
-        uint64_t before = tail;
-        tail = end_position(queue);
-        if (tail - before < FLOOD_PER_GLANCE)
-            break;
-    }
+    if (tail <= head || tail - head >= CLOSE_BEHIND || wanted < CLOSE_BEHIND)
+        return;
+    unsigned pauses = SHORT_PAUSE;
+    while (races_on(&queue->tail, &tail, pauses) && (int64_t)(tail - head) < wanted)
+        pauses = LONG_PAUSE;
+}
+
+TPE_RARE bool poll_at_a_distance(slot_queue *queue, uint64_t head, tpe_task *task) {
+    let_a_flood_pull_ahead(queue, head);
     head = atomic_load(&queue->head);
     return try_poll(queue, head, task) || poll_after_miss(queue, head, task);
 }
