@@ -21,6 +21,7 @@ typedef struct {
     const char *summary;
     bool peer;           /* a rival, which the scoreboard holds libtpe against */
     const char *package; /* the Debian package that an optional pool needs */
+    double start_ns;     /* roughly how long `open` takes, if long enough to matter to a forecast */
 
     /* The pool and insides settings that it obeys, such as "core max"; NULL for all. Any other is
      * left out of its records, and refused if the user gives it a value not in `implies`. */

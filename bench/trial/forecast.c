@@ -1,6 +1,7 @@
 /* A trial lasts while tasks arrive, and then until the backlog has drained. */
 #include "bench/trial/forecast.h"
 
+#include "bench/pools/pool.h"
 #include "bench/trial/workload.h"
 
 #include <math.h>
@@ -69,7 +70,7 @@ trial_forecast forecast_trial(lab *shared, const settings *point) {
         slowest = 10 * likely;
     }
     double limit = settings_number(point, SETTING_TIME_LIMIT);
-    return (trial_forecast){process_ns + likely,
+    return (trial_forecast){process_ns + pool_backend(point)->start_ns + likely,
                             limit > 0 ? limit
                                       : fmin(limit_grace_ns + limit_factor * slowest, 1e18)};
 }

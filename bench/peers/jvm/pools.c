@@ -3,7 +3,7 @@
 #include "bench/peers/peer.h"
 
 #if PEER_HAS_JVM
-#define RUNS_ON_JVM .open = jvm_target_open, .close = jvm_target_close
+#define RUNS_ON_JVM .open = jvm_target_open, .close = jvm_target_close, .start_ns = 1e9
 #else
 #define RUNS_ON_JVM .open = NULL
 #endif
