@@ -68,7 +68,9 @@ bool evidence_add_run(tune_job *job, tune_evidence *evidence, GError **error) {
         g_strdup_printf("real run %u of %u threads", evidence->runs->len + 1, evidence->pool.max);
     job_show(job, doing);
     add_twin(job, evidence);
+    double began_ns = job_spent_ns(job);
     trial_record *run = trial_run(job->shared, &evidence->real_point, evidence->runs->len, error);
+    job->slowest_run_ns = fmax(job->slowest_run_ns, job_spent_ns(job) - began_ns);
     if (!run)
         return request_locate(job->flags, error);
     g_ptr_array_add(evidence->runs, run);

@@ -18,6 +18,8 @@ enum {
 /* The rest of the budget is for the search. */
 static const double real_share = 0.85;
 static const double full_effort_budget_ns = 20e9;
+/* Every replay of a log is alike, so no unlucky run keeps the search from the very edge. */
+static const double log_margin = 1.02;
 
 static void give_number(settings *point, setting_id id, double number) {
     const value_form *form = setting_bare_form(id);
@@ -83,7 +85,7 @@ static double task_ns(const tune_job *job) {
 
 /* With the time that its last tasks take to finish. */
 static double whole_run_ns(const tune_job *job) {
-    return job->warmup_ns + job->run_ns + 3 * task_ns(job);
+    return fmax(job->warmup_ns + job->run_ns + 3 * task_ns(job), job->slowest_run_ns);
 }
 
 bool job_has_time_for(const tune_job *job, unsigned runs) {
@@ -174,7 +176,7 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
         .capacity_fixed = given[SETTING_CAPACITY] || pool.capacity == 0,
         .least_max = least_max,
         .most_max = given[SETTING_MAX] ? pool.max : fmax(fmin(room, TUNE_MOST_THREADS), least_max),
-        .margin = 1,
+        .margin = job->log ? log_margin : 1,
         .effort = CLAMP(budget_ns(job) / full_effort_budget_ns, 0.1, 1),
     };
     return model_machine_of(point, job->shared->host, &job->question.host, error);

@@ -31,6 +31,7 @@ typedef struct {
     /* Each real run. */
     double run_ns, warmup_ns;
     double log_from_ns, log_to_ns; /* with DOUBT_PART_OF_LOG */
+    double slowest_run_ns;         /* so far, with its process and any JVM */
     unsigned passes_needed;
     tune_doubt doubt;
     char *unavailable;

@@ -44,7 +44,8 @@ static bool try_for_real(tune_job *job, tune_evidence *evidence, GError **error)
 static bool was_tried(const tune_answer *answer, const model_pool *pool) {
     for (unsigned i = 0; answer->tried && i < answer->tried->len; i++) {
         const model_pool *other = &((tune_evidence *)g_ptr_array_index(answer->tried, i))->pool;
-        if (other->max == pool->max && other->core == pool->core)
+        if (other->max == pool->max && other->core == pool->core &&
+            other->capacity == pool->capacity)
             return true;
     }
     return false;
@@ -82,9 +83,15 @@ static bool is_worth_trying(const tune_job *job, const tune_answer *answer,
     return sizing->feasible || is_near_miss(&job->question, sizing);
 }
 
-/* Whatever the corrected model says, a pool that failed is not offered again. */
-static void rule_out(tune_question *question, const model_pool *failed) {
-    if (failed->core < failed->max && !question->core_fixed)
+/* Whatever the corrected model says, a pool that failed is not offered again. One that was quick
+ * enough but refused tasks met pauses of the machine, which only a longer queue rides out. */
+static void rule_out(tune_job *job, const tune_evidence *evidence) {
+    tune_question *question = &job->question;
+    const model_pool *failed = &evidence->pool;
+    if (!question->capacity_fixed && records_median(evidence->runs, METRIC_LOST_SHARE) > 0 &&
+        records_median(evidence->runs, job->metric) <= question->limit_ns)
+        question->least_capacity = 3 * failed->capacity;
+    else if (failed->core < failed->max && !question->core_fixed)
         question->least_core = failed->max;
     else
         question->least_max = MIN(failed->max + 1 + failed->max / 20, question->most_max);
@@ -106,7 +113,7 @@ static bool go_round(tune_job *job, tune_answer *answer, tune_rounds *state, GEr
     if (result == PASSED)
         state->confirmed = evidence;
     if (result == FAILED && state->sizing.feasible)
-        rule_out(question, &evidence->pool);
+        rule_out(job, evidence);
     bool agrees =
         result == PASSED && state->sizing.feasible && question->margin > 0.9 * before.margin;
     if (!agrees && result != UNDECIDED)

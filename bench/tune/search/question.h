@@ -19,6 +19,7 @@ typedef struct {
     model_pool pool;
     bool core_fixed, max_fixed, capacity_fixed;
     unsigned least_core, least_max, most_max;
+    size_t least_capacity;
 
     model_machine host;
     double margin; /* real latency over the model's, beyond what the host's costs explain */

@@ -13,7 +13,8 @@ model_pool size_pool_of(const tune_question *question, unsigned max, double wait
     pool.max = max;
     if (!question->core_fixed)
         pool.core = max;
-    double capacity = question_drain_per_s(question, max) * wait_ns / 1e9;
+    double capacity =
+        fmax(question_drain_per_s(question, max) * wait_ns / 1e9, (double)question->least_capacity);
     if (!question->capacity_fixed)
         pool.capacity = (size_t)llround(rounded_up(CLAMP(ceil(capacity), 1, LARGEST_CAPACITY)));
     return pool;
@@ -114,7 +115,8 @@ static model_pool with_core(const tune_question *question, model_pool pool, unsi
     pool.core = core;
     double share = question_drain_per_s(question, core) / question_drain_per_s(question, pool.max);
     if (!question->capacity_fixed && !pool.threads_first)
-        pool.capacity = (size_t)llround(rounded_up(ceil(share * (double)pool.capacity)));
+        pool.capacity = (size_t)llround(rounded_up(
+            fmax(ceil(share * (double)pool.capacity), (double)question->least_capacity)));
     return pool;
 }
 
