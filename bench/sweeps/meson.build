@@ -5,6 +5,7 @@ foreach name : [
   'keep-alive',
   'landscape',
   'lock-free',
+  'model-accuracy',
   'placement',
   'queue-kinds',
   'rejection',
