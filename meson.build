@@ -26,6 +26,8 @@ if meson.is_subproject()
   subdir_done()
 endif
 
+subdir('examples/queues')
+
 if get_option('harness')
   add_languages('cpp', native: false)
   glib_dep = dependency('glib-2.0')

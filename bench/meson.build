@@ -6,7 +6,7 @@ bench_sources = files(
   'provenance.c',
   'suggest.c',
 )
-bench_deps = [tpe_dep, workloads_dep, results_dep, plots_dep, dependency('yaml-0.1')]
+bench_deps = [tpe_dep, own_queues_dep, workloads_dep, results_dep, plots_dep, dependency('yaml-0.1')]
 data_folder = get_option('datadir') / 'poolbench'
 program_folder = get_option('libexecdir') / 'poolbench'
 bench_args = [

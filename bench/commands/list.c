@@ -3,6 +3,7 @@
 #include "bench/pools/pool.h"
 #include "bench/settings/request.h"
 #include "bench/sweep/catalog.h"
+#include "examples/queues/own_queues.h"
 #include "workloads/model/presets.h"
 
 #include <stdio.h>
@@ -24,6 +25,8 @@ static json_t *list_pools(void) {
     return rows;
 }
 
+#define OWN_SUMMARY(name, summary) summary,
+
 static json_t *list_queues(void) {
     static const char *const summaries[] = {
         [QUEUE_ARRAY] = "bounded, first in first out; mutex or lock-free",
@@ -31,7 +34,7 @@ static json_t *list_queues(void) {
         [QUEUE_SYNCHRONOUS] = "holds nothing, and hands each task to a worker; mutex or lock-free",
         [QUEUE_PRIORITY] = "by priority; always locked",
         [QUEUE_DELAY] = "by due time, unbounded; always locked",
-    };
+        OWN_QUEUES(OWN_SUMMARY)};
     json_t *rows = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(summaries); i++)
         add_row(rows, setting_table[SETTING_QUEUE].forms[i].word, g_strdup(summaries[i]));

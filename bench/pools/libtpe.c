@@ -1,6 +1,8 @@
 /* libtpe, under three names for three sets of insides. */
 #include "bench/pools/libtpe.h"
 
+#include "examples/queues/own_queues.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -77,7 +79,10 @@ tpe_variant libtpe_variant(const settings *point) {
     };
 }
 
+#define OWN_TYPE(name, summary) &name##_queue,
+
 static tpe_config config_of(const settings *point) {
+    static const tpe_queue_type *const own_queues[] = {OWN_QUEUES(OWN_TYPE)};
     static const tpe_queue_kind queues[] = {
         [QUEUE_ARRAY] = TPE_QUEUE_ARRAY,
         [QUEUE_LINKED] = TPE_QUEUE_LINKED,
@@ -91,13 +96,15 @@ static tpe_config config_of(const settings *point) {
         [REJECT_DISCARD_OLDEST] = tpe_reject_discard_oldest,
         [REJECT_CALLER_RUNS] = tpe_reject_caller_runs,
     };
+    int queue = settings_form(point, SETTING_QUEUE);
     return (tpe_config){
         .core = (int)settings_number(point, SETTING_CORE),
         .max = settings_unbounded(point, SETTING_MAX) ? TPE_MAX_WORKERS
                                                       : (int)settings_number(point, SETTING_MAX),
         .keep_alive_ns = (int64_t)settings_number(point, SETTING_KEEP_ALIVE),
         .core_timeout = settings_on(point, SETTING_CORE_TIMEOUT),
-        .queue = queues[settings_form(point, SETTING_QUEUE)],
+        .queue = queue >= QUEUE_OWN ? TPE_QUEUE_CUSTOM : queues[queue],
+        .queue_type = queue >= QUEUE_OWN ? own_queues[queue - QUEUE_OWN] : NULL,
         .capacity = settings_unbounded(point, SETTING_CAPACITY)
                         ? TPE_UNBOUNDED
                         : (int64_t)settings_number(point, SETTING_CAPACITY),
@@ -162,8 +169,8 @@ static bool check_insides(const settings *point, GError **error) {
         queue != QUEUE_LINKED)
         return bad_input(error, "queue: only array and linked queues can be sharded, not %s", name);
     if (point->given[SETTING_SYNC] && settings_form(point, SETTING_SYNC) == SYNC_LOCK_FREE &&
-        (queue == QUEUE_PRIORITY || queue == QUEUE_DELAY))
-        return bad_input(error, "sync: a %s queue is always locked", name);
+        (queue == QUEUE_PRIORITY || queue == QUEUE_DELAY || queue >= QUEUE_OWN))
+        return bad_input(error, "sync: a %s queue has no lock-free form", name);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "bench/bounds.h"
 #include "bench/suggest.h"
+#include "examples/queues/own_queues.h"
 #include "workloads/machine/placement.h"
 #include "workloads/model/spec.h"
 
@@ -17,6 +18,10 @@
 static const value_form switches[] = {
     [FORM_NO] = ALSO("no", "|false|off|0|n|none|"), [FORM_YES] = ALSO("yes", "|true|on|1|y|all|"),
     {0}};
+#define OWN_QUEUE(name, summary) WORD(#name),
+static const value_form queues[] = {
+    WORD("array"), WORD("linked"), WORD("synchronous"), WORD("priority"), WORD("delay"),
+    OWN_QUEUES(OWN_QUEUE) {0}};
 static const value_form times[] = {BARE(AMOUNT_TIME), {0}};
 static const value_form counts[] = {BARE(AMOUNT_COUNT), {0}};
 static const value_form threads[] = {BARE(AMOUNT_THREADS), {0}};
@@ -72,8 +77,7 @@ const setting_row setting_table[SETTING_COUNT] = {
     ROW(PRESET, "preset", "Preset", NULL, "The settings of one of Java's Executors",
         .forms = FORMS(WORD("fixed"), WORD("single"), WORD("cached"), WORD("scheduled"))),
     ROW(QUEUE, "queue", "Queue", NULL, "Where tasks wait", .fallback = "array",
-        .forms = FORMS(WORD("array"), WORD("linked"), WORD("synchronous"), WORD("priority"),
-                       WORD("delay"))),
+        .forms = queues),
     ROW(CAPACITY, "capacity", "Queue capacity", "N|unbounded", "How many tasks may wait",
         .fallback = "1024", .forms = FORMS(BARE(AMOUNT_THREADS), UNBOUNDED),
         .most = LIMIT_CAPACITY),

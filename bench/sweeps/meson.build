@@ -11,6 +11,7 @@ foreach name : [
   'rejection',
   'thread-per-task',
   'unbounded-queue',
+  'queues',
   'quick',
   'scoreboard',
 ]

@@ -5,14 +5,20 @@ title: Scoreboard
 
 pool: fast, faithful, jdk, forkjoin, tbb, glib, asio
 capacity: unbounded
-duration: 300ms
-warmup: 100ms
-repeat: 5
+duration: 200ms
+warmup: 60ms
+repeat: 7
 
 figures:
   - ratio y=throughput series=pool title="Throughput against the best peer"
-  - ratio y=cpu-per-task series=pool title="CPU time per task against the thriftiest peer"
-  - dots y=throughput
+    case="flood 1x1+flood 1x2+flood 4x4+flood 1x16+tree+burst+round trip"
+  - ratio y=throughput series=pool against=jdk pool=faithful+jdk title="Faithful against the JDK"
+    case="flood 1x1+flood 1x2+flood 4x4+flood 1x16+tree+burst+round trip"
+  - ratio y=throughput series=capacity against=unbounded pool=fast title="Fast with a bound, against none"
+    case="flood 1x1+flood 1x2+flood 4x4+flood 1x16+tree+burst+round trip"
+  - ratio y=throughput series=pool case="small work" title="Small work against the best peer"
+  - ratio y=cpu-per-task series=pool case=sparse title="CPU for sparse work against the thriftiest peer"
+  - ratio y=throughput series=pool against=faithful case="one CPU+flood 1x64" title="Crowded CPUs"
 ---
 # Empty tasks, from one producer to one worker.
 case: flood 1x1

@@ -1,14 +1,13 @@
 libtpe_test_support = declare_dependency(
   link_with: static_library('libtpe_test_support',
     'support/fixture.c',
-    'support/own_queue.c',
     'support/probe.c',
     'support/subjects.c',
     'support/suite.c',
     dependencies: [cmocka_dep, tpe_static_dep.partial_dependency(includes: true)],
     include_directories: root_inc,
   ),
-  dependencies: [cmocka_dep, threads_dep],
+  dependencies: [cmocka_dep, own_queues_dep],
   include_directories: root_inc,
 )
 

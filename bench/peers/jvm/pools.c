@@ -10,8 +10,9 @@
 
 static bool check_executor(const settings *point, GError **error) {
     int queue = settings_form(point, SETTING_QUEUE);
-    if (queue == QUEUE_DELAY)
-        return bad_input(error, "queue: the pool jdk has no delay queue for plain tasks");
+    if (queue == QUEUE_DELAY || queue >= QUEUE_OWN)
+        return bad_input(error, "queue: the pool jdk has no %s queue for plain tasks",
+                         settings_text(point, SETTING_QUEUE));
     if (queue == QUEUE_PRIORITY && !settings_unbounded(point, SETTING_CAPACITY))
         return bad_input(error, "capacity: the JDK's priority queue is always unbounded");
     return true;

@@ -1,7 +1,7 @@
 /* The narrow windows of the protocol. Some tests hold a thread inside one, by way of a user's
  * queue; the others pass through it many times. */
+#include "examples/queues/own_queues.h"
 #include "tests/libtpe/support/fixture.h"
-#include "tests/libtpe/support/own_queue.h"
 
 #include <sched.h>
 
@@ -21,20 +21,20 @@ static void pass(atomic_int *countdown) {
 
 static int trapped_offer(void *queue, const tpe_task *task) {
     pass(&trap.offers);
-    int result = own_queue.offer(queue, task);
+    int result = list_queue.offer(queue, task);
     pass(&trap.offered);
     return result;
 }
 
 static bool trapped_poll(void *queue, tpe_task *task) {
-    bool found = own_queue.poll(queue, task);
+    bool found = list_queue.poll(queue, task);
     if (!found)
         pass(&trap.empty_looks);
     return found;
 }
 
 static size_t trapped_size(void *queue) {
-    size_t size = own_queue.size(queue);
+    size_t size = list_queue.size(queue);
     if (size == 0 && tpe_current_thread() == trap.worker)
         pass(&trap.empty_looks);
     return size;
@@ -43,7 +43,7 @@ static size_t trapped_size(void *queue) {
 static void create_trapped(int core) {
     static tpe_queue_type trapped;
     destroy();
-    trapped = own_queue;
+    trapped = list_queue;
     trapped.offer = trapped_offer;
     trapped.poll = trapped_poll;
     trapped.size = trapped_size;

@@ -1,12 +1,12 @@
 #include "tests/libtpe/support/subjects.h"
 
-#include "tests/libtpe/support/own_queue.h"
+#include "examples/queues/own_queues.h"
 
 #include <sched.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-/* A new queue joins every suite by one row here. */
+#define OWN_ROW(name, summary) {#name, TPE_QUEUE_CUSTOM, PROMPT | STORES | OWN, &name##_queue},
 static const struct queue_row {
     const char *name;
     tpe_queue_kind kind;
@@ -16,11 +16,10 @@ static const struct queue_row {
     {"array", TPE_QUEUE_ARRAY, PROMPT | STORES | ARRAY | HAS_LOCK_FREE | HAS_SHARDS, NULL},
     {"linked", TPE_QUEUE_LINKED, PROMPT | STORES | LINKED | HAS_LOCK_FREE | HAS_SHARDS, NULL},
     {"priority", TPE_QUEUE_PRIORITY, PROMPT | STORES | PRIORITY, NULL},
-    {"own", TPE_QUEUE_CUSTOM, PROMPT | STORES | OWN, &own_queue},
     {"synchronous", TPE_QUEUE_SYNCHRONOUS, PROMPT | HANDS_OFF | HAS_LOCK_FREE, NULL},
     {"fair", TPE_QUEUE_SYNCHRONOUS, PROMPT | HANDS_OFF | FAIR | HAS_LOCK_FREE, NULL},
     {"delay", TPE_QUEUE_DELAY, DELAYS, NULL},
-};
+    OWN_QUEUES(OWN_ROW)};
 
 #define LOCK_FREE .sync = (&tpe_sync_lock_free)
 #define LOCKED .counts = (&tpe_counts_locked)

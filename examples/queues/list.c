@@ -1,8 +1,8 @@
-#include "tests/libtpe/support/own_queue.h"
-
+/* A whole queue for tpe_config.queue_type: first in, first out, under one lock. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/queue.h>
+#include <tpe.h>
 
 struct entry {
     tpe_task task;
@@ -95,7 +95,7 @@ static void fifo_close(void *queue) {
     pthread_mutex_unlock(&self->lock);
 }
 
-const tpe_queue_type own_queue = {
+const tpe_queue_type list_queue = {
     .create = fifo_create,
     .destroy = free,
     .offer = fifo_offer,
