@@ -16,7 +16,7 @@ foreach name, library : {'tbb': 'tbb', 'asio': 'boost'}
       dependencies: [found, threads_dep],
       include_directories: root_inc,
       install: true,
-      install_dir: data_folder / 'peers',
+      install_dir: program_folder / 'peers',
     )
   endif
 endforeach

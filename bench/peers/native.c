@@ -39,7 +39,7 @@ static bool open_glib(const trial_context *trial, workload_target *target, GErro
 static bool open_shared(const trial_context *trial, workload_target *target, GError **error) {
     const pool_kind *kind = pool_backend(trial->point);
     g_autofree char *name = g_strdup_printf("peers/%s.so", kind->name);
-    g_autofree char *path = installed_path(name);
+    g_autofree char *path = installed_program(name);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const peer_module *module = library ? dlsym(library, "poolbench_peer") : NULL;
     if (!module)
