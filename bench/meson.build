@@ -4,6 +4,7 @@ bench_sources = files(
   'installed.c',
   'machine_json.c',
   'provenance.c',
+  'script_file.c',
   'suggest.c',
 )
 bench_deps = [tpe_dep, own_queues_dep, workloads_dep, results_dep, plots_dep, dependency('yaml-0.1')]

@@ -1,11 +1,9 @@
 #include "bench/commands/command.h"
 #include "bench/explain/transcript.h"
 #include "bench/pools/libtpe.h"
+#include "bench/script_file.h"
 #include "bench/settings/request.h"
 #include "bench/sweep/defaults.h"
-
-#include <errno.h>
-#include <string.h>
 
 /* The script holds every other setting. */
 static const setting_id insides[] = {SETTING_POOL, SETTING_SYNC,   SETTING_COUNTS,
@@ -51,19 +49,9 @@ static bool choose_variant(const request *asked, tpe_variant *variant, GError **
 }
 
 static explain_script *load_script(const char *path, GError **error) {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
-    g_autofree char *text = g_malloc(LIMIT_EXPLAIN_BYTES + 1);
-    size_t length = file ? fread(text, 1, LIMIT_EXPLAIN_BYTES + 1, file) : 0;
-    int problem = !file || ferror(file) ? errno : 0;
-    if (file && file != stdin)
-        fclose(file);
-    if (problem)
-        bad_input(error, "cannot read %s: %s", path, g_strerror(problem));
-    else if (length > LIMIT_EXPLAIN_BYTES)
-        bad_input(error, "%s is over the limit of %d MiB", path, LIMIT_EXPLAIN_BYTES >> 20);
-    else
-        return explain_parse(path, text, length, error);
-    return NULL;
+    size_t length = 0;
+    g_autofree char *text = script_file_read(path, LIMIT_EXPLAIN_BYTES, &length, error);
+    return text ? explain_parse(path, text, length, error) : NULL;
 }
 
 static bool explain(const command *self, int argc, char **argv, GError **error) {

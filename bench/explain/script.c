@@ -206,10 +206,13 @@ static bool parse_line(parser *self, int number, const char *text, size_t length
     if (answer)
         *answer = '\0';
     if (strlen(line) > LIMIT_VALUE_BYTES)
-        return bad_input(error, "the command is over the limit of %d bytes", LIMIT_VALUE_BYTES);
+        return bad_input(error, "the command is past the limit of %d bytes", LIMIT_VALUE_BYTES);
     if (!g_utf8_validate(line, -1, NULL))
         return bad_input(error, "this is not UTF-8 text; save the script as UTF-8");
 
+    /* A script pasted from a web page is spaced with no-break spaces. */
+    for (char *space = strstr(line, "\u00A0"); space; space = strstr(space, "\u00A0"))
+        space[0] = space[1] = ' ';
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     for (char *rest = line, *word = NULL; (word = strtok_r(NULL, " \t\f\v", &rest));)
         g_ptr_array_add(words, word);

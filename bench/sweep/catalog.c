@@ -2,11 +2,10 @@
 
 #include "bench/bounds.h"
 #include "bench/installed.h"
+#include "bench/script_file.h"
 #include "bench/settings/script.h"
 #include "bench/suggest.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 static const char extension[] = ".yaml";
@@ -27,21 +26,10 @@ GPtrArray *catalog_names(void) {
     return names;
 }
 
-/* Reads no more than the limit, since the file may be a pipe or a device with no end. */
 static GPtrArray *load_file(const char *path, GError **error) {
-    FILE *file = fopen(path, "re");
-    g_autofree char *text = g_malloc(LIMIT_SCRIPT_BYTES + 1);
-    size_t length = file ? fread(text, 1, LIMIT_SCRIPT_BYTES + 1, file) : 0;
-    int problem = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (problem)
-        bad_input(error, "%s: %s", path, g_strerror(problem));
-    else if (length > LIMIT_SCRIPT_BYTES)
-        bad_input(error, "%s: the script is past the limit of 1 MiB", path);
-    else
-        return script_parse(path, text, length, error);
-    return NULL;
+    size_t length = 0;
+    g_autofree char *text = script_file_read(path, LIMIT_SCRIPT_BYTES, &length, error);
+    return text ? script_parse(path, text, length, error) : NULL;
 }
 
 GPtrArray *catalog_load(const char *name_or_path, GError **error) {

@@ -134,7 +134,7 @@ static void bad_scripts_name_their_line(void **state) {
     g_autoptr(finished) missing = poolbench(2, "explain nowhere");
     assert_contains(missing->err, "cannot read nowhere");
     g_autoptr(finished) endless = poolbench(2, "explain /dev/zero");
-    assert_contains(endless->err, "over the limit");
+    assert_contains(endless->err, "past the limit");
 }
 
 int main(void) {
