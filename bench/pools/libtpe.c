@@ -134,7 +134,10 @@ static bool open_executor(const trial_context *trial, workload_target *target, G
         problem = tpe_prestart_all(self->pool, NULL);
     if (problem) {
         free_executor(self);
-        return failure(error, "cannot start the pool: %s", tpe_strerror(problem));
+        return failure(error, "cannot start the pool: %s%s", tpe_strerror(problem),
+                       problem == TPE_ETHREAD ? "; ask for fewer, or raise the system's limits on "
+                                                "threads and memory (ulimit -u, -v)"
+                                              : "");
     }
 
     size_t capacity =
