@@ -15,16 +15,26 @@ static double coverage(size_t trimmed, size_t count) {
     return 1 - 2 * gsl_cdf_binomial_P(trimmed, 0.5, count);
 }
 
-static size_t most_trimmed(size_t count) {
+typedef struct {
+    size_t count, trimmed;
+    double confidence;
+} order_interval;
+
+/* The last answer is kept, since nearly every point of a sweep has the same number of trials. */
+static order_interval narrowest_interval(size_t count) {
+    static _Thread_local order_interval last;
+    if (last.count == count)
+        return last;
     /* The normal approximation lands a few steps below the exact answer. */
     size_t trimmed = (size_t)fmax(0, (double)count / 2 - sqrt((double)count) - 2);
     while (coverage(trimmed + 1, count) >= STATISTICS_CONFIDENCE)
         trimmed++;
-    return trimmed;
+    last = (order_interval){count, trimmed, coverage(trimmed, count)};
+    return last;
 }
 
 double statistics_median_confidence(size_t count) {
-    return count < 2 ? NAN : coverage(most_trimmed(count), count);
+    return count < 2 ? NAN : narrowest_interval(count).confidence;
 }
 
 static double sorted_median(double *samples, size_t count) {
@@ -39,10 +49,10 @@ median_estimate statistics_median(double *samples, size_t count) {
     if (count < 2)
         return estimate;
 
-    size_t trimmed = most_trimmed(count);
-    estimate.low = samples[trimmed];
-    estimate.high = samples[count - 1 - trimmed];
-    estimate.confidence = coverage(trimmed, count);
+    order_interval interval = narrowest_interval(count);
+    estimate.low = samples[interval.trimmed];
+    estimate.high = samples[count - 1 - interval.trimmed];
+    estimate.confidence = interval.confidence;
     return estimate;
 }
 
