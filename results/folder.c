@@ -11,6 +11,8 @@
 static const char manifest_name[] = "manifest.json";
 static const char trials_name[] = "trials.jsonl";
 
+enum { TRIALS_MOST_MIB = 16384, LINE_MOST_MIB = 1 };
+
 struct results_folder {
     char *path;
     int trials_fd; /* also carries the lock */
@@ -79,7 +81,7 @@ static bool is_blank(const char *line, const char *end) {
 /* A last line that has no newline and does not parse was cut short by a crash, and is no damage. */
 static bool read_trials(const char *folder, dataset *data, sound_extent *sound, GError **error) {
     g_autofree char *path = g_build_filename(folder, trials_name, NULL);
-    g_autoptr(GMappedFile) file = file_map(path, error);
+    g_autoptr(GMappedFile) file = file_map(path, TRIALS_MOST_MIB, error);
     if (!file)
         return false;
     size_t size, number = 1;
@@ -91,6 +93,10 @@ static bool read_trials(const char *folder, dataset *data, sound_extent *sound, 
         next = newline ? newline + 1 : end;
         if (is_blank(line, next))
             continue;
+        if (next - line > LINE_MOST_MIB << 20)
+            return results_fail(error, RESULTS_ERROR_INPUT,
+                                "%s:%zu: the line is past the limit of %d MiB", path, number,
+                                LINE_MOST_MIB);
         json_error_t problem;
         json_auto_t *json = json_loadb(line, next - line, 0, &problem);
         if (!json && !newline) {
@@ -289,18 +295,22 @@ bool folder_append(results_folder *folder, const trial_record *record, GError **
     return true;
 }
 
-/* Points are left out, since a merge with one more part may number them differently. */
+/* The same text for a trial before and after it is stored, which rounds its numbers. The point is
+ * left out, since a merge with one more part may number it differently. */
+static char *trial_content(const trial_record *record) {
+    json_auto_t *exact = record_to_json(record);
+    json_object_del(exact, "point");
+    g_autofree char *text = json_dumps(exact, JSON_COMPACT | RECORD_JSON_FLAGS);
+    json_auto_t *rounded = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
+    return json_dumps(rounded, JSON_COMPACT | JSON_REAL_PRECISION(15));
+}
+
 static GHashTable *trial_contents(const dataset *data) {
     GHashTable *contents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned point = 0; point < data->trials_by_point->len; point++) {
         const GPtrArray *trials = data->trials_by_point->pdata[point];
-        for (unsigned i = 0; i < trials->len; i++) {
-            json_auto_t *json = record_to_json(trial_at(trials, i));
-            json_object_del(json, "point");
-            GString *line = g_string_new(NULL);
-            json_append_line(line, json, JSON_COMPACT | RECORD_JSON_FLAGS);
-            g_hash_table_add(contents, g_string_free(line, FALSE));
-        }
+        for (unsigned i = 0; i < trials->len; i++)
+            g_hash_table_add(contents, trial_content(trial_at(trials, i)));
     }
     return contents;
 }

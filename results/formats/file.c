@@ -1,16 +1,25 @@
 #include "results/formats/file.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
-GMappedFile *file_map(const char *path, GError **error) {
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        results_fail(error, RESULTS_ERROR_INPUT, "%s: %s", path,
-                     g_file_test(path, G_FILE_TEST_EXISTS) ? "not a regular file"
-                                                           : "no such file or folder");
+static bool check_readable(const char *path, unsigned most_mib, GError **error) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return results_fail(error, RESULTS_ERROR_INPUT, "%s: %s", path,
+                            errno == ENOENT ? "no such file or folder" : g_strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return results_fail(error, RESULTS_ERROR_INPUT, "%s: not a regular file", path);
+    return status.st_size <= (gint64)most_mib << 20 ||
+           results_fail(error, RESULTS_ERROR_INPUT, "%s: the file is past the limit of %u MiB",
+                        path, most_mib);
+}
+
+GMappedFile *file_map(const char *path, unsigned most_mib, GError **error) {
+    if (!check_readable(path, most_mib, error))
         return NULL;
-    }
     g_autoptr(GError) problem = NULL;
     GMappedFile *file = g_mapped_file_new(path, FALSE, &problem);
     if (!file)

@@ -4,7 +4,8 @@
 
 #include "results/error.h"
 
-GMappedFile *file_map(const char *path, GError **error);
+/* Refuses what is not a regular file, or is larger than `most_mib`. */
+GMappedFile *file_map(const char *path, unsigned most_mib, GError **error);
 
 /* The contents after any byte order mark. Never NULL, and not terminated. */
 const char *file_text(GMappedFile *file, size_t *size);

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { JSON_FILE_MOST_MIB = 512 };
+
 json_t *json_from_number(double value) {
     if (!isfinite(value))
         return json_null();
@@ -53,14 +55,18 @@ json_t *json_get_dotted(const json_t *object, const char *name) {
 }
 
 json_t *json_read_file(const char *path, size_t flags, GError **error) {
-    g_autoptr(GMappedFile) file = file_map(path, error);
+    g_autoptr(GMappedFile) file = file_map(path, JSON_FILE_MOST_MIB, error);
     if (!file)
         return NULL;
     size_t size;
     const char *text = file_text(file, &size);
     json_error_t problem;
     json_t *json = json_loadb(text, size, flags, &problem);
-    if (!json)
+    /* Jansson gives no message when it runs out of memory. */
+    if (!json && !*problem.text)
+        results_fail(error, RESULTS_ERROR_FAILED, "%s: there is not enough memory to read it",
+                     path);
+    else if (!json)
         results_fail(error, RESULTS_ERROR_INPUT, "%s:%d: not valid JSON: %s", path, problem.line,
                      problem.text);
     return json;

@@ -6,6 +6,7 @@
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static bool append(results_folder *folder, unsigned repeat, GError **error) {
     g_autoptr(trial_record) record = sample_record(0, repeat, 1);
@@ -132,6 +133,26 @@ static void a_version_1_folder_opens_whole(void **state G_GNUC_UNUSED) {
     assert_true(dataset_measured(data, METRIC_LATENCY_P99));
 }
 
+static void the_same_trials_can_be_written_again_despite_rounding(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(1), 1234.56789, 0.1, 1);
+    g_autoptr(dataset) other = sample_dataset(sample_manifest(1), 1234.56789, 0.1, 2);
+    GError *error = NULL;
+    assert_true(folder_write("out", data, NULL) && folder_write("out", data, NULL));
+    assert_false(folder_write("out", other, &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "would be lost");
+}
+
+static void files_past_a_limit_are_refused(void **state G_GNUC_UNUSED) {
+    GError *error = NULL;
+    store_two_trials();
+    assert_int_equal(truncate("out/trials.jsonl", 2 << 20), 0);
+    assert_null(folder_read("out", &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "limit of 1 MiB");
+    assert_int_equal(truncate("out/manifest.json", 1 << 30), 0);
+    assert_null(folder_read("out", &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "limit of 512 MiB");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         in_scratch(resumes_wherever_the_last_line_was_torn),
@@ -139,6 +160,8 @@ int main(void) {
         in_scratch(a_write_that_does_not_fit_leaves_nothing_behind),
         in_scratch(merge_names_gaps_and_keeps_hardware_apart),
         in_scratch(exports_keep_text_as_text_and_read_back),
+        in_scratch(the_same_trials_can_be_written_again_despite_rounding),
+        in_scratch(files_past_a_limit_are_refused),
         in_scratch(a_version_1_folder_opens_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
