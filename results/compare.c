@@ -56,6 +56,21 @@ static void pair_settings(comparison *result, const sweep_manifest *a, const swe
     }
 }
 
+/* A point that has a value for an axis which the other side lacks then matches nothing. Returns the
+ * name of one such axis, or NULL. */
+static const char *add_own_axes(const sweep_manifest *own, const sweep_manifest *other,
+                                GArray *keys) {
+    const char *name = NULL;
+    for (unsigned i = 0; i < own->settings->len; i++) {
+        const manifest_setting *setting = manifest_setting_at(own, i);
+        if (is_axis(setting) && manifest_find_setting(other, setting->name) < 0) {
+            g_array_append_val(keys, i);
+            name = setting->name;
+        }
+    }
+    return name;
+}
+
 static void note_conditions(comparison *result, const dataset *before, const dataset *after) {
     const sweep_manifest *a = before->manifest, *b = after->manifest;
     if (g_strcmp0(a->machine_name, b->machine_name) != 0)
@@ -99,6 +114,8 @@ static bool match_points(comparison *result, const dataset *before, const datase
     g_autoptr(GArray) a_keys = index_list_new();
     g_autoptr(GArray) b_keys = index_list_new();
     pair_settings(result, before->manifest, after->manifest, a_keys, b_keys);
+    const char *a_axis = add_own_axes(before->manifest, after->manifest, a_keys);
+    const char *b_axis = add_own_axes(after->manifest, before->manifest, b_keys);
 
     g_autoptr(GHashTable) unmatched =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -109,7 +126,7 @@ static bool match_points(comparison *result, const dataset *before, const datase
                                            g_memdup2(&b, sizeof b));
     if (only_b > 0)
         return results_fail(error, RESULTS_ERROR_INPUT,
-                            "B varies a setting that A does not have, so points cannot be matched");
+                            "some points of B have the same settings, so they cannot be matched");
     for (unsigned a = 0; a < before->manifest->points->len; a++) {
         if (dataset_trials(before, a)->len == 0)
             continue;
@@ -125,6 +142,10 @@ static bool match_points(comparison *result, const dataset *before, const datase
     if (only_a || only_b)
         note(result, g_strdup_printf("not compared: %u point%s only in A and %u only in B", only_a,
                                      only_a == 1 ? "" : "s", only_b));
+    if (result->rows->len == 0 && (a_axis || b_axis))
+        return results_fail(error, RESULTS_ERROR_INPUT,
+                            "only %s has the setting '%s', so no points match", a_axis ? "A" : "B",
+                            a_axis ? a_axis : b_axis);
     return result->rows->len > 0 ||
            results_fail(error, RESULTS_ERROR_INPUT,
                         "nothing to compare: no point has results for one metric in both A and B");
