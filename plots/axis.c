@@ -6,6 +6,9 @@
 
 static const double widest_linear_span = 25;
 
+/* No measurement lies outside these, and within them the arithmetic of ticks stays finite. */
+static const double smallest_value = 1e-30, largest_value = 1e30;
+
 void axis_add_tick(chart_axis *axis, double at, const char *label) {
     if (!axis->ticks)
         axis->ticks = g_array_new(FALSE, FALSE, sizeof(axis_tick));
@@ -28,7 +31,7 @@ static void add_value_tick(chart_axis *axis, double at, const char *unit) {
 }
 
 static void fit_linear(chart_axis *axis, double most, const char *unit) {
-    most = most > 0 ? most : 1;
+    most = most > smallest_value ? most : 1;
     double step = pow(10, floor(log10(most / 5)));
     double steps = most / step;
     step *= steps > 30 ? 10 : steps > 12 ? 5 : steps > 6 ? 2 : 1;
@@ -60,8 +63,10 @@ static void fit_log(chart_axis *axis, double least, double most, const char *uni
 }
 
 void axis_fit(chart_axis *axis, double least, double most, const char *unit, figure_scale scale) {
+    most = most > largest_value ? largest_value : most;
     bool wide = most > least * widest_linear_span;
-    axis->log = least > 0 && most >= least && (scale == SCALE_AUTO ? wide : scale == SCALE_LOG);
+    axis->log = least > smallest_value && most >= least &&
+                (scale == SCALE_AUTO ? wide : scale == SCALE_LOG);
     if (axis->log)
         fit_log(axis, least, most, unit);
     else

@@ -4,7 +4,7 @@
 #include "plots/selection.h"
 #include "results/summary.h"
 
-enum { MOST_CURVES = 48 };
+enum { MOST_CURVES = 48, MOST_BENCHMARKS = 48 };
 
 static figure_spec *add(GPtrArray *figures, const char *kind, metric_id y) {
     figure_spec *figure = figure_new(kind);
@@ -23,7 +23,7 @@ static bool is_headline(unsigned metric) {
            metric == METRIC_TIME_PER_OP;
 }
 
-static void choose(const dataset *data, GPtrArray *figures) {
+static void choose_for_sweep(const dataset *data, GPtrArray *figures) {
     const sweep_manifest *manifest = data->manifest;
     g_autoptr(GArray) points = sound_points(data);
     g_autoptr(GArray) axes = axes_among(manifest, points);
@@ -50,6 +50,32 @@ static void choose(const dataset *data, GPtrArray *figures) {
         add(figures, "timeline", METRIC_LARGEST_POOL);
         add(figures, "timeline", METRIC_LARGEST_QUEUE);
     }
+}
+
+/* Micro-benchmarks share neither variants nor axes, so each has a figure of its own. */
+static void choose_by_benchmark(const dataset *data, unsigned setting, GPtrArray *figures) {
+    const sweep_manifest *manifest = data->manifest;
+    g_autoptr(GArray) points = sound_points(data);
+    g_autoptr(GArray) by = index_list_new();
+    list_add(by, setting);
+    g_autoptr(GPtrArray) benchmarks = split_points(manifest, points, by);
+    for (unsigned i = 0; i < MIN(benchmarks->len, MOST_BENCHMARKS); i++) {
+        const GArray *own = benchmarks->pdata[i];
+        bool numeric = best_numeric_axis(manifest, own, by) >= 0;
+        figure_spec *figure = add(figures, numeric ? "lines" : "dots", METRIC_TIME_PER_OP);
+        figure_filter only = {setting, level_of(manifest, index_at(own, 0), setting)};
+        g_array_append_val(figure->where, only);
+        g_autofree char *name = point_label(manifest, index_at(own, 0), by);
+        figure->title = g_strdup_printf("Time per operation: %s", name);
+    }
+}
+
+static void choose(const dataset *data, GPtrArray *figures) {
+    g_autoptr(GArray) axes = manifest_axes(data->manifest);
+    if (is_axis(data->manifest, axes, "benchmark") && dataset_measured(data, METRIC_TIME_PER_OP))
+        choose_by_benchmark(data, manifest_find_setting(data->manifest, "benchmark"), figures);
+    else
+        choose_for_sweep(data, figures);
 }
 
 GPtrArray *figures_for(const dataset *data, GError **error) {

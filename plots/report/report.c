@@ -101,22 +101,34 @@ static void put_fact(GString *html, const char *name, const char *value) {
     put(html, "<dd>", value, "</dd></div>\n");
 }
 
-static void put_facts(GString *html, json_t *object) {
-    const char *key;
-    json_t *value;
-    json_object_foreach(object, key, value) {
-        g_autofree char *dumped = json_dumps(value, JSON_ENCODE_ANY | RECORD_JSON_FLAGS);
-        if (json_is_number(value) && g_str_has_suffix(key, "_bytes"))
-            put_fact(html, key, quantity(json_number_value(value), "bytes").text);
-        else if (!json_is_null(value) && !g_str_equal(dumped, "[]"))
-            put_fact(html, key, json_is_string(value) ? json_string_value(value) : dumped);
+/* Nested facts are named by their path: "cache bytes, l2". Jansson bounds the depth.
+ * NOLINTNEXTLINE(misc-no-recursion) */
+static void put_value(GString *html, const char *key, json_t *value) {
+    const char *inner_key;
+    size_t i;
+    json_t *inner;
+    json_object_foreach(value, inner_key, inner) {
+        g_autofree char *path = g_strconcat(key, *key ? ", " : "", inner_key, NULL);
+        put_value(html, path, inner);
     }
+    json_array_foreach(value, i, inner) {
+        g_autofree char *path = g_strdup_printf("%s #%zu", key, i + 1);
+        put_value(html, path, inner);
+    }
+    if (json_is_string(value))
+        put_fact(html, key, json_string_value(value));
+    else if (json_is_boolean(value))
+        put_fact(html, key, json_is_true(value) ? "yes" : "no");
+    else if (json_is_number(value) && strstr(key, "_bytes"))
+        put_fact(html, key, quantity(json_number_value(value), "bytes").text);
+    else if (json_is_number(value))
+        put_fact(html, key, quantity_plain(json_number_value(value)).text);
 }
 
 static void put_provenance(GString *html, const sweep_manifest *manifest) {
     put(html, "<h2>Machine</h2>\n<p>", manifest->machine_name, "</p>\n<dl>\n");
-    put_facts(html, manifest->machine);
-    put_facts(html, manifest->build);
+    put_value(html, "", manifest->machine);
+    put_value(html, "", manifest->build);
     g_string_append(html, "</dl>\n<h2>Repeat it</h2>\n");
     if (manifest->command)
         put(html, "<pre>", manifest->command, "</pre>\n");

@@ -2,6 +2,8 @@
 
 #include "plots/chart.h"
 #include "plots/plots.h"
+#include "results/compare.h"
+#include "results/google_benchmark.h"
 
 static void the_scoreboard_holds_each_pool_against_the_best_peer(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
@@ -79,12 +81,57 @@ static void a_bad_figure_is_named_with_the_choices(void **state G_GNUC_UNUSED) {
     }
 }
 
+static dataset *micro_results(const char *const *names) {
+    json_t *entries = json_array();
+    for (; *names; names++)
+        json_array_append_new(
+            entries, json_pack("{ss si ss}", "name", *names, "real_time", 5, "time_unit", "ns"));
+    json_auto_t *file = json_pack("{so}", "benchmarks", entries);
+    assert_int_equal(json_dump_file(file, "micro.json", 0), 0);
+    return google_benchmark_import("micro.json", NULL);
+}
+
+static const char *const mixed_benchmarks[] = {
+    "offer/array/threads:1", "offer/array/threads:2", "idle/fast", "idle/spin",
+    "cancel/fast/pending:1", "cancel/fast/pending:9", NULL};
+
+static void each_micro_benchmark_is_drawn_along_its_own_axis(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = micro_results(mixed_benchmarks);
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    g_autofree char *report = contents_of("out/report.html");
+    assert_has(report, "01-lines-time-per-op-by-threads");
+    assert_has(report, "02-dots-time-per-op");
+    assert_has(report, "03-lines-time-per-op-by-pending");
+}
+
+static void a_filtered_micro_run_compares_with_a_whole_one(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) whole = micro_results(mixed_benchmarks);
+    g_autoptr(dataset) part = micro_results((const char *[]){"idle/spin", "cancel/fast", NULL});
+    g_autoptr(comparison) forward = compare_datasets(whole, part, 0.1, NULL);
+    g_autoptr(comparison) backward = compare_datasets(part, whole, 0.1, NULL);
+    assert_int_equal(forward->rows->len, 1);
+    assert_int_equal(backward->rows->len, 1);
+}
+
+static void nested_machine_facts_read_as_words(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(1), 1, 0, 0);
+    data->manifest->machine =
+        json_pack("{s{si} s[{ss}]}", "cache_bytes", "l2", 2000, "nodes", "cpus", "0-3");
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    g_autofree char *report = contents_of("out/report.html");
+    assert_has(report, "<dt>cache bytes, l2</dt><dd>2.00 kB</dd>");
+    assert_has(report, "<dt>nodes #1, cpus</dt><dd>0-3</dd>");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_scoreboard_holds_each_pool_against_the_best_peer),
         cmocka_unit_test(a_variant_keeps_its_colour),
         in_scratch(every_kind_is_drawn_with_its_text_intact_and_repeatably),
         in_scratch(without_gnuplot_the_rest_is_still_written),
+        in_scratch(each_micro_benchmark_is_drawn_along_its_own_axis),
+        in_scratch(a_filtered_micro_run_compares_with_a_whole_one),
+        in_scratch(nested_machine_facts_read_as_words),
         cmocka_unit_test(a_bad_figure_is_named_with_the_choices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
