@@ -6,4 +6,5 @@ if get_option('harness')
   subdir('plots')
   subdir('bench')
   subdir('numa')
+  subdir('fuzz')
 endif
