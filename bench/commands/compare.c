@@ -2,14 +2,12 @@
 #include "results/compare.h"
 #include "bench/commands/command.h"
 #include "bench/commands/output.h"
+#include "bench/settings/amount.h"
 #include "results/google_benchmark.h"
 
 /* A bare 0.1 could mean 10% or 0.1%, so the sign is required. */
 static bool read_threshold(const char *text, double *share, GError **error) {
-    char *end;
-    *share = g_ascii_strtod(text, &end) / 100;
-    bool has_sign = g_str_equal(end + strspn(end, " "), "%") || (*share == 0 && !*end);
-    return (end > text && has_sign && *share >= 0 && *share < 1e6) ||
+    return amount_parse(AMOUNT_SHARE, text, 1, share) ||
            bad_input(error, "--threshold: '%s' is not a percentage, such as 10%% or 2.5%%", text);
 }
 
