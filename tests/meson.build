@@ -1,6 +1,10 @@
 subdir('libtpe')
 
 if get_option('harness')
+  scratch_lib = static_library('scratch', 'scratch.c',
+    dependencies: [glib_dep, cmocka_dep],
+    include_directories: root_inc,
+  )
   subdir('workloads')
   subdir('results')
   subdir('plots')

@@ -1,5 +1,6 @@
 misbehave = shared_module('misbehave', 'misbehave.c', dependencies: plugin_dep)
 bench_test_support = static_library('bench_test_support', 'support.c',
+  link_with: scratch_lib,
   dependencies: [bench_dep, cmocka_dep],
 )
 bench_test_env = {

@@ -1,24 +1,11 @@
 #include "tests/bench/support.h"
 
 #include <sys/wait.h>
-#include <unistd.h>
 
 void finished_free(finished *self) {
     g_free(self->out);
     g_free(self->err);
     g_free(self);
-}
-
-int enter_scratch(void **state) {
-    *state = g_dir_make_tmp("poolbench-test-XXXXXX", NULL);
-    return *state ? chdir(*state) : -1;
-}
-
-int leave_scratch(void **state) {
-    g_autofree char *folder = *state;
-    char *argv[] = {"rm", "-rf", folder, NULL};
-    return chdir("/") ||
-           !g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
 }
 
 finished *shell(const char *command) {
@@ -57,14 +44,4 @@ json_t *json_at(json_t *json, const char *path) {
 
 double number_at(json_t *json, const char *path) {
     return json_number_value(json_at(json, path));
-}
-
-void write_file(const char *path, const char *text) {
-    assert_true(g_file_set_contents(path, text, -1, NULL));
-}
-
-char *read_file(const char *path) {
-    char *text = NULL;
-    assert_true(g_file_get_contents(path, &text, NULL, NULL));
-    return text;
 }

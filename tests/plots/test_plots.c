@@ -14,7 +14,7 @@ static void the_scoreboard_holds_each_pool_against_the_best_peer(void **state G_
     for (unsigned i = 0; i < marks->len; i++)
         assert_near(g_array_index(marks, chart_mark, i).value, 3, 1e-9);
     g_autoptr(GPtrArray) findings = plots_findings(data);
-    assert_has(findings->pdata[0], "pool fast has 3.00x");
+    assert_contains(findings->pdata[0], "pool fast has 3.00x");
 }
 
 static void a_variant_keeps_its_colour(void **state G_GNUC_UNUSED) {
@@ -44,14 +44,14 @@ static void every_kind_is_drawn_with_its_text_intact_and_repeatably(void **state
     assert_true(plots_publish(data, "a", PLOT_SVG, NULL) &&
                 plots_publish(stored, "b", PLOT_SVG, NULL));
 
-    g_autofree char *first = contents_of("a/report.html");
-    g_autofree char *second = contents_of("b/report.html");
+    g_autofree char *first = read_file("a/report.html");
+    g_autofree char *second = read_file("b/report.html");
     assert_string_equal(first, second);
-    assert_has(first, "Figure 7.");
+    assert_contains(first, "Figure 7.");
     assert_null(strstr(first, "<b>"));
-    g_autofree char *svg = contents_of("a/plots/01-lines-throughput-by-core.svg");
-    assert_has(svg, "`>x` @a \"&lt;b>\" 9%d");
-    assert_has(svg, "Test CPU; partly simulated");
+    g_autofree char *svg = read_file("a/plots/01-lines-throughput-by-core.svg");
+    assert_contains(svg, "`>x` @a \"&lt;b>\" 9%d");
+    assert_contains(svg, "Test CPU; partly simulated");
     assert_false(g_file_test("a/plots/x", G_FILE_TEST_EXISTS));
 }
 
@@ -63,8 +63,8 @@ static void without_gnuplot_the_rest_is_still_written(void **state G_GNUC_UNUSED
     plots_publish(data, "out", PLOT_SVG, &error);
     g_setenv("PATH", path, TRUE);
     assert_refused(&error, RESULTS_ERROR_FAILED, "install gnuplot");
-    g_autofree char *report = contents_of("out/report.html");
-    assert_has(report, "12.0 k/s");
+    g_autofree char *report = read_file("out/report.html");
+    assert_contains(report, "12.0 k/s");
 }
 
 static void a_bad_figure_is_named_with_the_choices(void **state G_GNUC_UNUSED) {
@@ -98,10 +98,10 @@ static const char *const mixed_benchmarks[] = {
 static void each_micro_benchmark_is_drawn_along_its_own_axis(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = micro_results(mixed_benchmarks);
     assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
-    g_autofree char *report = contents_of("out/report.html");
-    assert_has(report, "01-lines-time-per-op-by-threads");
-    assert_has(report, "02-dots-time-per-op");
-    assert_has(report, "03-lines-time-per-op-by-pending");
+    g_autofree char *report = read_file("out/report.html");
+    assert_contains(report, "01-lines-time-per-op-by-threads");
+    assert_contains(report, "02-dots-time-per-op");
+    assert_contains(report, "03-lines-time-per-op-by-pending");
 }
 
 static void a_filtered_micro_run_compares_with_a_whole_one(void **state G_GNUC_UNUSED) {
@@ -118,20 +118,20 @@ static void nested_machine_facts_read_as_words(void **state G_GNUC_UNUSED) {
     data->manifest->machine =
         json_pack("{s{si} s[{ss}]}", "cache_bytes", "l2", 2000, "nodes", "cpus", "0-3");
     assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
-    g_autofree char *report = contents_of("out/report.html");
-    assert_has(report, "<dt>cache bytes, l2</dt><dd>2.00 kB</dd>");
-    assert_has(report, "<dt>nodes #1, cpus</dt><dd>0-3</dd>");
+    g_autofree char *report = read_file("out/report.html");
+    assert_contains(report, "<dt>cache bytes, l2</dt><dd>2.00 kB</dd>");
+    assert_contains(report, "<dt>nodes #1, cpus</dt><dd>0-3</dd>");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_scoreboard_holds_each_pool_against_the_best_peer),
         cmocka_unit_test(a_variant_keeps_its_colour),
-        in_scratch(every_kind_is_drawn_with_its_text_intact_and_repeatably),
-        in_scratch(without_gnuplot_the_rest_is_still_written),
-        in_scratch(each_micro_benchmark_is_drawn_along_its_own_axis),
-        in_scratch(a_filtered_micro_run_compares_with_a_whole_one),
-        in_scratch(nested_machine_facts_read_as_words),
+        scratch_test(every_kind_is_drawn_with_its_text_intact_and_repeatably),
+        scratch_test(without_gnuplot_the_rest_is_still_written),
+        scratch_test(each_micro_benchmark_is_drawn_along_its_own_axis),
+        scratch_test(a_filtered_micro_run_compares_with_a_whole_one),
+        scratch_test(nested_machine_facts_read_as_words),
         cmocka_unit_test(a_bad_figure_is_named_with_the_choices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,8 @@
 samples_dep = declare_dependency(
-  link_with: static_library('result_samples', 'samples.c', dependencies: [results_dep, cmocka_dep]),
+  link_with: static_library('result_samples', 'samples.c',
+    link_with: scratch_lib,
+    dependencies: [results_dep, cmocka_dep],
+  ),
   dependencies: [results_dep, cmocka_dep],
 )
 

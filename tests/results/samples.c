@@ -2,9 +2,7 @@
 
 #include "results/formats/quantity.h"
 
-#include <ftw.h>
 #include <gsl/gsl_randist.h>
-#include <unistd.h>
 
 sweep_manifest *sample_manifest(unsigned cores) {
     static const char *const pools[] = {"fast", "jdk", "tbb"};
@@ -53,30 +51,8 @@ dataset *sample_dataset(sweep_manifest *manifest, double factor, double noise, u
     return data;
 }
 
-int enter_scratch_folder(void **state) {
-    *state = g_dir_make_tmp("poolbench-test-XXXXXX", NULL);
-    return chdir(*state);
-}
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED) {
-    return remove(path);
-}
-
-int leave_scratch_folder(void **state) {
-    g_autofree char *folder = *state;
-    return chdir("/") || nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-char *contents_of(const char *path) {
-    char *text = NULL;
-    assert_true(g_file_get_contents(path, &text, NULL, NULL));
-    return text;
-}
-
 void assert_refused(GError **error, results_error_code code, const char *part) {
     assert_true(g_error_matches(*error, RESULTS_ERROR, code));
-    if (!strstr((*error)->message, part))
-        fail_msg("'%s' is not in: %s", part, (*error)->message);
+    assert_contains((*error)->message, part);
     g_clear_error(error);
 }

@@ -1,19 +1,14 @@
-/* Made-up sweeps with known answers, and a scratch folder to store them in. */
+/* Made-up sweeps with known answers. */
 #ifndef TESTS_RESULTS_SAMPLES_H
 #define TESTS_RESULTS_SAMPLES_H
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "results/folder.h"
-#include <cmocka.h>
+#include "tests/scratch.h"
+
 #include <math.h>
 
 #define assert_near(value, expected, share)                                                        \
     assert_true(fabs((double)(value) - (expected)) <= (share) * (expected))
-#define assert_has(text, part) assert_non_null(strstr((text), (part)))
 
 /* Pools fast, jdk and tbb (both peers), each with core 1 to `cores`. Point 3 * (core - 1) + i is
  * pool i. */
@@ -24,13 +19,6 @@ trial_record *sample_record(unsigned point, unsigned repeat, double factor);
 
 /* Five trials of each point in the manifest's share, with lognormal noise. */
 dataset *sample_dataset(sweep_manifest *manifest, double factor, double noise, unsigned seed);
-
-int enter_scratch_folder(void **state);
-int leave_scratch_folder(void **state);
-#define in_scratch(test)                                                                           \
-    cmocka_unit_test_setup_teardown(test, enter_scratch_folder, leave_scratch_folder)
-
-char *contents_of(const char *path);
 
 /* Checks and clears the error. */
 void assert_refused(GError **error, results_error_code code, const char *part);

@@ -19,7 +19,7 @@ static void store_two_trials(void) {
 }
 
 static void edit(const char *path, const char *from, const char *to) {
-    g_autofree char *old = contents_of(path);
+    g_autofree char *old = read_file(path);
     g_autoptr(GString) text = g_string_new(old);
     assert_int_equal(g_string_replace(text, from, to, 1), 1);
     assert_true(g_file_set_contents(path, text->str, -1, NULL));
@@ -27,13 +27,13 @@ static void edit(const char *path, const char *from, const char *to) {
 
 static void resumes_wherever_the_last_line_was_torn(void **state G_GNUC_UNUSED) {
     store_two_trials();
-    g_autofree char *whole = contents_of("out/trials.jsonl");
+    g_autofree char *whole = read_file("out/trials.jsonl");
     for (size_t cut = 1; cut < 200; cut += 33) {
         assert_true(g_file_set_contents("out/trials.jsonl", whole, strlen(whole) - cut, NULL));
         g_autoptr(results_folder) folder = folder_open("out", sample_manifest(1), NULL);
         assert_int_equal(dataset_has(folder_dataset(folder), 0, 1), cut == 1);
         assert_true(cut == 1 || append(folder, 1, NULL));
-        g_autofree char *mended = contents_of("out/trials.jsonl");
+        g_autofree char *mended = read_file("out/trials.jsonl");
         assert_string_equal(mended, whole);
     }
 }
@@ -50,10 +50,10 @@ static void refuses_other_busy_damaged_and_newer_folders(void **state G_GNUC_UNU
     folder_close(first);
 
     edit("out/trials.jsonl", "\"status\"", "status");
-    g_autofree char *before = contents_of("out/trials.jsonl");
+    g_autofree char *before = read_file("out/trials.jsonl");
     assert_null(folder_open("out", sample_manifest(1), &error));
     assert_refused(&error, RESULTS_ERROR_INPUT, "trials.jsonl:1: damaged");
-    g_autofree char *after = contents_of("out/trials.jsonl");
+    g_autofree char *after = read_file("out/trials.jsonl");
     assert_string_equal(before, after);
 
     edit("out/manifest.json", "\"format_version\": 1", "\"format_version\": 99");
@@ -63,7 +63,7 @@ static void refuses_other_busy_damaged_and_newer_folders(void **state G_GNUC_UNU
 
 static void a_write_that_does_not_fit_leaves_nothing_behind(void **state G_GNUC_UNUSED) {
     store_two_trials();
-    g_autofree char *before = contents_of("out/trials.jsonl");
+    g_autofree char *before = read_file("out/trials.jsonl");
     g_autoptr(results_folder) folder = folder_open("out", sample_manifest(1), NULL);
     GError *error = NULL;
     struct rlimit usual;
@@ -73,7 +73,7 @@ static void a_write_that_does_not_fit_leaves_nothing_behind(void **state G_GNUC_
     append(folder, 2, &error);
     setrlimit(RLIMIT_FSIZE, &usual);
     assert_refused(&error, RESULTS_ERROR_FAILED, "earlier trials are kept");
-    g_autofree char *after = contents_of("out/trials.jsonl");
+    g_autofree char *after = read_file("out/trials.jsonl");
     assert_string_equal(before, after);
     assert_true(append(folder, 2, NULL));
 }
@@ -113,8 +113,8 @@ static void exports_keep_text_as_text_and_read_back(void **state G_GNUC_UNUSED) 
     g_free(data->manifest->title);
     data->manifest->title = g_strdup("=1+1, \"x\"");
     assert_true(summary_write_files(data, ".", NULL));
-    g_autofree char *csv = contents_of("summary.csv");
-    assert_has(csv, "\n\"'=1+1, \"\"x\"\"\",fast,2,ok,5,0.9375,");
+    g_autofree char *csv = read_file("summary.csv");
+    assert_contains(csv, "\n\"'=1+1, \"\"x\"\"\",fast,2,ok,5,0.9375,");
     g_autoptr(dataset) back = dataset_load("benchmark.json", NULL);
     assert_string_equal(manifest_value(back->manifest, 3, 1)->text, "2");
     assert_int_equal(dataset_trials(back, 3)->len, 5);
@@ -126,8 +126,8 @@ static void a_version_1_folder_opens_whole(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = folder_read(FORMAT_1_FOLDER, NULL);
     assert_non_null(data);
     assert_true(folder_write("copy", data, NULL));
-    g_autofree char *stored = contents_of(FORMAT_1_FOLDER "/trials.jsonl");
-    g_autofree char *copied = contents_of("copy/trials.jsonl");
+    g_autofree char *stored = read_file(FORMAT_1_FOLDER "/trials.jsonl");
+    g_autofree char *copied = read_file("copy/trials.jsonl");
     assert_string_equal(copied, stored);
     assert_string_equal(dataset_status(data, 0), "ok");
     assert_true(dataset_measured(data, METRIC_LATENCY_P99));
@@ -155,14 +155,14 @@ static void files_past_a_limit_are_refused(void **state G_GNUC_UNUSED) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        in_scratch(resumes_wherever_the_last_line_was_torn),
-        in_scratch(refuses_other_busy_damaged_and_newer_folders),
-        in_scratch(a_write_that_does_not_fit_leaves_nothing_behind),
-        in_scratch(merge_names_gaps_and_keeps_hardware_apart),
-        in_scratch(exports_keep_text_as_text_and_read_back),
-        in_scratch(the_same_trials_can_be_written_again_despite_rounding),
-        in_scratch(files_past_a_limit_are_refused),
-        in_scratch(a_version_1_folder_opens_whole),
+        scratch_test(resumes_wherever_the_last_line_was_torn),
+        scratch_test(refuses_other_busy_damaged_and_newer_folders),
+        scratch_test(a_write_that_does_not_fit_leaves_nothing_behind),
+        scratch_test(merge_names_gaps_and_keeps_hardware_apart),
+        scratch_test(exports_keep_text_as_text_and_read_back),
+        scratch_test(the_same_trials_can_be_written_again_despite_rounding),
+        scratch_test(files_past_a_limit_are_refused),
+        scratch_test(a_version_1_folder_opens_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -83,8 +83,8 @@ static void compare_names_differences_and_broken_points(void **state G_GNUC_UNUS
     g_autoptr(comparison) result = compare_datasets(a, b, 0.1, NULL);
     g_autofree char *text = comparison_text(result);
     assert_int_equal(result->regressions, 1);
-    assert_has(text, "A ran on Test CPU, B on Best CPU");
-    assert_has(text, "3 points only in A");
+    assert_contains(text, "A ran on Test CPU, B on Best CPU");
+    assert_contains(text, "3 points only in A");
 }
 
 int main(void) {

@@ -1,6 +1,9 @@
 foreach name : ['limits', 'placement', 'plan']
   test('machine-' + name,
-    executable('test_' + name, 'test_' + name + '.c', dependencies: [machine_dep, cmocka_dep]),
+    executable('test_' + name, 'test_' + name + '.c',
+      link_with: scratch_lib,
+      dependencies: [machine_dep, cmocka_dep],
+    ),
     suite: 'workloads',
   )
 endforeach

@@ -2,39 +2,17 @@
 #include "workloads/machine/cgroup.h"
 #include "workloads/machine/noise.h"
 
-#include <ftw.h>
+#include "tests/scratch.h"
+
 #include <stdio.h>
-#include <string.h>
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 
 #define V2_MOUNT "30 24 0:26 / /sys/fs/cgroup rw shared:4 - cgroup2 cgroup2 rw,nsdelegate\n"
-
-static int make_root(void **state) {
-    *state = g_dir_make_tmp(NULL, NULL);
-    return !*state;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static int remove_root(void **state) {
-    g_autofree char *root = *state;
-    return nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
 
 static void put(const char *root, const char *name, const char *text) {
     g_autofree char *path = g_build_filename(root, name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
-    assert_true(g_file_set_contents(path, text, -1, NULL));
+    write_file(path, text);
 }
 
 static void v2_takes_the_tightest_quota_above_the_process(void **state) {
@@ -133,16 +111,11 @@ static void each_source_of_noise_is_named_only_when_present(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(v2_takes_the_tightest_quota_above_the_process, make_root,
-                                        remove_root),
-        cmocka_unit_test_setup_teardown(v2_finds_a_containers_quota_at_its_root, make_root,
-                                        remove_root),
-        cmocka_unit_test_setup_teardown(v1_is_found_beside_v2_and_under_a_partial_mount, make_root,
-                                        remove_root),
-        cmocka_unit_test_setup_teardown(a_quota_that_cannot_be_set_leaves_nothing_behind, make_root,
-                                        remove_root),
-        cmocka_unit_test_setup_teardown(each_source_of_noise_is_named_only_when_present, make_root,
-                                        remove_root),
+        scratch_test(v2_takes_the_tightest_quota_above_the_process),
+        scratch_test(v2_finds_a_containers_quota_at_its_root),
+        scratch_test(v1_is_found_beside_v2_and_under_a_partial_mount),
+        scratch_test(a_quota_that_cannot_be_set_leaves_nothing_behind),
+        scratch_test(each_source_of_noise_is_named_only_when_present),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
