@@ -57,7 +57,7 @@ tpe_future *tpe_future_new(const tpe_callable *callable);
 
 /* The entry's dispose callback, by which entries are also recognised: cancels the future, disposes
  * of the user's task and drops the entry's reference. */
-void tpe_future_dispose_entry(void *future);
+void tpe_future_dispose_entry(void *entry_arg);
 
 static inline tpe_future *tpe_future_of(const tpe_task *task) {
     return task->dispose == tpe_future_dispose_entry ? task->arg : NULL;
