@@ -14,7 +14,7 @@ static void the_scoreboard_holds_each_pool_against_the_best_peer(void **state G_
     for (unsigned i = 0; i < marks->len; i++)
         assert_near(g_array_index(marks, chart_mark, i).value, 3, 1e-9);
     g_autoptr(GPtrArray) findings = plots_findings(data);
-    assert_contains(findings->pdata[0], "pool fast has 3.00x");
+    assert_contains((char *)findings->pdata[0], "pool fast has 3.00x");
 }
 
 static void a_variant_keeps_its_colour(void **state G_GNUC_UNUSED) {
