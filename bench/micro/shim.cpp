@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 #include <cmath>
 #include <cstdlib>
+#include <exception>
 #include <iostream>
 #include <memory>
 #include <string>
@@ -106,6 +107,12 @@ void refuse_value() {
     std::exit(2);
 }
 
+// The library lets a failure to start one of its threads end in std::terminate.
+[[noreturn]] void report_missing_thread() {
+    std::cerr << "poolbench: a benchmark ran out of threads or memory (see ulimit -u)\n";
+    std::_Exit(1);
+}
+
 } // namespace
 
 void shim_add(const micro_operation *operation, int most_threads) {
@@ -125,6 +132,7 @@ void shim_describe(const char *key, const char *value) {
 
 bool shim_run(int argc, char **argv) {
     bool json_file = writes_json_file(argc, argv);
+    std::set_terminate(report_missing_thread);
     benchmark::Initialize(&argc, argv, refuse_value);
     if (benchmark::ReportUnrecognizedArguments(argc, argv))
         return false;
