@@ -9,8 +9,9 @@
 static const metric_id compared[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P50, METRIC_LATENCY_P99,
                                      METRIC_TIME_PER_OP};
 
-static const char *const verdict_names[] = {"no clear difference", "too few trials", "better",
-                                            "worse, within threshold", "regression"};
+static const char *const verdict_names[] = {
+    "no clear difference",     "too few trials",      "better",
+    "worse, within threshold", "the machine changed", "regression"};
 
 static void clear_row(void *row) {
     g_free(((comparison_row *)row)->name);
@@ -163,6 +164,19 @@ static comparison_verdict verdict_of(const comparison_row *row, double threshold
     return loss < 0 ? VERDICT_BETTER : loss > threshold ? VERDICT_REGRESSION : VERDICT_WORSE;
 }
 
+/* Whether the time for a task moved the same way as the distance between CPUs, and by no more than
+ * the few crossings that a task makes could account for. */
+static bool machine_explains(const comparison_row *row, const dataset *before,
+                             const dataset *after) {
+    const double clear_move = 1.5, most_crossings = 10;
+    double was = dataset_estimate(before, row->before_point, METRIC_CPU_DISTANCE).median;
+    double now = dataset_estimate(after, row->after_point, METRIC_CPU_DISTANCE).median;
+    double slower_ns = row->metric == METRIC_THROUGHPUT ? 1e9 / row->after - 1e9 / row->before
+                                                        : row->after - row->before;
+    double crossings = slower_ns / (now - was);
+    return fmax(now / was, was / now) > clear_move && crossings > 0 && crossings < most_crossings;
+}
+
 comparison *compare_datasets(const dataset *before, const dataset *after, double threshold,
                              GError **error) {
     g_autoptr(comparison) result = g_new(comparison, 1);
@@ -173,15 +187,24 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
     if (!match_points(result, before, after, error))
         return NULL;
 
-    unsigned untested = 0;
+    unsigned untested = 0, explained = 0;
     for (unsigned i = 0; i < result->rows->len; i++) {
         comparison_row *row = &g_array_index(result->rows, comparison_row, i);
         row->ratio = dataset_ratio(after, row->after_point, before, row->before_point, row->metric,
                                    result->rows->len);
         row->verdict = verdict_of(row, threshold);
+        if (row->verdict >= VERDICT_BETTER && machine_explains(row, before, after))
+            row->verdict = VERDICT_MACHINE;
+        explained += row->verdict == VERDICT_MACHINE;
         result->regressions += row->verdict == VERDICT_REGRESSION;
         untested += row->verdict == VERDICT_UNTESTED;
     }
+    if (explained)
+        note(result,
+             g_strdup_printf(
+                 "%u of %u comparisons cannot show a regression, since the CPUs were nearer "
+                 "each other on one side; measure both again",
+                 explained, result->rows->len));
     if (untested)
         note(result, g_strdup_printf("%u of %u comparisons cannot show a regression, since a side "
                                      "has only one trial; measure with more repeats",

@@ -9,6 +9,7 @@ typedef enum {
     VERDICT_UNTESTED, /* a side has one trial, so there is no interval */
     VERDICT_BETTER,
     VERDICT_WORSE,      /* clearly, but within the threshold */
+    VERDICT_MACHINE,    /* clearly different, but the CPUs moved by enough to explain it */
     VERDICT_REGRESSION, /* clearly, and past it; or the point no longer gives numbers */
 } comparison_verdict;
 

@@ -41,6 +41,8 @@ const metric_info metric_table[METRIC_COUNT] = {
                                  BETTER_LOWER},
     [METRIC_STEAL_SHARE] = {"steal_share", "steal", "CPU time stolen", "share", BETTER_NEITHER},
     [METRIC_THROTTLED] = {"throttled_ns", "throttled", "time throttled", "ns", BETTER_LOWER},
+    [METRIC_CPU_DISTANCE] = {"cpu_distance_ns", "cpu-distance", "round trip between CPUs", "ns",
+                             BETTER_NEITHER},
     [METRIC_TIME_PER_OP] = {"ns_per_op", "time-per-op", "time per operation", "ns", BETTER_LOWER},
     [METRIC_CPU_PER_OP] = {"cpu_ns_per_op", "cpu-per-op", "CPU time per operation", "ns",
                            BETTER_LOWER},

@@ -45,6 +45,7 @@ typedef enum {
     METRIC_CONTEXT_SWITCHES,
     METRIC_STEAL_SHARE,
     METRIC_THROTTLED,
+    METRIC_CPU_DISTANCE, /* a cache line's round trip between two CPUs, as the trial ended */
 
     /* Microbenchmarks. */
     METRIC_TIME_PER_OP,

@@ -7,6 +7,7 @@
 #include "bench/trial/process_status.h"
 #include "bench/trial/recorder.h"
 #include "bench/trial/workload.h"
+#include "workloads/machine/distance.h"
 #include "workloads/tasks/clock.h"
 
 #include <math.h>
@@ -72,6 +73,8 @@ static bool measure_for_real(const pool_kind *pool, trial_context *trial, trial_
     int64_t started_ns = clock_now_ns();
     if (!check_allocator(trial->point, error))
         return false;
+    cpu_set_t allowed = {0};
+    sched_getaffinity(0, sizeof allowed, &allowed);
     g_autoptr(placement) placed = placement_begin(trial->host, &where, error);
     if (!placed)
         return false;
@@ -86,8 +89,11 @@ static bool measure_for_real(const pool_kind *pool, trial_context *trial, trial_
     json_object_update_new(record->in_force, placement_report_to_json(&report));
     if (arenas_count() > 0)
         json_object_set_new(record->in_force, "arenas", json_integer(arenas_count()));
-    if (ran && record->status == TRIAL_OK)
+    if (ran && record->status == TRIAL_OK) {
         note_resources(&report, (clock_now_ns() - started_ns) * ceil(cpus_of(trial)), record);
+        if (cpus_of(trial) > 1)
+            record->values[METRIC_CPU_DISTANCE] = cpu_distance_ns(&allowed);
+    }
     placement_report_clear(&report);
     return ran;
 }

@@ -87,6 +87,33 @@ static void compare_names_differences_and_broken_points(void **state G_GNUC_UNUS
     assert_contains(text, "3 points only in A");
 }
 
+static dataset *at_distance(double factor, double distance_ns) {
+    dataset *data = sample_dataset(sample_manifest(1), factor, 0.01, 1);
+    for (unsigned point = 0; point < 3; point++) {
+        for (unsigned i = 0; i < 5; i++) {
+            trial_record *record = dataset_trials(data, point)->pdata[i];
+            record->values[METRIC_CPU_DISTANCE] = distance_ns;
+            record->values[METRIC_LATENCY_P50] = record->values[METRIC_LATENCY_P99] = NAN;
+        }
+    }
+    return data;
+}
+
+static unsigned regressions_at_half_speed(double factor, double distance_after_ns) {
+    g_autoptr(dataset) a = at_distance(factor, 200);
+    g_autoptr(dataset) b = at_distance(factor / 2, distance_after_ns);
+    g_autoptr(comparison) result = compare_datasets(a, b, 0.1, NULL);
+    return result->regressions;
+}
+
+static void compare_blames_the_machine_only_for_what_it_can_explain(void **state G_GNUC_UNUSED) {
+    const double nanosecond_tasks = 1e4, millisecond_tasks = 1;
+    assert_int_equal(regressions_at_half_speed(nanosecond_tasks, 500), 0);
+    assert_int_equal(regressions_at_half_speed(nanosecond_tasks, 220), 3);
+    assert_int_equal(regressions_at_half_speed(nanosecond_tasks, 80), 3);
+    assert_int_equal(regressions_at_half_speed(millisecond_tasks, 500), 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(percentiles_are_within_one_percent_at_every_scale),
@@ -94,6 +121,7 @@ int main(void) {
         cmocka_unit_test(summarised_books_add_up),
         cmocka_unit_test(compare_seldom_cries_wolf_and_sees_plain_regressions),
         cmocka_unit_test(compare_names_differences_and_broken_points),
+        cmocka_unit_test(compare_blames_the_machine_only_for_what_it_can_explain),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

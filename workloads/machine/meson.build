@@ -1,6 +1,7 @@
 machine_deps = [dependency('hwloc', version: '>=2.8'), glib_dep, math_dep, threads_dep]
 machine_lib = static_library('machine',
   'cgroup.c',
+  'distance.c',
   'kernel_file.c',
   'machine.c',
   'noise.c',
