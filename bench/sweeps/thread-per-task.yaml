@@ -7,7 +7,8 @@ shape: burst
 batch: 16x
 cpu: 1us, 10us, 100us, 1ms, 5ms
 duration: 300ms
-warmup: 30ms
+# A task begun in a warm-up counts whole if it ends after it, which would flatter many threads.
+warmup: 0
 repeat: 9
 
 figures:
