@@ -32,7 +32,7 @@ static void every_benchmark_runs_and_allocations_are_counted(void **state) {
     assert_allocations(report, "submit_blocking/faithful-array/", 1);
     assert_allocations(report, "submit_blocking/fast-array/", 1);
     assert_allocations(report, "schedule_cancel/fast/pending:1000/", 1);
-    assert_allocations(report, "offer_poll/linked/", 1);
+    assert_allocations(report, "offer_poll/array/", 0);
 }
 
 static void results_go_to_a_file_and_to_csv(void **state) {

@@ -55,9 +55,10 @@ task_body *task_body_new(const workload_spec *spec, double cpu_steps_per_ns, pla
         body->memory = working_set_new(&task->memory, where, error);
         ready = body->memory != NULL;
     }
-    if (!ready)
-        g_clear_pointer(&body, task_body_free);
-    return body;
+    if (ready)
+        return body;
+    task_body_free(body);
+    return NULL;
 }
 
 void task_body_free(task_body *body) {
