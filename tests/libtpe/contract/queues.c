@@ -142,7 +142,7 @@ static void shards_share_one_bound_and_one_worker_drains_all(void) {
 
 TOPIC(queues, CHECK(tasks_leave_in_order_lap_after_lap, STORES),
       CHECK(removals_never_use_up_capacity, STORES),
-      CHECK(capacity_changes_live_and_loses_nothing, STORES),
+      CHECK(capacity_changes_live_and_loses_nothing, RESIZES),
       CHECK(hand_off_needs_a_waiting_worker, HANDS_OFF),
       CHECK(hand_off_serves_the_latest_waiter_unless_fair, HANDS_OFF),
       CHECK(least_leaves_first_and_equals_in_order, PRIORITY),

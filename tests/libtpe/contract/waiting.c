@@ -152,6 +152,8 @@ static bool by_max(void) {
 static void any_new_room_wakes_a_producer(void) {
     bool (*const ways[])(void) = {by_removing, by_purging, by_running, by_capacity, by_max};
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        if (ways[i] == by_capacity && !subject_has(&tested, RESIZES))
+            continue;
         tpe_config config = sized(1, 1, 1);
         config.capacity_ceiling = 2;
         create(config);

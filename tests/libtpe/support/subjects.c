@@ -74,6 +74,8 @@ static subject combine(const struct queue_row *queue, const struct insides_row *
         .queue = queue->kind,
         .queue_type = queue->type,
     };
+    if (subject_has(&made, STORES) && (!queue->type || queue->type->set_capacity))
+        made.traits |= RESIZES;
     snprintf(made.name, sizeof made.name, "%s/%s", queue->name, row->name);
     if (made.variant.shard)
         map_cpus(&made, nodes, false);

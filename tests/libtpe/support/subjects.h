@@ -18,6 +18,7 @@ enum trait {
     FAIR = 1 << 8,
     HAS_LOCK_FREE = 1 << 9,
     HAS_SHARDS = 1 << 10,
+    RESIZES = 1 << 11, /* has a capacity that can be set */
 
     QUEUE_FIRST = 1 << 16,
     THREADS_FIRST = 1 << 17,
