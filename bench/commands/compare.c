@@ -39,7 +39,7 @@ static bool compare(const command *self, int argc, char **argv, GError **error) 
 const command compare_command = {
     .name = "compare",
     .operands = "A B",
-    .summary = "gives ratios of B to A with intervals; exit 1 on a regression",
+    .summary = "give ratios of B to A with intervals; exit 1 on a regression",
     .example = "poolbench compare out/before out/after --threshold 5%\n"
                "poolbench compare micro-before.json micro-after.json",
     .run = compare,

@@ -48,7 +48,7 @@ static bool merge(const command *self, int argc, char **argv, GError **error) {
 const command merge_command = {
     .name = "merge",
     .operands = "DIR... --out DIR",
-    .summary = "joins the parts of a sweep that ran on several machines",
+    .summary = "join the parts of a sweep that ran on several machines",
     .example = "poolbench merge out/part1 out/part2 --out out/all",
     .run = merge,
 };

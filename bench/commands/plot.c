@@ -60,7 +60,7 @@ static bool plot(const command *self, int argc, char **argv, GError **error) {
 const command plot_command = {
     .name = "plot",
     .operands = "DIR | MICRO.json",
-    .summary = "redraws figures and report from stored records",
+    .summary = "redraw figures and report from stored records",
     .example = "poolbench plot out/quick --png\n"
                "poolbench plot out/quick --figure 'lines y=cpu-per-task x=core series=sync'",
     .run = plot,

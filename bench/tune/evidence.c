@@ -65,7 +65,7 @@ void evidence_add_twins(const tune_job *job, tune_evidence *evidence) {
 
 bool evidence_add_run(tune_job *job, tune_evidence *evidence, GError **error) {
     g_autofree char *doing =
-        g_strdup_printf("real run %u of %u threads", evidence->runs->len + 1, evidence->pool.max);
+        g_strdup_printf("real run %u, with max %u", evidence->runs->len + 1, evidence->pool.max);
     job_show(job, doing);
     add_twin(job, evidence);
     double began_ns = job_spent_ns(job);

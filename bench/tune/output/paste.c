@@ -61,7 +61,14 @@ static void write_java(GString *out, const model_pool *pool) {
         g_string_append(out, "\n// first in, first out: the JDK has no bounded priority queue");
 }
 
-static void write_spring(GString *out, const model_pool *pool) {
+/* Its embedded Tomcat takes a capacity of 0 for unbounded. */
+static void write_spring_web(GString *out, const model_pool *pool) {
+    static const char key[] = "server.tomcat.threads.";
+    g_string_append_printf(out, "%smin-spare=%u\n%smax=%u\n%smax-queue-capacity=%zu", key,
+                           pool->core, key, pool->max, key, MAX(pool->capacity, 1));
+}
+
+static void write_spring_async(GString *out, const model_pool *pool) {
     static const char key[] = "spring.task.execution.pool.";
     g_string_append_printf(out, "%score-size=%u\n%smax-size=%u\n%squeue-capacity=%zu", key,
                            queue_first_core(pool), key, pool->max, key, pool->capacity);
@@ -82,7 +89,8 @@ static void write_tomcat(GString *out, const model_pool *pool) {
 const paste_format paste_formats[] = {
     {"c", "C", write_c},
     {"java", "Java", write_java},
-    {"spring_boot", "Spring Boot", write_spring},
+    {"spring_web", "Spring web", write_spring_web},
+    {"spring_async", "Spring @Async", write_spring_async},
     {"tomcat", "Tomcat", write_tomcat},
     {0},
 };

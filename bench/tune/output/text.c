@@ -3,7 +3,7 @@
 #include "bench/tune/output/words.h"
 #include "results/formats/columns.h"
 
-enum { WIDTH = 100, LABEL_WIDTH = 13 };
+enum { WIDTH = 100, LABEL_WIDTH = 15 };
 
 static void put_wrapped(GString *out, const char *text) {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);

@@ -243,8 +243,9 @@ static char *shortage_of(const tune_job *job, const tune_diagnosis *found) {
         g_string_append(out, ", and its peaks make tasks wait too long");
     g_string_append_c(out, '.');
     if (found->enough_units)
-        g_string_append_printf(out, " It would take %u %s (simulated).", found->enough_units,
-                               name[1]);
+        g_string_append_printf(
+            out, " It would take %u %s%s (simulated).", found->enough_units, name[1],
+            found->obstacle == OBSTACLE_TASK ? " to come near that latency" : "");
     return g_string_free(out, FALSE);
 }
 
