@@ -212,6 +212,15 @@ static char *caveat_of(const tune_job *job, const tune_answer *answer) {
     if (job->log && job->sample.count < job->log->count)
         g_string_append_printf(out, " The search played the log's busiest %zu requests.",
                                job->sample.count);
+    const tune_question *question = &job->question;
+    double busy = question_rate_per_s(question) * question->load *
+                  question_demand(question, 1).held_ns[RESOURCE_THREADS] / 1e9;
+    if (job->log && busy > answer->shown->pool.max)
+        g_string_append_printf(
+            out,
+            " This pool falls behind, and catches up only because the log ends. If the load "
+            "lasts longer, it takes at least %.0f threads.",
+            ceil(busy));
     if (job->log && job->log->count < 100)
         g_string_append_printf(out, " A log of %zu request%s says little about a service.",
                                job->log->count, plural((double)job->log->count));

@@ -75,6 +75,18 @@ static void fixed_settings_stay_and_reach_every_format(void **state) {
     assert_contains(done->out, "Not confirmed");
 }
 
+static void warns_of_a_pool_that_only_outlasts_its_log(void **state) {
+    (void)state;
+    g_autoptr(GString) log = g_string_new("arrival_ms,duration_ms\n");
+    for (int i = 0; i < 100; i++)
+        g_string_append_printf(log, "%d,100\n", 10 * i);
+    write_file("short.csv", log->str);
+    g_autoptr(finished) small = poolbench(0, MODEL_ONLY "--log short.csv --slo p99=9s --max 11");
+    assert_contains(small->out, "behind");
+    g_autoptr(finished) ample = poolbench(0, MODEL_ONLY "--log short.csv --slo p99=9s --max 20");
+    assert_null(strstr(ample->out, "behind"));
+}
+
 static void an_impossible_target_fails_with_its_bottleneck(void **state) {
     (void)state;
     g_autoptr(finished) done =
@@ -130,6 +142,7 @@ int main(void) {
         scratch_test(real_runs_overrule_the_model),
         scratch_test(says_what_it_could_not_confirm),
         scratch_test(fixed_settings_stay_and_reach_every_format),
+        scratch_test(warns_of_a_pool_that_only_outlasts_its_log),
         scratch_test(an_impossible_target_fails_with_its_bottleneck),
         scratch_test(with_no_target_it_finds_the_knee),
         scratch_test(writes_a_folder_that_plot_redraws),
