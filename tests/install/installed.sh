@@ -53,7 +53,7 @@ check_installed() {
     expect_completion --keep-alive run --kee
     expect_completion "" machine --kee
     expect_completion "faithful fast" run --pool fa
-    expect_completion linked run --queue = li
+    expect_completion linked run --queue = lin
     expect_completion unbounded run --capacity ""
     passed "the man page and completion"
 }
