@@ -1,6 +1,7 @@
 #include "bench/error.h"
 
 #include "results/error.h"
+#include "workloads/error.h"
 
 #include <stdio.h>
 
@@ -28,15 +29,11 @@ bool failure(GError **error, const char *format, ...) {
     return false;
 }
 
-bool blame_input(GError **error) {
-    if (error && *error) {
-        (*error)->domain = BENCH_ERROR;
-        (*error)->code = STATUS_BAD_INPUT;
-    }
-    return false;
-}
-
 exit_status status_of(const GError *error) {
+    if (g_error_matches(error, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT))
+        return STATUS_BAD_INPUT;
+    if (error->domain == G_OPTION_ERROR)
+        return STATUS_BAD_INPUT;
     bool carries_status = error->domain == BENCH_ERROR || error->domain == RESULTS_ERROR;
     return carries_status ? (exit_status)error->code : STATUS_FAILED;
 }

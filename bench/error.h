@@ -19,10 +19,7 @@ GQuark bench_error_quark(void);
 bool bad_input(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool failure(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Blames the user's input for an error that another module has set. Returns false. */
-bool blame_input(GError **error);
-
-/* Errors from results/ carry a status too; those of other domains count as failures. */
+/* For an error of any domain. What is not known to be the user's mistake is a failure. */
 exit_status status_of(const GError *error);
 
 /* One line on stderr, for something that does not stop the command. */

@@ -1,7 +1,6 @@
-subdir('machine')
-subdir('log')
-
 workloads_sources = files(
+  'clock.c',
+  'error.c',
   'driver/books.c',
   'driver/driver.c',
   'driver/gate.c',
@@ -16,19 +15,41 @@ workloads_sources = files(
   'driver/submitters.c',
   'driver/tickets.c',
   'driver/watch.c',
+  'log/date.c',
+  'log/header.c',
+  'log/log.c',
+  'log/number.c',
+  'log/replay.c',
+  'log/rows.c',
+  'log/table.c',
+  'machine/cgroup.c',
+  'machine/distance.c',
+  'machine/kernel_file.c',
+  'machine/machine.c',
+  'machine/noise.c',
+  'machine/placement.c',
+  'machine/plan.c',
+  'machine/topology.c',
   'model/distribution.c',
   'model/generator.c',
   'model/presets.c',
   'model/spec.c',
   'model/timeline.c',
   'tasks/body.c',
-  'tasks/clock.c',
   'tasks/cpu_work.c',
   'tasks/downstream.c',
   'tasks/plugin.c',
   'tasks/working_set.c',
 )
-workloads_deps = [glib_dep, gsl_dep, math_dep, threads_dep, dependency('dl'), machine_dep, log_dep]
+workloads_deps = [
+  cc.find_library('csv', has_headers: 'csv.h'), # it has no pkg-config file
+  dependency('dl'),
+  dependency('hwloc', version: '>=2.8'),
+  glib_dep,
+  gsl_dep,
+  math_dep,
+  threads_dep,
+]
 
 workloads_lib = static_library('workloads', workloads_sources,
   dependencies: workloads_deps,

@@ -68,7 +68,7 @@ bool command_parse_groups(const command *self, const GOptionEntry *flags, GOptio
         {"help", 'h', 0, G_OPTION_ARG_NONE, &asks_help, "Show this help", NULL}, {0}};
     g_option_context_add_main_entries(context, help, NULL);
     if (!g_option_context_parse(context, argc, argv, error))
-        return blame_input(error);
+        return false;
     if (asks_help) {
         char *text = g_option_context_get_help(context, FALSE, NULL);
         fputs(text, stdout);

@@ -87,7 +87,7 @@ static bool show_machine(const command *self, int argc, char **argv, GError **er
         return false;
     g_autoptr(machine) host = machine_open(error);
     if (!host)
-        return (*error)->code == MACHINE_ERROR_UNAVAILABLE && blame_input(error);
+        return false;
     g_autoptr(GArray) noise = noise_survey(host);
     (json ? print_json : print_table)(host, noise);
     return true;

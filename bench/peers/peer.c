@@ -1,6 +1,6 @@
 #include "bench/peers/peer.h"
 
-#include "workloads/tasks/clock.h"
+#include "workloads/clock.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

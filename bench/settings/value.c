@@ -50,6 +50,10 @@ const parsed_value *value_of_number(setting_id id, double number) {
     return value_of_form(id, FORM_NUMBER, (double[FORM_MAX_PARTS]){number});
 }
 
+const parsed_value *value_of_name(setting_id id, const char *name) {
+    return intern(id, g_strdup(name), (parsed_value){.number = NAN});
+}
+
 const parsed_value *value_of_text(setting_id id, const char *text) {
     g_autoptr(GError) error = NULL;
     const parsed_value *parsed = value_parse(id, text, 1, &error);
@@ -172,7 +176,6 @@ const parsed_value *value_parse(setting_id id, const char *text, double cpus, GE
         return NULL;
     if (row->text == TEXT_NONE)
         return parse_forms(id, bare, cpus, error);
-    char *kept = row->text == TEXT_NAME ? g_strdelimit(g_ascii_strdown(bare, -1), "_ ", '-')
-                                        : g_steal_pointer(&bare);
-    return intern(id, kept, (parsed_value){.number = NAN});
+    g_autofree char *folded = g_strdelimit(g_ascii_strdown(bare, -1), "_ ", '-');
+    return value_of_name(id, row->text == TEXT_NAME ? folded : bare);
 }

@@ -24,6 +24,9 @@ const parsed_value *value_of_form(setting_id id, int form, const double *parts);
 
 const parsed_value *value_of_number(setting_id id, double number);
 
+/* For a setting whose values are text. Nothing is checked. */
+const parsed_value *value_of_name(setting_id id, const char *name);
+
 /* The setting's words, with `between` each two: "mutex|lock-free". The caller frees it. */
 char *setting_words(setting_id id, const char *between);
 

@@ -2,7 +2,7 @@
 
 #include "bench/error.h"
 #include "results/statistics.h"
-#include "workloads/tasks/clock.h"
+#include "workloads/clock.h"
 
 #include <tpe.h>
 

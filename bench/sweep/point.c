@@ -41,7 +41,7 @@ static bool check_workload(lab *shared, const settings *point, GError **error) {
     request_log outline = {.count = 1, .span_ns = log ? log->span_ns : 0};
     workload_spec spec = workload_of(point, &outline, 0);
     if (!workload_check(&spec, error))
-        return blame_input(error);
+        return false;
     if (spec.task.downstream_slots > 0 && distribution_is_zero(&spec.task.downstream) &&
         !point->given[SETTING_BLOCK] && !point->given[SETTING_DOWNSTREAM_TIME])
         return bad_input(error,
@@ -98,16 +98,15 @@ static bool check_pool(const settings *point, GError **error) {
             return bad_input(error, "%s: the pool %s cannot honour '%s'", setting_table[id].name,
                              pool->name, settings_text(point, id));
     }
-    return !pool->check || pool->check(point, error) || blame_input(error);
+    return !pool->check || pool->check(point, error);
 }
 
 /* Turns to the simulator where a fraction of a CPU cannot be had. */
-static bool check_machine(const lab *shared, settings *point, GError **error) {
-    placement_spec where = placement_of(point);
-    g_autoptr(GError) reason = NULL;
-    if (shared->elsewhere || placement_check(shared->host, &where, &reason))
+static bool check_machine(lab *shared, settings *point, GError **error) {
+    const GError *reason = lab_obstacle(shared, point);
+    if (!reason)
         return true;
-    if (!g_error_matches(reason, MACHINE_ERROR, MACHINE_ERROR_NO_QUOTA))
+    if (!g_error_matches(reason, WORKLOAD_ERROR, WORKLOAD_ERROR_NO_QUOTA))
         return bad_input(error, "%s", reason->message);
     point->values[SETTING_SIMULATE] = value_of_form(SETTING_SIMULATE, FORM_YES, NULL);
     return true;
@@ -116,7 +115,7 @@ static bool check_machine(const lab *shared, settings *point, GError **error) {
 static bool check_backend(const settings *point, GError **error) {
     const pool_kind *backend = pool_backend(point);
     if (backend == pool_simulator)
-        return !backend->check || backend->check(point, error) || blame_input(error);
+        return !backend->check || backend->check(point, error);
     if (!pool_is_built(backend))
         return bad_input(error, "pool: %s is not in this build; install %s and build again",
                          backend->name, backend->package);

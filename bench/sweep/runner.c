@@ -3,7 +3,7 @@
 #include "bench/sweep/progress.h"
 #include "bench/trial/forecast.h"
 #include "bench/trial/trial.h"
-#include "workloads/model/mix.h"
+#include "workloads/mix.h"
 
 static double likely_seconds(const sweep_runner *self, unsigned point) {
     return forecast_trial(self->shared, &plan_point(self->plan, point)->point).likely_ns / 1e9;
@@ -59,15 +59,20 @@ typedef struct {
     progress bar;
     sweep_outlook outlook;
     double seconds_forecast; /* for the trials run so far, to scale the rest by */
+    double trial_seconds;    /* forecast for the one in flight */
+    int64_t trial_started_us;
 } tracker;
 
-static void show(tracker *track) {
+static void show(void *context) {
+    tracker *track = context;
     const sweep_outlook *outlook = &track->outlook;
-    double spent = (g_get_monotonic_time() - track->bar.started_us) / 1e6;
-    double pace = (spent + 1) / (track->seconds_forecast + 1);
+    int64_t now_us = g_get_monotonic_time();
+    double spent = (now_us - track->bar.started_us) / 1e6;
+    double in_flight = MIN((now_us - track->trial_started_us) / 1e6, track->trial_seconds);
+    double pace = (spent + 1) / (track->seconds_forecast + in_flight + 1);
     g_autofree char *label = g_strdup_printf("%u/%u trials", outlook->done, outlook->trials);
-    progress_show(&track->bar, (double)outlook->done / outlook->trials,
-                  outlook->seconds_left * pace, label);
+    progress_show(&track->bar, (outlook->done + in_flight / track->trial_seconds) / outlook->trials,
+                  (outlook->seconds_left - in_flight) * pace, label);
 }
 
 static bool run_round(const sweep_runner *self, unsigned round, tracker *track, GError **error) {
@@ -78,6 +83,8 @@ static bool run_round(const sweep_runner *self, unsigned round, tracker *track, 
     }
     for (unsigned i = 0; i < due->len; i++) {
         unsigned point = g_array_index(due, unsigned, i);
+        track->trial_seconds = likely_seconds(self, point);
+        track->trial_started_us = g_get_monotonic_time();
         show(track);
         trial_record *record =
             trial_run(self->shared, &plan_point(self->plan, point)->point, round, error);
@@ -86,10 +93,9 @@ static bool run_round(const sweep_runner *self, unsigned round, tracker *track, 
         record->point = point;
         if (!self->store(self->context, record, error))
             return false;
-        double seconds = likely_seconds(self, point);
         track->outlook.done++;
-        track->outlook.seconds_left -= seconds;
-        track->seconds_forecast += seconds;
+        track->outlook.seconds_left -= track->trial_seconds;
+        track->seconds_forecast += track->trial_seconds;
     }
     return true;
 }
@@ -99,10 +105,13 @@ bool runner_run(const sweep_runner *self, GError **error) {
     unsigned rounds = self->data->manifest->repeat;
     if (whole->values[SETTING_PRECISION])
         rounds = MAX(rounds, settings_number(whole, SETTING_MAX_REPEAT));
-    tracker track = {progress_begin(), runner_outlook(self), 0};
+    tracker track = {.bar = progress_begin(), .outlook = runner_outlook(self)};
+    self->shared->tick = show;
+    self->shared->tick_context = &track;
     bool going = true;
     for (unsigned round = 0; going && round < rounds; round++)
         going = run_round(self, round, &track, error);
+    self->shared->tick = NULL;
     progress_clear(&track.bar);
     return going;
 }

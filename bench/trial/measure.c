@@ -4,11 +4,13 @@
 #include "bench/pools/pool.h"
 #include "bench/trial/allocator.h"
 #include "bench/trial/arenas.h"
+#include "bench/trial/handover.h"
 #include "bench/trial/process_status.h"
 #include "bench/trial/recorder.h"
+#include "bench/trial/supervisor.h"
 #include "bench/trial/workload.h"
+#include "workloads/clock.h"
 #include "workloads/machine/distance.h"
-#include "workloads/tasks/clock.h"
 
 #include <math.h>
 #include <string.h>
@@ -100,9 +102,9 @@ static bool measure_for_real(const pool_kind *pool, trial_context *trial, trial_
 
 static bool measure(const settings *point, unsigned repeat, double cpu_steps_per_ns,
                     trial_record *record, GError **error) {
-    g_autoptr(request_log) log = NULL;
+    const request_log *log = NULL;
     if (point->values[SETTING_LOG]) {
-        log = log_of(point, error);
+        log = handover_read(SUPERVISED_INPUT_FD, error);
         if (!log)
             return false;
     }
@@ -123,9 +125,8 @@ trial_record *trial_measure(const settings *point, unsigned repeat, double cpu_s
     g_autoptr(GError) problem = NULL;
     if (measure(point, repeat, cpu_steps_per_ns, record, &problem))
         return g_steal_pointer(&record);
-    if (status_of(problem) == STATUS_BAD_INPUT ||
-        g_error_matches(problem, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT)) {
-        bad_input(error, "%s", problem->message);
+    if (status_of(problem) == STATUS_BAD_INPUT) {
+        g_propagate_error(error, g_steal_pointer(&problem));
         return NULL;
     }
     /* A failure that the pool has already reported is the cause of this one. */

@@ -2,6 +2,7 @@ bench_sources += files(
   'allocator.c',
   'arenas.c',
   'forecast.c',
+  'handover.c',
   'lab.c',
   'measure.c',
   'process_status.c',

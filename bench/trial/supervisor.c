@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 /* A check takes about 30 us of one CPU, so this period disturbs a trial by about 0.1%. */
-enum { CHECK_PERIOD_MS = 25 };
+enum { CHECK_PERIOD_MS = 25, CHECKS_PER_TICK = 20 };
 
 enum { ANSWER_FD = 3 };
 
@@ -72,11 +72,11 @@ static bool has_ended(pid_t child) {
     return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-static void watch(pid_t child, int answer_fd, const process_limits *limits, GString *answer,
+static void watch(pid_t child, int answer_fd, const process_order *order, GString *answer,
                   process_outcome *outcome) {
     struct pollfd pipe_end = {.fd = answer_fd, .events = POLLIN};
     int64_t started_us = g_get_monotonic_time();
-    for (;;) {
+    for (unsigned checks = 1;; checks++) {
         /* Once the pipe has closed, the exit is a moment away. */
         if (poll(&pipe_end, 1, pipe_end.fd < 0 ? 1 : CHECK_PERIOD_MS) > 0) {
             char block[16384];
@@ -90,23 +90,26 @@ static void watch(pid_t child, int answer_fd, const process_limits *limits, GStr
         bool unread = pipe_end.fd >= 0;
         if (has_ended(child) && !(unread && poll(&pipe_end, 1, 0) > 0))
             return;
-        if (!within_limits(child, limits, (g_get_monotonic_time() - started_us) * 1000, outcome))
+        int64_t elapsed_ns = (g_get_monotonic_time() - started_us) * 1000;
+        if (!within_limits(child, &order->limits, elapsed_ns, outcome))
             return;
+        if (order->tick && checks % CHECKS_PER_TICK == 0)
+            order->tick(order->tick_context);
     }
 }
 
-bool supervise(char **argv, char **environment, const process_limits *limits,
-               process_outcome *outcome, GError **error) {
+bool supervise(const process_order *order, process_outcome *outcome, GError **error) {
     int ends[2];
     if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
         return false;
     /* An inherited SIG_IGN would have the kernel discard the child's exit status. */
     signal(SIGCHLD, SIG_DFL);
     pid_t supervisor = getpid(), child = 0;
+    const int ours[] = {ends[1], order->input}, theirs[] = {ANSWER_FD, SUPERVISED_INPUT_FD};
     bool started = g_spawn_async_with_pipes_and_fds(
-        NULL, (const char *const *)argv, (const char *const *)environment,
+        NULL, (const char *const *)order->argv, (const char *const *)order->environment,
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, prepare_child, &supervisor, -1, -1,
-        -1, &ends[1], &(int){ANSWER_FD}, 1, &child, NULL, NULL, NULL, error);
+        -1, ours, theirs, order->input < 0 ? 1 : 2, &child, NULL, NULL, NULL, error);
     close(ends[1]);
     if (!started) {
         close(ends[0]);
@@ -116,7 +119,7 @@ bool supervise(char **argv, char **environment, const process_limits *limits,
 
     *outcome = (process_outcome){.end = PROCESS_EXITED};
     GString *answer = g_string_new(NULL);
-    watch(child, ends[0], limits, answer, outcome);
+    watch(child, ends[0], order, answer, outcome);
     close(ends[0]);
     outcome->answer = g_string_free(answer, FALSE);
 

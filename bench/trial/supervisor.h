@@ -12,6 +12,17 @@ typedef struct {
     uint64_t threads;
 } process_limits;
 
+enum { SUPERVISED_INPUT_FD = 4 };
+
+typedef struct {
+    char **argv; /* the program's path, and then its argv */
+    char **environment;
+    int input; /* a descriptor, which the child finds at SUPERVISED_INPUT_FD; or -1 */
+    process_limits limits;
+    void (*tick)(void *context); /* optional: called about twice a second meanwhile */
+    void *tick_context;
+} process_order;
+
 typedef enum {
     PROCESS_EXITED,
     PROCESS_SIGNALLED,
@@ -27,8 +38,7 @@ typedef struct {
 } process_outcome;
 
 /* False only if the process could not be started. */
-bool supervise(char **argv, char **environment, const process_limits *limits,
-               process_outcome *outcome, GError **error);
+bool supervise(const process_order *order, process_outcome *outcome, GError **error);
 
 /* The child calls this first, so that processes which it starts die with the supervisor too. */
 void supervised_begin(void);

@@ -1,9 +1,11 @@
 /* The child's arguments are its repeat, the CPU calibration and then the point, each setting as
- * FLAGS:NAME=VALUE. It answers with a record in JSON, or with a JSON string for bad input. */
+ * FLAGS:NAME=VALUE. Its input is the point's log, if there is one. It answers with a record in
+ * JSON, or with a JSON string for bad input. */
 #include "bench/trial/trial.h"
 
 #include "bench/trial/allocator.h"
 #include "bench/trial/forecast.h"
+#include "bench/trial/handover.h"
 #include "bench/trial/measure.h"
 #include "bench/trial/supervisor.h"
 #include "results/formats/quantity.h"
@@ -11,6 +13,7 @@
 #include "workloads/tasks/cpu_work.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { FIRST_SETTING_ARGUMENT = 3 };
 enum { FLAG_GIVEN = 1, FLAG_IDLE = 2 };
@@ -41,7 +44,9 @@ static bool read_point(int argc, char **argv, settings *point, GError **error) {
             break;
         point->given[id] = (fields[0][0] - '0') & FLAG_GIVEN;
         point->idle[id] = (fields[0][0] - '0') & FLAG_IDLE;
-        point->values[id] = value_parse(id, fields[2], 1, error);
+        /* The log was read long ago, and its file may have gone. */
+        point->values[id] =
+            id == SETTING_LOG ? value_of_name(id, fields[2]) : value_parse(id, fields[2], 1, error);
         if (!point->values[id])
             return false;
     }
@@ -91,18 +96,34 @@ static trial_record *record_of_failure(const process_outcome *outcome,
     return record;
 }
 
+static bool run_process(lab *shared, const settings *point, unsigned repeat, process_limits limits,
+                        process_outcome *outcome, GError **error) {
+    int input = -1;
+    if (point->values[SETTING_LOG]) {
+        g_autoptr(request_log) log = lab_replay(shared, point, error);
+        input = log ? handover_write(log, error) : -1;
+        if (input < 0)
+            return false;
+    }
+    g_auto(GStrv) argv = arguments_for(shared, point, repeat);
+    g_auto(GStrv) environment = allocator_environment(point);
+    process_order order = {argv, environment, input, limits, shared->tick, shared->tick_context};
+    bool ran = supervise(&order, outcome, error);
+    if (input >= 0)
+        close(input);
+    return ran;
+}
+
 trial_record *trial_run(lab *shared, const settings *point, unsigned repeat, GError **error) {
     if (shared->cpu_steps_per_ns == 0) {
         shared->cpu_steps_per_ns = cpu_work_calibrate();
         placement_tidy();
     }
-    g_auto(GStrv) argv = arguments_for(shared, point, repeat);
-    g_auto(GStrv) environment = allocator_environment(point);
     process_limits limits = {forecast_trial(shared, point).limit_ns,
                              settings_number(point, SETTING_MEMORY_LIMIT),
                              settings_number(point, SETTING_THREAD_LIMIT)};
     process_outcome outcome;
-    if (!supervise(argv, environment, &limits, &outcome, error))
+    if (!run_process(shared, point, repeat, limits, &outcome, error))
         return NULL;
     g_autofree char *text = outcome.answer;
     bool clean = outcome.end == PROCESS_EXITED && outcome.code == 0;

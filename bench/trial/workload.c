@@ -1,6 +1,6 @@
 #include "bench/trial/workload.h"
 
-#include "workloads/model/mix.h"
+#include "workloads/mix.h"
 
 static distribution distribution_of(const settings *point, setting_id id) {
     const parsed_value *one = point->values[id];
@@ -86,22 +86,23 @@ placement_spec placement_of(const settings *point) {
     };
 }
 
-request_log *log_of(const settings *point, GError **error) {
-    log_options options = {
-        .arrival_column = settings_text(point, SETTING_LOG_ARRIVAL),
-        .duration_column = settings_text(point, SETTING_LOG_DURATION),
-        .cpu_column = settings_text(point, SETTING_LOG_CPU),
-        .block_column = settings_text(point, SETTING_LOG_BLOCK),
+log_columns log_columns_of(const settings *point) {
+    return (log_columns){
+        .arrival = settings_text(point, SETTING_LOG_ARRIVAL),
+        .duration = settings_text(point, SETTING_LOG_DURATION),
+        .cpu = settings_text(point, SETTING_LOG_CPU),
+        .block = settings_text(point, SETTING_LOG_BLOCK),
+    };
+}
+
+log_playback log_playback_of(const settings *point) {
+    return (log_playback){
         .from_ns = settings_number(point, SETTING_LOG_FROM),
         .to_ns = settings_number(point, SETTING_LOG_TO),
         .speed = settings_number(point, SETTING_LOG_SPEED),
         .has_cpu_share = point->values[SETTING_CPU_SHARE] != NULL,
         .cpu_share = settings_number(point, SETTING_CPU_SHARE),
     };
-    request_log *log = log_load(settings_text(point, SETTING_LOG), &options, error);
-    if (!log)
-        blame_input(error);
-    return log;
 }
 
 static void fill(settings *point, setting_id id, int form, const double *parts) {

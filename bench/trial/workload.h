@@ -11,9 +11,8 @@
 workload_spec workload_of(const settings *point, const request_log *log, unsigned repeat);
 
 placement_spec placement_of(const settings *point);
-
-/* Loads the log of a point that has one. Its errors are bad input. */
-request_log *log_of(const settings *point, GError **error);
+log_columns log_columns_of(const settings *point);
+log_playback log_playback_of(const settings *point);
 
 /* Sets the task settings that `point` lacks from a named workload. */
 void settings_fill_task(settings *point, const task_spec *task);

@@ -27,7 +27,7 @@ tune_evidence *evidence_new(const tune_job *job, const model_pool *pool, double 
     made.real_point.values[SETTING_SEED] = value_of_number(SETTING_SEED, fmod(seed, 1e15));
     made.twin_point.values[SETTING_SEED] = made.real_point.values[SETTING_SEED];
     if (job->log) {
-        made.log = log_of(&made.twin_point, error);
+        made.log = lab_replay(job->shared, &made.twin_point, error);
         if (!made.log)
             return NULL;
     }

@@ -150,7 +150,7 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
     static const double percentiles[] = {
         [SLO_MEAN] = 0, [SLO_P50] = 50, [SLO_P90] = 90, [SLO_P99] = 99, [SLO_MAX] = 100};
     if (point->values[SETTING_LOG]) {
-        job->log = log_of(point, error);
+        job->log = lab_replay(job->shared, point, error);
         if (!job->log)
             return false;
         job->sample = sample_of(job->log);

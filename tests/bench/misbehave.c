@@ -26,6 +26,8 @@ const char *poolbench_setup(const char *argument, void **state) {
     *state = (void *)argument;
     if (strcmp(argument, "chatter") == 0)
         puts("chatter from the plug-in");
+    if (strcmp(argument, "remove-log") == 0)
+        unlink("log.csv");
     /* Both processes then hold stderr open, so its end shows that neither is left. */
     if (strcmp(argument, "fork-and-hang") == 0) {
         if (fork() == 0)

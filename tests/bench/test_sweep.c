@@ -81,6 +81,20 @@ static void keeps_a_folder_to_one_sweep(void **state) {
     assert_string_equal(before, after);
 }
 
+/* The plug-in removes the log in each trial's set-up. */
+static void every_trial_plays_the_log_as_it_was_first_read(void **state) {
+    (void)state;
+    write_file("log.csv", "arrival_ms,duration_ms\n0,1\n5,2\n9,1\n");
+    assert_says(0,
+                "sweep --log log.csv --log-to 6ms,1s --cpu-share 50% --repeat 2 --out r "
+                "--plugin \"$PLUGIN\" --plugin-arg remove-log",
+                "4 trials");
+    assert_false(g_file_test("log.csv", G_FILE_TEST_EXISTS));
+    g_autoptr(finished) counts = shell("grep -o '\"completed\": *[0-9]*' r/trials.jsonl | "
+                                       "tr -dc '0-9\\n' | sort | xargs");
+    assert_string_equal(counts->out, "2 2 3 3\n");
+}
+
 static void refuses_a_folder_in_use(void **state) {
     (void)state;
     g_autoptr(finished) ended = shell("set -- sweep --duration 1h --rate 1/s --out r; mkfifo said; "
@@ -153,6 +167,7 @@ int main(void) {
         scratch_test(the_seed_fixes_the_order),
         scratch_test(resumes_after_a_torn_line),
         scratch_test(keeps_a_folder_to_one_sweep),
+        scratch_test(every_trial_plays_the_log_as_it_was_first_read),
         scratch_test(refuses_a_folder_in_use),
         scratch_test(goes_on_past_a_crash),
         scratch_test(a_failed_write_loses_nothing),

@@ -61,9 +61,10 @@ static bool read_explain(const char *bytes, size_t size, GError **error) {
 
 static bool read_log(const char *bytes, size_t size, GError **error) {
     store("log.csv", bytes, size);
-    g_autoptr(request_log) log = log_load("log.csv", NULL, error);
+    g_autoptr(log_file) file = log_file_read("log.csv", &(log_columns){0}, error);
+    g_autoptr(request_log) log = file ? log_replay(file, &(log_playback){0}, error) : NULL;
     if (!log)
-        return blame_input(error);
+        return false;
     int64_t last = 0;
     for (const log_request *one = log->requests; one < log->requests + log->count; one++) {
         g_assert_true(one->arrival_ns >= last && one->cpu_ns >= 0 && one->block_ns >= 0);

@@ -1,2 +1,2 @@
 # For ./run in this folder, which takes it into a guest with two nodes.
-executable('shards', 'shards.c', dependencies: [machine_dep, tpe_static_dep])
+executable('shards', 'shards.c', dependencies: [workloads_dep, tpe_static_dep])

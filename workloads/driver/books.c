@@ -86,17 +86,14 @@ void books_add_up(book_phase phase, book_totals *totals) {
 
 bool books_check(const book_totals *totals, GError **error) {
     const uint64_t *of = totals->of;
-    if (of[BOOK_OFFERED] != books_finished(totals)) {
-        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_BOOKS,
-                    "the books do not balance: %" PRIu64 " tasks offered, but %" PRIu64
-                    " completed, %" PRIu64 " rejected and %" PRIu64 " dropped",
-                    of[BOOK_OFFERED], of[BOOK_COMPLETED], of[BOOK_REJECTED], of[BOOK_DROPPED]);
-        return false;
-    }
-    if (of[BOOK_BALANCE] != 0) {
-        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_BOOKS,
-                    "the books do not balance: one task ran twice and another was lost");
-        return false;
-    }
+    if (of[BOOK_OFFERED] != books_finished(totals))
+        return workload_fail(error, WORKLOAD_ERROR_BOOKS,
+                             "the books do not balance: %" PRIu64 " tasks offered, but %" PRIu64
+                             " completed, %" PRIu64 " rejected and %" PRIu64 " dropped",
+                             of[BOOK_OFFERED], of[BOOK_COMPLETED], of[BOOK_REJECTED],
+                             of[BOOK_DROPPED]);
+    if (of[BOOK_BALANCE] != 0)
+        return workload_fail(error, WORKLOAD_ERROR_BOOKS,
+                             "the books do not balance: one task ran twice and another was lost");
     return true;
 }

@@ -94,11 +94,10 @@ static bool close_books(const watch_report *watched, workload_outcome *outcome, 
     books_add_up(PHASE_WARMUP, &totals);
     if (!books_check(&totals, error))
         return false;
-    if (atomic_load(&current_run.abandoned)) {
-        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_BOOKS,
-                    "the pool stalled: for seconds it ran nothing although tasks were waiting");
-        return false;
-    }
+    if (atomic_load(&current_run.abandoned))
+        return workload_fail(
+            error, WORKLOAD_ERROR_BOOKS,
+            "the pool stalled: for seconds it ran nothing although tasks were waiting");
     report_counts(watched, outcome);
     if (workload_is_timed(current_run.spec))
         report_timed(outcome);

@@ -1,6 +1,6 @@
 #include "workloads/driver/gate.h"
 
-#include "workloads/tasks/clock.h"
+#include "workloads/clock.h"
 
 #include <linux/futex.h>
 #include <sched.h>

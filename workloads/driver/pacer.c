@@ -1,6 +1,6 @@
 #include "workloads/driver/pacer.h"
 
-#include "workloads/tasks/clock.h"
+#include "workloads/clock.h"
 
 #include <glib.h>
 

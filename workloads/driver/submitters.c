@@ -1,6 +1,6 @@
 #include "workloads/driver/submitters.h"
 
-#include "workloads/tasks/clock.h"
+#include "workloads/clock.h"
 
 #include <semaphore.h>
 
@@ -75,9 +75,8 @@ bool submitters_start(placement *where, GError **error) {
     atomic_store(&current_run.abandoned, failure != 0);
     submitters_release();
     if (failure) {
-        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_SYSTEM,
-                    "cannot start submitting thread %u of %u: %s", crew.started + 1, count,
-                    g_strerror(failure));
+        workload_fail(error, WORKLOAD_ERROR_SYSTEM, "cannot start submitting thread %u of %u: %s",
+                      crew.started + 1, count, g_strerror(failure));
         submitters_join();
     }
     return !failure;

@@ -1,6 +1,6 @@
 #include "workloads/driver/tickets.h"
 
-#include "workloads/model/mix.h"
+#include "workloads/mix.h"
 
 /* A block that is half free fails this many random probes once in four billion times. */
 enum { PROBES_BEFORE_GROWING = 32 };

@@ -1,7 +1,7 @@
 #include "workloads/driver/watch.h"
 
+#include "workloads/clock.h"
 #include "workloads/driver/submitters.h"
-#include "workloads/tasks/clock.h"
 
 enum {
     /* Looking this often in a run's length times the end of a flood to a part in 2,000. */

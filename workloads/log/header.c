@@ -148,30 +148,31 @@ static size_t assign_roles(candidate *self) {
 static bool check_choices(const candidate *self, GError **error) {
     const log_header *header = &self->header;
     g_autofree char *joined = g_strjoinv(", ", header->names);
-    g_autofree char *names = log_excerpt(joined);
+    g_autofree char *names = table_excerpt(joined);
     for (role wanted = 0; wanted < ROLE_METRIC; wanted++)
         if (self->choices[wanted].name && !header->columns[wanted].present)
-            return log_fail(error, LOG_ERROR_INVALID,
-                            "line %zu: no column '%s' for log-%s among: %s (write NAME or "
-                            "NAME:UNIT, in s, ms, us or ns)",
-                            header->line, self->choices[wanted].name, role_names[wanted], names);
+            return workload_refuse(error,
+                                   "line %zu: no column '%s' for log-%s among: %s (write NAME or "
+                                   "NAME:UNIT, in s, ms, us or ns)",
+                                   header->line, self->choices[wanted].name, role_names[wanted],
+                                   names);
     if (header->columns[ROLE_ARRIVAL].present)
         return true;
     const char *advice = "a header must name one arrival_s, _ms, _us or _ns, or timestamp; name "
                          "any other with --log-arrival NAME:UNIT";
     if (names[0] == '<' || names[0] == '{' || names[0] == '[')
         advice = "this looks like XML or JSON, and a log must be CSV";
-    return log_fail(error, LOG_ERROR_INVALID, "line %zu: no column of arrivals among: %s (%s)",
-                    header->line, names, advice);
+    return workload_refuse(error, "line %zu: no column of arrivals among: %s (%s)", header->line,
+                           names, advice);
 }
 
 static bool check_unambiguous(const candidate *self, GError **error) {
     const log_header *header = &self->header;
     if (self->rivals[0]) {
-        g_autofree char *first = log_excerpt(self->rivals[0]);
-        g_autofree char *second = log_excerpt(self->rivals[1]);
-        return log_fail(
-            error, LOG_ERROR_INVALID,
+        g_autofree char *first = table_excerpt(self->rivals[0]);
+        g_autofree char *second = table_excerpt(self->rivals[1]);
+        return workload_refuse(
+            error,
             "line %zu: both '%s' and '%s' could be the %s; rename one, or choose with --log-%s",
             header->line, first, second, role_names[self->contested], role_names[self->contested]);
     }
@@ -186,9 +187,9 @@ static bool check_unambiguous(const candidate *self, GError **error) {
         if (used || !self->names[i].unit_ns || self->choices[ROLE_CPU].none ||
             self->choices[ROLE_BLOCK].none)
             continue;
-        g_autofree char *name = log_excerpt(header->names[i]);
-        return log_fail(
-            error, LOG_ERROR_INVALID,
+        g_autofree char *name = table_excerpt(header->names[i]);
+        return workload_refuse(
+            error,
             "line %zu, column %zu: '%s' holds times; if they are costs name it with "
             "--log-duration, --log-cpu or --log-block, and if not give --log-duration none",
             header->line, i + 1, name);
@@ -237,10 +238,9 @@ static bool try_row(const table_row *row, void *data, GError **error) {
     return ++self->rows_seen < ROWS_SEARCHED;
 }
 
-bool header_find(table *source, const log_options *options, log_header *header, GError **error) {
-    search hunt = {
-        .choices = {read_choice(options->arrival_column), read_choice(options->duration_column),
-                    read_choice(options->cpu_column), read_choice(options->block_column)}};
+bool header_find(table *source, const log_columns *columns, log_header *header, GError **error) {
+    search hunt = {.choices = {read_choice(columns->arrival), read_choice(columns->duration),
+                               read_choice(columns->cpu), read_choice(columns->block)}};
     g_autoptr(GError) unreadable = NULL;
     /* The first wins a tie, so a lone column keeps its decimal commas. */
     for (const char *delimiter = ";,\t|"; *delimiter; delimiter++) {
@@ -252,8 +252,8 @@ bool header_find(table *source, const log_options *options, log_header *header, 
         g_free(hunt.choices[wanted].name);
     *header = hunt.best;
     if (!hunt.best_score)
-        return log_fail(error, LOG_ERROR_INVALID, "%s",
-                        unreadable ? unreadable->message : "no header and no rows");
+        return workload_refuse(error, "%s",
+                               unreadable ? unreadable->message : "no header and no rows");
     if (hunt.problem)
         g_propagate_error(error, hunt.problem);
     return !hunt.problem;

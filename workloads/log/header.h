@@ -28,7 +28,7 @@ typedef struct {
     log_column columns[ROLE_COUNT];
 } log_header;
 
-bool header_find(table *source, const log_options *options, log_header *header, GError **error);
+bool header_find(table *source, const log_columns *columns, log_header *header, GError **error);
 void header_clear(log_header *header);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(log_header, header_clear)
 

@@ -2,9 +2,10 @@
 #ifndef WORKLOADS_LOG_LOG_H
 #define WORKLOADS_LOG_LOG_H
 
-#include "workloads/log/error.h"
+#include "workloads/error.h"
+#include "workloads/mix.h"
 
-#include <stdint.h>
+#include <string.h>
 
 /* 16 bytes. A float holds a cost to one part in 16 million, from nanoseconds to days. */
 typedef struct {
@@ -13,37 +14,58 @@ typedef struct {
     float block_ns;
 } log_request;
 
-/* All zeroes reads a known format, whole, at its own speed. */
-typedef struct {
-    /* Columns of any other table, each "NAME" or "NAME:UNIT"; NULL or "" finds them by name,
-     * and "none" passes one over. */
-    const char *arrival_column;
-    const char *duration_column;
-    const char *cpu_column;
-    const char *block_column;
-
-    int64_t from_ns; /* the window [from, to), in the log's own time since its first arrival */
-    int64_t to_ns;   /* 0: to the end */
-    double speed;    /* 2 halves the gaps and leaves the costs; 0 means 1 */
-
-    bool has_cpu_share; /* without it a duration is all blocked time */
-    double cpu_share;   /* 0 to 1 */
-} log_options;
-
 typedef struct {
     log_request *requests;
     size_t count;         /* at least 1 */
     int64_t span_ns;      /* the last arrival */
     bool has_cpu;         /* false: the log says nothing of it, and the `cpu` setting applies */
     bool has_block;       /* likewise for `block` */
-    const char *format;   /* "plain", "JMeter" or "k6" */
     char *summary;        /* for the user: what was read, left out and assumed */
     uint64_t fingerprint; /* of `requests`, to tell that a log has changed */
 } request_log;
 
-/* `options` may be NULL. Returns NULL with `error` set. */
-request_log *log_load(const char *path, const log_options *options, GError **error);
 void log_free(request_log *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(request_log, log_free)
+
+/* Columns of a table of no known format, each "NAME" or "NAME:UNIT". NULL or "" finds one by its
+ * name, and "none" passes it over. */
+typedef struct {
+    const char *arrival, *duration, *cpu, *block;
+} log_columns;
+
+/* All that a file holds. Reading is slow, so one of these serves every replay. */
+typedef struct {
+    request_log whole;   /* at its own speed; no summary or fingerprint */
+    bool only_durations; /* which stand as blocked time until a share splits them */
+    const char *format;  /* "plain", "JMeter" or "k6" */
+    char *name;          /* of the file, for messages */
+    char *notes;         /* what the reading left out and assumed, each after "; " */
+} log_file;
+
+/* A message names the file and, where it can, the line, column and value. */
+log_file *log_file_read(const char *path, const log_columns *columns, GError **error);
+void log_file_free(log_file *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(log_file, log_file_free)
+
+/* All zeroes plays a log whole, at its own speed. */
+typedef struct {
+    int64_t from_ns; /* the window [from, to), in the log's own time since its first arrival */
+    int64_t to_ns;   /* 0: to the end */
+    double speed;    /* 2 halves the gaps and leaves the costs; 0 means 1 */
+
+    bool has_cpu_share; /* without it a duration is all blocked time */
+    double cpu_share;   /* 0 to 1 */
+} log_playback;
+
+/* A copy of the window's requests, as they are to be played. */
+request_log *log_replay(const log_file *file, const log_playback *how, GError **error);
+
+/* Stands for a request's two costs. */
+static inline uint64_t log_costs_hash(const log_request *one) {
+    uint32_t cpu, block;
+    memcpy(&cpu, &one->cpu_ns, sizeof cpu);
+    memcpy(&block, &one->block_ns, sizeof block);
+    return mix_nth(cpu, block);
+}
 
 #endif

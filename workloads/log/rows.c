@@ -12,7 +12,6 @@ typedef enum { STYLE_UNSEEN, STYLE_NUMBER, STYLE_DATE, STYLE_ZONED_DATE } arriva
 
 typedef struct {
     const log_header *header;
-    double cpu_share;
     log_rows *rows;
     size_t capacity;
     const table_row *row;
@@ -34,14 +33,14 @@ static const char *cell_text(const reader *self, role which) {
 
 static bool bad_cell(const reader *self, role which, GError **error, const char *problem) {
     size_t index = self->header->columns[which].index;
-    g_autofree char *name = log_excerpt(self->header->names[index]);
-    g_autofree char *value = log_excerpt(cell_text(self, which));
-    return log_fail(error, LOG_ERROR_INVALID, "line %zu, column %zu (%s): '%s' %s", self->row->line,
-                    index + 1, name, value, *value ? problem : "is empty");
+    g_autofree char *name = table_excerpt(self->header->names[index]);
+    g_autofree char *value = table_excerpt(cell_text(self, which));
+    return workload_refuse(error, "line %zu, column %zu (%s): '%s' %s", self->row->line, index + 1,
+                           name, value, *value ? problem : "is empty");
 }
 
 static bool no_unit(const reader *self, role which, GError **error) {
-    g_autofree char *name = log_excerpt(self->header->names[self->header->columns[which].index]);
+    g_autofree char *name = table_excerpt(self->header->names[self->header->columns[which].index]);
     g_autofree char *problem =
         g_strdup_printf("has no unit; end the column's name in _s, _ms, _us or _ns, or give one as "
                         "in --log-%s '%s:ms'",
@@ -162,10 +161,9 @@ static bool read_costs(reader *self, log_request *request, GError **error) {
         !(columns[ROLE_CPU].present && columns[ROLE_BLOCK].present)) {
         if (!read_cost(self, ROLE_DURATION, &duration, error))
             return false;
-        if (!columns[ROLE_CPU].present)
-            cpu =
-                columns[ROLE_BLOCK].present ? MAX(duration - block, 0) : duration * self->cpu_share;
-        if (!columns[ROLE_BLOCK].present)
+        if (columns[ROLE_BLOCK].present)
+            cpu = MAX(duration - block, 0);
+        else
             block = MAX(duration - cpu, 0);
     }
     request->cpu_ns = (float)cpu;
@@ -176,11 +174,12 @@ static bool read_costs(reader *self, log_request *request, GError **error) {
 static bool check_width(const reader *self, GError **error) {
     const table_row *row = self->row;
     if (row->count > self->header->width) {
-        g_autofree char *value = log_excerpt(row->cells[row->count - 1]);
-        return log_fail(error, LOG_ERROR_INVALID,
-                        "line %zu, column %zu: '%s' lies beyond the header's columns; a cell "
-                        "with the separator in it needs quotes",
-                        row->line, row->count, value);
+        g_autofree char *value = table_excerpt(row->cells[row->count - 1]);
+        return workload_refuse(
+            error,
+            "line %zu, column %zu: '%s' lies beyond the header's columns; a cell "
+            "with the separator in it needs quotes",
+            row->line, row->count, value);
     }
     /* Some programs leave out empty cells at the end of a row, but a torn row has a torn cell. */
     for (role which = 0; row->cut_short && row->width < self->header->count && which < ROLE_COUNT;
@@ -216,9 +215,9 @@ static bool read_row(const table_row *row, void *data, GError **error) {
         return true;
     }
     if (self->rows->count == self->capacity)
-        return log_fail(error, LOG_ERROR_INVALID,
-                        "line %zu: the file is still being written, or mixes kinds of line ends",
-                        row->line);
+        return workload_refuse(
+            error, "line %zu: the file is still being written, or mixes kinds of line ends",
+            row->line);
     log_request *request = &self->rows->requests[self->rows->count];
     if (!check_width(self, error) || !read_arrival(self, &request->arrival_ns, error) ||
         !read_costs(self, request, error))
@@ -248,20 +247,15 @@ static void forget_doubts(reader *self) {
     g_clear_error(&self->rounding);
 }
 
-bool rows_read(table *source, const log_header *header, double cpu_share, log_rows *rows,
-               GError **error) {
+bool rows_read(table *source, const log_header *header, log_rows *rows, GError **error) {
     log_request *requests = g_try_new(log_request, table_lines(source));
     if (!requests)
-        return log_fail(error, LOG_ERROR_LIMIT, "not enough memory for %zu lines",
-                        table_lines(source));
+        return workload_refuse(error, "not enough memory for %zu lines", table_lines(source));
     /* A second pass is needed only when a cell proves that an earlier one was misread. */
     for (unsigned known = 0;;) {
         *rows = (log_rows){.requests = requests};
-        reader self = {.header = header,
-                       .cpu_share = cpu_share,
-                       .rows = rows,
-                       .capacity = table_lines(source),
-                       .known = known};
+        reader self = {
+            .header = header, .rows = rows, .capacity = table_lines(source), .known = known};
         bool read = table_scan(source, header->delimiter, read_row, &self, error);
         const GError *doubt = read ? open_doubt(&self) : NULL;
         bool again = doubt && !known && self.shown;

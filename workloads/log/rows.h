@@ -12,8 +12,7 @@ typedef struct {
     size_t repeated_headers;
 } log_rows;
 
-/* Where a duration stands without both its parts, cpu_ns + block_ns is the duration. */
-bool rows_read(table *source, const log_header *header, double cpu_share, log_rows *rows,
-               GError **error);
+/* A duration with neither of its parts beside it is all blocked time. */
+bool rows_read(table *source, const log_header *header, log_rows *rows, GError **error);
 
 #endif

@@ -26,7 +26,7 @@ struct table {
 static bool next_chunk(table *self, GError **error) {
     ssize_t got = pread(self->file, self->raw, sizeof self->raw, self->offset);
     if (got < 0)
-        return log_fail(error, LOG_ERROR_UNREADABLE, "%s", g_strerror(errno));
+        return workload_refuse(error, "%s", g_strerror(errno));
     size_t used = (size_t)got;
     self->chunk = self->raw;
     self->chunk_size = used;
@@ -35,7 +35,7 @@ static bool next_chunk(table *self, GError **error) {
         self->chunk = self->converted =
             g_convert(self->raw, got, "UTF-8", self->encoding, &used, &self->chunk_size, NULL);
         if (!self->chunk || (got && !used))
-            return log_fail(error, LOG_ERROR_INVALID, "not valid %s", self->encoding);
+            return workload_refuse(error, "not valid %s", self->encoding);
     }
     self->offset += (off_t)used;
     return true;
@@ -73,13 +73,13 @@ static bool count_lines(table *self, GError **error) {
             at = at ? at + 1 : NULL;
         }
         if (nul)
-            return log_fail(error, LOG_ERROR_INVALID,
-                            "line %zu is not text; unpack a compressed log, and save a "
-                            "spreadsheet as CSV in UTF-8",
-                            self->lines + 1);
+            return workload_refuse(error,
+                                   "line %zu is not text; unpack a compressed log, and save a "
+                                   "spreadsheet as CSV in UTF-8",
+                                   self->lines + 1);
         if (self->lines > TABLE_MOST_LINES)
-            return log_fail(error, LOG_ERROR_LIMIT, "longer than the limit of %d million lines",
-                            TABLE_MOST_LINES / 1000000);
+            return workload_refuse(error, "longer than the limit of %d million lines",
+                                   TABLE_MOST_LINES / 1000000);
         if (!next_chunk(self, error))
             return false;
     }
@@ -89,13 +89,13 @@ static bool count_lines(table *self, GError **error) {
 static bool inspect(table *self, GError **error) {
     struct stat status;
     if (self->file < 0 || fstat(self->file, &status) != 0)
-        return log_fail(error, LOG_ERROR_UNREADABLE, "%s", g_strerror(errno));
+        return workload_refuse(error, "%s", g_strerror(errno));
     if (!S_ISREG(status.st_mode))
-        return log_fail(error, LOG_ERROR_UNREADABLE,
-                        "not a regular file, which a log must be, since every trial reads it");
+        return workload_refuse(
+            error, "not a regular file, which a log must be, as it takes several passes");
     if (status.st_size > TABLE_MOST_BYTES)
-        return log_fail(error, LOG_ERROR_LIMIT, "larger than the limit of %d GiB",
-                        (int)(TABLE_MOST_BYTES >> 30));
+        return workload_refuse(error, "larger than the limit of %d GiB",
+                               (int)(TABLE_MOST_BYTES >> 30));
     read_byte_order_mark(self);
     return count_lines(self, error);
 }
@@ -178,9 +178,9 @@ static void end_row(int terminator, void *data) {
 }
 
 static bool bad_quote(const scan *self) {
-    return log_fail(self->error, LOG_ERROR_INVALID,
-                    "line %zu, column %zu: a quoted cell starts here and is not closed properly",
-                    self->row.line, self->row.width + 1);
+    return workload_refuse(
+        self->error, "line %zu, column %zu: a quoted cell starts here and is not closed properly",
+        self->row.line, self->row.width + 1);
 }
 
 /* A quoted cell must end properly, or it would swallow the rows below. A quote in the middle of
@@ -190,10 +190,11 @@ static bool parse_piece(scan *self, const char *piece, size_t size) {
         self->row.line = self->line;
     self->row_bytes += size;
     if (self->row_bytes > TABLE_MOST_ROW_BYTES)
-        return log_fail(self->error, LOG_ERROR_LIMIT,
-                        "line %zu: the row is longer than the limit of 1 MiB, or has a quote "
-                        "that is never closed",
-                        self->row.line);
+        return workload_refuse(
+            self->error,
+            "line %zu: the row is longer than the limit of 1 MiB, or has a quote "
+            "that is never closed",
+            self->row.line);
     for (;;) {
         size_t parsed = csv_parse(&self->parser, piece, size, take_cell, end_row, self);
         if (self->stopped || parsed == size)
@@ -241,4 +242,14 @@ bool table_scan(table *self, char delimiter, table_visitor *visit, void *data, G
     bool whole = parse_file(pass, self);
     csv_free(&pass->parser);
     return whole;
+}
+
+char *table_excerpt(const char *text) {
+    enum { EXCERPT_BYTES = 120 };
+    size_t length = strnlen(text, EXCERPT_BYTES);
+    g_autofree char *start = g_utf8_make_valid(text, (gssize)length);
+    for (char *c = start; *c; c++)
+        if (g_ascii_iscntrl(*c))
+            *c = ' ';
+    return g_strconcat(start, text[length] ? "..." : "", NULL);
 }

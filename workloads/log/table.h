@@ -2,7 +2,7 @@
 #ifndef WORKLOADS_LOG_TABLE_H
 #define WORKLOADS_LOG_TABLE_H
 
-#include "workloads/log/error.h"
+#include "workloads/error.h"
 
 #define TABLE_MOST_BYTES (G_GINT64_CONSTANT(4) << 30)
 enum { TABLE_MOST_LINES = 50000000, TABLE_MOST_ROW_BYTES = 1 << 20 };
@@ -30,5 +30,8 @@ size_t table_lines(const table *self);
 
 /* Visits the rows that have content, from the top. False if the scan did not reach the end. */
 bool table_scan(table *self, char delimiter, table_visitor *visit, void *data, GError **error);
+
+/* Text from a table, made fit for a message: short, on one line, and valid UTF-8. */
+char *table_excerpt(const char *text);
 
 #endif

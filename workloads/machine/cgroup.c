@@ -1,7 +1,7 @@
 #include "workloads/machine/cgroup.h"
 
+#include "workloads/error.h"
 #include "workloads/machine/kernel_file.h"
-#include "workloads/machine/machine.h"
 
 #include <errno.h>
 #include <math.h>
@@ -124,8 +124,8 @@ cgroup_quota cgroup_read_quota(const char *root) {
 }
 
 static void no_quota(GError **error, const char *why, const char *folder, int cause) {
-    machine_fail(error, MACHINE_ERROR_NO_QUOTA, "a CPU quota cannot be set here: %s %s (%s)", why,
-                 folder, g_strerror(cause));
+    workload_fail(error, WORKLOAD_ERROR_NO_QUOTA, "a CPU quota cannot be set here: %s %s (%s)", why,
+                  folder, g_strerror(cause));
 }
 
 char *cgroup_create(const char *root, double cpus, GError **error) {

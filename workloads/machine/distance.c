@@ -1,6 +1,6 @@
 #include "workloads/machine/distance.h"
 
-#include "workloads/tasks/clock.h"
+#include "workloads/clock.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -7,18 +7,6 @@
 #include <math.h>
 #include <sys/utsname.h>
 
-GQuark machine_error_quark(void) {
-    return g_quark_from_static_string("machine-error");
-}
-
-bool machine_fail(GError **error, machine_error_code code, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(MACHINE_ERROR, (int)code, format, arguments));
-    va_end(arguments);
-    return false;
-}
-
 /* The variables with which hwloc describes another machine. Left to itself it passes over a bad
  * value and loads the real one, so those that have a call of their own are applied here. */
 static const struct {
@@ -36,9 +24,8 @@ static bool load_described(machine *host, size_t source, const char *value, GErr
     if ((!descriptions[source].apply || descriptions[source].apply(host->topology, value) == 0) &&
         hwloc_topology_load(host->topology) == 0)
         return true;
-    return machine_fail(error, MACHINE_ERROR_UNAVAILABLE,
-                        "%s='%s' describes no topology that hwloc can load",
-                        descriptions[source].variable, value);
+    return workload_refuse(error, "%s='%s' describes no topology that hwloc can load",
+                           descriptions[source].variable, value);
 }
 
 static bool load_topology(machine *host, GError **error) {
@@ -60,8 +47,8 @@ static bool load_topology(machine *host, GError **error) {
             return true;
         }
     }
-    return machine_fail(error, MACHINE_ERROR_TOPOLOGY, "cannot read this machine's topology: %s",
-                        g_strerror(errno));
+    return workload_fail(error, WORKLOAD_ERROR_SYSTEM, "cannot read this machine's topology: %s",
+                         g_strerror(errno));
 }
 
 /* A package or core whose CPUs are all forbidden stays in the tree while it holds memory. */

@@ -2,23 +2,9 @@
 #ifndef WORKLOADS_MACHINE_MACHINE_H
 #define WORKLOADS_MACHINE_MACHINE_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "workloads/error.h"
+
 #include <stdint.h>
-
-#define MACHINE_ERROR (machine_error_quark())
-GQuark machine_error_quark(void);
-
-typedef enum {
-    MACHINE_ERROR_TOPOLOGY,    /* the topology cannot be read */
-    MACHINE_ERROR_UNAVAILABLE, /* not to be had here: `run` refuses, a sweep skips the point */
-    MACHINE_ERROR_NO_QUOTA,    /* a fraction of a CPU cannot be set here: simulate instead */
-    MACHINE_ERROR_DENIED,      /* a binding was refused or did not hold: the trial fails */
-} machine_error_code;
-
-/* Sets `error` and returns false. */
-bool machine_fail(GError **error, machine_error_code code, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
 
 typedef struct {
     unsigned id;        /* the kernel's node number */

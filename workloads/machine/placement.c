@@ -10,9 +10,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-const char *const pin_names[] = {"none", "compact", "scatter", "node", NULL};
-const char *const membind_names[] = {"none", "local", "remote", "interleave", NULL};
-
 enum { PAGE_SAMPLES = 256 };
 /* Without STRICT, hwloc only states a preference for the nodes. */
 enum { MEMBIND_FLAGS = HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_STRICT };
@@ -47,18 +44,18 @@ struct placement {
 
 static plan *plan_here(const machine *host, const placement_spec *spec, GError **error) {
     if (host->synthetic && (spec->pin || spec->membind || spec->cpus > 0 || spec->sharded))
-        machine_fail(error, MACHINE_ERROR_UNAVAILABLE,
-                     "the topology is synthetic and nothing can be bound to it, so pin, membind, "
-                     "cpus and shard give no timings");
+        workload_fail(error, WORKLOAD_ERROR_UNAVAILABLE,
+                      "the topology is synthetic and nothing can be bound to it, so pin, membind, "
+                      "cpus and shard give no timings");
     else if (spec->cpus > host->usable_cpus)
-        machine_fail(
-            error, MACHINE_ERROR_UNAVAILABLE,
+        workload_fail(
+            error, WORKLOAD_ERROR_UNAVAILABLE,
             "cpus is %g, but only %g can be used here; `simulate` predicts larger machines",
             spec->cpus, host->usable_cpus);
     else if (spec->cpus > 0 && spec->cpus < CGROUP_LEAST_CPUS)
-        machine_fail(error, MACHINE_ERROR_UNAVAILABLE,
-                     "cpus is %g, but the kernel's least quota is %g", spec->cpus,
-                     CGROUP_LEAST_CPUS);
+        workload_fail(error, WORKLOAD_ERROR_UNAVAILABLE,
+                      "cpus is %g, but the kernel's least quota is %g", spec->cpus,
+                      CGROUP_LEAST_CPUS);
     else
         return plan_new(host, spec, error);
     return NULL;
@@ -82,14 +79,14 @@ bool placement_check(const machine *host, const placement_spec *spec, GError **e
 static bool refused(GError **error, const char *what, const bitmap *asked) {
     const char *cause = g_strerror(errno);
     g_autofree char *list = bitmap_text(asked);
-    return machine_fail(error, MACHINE_ERROR_DENIED, "cannot bind %s %s: %s", what, list, cause);
+    return workload_fail(error, WORKLOAD_ERROR_SYSTEM, "cannot bind %s %s: %s", what, list, cause);
 }
 
 static bool misplaced(GError **error, const char *what, const bitmap *asked, const bitmap *got) {
     g_autofree char *asked_list = bitmap_text(asked);
     g_autofree char *got_list = bitmap_text(got);
-    return machine_fail(error, MACHINE_ERROR_DENIED, "asked to bind %s %s, but got %s", what,
-                        asked_list, *got_list ? got_list : "no binding");
+    return workload_fail(error, WORKLOAD_ERROR_SYSTEM, "asked to bind %s %s, but got %s", what,
+                         asked_list, *got_list ? got_list : "no binding");
 }
 
 /* The kernel silently narrows a binding to the cpuset, so success alone proves nothing. */
@@ -230,8 +227,8 @@ unsigned placement_home(const placement *self) {
 void *placement_alloc(placement *self, unsigned home, size_t bytes, GError **error) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) {
-        machine_fail(error, MACHINE_ERROR_DENIED, "cannot get %zu bytes of memory: %s", bytes,
-                     g_strerror(errno));
+        workload_fail(error, WORKLOAD_ERROR_SYSTEM, "cannot get %zu bytes of memory: %s", bytes,
+                      g_strerror(errno));
         return NULL;
     }
     if (!self || !self->spec.membind)

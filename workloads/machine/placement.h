@@ -13,10 +13,6 @@
 typedef enum { PIN_NONE, PIN_COMPACT, PIN_SCATTER, PIN_NODE } pin_mode;
 typedef enum { MEMBIND_NONE, MEMBIND_LOCAL, MEMBIND_REMOTE, MEMBIND_INTERLEAVE } membind_mode;
 
-/* The words for each mode, in enum order and ended by NULL. */
-extern const char *const pin_names[];
-extern const char *const membind_names[];
-
 /* All zeroes asks for nothing. */
 typedef struct {
     pin_mode pin;
@@ -46,7 +42,7 @@ typedef struct {
 typedef struct placement placement;
 
 /* Whether `spec` can be had on `host`; leaves nothing changed. Fails with
- * MACHINE_ERROR_UNAVAILABLE or MACHINE_ERROR_NO_QUOTA, and the reason. */
+ * WORKLOAD_ERROR_UNAVAILABLE or WORKLOAD_ERROR_NO_QUOTA, and the reason. */
 bool placement_check(const machine *host, const placement_spec *spec, GError **error);
 
 /* Checks `spec`, then confines this process and its future children. `host` must outlive the
@@ -70,7 +66,7 @@ unsigned placement_home(const placement *self);
 void *placement_alloc(placement *self, unsigned home, size_t bytes, GError **error);
 void placement_release(placement *self, unsigned home, void *memory, size_t bytes);
 
-/* Fills `report` in either case. Fails with MACHINE_ERROR_DENIED if a thread or a page was not
+/* Fills `report` in either case. Fails with WORKLOAD_ERROR_SYSTEM if a thread or a page was not
  * where it was asked to be. */
 bool placement_finish(placement *self, placement_report *report, GError **error);
 void placement_report_clear(placement_report *report);

@@ -85,11 +85,10 @@ static bool add_home(plan *self, const machine *host, membind_mode membind, unsi
     if (memory && membind == MEMBIND_REMOTE)
         memory = remote_memory(host, memory);
     if (!memory)
-        return machine_fail(error, MACHINE_ERROR_UNAVAILABLE,
-                            "membind %s needs %s with memory, and this machine has %s",
-                            membind_names[membind],
-                            membind == MEMBIND_REMOTE ? "two NUMA nodes" : "a NUMA node",
-                            host->memory_bytes ? "one" : "none");
+        return workload_fail(
+            error, WORKLOAD_ERROR_UNAVAILABLE, "membind %s with memory, and this machine has %s",
+            membind == MEMBIND_REMOTE ? "remote needs two NUMA nodes" : "needs a NUMA node",
+            host->memory_bytes ? "one" : "none");
     bitmap *nodes = hwloc_bitmap_dup(memory->nodeset);
     for (unsigned i = 0; membind == MEMBIND_INTERLEAVE && i < host->node_count; i++)
         if (host->nodes[i].memory_bytes)

@@ -21,7 +21,7 @@ typedef struct {
     GPtrArray *homes; /* the nodes of each home's memory, as a bitmap; empty without membind */
 } plan;
 
-/* Fails with MACHINE_ERROR_UNAVAILABLE. */
+/* Fails with WORKLOAD_ERROR_UNAVAILABLE. */
 plan *plan_new(const machine *host, const placement_spec *spec, GError **error);
 void plan_free(plan *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan, plan_free)

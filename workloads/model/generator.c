@@ -1,6 +1,6 @@
 #include "workloads/model/generator.h"
 
-#include "workloads/model/mix.h"
+#include "workloads/mix.h"
 
 #include <math.h>
 

@@ -1,7 +1,5 @@
 #include "workloads/model/spec.h"
 
-G_DEFINE_QUARK(poolbench_workload_error, workload_error)
-
 static const int64_t longest_run_ns = INT64_C(366) * 86400 * 1000000000;
 static const double highest_rate_per_s = 1e9;
 static const size_t largest_alloc_bytes = (size_t)1 << 30;
@@ -9,16 +7,12 @@ static const uint64_t largest_working_set_bytes = (uint64_t)256 << 30;
 
 /* Passes `holds` through, and says what the setting needed if it does not. */
 static bool require(bool holds, const char *setting, const char *need, GError **error) {
-    if (!holds)
-        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT, "%s: %s", setting, need);
-    return holds;
+    return holds || workload_refuse(error, "%s: %s", setting, need);
 }
 
 static bool at_most(unsigned value, unsigned limit, const char *setting, GError **error) {
-    if (value > limit)
-        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT, "%s: %u is above the limit of %u",
-                    setting, value, limit);
-    return value <= limit;
+    return value <= limit ||
+           workload_refuse(error, "%s: %u is above the limit of %u", setting, value, limit);
 }
 
 static bool check_distribution(const distribution *d, const char *setting, GError **error) {

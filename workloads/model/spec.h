@@ -3,10 +3,10 @@
 #ifndef WORKLOADS_MODEL_SPEC_H
 #define WORKLOADS_MODEL_SPEC_H
 
+#include "workloads/error.h"
 #include "workloads/log/log.h"
 #include "workloads/model/distribution.h"
 
-#include <glib.h>
 #include <stddef.h>
 
 enum {
@@ -76,15 +76,6 @@ typedef struct {
     uint64_t seed;
     task_spec task;
 } workload_spec;
-
-#define WORKLOAD_ERROR (workload_error_quark())
-GQuark workload_error_quark(void);
-
-typedef enum {
-    WORKLOAD_ERROR_INPUT,  /* the spec is at fault */
-    WORKLOAD_ERROR_SYSTEM, /* no memory, no thread */
-    WORKLOAD_ERROR_BOOKS,  /* the pool lost a task or ran one twice */
-} workload_error;
 
 /* Quick, and touches no file. The message starts with the name of the setting at fault. */
 bool workload_check(const workload_spec *spec, GError **error);

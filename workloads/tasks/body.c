@@ -1,8 +1,8 @@
 #include "workloads/tasks/body.h"
 
+#include "workloads/clock.h"
+#include "workloads/mix.h"
 #include "workloads/model/generator.h"
-#include "workloads/model/mix.h"
-#include "workloads/tasks/clock.h"
 #include "workloads/tasks/cpu_work.h"
 #include "workloads/tasks/downstream.h"
 #include "workloads/tasks/plugin.h"

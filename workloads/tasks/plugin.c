@@ -1,6 +1,6 @@
 #include "workloads/tasks/plugin.h"
 
-#include "workloads/model/spec.h"
+#include "workloads/error.h"
 
 #include <dlfcn.h>
 
@@ -10,10 +10,8 @@ bool plugin_open(task_plugin *plugin, const char *path, const char *argument, GE
     /* Given a bare name, dlopen would search the system's libraries instead of this folder. */
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     task_plugin loaded = {.library = dlopen(absolute, RTLD_NOW | RTLD_LOCAL)};
-    if (!loaded.library) {
-        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT, "plugin: %s", dlerror());
-        return false;
-    }
+    if (!loaded.library)
+        return workload_refuse(error, "plugin: %s", dlerror());
     loaded.task = dlsym(loaded.library, "poolbench_task");
     loaded.teardown = dlsym(loaded.library, "poolbench_teardown");
     setup_fn setup = dlsym(loaded.library, "poolbench_setup");
@@ -24,7 +22,7 @@ bool plugin_open(task_plugin *plugin, const char *path, const char *argument, GE
     else if (setup)
         problem = setup(argument ? argument : "", &loaded.state);
     if (problem) {
-        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT, "plugin: %s: %s", path, problem);
+        workload_refuse(error, "plugin: %s: %s", path, problem);
         dlclose(loaded.library);
         return false;
     }

@@ -1,6 +1,6 @@
 #include "bench/simulate/model/task.h"
 
-#include "workloads/model/mix.h"
+#include "workloads/mix.h"
 
 /* The profiled parts vary from task to task, and independently of the others. */
 static void add_profiled_costs(const model_world *world, model_thread *thread) {

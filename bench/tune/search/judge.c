@@ -1,6 +1,6 @@
 #include "bench/tune/search/judge.h"
 
-#include "workloads/model/mix.h"
+#include "workloads/mix.h"
 
 #include <math.h>
 

@@ -1,3 +1,3 @@
-test('log', executable('test_log', 'test_log.c', dependencies: [log_dep, cmocka_dep]),
+test('log', executable('test_log', 'test_log.c', dependencies: [workloads_dep, cmocka_dep]),
   suite: 'workloads',
 )

@@ -11,6 +11,11 @@
 
 #include <cmocka.h>
 
+typedef struct {
+    log_columns columns;
+    log_playback how;
+} log_options;
+
 static const log_options DEFAULTS = {0};
 
 static request_log *load_bytes(const char *bytes, size_t size, off_t file_size, log_options options,
@@ -20,9 +25,9 @@ static request_log *load_bytes(const char *bytes, size_t size, off_t file_size, 
     assert_int_equal(write(file, bytes, size), size);
     assert_int_equal(ftruncate(file, file_size), 0);
     close(file);
-    request_log *log = log_load(path, &options, error);
+    g_autoptr(log_file) whole = log_file_read(path, &options.columns, error);
     unlink(path);
-    return log;
+    return whole ? log_replay(whole, &options.how, error) : NULL;
 }
 
 static request_log *load(const char *text, log_options options, GError **error) {
@@ -120,14 +125,14 @@ static void whole_seconds_are_spread_within_their_second(void **state) {
     for (int i = 0; i < 2000; i++)
         g_string_append_printf(text, "http_req_duration,%d,10\n", 1633706790 + i / 1000);
     g_autoptr(request_log) log = load(text->str, DEFAULTS, NULL);
-    assert_string_equal(log->format, "k6");
+    assert_true(g_str_has_prefix(log->summary, "k6 log"));
     for (size_t i = 0; i < log->count; i++)
         assert_float_equal(log->requests[i].arrival_ns / 1e6, (double)i, 60);
 }
 
 static void costs_come_from_the_log_or_are_left_to_the_settings(void **state) {
     (void)state;
-    const log_options quarter = {.has_cpu_share = true, .cpu_share = 0.25};
+    const log_options quarter = {.how.has_cpu_share = true, .how.cpu_share = 0.25};
     assert_reads("arrival_ns,cpu_ns,block_ns\n5,1000000,2000000\n", DEFAULTS, "0:1+2");
     assert_reads("arrival_s,duration_ms\n0,8\n", quarter, "0:2+6");
     assert_reads("arrival_s,duration_ms,cpu_ms\n0,8,3\n", DEFAULTS, "0:3+5");
@@ -143,25 +148,28 @@ static void costs_come_from_the_log_or_are_left_to_the_settings(void **state) {
 static void columns_can_be_named(void **state) {
     (void)state;
     const char *text = "Export\nStart Time,took,wait_us\n10,0.5,7\n12,1,9\n";
-    assert_reads(text, (log_options){.arrival_column = "start time:s", .duration_column = "took:s"},
+    assert_reads(text,
+                 (log_options){.columns.arrival = "start time:s", .columns.duration = "took:s"},
                  "0:0+500 2000:0+1000");
-    assert_reads(text, (log_options){.arrival_column = "Start Time:ms", .block_column = "wait_us"},
+    assert_reads(text,
+                 (log_options){.columns.arrival = "Start Time:ms", .columns.block = "wait_us"},
                  "0:0+0.007 2:0+0.009");
-    assert_reads("timeStamp,elapsed,Latency\n1,9,4\n", (log_options){.duration_column = "Latency"},
+    assert_reads("timeStamp,elapsed,Latency\n1,9,4\n", (log_options){.columns.duration = "Latency"},
                  "0:0+4");
-    assert_reads("timeStamp,elapsed\n1,9\n", (log_options){.duration_column = "none"}, "0:0+0");
-    assert_refused(text, (log_options){.arrival_column = "Start Time:s", .cpu_column = "took:h"},
+    assert_reads("timeStamp,elapsed\n1,9\n", (log_options){.columns.duration = "none"}, "0:0+0");
+    assert_refused(text, (log_options){.columns.arrival = "Start Time:s", .columns.cpu = "took:h"},
                    "no column 'took:h' for log-cpu");
 }
 
 static void a_window_is_cut_before_the_speed_applies(void **state) {
     (void)state;
     const char *text = "arrival_s,cpu_ms\n100,1\n101,2\n102,3\n103,4\n";
-    assert_reads(text, (log_options){.from_ns = 1000000000, .to_ns = 3000000000, .speed = 4},
+    assert_reads(text,
+                 (log_options){.how.from_ns = 1000000000, .how.to_ns = 3000000000, .how.speed = 4},
                  "0:2+0 250:3+0");
-    assert_refused(text, (log_options){.from_ns = 4000000000}, "spans 3.000 s");
-    assert_refused(text, (log_options){.from_ns = 2, .to_ns = 1}, "log-to must come after");
-    assert_refused(text, (log_options){.speed = 1e-30}, "limit of 145 years");
+    assert_refused(text, (log_options){.how.from_ns = 4000000000}, "spans 3.000 s");
+    assert_refused(text, (log_options){.how.from_ns = 2, .how.to_ns = 1}, "log-to must come after");
+    assert_refused(text, (log_options){.how.speed = 1e-30}, "limit of 145 years");
 }
 
 static void what_cannot_be_read_is_named(void **state) {
@@ -196,7 +204,7 @@ static void what_cannot_be_read_is_named(void **state) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused(cases[i][0], DEFAULTS, cases[i][1]);
-    assert_null(log_load("/", NULL, NULL));
+    assert_null(log_file_read("/", &DEFAULTS.columns, NULL));
     assert_null(load_bytes("arrival_s\n1\0002\n", 14, 14, DEFAULTS, NULL));
 }
 
@@ -209,7 +217,7 @@ static void input_past_a_limit_is_refused(void **state) {
     assert_refused(tall, DEFAULTS, "limit of 50 million lines");
     g_autoptr(GError) error = NULL;
     assert_null(load_bytes("", 0, TABLE_MOST_BYTES + 1, DEFAULTS, &error));
-    assert_true(g_error_matches(error, LOG_ERROR, LOG_ERROR_LIMIT));
+    assert_non_null(strstr(error->message, "limit of 4 GiB"));
 }
 
 int main(void) {

@@ -2,7 +2,7 @@ foreach name : ['limits', 'placement', 'plan']
   test('machine-' + name,
     executable('test_' + name, 'test_' + name + '.c',
       link_with: scratch_lib,
-      dependencies: [machine_dep, cmocka_dep],
+      dependencies: [workloads_dep, cmocka_dep],
     ),
     suite: 'workloads',
   )

@@ -65,7 +65,7 @@ static void a_quota_that_cannot_be_set_leaves_nothing_behind(void **state) {
     put(*state, "sys/fs/cgroup/cgroup.procs", "");
     g_autoptr(GError) error = NULL;
     assert_null(cgroup_create(*state, 0.5, &error));
-    assert_true(g_error_matches(error, MACHINE_ERROR, MACHINE_ERROR_NO_QUOTA));
+    assert_true(g_error_matches(error, WORKLOAD_ERROR, WORKLOAD_ERROR_NO_QUOTA));
     g_autofree char *path = g_build_filename(*state, "sys/fs/cgroup", NULL);
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     assert_string_equal(g_dir_read_name(folder), "cgroup.procs");

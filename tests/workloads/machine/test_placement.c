@@ -114,7 +114,7 @@ static void a_denied_binding_fails_with_its_cause(void **state) {
     placement_report report;
     g_autoptr(GError) error = NULL;
     assert_false(placement_finish(places, &report, &error));
-    assert_true(g_error_matches(error, MACHINE_ERROR, MACHINE_ERROR_DENIED));
+    assert_true(g_error_matches(error, WORKLOAD_ERROR, WORKLOAD_ERROR_SYSTEM));
     assert_non_null(strstr(error->message, g_strerror(EPERM)));
     placement_report_clear(&report);
 }

@@ -140,7 +140,7 @@ static void remote_needs_a_second_node_with_memory(void **state) {
     g_autoptr(machine) host = without_memory_on(TWO_NODES, 1);
     g_autoptr(GError) error = NULL;
     assert_null(plan_new(host, &(placement_spec){.membind = MEMBIND_REMOTE}, &error));
-    assert_true(g_error_matches(error, MACHINE_ERROR, MACHINE_ERROR_UNAVAILABLE));
+    assert_true(g_error_matches(error, WORKLOAD_ERROR, WORKLOAD_ERROR_UNAVAILABLE));
 }
 
 static void a_synthetic_machine_is_labelled_and_binds_nothing(void **state) {

@@ -1,7 +1,7 @@
 #include "workloads/driver/shapes/feed.h"
 
+#include "workloads/clock.h"
 #include "workloads/driver/shapes/dispatch.h"
-#include "workloads/tasks/clock.h"
 
 #include <sched.h>
 

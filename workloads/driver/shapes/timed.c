@@ -1,7 +1,7 @@
 /* Loads whose tasks have a due time: arrivals that wait for nobody, and clients that take turns. */
+#include "workloads/clock.h"
 #include "workloads/driver/shapes/shapes.h"
 #include "workloads/model/generator.h"
-#include "workloads/tasks/clock.h"
 
 static book_phase phase_of(int64_t due_ns) {
     return due_ns < current_run.measure_from_ns ? PHASE_WARMUP : PHASE_MEASURED;

@@ -19,8 +19,8 @@ unsigned tree_size(const workload_spec *spec, size_t capacity, GError **error) {
         size = MAX((unsigned)MIN(by_time, (double)by_room), 3);
     }
     if (size > capacity) {
-        g_set_error(error, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT,
-                    "capacity: a tree of %u tasks needs a queue that holds as many", size);
+        workload_refuse(error, "capacity: a tree of %u tasks needs a queue that holds as many",
+                        size);
         return 0;
     }
     return size;

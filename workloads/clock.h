@@ -1,5 +1,5 @@
-#ifndef WORKLOADS_TASKS_CLOCK_H
-#define WORKLOADS_TASKS_CLOCK_H
+#ifndef WORKLOADS_CLOCK_H
+#define WORKLOADS_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

@@ -1,4 +1,4 @@
-#include "workloads/tasks/clock.h"
+#include "workloads/clock.h"
 
 #include <errno.h>
 #include <stdbool.h>

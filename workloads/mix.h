@@ -1,5 +1,5 @@
-#ifndef WORKLOADS_MODEL_MIX_H
-#define WORKLOADS_MODEL_MIX_H
+#ifndef WORKLOADS_MIX_H
+#define WORKLOADS_MIX_H
 
 #include <stdint.h>
 

@@ -1,0 +1,26 @@
+/* The errors of workloads/. Every message is complete and fit to show to the user. */
+#ifndef WORKLOADS_ERROR_H
+#define WORKLOADS_ERROR_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define WORKLOAD_ERROR (workload_error_quark())
+GQuark workload_error_quark(void);
+
+typedef enum {
+    WORKLOAD_ERROR_INPUT,       /* a setting, a log or a plug-in is at fault */
+    WORKLOAD_ERROR_UNAVAILABLE, /* not to be had here: `run` refuses, a sweep skips the point */
+    WORKLOAD_ERROR_NO_QUOTA,    /* a fraction of a CPU cannot be set here: simulate instead */
+    WORKLOAD_ERROR_SYSTEM,      /* no memory, thread or topology; a binding that did not hold */
+    WORKLOAD_ERROR_BOOKS,       /* the pool lost a task or ran one twice */
+} workload_error;
+
+/* Sets `error` and returns false. */
+bool workload_fail(GError **error, workload_error code, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* The same, for the commonest code. */
+#define workload_refuse(error, ...) workload_fail(error, WORKLOAD_ERROR_INPUT, __VA_ARGS__)
+
+#endif

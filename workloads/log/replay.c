@@ -1,0 +1,103 @@
+/* From all the requests of a file to those that one trial plays. */
+#include "workloads/log/log.h"
+
+#include <math.h>
+
+static const double MOST_SPAN_NS = 4.6e18;
+
+static bool check_playback(const log_file *file, const log_playback *how, GError **error) {
+    if (how->to_ns && how->to_ns <= how->from_ns)
+        return workload_refuse(error, "log-to must come after log-from");
+    if (how->has_cpu_share && !file->only_durations)
+        return workload_refuse(
+            error, "%s: cpu-share splits durations, but this log has %s", file->name,
+            file->whole.has_cpu || file->whole.has_block ? "CPU or blocked time of its own"
+                                                         : "none; give cpu and block instead");
+    return true;
+}
+
+static size_t count_before(const request_log *log, int64_t time_ns) {
+    size_t low = 0, high = log->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (log->requests[middle].arrival_ns < time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static char *summarise(const log_file *file, const request_log *log, double total_ns) {
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s log of %zu %s over %.6g s", file->format, log->count,
+                    log->count == 1 ? "request" : "requests", log->span_ns / 1e9);
+    if (log->has_cpu || log->has_block)
+        g_string_append_printf(text, ", %.5g ms each on average", total_ns / log->count / 1e6);
+    g_string_append(text, file->notes);
+    if (file->only_durations && !log->has_cpu)
+        g_string_append(text, "; durations are all blocked time unless cpu-share splits them");
+    else if (!log->has_cpu || !log->has_block)
+        g_string_append_printf(text, "; it has no %s, which the settings supply",
+                               log->has_cpu     ? "blocked times"
+                               : log->has_block ? "CPU times"
+                                                : "costs");
+    if (log->count < file->whole.count)
+        g_string_append_printf(text, "; %zu outside the window", file->whole.count - log->count);
+    return g_string_free(text, FALSE);
+}
+
+static request_log *copy_window(const log_file *file, const log_request *window, size_t count,
+                                double speed, const log_playback *how) {
+    request_log log = {.requests = g_new(log_request, count),
+                       .count = count,
+                       .has_cpu = file->whole.has_cpu || how->has_cpu_share,
+                       .has_block = file->whole.has_block};
+    double total_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        log_request one = window[i];
+        one.arrival_ns -= window->arrival_ns;
+        if (speed != 1)
+            one.arrival_ns = llround((double)one.arrival_ns / speed);
+        if (how->has_cpu_share) {
+            double cpu_ns = one.block_ns * how->cpu_share;
+            one.cpu_ns = (float)cpu_ns;
+            one.block_ns = (float)(one.block_ns - cpu_ns);
+        }
+        log.requests[i] = one;
+        log.span_ns = one.arrival_ns;
+        log.fingerprint = mix_nth(log.fingerprint, (uint64_t)one.arrival_ns) ^ log_costs_hash(&one);
+        total_ns += (double)one.cpu_ns + one.block_ns;
+    }
+    log.summary = summarise(file, &log, total_ns);
+    return g_memdup2(&log, sizeof log);
+}
+
+request_log *log_replay(const log_file *file, const log_playback *how, GError **error) {
+    if (!check_playback(file, how, error))
+        return NULL;
+    const request_log *whole = &file->whole;
+    size_t first = count_before(whole, how->from_ns);
+    size_t end = how->to_ns ? count_before(whole, how->to_ns) : whole->count;
+    if (first == end) {
+        workload_refuse(error,
+                        "%s: no request lies between log-from and log-to; the log spans %.3f s",
+                        file->name, whole->span_ns / 1e9);
+        return NULL;
+    }
+    const log_request *window = whole->requests + first;
+    double speed = how->speed > 0 ? how->speed : 1;
+    if ((double)(whole->requests[end - 1].arrival_ns - window->arrival_ns) / speed > MOST_SPAN_NS) {
+        workload_refuse(error, "%s: the replay is longer than the limit of 145 years", file->name);
+        return NULL;
+    }
+    return copy_window(file, window, end - first, speed, how);
+}
+
+void log_free(request_log *log) {
+    if (!log)
+        return;
+    g_free(log->requests);
+    g_free(log->summary);
+    g_free(log);
+}
