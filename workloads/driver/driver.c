@@ -26,6 +26,7 @@ static bool prepare(const workload_spec *spec, const workload_target *target,
     current_run = (run_state){.spec = spec, .target = *target};
     if (!workload_check(spec, error))
         return false;
+    current_run.warmup_ended_ns = spec->warmup_ns > 0 ? 0 : -1;
     current_run.shape = shapes[spec->load];
     current_run.bare_tasks = spec->task.alloc_bytes == 0 && spec->priorities < 2;
     current_run.plan.works = spec->load == LOAD_LOG || !task_spec_is_empty(&spec->task);
@@ -53,13 +54,15 @@ static void report_counts(const watch_report *watched, workload_outcome *outcome
     book_totals totals = run_totals();
     for (int column = 0; column < BOOK_COLUMNS; column++)
         totals.of[column] -= watched->warmup.of[column];
+    uint64_t begun_early = (current_run.warmup_parts + RUN_WHOLE_TASK / 2) / RUN_WHOLE_TASK;
+    totals.of[BOOK_COMPLETED] -= MIN(begun_early, totals.of[BOOK_COMPLETED]);
     outcome->offered = books_finished(&totals);
     outcome->completed = totals.of[BOOK_COMPLETED];
     outcome->rejected = totals.of[BOOK_REJECTED];
     outcome->dropped = totals.of[BOOK_DROPPED];
-    outcome->failed = totals.of[BOOK_FAILED];
+    outcome->failed = MIN(totals.of[BOOK_FAILED], outcome->completed);
     outcome->retries = totals.of[BOOK_RETRIES];
-    outcome->caller_ran = totals.caller_ran - watched->warmup.caller_ran;
+    outcome->caller_ran = MIN(totals.caller_ran - watched->warmup.caller_ran, outcome->completed);
     outcome->elapsed_ns = watched->drained_ns - watched->from_ns;
     outcome->cpu_ns = watched->process_cpu_ns;
     outcome->generator_cpu_ns = watched->own_cpu_ns;

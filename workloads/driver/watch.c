@@ -90,6 +90,7 @@ watch_report watch_run(workload_timeline *timeline) {
         if (!workload_is_timed(current_run.spec)) {
             /* Time first: if this thread is preempted here, the pool looks slower, not faster. */
             report.from_ns = clock_now_ns();
+            atomic_store(&current_run.warmup_ended_ns, report.from_ns);
             report.warmup = run_totals();
         }
     }

@@ -109,6 +109,14 @@ static void the_warmup_runs_and_is_not_counted(void **state) {
     assert_true(r.outcome.completed < r.ran);
 }
 
+/* Eight threads cannot finish more than eight such tasks in each 100 ms. */
+static void what_the_warmup_did_of_a_task_is_not_counted(void **state) {
+    (void)state;
+    workload_spec spec = {.task.block.ns = 100 * MS, .warmup_ns = 80 * MS, .duration_ns = MS};
+    workload_outcome o = sound_run(spec, (mock_behaviour){.workers = 8}).outcome;
+    assert_true((int64_t)o.completed <= 8 * o.elapsed_ns / (100 * MS) + 2);
+}
+
 static void latency_runs_from_the_due_time_when_the_producer_stalls(void **state) {
     (void)state;
     workload_spec spec = evenly(50, 50 * MS);
@@ -242,6 +250,7 @@ int main(void) {
         cmocka_unit_test(trees_and_bursts_come_whole_and_fit_the_queue),
         cmocka_unit_test(a_flood_caps_an_unbounded_queue_and_fills_a_bounded_one),
         cmocka_unit_test(the_warmup_runs_and_is_not_counted),
+        cmocka_unit_test(what_the_warmup_did_of_a_task_is_not_counted),
         cmocka_unit_test(latency_runs_from_the_due_time_when_the_producer_stalls),
         cmocka_unit_test(rejections_are_overload_and_show_in_the_timeline),
         cmocka_unit_test(clients_wait_and_think),

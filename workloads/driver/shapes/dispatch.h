@@ -45,7 +45,7 @@ static inline bool dispatch_submit(workload_task_fn task, uint64_t number) {
 /* Does the work of a task that has some. Its completion is still to be booked. */
 static inline int dispatch_work(ledger *own, uint64_t number, void *arg) {
     ledger_add(own, PHASE_MEASURED, BOOK_STARTED, 1);
-    int status = task_body_run(current_run.body, number, dispatch_payload(arg));
+    int status = run_body(number, dispatch_payload(arg));
     if (status != 0)
         ledger_add(own, PHASE_MEASURED, BOOK_FAILED, 1);
     return status;
