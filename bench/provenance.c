@@ -12,9 +12,7 @@
 
 sweep_manifest *manifest_for_machine(const machine *host) {
     sweep_manifest *manifest = manifest_new();
-    manifest->machine_name =
-        g_strdup_printf("%s%s, %g CPU%s", host->synthetic ? "synthetic topology on " : "",
-                        host->cpu_model, host->usable_cpus, host->usable_cpus == 1 ? "" : "s");
+    manifest->machine_name = g_strdup(host->name);
     manifest->machine = machine_to_json(host);
     manifest->build =
         json_pack("{ss ss ss ss}", "version", POOLBENCH_VERSION, "compiler", COMPILER,

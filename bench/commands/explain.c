@@ -1,38 +1,11 @@
-#include "bench/commands/command.h"
+#include "bench/commands/flags.h"
 #include "bench/explain/transcript.h"
 #include "bench/pools/libtpe.h"
 #include "bench/script_file.h"
-#include "bench/settings/request.h"
 #include "bench/sweep/defaults.h"
 
 /* The script holds every other setting. */
-static const setting_id insides[] = {SETTING_POOL, SETTING_SYNC,   SETTING_COUNTS,
-                                     SETTING_WAIT, SETTING_GROWTH, SETTING_SHARD};
-enum { INSIDES = G_N_ELEMENTS(insides) };
-
-static bool parse_flags(const command *self, int *argc, char ***argv, request *asked,
-                        GError **error) {
-    char *typed[INSIDES] = {0};
-    GOptionEntry flags[INSIDES + 1] = {0};
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    for (int i = 0; i < INSIDES; i++) {
-        const setting_row *row = &setting_table[insides[i]];
-        g_ptr_array_add(words, row->placeholder ? g_strdup(row->placeholder)
-                                                : setting_words(insides[i], "|"));
-        flags[i] = (GOptionEntry){.long_name = row->name,
-                                  .arg = G_OPTION_ARG_STRING,
-                                  .arg_data = &typed[i],
-                                  .description = row->help,
-                                  .arg_description = words->pdata[i]};
-    }
-    bool parsed = command_parse(self, flags, 1, 1, argc, argv, error);
-    for (int i = 0; i < INSIDES; i++) {
-        if (typed[i])
-            request_set(asked, insides[i], typed[i]);
-        g_free(typed[i]);
-    }
-    return parsed;
-}
+static const char *const insides[] = {"pool", "sync", "counts", "wait", "growth", "shard", NULL};
 
 static bool choose_variant(const request *asked, tpe_variant *variant, GError **error) {
     settings chosen;
@@ -55,9 +28,9 @@ static explain_script *load_script(const char *path, GError **error) {
 }
 
 static bool explain(const command *self, int argc, char **argv, GError **error) {
-    g_autoptr(request) asked = request_new();
+    g_autoptr(request) asked = command_parse_some_settings(self, insides, 1, &argc, &argv, error);
     tpe_variant variant;
-    if (!parse_flags(self, &argc, &argv, asked, error) || !choose_variant(asked, &variant, error))
+    if (!asked || !choose_variant(asked, &variant, error))
         return false;
     g_autoptr(explain_script) script = load_script(argv[1], error);
     if (!script)

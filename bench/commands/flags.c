@@ -12,15 +12,18 @@ static gboolean take_flag(const char *flag, const char *text, void *given, GErro
     return TRUE;
 }
 
-static GOptionEntry entry_of(setting_id id, GStringChunk *strings) {
+static GOptionEntry entry_of(const command *self, setting_id id, GStringChunk *strings) {
     const setting_row *row = &setting_table[id];
     g_autofree char *words = row->placeholder ? g_strdup(row->placeholder) : setting_words(id, "|");
     bool too_wide = strlen(words) > WIDEST_PLACEHOLDER;
     g_autoptr(GString) help = g_string_new(row->help);
     if (too_wide)
         g_string_append_printf(help, ": %s", words);
-    if (row->fallback)
-        g_string_append_printf(help, " (%s)", row->fallback);
+    const char *usual = row->usual ? row->usual : row->fallback;
+    if (self->chooses && setting_is_among(id, self->chooses))
+        g_string_append_printf(help, " (chosen by %s)", self->name);
+    else if (usual)
+        g_string_append_printf(help, " (%s)", usual);
     return (GOptionEntry){
         .long_name = row->name,
         .flags = G_OPTION_FLAG_FILENAME | (setting_is_switch(id) ? G_OPTION_FLAG_OPTIONAL_ARG : 0),
@@ -31,21 +34,40 @@ static GOptionEntry entry_of(setting_id id, GStringChunk *strings) {
     };
 }
 
+static GOptionGroup *group_of(const char *name, const char *heading, request *given) {
+    return g_option_group_new(name, heading, "Show only this group", given, NULL);
+}
+
+static void add_flag(GOptionGroup *group, GOptionEntry flag) {
+    g_option_group_add_entries(group, (GOptionEntry[]){flag, {0}});
+}
+
 request *command_parse_settings(const command *self, const GOptionEntry *flags, int least, int most,
                                 int *argc, char ***argv, GError **error) {
     g_autoptr(request) given = request_new();
     g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
     for (const setting_group *row = setting_groups; row->name; row++) {
-        GOptionGroup *group =
-            g_option_group_new(row->name, row->heading, "Show only this group", given, NULL);
+        GOptionGroup *group = group_of(row->name, row->heading, given);
         for (setting_id id = row->first; id < row[1].first; id++)
-            g_option_group_add_entries(group, (GOptionEntry[]){entry_of(id, strings), {0}});
+            add_flag(group, entry_of(self, id, strings));
         g_ptr_array_add(groups, group);
     }
     g_ptr_array_add(groups, NULL);
     bool parsed = command_parse_groups(self, flags, (GOptionGroup **)groups->pdata, setting_names(),
                                        least, most, argc, argv, error);
+    return parsed ? g_steal_pointer(&given) : NULL;
+}
+
+request *command_parse_some_settings(const command *self, const char *const *names, int operands,
+                                     int *argc, char ***argv, GError **error) {
+    g_autoptr(request) given = request_new();
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
+    GOptionGroup *group = group_of("settings", "Settings:", given);
+    for (const char *const *name = names; *name; name++)
+        add_flag(group, entry_of(self, setting_find(*name), strings));
+    bool parsed = command_parse_groups(self, NULL, (GOptionGroup *[]){group, NULL}, names, operands,
+                                       operands, argc, argv, error);
     return parsed ? g_steal_pointer(&given) : NULL;
 }
 

@@ -9,6 +9,10 @@
 request *command_parse_settings(const command *self, const GOptionEntry *flags, int least, int most,
                                 int *argc, char ***argv, GError **error);
 
+/* The same, with no flags but the settings in `names`, a NULL-terminated list. */
+request *command_parse_some_settings(const command *self, const char *const *names, int operands,
+                                     int *argc, char ***argv, GError **error);
+
 /* For a command that has no use for the target settings from `first` on. */
 void warn_of_unused_targets(const command *self, const request *given, setting_id first);
 

@@ -1,5 +1,5 @@
 #include "bench/commands/command.h"
-
+#include "bench/commands/output.h"
 #include "bench/machine_json.h"
 #include "workloads/machine/noise.h"
 
@@ -64,8 +64,8 @@ static void print_table(const machine *host, const GArray *noise) {
     }
 }
 
-static void print_json(const machine *host, const GArray *noise) {
-    json_auto_t *object = machine_to_json(host);
+static json_t *json_of(const machine *host, const GArray *noise) {
+    json_t *object = machine_to_json(host);
     json_t *sources = json_array();
     for (unsigned i = 0; i < noise->len; i++) {
         const noise_source *source = &g_array_index(noise, noise_source, i);
@@ -73,14 +73,13 @@ static void print_json(const machine *host, const GArray *noise) {
                                                  source->finding, "remedy", source->remedy));
     }
     json_object_set_new(object, "noise", sources);
-    json_dumpf(object, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-    putchar('\n');
+    return object;
 }
 
 static bool show_machine(const command *self, int argc, char **argv, GError **error) {
     gboolean json = FALSE;
     const GOptionEntry flags[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON instead of a table", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
         {0},
     };
     if (!command_parse(self, flags, 0, 0, &argc, &argv, error))
@@ -89,7 +88,10 @@ static bool show_machine(const command *self, int argc, char **argv, GError **er
     if (!host)
         return false;
     g_autoptr(GArray) noise = noise_survey(host);
-    (json ? print_json : print_table)(host, noise);
+    if (json)
+        print_json(json_of(host, noise));
+    else
+        print_table(host, noise);
     return true;
 }
 

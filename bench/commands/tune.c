@@ -82,5 +82,6 @@ const command tune_command = {
     .summary = "recommend core, max and capacity for a latency target, and prove them",
     .example = "poolbench tune --cpu 300us --block exp:8ms --rate 2000/s --slo p99=60ms\n"
                "poolbench tune --log checkout.jtl --cpu-share 10% --slo p99=2s --out sizing",
+    .chooses = "core max capacity duration warmup repeat",
     .run = run,
 };

@@ -140,14 +140,12 @@ static bool open_executor(const trial_context *trial, workload_target *target, G
                                               : "");
     }
 
-    size_t capacity =
-        config.capacity == TPE_UNBOUNDED ? WORKLOAD_UNBOUNDED : (size_t)config.capacity;
     *target = (workload_target){
         .pool = self,
         .submit = submit,
         .probe = probe,
         .stop = stop,
-        .capacity = config.queue == TPE_QUEUE_SYNCHRONOUS ? 0 : capacity,
+        .capacity = pool_capacity(trial->point),
     };
     return true;
 }

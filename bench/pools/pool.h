@@ -57,6 +57,9 @@ bool pool_is_built(const pool_kind *pool);
 /* True also of every setting that is not about the pool. */
 bool pool_honours(const pool_kind *pool, setting_id id);
 
+/* For `open`: the target's capacity. */
+size_t pool_capacity(const settings *point);
+
 /* For `close`: fails the trial because pthread_create returned `problem`. */
 void pool_fail_for_thread(trial_record *record, int problem);
 

@@ -22,17 +22,18 @@ static const unit time_units[] = {
     {0},
 };
 static const unit byte_units[] = {
-    {"|t|tib|", "TiB", 0x1p40}, {"|g|gib|", "GiB", 0x1p30},
-    {"|m|mib|", "MiB", 0x1p20}, {"|k|kib|", "KiB", 0x1p10},
-    {"|tb|", NULL, 1e12},       {"|gb|", "GB", 1e9},
-    {"|mb|", "MB", 1e6},        {"||b|byte|bytes|", "B", 1},
-    {"|kb|", NULL, 1e3},        {0},
+    {"|t|ti|tib|", "TiB", 0x1p40}, {"|g|gi|gib|", "GiB", 0x1p30},
+    {"|m|mi|mib|", "MiB", 0x1p20}, {"|k|ki|kib|", "KiB", 0x1p10},
+    {"|tb|", NULL, 1e12},          {"|gb|", "GB", 1e9},
+    {"|mb|", "MB", 1e6},           {"||b|byte|bytes|", "B", 1},
+    {"|kb|", NULL, 1e3},           {0},
 };
 static const unit count_units[] = {{"|m|", NULL, 1e6}, {"|k|", NULL, 1e3}, {"||", "", 1}, {0}};
 static const unit number_units[] = {{"||", "", 1}, {0}};
 static const unit factor_units[] = {{"||x|\u00d7|", "", 1}, {0}};
 static const unit share_units[] = {{"|%|percent|", "%", 0.01}, {0}};
-static const unit cpu_units[] = {{"|x|\u00d7|", NULL, 1}, {0}};
+static const unit cpu_units[] = {{"||cpu|cpus|core|cores|", "", 1}, {"|m|", NULL, 1e-3}, {0}};
+static const unit relative_units[] = {{"|x|\u00d7|", NULL, 1}, {0}};
 /* A rate's suffix is read by rate_unit_size(). */
 static const unit rate_units[] = {{"", "/s", 1}, {0}};
 
@@ -44,7 +45,7 @@ static const struct {
     [AMOUNT_NONE] = {number_units, false, ""},
     [AMOUNT_COUNT] = {count_units, true, "a whole number"},
     [AMOUNT_THREADS] = {count_units, true, "a whole number or a multiple of the CPUs (2x)"},
-    [AMOUNT_CPUS] = {number_units, false, "a number of CPUs (2, 1.5)"},
+    [AMOUNT_CPUS] = {cpu_units, false, "a number of CPUs (2, 1.5, 1500m)"},
     [AMOUNT_NUMBER] = {number_units, false, "a number"},
     [AMOUNT_FACTOR] = {factor_units, false, "a factor"},
     [AMOUNT_TIME] = {time_units, true, "a time with a unit (ns, us, ms, s, min, h)"},
@@ -115,7 +116,7 @@ bool amount_parse(amount kind, const char *text, double cpus, double *value) {
         return false;
     const char *suffix = plain + (end - digits);
 
-    if ((kind == AMOUNT_THREADS || kind == AMOUNT_CPUS) && unit_size(cpu_units, suffix) > 0) {
+    if ((kind == AMOUNT_THREADS || kind == AMOUNT_CPUS) && unit_size(relative_units, suffix) > 0) {
         *value = ceil(number * cpus - 1e-9) + 0.0;
         return true;
     }
@@ -158,5 +159,8 @@ const char *amount_description(amount kind) {
 }
 
 double amount_round(amount kind, double value) {
+    /* Or 9000m would miss 9 by its last bit, and so be a quota. */
+    if (kind == AMOUNT_CPUS)
+        return round(value * 1e6) / 1e6;
     return kinds[kind].whole ? round(value) : value;
 }

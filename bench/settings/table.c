@@ -81,9 +81,9 @@ const setting_row setting_table[SETTING_COUNT] = {
     ROW(CAPACITY, "capacity", "Queue capacity", "N|unbounded", "How many tasks may wait",
         .fallback = "1024", .forms = FORMS(BARE(AMOUNT_THREADS), UNBOUNDED),
         .most = LIMIT_CAPACITY),
-    ROW(CORE, "core", "Core threads", "N", "Threads kept when idle; 2x is twice the CPUs (1x)",
-        .forms = threads, .most = LIMIT_THREADS),
-    ROW(MAX, "max", "Maximum threads", "N|unbounded", "The most threads (core)",
+    ROW(CORE, "core", "Core threads", "N", "Threads kept when idle; 2x is twice the CPUs",
+        .usual = "1x", .forms = threads, .most = LIMIT_THREADS),
+    ROW(MAX, "max", "Maximum threads", "N|unbounded", "The most threads", .usual = "core",
         .forms = FORMS(BARE(AMOUNT_THREADS), UNBOUNDED), .least = 1, .most = LIMIT_THREADS),
     ROW(KEEP_ALIVE, "keep-alive", "Keep-alive time", "TIME", "How long a spare thread waits",
         .fallback = "60s", .forms = times),
@@ -223,6 +223,17 @@ setting_id setting_find(const char *name) {
             return id;
     }
     return SETTING_COUNT;
+}
+
+bool setting_is_among(setting_id id, const char *names) {
+    const char *name = setting_table[id].name;
+    for (const char *at = names; *at; at += strspn(at, " ")) {
+        size_t length = strcspn(at, " ");
+        if (strncmp(at, name, length) == 0 && !name[length])
+            return true;
+        at += length;
+    }
+    return false;
 }
 
 const char *const *setting_names(void) {

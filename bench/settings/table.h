@@ -144,6 +144,7 @@ typedef struct {
     const char *placeholder; /* for --help: "TIME"; NULL lists the words */
     const char *help;
     const char *fallback;    /* the default; NULL for none, or for one that depends on others */
+    const char *usual;       /* for --help, in place of a default that depends on others */
     const value_form *forms; /* ends with a NULL word */
     double least, most;      /* of a bare amount; `most` of 0 leaves only the general limits */
     text_kind text;
@@ -154,6 +155,9 @@ extern const setting_row setting_table[SETTING_COUNT];
 
 /* Finds a setting in any letter case, with _ or a space for -. Returns SETTING_COUNT if none. */
 setting_id setting_find(const char *name);
+
+/* Whether `names`, such as "core max", holds this setting's. */
+bool setting_is_among(setting_id id, const char *names);
 
 /* NULL-terminated. */
 const char *const *setting_names(void);

@@ -42,6 +42,9 @@ static void reads_values_as_people_type_them(void **state) {
         {"core", "2x", "12"},
         {"core", "0.25X", "2"},
         {"cpus", "1.5", "1.5"},
+        {"cpus", "1500m, 2 cores", "1.5 2"},
+        {"cpus", "500m..1500m step 500m", "0.5 1 1.5"},
+        {"memory-limit", "512Mi", "512MiB"},
         {"capacity", "10_000", "10000"},
         {"capacity", "Unbounded", "unbounded"},
         {"sync", "LOCK_FREE", "lock-free"},
@@ -128,6 +131,14 @@ static void written_amounts_read_back(void **state) {
     }
 }
 
+static void millicores_can_be_whole_cpus(void **state) {
+    (void)state;
+    for (int cpus = 1; cpus <= 256; cpus++) {
+        g_autofree char *text = g_strdup_printf("%d000m", cpus);
+        assert_true(value_of_text(SETTING_CPUS, text)->number == cpus);
+    }
+}
+
 static void every_row_is_whole(void **state) {
     (void)state;
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
@@ -145,6 +156,7 @@ int main(void) {
         cmocka_unit_test(reads_values_as_people_type_them),
         cmocka_unit_test(refuses_with_the_cause),
         cmocka_unit_test(written_amounts_read_back),
+        cmocka_unit_test(millicores_can_be_whole_cpus),
         cmocka_unit_test(every_row_is_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

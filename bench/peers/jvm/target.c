@@ -169,11 +169,11 @@ static bool open_pool(const settings *point, workload_target *target) {
          settings_on(point, SETTING_CORE_TIMEOUT), settings_on(point, SETTING_PRESTART),
          word_of(point, SETTING_QUEUE), limit_of(point, SETTING_CAPACITY),
          word_of(point, SETTING_REJECT));
-    *target = (workload_target){.submit = submit, .probe = probe, .stop = stop, .hosted = &hosted};
-    if (settings_form(point, SETTING_QUEUE) != QUEUE_SYNCHRONOUS)
-        target->capacity = settings_unbounded(point, SETTING_CAPACITY)
-                               ? WORKLOAD_UNBOUNDED
-                               : (size_t)settings_number(point, SETTING_CAPACITY);
+    *target = (workload_target){.submit = submit,
+                                .probe = probe,
+                                .stop = stop,
+                                .capacity = pool_capacity(point),
+                                .hosted = &hosted};
     return !jvm_first_exception();
 }
 
