@@ -3,8 +3,8 @@
 
 #include "bench/commands/flags.h"
 #include "bench/commands/output.h"
+#include "bench/sweep/announce.h"
 #include "bench/sweep/describe.h"
-#include "bench/sweep/runner.h"
 #include "results/formats/quantity.h"
 #include "results/summary.h"
 
@@ -58,7 +58,9 @@ bool run_one_point(const command *self, bool simulated, int argc, char **argv, G
         return false;
 
     g_autoptr(dataset) data = dataset_new(plan_describe(shared, plan));
-    bool measured = runner_run(&(sweep_runner){shared, plan, data, keep_trial, data}, error);
+    sweep_runner runner = {shared, plan, data, keep_trial, data};
+    announce_if_long(&runner, stderr);
+    bool measured = runner_run(&runner, error);
     if (json && dataset_trials(data, 0)->len > 0) {
         json_t *result = summary_point_json(data, 0);
         json_object_set_new(result, "synthetic", json_boolean(shared->host->synthetic));

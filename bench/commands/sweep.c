@@ -14,9 +14,11 @@
 #include <string.h>
 
 typedef struct {
-    char *out, *share, *command_line;
+    char *command_line, **typed; /* the arguments, as one line and one by one */
+    char *name;                  /* of the script, for the default title and folder */
+    char *out;
     gboolean dry_run, json, png, pdf;
-    char *name;
+    char *share; /* "I/N" */
     unsigned part, parts;
     char *slurm, **sbatch;
 } sweep_options;
@@ -25,6 +27,7 @@ static void sweep_options_clear(sweep_options *options) {
     g_free(options->out);
     g_free(options->share);
     g_free(options->command_line);
+    g_strfreev(options->typed);
     g_free(options->name);
     g_free(options->slurm);
     g_strfreev(options->sbatch);
@@ -122,6 +125,12 @@ static bool carry_out(lab *shared, const sweep_plan *plan, const sweep_options *
     sweep_manifest *manifest = describe(shared, plan, options, error);
     if (!manifest)
         return false;
+    if (options->slurm) {
+        manifest_free(manifest);
+        return slurm_submit(&(slurm_request){options->slurm, options->out, options->typed,
+                                             options->sbatch, options->dry_run, options->json},
+                            error);
+    }
     if (options->dry_run) {
         g_autoptr(dataset) nothing = dataset_new(manifest);
         sweep_runner runner = {.shared = shared, .plan = plan, .data = nothing};
@@ -139,8 +148,18 @@ static bool carry_out(lab *shared, const sweep_plan *plan, const sweep_options *
     return runner_run(&runner, error) && publish(runner.data, options, error);
 }
 
+/* "studies/cpus-1.5.yaml" gives "cpus-1.5". */
+static char *name_of(const char *script) {
+    char *name = g_path_get_basename(script ? script : "sweep");
+    char *extension = strrchr(name, '.');
+    if (extension && extension > name && g_ascii_isalpha(extension[1]))
+        *extension = '\0';
+    return name;
+}
+
 static bool sweep(const command *self, int argc, char **argv, GError **error) {
-    g_auto(sweep_options) options = {.command_line = command_line_of(argc, argv)};
+    g_auto(sweep_options)
+        options = {.command_line = command_line_of(argc, argv), .typed = g_strdupv(argv)};
     const GOptionEntry own[] = {
         {"out", 'o', 0, G_OPTION_ARG_FILENAME, &options.out,
          "The results folder, new or to resume (out/NAME)", "DIR"},
@@ -158,13 +177,11 @@ static bool sweep(const command *self, int argc, char **argv, GError **error) {
     };
     if (argc == 1)
         return bad_input(error, "sweep needs a script or some flags, as in: poolbench sweep quick");
-    g_auto(GStrv) typed = g_strdupv(argv);
     g_autoptr(request) flags = command_parse_settings(self, own, 0, 1, &argc, &argv, error);
     if (!flags || !read_part(&options, error))
         return false;
     const char *script = argc > 1 ? argv[1] : NULL;
-    options.name = g_path_get_basename(script ? script : "sweep");
-    options.name[strcspn(options.name + 1, ".") + 1] = '\0';
+    options.name = name_of(script);
     if (!options.out)
         options.out = g_build_filename("out", options.name, NULL);
 
@@ -176,10 +193,6 @@ static bool sweep(const command *self, int argc, char **argv, GError **error) {
     if (shared)
         shared->elsewhere = options.slurm != NULL;
     g_autoptr(sweep_plan) plan = shared ? sweep_plan_new(shared, cases, error) : NULL;
-    if (plan && options.slurm)
-        return slurm_submit(&(slurm_request){options.slurm, options.out, typed, options.sbatch,
-                                             options.dry_run, options.json},
-                            error);
     return plan && carry_out(shared, plan, &options, error);
 }
 

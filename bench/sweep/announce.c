@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_REASONS = 8 };
+enum { MOST_REASONS = 8, LONG_WAIT_S = 30 };
 
 static const char *plural(unsigned count) {
     return count == 1 ? "" : "s";
@@ -62,10 +62,17 @@ void announce(const sweep_runner *runner, FILE *out) {
     if (outlook.done > 0)
         fprintf(out, "; resuming with %u done", outlook.done);
     fprintf(out, ", about %s\n", time);
+    if (outlook.seconds_draining > MAX(outlook.seconds_left / 2, LONG_WAIT_S))
+        fputs("  most of it after the arrivals end, to finish every task that was accepted\n", out);
     if (whole->values[SETTING_PRECISION])
         fprintf(out, "  then up to %s repeats of each point, until its intervals are within %s\n",
                 settings_text(whole, SETTING_MAX_REPEAT), settings_text(whole, SETTING_PRECISION));
     announce_left_out(runner->plan, out);
+}
+
+void announce_if_long(const sweep_runner *runner, FILE *out) {
+    if (runner_outlook(runner).seconds_left > LONG_WAIT_S)
+        announce(runner, out);
 }
 
 json_t *announce_json(const sweep_runner *runner) {

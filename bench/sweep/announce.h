@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 void announce(const sweep_runner *runner, FILE *out);
+void announce_if_long(const sweep_runner *runner, FILE *out);
 json_t *announce_json(const sweep_runner *runner);
 
 #endif

@@ -36,5 +36,7 @@ char *rough_duration(double seconds) {
         return g_strdup_printf("%.0f s", ceil(MAX(seconds, 0)));
     if (seconds < 7200)
         return g_strdup_printf("%.0f min", seconds / 60);
-    return g_strdup_printf("%.1f h", seconds / 3600);
+    if (seconds < 48 * 3600)
+        return g_strdup_printf("%.1f h", seconds / 3600);
+    return g_strdup_printf("%.0f days", seconds / 86400);
 }

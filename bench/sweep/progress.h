@@ -18,7 +18,7 @@ void progress_show(progress *self, double share, double seconds_left, const char
 /* Erases the bar, before other output and at the end. */
 void progress_clear(const progress *self);
 
-/* "40 s", "12 min", "3.5 h". The caller frees it. */
+/* "40 s", "12 min", "3.5 h", "4 days". The caller frees it. */
 char *rough_duration(double seconds);
 
 #endif

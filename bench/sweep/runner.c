@@ -20,7 +20,9 @@ sweep_outlook runner_outlook(const sweep_runner *self) {
             done += dataset_has(self->data, point, repeat);
         outlook.trials += manifest->repeat;
         outlook.done += done;
-        outlook.seconds_left += (manifest->repeat - done) * likely_seconds(self, point);
+        trial_forecast each = forecast_trial(self->shared, &plan_point(self->plan, point)->point);
+        outlook.seconds_left += (manifest->repeat - done) * each.likely_ns / 1e9;
+        outlook.seconds_draining += (manifest->repeat - done) * each.drain_ns / 1e9;
     }
     return outlook;
 }

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     unsigned trials, done; /* leaving out any repeats for precision */
     double seconds_left;
+    double seconds_draining; /* of those, after the last arrival of each trial */
 } sweep_outlook;
 
 sweep_outlook runner_outlook(const sweep_runner *self);

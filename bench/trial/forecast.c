@@ -36,41 +36,87 @@ static double bound_of(const settings *point, setting_id id, double when_unset) 
     return settings_unbounded(point, id) ? INFINITY : settings_number(point, id);
 }
 
-static double arrivals_of(const workload_spec *spec, double span_ns, double interval) {
-    const arrival_spec *open = &spec->arrival;
-    if (spec->load == LOAD_RATE)
-        return fmax(open->rate_per_s, open->final_rate_per_s) * span_ns / 1e9;
-    return span_ns / fmax(interval, dispatch_ns);
+/* What is known of a trial before it runs. */
+typedef struct {
+    const settings *point;
+    const log_facts *log;
+    workload_spec spec;
+    double span_ns, cpus, capacity;
+} outline;
+
+static bool is_open_loop(const outline *trial) {
+    return trial->spec.load == LOAD_RATE || trial->spec.load == LOAD_LOG;
+}
+
+static double pace_ns(const outline *trial, double workers) {
+    return interval_ns(&trial->spec.task, trial->log, workers, trial->cpus);
+}
+
+static double arrivals_of(const outline *trial, double workers) {
+    const arrival_spec *open = &trial->spec.arrival;
+    if (trial->spec.load == LOAD_LOG)
+        return trial->log->count;
+    if (trial->spec.load != LOAD_RATE)
+        return trial->span_ns / fmax(pace_ns(trial, workers), dispatch_ns);
+    /* A period's arrivals all come at its start. */
+    double period_ns = open->kind == ARRIVAL_BURSTS ? (double)open->period_ns : 1;
+    return fmax(open->rate_per_s, open->final_rate_per_s) * ceil(trial->span_ns / period_ns) *
+           period_ns / 1e9;
+}
+
+/* How many tasks are left when the last arrives, if none is refused. */
+static double backlog_of(const outline *trial, double workers) {
+    if (is_open_loop(trial))
+        return fmax(arrivals_of(trial, workers) - trial->span_ns / fmax(pace_ns(trial, workers), 1),
+                    0);
+    /* A flood fills a bounded queue, and keeps only a moment's work in a larger one. */
+    if (trial->spec.load == LOAD_FLOOD && trial->capacity < WORKLOAD_MAX_BACKLOG)
+        return trial->capacity + 1;
+    return MAX(trial->spec.clients, trial->spec.batch);
+}
+
+static double drain_ns(const outline *trial, double workers) {
+    bool refuses =
+        is_open_loop(trial) && settings_form(trial->point, SETTING_REJECT) != REJECT_CALLER_RUNS;
+    return fmin(backlog_of(trial, workers), refuses ? trial->capacity : INFINITY) *
+           pace_ns(trial, workers);
 }
 
 trial_forecast forecast_trial(lab *shared, const settings *point) {
     static const log_facts no_log;
-    const log_facts *log = point->values[SETTING_LOG] ? lab_log(shared, point, NULL) : &no_log;
-    workload_spec spec = workload_of(point, NULL, 0);
+    outline trial = {
+        .point = point,
+        .log = point->values[SETTING_LOG] ? lab_log(shared, point, NULL) : &no_log,
+        .spec = workload_of(point, NULL, 0),
+        .cpus = bound_of(point, SETTING_CPUS, shared->host->usable_cpus),
+        .capacity = bound_of(point, SETTING_CAPACITY, 0),
+    };
+    trial.span_ns =
+        trial.spec.load == LOAD_LOG ? trial.log->span_ns : (double)workload_end_ns(&trial.spec);
     double core = fmax(bound_of(point, SETTING_CORE, INFINITY), 1);
-    double capacity = bound_of(point, SETTING_CAPACITY, 0);
-    double cpus = bound_of(point, SETTING_CPUS, shared->host->usable_cpus);
-    double interval = interval_ns(&spec.task, log, bound_of(point, SETTING_MAX, core), cpus);
+    double max = bound_of(point, SETTING_MAX, core);
+    if (settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST)
+        core = max;
+    /* Only a full queue makes a pool grow, and one that nearly fills is drained by the core. */
+    double workers = backlog_of(&trial, core) > trial.capacity ? max : core;
+    double by_core_ns = fmin(backlog_of(&trial, core), trial.capacity) * pace_ns(&trial, core);
 
-    double span = spec.load == LOAD_LOG ? log->span_ns : (double)workload_end_ns(&spec);
-    double arrivals = spec.load == LOAD_LOG ? log->count : arrivals_of(&spec, span, interval);
-    /* A flood fills a bounded queue, and keeps only a moment's work in a larger one. */
-    double backlog = spec.load == LOAD_FLOOD && capacity < WORKLOAD_MAX_BACKLOG
-                         ? capacity
-                         : MAX(spec.clients, spec.batch);
-    if (spec.load == LOAD_RATE || spec.load == LOAD_LOG) {
-        bool keeps_all = settings_form(point, SETTING_REJECT) == REJECT_CALLER_RUNS;
-        backlog = fmin(arrivals - span / fmax(interval, 1), keeps_all ? INFINITY : capacity);
-    }
-    double likely = fmax(span, arrivals * dispatch_ns) + fmax(backlog, 0) * interval +
-                    task_spec_mean_ns(&spec.task) + log->mean_block_ns;
-    double slowest = likely + rare_task_ns(&spec.task) + log->longest_ns;
+    double arrivals = arrivals_of(&trial, workers);
+    double drain =
+        drain_ns(&trial, workers) + task_spec_mean_ns(&trial.spec.task) + trial.log->mean_block_ns;
+    double likely = fmax(trial.span_ns, arrivals * dispatch_ns) + drain;
+    double slowest = likely + rare_task_ns(&trial.spec.task) + trial.log->longest_ns;
+    if (workers != core && workload_is_timed(&trial.spec))
+        slowest += by_core_ns;
     if (settings_on(point, SETTING_SIMULATE)) {
+        drain = 0;
         likely = arrivals * simulated_task_ns;
         slowest = 10 * likely;
     }
     double limit = settings_number(point, SETTING_TIME_LIMIT);
-    return (trial_forecast){process_ns + pool_backend(point)->start_ns + likely,
-                            limit > 0 ? limit
-                                      : fmin(limit_grace_ns + limit_factor * slowest, 1e18)};
+    return (trial_forecast){
+        .likely_ns = process_ns + pool_backend(point)->start_ns + likely,
+        .drain_ns = drain,
+        .limit_ns = limit > 0 ? limit : fmin(limit_grace_ns + limit_factor * slowest, 1e18),
+    };
 }

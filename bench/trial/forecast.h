@@ -6,6 +6,7 @@
 
 typedef struct {
     double likely_ns;
+    double drain_ns; /* the part of it that comes after the last arrival */
     double limit_ns; /* the point's time-limit, with "auto" worked out */
 } trial_forecast;
 

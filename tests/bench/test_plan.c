@@ -1,6 +1,7 @@
 /* From a script's text to the points that it asks for. */
 #include "bench/settings/script.h"
 #include "bench/sweep/describe.h"
+#include "bench/trial/forecast.h"
 #include "bench/trial/workload.h"
 #include "tests/bench/support.h"
 
@@ -110,6 +111,25 @@ static void skips_and_merges_points(void **state) {
     assert_counts("cpus: 1, 8000", 0, 1, 0);
 }
 
+static trial_forecast forecast_of(const char *more) {
+    g_autofree char *script =
+        g_strconcat("core: 1\nmax: 100\nblock: 10ms\nduration: 3s\nwarmup: 0\n", more, NULL);
+    g_autoptr(sweep_plan) plan = plan_of(script);
+    return forecast_trial(shared, &plan_point(plan, 0)->point);
+}
+
+/* One thread takes 30 s over 3,000 tasks, and a hundred keep up with them. */
+static void a_pool_whose_queue_never_fills_is_given_time_to_drain(void **state) {
+    (void)state;
+    assert_in_range(forecast_of("rate: 1000/s\ncapacity: 9000").likely_ns / 1e9, 29, 31);
+    assert_in_range(forecast_of("rate: 1000/s\ncapacity: 10").likely_ns / 1e9, 3, 4);
+    assert_true(forecast_of("rate: 1000/s\ncapacity: 2690").limit_ns > 30e9);
+    assert_in_range(
+        forecast_of("rate: 1000/s\ncapacity: 9000\ngrowth: threads-first").likely_ns / 1e9, 3, 4);
+    assert_true(forecast_of("clients: 5000\ncapacity: 9000").limit_ns > 53e9);
+    assert_true(forecast_of("rate: 100/s\narrival: bursts:1s:60s\ncapacity: 9000").limit_ns > 60e9);
+}
+
 static void names_the_line_and_the_cause(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -153,6 +173,7 @@ int main(void) {
         cmocka_unit_test(downstream_holds_the_blocked_time_unless_it_has_its_own),
         cmocka_unit_test(compared_pools_share_seeds_and_repeats_do_not),
         cmocka_unit_test(skips_and_merges_points),
+        cmocka_unit_test(a_pool_whose_queue_never_fills_is_given_time_to_drain),
         cmocka_unit_test(names_the_line_and_the_cause),
     };
     g_autoptr(lab) opened = lab_open(NULL);

@@ -76,6 +76,14 @@ static void a_missed_target_fails(void **state) {
     assert_fails(0, BRIEF "--clients 1 --block 2ms --slo p50=1h", "");
 }
 
+static void a_long_run_says_so_first(void **state) {
+    (void)state;
+    assert_fails(1, "run --core 2 --rate 1/s --block 24h --duration 1h --time-limit 100ms",
+                 "days\n  most of it after the arrivals end");
+    g_autoptr(finished) brief = poolbench(0, BRIEF);
+    assert_null(strstr(brief->err, "trial ("));
+}
+
 static void a_trial_that_goes_wrong_gives_its_cause(void **state) {
     (void)state;
     assert_fails(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg crash", "Abort");
@@ -138,6 +146,10 @@ static void help_and_list_show_what_is_on_offer(void **state) {
         assert_contains(help->out, flag);
     }
     assert_contains(help->out, "Example:");
+    assert_contains(help->out, "How many tasks may wait (1024)");
+    g_autoptr(finished) tune = poolbench(0, "tune --help");
+    assert_contains(tune->out, "How many tasks may wait (chosen by tune)");
+    assert_contains(tune->out, "How long a spare thread waits (60s)");
     g_autoptr(finished) list = poolbench(0, "list");
     assert_contains(list->out, "thread-per-task");
     assert_contains(list->out, "quick");
@@ -151,6 +163,7 @@ int main(void) {
         scratch_test(records_the_allocator_in_force),
         scratch_test(replays_a_log_once_and_whole),
         scratch_test(a_missed_target_fails),
+        scratch_test(a_long_run_says_so_first),
         scratch_test(a_trial_that_goes_wrong_gives_its_cause),
         scratch_test(a_refused_thread_is_no_rejection),
         scratch_test(what_a_plugin_prints_stays_out_of_the_results),

@@ -147,6 +147,17 @@ static void parts_share_the_trials_and_keep_rivals_together(void **state) {
     assert_false(g_file_test("out", G_FILE_TEST_EXISTS));
 }
 
+static void slurm_gets_no_script_that_would_fail_on_the_nodes(void **state) {
+    (void)state;
+    assert_says(2, "sweep --core 1,2 --figures pie --slurm 2 --dry-run", "pie");
+}
+
+static void a_script_names_its_folder(void **state) {
+    (void)state;
+    write_file("cpus-1.5.yaml", "repeat: 1\n");
+    assert_says(0, BRIEF "cpus-1.5.yaml", "out/cpus-1.5/report.html");
+}
+
 static void every_shipped_sweep_plans(void **state) {
     (void)state;
     json_auto_t *offer = poolbench_json("list --json");
@@ -173,6 +184,8 @@ int main(void) {
         scratch_test(a_failed_write_loses_nothing),
         scratch_test(repeats_until_narrow_or_capped),
         scratch_test(parts_share_the_trials_and_keep_rivals_together),
+        scratch_test(slurm_gets_no_script_that_would_fail_on_the_nodes),
+        scratch_test(a_script_names_its_folder),
         scratch_test(every_shipped_sweep_plans),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
