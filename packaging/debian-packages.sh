@@ -31,8 +31,13 @@ install_missing() {
     done
     [ ${#missing[@]} -gt 0 ] || return 0
 
-    echo "Installing the missing Debian packages: ${missing[*]}" >&2
     [ "$(id -u)" -eq 0 ] || as_root=(sudo)
+    if [ ${#as_root[@]} -gt 0 ] && ! command -v sudo >/dev/null; then
+        echo "Some Debian packages are missing, and there is no sudo. As root, run:" >&2
+        echo "  apt-get install --no-install-recommends ${missing[*]}" >&2
+        exit 1
+    fi
+    echo "Installing the missing Debian packages: ${missing[*]}" >&2
     "${as_root[@]}" apt-get update -qq >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
