@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# What the installation checks share. Each works in a scratch folder, and installs nowhere else.
+# What the installation checks share. Each works in a scratch folder, and leaves nothing behind.
 set -euo pipefail
 shopt -s inherit_errexit
 umask 022
