@@ -1,12 +1,13 @@
-/* Which figures suit a sweep that names none. */
-#include "plots/figure.h"
+#include "plots/choose.h"
 
+#include "plots/kinds/kinds.h"
+#include "plots/parse.h"
 #include "plots/selection.h"
 #include "results/summary.h"
 
 enum { MOST_CURVES = 48, MOST_BENCHMARKS = 48 };
 
-static figure_spec *add(GPtrArray *figures, const char *kind, metric_id y) {
+static figure_spec *add(GPtrArray *figures, const figure_kind *kind, metric_id y) {
     figure_spec *figure = figure_new(kind);
     figure->y = y;
     g_ptr_array_add(figures, figure);
@@ -16,11 +17,6 @@ static figure_spec *add(GPtrArray *figures, const char *kind, metric_id y) {
 static bool is_axis(const sweep_manifest *manifest, const GArray *axes, const char *name) {
     int setting = manifest_find_setting(manifest, name);
     return setting >= 0 && list_has(axes, setting);
-}
-
-static bool is_headline(unsigned metric) {
-    return metric == METRIC_THROUGHPUT || metric == METRIC_LATENCY_P99 ||
-           metric == METRIC_TIME_PER_OP;
 }
 
 static void choose_for_sweep(const dataset *data, GPtrArray *figures) {
@@ -34,21 +30,21 @@ static void choose_for_sweep(const dataset *data, GPtrArray *figures) {
 
     for (unsigned i = 0; i < metrics->len; i++) {
         metric_id metric = index_at(metrics, i);
-        if (is_headline(metric) || metric == METRIC_LOST_SHARE)
-            add(figures, numeric ? "lines" : "dots", metric);
+        if (metric_is_headline(metric) || metric == METRIC_LOST_SHARE)
+            add(figures, numeric ? &lines_kind : &dots_kind, metric);
     }
     for (unsigned i = 0; i < metrics->len; i++) {
         metric_id metric = index_at(metrics, i);
-        if (is_headline(metric) && is_axis(manifest, axes, "core") &&
+        if (metric_is_headline(metric) && is_axis(manifest, axes, "core") &&
             is_axis(manifest, axes, "max"))
-            add(figures, "heatmap", metric);
-        if (is_headline(metric) && worded->len > 0)
-            add(figures, "ratio", metric);
+            add(figures, &heatmap_kind, metric);
+        if (metric_is_headline(metric) && worded->len > 0)
+            add(figures, &ratio_kind, metric);
     }
     if (points->len <= MOST_CURVES) {
-        add(figures, "percentiles", METRIC_LATENCY_P99);
-        add(figures, "timeline", METRIC_LARGEST_POOL);
-        add(figures, "timeline", METRIC_LARGEST_QUEUE);
+        add(figures, &percentiles_kind, METRIC_LATENCY_P99);
+        add(figures, &timeline_kind, METRIC_LARGEST_POOL);
+        add(figures, &timeline_kind, METRIC_LARGEST_QUEUE);
     }
 }
 
@@ -62,7 +58,7 @@ static void choose_by_benchmark(const dataset *data, unsigned setting, GPtrArray
     for (unsigned i = 0; i < MIN(benchmarks->len, MOST_BENCHMARKS); i++) {
         const GArray *own = benchmarks->pdata[i];
         bool numeric = best_numeric_axis(manifest, own, by) >= 0;
-        figure_spec *figure = add(figures, numeric ? "lines" : "dots", METRIC_TIME_PER_OP);
+        figure_spec *figure = add(figures, numeric ? &lines_kind : &dots_kind, METRIC_TIME_PER_OP);
         figure_filter only = {setting, level_of(manifest, index_at(own, 0), setting)};
         g_array_append_val(figure->where, only);
         g_autofree char *name = point_label(manifest, index_at(own, 0), by);

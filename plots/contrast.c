@@ -28,19 +28,11 @@ GArray *contrast_baseline(const sweep_manifest *manifest, const GArray *points, 
 
 static int best_in_baseline(const dataset *data, const GArray *row, unsigned setting,
                             const GArray *baseline, metric_id metric) {
-    int best = -1;
-    double best_merit = -INFINITY;
-    for (unsigned i = 0; i < row->len; i++) {
-        unsigned point = index_at(row, i);
-        if (!list_has(baseline, level_of(data->manifest, point, setting)))
-            continue;
-        double merit = dataset_estimate(data, point, metric).median * metric_table[metric].better;
-        if (merit > best_merit) {
-            best = (int)point;
-            best_merit = merit;
-        }
-    }
-    return best;
+    g_autoptr(GArray) candidates = index_list_new();
+    for (unsigned i = 0; i < row->len; i++)
+        if (list_has(baseline, level_of(data->manifest, index_at(row, i), setting)))
+            list_add(candidates, index_at(row, i));
+    return best_point(data, candidates, metric);
 }
 
 GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setting,
@@ -63,8 +55,9 @@ GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setti
             if (list_has(baseline, level_of(data->manifest, point, setting)) ||
                 dataset_original(data, point) == dataset_original(data, base))
                 continue;
-            contrast_pair pair = {point, base, r,
-                                  dataset_ratio(data, point, data, base, metric, 1)};
+            contrast_pair pair = {point, base, r, dataset_ratio(data, point, data, base, metric, 1),
+                                  dataset_outcome(data, point).overloaded ||
+                                      dataset_outcome(data, base).overloaded};
             if (!isnan(pair.ratio.ratio))
                 g_array_append_val(pairs, pair);
         }
@@ -73,31 +66,30 @@ GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setti
 }
 
 contrast_summary contrast_summarise(const dataset *data, const GArray *pairs, unsigned setting,
-                                    unsigned level) {
-    contrast_summary summary = {.least = INFINITY};
-    g_autoptr(GArray) ratios = g_array_new(FALSE, FALSE, sizeof(ratio_estimate));
-    /* A pair of duplicates repeats another pair's trials, and is no further evidence. */
-    g_autofree unsigned *last_base = g_new0(unsigned, data->manifest->points->len);
+                                    unsigned level, metric_id metric) {
+    contrast_summary summary = {0};
+    g_autofree point_pair *distinct = g_new(point_pair, pairs->len);
+    /* A pair of duplicates repeats another pair's trials, and would count twice in the mean. */
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < pairs->len; i++) {
         contrast_pair pair = g_array_index(pairs, contrast_pair, i);
-        unsigned *last = &last_base[dataset_original(data, pair.point)];
-        unsigned base = dataset_original(data, pair.base_point) + 1;
-        if (level_of(data->manifest, pair.point, setting) != level || *last == base)
+        if (level_of(data->manifest, pair.point, setting) != level ||
+            !g_hash_table_add(seen, g_strdup_printf("%u %u", dataset_original(data, pair.point),
+                                                    dataset_original(data, pair.base_point))))
             continue;
-        *last = base;
-        g_array_append_val(ratios, pair.ratio);
-        summary.least = fmin(summary.least, pair.ratio.ratio);
-        summary.most = fmax(summary.most, pair.ratio.ratio);
+        distinct[summary.count++] = (point_pair){pair.point, pair.base_point};
+        summary.overloaded += pair.overloaded;
     }
-    summary.count = ratios->len;
-    summary.mean = ratios->len == 1 ? g_array_index(ratios, ratio_estimate, 0)
-                                    : statistics_geometric_mean((void *)ratios->data, ratios->len);
+    summary.mean = dataset_mean_ratio(data, distinct, summary.count, metric);
     return summary;
 }
 
 char *contrast_baseline_name(const sweep_manifest *manifest, unsigned setting,
                              const GArray *baseline) {
+    const char *own_name = manifest_setting_at(manifest, setting)->name;
     GString *name = g_string_new(baseline->len > 1 ? "the best of " : "");
+    if (!speaks_for_itself(own_name))
+        g_string_append_printf(name, "%s ", own_name);
     for (unsigned i = 0; i < baseline->len; i++) {
         const char *text =
             setting_level(manifest_setting_at(manifest, setting), index_at(baseline, i))->text;

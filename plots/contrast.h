@@ -8,6 +8,7 @@ typedef struct {
     unsigned point, base_point;
     unsigned row; /* pairs of one row agree in every other setting */
     ratio_estimate ratio;
+    bool overloaded; /* on either side */
 } contrast_pair;
 
 /* The levels to hold the rest against: those named, else the peers, else the first. */
@@ -19,15 +20,15 @@ GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setti
                        const GArray *baseline, metric_id metric);
 
 typedef struct {
-    ratio_estimate mean; /* geometric */
-    unsigned count;
-    double least, most;
+    ratio_estimate mean;        /* geometric */
+    unsigned count, overloaded; /* pairs */
 } contrast_summary;
 
+/* Of the pairs whose point has this level. */
 contrast_summary contrast_summarise(const dataset *data, const GArray *pairs, unsigned setting,
-                                    unsigned level);
+                                    unsigned level, metric_id metric);
 
-/* "mutex", or "the best of jdk, tbb". Free with g_free(). */
+/* "mutex", "capacity 16", or "the best of jdk, tbb". Free with g_free(). */
 char *contrast_baseline_name(const sweep_manifest *manifest, unsigned setting,
                              const GArray *baseline);
 

@@ -1,5 +1,4 @@
-/* The results in words. */
-#include "plots/plots.h"
+#include "plots/findings.h"
 
 #include "plots/contrast.h"
 #include "plots/selection.h"
@@ -10,10 +9,9 @@
 
 enum { MOST_CONTRASTS = 8, MOST_CASES = 4, MOST_LEVELS = 12 };
 
-static const metric_id headlines[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P99, METRIC_TIME_PER_OP};
-
 typedef struct {
     char *text;
+    bool of_size; /* variants are what a sweep compares, and come first; sizes are only where */
     double weight;
 } finding;
 
@@ -35,37 +33,43 @@ static double append_effect(GString *text, metric_id metric, contrast_summary su
     return fabs(log(summary.mean.ratio));
 }
 
+/* ", as a geometric mean over 6 configurations, 2 with overload" */
+static short_text extent_of(contrast_summary summary) {
+    if (summary.count < 2)
+        return short_format("%s", summary.overloaded ? ", with overload on a side" : "");
+    return short_format(
+        ", as a geometric mean over %u configurations%s", summary.count,
+        summary.overloaded ? short_format(" (%u with overload)", summary.overloaded).text : "");
+}
+
 static void describe_level(const scope *in, unsigned axis, unsigned level, const GArray *baseline,
                            GArray *const *pairs) {
     const manifest_setting *setting = manifest_setting_at(in->data->manifest, axis);
     g_autoptr(GString) effects = g_string_new(NULL);
     double weight = 0;
-    unsigned count = 0;
+    contrast_summary widest = {0};
     bool testable = false, slight = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++) {
-        contrast_summary summary = contrast_summarise(in->data, pairs[i], axis, level);
-        weight = fmax(weight, append_effect(effects, headlines[i], summary));
-        count = MAX(count, summary.count);
+    for (size_t i = 0; i < HEADLINE_COUNT; i++) {
+        contrast_summary summary =
+            contrast_summarise(in->data, pairs[i], axis, level, headline_metrics[i]);
+        weight = fmax(weight, append_effect(effects, headline_metrics[i], summary));
+        widest = summary.count > widest.count ? summary : widest;
         testable |= !isnan(summary.mean.low);
         slight |= ratio_is_clear(summary.mean);
     }
     const char *value = setting_level(setting, level)->text;
     if (!testable || !value)
         return;
-    g_autofree char *values = contrast_baseline_name(in->data->manifest, axis, baseline);
-    g_autofree char *base =
-        baseline->len > 1 ? g_strdup(values) : g_strconcat(setting->name, " ", values, NULL);
-    short_text over = count > 1
-                          ? short_format(", as a geometric mean over %u configurations", count)
-                          : (short_text){""};
+    g_autofree char *base = contrast_baseline_name(in->data->manifest, axis, baseline);
+    short_text over = extent_of(widest);
     finding found = {
         effects->len
             ? g_strdup_printf("%s%s %s has %s of %s%s.", in->prefix, setting->name, value,
                               effects->str, base, over.text)
             : g_strdup_printf("%s%s %s shows no clear difference%s from %s%s.", in->prefix,
                               setting->name, value, slight ? " above 2%" : "", base, over.text),
-        /* Variants are what a sweep compares; sizes are where it compares them. */
-        setting_is_numeric(setting) ? weight - 100 : weight,
+        setting_is_numeric(setting),
+        weight,
     };
     g_array_append_val(in->found, found);
 }
@@ -74,50 +78,51 @@ static void describe_axis(const scope *in, unsigned axis) {
     const sweep_manifest *manifest = in->data->manifest;
     g_autoptr(GArray) baseline = contrast_baseline(manifest, in->points, axis, NULL);
     g_autoptr(GArray) levels = levels_among(manifest, in->points, axis);
-    GArray *pairs[G_N_ELEMENTS(headlines)];
-    for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++)
-        pairs[i] = contrast_pairs(in->data, in->points, axis, baseline, headlines[i]);
+    GArray *pairs[HEADLINE_COUNT];
+    for (size_t i = 0; i < HEADLINE_COUNT; i++)
+        pairs[i] = contrast_pairs(in->data, in->points, axis, baseline, headline_metrics[i]);
     /* Of a range of sizes, only its ends are compared. */
     unsigned first = setting_is_numeric(manifest_setting_at(manifest, axis)) ? levels->len - 1 : 0;
     for (unsigned i = first; i < levels->len && i < first + MOST_LEVELS; i++)
         describe_level(in, axis, index_at(levels, i), baseline, pairs);
-    for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++)
+    for (size_t i = 0; i < HEADLINE_COUNT; i++)
         g_array_unref(pairs[i]);
+}
+
+static char *describe_point(const scope *in, unsigned point, metric_id id, const GArray *axes) {
+    const metric_info *metric = &metric_table[id];
+    median_estimate estimate = dataset_estimate(in->data, point, id);
+    short_text value = quantity(estimate.median, metric->unit);
+    if (!isnan(estimate.low))
+        value = short_format("%s (%s)", value.text, quantity_interval(estimate, metric->unit).text);
+    g_autofree char *where = point_label(in->data->manifest, point, axes);
+    if (!*where)
+        return g_strdup_printf("%sthe %s is %s.", in->prefix, metric->label, value.text);
+    return g_strdup_printf("%sthe best %s%s is %s, with %s.", in->prefix, metric->label,
+                           id == METRIC_LATENCY_P99 ? " without overload" : "", value.text, where);
 }
 
 /* Latency where there is any, and then only where the pool kept up: refusing work is quick. */
 static char *describe_best(const scope *in, const GArray *axes) {
     static const metric_id telling[] = {METRIC_LATENCY_P99, METRIC_THROUGHPUT, METRIC_TIME_PER_OP};
-    for (size_t m = 0; m < G_N_ELEMENTS(telling); m++) {
-        const metric_info *metric = &metric_table[telling[m]];
-        median_estimate best = {.median = NAN};
-        unsigned best_point = 0;
-        for (unsigned i = 0; i < in->points->len; i++) {
-            unsigned point = index_at(in->points, i);
-            median_estimate estimate = dataset_estimate(in->data, point, telling[m]);
-            if (estimate.samples == 0 || (m == 0 && dataset_outcome(in->data, point).overloaded))
-                continue;
-            if (!((estimate.median - best.median) * metric->better <= 0)) {
-                best = estimate;
-                best_point = point;
-            }
-        }
-        if (best.samples == 0)
-            continue;
-        g_autofree char *where = point_label(in->data->manifest, best_point, axes);
-        short_text interval = quantity_interval(best, metric->unit);
-        return g_strdup_printf("%sthe %s%s%s is %s%s%s%s%s%s.", in->prefix, *where ? "best " : "",
-                               metric->label, m == 0 && *where ? " without overload" : "",
-                               quantity(best.median, metric->unit).text, *interval.text ? " (" : "",
-                               interval.text, *interval.text ? ")" : "", *where ? ", with " : "",
-                               where);
+    g_autoptr(GArray) kept_up = index_list_new();
+    for (unsigned i = 0; i < in->points->len; i++)
+        if (!dataset_outcome(in->data, index_at(in->points, i)).overloaded)
+            list_add(kept_up, index_at(in->points, i));
+    for (size_t i = 0; i < G_N_ELEMENTS(telling); i++) {
+        const GArray *among = telling[i] == METRIC_LATENCY_P99 ? kept_up : in->points;
+        int best = best_point(in->data, among, telling[i]);
+        if (best >= 0)
+            return describe_point(in, best, telling[i], axes);
     }
     return NULL;
 }
 
 static int by_weight(const void *a, const void *b) {
-    double x = ((const finding *)a)->weight, y = ((const finding *)b)->weight;
-    return (x < y) - (x > y);
+    const finding *x = a, *y = b;
+    if (x->of_size != y->of_size)
+        return x->of_size - y->of_size;
+    return (x->weight < y->weight) - (x->weight > y->weight);
 }
 
 static void add_sentence(GPtrArray *sentences, char *text) {

@@ -1,15 +1,8 @@
-/* Figures and the report, made from a dataset alone.
- *
- * A manifest may name its figures, each as a kind and then any options:
- *
- *     lines y=p99 x=core series=pool panels=queue
- *     ratio y=throughput series=pool against=jdk+tbb
- *
- * docs/results.md lists them. With none named, they are chosen from what the sweep varies. */
+/* Figures and the report, made from a dataset alone. */
 #ifndef PLOTS_PLOTS_H
 #define PLOTS_PLOTS_H
 
-#include "results/dataset.h"
+#include "plots/findings.h"
 
 /* SVG is always drawn. */
 typedef enum { PLOT_SVG = 0, PLOT_PNG = 1, PLOT_PDF = 2 } plot_formats;
@@ -21,8 +14,5 @@ bool plots_check(const sweep_manifest *manifest, GError **error);
  * report.html. If gnuplot is missing or fails, all but the drawings are still written, and the
  * error says what to do. */
 bool plots_publish(const dataset *data, const char *folder, plot_formats formats, GError **error);
-
-/* What the results show, as sentences (char *), the weightiest first. */
-GPtrArray *plots_findings(const dataset *data);
 
 #endif

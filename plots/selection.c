@@ -33,6 +33,20 @@ GArray *sound_points(const dataset *data) {
     return points;
 }
 
+int best_point(const dataset *data, const GArray *points, metric_id metric) {
+    int best = -1;
+    double best_merit = -INFINITY;
+    for (unsigned i = 0; i < points->len; i++) {
+        unsigned point = index_at(points, i);
+        double merit = dataset_estimate(data, point, metric).median * metric_table[metric].better;
+        if (merit > best_merit) {
+            best = (int)point;
+            best_merit = merit;
+        }
+    }
+    return best;
+}
+
 GPtrArray *split_points(const sweep_manifest *manifest, const GArray *points,
                         const GArray *settings) {
     unsigned count;
@@ -134,11 +148,10 @@ GArray *worded_axes(const sweep_manifest *manifest, const GArray *points) {
     return list_without(axes, unwanted);
 }
 
-/* Values such as "fast" and "lock-free" need no name before them; "4" and "none" do. */
-static bool speaks_for_itself(const char *name) {
+bool speaks_for_itself(const char *setting_name) {
     static const char *const names[] = {"machine", "case",   "benchmark", "variant", "pool", "sync",
                                         "growth",  "reject", "allocator", "shape",   NULL};
-    return g_strv_contains(names, name);
+    return g_strv_contains(names, setting_name);
 }
 
 char *point_label(const sweep_manifest *manifest, unsigned point, const GArray *settings) {

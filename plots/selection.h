@@ -13,6 +13,9 @@ unsigned level_of(const sweep_manifest *manifest, unsigned point, unsigned setti
 /* The points that have a sound trial. */
 GArray *sound_points(const dataset *data);
 
+/* The first with the best median, or -1 if none measured the metric. */
+int best_point(const dataset *data, const GArray *points, metric_id metric);
+
 /* The points in groups (GArray *) that agree in `settings`, in order of first appearance. */
 GPtrArray *split_points(const sweep_manifest *manifest, const GArray *points,
                         const GArray *settings);
@@ -32,6 +35,9 @@ GArray *dividing_axes(const sweep_manifest *manifest, bool cases_too);
 /* The varying setting of each sort that is best to draw along or to compare across, or -1. */
 int best_numeric_axis(const sweep_manifest *manifest, const GArray *points, const GArray *taken);
 GArray *worded_axes(const sweep_manifest *manifest, const GArray *points);
+
+/* Values such as "fast" and "lock-free" need no name before them; "4" and "none" do. */
+bool speaks_for_itself(const char *setting_name);
 
 /* "lock-free, core 2". Free with g_free(). */
 char *point_label(const sweep_manifest *manifest, unsigned point, const GArray *settings);

@@ -1,6 +1,10 @@
 #include "results/dataset.h"
 
+#include "results/parallel.h"
+
 #include <math.h>
+
+enum { POINTS_PER_BATCH = 1024, POINTS_PER_THREAD = 100 };
 
 static void free_record(void *record) {
     record_free(record);
@@ -92,11 +96,16 @@ const trial_record *dataset_middle_trial(const dataset *data, unsigned point) {
     return sound->len ? trial_at(sound, sound->len / 2) : NULL;
 }
 
+static bool is_in_books(metric_id metric) {
+    return metric == METRIC_OFFERED || metric == METRIC_COMPLETED || metric == METRIC_REJECTED ||
+           metric == METRIC_DROPPED;
+}
+
 median_estimate dataset_estimate(const dataset *data, unsigned point, metric_id metric) {
     size_t count;
     g_autofree double *samples = samples_of(data, point, metric, &count);
     median_estimate estimate = statistics_median(samples, count);
-    if (metric <= METRIC_DROPPED && count > 1) {
+    if (is_in_books(metric) && count > 1) {
         estimate.median = dataset_middle_trial(data, point)->values[metric];
         estimate.low = fmin(estimate.low, estimate.median);
         estimate.high = fmax(estimate.high, estimate.median);
@@ -110,6 +119,26 @@ ratio_estimate dataset_ratio(const dataset *data, unsigned point, const dataset 
     g_autofree double *samples = samples_of(data, point, metric, &count);
     g_autofree double *base_samples = samples_of(base, base_point, metric, &base_count);
     return statistics_ratio(samples, count, base_samples, base_count, comparisons);
+}
+
+ratio_estimate dataset_mean_ratio(const dataset *data, const point_pair *pairs, size_t count,
+                                  metric_id metric) {
+    g_autofree int *uses = g_new0(int, data->manifest->points->len);
+    for (size_t i = 0; i < count; i++) {
+        uses[dataset_original(data, pairs[i].point)]++;
+        uses[dataset_original(data, pairs[i].base_point)]--;
+    }
+    g_autoptr(GArray) factors = g_array_new(FALSE, FALSE, sizeof(statistics_factor));
+    g_autoptr(GPtrArray) samples = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned point = 0; point < data->manifest->points->len; point++) {
+        if (uses[point] == 0)
+            continue;
+        statistics_factor factor = {.power = uses[point] / (double)count};
+        factor.samples = samples_of(data, point, metric, &factor.count);
+        g_ptr_array_add(samples, factor.samples);
+        g_array_append_val(factors, factor);
+    }
+    return statistics_product((const statistics_factor *)factors->data, factors->len, 1);
 }
 
 bool dataset_point_measured(const dataset *data, unsigned point, metric_id metric) {
@@ -161,4 +190,30 @@ bool dataset_simulated(const dataset *data) {
         if (dataset_outcome(data, point).simulated)
             return true;
     return false;
+}
+
+typedef struct {
+    const dataset *data;
+    point_writer *write;
+    unsigned first;
+    GString *texts[POINTS_PER_BATCH];
+} point_batch;
+
+static void write_step(size_t index, void *context) {
+    point_batch *batch = context;
+    batch->texts[index] = g_string_new(NULL);
+    batch->write(batch->texts[index], batch->data, batch->first + index);
+}
+
+void dataset_append_points(const dataset *data, point_writer *write, GString *out) {
+    unsigned points = data->manifest->points->len;
+    for (point_batch batch = {data, write, .first = 0}; batch.first < points;
+         batch.first += POINTS_PER_BATCH) {
+        unsigned count = MIN(points - batch.first, POINTS_PER_BATCH);
+        parallel_for(count, POINTS_PER_THREAD, write_step, &batch);
+        for (unsigned i = 0; i < count; i++) {
+            g_string_append_len(out, batch.texts[i]->str, (gssize)batch.texts[i]->len);
+            g_string_free(batch.texts[i], TRUE);
+        }
+    }
 }

@@ -44,6 +44,14 @@ median_estimate dataset_estimate(const dataset *data, unsigned point, metric_id 
 ratio_estimate dataset_ratio(const dataset *data, unsigned point, const dataset *base,
                              unsigned base_point, metric_id metric, size_t comparisons);
 
+typedef struct {
+    unsigned point, base_point;
+} point_pair;
+
+/* The geometric mean of the pairs' ratios. Trials that several pairs share are evidence once. */
+ratio_estimate dataset_mean_ratio(const dataset *data, const point_pair *pairs, size_t count,
+                                  metric_id metric);
+
 /* Whether any sound trial measured the metric. */
 bool dataset_measured(const dataset *data, metric_id metric);
 bool dataset_point_measured(const dataset *data, unsigned point, metric_id metric);
@@ -63,5 +71,10 @@ const char *dataset_status(const dataset *data, unsigned point);
 
 /* Whether any trial was simulated. */
 bool dataset_simulated(const dataset *data);
+
+typedef void point_writer(GString *out, const dataset *data, unsigned point);
+
+/* Appends what `write` gives for each point, in order. It is called from several threads. */
+void dataset_append_points(const dataset *data, point_writer *write, GString *out);
 
 #endif

@@ -8,7 +8,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
-enum { RESULTS_FORMAT_VERSION = 1, MANIFEST_MAX_PARTS = 100000 };
+enum { RESULTS_FORMAT_VERSION = 1, MANIFEST_MAX_PARTS = 100000, MANIFEST_MAX_SETTINGS = 256 };
 
 /* Lists of points and of settings are GArrays of their indices. */
 static inline GArray *index_list_new(void) {
@@ -77,6 +77,9 @@ void manifest_add_setting(sweep_manifest *manifest, const char *name, const char
  * may then set its `skipped` or `same_as`. Its index is the number of points added before it. */
 manifest_point *manifest_add_point(sweep_manifest *manifest, const setting_value *values);
 
+/* The same with each setting at its first level, for a caller that knows the levels by index. */
+manifest_point *manifest_add_blank_point(sweep_manifest *manifest);
+
 /* Makes this manifest share `part` of `parts`, once all points are added. Points that differ only
  * in worded settings (pool, queue, sync...) are there to be compared, and get the same share. */
 void manifest_split(sweep_manifest *manifest, unsigned part, unsigned parts);
@@ -108,6 +111,9 @@ int setting_find_level(const manifest_setting *setting, const char *text);
 /* The same, but adds a copy of the value if it is new. */
 unsigned setting_add_level(manifest_setting *setting, setting_value value);
 
+/* Whether it tells points apart. */
+bool setting_is_axis(const manifest_setting *setting);
+
 /* Whether any of its values is a number. */
 bool setting_is_numeric(const manifest_setting *setting);
 
@@ -126,7 +132,9 @@ char *manifest_describe(const sweep_manifest *manifest, unsigned point, const GA
 /* The point's text for each setting that has more than one value. */
 json_t *manifest_varying_json(const sweep_manifest *manifest, unsigned point);
 
+/* Dump with MANIFEST_JSON_FLAGS. */
 json_t *manifest_to_json(const sweep_manifest *manifest);
 sweep_manifest *manifest_from_json(const json_t *json, GError **error);
+#define MANIFEST_JSON_FLAGS JSON_REAL_PRECISION(15)
 
 #endif

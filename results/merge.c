@@ -12,7 +12,8 @@ typedef struct {
 
 typedef struct {
     GArray *shares; /* by part, from 0 */
-    share *first;   /* the lowest present; it also supplies the points of absent parts */
+    share *first;   /* the lowest present */
+    unsigned most_points;
     bool mixed_hardware;
 } merger;
 
@@ -63,6 +64,7 @@ static bool read_share(merger *m, const char *path, GError **error) {
     *part = (share){path, g_steal_pointer(&data), g_new(int, manifest->points->len)};
     for (unsigned i = 0; i < manifest->points->len; i++)
         part->new_index[i] = -1;
+    m->most_points = MAX(m->most_points, manifest->points->len);
     m->first = m->first && m->first < part ? m->first : part;
     return true;
 }
@@ -136,20 +138,39 @@ static void copy_point(sweep_manifest *merged, share *from, unsigned index) {
     copy->same_as = point->same_as < 0 ? -1 : from->new_index[point->same_as];
 }
 
-/* Each point is taken from the part that ran it: a size such as 2x depends on the machine. */
-static void copy_points(const merger *m, sweep_manifest *merged) {
-    for (unsigned index = 0, more = true; more; index++) {
-        more = false;
-        for (unsigned i = 0; i < m->shares->len; i++) {
-            share *part = share_at(m, i);
-            if (!part->data || index >= part->data->manifest->points->len)
-                continue;
-            more = true;
-            unsigned owner = manifest_point_at(part->data->manifest, index)->part - 1;
-            if (owner == i || (part == m->first && !share_at(m, owner)->data))
-                copy_point(merged, part, index);
+/* Takes the point at `index` from the part that ran it, since a size such as 2x depends on the
+ * machine. So does the division into parts: returns false if each part left the point to another.
+ */
+static bool copy_from_owner(const merger *m, sweep_manifest *merged, unsigned index) {
+    share *witness = NULL;
+    bool copied = false;
+    for (unsigned i = 0; i < m->shares->len; i++) {
+        share *part = share_at(m, i);
+        if (!part->data || index >= part->data->manifest->points->len)
+            continue;
+        witness = witness ? witness : part;
+        if (manifest_point_at(part->data->manifest, index)->part == i + 1) {
+            copy_point(merged, part, index);
+            copied = true;
         }
     }
+    if (copied || !witness)
+        return true;
+    copy_point(merged, witness, index);
+    const manifest_point *point = manifest_point_at(witness->data->manifest, index);
+    return point->skipped || point->same_as >= 0 || !share_at(m, point->part - 1)->data;
+}
+
+static void copy_points(const merger *m, sweep_manifest *merged, GPtrArray *missing) {
+    unsigned orphans = 0;
+    for (unsigned index = 0; index < m->most_points; index++)
+        orphans += !copy_from_owner(m, merged, index);
+    if (orphans)
+        g_ptr_array_add(missing,
+                        g_strdup_printf("no part ran %u of the points, since the machines divided "
+                                        "the sweep differently; use sizes that do not depend on "
+                                        "the CPUs, or machines that are alike",
+                                        orphans));
 }
 
 /* Returns how many trials the part has yet to run. */
@@ -184,7 +205,7 @@ dataset *merge_folders(char *const *paths, GPtrArray *missing, GError **error) {
     }
 
     sweep_manifest *manifest = begin_manifest(&m);
-    copy_points(&m, manifest);
+    copy_points(&m, manifest, missing);
     dataset *merged = dataset_new(manifest);
     for (unsigned i = 0; i < shares->len; i++) {
         share *part = share_at(&m, i);

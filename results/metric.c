@@ -48,6 +48,16 @@ const metric_info metric_table[METRIC_COUNT] = {
                            BETTER_LOWER},
 };
 
+const metric_id headline_metrics[HEADLINE_COUNT] = {METRIC_THROUGHPUT, METRIC_LATENCY_P99,
+                                                    METRIC_TIME_PER_OP};
+
+bool metric_is_headline(metric_id metric) {
+    for (int i = 0; i < HEADLINE_COUNT; i++)
+        if (headline_metrics[i] == metric)
+            return true;
+    return false;
+}
+
 bool metric_find(const char *name, metric_id *found) {
     for (metric_id id = 0; id < METRIC_COUNT; id++) {
         if (g_ascii_strcasecmp(name, metric_table[id].name) == 0 ||

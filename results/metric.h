@@ -66,6 +66,11 @@ typedef struct {
 
 extern const metric_info metric_table[METRIC_COUNT];
 
+/* Those that a sweep is judged by: they get figures, findings, and a spread in its table. */
+enum { HEADLINE_COUNT = 3 };
+extern const metric_id headline_metrics[HEADLINE_COUNT];
+bool metric_is_headline(metric_id metric);
+
 /* Finds a metric by its name or alias, in any letter case. */
 bool metric_find(const char *name, metric_id *found);
 

@@ -121,6 +121,15 @@ json_t *record_to_json(const trial_record *record) {
     return json;
 }
 
+double record_stored_value(double value) {
+    if (!isfinite(value))
+        return NAN;
+    if (value == floor(value))
+        return value;
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.6g", value), NULL);
+}
+
 static bool read_index(const json_t *json, const char *key, unsigned *index, GError **error) {
     double value = json_to_number(json_object_get(json, key));
     if (!(value >= 0 && value <= G_MAXINT && value == floor(value)))

@@ -80,4 +80,7 @@ json_t *record_to_json(const trial_record *record);
 trial_record *record_from_json(const json_t *json, GError **error);
 #define RECORD_JSON_FLAGS JSON_REAL_PRECISION(6)
 
+/* What a value will be once it has been stored and read back. */
+double record_stored_value(double value);
+
 #endif

@@ -78,56 +78,47 @@ static log_moments moments_of_logs(const double *samples, size_t count) {
     return (log_moments){mean, variance / (double)count};
 }
 
-/* Medians and means of logarithms differ a little, so the interval is stretched, if need be, to
- * hold the ratio that is shown. */
-static void set_interval(ratio_estimate *estimate, double log_centre, size_t comparisons) {
+static double t_quantile(double freedom, size_t comparisons) {
     double tail = (1 - STATISTICS_CONFIDENCE) / 2 / fmax(1, (double)comparisons);
-    /* GSL's inverse t does not converge far out in the tail below 2 degrees; 1 has a closed form.
-     */
-    double freedom = estimate->freedom < 2 ? 1 : estimate->freedom;
-    double reach = gsl_cdf_tdist_Qinv(tail, freedom) * estimate->log_error;
-    estimate->low = fmin(estimate->ratio, exp(log_centre - reach));
-    estimate->high = fmax(estimate->ratio, exp(log_centre + reach));
+    /* Far out in the tail, GSL does not converge between 1 and 2 degrees; 1 errs wide. */
+    return gsl_cdf_tdist_Qinv(tail, freedom < 2 ? 1 : freedom);
+}
+
+ratio_estimate statistics_product(const statistics_factor *factors, size_t count,
+                                  size_t comparisons) {
+    const ratio_estimate unknown = {NAN, NAN, NAN};
+    double product = 1, centre = 0, variance = 0, spread_of_variance = 0;
+    bool has_interval = true;
+    for (const statistics_factor *factor = factors; factor < factors + count; factor++) {
+        if (factor->count == 0)
+            return unknown;
+        product *= pow(sorted_median(factor->samples, factor->count), factor->power);
+        if (factor->samples[0] <= 0)
+            return unknown;
+        has_interval &= factor->count > 1;
+        if (!has_interval)
+            continue;
+        log_moments logs = moments_of_logs(factor->samples, factor->count);
+        double own_variance = factor->power * factor->power * logs.variance_of_mean;
+        centre += factor->power * logs.mean;
+        variance += own_variance;
+        spread_of_variance += own_variance * own_variance / (double)(factor->count - 1);
+    }
+    if (count == 0 || !has_interval)
+        return (ratio_estimate){count ? product : NAN, NAN, NAN};
+
+    /* The error is that of the means, so the interval is centred on them: medians stray further.
+     * It is then stretched, if need be, to hold the ratio of medians that is shown. */
+    double freedom = variance * variance / spread_of_variance;
+    double reach = t_quantile(freedom, comparisons) * sqrt(variance);
+    return (ratio_estimate){product, fmin(product, exp(centre - reach)),
+                            fmax(product, exp(centre + reach))};
 }
 
 ratio_estimate statistics_ratio(double *other, size_t other_count, double *base, size_t base_count,
                                 size_t comparisons) {
-    ratio_estimate estimate = {NAN, NAN, NAN, NAN, NAN};
-    if (other_count == 0 || base_count == 0)
-        return estimate;
-    double ratio = sorted_median(other, other_count) / sorted_median(base, base_count);
-    if (other[0] <= 0 || base[0] <= 0)
-        return estimate;
-    estimate.ratio = ratio;
-    if (other_count < 2 || base_count < 2)
-        return estimate;
-
-    log_moments a = moments_of_logs(other, other_count), b = moments_of_logs(base, base_count);
-    estimate.log_error = sqrt(a.variance_of_mean + b.variance_of_mean);
-    estimate.freedom =
-        pow(estimate.log_error, 4) / (pow(a.variance_of_mean, 2) / (double)(other_count - 1) +
-                                      pow(b.variance_of_mean, 2) / (double)(base_count - 1));
-    set_interval(&estimate, a.mean - b.mean, comparisons);
-    return estimate;
-}
-
-ratio_estimate statistics_geometric_mean(const ratio_estimate *ratios, size_t count) {
-    ratio_estimate mean = {NAN, NAN, NAN, NAN, NAN};
-    if (count == 0)
-        return mean;
-    double log_sum = 0, variance = 0, spread_of_variance = 0;
-    for (size_t i = 0; i < count; i++) {
-        log_sum += log(ratios[i].ratio);
-        variance += pow(ratios[i].log_error, 2);
-        spread_of_variance += pow(ratios[i].log_error, 4) / ratios[i].freedom;
-    }
-    mean.ratio = exp(log_sum / (double)count);
-    if (isnan(variance))
-        return mean;
-    mean.log_error = sqrt(variance) / (double)count;
-    mean.freedom = variance * variance / spread_of_variance;
-    set_interval(&mean, log(mean.ratio), 1);
-    return mean;
+    statistics_factor sides[] = {{other, other_count, 1}, {base, base_count, -1}};
+    return statistics_product(sides, 2, comparisons);
 }
 
 bool ratio_is_clear(ratio_estimate ratio) {

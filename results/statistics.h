@@ -27,10 +27,8 @@ double statistics_median_confidence(size_t count);
 double estimate_spread(median_estimate estimate);
 
 typedef struct {
-    double ratio;     /* of the medians; NAN unless both sides have samples, all positive */
-    double low, high; /* NAN unless both sides have two samples */
-    double log_error; /* the standard error of the ratio's logarithm */
-    double freedom;   /* its degrees of freedom */
+    double ratio;     /* of the medians; NAN unless every side has samples, all positive */
+    double low, high; /* NAN unless every side has two samples */
 } ratio_estimate;
 
 /* How many times `base` the `other` samples are, by Welch's t on their logarithms. The intervals
@@ -38,8 +36,16 @@ typedef struct {
 ratio_estimate statistics_ratio(double *other, size_t other_count, double *base, size_t base_count,
                                 size_t comparisons);
 
-/* The geometric mean of independent ratios. */
-ratio_estimate statistics_geometric_mean(const ratio_estimate *ratios, size_t count);
+typedef struct {
+    double *samples;
+    size_t count;
+    double power;
+} statistics_factor;
+
+/* The same for any product of powers of independent samples. A ratio has the powers 1 and -1, and
+ * a geometric mean of n ratios 1/n and -1/n. */
+ratio_estimate statistics_product(const statistics_factor *factors, size_t count,
+                                  size_t comparisons);
 
 /* False means "no clear difference": the interval includes 1, or there is none. */
 bool ratio_is_clear(ratio_estimate ratio);

@@ -2,7 +2,7 @@
 #include "bench/commands/command.h"
 #include "plots/plots.h"
 #include "results/folder.h"
-#include "results/google_benchmark.h"
+#include "results/load.h"
 
 #include <stdio.h>
 

@@ -12,4 +12,8 @@ set tics nomirror out scale 0.5,0 font ",12" textcolor rgb "#222222"
 set xtics offset 0,0.3
 set grid lt 1 lc rgb "#e4e4e4"
 set errorbars 0.7
+set pointintervalbox 0
 set clip two
+# Drawn round each overloaded point.
+ring = 99
+set style line ring lc rgb "#444444" lw 1 pt 6 ps 1.4

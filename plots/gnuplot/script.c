@@ -1,121 +1,12 @@
-/* Everything is placed here, in pixels from the top left, so that panels line up and share one
- * legend. */
 #include "plots/gnuplot/script.h"
 
 #include "plots/assets.h"
+#include "plots/gnuplot/page.h"
 #include "results/formats/columns.h"
 
 #include <math.h>
 
-enum { CHARACTER = 7, LINE = 18, EDGE = 14, LEGEND_SAMPLE = 34, LONGEST_LABEL = 60 };
-
-typedef struct {
-    const chart *figure;
-    GString *script, *data;
-    GString *styles; /* the line style of each block of data */
-    unsigned blocks;
-    unsigned columns;
-    double width, height, top;
-    double cell_width, cell_height;
-    double left, right; /* within a cell */
-} page;
-
-static bool is_horizontal(const chart *figure) {
-    return figure->spec->kind->layout == ALONG_REST;
-}
-
-static bool is_grid(const chart *figure) {
-    return figure->spec->kind->layout == ALONG_GRID;
-}
-
-/* gnuplot runs `commands` and expands @macros even in double quotes, so punctuation goes in as
- * octal: four digits, or the next digit would be swallowed. Ticks are also format strings. */
-static void put_text(GString *out, const char *text, bool tick) {
-    g_autofree char *printable = printable_text(text ? text : "");
-    g_string_append_c(out, '"');
-    for (const char *c = printable; *c; c++) {
-        if (*c == '%' && tick)
-            g_string_append(out, "%%");
-        else if (g_ascii_ispunct(*c) && !strchr(",.-/():=+%", *c))
-            g_string_append_printf(out, "\\%04o", *c);
-        else
-            g_string_append_c(out, *c);
-    }
-    g_string_append_c(out, '"');
-}
-
-static double text_width(const char *text) {
-    return text ? CHARACTER * (double)g_utf8_strlen(text, -1) : 0;
-}
-
-static short_text screen(const page *p, double x, double y) {
-    return short_format("screen %s, %s", quantity_plain(x / p->width).text,
-                        quantity_plain(1 - y / p->height).text);
-}
-
-static void put_label(const page *p, const char *text, double x, double y, const char *options) {
-    g_string_append(p->script, "set label ");
-    put_text(p->script, text, false);
-    g_string_append_printf(p->script, " at %s %s\n", screen(p, x, y).text, options);
-}
-
-/* Breaks at spaces, and returns the number of lines. Only counts unless `options` is given. */
-static int put_wrapped(const page *p, const char *text, double x, double y, double room,
-                       const char *options) {
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    g_autoptr(GString) line = g_string_new(NULL);
-    int lines = 0;
-    for (char **word = words; *word; word++) {
-        g_string_append_printf(line, "%s%s", line->len ? " " : "", *word);
-        if (word[1] && text_width(line->str) + text_width(word[1]) < room)
-            continue;
-        if (options)
-            put_label(p, line->str, x, y + lines * LINE, options);
-        g_string_truncate(line, 0);
-        lines++;
-    }
-    return lines;
-}
-
-static bool series_is_drawn(const chart *figure, unsigned series) {
-    for (unsigned p = 0; p < figure->panels->len; p++) {
-        const GArray *marks = ((chart_panel *)figure->panels->pdata[p])->marks;
-        for (unsigned i = 0; i < marks->len; i++)
-            if (g_array_index(marks, chart_mark, i).series == series)
-                return true;
-    }
-    return false;
-}
-
-/* Returns the height of the title, caption and legend. Only measures unless `draw`. */
-static double put_heading(const page *p, bool draw) {
-    const chart *figure = p->figure;
-    g_autofree char *caption = script_caption(figure);
-    double y = 20, x = EDGE, room = p->width - 2 * EDGE;
-    y += 2 + LINE * put_wrapped(p, figure->title, EDGE, y, room / 1.25,
-                                draw ? "font \"Helvetica Bold,16\"" : NULL);
-    y += 6 + LINE * put_wrapped(p, caption, EDGE, y, room * 1.15,
-                                draw ? "font \",12\" tc rgb \"#555555\"" : NULL);
-    for (unsigned i = 0; figure->series_settings->len && i < figure->series->len; i++) {
-        const char *name = g_array_index(figure->series, chart_series, i).name;
-        if (!series_is_drawn(figure, i))
-            continue;
-        double width = LEGEND_SAMPLE + 18 + 0.92 * text_width(name);
-        if (x > EDGE && x + width > p->width) {
-            x = EDGE;
-            y += LINE;
-        }
-        if (draw) {
-            g_string_append_printf(p->script, "set arrow from %s to %s nohead ls %u\n",
-                                   screen(p, x, y).text, screen(p, x + LEGEND_SAMPLE, y).text,
-                                   i + 1);
-            put_label(p, "", x + LEGEND_SAMPLE / 2.0, y, short_format("point ls %u", i + 1).text);
-            put_label(p, name, x + LEGEND_SAMPLE + 5, y, "");
-        }
-        x += width;
-    }
-    return x > EDGE ? y + LINE : y - 6;
-}
+enum { LONGEST_LABEL = 60 };
 
 /* Leaves out the ticks whose labels would collide along `length` pixels. */
 static void put_axis(const page *p, const char *name, const chart_axis *axis, double length) {
@@ -167,25 +58,31 @@ static void put_data(page *p, const chart_panel *panel, bool labelled) {
                           round(100 * axis_share(&panel->values, mark->value)) / 100};
         for (size_t c = 0; c < G_N_ELEMENTS(cells); c++)
             g_string_append_printf(p->data, "%s ", quantity_plain(cells[c]).text);
-        g_string_append_printf(p->data, "\"%s\"\n", labelled ? mark->label.text : "");
+        g_string_append_printf(p->data, "\"%s%s\" %d\n", labelled ? mark->label.text : "",
+                               mark->overloaded && is_grid(p->figure) ? "*" : "", mark->overloaded);
     }
+}
+
+static void put_target(const page *p) {
+    short_text at = quantity_plain(p->figure->target);
+    g_string_append_printf(p->script,
+                           is_horizontal(p->figure)
+                               ? "set arrow from first %s, graph 0 to first %s, graph 1"
+                               : "set arrow from graph 0, first %s to graph 1, first %s",
+                           at.text, at.text);
+    g_string_append(p->script, " nohead dt 2 lc rgb \"#333333\"\n");
 }
 
 static void put_axes(const page *p, const chart_panel *panel, double width, double height) {
     const chart *figure = p->figure;
     bool horizontal = is_horizontal(figure);
     put_axis(p, horizontal ? "y" : "x", &panel->along, horizontal ? height : width);
-    put_axis(p, figure->spec->kind->value_axis, &panel->values, horizontal ? width : height);
+    const char *value_axis = is_grid(figure) ? "cb" : horizontal ? "x" : "y";
+    put_axis(p, value_axis, &panel->values, horizontal ? width : height);
     if (is_grid(figure))
         put_axis(p, "y", &panel->rows, height);
     else if (!isnan(figure->target))
-        g_string_append_printf(p->script,
-                               horizontal ? "set arrow from first %s, graph 0 to first %s, graph 1"
-                                          : "set arrow from graph 0, first %s to graph 1, first %s",
-                               quantity_plain(figure->target).text,
-                               quantity_plain(figure->target).text);
-    if (!is_grid(figure) && !isnan(figure->target))
-        g_string_append(p->script, " nohead dt 2 lc rgb \"#333333\"\n");
+        put_target(p);
 }
 
 /* A heat map's cells carry their values where those fit; otherwise a colour bar explains them. */
@@ -204,17 +101,15 @@ static void put_panel(page *p, const chart_panel *panel, unsigned index) {
     if (!labelled) {
         right -= 60;
         g_string_append_printf(p->script, "set colorbox user origin %s size %s\n",
-                               screen(p, right + 6, bottom).text,
-                               screen(p, 9, p->height - (bottom - top)).text);
+                               screen_position(p, right + 6, bottom).text,
+                               screen_position(p, 9, p->height - (bottom - top)).text);
     }
     g_string_append_printf(
         p->script, "\nset margins at screen %s, at screen %s, at screen %s, at screen %s\n",
         quantity_plain(left / p->width).text, quantity_plain(right / p->width).text,
         quantity_plain(1 - bottom / p->height).text, quantity_plain(1 - top / p->height).text);
-    int title_size =
-        (int)CLAMP(13 * (p->cell_width - 30) / (0.9 * text_width(panel->title) + 1), 8, 12);
     put_label(p, panel->title, right, top - 13,
-              short_format("right font \"Helvetica Bold,%d\"", title_size).text);
+              short_format("right font \"Helvetica Bold,%d\"", p->title_size).text);
     put_label(p, is_horizontal(figure) ? figure->value_label : figure->along_label,
               (left + right) / 2, bottom + 35, "center");
     if (column == 0 && !is_horizontal(figure))
@@ -231,12 +126,19 @@ static void put_panel(page *p, const chart_panel *panel, unsigned index) {
     g_string_append(p->script, "unset label; unset arrow; unset colorbox\n");
 }
 
+/* Full rows where the count allows. */
+static unsigned columns_for(unsigned panels) {
+    if (panels == 4)
+        return 2;
+    return panels % 4 == 0 ? 4 : MIN(panels, 3);
+}
+
 static void lay_out(page *p) {
     const chart *figure = p->figure;
-    unsigned count = figure->panels->len, lines = 0;
+    unsigned count = figure->panels->len, rows_height = 0;
     g_assert(count > 0);
     bool horizontal = is_horizontal(figure);
-    double widest = 0;
+    double widest = 0, widest_title = 0;
     for (unsigned i = 0; i < count; i++) {
         const chart_panel *panel = figure->panels->pdata[i];
         const GArray *ticks = (horizontal        ? &panel->along
@@ -245,34 +147,27 @@ static void lay_out(page *p) {
                                   ->ticks;
         for (unsigned t = 0; ticks && t < ticks->len; t++)
             widest = fmax(widest, text_width(g_array_index(ticks, axis_tick, t).label));
-        lines = MAX(lines, panel->marks->len * 14 + (ticks ? ticks->len * 8 : 0));
+        widest_title = fmax(widest_title, text_width(panel->title));
+        rows_height = MAX(rows_height, panel->marks->len * 14 + (ticks ? ticks->len * 8 : 0));
     }
-    p->columns = horizontal ? 1 : count == 4 ? 2 : count % 4 == 0 && count > 6 ? 4 : MIN(count, 3);
+    p->columns = horizontal ? 1 : columns_for(count);
     p->left = fmin(widest, LONGEST_LABEL * CHARACTER) * 0.92 + (horizontal ? 24 : 52);
     p->right = horizontal ? 76 : 14;
     p->cell_width = horizontal        ? fmax(720, p->left + 480)
                     : p->columns == 1 ? 680
                     : p->columns == 2 ? 400
                                       : 1000.0 / p->columns;
-    p->cell_height = horizontal ? MAX(lines, 50) + 80 : count == 1 ? 360 : 250;
+    p->cell_height = horizontal ? MAX(rows_height, 50) + 80 : count == 1 ? 360 : 250;
+    p->title_size = (int)CLAMP(13 * (p->cell_width - 30) / (0.9 * widest_title + 1), 8, 12);
     p->width = round(p->cell_width * p->columns);
     p->top = put_heading(p, false);
     unsigned rows = (count + p->columns - 1) / p->columns;
     p->height = p->top + p->cell_height * rows;
 }
 
-char *script_caption(const chart *figure) {
-    const sweep_manifest *manifest = figure->data->manifest;
-    unsigned simulated = 0;
-    for (unsigned i = 0; i < figure->points->len; i++)
-        simulated += dataset_outcome(figure->data, index_at(figure->points, i)).simulated;
-    return g_strconcat(simulated == figure->points->len ? "simulated, on " : "",
-                       manifest->machine_name ? manifest->machine_name : "unnamed machine",
-                       simulated == figure->points->len ? "; "
-                       : simulated                      ? "; partly simulated; "
-                                                        : "; ",
-                       figure->method,
-                       figure->cut_short ? "; only the first configurations fit here" : "", NULL);
+char *script_first_line(const char *name) {
+    return g_strdup_printf(
+        "# Written by poolbench. To draw it: gnuplot [-e \"format='png'\"] %s.gp\n", name);
 }
 
 void script_write(const chart *figure, const char *name, GString *script, GString *data) {
@@ -281,14 +176,13 @@ void script_write(const chart *figure, const char *name, GString *script, GStrin
     page p = {figure, body, data, .styles = styles};
     lay_out(&p);
     put_heading(&p, true);
-    g_string_append(data, "# position row value low high share-of-axis label\n");
+    g_string_append(data, "# position row value low high share-of-axis label overloaded\n");
     for (unsigned i = 0; i < figure->panels->len; i++)
         put_panel(&p, figure->panels->pdata[i], i);
 
-    g_string_append_printf(script,
-                           SCRIPT_MARK " To draw it: gnuplot [-e \"format='png'\"] %s.gp\n"
-                                       "name = \"%s\"; width = %.0f; height = %.0f\n%s",
-                           name, name, p.width, p.height, PAGE_GP);
+    g_autofree char *first_line = script_first_line(name);
+    g_string_append_printf(script, "%sname = \"%s\"; width = %.0f; height = %.0f\n%s", first_line,
+                           name, p.width, p.height, PAGE_GP);
     for (unsigned i = 0; i < figure->series->len; i++) {
         const chart_series *series = &g_array_index(figure->series, chart_series, i);
         g_string_append_printf(script,

@@ -2,15 +2,13 @@
 #ifndef PLOTS_GNUPLOT_SCRIPT_H
 #define PLOTS_GNUPLOT_SCRIPT_H
 
-#include "plots/chart.h"
-
-/* Every script starts with this. */
-#define SCRIPT_MARK "# Written by poolbench."
+#include "plots/chart/chart.h"
 
 /* The script reads NAME.dat and writes NAME.svg, both in the working folder. */
 void script_write(const chart *figure, const char *name, GString *script, GString *data);
 
-/* The machine and the method: the figure's small print. Free with g_free(). */
-char *script_caption(const chart *figure);
+/* How that script starts. It holds the name, so a copy under another name is known for the user's
+ * own. Free with g_free(). */
+char *script_first_line(const char *name);
 
 #endif

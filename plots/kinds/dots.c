@@ -1,14 +1,16 @@
 /* A labelled row for each configuration, with a dot for each series: values, or ratios. */
 #include "plots/kinds/kinds.h"
 
+#include "plots/assets.h"
 #include "plots/contrast.h"
 #include "plots/selection.h"
 
 #include <math.h>
 
-static GArray *row_settings(const chart *figure, const chart_panel *panel) {
+/* The settings that label the rows: cases first, then whatever else tells the points apart. */
+static GArray *row_settings(const chart *figure, const GArray *points) {
     const sweep_manifest *manifest = figure->data->manifest;
-    g_autoptr(GArray) varying = axes_among(manifest, panel->points);
+    g_autoptr(GArray) varying = axes_among(manifest, points);
     g_autoptr(GArray) dividing = dividing_axes(manifest, true);
     g_autoptr(GArray) given = g_array_copy(figure->series_settings);
     GArray *settings = index_list_new();
@@ -16,7 +18,7 @@ static GArray *row_settings(const chart *figure, const chart_panel *panel) {
         if (list_has(varying, index_at(dividing, i)) && !list_has(given, index_at(dividing, i)))
             list_add(settings, index_at(dividing, i));
     g_array_append_vals(given, settings->data, settings->len);
-    g_autoptr(GArray) rest = axes_needed(manifest, panel->points, given);
+    g_autoptr(GArray) rest = axes_needed(manifest, points, given);
     return g_array_append_vals(settings, rest->data, rest->len);
 }
 
@@ -47,8 +49,8 @@ static void arrange_rows(chart_panel *panel) {
     panel->along.max = -0.5;
 }
 
-void dots_fill(chart *figure, chart_panel *panel) {
-    g_autoptr(GArray) settings = row_settings(figure, panel);
+static void dots_fill(chart *figure, chart_panel *panel) {
+    g_autoptr(GArray) settings = row_settings(figure, panel->points);
     g_autoptr(GPtrArray) rows = split_points(figure->data->manifest, panel->points, settings);
     for (unsigned r = 0; r < rows->len; r++) {
         const GArray *row = rows->pdata[r];
@@ -63,11 +65,16 @@ void dots_fill(chart *figure, chart_panel *panel) {
     arrange_rows(panel);
 }
 
-static void add_ratio(const chart *figure, chart_panel *panel, unsigned point,
-                      ratio_estimate ratio) {
-    chart_add_mark(panel, (chart_mark){figure->series_of_point[point], row_count(panel) - 1, 0,
-                                       ratio.ratio, ratio.low, ratio.high,
-                                       quantity_ratio((ratio_estimate){ratio.ratio, .low = NAN})});
+static void add_ratio(const chart *figure, chart_panel *panel, unsigned point, ratio_estimate ratio,
+                      bool overloaded) {
+    ratio_estimate bare = {ratio.ratio, NAN, NAN};
+    chart_add_mark(panel, (chart_mark){.series = figure->series_of_point[point],
+                                       .at = row_count(panel) - 1,
+                                       .value = ratio.ratio,
+                                       .low = ratio.low,
+                                       .high = ratio.high,
+                                       .overloaded = overloaded,
+                                       .label = quantity_ratio(bare)});
 }
 
 static void add_means(const chart *figure, chart_panel *panel, const GArray *pairs,
@@ -78,8 +85,8 @@ static void add_means(const chart *figure, chart_panel *panel, const GArray *pai
     g_autoptr(GPtrArray) levels = split_points(manifest, panel->points, figure->series_settings);
     for (unsigned i = 0; i < levels->len && i < CHART_MOST_SERIES; i++) {
         unsigned point = index_at(levels->pdata[i], 0), level = level_of(manifest, point, setting);
-        add_ratio(figure, panel, point,
-                  contrast_summarise(figure->data, pairs, setting, level).mean);
+        contrast_summary all = contrast_summarise(figure->data, pairs, setting, level, figure->y);
+        add_ratio(figure, panel, point, all.mean, all.overloaded > 0);
     }
 }
 
@@ -91,13 +98,14 @@ static void name_ratio(chart *figure, unsigned setting, const GArray *baseline) 
                                                           : "";
     chart_set_text(&figure->title, g_strdup_printf("%s relative to %s", metric->label, base));
     chart_set_text(&figure->value_label, g_strdup_printf("ratio of %s%s", metric->label, better));
-    chart_set_text(&figure->method, g_strdup("ratios of medians, each with its 95% interval"));
+    chart_set_text(&figure->method,
+                   g_strdup_printf("medians over those of %s, with 95%% intervals", base));
     figure->unit = "x";
     figure->scale = SCALE_LOG;
     figure->target = 1;
 }
 
-void ratio_fill(chart *figure, chart_panel *panel) {
+static void ratio_fill(chart *figure, chart_panel *panel) {
     if (figure->series_settings->len == 0)
         return;
     unsigned setting = index_at(figure->series_settings, 0);
@@ -105,16 +113,38 @@ void ratio_fill(chart *figure, chart_panel *panel) {
         contrast_baseline(figure->data->manifest, figure->points, setting, figure->spec->against);
     g_autoptr(GArray) pairs =
         contrast_pairs(figure->data, panel->points, setting, baseline, figure->y);
-    g_autoptr(GArray) settings = row_settings(figure, panel);
     const contrast_pair *pair = (const contrast_pair *)pairs->data;
+    g_autoptr(GArray) paired = index_list_new();
+    for (unsigned i = 0; i < pairs->len; i++)
+        list_add(paired, pair[i].point);
+    g_autoptr(GArray) settings = row_settings(figure, paired);
     for (unsigned i = 0; i < pairs->len; i++) {
         if ((i == 0 || pair[i].row != pair[i - 1].row) &&
             !add_row(figure, panel, settings, pair[i].point))
             break;
-        add_ratio(figure, panel, pair[i].point, pair[i].ratio);
+        add_ratio(figure, panel, pair[i].point, pair[i].ratio, pair[i].overloaded);
     }
     if (row_count(panel) > 1)
         add_means(figure, panel, pairs, setting);
     arrange_rows(panel);
     name_ratio(figure, setting, baseline);
 }
+
+const figure_kind dots_kind = {
+    .name = "dots",
+    .script = DOTS_GP,
+    .layout = ALONG_REST,
+    .usual_metric = METRIC_COUNT,
+    .fill = dots_fill,
+    .has_data = dataset_point_measured,
+};
+
+const figure_kind ratio_kind = {
+    .name = "ratio",
+    .script = DOTS_GP,
+    .layout = ALONG_REST,
+    .usual_metric = METRIC_COUNT,
+    .fill = ratio_fill,
+    .has_data = dataset_point_measured,
+    .has_baseline = true,
+};

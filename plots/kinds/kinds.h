@@ -1,20 +1,13 @@
-/* Each fill() turns a panel's points into marks and sets the axis that they lie along. */
+/* The kinds of figure. A new one is a file and a gnuplot script here, and a row in table.c. */
 #ifndef PLOTS_KINDS_KINDS_H
 #define PLOTS_KINDS_KINDS_H
 
-#include "plots/chart.h"
+#include "plots/chart/chart.h"
 
-void lines_fill(chart *figure, chart_panel *panel);
-void heatmap_fill(chart *figure, chart_panel *panel);
-void region_fill(chart *figure, chart_panel *panel);
-void dots_fill(chart *figure, chart_panel *panel);
-void ratio_fill(chart *figure, chart_panel *panel);
+extern const figure_kind lines_kind, load_kind, heatmap_kind, region_kind, dots_kind, ratio_kind,
+    percentiles_kind, timeline_kind;
 
-void percentiles_fill(chart *figure, chart_panel *panel);
-bool percentiles_has_data(const dataset *data, unsigned point, metric_id metric);
-
-void timeline_fill(chart *figure, chart_panel *panel);
-bool timeline_has_data(const dataset *data, unsigned point, metric_id metric);
-bool timeline_draws(metric_id metric);
+/* NULL-terminated. */
+extern const figure_kind *const figure_kinds[];
 
 #endif

@@ -1,6 +1,7 @@
 /* A metric against one setting, or as colour against two. */
 #include "plots/kinds/kinds.h"
 
+#include "plots/assets.h"
 #include "plots/selection.h"
 
 #include <math.h>
@@ -26,13 +27,14 @@ static void fill(chart *figure, chart_panel *panel, bool grid) {
     }
     const manifest_setting *x = manifest_setting_at(manifest, figure->x);
     chart_set_text(&figure->along_label, g_strdup(x->label));
-    chart_set_text(
-        &figure->title,
-        g_strconcat(metric_table[figure->y].label, " by ", x->name, grid ? " and " : NULL,
-                    grid ? manifest_setting_at(manifest, figure->rows)->name : NULL, NULL));
+    chart_set_text(&figure->title,
+                   g_strdup_printf("%s by %s%s%s", metric_table[figure->y].label, x->name,
+                                   grid ? " and " : "",
+                                   grid ? manifest_setting_at(manifest, figure->rows)->name : ""));
 }
 
-void lines_fill(chart *figure, chart_panel *panel) {
+/* Series are nudged apart, so that no interval hides another. */
+static void lines_fill(chart *figure, chart_panel *panel) {
     fill(figure, panel, false);
     const chart_axis *axis = &panel->along;
     double step = fmin(0.012, 0.06 / figure->series->len);
@@ -44,10 +46,39 @@ void lines_fill(chart *figure, chart_panel *panel) {
     }
 }
 
-void heatmap_fill(chart *figure, chart_panel *panel) {
+static void heatmap_fill(chart *figure, chart_panel *panel) {
     fill(figure, panel, true);
     /* Where max only follows core, the map would be a diagonal. */
     if (panel->marks->len == panel->along.ticks->len && panel->marks->len == panel->rows.ticks->len)
         g_array_set_size(panel->marks, 0);
     chart_set_text(&figure->method, g_strdup("medians; a blank cell was not measured"));
 }
+
+const figure_kind lines_kind = {
+    .name = "lines",
+    .script = LINES_GP,
+    .layout = ALONG_SETTING,
+    .usual_metric = METRIC_COUNT,
+    .fill = lines_fill,
+    .has_data = dataset_point_measured,
+};
+
+const figure_kind load_kind = {
+    .name = "load",
+    .script = LINES_GP,
+    .layout = ALONG_SETTING,
+    .usual_metric = METRIC_LATENCY_P99,
+    .fill = lines_fill,
+    .has_data = dataset_point_measured,
+    .usual_x = "rate",
+};
+
+const figure_kind heatmap_kind = {
+    .name = "heatmap",
+    .script = HEATMAP_GP,
+    .layout = ALONG_GRID,
+    .usual_metric = METRIC_COUNT,
+    .fill = heatmap_fill,
+    .has_data = dataset_point_measured,
+    .usual_x = "core",
+};

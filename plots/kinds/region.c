@@ -1,20 +1,23 @@
 /* Which combinations of two settings meet a target. */
 #include "plots/kinds/kinds.h"
 
-#include "plots/selection.h"
+#include "plots/assets.h"
+
+#include <math.h>
 
 /* region.gp has a colour for each. */
 enum { MEETS, MISSES, OVERLOADED };
 
-void region_fill(chart *figure, chart_panel *panel) {
-    heatmap_fill(figure, panel);
+static void region_fill(chart *figure, chart_panel *panel) {
+    heatmap_kind.fill(figure, panel);
     for (unsigned i = 0; i < panel->marks->len; i++) {
         chart_mark *mark = &g_array_index(panel->marks, chart_mark, i);
         unsigned point = index_at(panel->points, i);
         bool misses = (mark->value - figure->target) * metric_table[figure->y].better < 0;
         double lost = dataset_estimate(figure->data, point, METRIC_LOST_SHARE).median;
         mark->value = misses ? MISSES : MEETS;
-        if (dataset_outcome(figure->data, point).overloaded) {
+        if (mark->overloaded) {
+            mark->overloaded = false; /* its colour and label say so */
             mark->value = OVERLOADED;
             mark->label = lost > 0 ? short_format("%s lost", quantity_round(lost, "share").text)
                                    : short_format("backlog");
@@ -26,3 +29,19 @@ void region_fill(chart *figure, chart_panel *panel) {
                                    quantity_round(figure->target, figure->unit).text));
     chart_set_text(&figure->method, g_strdup("blue: met; orange: missed; grey: overloaded"));
 }
+
+static bool region_check(const figure_spec *figure, GError **error) {
+    return !isnan(figure->target) ||
+           results_fail(error, RESULTS_ERROR_INPUT, "a region needs a target");
+}
+
+const figure_kind region_kind = {
+    .name = "region",
+    .script = REGION_GP,
+    .layout = ALONG_GRID,
+    .usual_metric = METRIC_LATENCY_P99,
+    .fill = region_fill,
+    .has_data = dataset_point_measured,
+    .usual_x = "core",
+    .check = region_check,
+};

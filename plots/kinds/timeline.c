@@ -1,11 +1,15 @@
 /* Pool size, queue length or rejections through one trial. */
 #include "plots/kinds/kinds.h"
 
+#include "plots/assets.h"
+
 #include <math.h>
 
-bool timeline_draws(metric_id metric) {
-    return metric == METRIC_LARGEST_POOL || metric == METRIC_LARGEST_QUEUE ||
-           metric == METRIC_REJECTED;
+static bool timeline_check(const figure_spec *figure, GError **error) {
+    return figure->y == METRIC_LARGEST_POOL || figure->y == METRIC_LARGEST_QUEUE ||
+           figure->y == METRIC_REJECTED ||
+           results_fail(error, RESULTS_ERROR_INPUT,
+                        "a timeline's y is threads, backlog or rejected");
 }
 
 /* The middle trial, unless only some other one was sampled. */
@@ -17,11 +21,11 @@ static const trial_record *sampled_trial(const dataset *data, unsigned point) {
     return trial && trial->timeline && trial->timeline_step_ns > 0 ? trial : NULL;
 }
 
-bool timeline_has_data(const dataset *data, unsigned point, metric_id metric G_GNUC_UNUSED) {
+static bool timeline_has_data(const dataset *data, unsigned point, metric_id metric G_GNUC_UNUSED) {
     return sampled_trial(data, point) != NULL;
 }
 
-void timeline_fill(chart *figure, chart_panel *panel) {
+static void timeline_fill(chart *figure, chart_panel *panel) {
     bool pool = figure->y == METRIC_LARGEST_POOL, queue = figure->y == METRIC_LARGEST_QUEUE;
     double end = 0;
     for (unsigned p = 0; p < panel->points->len; p++) {
@@ -46,3 +50,13 @@ void timeline_fill(chart *figure, chart_panel *panel) {
     chart_set_text(&figure->method, g_strdup("one trial of each"));
     figure->unit = pool || queue ? "" : "/s";
 }
+
+const figure_kind timeline_kind = {
+    .name = "timeline",
+    .script = TIMELINE_GP,
+    .layout = ALONG_NOTHING,
+    .usual_metric = METRIC_LARGEST_POOL,
+    .fill = timeline_fill,
+    .has_data = timeline_has_data,
+    .check = timeline_check,
+};

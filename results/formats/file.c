@@ -55,9 +55,13 @@ bool file_write_durably(const char *folder, const char *name, const GString *con
     return replace(folder, name, contents, G_FILE_SET_CONTENTS_DURABLE, error);
 }
 
+bool file_refused(const char *what, const char *path, GError **error) {
+    bool full = errno == ENOSPC || errno == EDQUOT;
+    return results_fail(error, full ? RESULTS_ERROR_FAILED : RESULTS_ERROR_INPUT, "%s %s: %s", what,
+                        path, g_strerror(errno));
+}
+
 bool file_make_folder(const char *path, GError **error) {
-    if (g_mkdir_with_parents(path, 0777) == 0)
-        return true;
-    return results_fail(error, errno == ENOSPC ? RESULTS_ERROR_FAILED : RESULTS_ERROR_INPUT,
-                        "cannot make the folder %s: %s", path, g_strerror(errno));
+    return g_mkdir_with_parents(path, 0777) == 0 ||
+           file_refused("cannot make the folder", path, error);
 }

@@ -19,4 +19,7 @@ bool file_write_durably(const char *folder, const char *name, const GString *con
 
 bool file_make_folder(const char *path, GError **error);
 
+/* Fails with errno's reason. Unless the disk is full, the path that the user gave is at fault. */
+bool file_refused(const char *what, const char *path, GError **error);
+
 #endif

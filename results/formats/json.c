@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-enum { JSON_FILE_MOST_MIB = 512 };
+/* Room for the manifest of the largest sweep. */
+enum { MOST_VALUES = 6000000, MOST_CONTAINERS = 1000000 };
 
 json_t *json_from_number(double value) {
     if (!isfinite(value))
@@ -54,14 +55,26 @@ json_t *json_get_dotted(const json_t *object, const char *name) {
                : json_object_get(object, name);
 }
 
-json_t *json_read_file(const char *path, size_t flags, GError **error) {
-    g_autoptr(GMappedFile) file = file_map(path, JSON_FILE_MOST_MIB, error);
-    if (!file)
+/* Jansson needs up to a hundred times a file's size, so its values are counted first. Commas and
+ * brackets within strings count too, which no real file has enough of to matter. */
+static bool check_size(const char *path, const char *text, size_t size, GError **error) {
+    size_t commas = 0, containers = 0;
+    for (size_t i = 0; i < size; i++) {
+        commas += text[i] == ',';
+        containers += text[i] == '{' || text[i] == '[';
+    }
+    return (commas < MOST_VALUES && containers <= MOST_CONTAINERS) ||
+           results_fail(error, RESULTS_ERROR_INPUT,
+                        "%s: the file is past the limit of %d JSON values, or of %d objects and "
+                        "arrays",
+                        path, MOST_VALUES, MOST_CONTAINERS);
+}
+
+json_t *json_parse(const char *path, const char *text, size_t size, GError **error) {
+    if (!check_size(path, text, size, error))
         return NULL;
-    size_t size;
-    const char *text = file_text(file, &size);
     json_error_t problem;
-    json_t *json = json_loadb(text, size, flags, &problem);
+    json_t *json = json_loadb(text, size, 0, &problem);
     /* Jansson gives no message when it runs out of memory. */
     if (!json && !*problem.text)
         results_fail(error, RESULTS_ERROR_FAILED, "%s: there is not enough memory to read it",
@@ -70,6 +83,15 @@ json_t *json_read_file(const char *path, size_t flags, GError **error) {
         results_fail(error, RESULTS_ERROR_INPUT, "%s:%d: not valid JSON: %s", path, problem.line,
                      problem.text);
     return json;
+}
+
+json_t *json_read_file(const char *path, GError **error) {
+    g_autoptr(GMappedFile) file = file_map(path, JSON_FILE_MOST_MIB, error);
+    if (!file)
+        return NULL;
+    size_t size;
+    const char *text = file_text(file, &size);
+    return json_parse(path, text, size, error);
 }
 
 static int append_to_string(const char *bytes, size_t size, void *out) {

@@ -75,11 +75,12 @@ short_text quantity_interval(median_estimate estimate, const char *unit) {
                         scaled_digits(estimate.high, scale).text, scale.suffix);
 }
 
+/* Below 1, a third digit would claim more than any measurement here knows. */
 static short_text factor(double ratio) {
-    if (ratio < 0.095 || ratio >= 1)
+    if (ratio >= 1)
         return digits(ratio, true);
     short_text out;
-    g_ascii_formatd(out.text, sizeof out.text, "%.2f", ratio);
+    g_ascii_formatd(out.text, sizeof out.text, ratio < 0.095 ? "%.2g" : "%.2f", ratio);
     return out;
 }
 

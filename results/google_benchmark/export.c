@@ -4,10 +4,11 @@
 
 #include <math.h>
 
-static const metric_id counters[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P50, METRIC_LATENCY_P99};
+static const metric_id counters[] = GOOGLE_BENCHMARK_COUNTERS;
 
 /* "pool:fast/core:2" */
-static char *run_name(const sweep_manifest *manifest, unsigned point, const GArray *axes) {
+static char *run_name(const sweep_manifest *manifest, unsigned point) {
+    g_autoptr(GArray) axes = manifest_axes(manifest);
     GString *name = g_string_new(NULL);
     for (unsigned i = 0; i < axes->len; i++) {
         const char *text = manifest_value(manifest, point, index_at(axes, i))->text;
@@ -43,13 +44,16 @@ static void append_entry(GString *out, json_t *entry, const double *values) {
             if (isfinite(values[counters[i]]))
                 json_object_set_new(entry, metric_table[counters[i]].name,
                                     json_from_number(values[counters[i]]));
-        g_string_append_c(out, g_str_has_suffix(out->str + out->len - 2, "[\n") ? ' ' : ',');
+        g_string_append_c(out, ',');
         json_append_line(out, entry, JSON_COMPACT | RECORD_JSON_FLAGS);
     }
     json_decref(entry);
 }
 
-static void append_point(GString *out, const dataset *data, unsigned point, const char *name) {
+static void append_point(GString *out, const dataset *data, unsigned point) {
+    if (!manifest_measures(data->manifest, point))
+        return;
+    g_autofree char *name = run_name(data->manifest, point);
     const GPtrArray *trials = dataset_trials(data, point);
     int sound = (int)dataset_outcome(data, point).sound, index = 0;
     for (unsigned i = 0; i < trials->len; i++)
@@ -83,12 +87,9 @@ GString *google_benchmark_export(const dataset *data) {
     GString *out = g_string_new("{\"context\": ");
     json_append_line(out, context, 0);
     g_string_append(out, ",\"benchmarks\": [\n");
-    g_autoptr(GArray) axes = manifest_axes(manifest);
-    for (unsigned point = 0; point < manifest->points->len; point++) {
-        if (!manifest_measures(manifest, point))
-            continue;
-        g_autofree char *name = run_name(manifest, point, axes);
-        append_point(out, data, point, name);
-    }
+    size_t first_comma = out->len;
+    dataset_append_points(data, append_point, out);
+    if (out->len > first_comma)
+        out->str[first_comma] = ' ';
     return g_string_append(out, "]}\n");
 }

@@ -1,6 +1,6 @@
 #include "results/google_benchmark.h"
 
-#include "results/folder.h"
+#include "results/formats/file.h"
 #include "results/formats/json.h"
 
 #include <math.h>
@@ -61,7 +61,7 @@ static double nanoseconds_in(const char *unit) {
 }
 
 static trial_record *record_of(const json_t *entry) {
-    static const metric_id counters[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P50, METRIC_LATENCY_P99};
+    static const metric_id counters[] = GOOGLE_BENCHMARK_COUNTERS;
     trial_record *record = record_new();
     double unit = nanoseconds_in(json_member_text(entry, "time_unit"));
     double time = unit * json_to_number(json_object_get(entry, "real_time"));
@@ -75,6 +75,7 @@ static trial_record *record_of(const json_t *entry) {
     record->values[from_sweep ? METRIC_CPU_PER_TASK : METRIC_CPU_PER_OP] = cpu;
 
     const char *cause = json_member_text(entry, "error_message");
+    cause = cause ? cause : json_member_text(entry, "skip_message");
     if (cause || isnan(time))
         record_fail(record, TRIAL_FAILED, "%s", cause ? cause : "it has no real_time or time_unit");
     return record;
@@ -100,7 +101,11 @@ static void read_context(sweep_manifest *manifest, json_t *context) {
 }
 
 /* `runs` maps each name to its repetitions. */
-static bool add_points(sweep_manifest *manifest, json_t *runs) {
+static bool add_points(sweep_manifest *manifest, json_t *runs, GError **error) {
+    if (json_object_size(runs) == 0)
+        return results_fail(error, RESULTS_ERROR_INPUT,
+                            "neither a results folder nor Google Benchmark output with "
+                            "repetitions (aggregates alone are not enough)");
     json_auto_t *points = json_array();
     const char *name, *key;
     json_t *entries, *value, *settings;
@@ -111,7 +116,9 @@ static bool add_points(sweep_manifest *manifest, json_t *runs) {
             if (manifest_find_setting(manifest, key) < 0)
                 manifest_add_setting(manifest, key, key, "", false);
             if (manifest->settings->len > MOST_SETTINGS)
-                return false;
+                return results_fail(error, RESULTS_ERROR_INPUT,
+                                    "its benchmark names are past the limit of %d settings",
+                                    MOST_SETTINGS);
         }
     }
     size_t point;
@@ -126,8 +133,25 @@ static bool add_points(sweep_manifest *manifest, json_t *runs) {
     return true;
 }
 
+/* Google Benchmark writes NaN and Infinity, which are not JSON: every run with repetitions does,
+ * if a counter is always zero. It puts each member on a line of its own. */
+static json_t *read_file(const char *path, GError **error) {
+    g_autoptr(GMappedFile) file = file_map(path, JSON_FILE_MOST_MIB, error);
+    if (!file)
+        return NULL;
+    size_t size;
+    const char *text = file_text(file, &size);
+    if (!memmem(text, size, "NaN", 3) && !memmem(text, size, "Infinity", 8))
+        return json_parse(path, text, size, error);
+    g_autoptr(GRegex) not_finite =
+        g_regex_new("\": -?(NaN|Infinity)(?=,?\\r?\\n)", G_REGEX_RAW, 0, NULL);
+    g_autofree char *mended =
+        g_regex_replace_literal(not_finite, text, (gssize)size, 0, "\": null", 0, NULL);
+    return json_parse(path, mended, mended ? strlen(mended) : 0, error);
+}
+
 dataset *google_benchmark_import(const char *path, GError **error) {
-    json_auto_t *json = json_read_file(path, 0, error);
+    json_auto_t *json = read_file(path, error);
     if (!json)
         return NULL;
     json_auto_t *runs = json_object();
@@ -142,12 +166,8 @@ dataset *google_benchmark_import(const char *path, GError **error) {
     }
     g_autoptr(sweep_manifest) manifest = manifest_new();
     read_context(manifest, context);
-    if (json_object_size(runs) == 0 || !add_points(manifest, runs)) {
-        results_fail(error, RESULTS_ERROR_INPUT, "%s: %s", path,
-                     json_object_size(runs)
-                         ? "its benchmark names hold more than 64 different settings"
-                         : "neither a results folder nor Google Benchmark output with repetitions "
-                           "(aggregates alone are not enough)");
+    if (!add_points(manifest, runs, error)) {
+        g_prefix_error(error, "%s: ", path);
         return NULL;
     }
 
@@ -165,9 +185,4 @@ dataset *google_benchmark_import(const char *path, GError **error) {
         point++;
     }
     return data;
-}
-
-dataset *dataset_load(const char *path, GError **error) {
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? google_benchmark_import(path, error)
-                                                     : folder_read(path, error);
 }

@@ -133,11 +133,6 @@ char *summary_point_text(const dataset *data, unsigned point) {
     return g_string_free(out, FALSE);
 }
 
-static bool shows_spread(metric_id metric) {
-    return metric == METRIC_THROUGHPUT || metric == METRIC_LATENCY_P99 ||
-           metric == METRIC_TIME_PER_OP;
-}
-
 static void add_sweep_row(columns *table, const dataset *data, unsigned point, const GArray *axes,
                           const GArray *metrics) {
     columns_end_row(table);
@@ -148,7 +143,7 @@ static void add_sweep_row(columns *table, const dataset *data, unsigned point, c
         median_estimate estimate = dataset_estimate(data, point, metric);
         double spread = estimate_spread(estimate);
         columns_right(table, quantity(estimate.median, metric_table[metric].unit).text);
-        if (shows_spread(metric))
+        if (metric_is_headline(metric))
             columns_right(table,
                           isfinite(spread) ? short_format("±%.0f%%", 100 * spread).text : "");
     }
@@ -165,7 +160,7 @@ char *summary_sweep_text(const dataset *data) {
         columns_left(table, manifest_setting_at(manifest, index_at(axes, i))->name);
     for (unsigned i = 0; i < metrics->len; i++) {
         columns_right(table, metric_table[index_at(metrics, i)].alias);
-        if (shows_spread(index_at(metrics, i)))
+        if (metric_is_headline(index_at(metrics, i)))
             columns_right(table, "");
     }
     for (unsigned point = 0; point < manifest->points->len; point++)

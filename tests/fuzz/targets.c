@@ -4,6 +4,7 @@
 #include "bench/settings/list.h"
 #include "bench/settings/script.h"
 #include "bench/sweep/describe.h"
+#include "plots/choose.h"
 #include "plots/gnuplot/script.h"
 #include "plots/plots.h"
 #include "plots/report/report.h"

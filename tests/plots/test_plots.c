@@ -1,6 +1,7 @@
 #include "tests/results/samples.h"
 
-#include "plots/chart.h"
+#include "plots/chart/chart.h"
+#include "plots/parse.h"
 #include "plots/plots.h"
 #include "results/compare.h"
 #include "results/google_benchmark.h"
@@ -123,6 +124,65 @@ static void nested_machine_facts_read_as_words(void **state G_GNUC_UNUSED) {
     assert_contains(report, "<dt>nodes #1, cpus</dt><dd>0-3</dd>");
 }
 
+static void overloaded_points_are_flagged_in_figures_and_findings(void **state G_GNUC_UNUSED) {
+    static const char *const figures[] = {"lines",       "dots",    "ratio",
+                                          "percentiles", "heatmap", "lines core=2+3"};
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(3), 1, 0, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        g_ptr_array_add(data->manifest->figures, g_strdup(figures[i]));
+    for (unsigned i = 0; i < 5; i++)
+        ((trial_record *)dataset_trials(data, 0)->pdata[i])->overloaded = true;
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+
+    g_autoptr(GDir) listing = g_dir_open("out/plots", 0, NULL);
+    unsigned flagged = 0;
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename("out/plots", name, NULL);
+        g_autofree char *text = read_file(path);
+        bool has_flag = strstr(text, g_str_has_suffix(name, ".dat") ? "\" 1\n" : "backlog grew");
+        assert_int_equal(has_flag, !g_str_has_prefix(name, "06-"));
+        flagged += has_flag;
+    }
+    assert_int_equal(flagged, 5 * 3); /* script, data and drawing */
+    g_autofree char *map = read_file("out/plots/05-heatmap-throughput-by-core.svg");
+    assert_contains(map, "6.00 k/s*");
+    g_autofree char *report = read_file("out/report.html");
+    assert_contains(report, "3 configurations (1 with overload)");
+}
+
+static void old_figures_go_but_a_renamed_copy_stays(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
+    g_ptr_array_add(data->manifest->figures, g_strdup("dots"));
+    assert_true(plots_publish(data, "out", PLOT_PNG, NULL));
+    g_autofree char *script = read_file("out/plots/01-dots-throughput.gp");
+    write_file("out/plots/mine.gp", script);
+    write_file("out/plots/01-dots-throughput.png", "out of date");
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    g_autofree char *png = read_file("out/plots/01-dots-throughput.png");
+    assert_contains(png, "PNG");
+
+    g_ptr_array_insert(data->manifest->figures, 0, g_strdup("lines"));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    assert_false(g_file_test("out/plots/01-dots-throughput.png", G_FILE_TEST_EXISTS));
+    assert_true(g_file_test("out/plots/mine.gp", G_FILE_TEST_EXISTS));
+}
+
+/* All are drawn by one gnuplot, in which no figure may leave anything behind for the next. */
+static void a_script_alone_draws_the_same_bytes(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(3), 1, 0, 0);
+    g_ptr_array_add(data->manifest->figures, g_strdup("heatmap"));
+    g_ptr_array_add(data->manifest->figures, g_strdup("percentiles"));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    g_autofree char *together = read_file("out/plots/02-percentiles-latency.svg");
+    write_file("out/plots/02-percentiles-latency.svg", "");
+    g_autofree char *warnings = NULL;
+    assert_true(g_spawn_command_line_sync(
+        "env -C out/plots LC_ALL=C gnuplot --default-settings 02-percentiles-latency.gp", NULL,
+        &warnings, NULL, NULL));
+    g_autofree char *alone = read_file("out/plots/02-percentiles-latency.svg");
+    assert_string_equal(alone, together);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_scoreboard_holds_each_pool_against_the_best_peer),
@@ -132,6 +192,9 @@ int main(void) {
         scratch_test(each_micro_benchmark_is_drawn_along_its_own_axis),
         scratch_test(a_filtered_micro_run_compares_with_a_whole_one),
         scratch_test(nested_machine_facts_read_as_words),
+        scratch_test(overloaded_points_are_flagged_in_figures_and_findings),
+        scratch_test(old_figures_go_but_a_renamed_copy_stays),
+        scratch_test(a_script_alone_draws_the_same_bytes),
         cmocka_unit_test(a_bad_figure_is_named_with_the_choices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

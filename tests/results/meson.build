@@ -12,6 +12,8 @@ foreach name : ['folder', 'statistics']
       c_args: '-DFORMAT_1_FOLDER="@0@"'.format(meson.current_source_dir() / 'format-1'),
       dependencies: samples_dep,
     ),
+    # GLib's own allocator hands memory between threads in a way that TSan cannot follow.
+    env: {'G_SLICE': 'always-malloc'},
     suite: 'results',
     timeout: 300,
   )

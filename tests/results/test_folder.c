@@ -1,6 +1,7 @@
 #include "tests/results/samples.h"
 
 #include "results/google_benchmark.h"
+#include "results/load.h"
 #include "results/merge.h"
 #include "results/summary.h"
 
@@ -153,6 +154,78 @@ static void files_past_a_limit_are_refused(void **state G_GNUC_UNUSED) {
     assert_refused(&error, RESULTS_ERROR_INPUT, "limit of 512 MiB");
 }
 
+static void write_repeated(const char *path, const char *start, const char *piece, int count) {
+    g_autoptr(GString) text = g_string_new(start);
+    for (int i = 0; i < count; i++)
+        g_string_append(text, piece);
+    write_file(path, text->str);
+}
+
+static void small_files_that_would_fill_the_memory_are_refused(void **state G_GNUC_UNUSED) {
+    GError *error = NULL;
+    write_repeated("objects.json", "[", "{},", 1000000);
+    assert_null(dataset_load("objects.json", &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "1000000 objects");
+    write_repeated("numbers.json", "[", "0,0,0,0,0,0,", 1000000);
+    assert_null(dataset_load("numbers.json", &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "6000000 JSON values");
+    store_two_trials();
+    write_repeated("out/trials.jsonl", "{}\n", "{}\n", 1000000);
+    assert_null(dataset_load("out", &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "limit of 1000000 trials");
+}
+
+static void a_trial_of_another_sweep_is_refused(void **state G_GNUC_UNUSED) {
+    GError *error = NULL;
+    store_two_trials();
+    edit("out/trials.jsonl", "\"pool\":\"fast\"", "\"pool\":\"tbb\"");
+    assert_null(folder_read("out", &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "its pool is not that of point 0");
+}
+
+/* Large enough to be written and read in several batches, by several threads. */
+static void a_large_folder_keeps_its_order_and_names_damage(void **state G_GNUC_UNUSED) {
+    GError *error = NULL;
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(400), 1, 0, 0);
+    assert_true(folder_write("out", data, NULL));
+    g_autoptr(dataset) back = folder_read("out", NULL);
+    for (unsigned point = 0; point < 1200; point++) {
+        assert_int_equal(dataset_trials(back, point)->len, 5);
+        assert_near(dataset_estimate(back, point, METRIC_THROUGHPUT).median,
+                    dataset_estimate(data, point, METRIC_THROUGHPUT).median, 0);
+    }
+    edit("out/trials.jsonl", "\"point\":1100,\"repeat\":1", "\"point\":1100,\"repeat\":0");
+    assert_null(folder_read("out", &error));
+    assert_contains(error->message, "trials.jsonl:5502:");
+    assert_refused(&error, RESULTS_ERROR_INPUT, "there twice");
+}
+
+static void merge_names_points_that_each_part_left_to_another(void **state G_GNUC_UNUSED) {
+    store_part("one", 1, 'A');
+    sweep_manifest *manifest = sample_manifest(4);
+    manifest_split(manifest, 2, 2);
+    manifest_point_at(manifest, 3)->part = 1;
+    g_autoptr(dataset) two = sample_dataset(manifest, 1, 0, 0);
+    assert_true(folder_write("two", two, NULL));
+    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(dataset) all = merge_folders((char *[]){"one", "two", NULL}, missing, NULL);
+    assert_int_equal(missing->len, 1);
+    assert_contains((char *)missing->pdata[0], "no part ran 1 of the points");
+    assert_string_equal(dataset_status(all, 3), "not run");
+}
+
+static void google_benchmark_nans_and_skips_are_read(void **state G_GNUC_UNUSED) {
+    write_file(
+        "micro.json",
+        "{\"benchmarks\": [\n"
+        "{\"name\": \"a\", \"real_time\": 5, \"time_unit\": \"us\",\n"
+        "\"x\": -NaN,\n\"y\": Infinity\n},\n"
+        "{\"name\": \"b\", \"real_time\": 0, \"time_unit\": \"ns\", \"skip_message\": \"\"}]}");
+    g_autoptr(dataset) data = dataset_load("micro.json", NULL);
+    assert_near(dataset_estimate(data, 0, METRIC_TIME_PER_OP).median, 5000, 0);
+    assert_string_equal(dataset_status(data, 1), "failed");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(resumes_wherever_the_last_line_was_torn),
@@ -162,6 +235,11 @@ int main(void) {
         scratch_test(exports_keep_text_as_text_and_read_back),
         scratch_test(the_same_trials_can_be_written_again_despite_rounding),
         scratch_test(files_past_a_limit_are_refused),
+        scratch_test(small_files_that_would_fill_the_memory_are_refused),
+        scratch_test(a_trial_of_another_sweep_is_refused),
+        scratch_test(a_large_folder_keeps_its_order_and_names_damage),
+        scratch_test(merge_names_points_that_each_part_left_to_another),
+        scratch_test(google_benchmark_nans_and_skips_are_read),
         scratch_test(a_version_1_folder_opens_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -53,6 +53,33 @@ static void summarised_books_add_up(void **state G_GNUC_UNUSED) {
     assert_int_equal(offered, completed + rejected);
 }
 
+/* How often the geometric mean of jdk over fast, truly 1/6, has that in its interval. */
+static double mean_ratio_coverage(bool one_baseline) {
+    enum { RUNS = 1000, PAIRS = 8 };
+    int covered = 0;
+    for (int run = 0; run < RUNS; run++) {
+        sweep_manifest *manifest = sample_manifest(PAIRS);
+        point_pair pairs[PAIRS];
+        double truth = 1.0 / 6;
+        for (unsigned i = 0; i < PAIRS; i++) {
+            pairs[i] = (point_pair){3 * i + 1, 3 * i};
+            if (one_baseline && i > 0) {
+                manifest_point_at(manifest, 3 * i)->same_as = 0;
+                truth *= pow(i + 1, 1.0 / PAIRS);
+            }
+        }
+        g_autoptr(dataset) data = sample_dataset(manifest, 1, 0.2, run);
+        ratio_estimate mean = dataset_mean_ratio(data, pairs, PAIRS, METRIC_THROUGHPUT);
+        covered += mean.low <= truth && truth <= mean.high;
+    }
+    return (double)covered / RUNS;
+}
+
+static void geometric_means_cover_as_often_as_they_claim(void **state G_GNUC_UNUSED) {
+    assert_near(mean_ratio_coverage(false), 0.95, 0.02);
+    assert_near(mean_ratio_coverage(true), 0.95, 0.02);
+}
+
 /* How many of `runs` comparisons of 24 points report a regression. */
 static int alarms(int runs, double factor, double noise, double threshold) {
     int count = 0;
@@ -80,11 +107,13 @@ static void compare_names_differences_and_broken_points(void **state G_GNUC_UNUS
     b->manifest->machine_name[0] = 'B';
     for (unsigned i = 0; i < 5; i++)
         record_fail(dataset_trials(b, 1)->pdata[i], TRIAL_CRASHED, "signal 11");
+    record_fail(dataset_trials(b, 2)->pdata[0], TRIAL_HUNG, "too slow");
     g_autoptr(comparison) result = compare_datasets(a, b, 0.1, NULL);
     g_autofree char *text = comparison_text(result);
     assert_int_equal(result->regressions, 1);
     assert_contains(text, "A ran on Test CPU, B on Best CPU");
     assert_contains(text, "3 points only in A");
+    assert_contains(text, "1 of 5 trials failed in B");
 }
 
 static dataset *at_distance(double factor, double distance_ns) {
@@ -118,6 +147,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(percentiles_are_within_one_percent_at_every_scale),
         cmocka_unit_test(median_intervals_cover_as_often_as_they_claim),
+        cmocka_unit_test(geometric_means_cover_as_often_as_they_claim),
         cmocka_unit_test(summarised_books_add_up),
         cmocka_unit_test(compare_seldom_cries_wolf_and_sees_plain_regressions),
         cmocka_unit_test(compare_names_differences_and_broken_points),

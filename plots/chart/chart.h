@@ -2,7 +2,7 @@
 #ifndef PLOTS_CHART_H
 #define PLOTS_CHART_H
 
-#include "plots/axis.h"
+#include "plots/chart/axis.h"
 #include "results/formats/quantity.h"
 
 enum { CHART_MOST_PANELS = 24, CHART_MOST_ROWS = 48, CHART_MOST_SERIES = 24 };
@@ -11,6 +11,7 @@ typedef struct {
     unsigned series;
     double at, row; /* `row`: in a grid, the row; on a line, `at` nudged aside */
     double value, low, high;
+    bool overloaded; /* flagged, since a pool that sheds or defers work flatters its latency */
     short_text label;
 } chart_mark;
 

@@ -2,7 +2,7 @@
 #ifndef PLOTS_AXIS_H
 #define PLOTS_AXIS_H
 
-#include "plots/figure.h"
+#include "plots/chart/figure.h"
 
 typedef struct {
     double at;

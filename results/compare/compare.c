@@ -1,17 +1,11 @@
 #include "results/compare.h"
 
 #include "results/formats/columns.h"
-#include "results/formats/json.h"
-#include "results/formats/quantity.h"
 
 #include <math.h>
 
 static const metric_id compared[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P50, METRIC_LATENCY_P99,
                                      METRIC_TIME_PER_OP};
-
-static const char *const verdict_names[] = {
-    "no clear difference",     "too few trials",      "better",
-    "worse, within threshold", "the machine changed", "regression"};
 
 static void clear_row(void *row) {
     g_free(((comparison_row *)row)->name);
@@ -23,13 +17,12 @@ void comparison_free(comparison *result) {
     g_free(result);
 }
 
-static void note(comparison *result, char *text) {
+G_GNUC_PRINTF(2, 3) static void note(comparison *result, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
     g_ptr_array_add(result->notes, printable_text(text));
-    g_free(text);
-}
-
-static bool is_axis(const manifest_setting *setting) {
-    return setting->levels->len > 1 && !setting->derived;
 }
 
 static const char *text_or(const char *text, const char *fallback) {
@@ -45,14 +38,14 @@ static void pair_settings(comparison *result, const sweep_manifest *a, const swe
         if (j < 0)
             continue;
         const manifest_setting *theirs = manifest_setting_at(b, j);
-        if (is_axis(mine) || is_axis(theirs)) {
+        if (setting_is_axis(mine) || setting_is_axis(theirs)) {
             g_array_append_val(a_keys, i);
             g_array_append_val(b_keys, j);
         } else if (mine->levels->len == 1 && theirs->levels->len == 1) {
             const char *was = setting_level(mine, 0)->text, *now = setting_level(theirs, 0)->text;
             if (g_strcmp0(was, now) != 0)
-                note(result, g_strdup_printf("%s differs: %s in A, %s in B", mine->name,
-                                             text_or(was, "unset"), text_or(now, "unset")));
+                note(result, "%s differs: %s in A, %s in B", mine->name, text_or(was, "unset"),
+                     text_or(now, "unset"));
         }
     }
 }
@@ -64,7 +57,7 @@ static const char *add_own_axes(const sweep_manifest *own, const sweep_manifest 
     const char *name = NULL;
     for (unsigned i = 0; i < own->settings->len; i++) {
         const manifest_setting *setting = manifest_setting_at(own, i);
-        if (is_axis(setting) && manifest_find_setting(other, setting->name) < 0) {
+        if (setting_is_axis(setting) && manifest_find_setting(other, setting->name) < 0) {
             g_array_append_val(keys, i);
             name = setting->name;
         }
@@ -75,31 +68,33 @@ static const char *add_own_axes(const sweep_manifest *own, const sweep_manifest 
 static void note_conditions(comparison *result, const dataset *before, const dataset *after) {
     const sweep_manifest *a = before->manifest, *b = after->manifest;
     if (g_strcmp0(a->machine_name, b->machine_name) != 0)
-        note(result, g_strdup_printf("the machines differ: A ran on %s, B on %s",
-                                     text_or(a->machine_name, "an unnamed one"),
-                                     text_or(b->machine_name, "an unnamed one")));
+        note(result, "the machines differ: A ran on %s, B on %s",
+             text_or(a->machine_name, "an unnamed one"),
+             text_or(b->machine_name, "an unnamed one"));
     if (a->build && b->build && !json_equal(a->build, b->build))
-        note(result, g_strdup("the builds of poolbench differ"));
+        note(result, "the builds of poolbench differ");
     if (dataset_simulated(before))
-        note(result, g_strdup("A is simulated"));
+        note(result, "A is simulated");
     if (dataset_simulated(after))
-        note(result, g_strdup("B is simulated"));
-}
-
-/* A pair's trials are compared once, however many duplicate points they stand for. */
-static bool is_duplicate_pair(const dataset *before, unsigned a, const dataset *after, unsigned b) {
-    return dataset_original(before, a) != a && dataset_original(after, b) != b;
+        note(result, "B is simulated");
 }
 
 static void add_rows(comparison *result, const dataset *before, unsigned a, const dataset *after,
                      unsigned b, const char *name) {
-    bool broke = dataset_outcome(after, b).sound == 0;
+    point_outcome was = dataset_outcome(before, a), now = dataset_outcome(after, b);
+    if (was.sound == 0) {
+        note(result, "not compared, since it failed in A: %s", name);
+        return;
+    }
+    bool broke = now.sound == 0;
+    if (!broke && now.failed > was.failed)
+        note(result, "%u of %u trials failed in B, and only the rest are compared%s%s", now.failed,
+             now.failed + now.sound, *name ? ": " : "", name);
     for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
-        comparison_row row = {NULL,
-                              a,
-                              b,
-                              compared[i],
-                              dataset_estimate(before, a, compared[i]).median,
+        comparison_row row = {.before_point = a,
+                              .after_point = b,
+                              .metric = compared[i],
+                              .before = dataset_estimate(before, a, compared[i]).median,
                               .after = dataset_estimate(after, b, compared[i]).median};
         if (isnan(row.before) || (isnan(row.after) && !broke))
             continue;
@@ -110,6 +105,38 @@ static void add_rows(comparison *result, const dataset *before, unsigned a, cons
     }
 }
 
+/* Maps the name of each point that has trials to its index. NULL if two have one name. */
+static GHashTable *points_by_name(const dataset *data, const GArray *keys) {
+    g_autoptr(GHashTable) points = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (unsigned point = 0; point < data->manifest->points->len; point++)
+        if (dataset_trials(data, point)->len > 0 &&
+            !g_hash_table_insert(points, manifest_describe(data->manifest, point, keys),
+                                 g_memdup2(&point, sizeof point)))
+            return NULL;
+    return g_steal_pointer(&points);
+}
+
+static void pair_points(comparison *result, const dataset *before, const GArray *keys,
+                        const dataset *after, GHashTable *unmatched) {
+    /* Two sets of trials are compared once, however many duplicate points they stand for. */
+    g_autoptr(GHashTable) done = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    unsigned only_a = 0;
+    for (unsigned a = 0; a < before->manifest->points->len; a++) {
+        if (dataset_trials(before, a)->len == 0)
+            continue;
+        g_autofree char *name = manifest_describe(before->manifest, a, keys);
+        const unsigned *b = g_hash_table_lookup(unmatched, name);
+        if (b && g_hash_table_add(done, g_strdup_printf("%u %u", dataset_original(before, a),
+                                                        dataset_original(after, *b))))
+            add_rows(result, before, a, after, *b, name);
+        only_a += !g_hash_table_remove(unmatched, name);
+    }
+    unsigned only_b = g_hash_table_size(unmatched);
+    if (only_a || only_b)
+        note(result, "not compared: %u point%s only in A and %u only in B", only_a,
+             only_a == 1 ? "" : "s", only_b);
+}
+
 static bool match_points(comparison *result, const dataset *before, const dataset *after,
                          GError **error) {
     g_autoptr(GArray) a_keys = index_list_new();
@@ -118,31 +145,11 @@ static bool match_points(comparison *result, const dataset *before, const datase
     const char *a_axis = add_own_axes(before->manifest, after->manifest, a_keys);
     const char *b_axis = add_own_axes(after->manifest, before->manifest, b_keys);
 
-    g_autoptr(GHashTable) unmatched =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    unsigned only_a = 0, only_b = 0;
-    for (unsigned b = 0; b < after->manifest->points->len; b++)
-        if (dataset_trials(after, b)->len > 0)
-            only_b += !g_hash_table_insert(unmatched, manifest_describe(after->manifest, b, b_keys),
-                                           g_memdup2(&b, sizeof b));
-    if (only_b > 0)
+    g_autoptr(GHashTable) unmatched = points_by_name(after, b_keys);
+    if (!unmatched)
         return results_fail(error, RESULTS_ERROR_INPUT,
                             "some points of B have the same settings, so they cannot be matched");
-    for (unsigned a = 0; a < before->manifest->points->len; a++) {
-        if (dataset_trials(before, a)->len == 0)
-            continue;
-        g_autofree char *name = manifest_describe(before->manifest, a, a_keys);
-        const unsigned *b = g_hash_table_lookup(unmatched, name);
-        if (b && dataset_outcome(before, a).sound == 0)
-            note(result, g_strdup_printf("not compared, since it failed in A: %s", name));
-        else if (b && !is_duplicate_pair(before, a, after, *b))
-            add_rows(result, before, a, after, *b, name);
-        only_a += !g_hash_table_remove(unmatched, name);
-    }
-    only_b = g_hash_table_size(unmatched);
-    if (only_a || only_b)
-        note(result, g_strdup_printf("not compared: %u point%s only in A and %u only in B", only_a,
-                                     only_a == 1 ? "" : "s", only_b));
+    pair_points(result, before, a_keys, after, unmatched);
     if (result->rows->len == 0 && (a_axis || b_axis))
         return results_fail(error, RESULTS_ERROR_INPUT,
                             "only %s has the setting '%s', so no points match", a_axis ? "A" : "B",
@@ -201,62 +208,13 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
     }
     if (explained)
         note(result,
-             g_strdup_printf(
-                 "%u of %u comparisons cannot show a regression, since the CPUs were nearer "
-                 "each other on one side; measure both again",
-                 explained, result->rows->len));
+             "%u of %u comparisons cannot show a regression, since the CPUs were nearer "
+             "each other on one side; measure both again",
+             explained, result->rows->len);
     if (untested)
-        note(result, g_strdup_printf("%u of %u comparisons cannot show a regression, since a side "
-                                     "has only one trial; measure with more repeats",
-                                     untested, result->rows->len));
+        note(result,
+             "%u of %u comparisons cannot show a regression, since a side "
+             "has only one trial; measure with more repeats",
+             untested, result->rows->len);
     return g_steal_pointer(&result);
-}
-
-char *comparison_text(const comparison *result) {
-    g_autoptr(columns) table = columns_new();
-    columns_left(table, "point");
-    columns_left(table, "metric");
-    columns_right(table, "A");
-    columns_right(table, "B");
-    columns_left(table, "B/A (interval)");
-    for (unsigned i = 0; i < result->rows->len; i++) {
-        const comparison_row *row = &g_array_index(result->rows, comparison_row, i);
-        const metric_info *metric = &metric_table[row->metric];
-        columns_end_row(table);
-        columns_left(table, row->name);
-        columns_left(table, metric->alias);
-        columns_right(table, quantity(row->before, metric->unit).text);
-        columns_right(table,
-                      isnan(row->after) ? "failed" : quantity(row->after, metric->unit).text);
-        columns_left(table, quantity_ratio(row->ratio).text);
-        columns_left(table, verdict_names[row->verdict]);
-    }
-    GString *out = g_string_new(NULL);
-    columns_append_to(table, out);
-    g_string_append_c(out, '\n');
-    for (unsigned i = 0; i < result->notes->len; i++)
-        g_string_append_printf(out, "note: %s\n", (char *)result->notes->pdata[i]);
-    g_string_append_printf(out,
-                           "%u of %u comparisons are clearly worse by more than %s; the "
-                           "intervals hold together at 95%%\n",
-                           result->regressions, result->rows->len,
-                           quantity_round(result->threshold, "share").text);
-    return g_string_free(out, FALSE);
-}
-
-json_t *comparison_json(const comparison *result) {
-    json_t *rows = json_array();
-    for (unsigned i = 0; i < result->rows->len; i++) {
-        const comparison_row *row = &g_array_index(result->rows, comparison_row, i);
-        json_array_append_new(
-            rows,
-            json_pack("{so ss so so so so so ss}", "point", json_from_text(row->name), "metric",
-                      metric_table[row->metric].name, "a", json_from_number(row->before), "b",
-                      json_from_number(row->after), "ratio", json_from_number(row->ratio.ratio),
-                      "low", json_from_number(row->ratio.low), "high",
-                      json_from_number(row->ratio.high), "verdict", verdict_names[row->verdict]));
-    }
-    return json_pack("{si sf so so}", "regressions", (int)result->regressions, "threshold",
-                     result->threshold, "notes", json_from_texts(result->notes), "comparisons",
-                     rows);
 }

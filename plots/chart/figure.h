@@ -1,4 +1,4 @@
-/* What a figure is asked to show, and the kinds of figure there are. */
+/* What a figure is asked to show, and what a kind of figure provides. */
 #ifndef PLOTS_FIGURE_H
 #define PLOTS_FIGURE_H
 
@@ -6,6 +6,7 @@
 
 struct chart;
 struct chart_panel;
+struct figure_spec;
 
 typedef enum {
     ALONG_NOTHING, /* its own axis, such as time */
@@ -14,15 +15,21 @@ typedef enum {
     ALONG_REST,    /* a row for each combination of the settings that are left */
 } figure_layout;
 
-/* A new kind is a file and a gnuplot script in kinds/, and a row in figure.c. */
 typedef struct {
     const char *name;
     const char *script; /* draws one panel */
     figure_layout layout;
-    const char *value_axis; /* "y", "x" or "cb" */
     metric_id usual_metric; /* METRIC_COUNT: the first of the sweep's leading metrics */
+
+    /* Turns a panel's points into marks, and sets the axis that they lie along. */
     void (*fill)(struct chart *chart, struct chart_panel *panel);
     bool (*has_data)(const dataset *data, unsigned point, metric_id metric);
+
+    /* The rest may be left out. */
+    const char *usual_x; /* the setting to draw along, if it varies */
+    const char *subject; /* names the figure's files in place of its metric */
+    bool has_baseline;   /* holds the values of one series setting against each other */
+    bool (*check)(const struct figure_spec *figure, GError **error);
 } figure_kind;
 
 typedef struct {
@@ -32,7 +39,7 @@ typedef struct {
 typedef enum { SCALE_AUTO, SCALE_LINEAR, SCALE_LOG } figure_scale;
 
 /* Whatever is left open is chosen from what the points vary. */
-typedef struct {
+typedef struct figure_spec {
     const figure_kind *kind;
     metric_id y;    /* METRIC_COUNT: open */
     int x, rows;    /* settings; -1: open */
@@ -45,14 +52,8 @@ typedef struct {
     char *title;
 } figure_spec;
 
-figure_spec *figure_new(const char *kind_name);
+figure_spec *figure_new(const figure_kind *kind);
 void figure_free(figure_spec *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(figure_spec, figure_free)
-
-bool figure_is(const figure_spec *figure, const char *kind_name);
-figure_spec *figure_parse(const sweep_manifest *manifest, const char *text, GError **error);
-
-/* The figures (figure_spec *) that the manifest names, or else ones that suit the sweep. */
-GPtrArray *figures_for(const dataset *data, GError **error);
 
 #endif

@@ -1,6 +1,5 @@
-#include "plots/chart.h"
+#include "plots/chart/chart.h"
 
-#include "plots/contrast.h"
 #include "plots/selection.h"
 #include "results/summary.h"
 
@@ -20,8 +19,11 @@ void chart_add_mark(chart_panel *panel, chart_mark mark) {
 
 chart_mark chart_mark_of(const chart *figure, unsigned point) {
     median_estimate estimate = dataset_estimate(figure->data, point, figure->y);
-    return (chart_mark){figure->series_of_point[point], .value = estimate.median,
-                        .low = estimate.low, .high = estimate.high,
+    return (chart_mark){.series = figure->series_of_point[point],
+                        .value = estimate.median,
+                        .low = estimate.low,
+                        .high = estimate.high,
+                        .overloaded = dataset_outcome(figure->data, point).overloaded,
                         .label = quantity(estimate.median, figure->unit)};
 }
 
@@ -83,7 +85,7 @@ static int choose_axis(const chart *figure, const char *preferred) {
     g_autoptr(GArray) machine = dividing_axes(manifest, false);
     g_array_append_vals(taken, machine->data, machine->len);
     g_autoptr(GArray) free_axes = list_without(varying, taken);
-    int setting = manifest_find_setting(manifest, preferred);
+    int setting = preferred ? manifest_find_setting(manifest, preferred) : -1;
     if (setting < 0 || !list_has(free_axes, setting))
         setting = best_numeric_axis(manifest, figure->points, taken);
     return setting < 0 && free_axes->len > 0 ? (int)index_at(free_axes, 0) : setting;
@@ -101,7 +103,7 @@ static void choose_series(chart *figure) {
     for (unsigned i = 0; i < candidates->len; i++) {
         g_autoptr(GArray) levels = levels_among(manifest, figure->points, index_at(candidates, i));
         combinations *= levels->len;
-        if (combinations > MOST_CHOSEN_SERIES || (i > 0 && figure_is(figure->spec, "ratio")))
+        if (combinations > MOST_CHOSEN_SERIES || (i > 0 && figure->spec->kind->has_baseline))
             break;
         list_add(figure->series_settings, index_at(candidates, i));
     }
@@ -114,11 +116,8 @@ static bool settle_roles(chart *figure) {
     figure->rows = layout == ALONG_GRID ? figure->spec->rows : -1;
     if (layout == ALONG_GRID)
         g_array_set_size(figure->series_settings, 0);
-    const char *usual_x = layout == ALONG_GRID              ? "core"
-                          : figure_is(figure->spec, "load") ? "rate"
-                                                            : "";
     if (has_x && figure->x < 0)
-        figure->x = choose_axis(figure, usual_x);
+        figure->x = choose_axis(figure, figure->spec->kind->usual_x);
     if (layout == ALONG_GRID && figure->rows < 0)
         figure->rows = choose_axis(figure, "max");
     if (layout != ALONG_GRID && figure->series_settings->len == 0)
@@ -126,10 +125,11 @@ static bool settle_roles(chart *figure) {
     return (!has_x || figure->x >= 0) && (layout != ALONG_GRID || figure->rows >= 0);
 }
 
-static void add_panel(chart *figure, GArray *points, const GArray *named_by, unsigned group) {
+/* False once the figure is full. */
+static bool add_panel(chart *figure, GArray *points, const GArray *named_by, unsigned group) {
     if (figure->panels->len == CHART_MOST_PANELS) {
         figure->cut_short = true;
-        return;
+        return false;
     }
     chart_panel *panel = g_new(chart_panel, 1);
     *panel = (chart_panel){point_label(figure->data->manifest, index_at(points, 0), named_by),
@@ -139,6 +139,7 @@ static void add_panel(chart *figure, GArray *points, const GArray *named_by, uns
     figure->spec->kind->fill(figure, panel);
     if (panel->marks->len == 0)
         g_ptr_array_remove_index(figure->panels, figure->panels->len - 1);
+    return true;
 }
 
 /* Every setting without another role splits the figure into small multiples, so that no mark ever
@@ -159,7 +160,8 @@ static void make_panels(chart *figure) {
         }
         g_autoptr(GPtrArray) panels = split_points(manifest, groups->pdata[g], by);
         for (unsigned i = 0; i < panels->len; i++)
-            add_panel(figure, panels->pdata[i], by, g);
+            if (!add_panel(figure, panels->pdata[i], by, g))
+                return;
     }
 }
 
@@ -190,13 +192,19 @@ static metric_id first_leading_metric(const dataset *data) {
     return leading->len ? index_at(leading, 0) : METRIC_THROUGHPUT;
 }
 
+/* "p99" keeps its case. */
+static void capitalise(char *text) {
+    if (text && *text && !g_ascii_isdigit(text[1]))
+        text[0] = g_ascii_toupper(text[0]);
+}
+
 chart *chart_new(const dataset *data, const figure_spec *spec) {
     metric_id y = spec->y == METRIC_COUNT ? first_leading_metric(data) : spec->y;
     g_autoptr(chart) figure = g_new(chart, 1);
-    *figure = (chart){data,
-                      spec,
-                      index_list_new(),
-                      y,
+    *figure = (chart){.data = data,
+                      .spec = spec,
+                      .points = index_list_new(),
+                      .y = y,
                       .series_settings = g_array_copy(spec->series),
                       .title = g_strdup(metric_table[y].label),
                       .value_label = g_strdup(metric_table[y].label),
@@ -214,9 +222,10 @@ chart *chart_new(const dataset *data, const figure_spec *spec) {
     make_panels(figure);
     for (unsigned i = 0; i < figure->panels->len; i++)
         fit_values(figure, figure->panels->pdata[i]);
+    capitalise(figure->title);
+    capitalise(figure->along_label);
+    capitalise(figure->value_label);
     if (spec->title)
         chart_set_text(&figure->title, g_strdup(spec->title));
-    else if (!g_ascii_isdigit(figure->title[1])) /* "p99" keeps its case */
-        figure->title[0] = g_ascii_toupper(figure->title[0]);
     return figure->panels->len ? g_steal_pointer(&figure) : NULL;
 }

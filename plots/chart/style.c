@@ -1,5 +1,5 @@
 /* Series, and colours that stay with a variant from figure to figure and sweep to sweep. */
-#include "plots/chart.h"
+#include "plots/chart/chart.h"
 
 #include "plots/selection.h"
 

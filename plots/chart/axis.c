@@ -1,4 +1,4 @@
-#include "plots/axis.h"
+#include "plots/chart/axis.h"
 
 #include "results/formats/quantity.h"
 
@@ -43,14 +43,12 @@ static void fit_linear(chart_axis *axis, double most, const char *unit) {
 }
 
 static void fit_log(chart_axis *axis, double least, double most, const char *unit) {
+    /* The ticks of one decade, from fine to coarse. */
     static const double steps[][13] = {
-        {1, 1.1, 1.25, 1.5, 2, 3, 4, 5, 6, 7, 8, 9},
-        {1, 1.5, 2, 3, 5, 7},
-        {1, 2, 5},
-        {1},
+        {1, 1.1, 1.25, 1.5, 2, 3, 4, 5, 6, 7, 8, 9}, {1, 1.5, 2, 3, 5, 7}, {1, 2, 5}, {1, 3}, {1},
     };
     double span = most / least, room = fmax(1.12, pow(span, 0.06));
-    int coarseness = (span > 2) + (span > 8) + (span > 200);
+    int coarseness = (span > 2) + (span > 8) + (span > 200) + (span > 3000);
     axis->min = least / room;
     axis->max = most * room;
     for (int power = (int)floor(log10(axis->min)); power <= log10(axis->max); power++) {

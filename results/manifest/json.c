@@ -77,6 +77,9 @@ static bool read_setting(sweep_manifest *manifest, json_t *json, GError **error)
     json_t *values, *value;
     json_error_t problem;
     unsigned index = manifest->settings->len;
+    if (index == MANIFEST_MAX_SETTINGS)
+        return results_fail(error, RESULTS_ERROR_INPUT, "it is past the limit of %d settings",
+                            MANIFEST_MAX_SETTINGS);
     if (json_unpack_ex(json, &problem, 0, "{ss ss ss sb so}", "name", &name, "label", &label,
                        "unit", &unit, "derived", &derived, "values", &values) != 0)
         return damaged(error, "setting", index, problem.text);
@@ -106,7 +109,7 @@ static bool read_point(sweep_manifest *manifest, json_t *json, GError **error) {
     if (same_as < -1 || same_as >= index || part < 1 || part > manifest->parts)
         return damaged(error, "point", index, "same_as or part is out of range");
 
-    g_autofree setting_value *values = g_new(setting_value, manifest->settings->len);
+    manifest_point *point = manifest_add_blank_point(manifest);
     for (unsigned i = 0; i < manifest->settings->len; i++) {
         const manifest_setting *setting = manifest_setting_at(manifest, i);
         int level = setting->levels->len == 1
@@ -114,9 +117,8 @@ static bool read_point(sweep_manifest *manifest, json_t *json, GError **error) {
                         : setting_find_level(setting, json_member_text(settings, setting->name));
         if (level < 0)
             return damaged(error, "point", index, "it has a value that its setting does not list");
-        values[i] = *setting_level(setting, level);
+        point->levels[i] = level;
     }
-    manifest_point *point = manifest_add_point(manifest, values);
     point->skipped = g_strdup(skipped);
     point->same_as = (int)same_as;
     point->part = (unsigned)part;

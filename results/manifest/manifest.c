@@ -101,45 +101,18 @@ unsigned setting_add_level(manifest_setting *setting, setting_value value) {
     return setting->levels->len - 1;
 }
 
-manifest_point *manifest_add_point(sweep_manifest *manifest, const setting_value *values) {
+manifest_point *manifest_add_blank_point(sweep_manifest *manifest) {
     manifest_point *point = g_new(manifest_point, 1);
-    *point = (manifest_point){g_new(unsigned, manifest->settings->len), .same_as = -1, .part = 1};
-    for (unsigned i = 0; i < manifest->settings->len; i++)
-        point->levels[i] = setting_add_level(manifest_setting_at(manifest, i), values[i]);
+    *point = (manifest_point){g_new0(unsigned, manifest->settings->len), .same_as = -1, .part = 1};
     g_ptr_array_add(manifest->points, point);
     return point;
 }
 
-void manifest_split(sweep_manifest *manifest, unsigned part, unsigned parts) {
-    g_autoptr(GArray) dividing = manifest_axes(manifest);
-    for (unsigned i = dividing->len; i-- > 0;)
-        if (!setting_is_numeric(manifest_setting_at(manifest, index_at(dividing, i))))
-            g_array_remove_index(dividing, i);
-
-    /* A duplicate goes where its original is, and so must the points that it is compared with:
-     * groups are joined into sets, each known by its lowest group. */
-    unsigned count;
-    g_autofree unsigned *group = manifest_group(manifest, NULL, dividing, &count);
-    g_autofree unsigned *joined_to = g_new(unsigned, count);
-    for (unsigned i = 0; i < count; i++)
-        joined_to[i] = i;
-    for (unsigned i = 0; i < manifest->points->len; i++) {
-        int same_as = manifest_point_at(manifest, i)->same_as;
-        unsigned a = group[i], b = same_as < 0 ? a : group[same_as];
-        while (joined_to[a] != a)
-            a = joined_to[a];
-        while (joined_to[b] != b)
-            b = joined_to[b];
-        joined_to[MAX(a, b)] = MIN(a, b);
-    }
-
-    g_autofree unsigned *share = g_new(unsigned, count);
-    for (unsigned i = 0, dealt = 0; i < count; i++)
-        share[i] = joined_to[i] == i ? dealt++ % parts + 1 : share[joined_to[i]];
-    for (unsigned i = 0; i < manifest->points->len; i++)
-        manifest_point_at(manifest, i)->part = share[group[i]];
-    manifest->part = part;
-    manifest->parts = parts;
+manifest_point *manifest_add_point(sweep_manifest *manifest, const setting_value *values) {
+    manifest_point *point = manifest_add_blank_point(manifest);
+    for (unsigned i = 0; i < manifest->settings->len; i++)
+        point->levels[i] = setting_add_level(manifest_setting_at(manifest, i), values[i]);
+    return point;
 }
 
 bool manifest_measures(const sweep_manifest *manifest, unsigned point) {
@@ -160,52 +133,13 @@ int manifest_find_setting(const sweep_manifest *manifest, const char *name) {
     return -1;
 }
 
+bool setting_is_axis(const manifest_setting *setting) {
+    return setting->levels->len > 1 && !setting->derived;
+}
+
 bool setting_is_numeric(const manifest_setting *setting) {
     for (unsigned i = 0; i < setting->levels->len; i++)
         if (!isnan(setting_level(setting, i)->number))
             return true;
     return false;
-}
-
-GArray *manifest_axes(const sweep_manifest *manifest) {
-    GArray *axes = index_list_new();
-    for (unsigned i = 0; i < manifest->settings->len; i++) {
-        const manifest_setting *setting = manifest_setting_at(manifest, i);
-        if (setting->levels->len > 1 && !setting->derived)
-            g_array_append_val(axes, i);
-    }
-    return axes;
-}
-
-unsigned *manifest_group(const sweep_manifest *manifest, const GArray *points,
-                         const GArray *settings, unsigned *count) {
-    unsigned length = points ? points->len : manifest->points->len;
-    unsigned *group = g_new(unsigned, length);
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GString) key = g_string_new(NULL);
-    *count = 0;
-    for (unsigned point = 0; point < length; point++) {
-        const unsigned *levels =
-            manifest_point_at(manifest, points ? index_at(points, point) : point)->levels;
-        g_string_truncate(key, 0);
-        for (unsigned i = 0; i < settings->len; i++)
-            g_string_append_printf(key, "%u,", levels[index_at(settings, i)]);
-        const unsigned *earlier = g_hash_table_lookup(known, key->str);
-        group[point] = earlier ? *earlier : (*count)++;
-        if (!earlier)
-            g_hash_table_insert(known, g_strdup(key->str), &group[point]);
-    }
-    return group;
-}
-
-char *manifest_describe(const sweep_manifest *manifest, unsigned point, const GArray *settings) {
-    GString *text = g_string_new(NULL);
-    for (unsigned i = 0; i < settings->len; i++) {
-        unsigned setting = index_at(settings, i);
-        const char *value = manifest_value(manifest, point, setting)->text;
-        if (value)
-            g_string_append_printf(text, "%s%s=%s", text->len ? " " : "",
-                                   manifest_setting_at(manifest, setting)->name, value);
-    }
-    return g_string_free(text, FALSE);
 }

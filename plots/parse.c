@@ -1,55 +1,8 @@
-#include "plots/figure.h"
+#include "plots/parse.h"
 
-#include "plots/assets.h"
 #include "plots/kinds/kinds.h"
-#include "plots/selection.h"
 
 #include <math.h>
-
-static const figure_kind kinds[] = {
-    {"lines", LINES_GP, ALONG_SETTING, "y", METRIC_COUNT, lines_fill, dataset_point_measured},
-    {"load", LINES_GP, ALONG_SETTING, "y", METRIC_LATENCY_P99, lines_fill, dataset_point_measured},
-    {"dots", DOTS_GP, ALONG_REST, "x", METRIC_COUNT, dots_fill, dataset_point_measured},
-    {"ratio", DOTS_GP, ALONG_REST, "x", METRIC_COUNT, ratio_fill, dataset_point_measured},
-    {"heatmap", HEATMAP_GP, ALONG_GRID, "cb", METRIC_COUNT, heatmap_fill, dataset_point_measured},
-    {"region", REGION_GP, ALONG_GRID, "cb", METRIC_LATENCY_P99, region_fill,
-     dataset_point_measured},
-    {"percentiles", PERCENTILES_GP, ALONG_NOTHING, "y", METRIC_LATENCY_P99, percentiles_fill,
-     percentiles_has_data},
-    {"timeline", TIMELINE_GP, ALONG_NOTHING, "y", METRIC_LARGEST_POOL, timeline_fill,
-     timeline_has_data},
-};
-
-figure_spec *figure_new(const char *kind_name) {
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (g_ascii_strcasecmp(kind_name, kinds[i].name) != 0)
-            continue;
-        figure_spec *figure = g_new(figure_spec, 1);
-        *figure = (figure_spec){&kinds[i],
-                                kinds[i].usual_metric,
-                                .x = -1,
-                                .rows = -1,
-                                .series = index_list_new(),
-                                .panels = index_list_new(),
-                                .where = g_array_new(FALSE, FALSE, sizeof(figure_filter)),
-                                .target = NAN};
-        return figure;
-    }
-    return NULL;
-}
-
-void figure_free(figure_spec *figure) {
-    g_array_unref(figure->series);
-    g_array_unref(figure->panels);
-    g_array_unref(figure->where);
-    g_strfreev(figure->against);
-    g_free(figure->title);
-    g_free(figure);
-}
-
-bool figure_is(const figure_spec *figure, const char *kind_name) {
-    return strcmp(figure->kind->name, kind_name) == 0;
-}
 
 static bool not_among(GError **error, const char *what, const char *word, const GString *choices) {
     return results_fail(error, RESULTS_ERROR_INPUT, "there is no %s '%s'; choose from%s", what,
@@ -119,22 +72,29 @@ static bool read_target(const char *text, double *target, GError **error) {
                         "50 ms");
 }
 
+static bool read_scale(const char *text, figure_scale *scale, GError **error) {
+    *scale = g_ascii_strcasecmp(text, "log") == 0 ? SCALE_LOG : SCALE_LINEAR;
+    return *scale == SCALE_LOG || g_ascii_strcasecmp(text, "linear") == 0 ||
+           results_fail(error, RESULTS_ERROR_INPUT, "scale is log or linear");
+}
+
 static bool read_option(const sweep_manifest *manifest, figure_spec *figure, const char *key,
                         const char *value, GError **error) {
     g_auto(GStrv) list = g_strsplit(value, "+", -1);
     if (g_str_equal(key, "y"))
         return read_metric(value, &figure->y, error);
-    if (g_str_equal(key, "x") || g_str_equal(key, "rows"))
-        return read_setting(manifest, value, *key == 'x' ? &figure->x : &figure->rows, error);
-    if (g_str_equal(key, "series") || g_str_equal(key, "panels"))
-        return read_settings(manifest, list, *key == 's' ? figure->series : figure->panels, error);
+    if (g_str_equal(key, "x"))
+        return read_setting(manifest, value, &figure->x, error);
+    if (g_str_equal(key, "rows"))
+        return read_setting(manifest, value, &figure->rows, error);
+    if (g_str_equal(key, "series"))
+        return read_settings(manifest, list, figure->series, error);
+    if (g_str_equal(key, "panels"))
+        return read_settings(manifest, list, figure->panels, error);
     if (g_str_equal(key, "target"))
         return read_target(value, &figure->target, error);
-    if (g_str_equal(key, "scale")) {
-        figure->scale = g_ascii_strcasecmp(value, "log") == 0 ? SCALE_LOG : SCALE_LINEAR;
-        return figure->scale == SCALE_LOG || g_ascii_strcasecmp(value, "linear") == 0 ||
-               results_fail(error, RESULTS_ERROR_INPUT, "scale is log or linear");
-    }
+    if (g_str_equal(key, "scale"))
+        return read_scale(value, &figure->scale, error);
     if (g_str_equal(key, "against")) {
         g_strfreev(figure->against);
         figure->against = g_steal_pointer(&list);
@@ -149,16 +109,13 @@ static bool read_option(const sweep_manifest *manifest, figure_spec *figure, con
 
 static bool check_options(const sweep_manifest *manifest, const figure_spec *figure,
                           GError **error) {
-    if (figure_is(figure, "timeline") && !timeline_draws(figure->y))
-        return results_fail(error, RESULTS_ERROR_INPUT,
-                            "a timeline's y is threads, backlog or rejected");
-    if (figure_is(figure, "region") && isnan(figure->target))
-        return results_fail(error, RESULTS_ERROR_INPUT, "a region needs a target");
-    if (figure_is(figure, "ratio") && figure->series->len > 1)
+    if (figure->kind->check && !figure->kind->check(figure, error))
+        return false;
+    if (figure->kind->has_baseline && figure->series->len > 1)
         return results_fail(error, RESULTS_ERROR_INPUT, "a ratio has one series setting");
     if (!figure->against)
         return true;
-    if (!figure_is(figure, "ratio") || figure->series->len == 0)
+    if (!figure->kind->has_baseline || figure->series->len == 0)
         return results_fail(error, RESULTS_ERROR_INPUT,
                             "against goes with a ratio that names its series");
     unsigned level;
@@ -169,15 +126,22 @@ static bool check_options(const sweep_manifest *manifest, const figure_spec *fig
     return true;
 }
 
-static figure_spec *parse_words(const sweep_manifest *manifest, char **words, GError **error) {
-    g_autoptr(figure_spec) figure = figure_new(words[0]);
-    if (!figure) {
-        g_autoptr(GString) choices = g_string_new(NULL);
-        for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-            g_string_append_printf(choices, " %s", kinds[i].name);
-        not_among(error, "kind of figure", words[0], choices);
-        return NULL;
+static const figure_kind *read_kind(const char *name, GError **error) {
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (const figure_kind *const *kind = figure_kinds; *kind; kind++) {
+        if (g_ascii_strcasecmp(name, (*kind)->name) == 0)
+            return *kind;
+        g_string_append_printf(choices, " %s", (*kind)->name);
     }
+    not_among(error, "kind of figure", name, choices);
+    return NULL;
+}
+
+static figure_spec *parse_words(const sweep_manifest *manifest, char **words, GError **error) {
+    const figure_kind *kind = read_kind(words[0], error);
+    if (!kind)
+        return NULL;
+    g_autoptr(figure_spec) figure = figure_new(kind);
     while (*++words) {
         const char *equals = strchr(*words, '=');
         if (!equals || !equals[1]) {

@@ -1,0 +1,25 @@
+#include "plots/chart/figure.h"
+
+#include <math.h>
+
+figure_spec *figure_new(const figure_kind *kind) {
+    figure_spec *figure = g_new(figure_spec, 1);
+    *figure = (figure_spec){.kind = kind,
+                            .y = kind->usual_metric,
+                            .x = -1,
+                            .rows = -1,
+                            .series = index_list_new(),
+                            .panels = index_list_new(),
+                            .where = g_array_new(FALSE, FALSE, sizeof(figure_filter)),
+                            .target = NAN};
+    return figure;
+}
+
+void figure_free(figure_spec *figure) {
+    g_array_unref(figure->series);
+    g_array_unref(figure->panels);
+    g_array_unref(figure->where);
+    g_strfreev(figure->against);
+    g_free(figure->title);
+    g_free(figure);
+}

@@ -1,0 +1,142 @@
+/* A folder that a sweep adds to, trial by trial. */
+#include "results/folder.h"
+
+#include "results/folder/files.h"
+#include "results/folder/trials.h"
+#include "results/formats/json.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+struct results_folder {
+    char *path;
+    int trials_fd; /* also carries the lock */
+    off_t trials_size;
+    unsigned trial_count;
+    dataset *data;
+};
+
+/* Compares the two as they would be stored. */
+static bool check_same_sweep(const char *path, const sweep_manifest *stored,
+                             const sweep_manifest *wanted, GError **error) {
+    static const struct {
+        const char *key, *difference;
+    } identity[] = {
+        {"title", "a different sweep (its title differs)"},
+        {"machine_name", "a sweep from a different machine"},
+        {"settings", "a different sweep (its settings differ)"},
+        {"part", "a different part of the sweep"},
+        {"parts", "a sweep split into a different number of parts"},
+        {"points", "a different sweep (its points differ)"},
+        {"seed", "a different sweep (its seed differs)"},
+        {"repeat", "a different sweep (its number of repeats differs)"},
+        {"sweep", "a different sweep (its script, log or plug-in differs)"},
+        {"build", "a sweep from a different build of poolbench"},
+    };
+    json_auto_t *a = manifest_to_json(stored);
+    json_auto_t *b = manifest_to_json(wanted);
+    for (size_t i = 0; i < G_N_ELEMENTS(identity); i++) {
+        g_autoptr(GString) was = g_string_new(NULL);
+        g_autoptr(GString) now = g_string_new(NULL);
+        size_t flags = JSON_SORT_KEYS | MANIFEST_JSON_FLAGS;
+        json_append_line(was, json_object_get(a, identity[i].key), flags);
+        json_append_line(now, json_object_get(b, identity[i].key), flags);
+        if (!g_string_equal(was, now))
+            return results_fail(error, RESULTS_ERROR_INPUT,
+                                "%s holds %s; choose another folder, or remove this one", path,
+                                identity[i].difference);
+    }
+    return true;
+}
+
+/* All of `text` reaches the disk, or none of it stays. */
+static bool append_text(results_folder *folder, const char *text, size_t size, GError **error) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t written = write(folder->trials_fd, text + done, size - done);
+        if (written < 0 && errno != EINTR)
+            break;
+        done += MAX(written, 0);
+    }
+    if (done == size && fdatasync(folder->trials_fd) == 0) {
+        folder->trials_size += (off_t)size;
+        return true;
+    }
+    const char *cause = g_strerror(errno);
+    bool restored = ftruncate(folder->trials_fd, folder->trials_size) == 0;
+    return results_fail(error, RESULTS_ERROR_FAILED,
+                        "cannot write %s/%s: %s; earlier trials are kept%s, and the same command "
+                        "resumes",
+                        folder->path, TRIALS_FILE, cause, restored ? "" : " before a torn line");
+}
+
+static bool resume_trials(results_folder *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder->path, TRIALS_FILE, NULL);
+    sound_extent sound;
+    if (!trials_read(path, folder->data, &sound, error))
+        return false;
+    folder->trials_size = (off_t)sound.size;
+    folder->trial_count = sound.trials;
+    if (ftruncate(folder->trials_fd, folder->trials_size) != 0)
+        return results_fail(error, RESULTS_ERROR_FAILED, "cannot mend %s: %s", path,
+                            g_strerror(errno));
+    return !sound.unterminated || append_text(folder, "\n", 1, error);
+}
+
+static bool resume(results_folder *folder, GError **error) {
+    sweep_manifest *wanted = folder->data->manifest;
+    g_autoptr(sweep_manifest) stored = folder_read_manifest(folder->path, error);
+    if (!stored || !check_same_sweep(folder->path, stored, wanted, error) ||
+        !resume_trials(folder, error))
+        return false;
+
+    /* The stored manifest stands, but for how the script now wants it drawn. */
+    json_auto_t *old_figures = json_from_texts(stored->figures);
+    json_auto_t *new_figures = json_from_texts(wanted->figures);
+    g_ptr_array_unref(stored->figures);
+    stored->figures = g_ptr_array_ref(wanted->figures);
+    manifest_free(wanted);
+    folder->data->manifest = g_steal_pointer(&stored);
+    return json_equal(old_figures, new_figures) ||
+           folder_write_manifest(folder->path, folder->data->manifest, error);
+}
+
+results_folder *folder_open(const char *path, sweep_manifest *manifest, GError **error) {
+    g_autoptr(results_folder) folder = g_new(results_folder, 1);
+    *folder =
+        (results_folder){g_strdup(path), folder_claim(path, error), .data = dataset_new(manifest)};
+    if (folder->trials_fd < 0)
+        return NULL;
+    bool ready = folder_has_manifest(path) ? resume(folder, error)
+                                           : folder_write_manifest(path, manifest, error);
+    return ready ? g_steal_pointer(&folder) : NULL;
+}
+
+void folder_close(results_folder *folder) {
+    if (!folder)
+        return;
+    if (folder->trials_fd >= 0)
+        close(folder->trials_fd);
+    dataset_free(folder->data);
+    g_free(folder->path);
+    g_free(folder);
+}
+
+const dataset *folder_dataset(const results_folder *folder) {
+    return folder->data;
+}
+
+bool folder_append(results_folder *folder, const trial_record *record, GError **error) {
+    /* A sweep that repeats until it is sure can get here, and its folder must stay readable. */
+    if (folder->trial_count == MOST_TRIALS)
+        return results_fail(error, RESULTS_ERROR_INPUT, "%s has reached the limit of %d trials",
+                            folder->path, MOST_TRIALS);
+    g_autoptr(GString) line = g_string_new(NULL);
+    trials_append_line(line, folder->data->manifest, record);
+    g_autoptr(trial_record) stored = trials_parse_line(folder->data, line->str, line->len, error);
+    if (!stored || !append_text(folder, line->str, line->len, error))
+        return false;
+    folder->trial_count++;
+    dataset_add(folder->data, g_steal_pointer(&stored));
+    return true;
+}
