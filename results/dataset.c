@@ -123,6 +123,8 @@ ratio_estimate dataset_ratio(const dataset *data, unsigned point, const dataset 
 
 ratio_estimate dataset_mean_ratio(const dataset *data, const point_pair *pairs, size_t count,
                                   metric_id metric) {
+    if (count == 1)
+        return dataset_ratio(data, pairs->point, data, pairs->base_point, metric, 1);
     g_autofree int *uses = g_new0(int, data->manifest->points->len);
     for (size_t i = 0; i < count; i++) {
         uses[dataset_original(data, pairs[i].point)]++;
@@ -138,7 +140,7 @@ ratio_estimate dataset_mean_ratio(const dataset *data, const point_pair *pairs, 
         g_ptr_array_add(samples, factor.samples);
         g_array_append_val(factors, factor);
     }
-    return statistics_product((const statistics_factor *)factors->data, factors->len, 1);
+    return statistics_product((const statistics_factor *)factors->data, factors->len);
 }
 
 bool dataset_point_measured(const dataset *data, unsigned point, metric_id metric) {

@@ -74,6 +74,8 @@ static log_moments moments_of_logs(const double *samples, size_t count) {
         mean += log(samples[i]) / (double)count;
     for (size_t i = 0; i < count; i++)
         squares += pow(log(samples[i]) - mean, 2);
+    if (count < 2)
+        return (log_moments){mean, NAN};
     double variance = fmax(squares / (double)(count - 1), pow(least_relative_deviation, 2));
     return (log_moments){mean, variance / (double)count};
 }
@@ -84,41 +86,60 @@ static double t_quantile(double freedom, size_t comparisons) {
     return gsl_cdf_tdist_Qinv(tail, freedom < 2 ? 1 : freedom);
 }
 
-ratio_estimate statistics_product(const statistics_factor *factors, size_t count,
-                                  size_t comparisons) {
-    const ratio_estimate unknown = {NAN, NAN, NAN};
-    double product = 1, centre = 0, variance = 0, spread_of_variance = 0;
-    bool has_interval = true;
-    for (const statistics_factor *factor = factors; factor < factors + count; factor++) {
-        if (factor->count == 0)
-            return unknown;
-        product *= pow(sorted_median(factor->samples, factor->count), factor->power);
-        if (factor->samples[0] <= 0)
-            return unknown;
-        has_interval &= factor->count > 1;
-        if (!has_interval)
-            continue;
-        log_moments logs = moments_of_logs(factor->samples, factor->count);
-        double own_variance = factor->power * factor->power * logs.variance_of_mean;
-        centre += factor->power * logs.mean;
-        variance += own_variance;
-        spread_of_variance += own_variance * own_variance / (double)(factor->count - 1);
-    }
-    if (count == 0 || !has_interval)
-        return (ratio_estimate){count ? product : NAN, NAN, NAN};
+/* A product of powers of independent samples. */
+typedef struct {
+    double of_medians; /* NAN unless each factor has samples, all positive */
+    double log_mean;   /* the same product of geometric means, as a logarithm */
+    double log_error;  /* its standard error; NAN unless each factor has two samples */
+    double freedom;    /* by Welch and Satterthwaite */
+} sample_product;
 
-    /* The error is that of the means, so the interval is centred on them: medians stray further.
-     * It is then stretched, if need be, to hold the ratio of medians that is shown. */
-    double freedom = variance * variance / spread_of_variance;
-    double reach = t_quantile(freedom, comparisons) * sqrt(variance);
-    return (ratio_estimate){product, fmin(product, exp(centre - reach)),
-                            fmax(product, exp(centre + reach))};
+static sample_product multiply(const statistics_factor *factors, size_t count) {
+    const sample_product unknown = {NAN, NAN, NAN, NAN};
+    sample_product product = {.of_medians = 1};
+    double variance = 0, spread_of_variance = 0;
+    for (size_t i = 0; i < count; i++) {
+        statistics_factor factor = factors[i];
+        if (factor.count == 0)
+            return unknown;
+        product.of_medians *= pow(sorted_median(factor.samples, factor.count), factor.power);
+        if (factor.samples[0] <= 0)
+            return unknown;
+        log_moments logs = moments_of_logs(factor.samples, factor.count);
+        double own_variance = factor.power * factor.power * logs.variance_of_mean;
+        product.log_mean += factor.power * logs.mean;
+        variance += own_variance;
+        spread_of_variance += own_variance * own_variance / (double)(factor.count - 1);
+    }
+    product.log_error = sqrt(variance);
+    product.freedom = variance * variance / spread_of_variance;
+    return count ? product : unknown;
 }
 
+/* Medians and means of logarithms differ a little, so the interval is stretched, if need be, to
+ * hold the ratio that is shown. */
 ratio_estimate statistics_ratio(double *other, size_t other_count, double *base, size_t base_count,
                                 size_t comparisons) {
-    statistics_factor sides[] = {{other, other_count, 1}, {base, base_count, -1}};
-    return statistics_product(sides, 2, comparisons);
+    sample_product ratio =
+        multiply((statistics_factor[]){{other, other_count, 1}, {base, base_count, -1}}, 2);
+    if (isnan(ratio.log_error))
+        return (ratio_estimate){ratio.of_medians, NAN, NAN};
+    double reach = t_quantile(ratio.freedom, comparisons) * ratio.log_error;
+    return (ratio_estimate){ratio.of_medians, fmin(ratio.of_medians, exp(ratio.log_mean - reach)),
+                            fmax(ratio.of_medians, exp(ratio.log_mean + reach))};
+}
+
+/* Over many factors the interval narrows, but that difference does not if the noise is skewed. So
+ * this one is centred on the medians, and allows for their greater scatter. */
+ratio_estimate statistics_product(const statistics_factor *factors, size_t count) {
+    const double median_error_over_mean_error = sqrt(M_PI / 2);
+    sample_product product = multiply(factors, count);
+    if (isnan(product.log_error))
+        return (ratio_estimate){product.of_medians, NAN, NAN};
+    double reach =
+        exp(t_quantile(product.freedom, 1) * product.log_error * median_error_over_mean_error);
+    return (ratio_estimate){product.of_medians, product.of_medians / reach,
+                            product.of_medians * reach};
 }
 
 bool ratio_is_clear(ratio_estimate ratio) {

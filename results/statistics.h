@@ -42,10 +42,9 @@ typedef struct {
     double power;
 } statistics_factor;
 
-/* The same for any product of powers of independent samples. A ratio has the powers 1 and -1, and
- * a geometric mean of n ratios 1/n and -1/n. */
-ratio_estimate statistics_product(const statistics_factor *factors, size_t count,
-                                  size_t comparisons);
+/* The product of the factors' medians, each to its power: a geometric mean of n ratios has the
+ * powers 1/n and -1/n. The factors must be independent. Sorts their samples. */
+ratio_estimate statistics_product(const statistics_factor *factors, size_t count);
 
 /* False means "no clear difference": the interval includes 1, or there is none. */
 bool ratio_is_clear(ratio_estimate ratio);
