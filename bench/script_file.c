@@ -4,6 +4,19 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A script pasted from a web page is spaced with no-break spaces. Returns the new length. */
+static size_t plain_spaces(char *text, size_t length) {
+    if (!g_utf8_validate_len(text, length, NULL))
+        return length;
+    size_t kept = 0;
+    for (size_t i = 0; i < length; i++) {
+        bool no_break = text[i] == '\xC2' && text[i + 1] == '\xA0';
+        text[kept++] = (char)(no_break ? ' ' : text[i]);
+        i += no_break;
+    }
+    return kept;
+}
+
 char *script_file_read(const char *path, size_t limit, size_t *length, GError **error) {
     g_autofree char *text = g_malloc(limit + 1);
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
@@ -11,11 +24,14 @@ char *script_file_read(const char *path, size_t limit, size_t *length, GError **
     int problem = !file || ferror(file) ? errno : 0;
     if (file && file != stdin)
         fclose(file);
-    if (problem)
+    if (problem) {
         bad_input(error, "cannot read %s: %s", path, g_strerror(problem));
-    else if (*length > limit)
+        return NULL;
+    }
+    if (*length > limit) {
         bad_input(error, "%s: the script is past the limit of %zu MiB", path, limit >> 20);
-    else
-        return g_steal_pointer(&text);
-    return NULL;
+        return NULL;
+    }
+    *length = plain_spaces(text, *length);
+    return g_steal_pointer(&text);
 }

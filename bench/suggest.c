@@ -41,11 +41,24 @@ char *did_you_mean(const char *typed, const char *const *names) {
     return nearest ? g_strdup_printf("; did you mean '%s'?", nearest) : g_strdup("");
 }
 
+static const char *next_letter(const char *at) {
+    while (*at == '-' || *at == '_' || *at == ' ' || *at == '\t')
+        at++;
+    return at;
+}
+
 char *word_letters(const char *word) {
     GString *letters = g_string_new(NULL);
-    for (; *word; word++) {
-        if (!strchr("-_ \t", *word))
-            g_string_append_c(letters, g_ascii_tolower(*word));
-    }
+    for (word = next_letter(word); *word; word = next_letter(word + 1))
+        g_string_append_c(letters, g_ascii_tolower(*word));
     return g_string_free(letters, FALSE);
+}
+
+bool same_word(const char *one, const char *other) {
+    for (;; one++, other++) {
+        one = next_letter(one);
+        other = next_letter(other);
+        if (!*one || g_ascii_tolower(*one) != g_ascii_tolower(*other))
+            return !*one && !*other;
+    }
 }

@@ -1,5 +1,7 @@
 #include "bench/commands/flags.h"
 
+#include "bench/settings/list.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -34,6 +36,19 @@ static GOptionEntry entry_of(const command *self, setting_id id, GStringChunk *s
     };
 }
 
+/* GLib would take the script in `--prestart study.yaml` for the switch's value. */
+static void close_switches(int argc, char **argv) {
+    for (int i = 1; i + 1 < argc && strcmp(argv[i], "--") != 0; i++) {
+        setting_id id = g_str_has_prefix(argv[i], "--") ? setting_find(argv[i]) : SETTING_COUNT;
+        if (id == SETTING_COUNT || !setting_is_switch(id))
+            continue;
+        g_autoptr(GPtrArray) values = g_ptr_array_new();
+        g_autofree char *closed = g_strconcat(argv[i], "=yes", NULL);
+        if (!list_parse(id, argv[i + 1], 1, values, NULL))
+            argv[i] = (char *)g_intern_string(closed);
+    }
+}
+
 static GOptionGroup *group_of(const char *name, const char *heading, request *given) {
     return g_option_group_new(name, heading, "Show only this group", given, NULL);
 }
@@ -54,6 +69,8 @@ request *command_parse_settings(const command *self, const GOptionEntry *flags, 
         g_ptr_array_add(groups, group);
     }
     g_ptr_array_add(groups, NULL);
+    if (most > 0)
+        close_switches(*argc, *argv);
     bool parsed = command_parse_groups(self, flags, (GOptionGroup **)groups->pdata, setting_names(),
                                        least, most, argc, argv, error);
     return parsed ? g_steal_pointer(&given) : NULL;

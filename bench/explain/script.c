@@ -42,10 +42,10 @@ typedef struct {
     GHashTable *submissions; /* from a task's name to the index of its step, which is never 0 */
 } parser;
 
-/* Returns the index of the word, in any letter case, or -1. */
+/* Returns the index of the word, however it is spelled (shutdown-now, shutdownNow), or -1. */
 static int choose(const char *what, const char *word, const char *const *names, GError **error) {
     for (int i = 0; names[i]; i++)
-        if (g_ascii_strcasecmp(word, names[i]) == 0)
+        if (same_word(word, names[i]))
             return i;
     g_autofree char *hint = did_you_mean(word, names);
     g_autofree char *all = g_strjoinv(", ", (char **)names);
@@ -197,6 +197,24 @@ static bool parse_command(parser *self, char **words, explain_step *step, GError
            (verb != VERB_POOL || take_sizes(step, &script->config, error));
 }
 
+/* In place. "core = 1, max = 2" has the same two words as "core=1 max=2". */
+static GPtrArray *split_words(char *line) {
+    char *kept = line;
+    for (const char *at = line; *at; at++) {
+        while (*at == '=' && kept > line && g_ascii_isspace(kept[-1]))
+            kept--;
+        bool after_equals = g_ascii_isspace(*at) && kept > line && kept[-1] == '=';
+        bool ends_word = *at == ',' && g_ascii_isspace(at[1]);
+        if (!after_equals && !ends_word)
+            *kept++ = *at;
+    }
+    *kept = '\0';
+    GPtrArray *words = g_ptr_array_new();
+    for (char *rest = line, *word = NULL; (word = strtok_r(NULL, " \t\f\v", &rest));)
+        g_ptr_array_add(words, word);
+    return words;
+}
+
 static bool parse_line(parser *self, int number, const char *text, size_t length, GError **error) {
     if (memchr(text, '\0', length))
         return bad_input(error, "this is not UTF-8 text; save the script as UTF-8");
@@ -210,12 +228,7 @@ static bool parse_line(parser *self, int number, const char *text, size_t length
     if (!g_utf8_validate(line, -1, NULL))
         return bad_input(error, "this is not UTF-8 text; save the script as UTF-8");
 
-    /* A script pasted from a web page is spaced with no-break spaces. */
-    for (char *space = strstr(line, "\u00A0"); space; space = strstr(space, "\u00A0"))
-        space[0] = space[1] = ' ';
-    g_autoptr(GPtrArray) words = g_ptr_array_new();
-    for (char *rest = line, *word = NULL; (word = strtok_r(NULL, " \t\f\v", &rest));)
-        g_ptr_array_add(words, word);
+    g_autoptr(GPtrArray) words = split_words(line);
     if (words->len == 0)
         return true;
     g_ptr_array_add(words, NULL);

@@ -216,10 +216,8 @@ const setting_id load_settings[LOAD_SETTING_COUNT] = {SETTING_SHAPE, SETTING_RAT
                                                       SETTING_LOG};
 
 setting_id setting_find(const char *name) {
-    g_autofree char *wanted = word_letters(name);
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
-        g_autofree char *known = word_letters(setting_table[id].name);
-        if (strcmp(wanted, known) == 0)
+        if (same_word(name, setting_table[id].name))
             return id;
     }
     return SETTING_COUNT;

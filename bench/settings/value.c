@@ -88,8 +88,8 @@ static int find_form(const value_form *forms, const char *word) {
     g_autofree char *letters = word_letters(word);
     g_autofree char *barred = g_strconcat("|", letters, "|", NULL);
     for (int i = 0; forms[i].word; i++) {
-        g_autofree char *known = word_letters(forms[i].word);
-        if (strcmp(letters, known) == 0 || (forms[i].aliases && strstr(forms[i].aliases, barred)))
+        if (same_word(word, forms[i].word) ||
+            (forms[i].aliases && strstr(forms[i].aliases, barred)))
             return strchr(letters, '|') ? -1 : i;
     }
     return -1;

@@ -156,6 +156,18 @@ static bool check_plan(const sweep_plan *plan, GError **error) {
     return true;
 }
 
+static void warn_of_stand_ins(lab *shared, const sweep_plan *plan) {
+    for (unsigned i = 0; i < plan->points->len; i++) {
+        const settings *point = &plan_point(plan, i)->point;
+        if (plan_point(plan, i)->verdict != POINT_OK || !point_lacks_quota(point))
+            continue;
+        warn("%s, so a fraction of a CPU is simulated. To measure it, start poolbench under that "
+             "quota: systemd-run --user --scope -p CPUQuota=%g%% poolbench ...",
+             lab_obstacle(shared, point)->message, 100 * settings_number(point, SETTING_CPUS));
+        return;
+    }
+}
+
 sweep_plan *sweep_plan_new(lab *shared, GPtrArray *cases, GError **error) {
     g_autoptr(sweep_plan) plan = g_new0(sweep_plan, 1);
     plan->cases = g_ptr_array_ref(cases);
@@ -175,7 +187,10 @@ sweep_plan *sweep_plan_new(lab *shared, GPtrArray *cases, GError **error) {
     }
     if (!settings_on(&plan->whole, SETTING_MEASURE_ALL))
         find_equal_points(plan);
-    return check_plan(plan, error) ? g_steal_pointer(&plan) : NULL;
+    if (!check_plan(plan, error))
+        return NULL;
+    warn_of_stand_ins(shared, plan);
+    return g_steal_pointer(&plan);
 }
 
 void sweep_plan_free(sweep_plan *plan) {

@@ -103,19 +103,24 @@ static bool check_pool(const settings *point, GError **error) {
 
 /* Turns to the simulator where a fraction of a CPU cannot be had. */
 static bool check_machine(lab *shared, settings *point, GError **error) {
-    const GError *reason = lab_obstacle(shared, point);
-    if (!reason)
+    const GError *obstacle = lab_obstacle(shared, point);
+    if (!obstacle)
         return true;
-    if (!g_error_matches(reason, WORKLOAD_ERROR, WORKLOAD_ERROR_NO_QUOTA))
-        return bad_input(error, "%s", reason->message);
+    if (!g_error_matches(obstacle, WORKLOAD_ERROR, WORKLOAD_ERROR_NO_QUOTA))
+        return bad_input(error, "%s", obstacle->message);
     point->values[SETTING_SIMULATE] = value_of_form(SETTING_SIMULATE, FORM_YES, NULL);
-    return true;
+    point->given[SETTING_SIMULATE] = false;
+    g_autoptr(GError) refusal = NULL;
+    /* What follows a semicolon is the simulator's advice to use a real run. */
+    return pool_simulator->check(point, &refusal) ||
+           bad_input(error, "cpus: %s; nor can the simulator stand in (%.*s)", obstacle->message,
+                     (int)strcspn(refusal->message, ";"), refusal->message);
 }
 
 static bool check_backend(const settings *point, GError **error) {
     const pool_kind *backend = pool_backend(point);
     if (backend == pool_simulator)
-        return !backend->check || backend->check(point, error);
+        return backend->check(point, error);
     if (!pool_is_built(backend))
         return bad_input(error, "pool: %s is not in this build; install %s and build again",
                          backend->name, backend->package);
@@ -136,6 +141,10 @@ point_verdict point_resolve(lab *shared, settings *point, GError **error) {
     if (!settings_on(point, SETTING_SIMULATE) && !check_real_time(shared, point, error))
         return POINT_BAD_INPUT;
     return check_backend(point, error) ? POINT_OK : POINT_UNAVAILABLE;
+}
+
+bool point_lacks_quota(const settings *point) {
+    return settings_on(point, SETTING_SIMULATE) && !point->given[SETTING_SIMULATE];
 }
 
 /* These only name other settings, which the point holds too. */

@@ -15,6 +15,9 @@ typedef enum {
  * POINT_OK sets `error` as bad input, with a message that starts with the setting at fault. */
 point_verdict point_resolve(lab *shared, settings *point, GError **error);
 
+/* Whether point_resolve turned to the simulator because the point's quota cannot be set here. */
+bool point_lacks_quota(const settings *point);
+
 /* For a GHashTable of points, in which those that differ only in idle settings are equal. */
 unsigned point_hash(const void *point);
 int point_equal(const void *one, const void *other);

@@ -24,6 +24,10 @@ static bool has_late_generator(const dataset *data, unsigned point) {
     return dataset_outcome(data, point).late_generator;
 }
 
+static bool has_no_task(const dataset *data, unsigned point) {
+    return dataset_estimate(data, point, METRIC_OFFERED).median == 0;
+}
+
 static bool has_steal(const dataset *data, unsigned point) {
     return dataset_estimate(data, point, METRIC_STEAL_SHARE).median > notable_steal;
 }
@@ -46,6 +50,7 @@ static const struct {
      "Close other programs, or raise repeat or duration."},
     {has_late_generator, "The load generator ran late",
      "Latency includes its delay; add producers or lower the rate to remove it."},
+    {has_no_task, "No task arrived after the warm-up", "Raise duration."},
     {has_steal, "The hypervisor took over 2% of the CPU time", "Use a dedicated machine."},
     {was_throttled, "The CPU quota throttled the trials", "Raise the quota, or use fewer threads."},
 };

@@ -88,6 +88,16 @@ static void layout_and_letter_case_change_nothing(void **state) {
     assert_contains(result->out, "\nfinish a -> ok | RUNNING pool=1 active=0");
 }
 
+static void words_may_be_spelled_as_in_code(void **state) {
+    (void)state;
+    write_file("s", "pool core = 1, max =1, queue= synchronous reject=CALLER_RUNS\n"
+                    "execute a\nexecute b\nshutdownNow\n");
+    g_autoptr(finished) result = poolbench(0, "explain s");
+    assert_contains(result->out, "pool core=1 max=1 queue=synchronous reject=CALLER_RUNS -> ok");
+    assert_contains(result->out, "execute b -> caller-ran");
+    assert_contains(result->out, "shutdownNow -> - | TERMINATED");
+}
+
 static void unfinished_tasks_do_not_hang_it(void **state) {
     (void)state;
     write_file("s", SMALL_POOL "execute a stubborn\nexecute b\nfail b\nfinish a\nfinish a\n"
@@ -142,6 +152,7 @@ int main(void) {
         scratch_test(command_prints_a_transcript_back),
         scratch_test(flags_choose_the_insides),
         scratch_test(layout_and_letter_case_change_nothing),
+        scratch_test(words_may_be_spelled_as_in_code),
         scratch_test(unfinished_tasks_do_not_hang_it),
         scratch_test(bad_scripts_name_their_line),
     };

@@ -111,6 +111,20 @@ static void skips_and_merges_points(void **state) {
     assert_counts("cpus: 1, 8000", 0, 1, 0);
 }
 
+static void a_quota_that_cannot_be_set_is_simulated(void **state) {
+    (void)state;
+    g_autoptr(lab) bare = lab_open(NULL);
+    g_free(bare->host->root);
+    bare->host->root = g_strdup("/dev/null"); /* no cgroups below it */
+    const char *script = "cpus: 0.25\nshape: flood, burst\n";
+    g_autoptr(GPtrArray) cases = script_parse("s.yaml", script, strlen(script), NULL);
+    g_autoptr(sweep_plan) plan = sweep_plan_new(bare, cases, NULL);
+    assert_int_equal(plan_point(plan, 0)->verdict, POINT_OK);
+    assert_true(point_lacks_quota(&plan_point(plan, 0)->point));
+    assert_contains(plan_point(plan, 1)->reason, "cpus: a CPU quota cannot be set here");
+    assert_null(strstr(plan_point(plan, 1)->reason, "use run"));
+}
+
 static trial_forecast forecast_of(const char *more) {
     g_autofree char *script =
         g_strconcat("core: 1\nmax: 100\nblock: 10ms\nduration: 3s\nwarmup: 0\n", more, NULL);
@@ -173,6 +187,7 @@ int main(void) {
         cmocka_unit_test(downstream_holds_the_blocked_time_unless_it_has_its_own),
         cmocka_unit_test(compared_pools_share_seeds_and_repeats_do_not),
         cmocka_unit_test(skips_and_merges_points),
+        cmocka_unit_test(a_quota_that_cannot_be_set_is_simulated),
         cmocka_unit_test(a_pool_whose_queue_never_fills_is_given_time_to_drain),
         cmocka_unit_test(names_the_line_and_the_cause),
     };

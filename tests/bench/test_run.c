@@ -76,6 +76,22 @@ static void a_missed_target_fails(void **state) {
     assert_fails(0, BRIEF "--clients 1 --block 2ms --slo p50=1h", "");
 }
 
+/* Which of the two depends on who runs the tests, and where. */
+static void a_fraction_of_a_cpu_is_a_quota_or_says_why_not(void **state) {
+    (void)state;
+    g_autoptr(finished) ended = poolbench(0, BRIEF "--cpus 250m --rate 500/s --json");
+    json_auto_t *run = json_loads(ended->out, 0, NULL);
+    if (json_is_true(json_at(run, "simulated")))
+        assert_contains(ended->err, "a CPU quota cannot be set here");
+    else
+        assert_true(number_at(run, "in_force.quota_cpus") == 0.25);
+}
+
+static void a_run_without_a_task_says_so(void **state) {
+    (void)state;
+    assert_fails(0, BRIEF "--rate 1/s --arrival even --warmup 1ms", "No task arrived");
+}
+
 static void a_long_run_says_so_first(void **state) {
     (void)state;
     assert_fails(1, "run --core 2 --rate 1/s --block 24h --duration 1h --time-limit 100ms",
@@ -163,6 +179,8 @@ int main(void) {
         scratch_test(records_the_allocator_in_force),
         scratch_test(replays_a_log_once_and_whole),
         scratch_test(a_missed_target_fails),
+        scratch_test(a_fraction_of_a_cpu_is_a_quota_or_says_why_not),
+        scratch_test(a_run_without_a_task_says_so),
         scratch_test(a_long_run_says_so_first),
         scratch_test(a_trial_that_goes_wrong_gives_its_cause),
         scratch_test(a_refused_thread_is_no_rejection),

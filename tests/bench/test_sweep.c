@@ -30,7 +30,8 @@ static void assert_says(int status, const char *arguments, const char *message) 
 
 static void runs_a_script_with_flags_over_it(void **state) {
     (void)state;
-    write_file("s.yaml", "core: 1, 2, 4\nmax: 2\nrepeat: 9\n");
+    write_file("s.yaml", "core: 1, 2, 4\nmax:\u00A0"
+                         "2\nrepeat: 9\n");
     assert_says(0, BRIEF "s.yaml --repeat 2", "1 impossible point skipped");
     assert_column("out/s", "repeat", "0 0 1 1 ");
     g_autoptr(finished) files = shell("cd out/s; ls summary.csv report.html plots/*.svg");
@@ -152,6 +153,15 @@ static void slurm_gets_no_script_that_would_fail_on_the_nodes(void **state) {
     assert_says(2, "sweep --core 1,2 --figures pie --slurm 2 --dry-run", "pie");
 }
 
+static void a_switch_may_stand_before_the_script(void **state) {
+    (void)state;
+    write_file("s.yaml", "capacity: unbounded\ncore: 1\nmax: 1, 2\n");
+    json_auto_t *bare = poolbench_json("sweep -n --json --measure-all s.yaml");
+    json_auto_t *valued = poolbench_json("sweep -n --json --measure-all no s.yaml");
+    assert_int_equal(number_at(bare, "points"), 2);
+    assert_int_equal(number_at(valued, "points"), 1);
+}
+
 static void a_script_names_its_folder(void **state) {
     (void)state;
     write_file("cpus-1.5.yaml", "repeat: 1\n");
@@ -185,6 +195,7 @@ int main(void) {
         scratch_test(repeats_until_narrow_or_capped),
         scratch_test(parts_share_the_trials_and_keep_rivals_together),
         scratch_test(slurm_gets_no_script_that_would_fail_on_the_nodes),
+        scratch_test(a_switch_may_stand_before_the_script),
         scratch_test(a_script_names_its_folder),
         scratch_test(every_shipped_sweep_plans),
     };

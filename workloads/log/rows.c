@@ -35,8 +35,10 @@ static bool bad_cell(const reader *self, role which, GError **error, const char 
     size_t index = self->header->columns[which].index;
     g_autofree char *name = table_excerpt(self->header->names[index]);
     g_autofree char *value = table_excerpt(cell_text(self, which));
-    return workload_refuse(error, "line %zu, column %zu (%s): '%s' %s", self->row->line, index + 1,
-                           name, value, *value ? problem : "is empty");
+    g_autofree char *finding =
+        *value ? g_strdup_printf("'%s' %s", value, problem) : g_strdup("the cell is empty");
+    return workload_refuse(error, "line %zu, column %zu (%s): %s", self->row->line, index + 1, name,
+                           finding);
 }
 
 static bool no_unit(const reader *self, role which, GError **error) {

@@ -183,7 +183,7 @@ static void what_cannot_be_read_is_named(void **state) {
         {"arrivals\n5\n", "no column of arrivals"},
         {"t\n\narrival_s,n,cpu_ms\n0,\"a\nb\",1\n1,c,fast\n",
          "line 6, column 3 (cpu_ms): 'fast' is not a number"},
-        {"arrival_s,cpu_ms\n0,\n", "line 2, column 2 (cpu_ms): '' is empty"},
+        {"arrival_s,cpu_ms\n0,\n", "line 2, column 2 (cpu_ms): the cell is empty"},
         {"arrival_s,cpu_ms\n0,-1\n", "is negative"},
         {"arrival_s,cpu_ms\n0,1.2.3\n", "not a number"},
         {"arrival_s,cpu_s\n0,1e9\n", "limit of 7 days"},
