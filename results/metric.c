@@ -2,11 +2,17 @@
 
 #include <glib.h>
 
+const time_statistic time_statistics[TIME_STATISTIC_COUNT] = {
+    {"mean", 0}, {"p50", 50}, {"p90", 90}, {"p95", 95}, {"p99", 99}, {"p99.9", 99.9}, {"max", 100},
+};
+
 #define TIMES(GROUP, name, alias, label)                                                           \
     [METRIC_##GROUP##_MEAN] = {name ".mean", alias "mean", "mean " label, "ns", BETTER_LOWER},     \
     [METRIC_##GROUP##_P50] = {name ".p50", alias "p50", "p50 " label, "ns", BETTER_LOWER},         \
     [METRIC_##GROUP##_P90] = {name ".p90", alias "p90", "p90 " label, "ns", BETTER_LOWER},         \
+    [METRIC_##GROUP##_P95] = {name ".p95", alias "p95", "p95 " label, "ns", BETTER_LOWER},         \
     [METRIC_##GROUP##_P99] = {name ".p99", alias "p99", "p99 " label, "ns", BETTER_LOWER},         \
+    [METRIC_##GROUP##_P999] = {name ".p999", alias "p99.9", "p99.9 " label, "ns", BETTER_LOWER},   \
     [METRIC_##GROUP##_MAX] = {name ".max", alias "worst", "worst " label, "ns", BETTER_LOWER}
 
 const metric_info metric_table[METRIC_COUNT] = {

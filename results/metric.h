@@ -21,21 +21,27 @@ typedef enum {
     METRIC_LARGEST_QUEUE,
     METRIC_CPU_PER_TASK,
 
-    /* Three groups in one order, each filled by record_set_times(). */
+    /* Three groups in the order of time_statistics, each filled by record_set_times(). */
     METRIC_LATENCY_MEAN,
     METRIC_LATENCY_P50,
     METRIC_LATENCY_P90,
+    METRIC_LATENCY_P95,
     METRIC_LATENCY_P99,
+    METRIC_LATENCY_P999,
     METRIC_LATENCY_MAX,
     METRIC_QUEUE_WAIT_MEAN,
     METRIC_QUEUE_WAIT_P50,
     METRIC_QUEUE_WAIT_P90,
+    METRIC_QUEUE_WAIT_P95,
     METRIC_QUEUE_WAIT_P99,
+    METRIC_QUEUE_WAIT_P999,
     METRIC_QUEUE_WAIT_MAX,
     METRIC_SERVICE_MEAN,
     METRIC_SERVICE_P50,
     METRIC_SERVICE_P90,
+    METRIC_SERVICE_P95,
     METRIC_SERVICE_P99,
+    METRIC_SERVICE_P999,
     METRIC_SERVICE_MAX,
 
     METRIC_GENERATOR_LAG, /* p99 of how long after it was due a task was offered */
@@ -70,6 +76,15 @@ extern const metric_info metric_table[METRIC_COUNT];
 enum { HEADLINE_COUNT = 3 };
 extern const metric_id headline_metrics[HEADLINE_COUNT];
 bool metric_is_headline(metric_id metric);
+
+/* The members of a group of times. */
+typedef struct {
+    const char *name;
+    double percentile; /* 0 for the mean */
+} time_statistic;
+
+enum { TIME_STATISTIC_COUNT = METRIC_QUEUE_WAIT_MEAN - METRIC_LATENCY_MEAN };
+extern const time_statistic time_statistics[TIME_STATISTIC_COUNT];
 
 /* Finds a metric by its name or alias, in any letter case. */
 bool metric_find(const char *name, metric_id *found);

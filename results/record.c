@@ -46,10 +46,10 @@ void record_set_books(trial_record *record, uint64_t offered, uint64_t completed
 }
 
 void record_set_times(trial_record *record, metric_id mean, const histogram *times_ns) {
-    static const double percentiles[] = {50, 90, 99, 100};
     record->values[mean] = round(histogram_mean(times_ns));
-    for (size_t i = 0; i < G_N_ELEMENTS(percentiles); i++)
-        record->values[mean + 1 + i] = round(histogram_percentile(times_ns, percentiles[i]));
+    for (int i = 1; i < TIME_STATISTIC_COUNT; i++)
+        record->values[mean + i] =
+            round(histogram_percentile(times_ns, time_statistics[i].percentile));
     if (mean != METRIC_LATENCY_MEAN)
         return;
     for (int i = 0; i < CURVE_POINTS; i++) {

@@ -62,8 +62,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(trial_record, record_free)
 void record_set_books(trial_record *record, uint64_t offered, uint64_t completed, uint64_t rejected,
                       uint64_t dropped);
 
-/* Sets mean, p50, p90, p99 and max of the group that starts at `mean`: METRIC_LATENCY_MEAN (which
- * also sets the curve), METRIC_QUEUE_WAIT_MEAN or METRIC_SERVICE_MEAN. */
+/* Sets the group of times that starts at `mean`: METRIC_LATENCY_MEAN (which also sets the
+ * curve), METRIC_QUEUE_WAIT_MEAN or METRIC_SERVICE_MEAN. */
 void record_set_times(trial_record *record, metric_id mean, const histogram *times_ns);
 
 void record_add_sample(trial_record *record, timeline_sample sample);

@@ -47,10 +47,11 @@ static const value_form memories[] = {
     [MEMORY_STREAM] = {"stream", "||", ":SIZE[:PER_TASK]", {AMOUNT_BYTES, AMOUNT_BYTES}, "0"},
     [MEMORY_CHASE] = {"chase", NULL, ":SIZE[:PER_TASK]", {AMOUNT_BYTES, AMOUNT_BYTES}, "0"},
     {0}};
-#define TARGET(statistic) {.word = (statistic), .usage = "=TIME", .parts = {AMOUNT_TIME}}
+/* Each names a latency of results/metric.h. */
+#define TARGET(statistic, others) {(statistic), (others), "=TIME", {AMOUNT_TIME}, NULL}
 static const value_form targets[] = {
-    [SLO_MEAN] = TARGET("mean"), [SLO_P50] = TARGET("p50"), [SLO_P90] = TARGET("p90"),
-    [SLO_P99] = TARGET("p99"), [SLO_MAX] = TARGET("max"), {0}};
+    TARGET("mean", "|avg|average|"), TARGET("p50", "|median|"), TARGET("p90", NULL),
+    TARGET("p95", NULL), TARGET("p99", NULL), TARGET("p99.9", "|p999|"), TARGET("max", NULL), {0}};
 
 const setting_group setting_groups[] = {
     {"pool", "The pool:", SETTING_CASE},
@@ -203,8 +204,8 @@ const setting_row setting_table[SETTING_COUNT] = {
     ROW(FIGURES, "figures", "Figures", "LIST", "Such as 'lines y=p99 x=core' (chosen for you)",
         .text = TEXT_PROSE),
 
-    ROW(SLO, "slo", "Latency target", "p99=TIME", "Also mean, p50, p90 or max", .forms = targets,
-        .equals_sign = true),
+    ROW(SLO, "slo", "Latency target", "p99=TIME", "Also mean, p50, p90, p95, p99.9 or max",
+        .forms = targets, .equals_sign = true),
     ROW(HEADROOM, "headroom", "Headroom", "N%", "Extra load that tune allows for",
         .fallback = "20%", .forms = shares, .most = 100),
     ROW(BUDGET, "budget", "Time budget", "TIME", "How long tune may take", .fallback = "60s",

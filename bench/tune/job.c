@@ -146,9 +146,16 @@ static request_log sample_of(const request_log *log) {
     return sample;
 }
 
+/* With no target, answers are given in p99. */
+static metric_id target_metric(const settings *whole) {
+    const char *word = setting_table[SETTING_SLO].forms[settings_form(whole, SETTING_SLO)].word;
+    for (int i = 0; whole->values[SETTING_SLO] && i < TIME_STATISTIC_COUNT; i++)
+        if (g_str_equal(word, time_statistics[i].name))
+            return METRIC_LATENCY_MEAN + i;
+    return METRIC_LATENCY_P99;
+}
+
 static bool pose_question(tune_job *job, const settings *point, GError **error) {
-    static const double percentiles[] = {
-        [SLO_MEAN] = 0, [SLO_P50] = 50, [SLO_P90] = 90, [SLO_P99] = 99, [SLO_MAX] = 100};
     if (point->values[SETTING_LOG]) {
         job->log = lab_replay(job->shared, point, error);
         if (!job->log)
@@ -156,8 +163,7 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
         job->sample = sample_of(job->log);
     }
     const bool *given = job->given.given;
-    int statistic = given[SETTING_SLO] ? settings_form(&job->whole, SETTING_SLO) : SLO_P99;
-    job->metric = METRIC_LATENCY_MEAN + statistic;
+    job->metric = target_metric(&job->whole);
     model_pool pool = model_pool_of(point);
     double room = settings_number(point, SETTING_THREAD_LIMIT) -
                   settings_number(point, SETTING_CLIENTS) - 100;
@@ -168,7 +174,7 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
         .workload = workload_of(point, job->log ? &job->sample : NULL, SEARCH_REPEAT),
         .load =
             point->values[SETTING_SHAPE] ? 1 : 1 + settings_number(&job->whole, SETTING_HEADROOM),
-        .percentile = percentiles[statistic],
+        .percentile = job_statistic(job)->percentile,
         .limit_ns = settings_number(&job->whole, SETTING_SLO),
         .pool = pool,
         .core_fixed = given[SETTING_CORE],

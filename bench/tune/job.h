@@ -49,6 +49,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tune_job, job_close)
 bool job_point(const tune_job *job, const model_pool *pool, double load, bool simulated,
                settings *point, GError **error);
 
+static inline const time_statistic *job_statistic(const tune_job *job) {
+    return &time_statistics[job->metric - METRIC_LATENCY_MEAN];
+}
+
 double job_spent_ns(const tune_job *job);
 bool job_has_time_for(const tune_job *job, unsigned runs);
 void job_show(tune_job *job, const char *doing);

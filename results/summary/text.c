@@ -73,20 +73,19 @@ static bool in_times_group(metric_id metric) {
 
 /* Each group of times is one row, with its statistics side by side. */
 static void append_times(GString *out, const dataset *data, unsigned point) {
-    static const char *const heads[] = {"mean", "p50", "p90", "p99", "max"};
     g_autoptr(columns) table = columns_new();
     columns_left(table, "");
-    for (size_t i = 0; i < G_N_ELEMENTS(heads); i++)
-        columns_right(table, heads[i]);
+    for (size_t i = 0; i < TIME_STATISTIC_COUNT; i++)
+        columns_right(table, time_statistics[i].name);
     columns_left(table, dataset_outcome(data, point).sound > 1 ? "interval of p99" : "");
     bool any = false;
-    for (metric_id mean = METRIC_LATENCY_MEAN; in_times_group(mean); mean += G_N_ELEMENTS(heads)) {
+    for (metric_id mean = METRIC_LATENCY_MEAN; in_times_group(mean); mean += TIME_STATISTIC_COUNT) {
         if (!dataset_point_measured(data, point, mean))
             continue;
         any = true;
         columns_end_row(table);
         columns_left(table, metric_table[mean].label + strlen("mean "));
-        for (size_t i = 0; i < G_N_ELEMENTS(heads); i++)
+        for (size_t i = 0; i < TIME_STATISTIC_COUNT; i++)
             columns_right(table,
                           quantity(dataset_estimate(data, point, mean + i).median, "ns").text);
         metric_id p99 = mean + METRIC_LATENCY_P99 - METRIC_LATENCY_MEAN;

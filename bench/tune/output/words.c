@@ -24,7 +24,7 @@ static const char *plural(double count) {
 }
 
 static const char *statistic(const tune_job *job) {
-    return setting_table[SETTING_SLO].forms[job->metric - METRIC_LATENCY_MEAN].word;
+    return job_statistic(job)->name;
 }
 
 static short_text target(const tune_job *job, double limit_ns) {
