@@ -59,7 +59,7 @@ static void put_advice(json_t *json, const tune_job *job, const tune_answer *ans
     json_t *paste = json_object();
     for (const paste_format *format = paste_formats; format->key; format++) {
         g_autoptr(GString) text = g_string_new(NULL);
-        format->write(text, &answer->shown->pool);
+        format->write(text, answer->shown);
         json_put(paste, format->key, json_from_text(text->str));
     }
     json_put(json, "paste", paste);

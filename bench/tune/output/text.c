@@ -53,11 +53,11 @@ static void put_table(GString *out, const tune_job *job, const tune_evidence *sh
     columns_append_to(table, out);
 }
 
-static void put_settings(GString *out, const model_pool *pool) {
+static void put_settings(GString *out, const tune_evidence *advice) {
     g_string_append_c(out, '\n');
     for (const paste_format *format = paste_formats; format->key; format++) {
         g_autoptr(GString) text = g_string_new(NULL);
-        format->write(text, pool);
+        format->write(text, advice);
         g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
         for (char **line = lines; *line; line++)
             g_string_append_printf(out, "%-*s%s\n", LABEL_WIDTH, line == lines ? format->label : "",
@@ -79,6 +79,6 @@ char *answer_text(const tune_job *job, const tune_answer *answer) {
     g_string_append_c(out, '\n');
     for (unsigned i = before_table; i < sentences->len; i++)
         put_wrapped(out, g_ptr_array_index(sentences, i));
-    put_settings(out, &answer->shown->pool);
+    put_settings(out, answer->shown);
     return g_string_free(out, FALSE);
 }

@@ -75,6 +75,37 @@ static void fixed_settings_stay_and_reach_every_format(void **state) {
     assert_contains(done->out, "Not confirmed");
 }
 
+static void pastes_the_pool_that_was_tried(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"--pool fast", ".variant = &tpe_fast}"},
+        {"--growth threads-first --counts locked",
+         "{.counts = &tpe_counts_locked, .growth = &tpe_growth_threads_first}"},
+        {"--queue linked", ".queue = TPE_QUEUE_LINKED, .capacity = 9"},
+        {"--queue linked", "new LinkedBlockingQueue<>(9)"},
+        {"--queue list", ".queue_type = &list_queue"},
+        {"--prestart --core-timeout", "allowCoreThreadTimeOut(true)"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *command =
+            g_strconcat(MODEL_ONLY "--rate 1000/s --slo p99=1s --core 1 --max 1 --capacity 9 ",
+                        cases[i][0], NULL);
+        g_autoptr(finished) done = poolbench(0, command);
+        assert_contains(done->out, cases[i][1]);
+    }
+}
+
+/* One task in 50 takes 30 ms, and the rest 1 ms. */
+static void sizes_for_the_percentile_that_is_asked(void **state) {
+    (void)state;
+#define TWO_KINDS MODEL_ONLY "--json --block bimodal:1ms:30ms:2% --rate 1000/s "
+    json_auto_t *usual = poolbench_json(TWO_KINDS "--slo p95=5ms");
+    assert_in_range(number_at(usual, "predicted.latency_ns.p95"), 1e6, 5e6);
+    json_auto_t *rare = poolbench_json(TWO_KINDS "--slo p99.9=40ms");
+    assert_in_range(number_at(rare, "predicted.latency_ns.p999"), 29e6, 40e6);
+    finished_free(poolbench(1, TWO_KINDS "--slo p99.9=5ms"));
+}
+
 static void warns_of_a_pool_that_only_outlasts_its_log(void **state) {
     (void)state;
     g_autoptr(GString) log = g_string_new("arrival_ms,duration_ms\n");
@@ -142,6 +173,8 @@ int main(void) {
         scratch_test(real_runs_overrule_the_model),
         scratch_test(says_what_it_could_not_confirm),
         scratch_test(fixed_settings_stay_and_reach_every_format),
+        scratch_test(pastes_the_pool_that_was_tried),
+        scratch_test(sizes_for_the_percentile_that_is_asked),
         scratch_test(warns_of_a_pool_that_only_outlasts_its_log),
         scratch_test(an_impossible_target_fails_with_its_bottleneck),
         scratch_test(with_no_target_it_finds_the_knee),
