@@ -48,5 +48,6 @@ static double quantile(const distribution *d, double p) {
 }
 
 int64_t distribution_quantile_ns(const distribution *d, double p) {
-    return llround(fmin(quantile(d, p), longest_ns));
+    double ns = quantile(d, p);
+    return llrint(ns < longest_ns ? ns : longest_ns);
 }

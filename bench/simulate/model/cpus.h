@@ -33,7 +33,7 @@ static inline void cpus_compute(model_cpus *cpus, struct model_thread *thread, d
 }
 
 static inline double cpus_next_done_ns(const model_cpus *cpus) {
-    double work_ns = agenda_next(&cpus->runnable) - cpus->served_ns;
+    double work_ns = cpus->runnable.next_at - cpus->served_ns;
     if (cpus->runnable.count > cpus->count)
         work_ns *= (double)cpus->runnable.count / (double)cpus->count;
     return cpus->now_ns + work_ns;

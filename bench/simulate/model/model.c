@@ -42,7 +42,7 @@ static double sample(model_world *world) {
 static void play(model_world *world) {
     double sample_ns = (double)world->start_ns;
     for (;;) {
-        double timer_ns = agenda_next(&world->timers), done_ns = cpus_next_done_ns(&world->cpus);
+        double timer_ns = world->timers.next_at, done_ns = cpus_next_done_ns(&world->cpus);
         double thread_ns = MIN(timer_ns, done_ns), next_ns = MIN(thread_ns, world->next_submit_ns);
         if (next_ns == INFINITY)
             return;
@@ -89,6 +89,7 @@ void model_run(const workload_spec *spec, const model_pool *pool, const model_ma
         .start_ns = workload_start_ns(spec) - skipped_ns,
         .end_ns = workload_end_ns(spec) - skipped_ns,
         .cpus = cpus_new(host->cpus, host->quota_cpus),
+        .timers = agenda_new(),
         .lock.free_slots = 1,
         .downstream.free_slots = spec->task.downstream_slots ? spec->task.downstream_slots : ~0U,
         .threads = g_ptr_array_new_with_free_func(g_free),
@@ -109,6 +110,6 @@ void model_run(const workload_spec *spec, const model_pool *pool, const model_ma
     backlog_clear(&world.backlog);
     g_ptr_array_unref(world.threads);
     g_free(world.clients);
-    g_free(world.timers.heap);
-    g_free(world.cpus.runnable.heap);
+    agenda_clear(&world.timers);
+    agenda_clear(&world.cpus.runnable);
 }

@@ -6,6 +6,9 @@
 #include "results/histogram.h"
 #include "workloads/driver/driver.h"
 
+/* About how long the model takes to play one task, for forecasts. */
+enum { MODEL_TASK_NS = 250 };
+
 typedef enum { MODEL_ABORT, MODEL_DISCARD, MODEL_DISCARD_OLDEST, MODEL_CALLER_RUNS } model_policy;
 
 typedef struct {
