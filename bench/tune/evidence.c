@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-enum { TWINS_WITHOUT_RUNS = 5 };
-
 /* Near saturation a small error in the costs is a large one in latency, which a few more threads
  * would cure. So one pool's runs may move the margin only this far. */
 static const double most_margin_step = 1.3;
@@ -59,7 +57,7 @@ static void add_twin(const tune_job *job, tune_evidence *evidence) {
 }
 
 void evidence_add_twins(const tune_job *job, tune_evidence *evidence) {
-    while (evidence->twins->len < (job->log ? 1 : TWINS_WITHOUT_RUNS))
+    while (evidence->twins->len < (job->log ? 1 : TUNE_SIMULATED_RUNS))
         add_twin(job, evidence);
 }
 
@@ -117,10 +115,15 @@ void evidence_correct(const tune_job *job, const tune_evidence *evidence, tune_q
 
     if (demand.held_ns[RESOURCE_THREADS] > demand.held_ns[RESOURCE_CPU]) {
         double service_ns = records_median(evidence->runs, METRIC_SERVICE_MEAN);
-        double ratio = real_over_model(evidence, host, METRIC_SERVICE_MEAN);
-        costs->extra_block.ns = fmax(costs->extra_block.ns + service_ns * (1 - 1 / ratio), 0);
+        double service_ratio = real_over_model(evidence, host, METRIC_SERVICE_MEAN);
+        costs->extra_block.ns =
+            fmax(costs->extra_block.ns + service_ns * (1 - 1 / service_ratio), 0);
     }
-    question->margin =
-        CLAMP(real_over_model(evidence, host, job->metric), question->margin / most_margin_step,
-              question->margin * most_margin_step);
+    double ratio = real_over_model(evidence, host, job->metric);
+    double gap_ns = records_median(evidence->runs, job->metric) * (1 - question->margin / ratio);
+    bool lags = ratio > question->margin * most_margin_step && gap_ns <= TUNE_MOST_LAG_NS;
+    question->lag_ns = lags ? gap_ns : 0;
+    if (!lags)
+        question->margin =
+            CLAMP(ratio, question->margin / most_margin_step, question->margin * most_margin_step);
 }

@@ -35,7 +35,7 @@ double records_median(const GPtrArray *records, metric_id metric);
 
 bool record_meets(const tune_job *job, const trial_record *record);
 
-/* Moves the model's costs toward what the runs showed, and its margin toward the rest. */
+/* Moves the model's costs toward what the runs showed, and its margin or lag toward the rest. */
 void evidence_correct(const tune_job *job, const tune_evidence *evidence, tune_question *question);
 
 #endif

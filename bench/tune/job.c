@@ -4,11 +4,13 @@
 #include "bench/simulate/translate.h"
 #include "bench/sweep/plan.h"
 #include "bench/trial/workload.h"
+#include "bench/tune/search/judge.h"
 
 #include <math.h>
 
 enum {
     USUAL_PASSES = 3,
+    USUAL_JUDGEMENTS = 30,
     TASKS_BEYOND_TO_CONFIRM = 10,
     MOST_SEARCHED_REQUESTS = 200000,
     /* No repeat of `run` has this number, so the search sees none of the seeds that check it. */
@@ -79,13 +81,10 @@ static double budget_ns(const tune_job *job) {
     return settings_number(&job->whole, SETTING_BUDGET);
 }
 
-static double task_ns(const tune_job *job) {
-    return question_demand(&job->question, 1).held_ns[RESOURCE_THREADS];
-}
-
 /* With the time that its last tasks take to finish. */
 static double whole_run_ns(const tune_job *job) {
-    return fmax(job->warmup_ns + job->run_ns + 3 * task_ns(job), job->slowest_run_ns);
+    return fmax(job->warmup_ns + job->run_ns + 3 * question_task_ns(&job->question),
+                job->slowest_run_ns);
 }
 
 bool job_has_time_for(const tune_job *job, unsigned runs) {
@@ -188,6 +187,26 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
     return model_machine_of(point, job->shared->host, &job->question.host, error);
 }
 
+/* Long bursts, a long ramp or a long `duration` put more tasks in each simulated run than the
+ * effort asks for. */
+static bool check_affordable(const tune_job *job, GError **error) {
+    const tune_question *question = &job->question;
+    g_auto(scaled_workload) judged;
+    model_pool pool = question->pool;
+    pool.max = question->most_max;
+    judge_long_workload(question, &pool, question->load, &judged);
+    double span_ns = USUAL_JUDGEMENTS * (double)judged.spec.duration_ns +
+                     TUNE_SIMULATED_RUNS * (double)question->workload.duration_ns;
+    double cost_ns = span_ns / 1e9 * question_rate_per_s(question) * question->load * MODEL_TASK_NS;
+    if (job->log || cost_ns <= fmax(budget_ns(job), 10e9))
+        return true;
+    g_autofree char *needed = amount_format(AMOUNT_TIME, rounded_up(cost_ns));
+    return bad_input(error,
+                     "budget: is too short to search a load with so many tasks in a run; give "
+                     "--budget %s, or a shorter duration or period of bursts",
+                     needed);
+}
+
 /* ---- The real runs ---- */
 
 static double real_time_ns(const tune_job *job) {
@@ -222,9 +241,11 @@ static void plan_runs(tune_job *job) {
     workload_spec *spec = &question->workload;
     bool own_length = job->given.given[SETTING_DURATION] || spec->arrival.kind == ARRIVAL_RAMP;
     if (!own_length)
-        spec->duration_ns = (int64_t)rounded_up(fmax(1e9, (double)question_least_run_ns(question)));
+        spec->duration_ns =
+            (int64_t)rounded_up(fmax(1e9, (double)question_least_run_ns(question, question->load)));
     if (!job->given.given[SETTING_WARMUP])
-        spec->warmup_ns = MAX(spec->warmup_ns, (int64_t)rounded_up(3 * task_ns(job)));
+        spec->warmup_ns =
+            MAX(spec->warmup_ns, (int64_t)rounded_up(3 * question_task_ns(&job->question)));
     job->warmup_ns = (double)spec->warmup_ns;
 
     double per_s = question_rate_per_s(question) * question->load;
@@ -275,7 +296,7 @@ tune_job *job_open(lab *shared, request *flags, GError **error) {
     else
         plan_runs(job);
     check_machine(job);
-    return g_steal_pointer(&job);
+    return check_affordable(job, error) ? g_steal_pointer(&job) : NULL;
 }
 
 void job_close(tune_job *job) {

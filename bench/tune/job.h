@@ -9,6 +9,9 @@
 #include "bench/tune/search/question.h"
 #include "results/metric.h"
 
+/* Stand in for real runs where there can be none. */
+enum { TUNE_SIMULATED_RUNS = 5 };
+
 /* Why real runs cannot confirm the answer. */
 typedef enum {
     DOUBT_NONE,

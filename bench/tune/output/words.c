@@ -57,9 +57,11 @@ short_text words_load(const tune_job *job, double load) {
 
 const char *words_bottleneck(const tune_diagnosis *diagnosis) {
     static const char *const resources[] = {"threads", "cpu", "lock", "downstream"};
-    return diagnosis->obstacle == OBSTACLE_TASK       ? "task"
-           : diagnosis->obstacle == OBSTACLE_SETTINGS ? "settings"
-                                                      : resources[diagnosis->resource];
+    static const char *const obstacles[] = {[OBSTACLE_TASK] = "task",
+                                            [OBSTACLE_SCHEDULER] = "scheduler",
+                                            [OBSTACLE_SETTINGS] = "settings"};
+    return diagnosis->obstacle == OBSTACLE_RESOURCE ? resources[diagnosis->resource]
+                                                    : obstacles[diagnosis->obstacle];
 }
 
 /* ---- What was confirmed ---- */
@@ -132,13 +134,12 @@ static char *status_of_answer(const tune_job *job, const tune_answer *answer) {
 static void explain_max(const tune_job *job, const tune_answer *answer, GString *out) {
     const tune_question *question = &job->question;
     const tune_evidence *shown = answer->shown;
-    tune_demand demand = question_demand(question, 1);
-    double per_s = question->workload.load != LOAD_CLIENTS
-                       ? question_rate_per_s(question) * question->load
-                       : records_median(shown->twins, METRIC_THROUGHPUT);
+    double task_ns = question_task_ns(question);
+    double busy = question->workload.load == LOAD_CLIENTS
+                      ? records_median(shown->twins, METRIC_THROUGHPUT) * task_ns / 1e9
+                      : question_busy_threads(question);
     g_string_append_printf(out, "A task holds a thread for %s, so %s are busy on average",
-                           time_of(demand.held_ns[RESOURCE_THREADS]).text,
-                           figure(per_s * demand.held_ns[RESOURCE_THREADS] / 1e9).text);
+                           time_of(task_ns).text, figure(busy).text);
     tune_forecast fewer = answer->one_fewer;
     if (fewer.latency_ns == 0) {
         g_string_append(out, ".");
@@ -213,14 +214,19 @@ static char *caveat_of(const tune_job *job, const tune_answer *answer) {
         g_string_append_printf(out, " The search played the log's busiest %zu requests.",
                                job->sample.count);
     const tune_question *question = &job->question;
-    double busy = question_rate_per_s(question) * question->load *
-                  question_demand(question, 1).held_ns[RESOURCE_THREADS] / 1e9;
+    double busy = question_busy_threads(question);
     if (job->log && busy > answer->shown->pool.max)
         g_string_append_printf(
             out,
             " This pool falls behind, and catches up only because the log ends. If the load "
             "lasts longer, it takes at least %.0f threads.",
             ceil(busy));
+    if (answer->shown->runs->len == 0 && question->limit_ns > 0 &&
+        question->limit_ns < 2 * TUNE_MOST_LAG_NS)
+        g_string_append_printf(
+            out,
+            " A real scheduler can add up to %s to the slowest tasks, which the model leaves out.",
+            time_of(TUNE_MOST_LAG_NS).text);
     if (job->log && job->log->count < 100)
         g_string_append_printf(out, " A log of %zu request%s says little about a service.",
                                job->log->count, plural((double)job->log->count));
@@ -268,6 +274,11 @@ static char *obstacle_of(const tune_job *job, const tune_diagnosis *found) {
     if (shortage)
         return g_steal_pointer(&shortage);
     const tune_question *question = &job->question;
+    if (found->obstacle == OBSTACLE_SCHEDULER)
+        return g_strdup_printf(
+            "The bottleneck is this machine's scheduler: in real runs it added %s to %s, which the "
+            "simulated figures below leave out. Other work on the machine makes that worse.",
+            time_of(question->lag_ns).text, statistic(job));
     return g_strdup_printf("The bottleneck is what you fixed:%s%s%s.",
                            question->core_fixed ? " --core" : "",
                            question->max_fixed ? " --max" : "",

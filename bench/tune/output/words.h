@@ -27,7 +27,7 @@ GPtrArray *words_in_order(const answer_words *words);
 /* A multiple of the user's load: "2400/s", "60 clients", "1.2x the log's speed". */
 short_text words_load(const tune_job *job, double load);
 
-/* In one word: "cpu", "lock", "downstream", "threads", "settings" or "task". */
+/* In one word: "cpu", "lock", "downstream", "threads", "settings", "scheduler" or "task". */
 const char *words_bottleneck(const tune_diagnosis *diagnosis);
 
 #endif

@@ -23,6 +23,12 @@ static double latency_alone_ns(const tune_question *question) {
     return question_latency_ns(question, times) * question->margin;
 }
 
+static bool holds_without_lag(tune_question question) {
+    bool lags = question.lag_ns > 0;
+    question.lag_ns = 0;
+    return lags && size_max(&question).feasible;
+}
+
 static bool try_nearest(tune_diagnosis *found, tune_question nearest) {
     tune_sizing sizing = size_max(&nearest);
     if (sizing.feasible) {
@@ -104,6 +110,10 @@ tune_diagnosis diagnose(const tune_question *question, const tune_sizing *closes
             found.enough_units = enough_units(looser, &found);
             try_less_load(&found, looser);
         }
+    } else if (holds_without_lag(*question)) {
+        found.obstacle = OBSTACLE_SCHEDULER;
+        try_looser_target(&found, *question,
+                          fmax(closest->forecast.latency_ns, question->limit_ns));
     } else if (try_unfixed(&found, *question, MAX(question->most_max, TUNE_MOST_THREADS))) {
         found.obstacle = OBSTACLE_SETTINGS;
     } else {

@@ -5,8 +5,9 @@
 #include "bench/tune/search/size.h"
 
 typedef enum {
-    OBSTACLE_TASK,     /* the tasks take too long even with no waiting */
-    OBSTACLE_SETTINGS, /* what the user fixed */
+    OBSTACLE_TASK,      /* the tasks take too long even with no waiting */
+    OBSTACLE_SCHEDULER, /* only the lag that real runs showed */
+    OBSTACLE_SETTINGS,  /* what the user fixed */
     OBSTACLE_RESOURCE,
 } tune_obstacle;
 

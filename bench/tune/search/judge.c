@@ -31,7 +31,8 @@ static void set_length(workload_spec *spec, double duration_ns) {
 static tune_forecast forecast_of(const tune_question *question, const model_result *result) {
     const workload_outcome *books = &result->outcome;
     return (tune_forecast){
-        .latency_ns = question_latency_ns(question, &result->latency) * question->margin,
+        .latency_ns =
+            question_latency_ns(question, &result->latency) * question->margin + question->lag_ns,
         .lost_share = (double)(books->rejected + books->dropped) / (double)MAX(books->offered, 1),
         .throughput_per_s = (double)books->completed * 1e9 / (double)MAX(books->elapsed_ns, 1),
         .overloaded = books->overloaded,
@@ -43,7 +44,7 @@ void judge_long_workload(const tune_question *question, const model_pool *pool, 
     scaled_workload_init(run, &question->workload, load);
     set_length(&run->spec,
                fmax(question->effort * LONG_RUN_TASKS * ns_per_task(question, pool, load),
-                    RUNS_IN_A_LONG_RUN * (double)question_least_run_ns(question)));
+                    RUNS_IN_A_LONG_RUN * (double)question_least_run_ns(question, load)));
 }
 
 tune_forecast judge_forecast(const tune_question *question, const model_pool *pool, double load) {
@@ -65,7 +66,7 @@ double judge_missed_runs(const tune_question *question, const model_pool *pool, 
     scaled_workload_init(&run, &question->workload, load);
     double each_ns = ns_per_task(question, pool, load);
     double longest_ns =
-        fmax(each_ns * SHORT_RUNS_TASKS / 10, (double)question_least_run_ns(question));
+        fmax(each_ns * SHORT_RUNS_TASKS / 10, (double)question_least_run_ns(question, load));
     set_length(&run.spec, fmin((double)run.spec.duration_ns, longest_ns));
     double tasks = (double)workload_end_ns(&run.spec) / each_ns;
     unsigned runs = CLAMP(question->effort * SHORT_RUNS_TASKS / tasks, LEAST_RUNS, JUDGE_MOST_RUNS),

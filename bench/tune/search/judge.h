@@ -8,7 +8,7 @@ enum { JUDGE_MOST_RUNS = 30 };
 
 /* How the pool does in the long run. */
 typedef struct {
-    double latency_ns; /* at the target's percentile, times the question's margin */
+    double latency_ns; /* at the target's percentile, with the question's margin and lag */
     double lost_share;
     double throughput_per_s;
     bool overloaded;

@@ -9,7 +9,7 @@
 enum { QUEUE_TASK_TIMES = 10, LEAST_WAIT_NS = 50000000 };
 
 model_pool knee_pool_of(const tune_question *question, unsigned max) {
-    double task_ns = question_demand(question, max).held_ns[RESOURCE_THREADS];
+    double task_ns = question_task_ns(question);
     model_pool pool = size_pool_of(question, max, fmax(QUEUE_TASK_TIMES * task_ns, LEAST_WAIT_NS));
     if (!question->capacity_fixed && question->workload.load == LOAD_CLIENTS)
         pool.capacity = MAX(pool.capacity, scaled_clients(&question->workload, question->load));

@@ -62,7 +62,7 @@ double question_drain_per_s(const tune_question *question, unsigned threads) {
     return demand_ceiling_per_s(&demand, demand_scarcest(&demand, RESOURCE_THREADS));
 }
 
-static double task_ns(const tune_question *question) {
+double question_task_ns(const tune_question *question) {
     return question_demand(question, 1).held_ns[RESOURCE_THREADS];
 }
 
@@ -74,24 +74,33 @@ double question_rate_per_s(const tune_question *question) {
                    ? (spec->arrival.rate_per_s + spec->arrival.final_rate_per_s) / 2
                    : spec->arrival.rate_per_s;
     case LOAD_LOG:
-        return (double)spec->log->count * 1e9 / fmax((double)spec->log->span_ns, task_ns(question));
+        return (double)spec->log->count * 1e9 /
+               fmax((double)spec->log->span_ns, question_task_ns(question));
     case LOAD_CLIENTS:
-        return fmin(spec->clients * 1e9 / (distribution_mean_ns(&spec->think) + task_ns(question)),
+        return fmin(spec->clients * 1e9 /
+                        (distribution_mean_ns(&spec->think) + question_task_ns(question)),
                     question_drain_per_s(question, spec->clients));
     default:
         return question_drain_per_s(question, question->most_max);
     }
 }
 
+double question_busy_threads(const tune_question *question) {
+    return question_rate_per_s(question) * question->load * question_task_ns(question) / 1e9;
+}
+
 double question_tasks_for(const tune_question *question, double beyond) {
     return beyond * 100 / (100 - CLAMP(question->percentile, 90, 99.9));
 }
 
-int64_t question_least_run_ns(const tune_question *question) {
+int64_t question_least_run_ns(const tune_question *question, double load) {
     const arrival_spec *arrivals = &question->workload.arrival;
-    double tasks = question_tasks_for(question, TASKS_BEYOND_IN_A_RUN);
-    double run_ns = fmax(tasks * 1e9 / (question_rate_per_s(question) * question->load),
-                         TASK_TIMES_IN_A_RUN * task_ns(question));
+    double gap_ns = 1e9 / (question_rate_per_s(question) * load);
+    /* A load far beyond the largest pool shows itself before its first task ends. */
+    double task_ns =
+        fmin(question_task_ns(question), 2 * MAX(question->most_max, TUNE_MOST_THREADS) * gap_ns);
+    double run_ns = fmax(question_tasks_for(question, TASKS_BEYOND_IN_A_RUN) * gap_ns,
+                         TASK_TIMES_IN_A_RUN * task_ns);
     if (question->workload.load == LOAD_RATE && arrivals->kind == ARRIVAL_BURSTS)
         run_ns = fmax(ceil(run_ns / arrivals->period_ns), BURSTS_IN_A_RUN) * arrivals->period_ns;
     return (int64_t)fmin(run_ns, 1e16);

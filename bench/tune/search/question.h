@@ -7,6 +7,9 @@
 /* The share of tasks that a pool may refuse or drop. */
 #define TUNE_MOST_LOST 0.001
 
+/* A scheduler evens out its CPUs within about this time, so it explains no more lag. */
+#define TUNE_MOST_LAG_NS 2e6
+
 /* The largest pool that is considered, unless the user fixes a larger one. */
 enum { TUNE_MOST_THREADS = 4000 };
 
@@ -22,7 +25,9 @@ typedef struct {
     size_t least_capacity;
 
     model_machine host;
-    double margin; /* real latency over the model's, beyond what the host's costs explain */
+    /* Real latency, beyond what the host's costs explain, is the model's times `margin` plus
+     * `lag_ns`: the time for which a scheduler leaves a thread waiting beside an idle CPU. */
+    double margin, lag_ns;
     double effort; /* from 0 to 1: scales how many tasks each judgement simulates */
 } tune_question;
 
@@ -49,11 +54,17 @@ double question_drain_per_s(const tune_question *question, unsigned threads);
 /* Mean arrivals a second at the user's own load; for clients and a flood, the most there can be. */
 double question_rate_per_s(const tune_question *question);
 
+/* The mean time for which a task holds its thread, if it waits for nothing else. */
+double question_task_ns(const tune_question *question);
+
+/* By Little's law, the threads that are busy on average at the load to size for. */
+double question_busy_threads(const tune_question *question);
+
 /* The tasks that put `beyond` of them past the target's percentile. */
 double question_tasks_for(const tune_question *question, double beyond);
 
-/* The shortest run that shows how the pool behaves. */
-int64_t question_least_run_ns(const tune_question *question);
+/* The shortest run that shows how the pool behaves at a multiple of the user's load. */
+int64_t question_least_run_ns(const tune_question *question, double load);
 
 double question_latency_ns(const tune_question *question, const histogram *latency);
 

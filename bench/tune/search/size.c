@@ -54,15 +54,9 @@ static tune_sizing try_max(const tune_question *question, unsigned max, double t
     }
 }
 
-/* By Little's law, the threads that are busy on average. */
-static double busy_threads(const tune_question *question) {
-    return question_rate_per_s(question) * question->load *
-           question_demand(question, 1).held_ns[RESOURCE_THREADS] / 1e9;
-}
-
 static unsigned least_possible(const tune_question *question) {
     bool steady = question->workload.load == LOAD_RATE;
-    double least = steady ? floor(busy_threads(question) / most_busy) + 1 : 1;
+    double least = steady ? floor(question_busy_threads(question) / most_busy) + 1 : 1;
     return CLAMP(least, question->least_max, question->most_max);
 }
 
@@ -71,7 +65,8 @@ static unsigned least_possible(const tune_question *question) {
  * size that did not hold. */
 static tune_sizing climb(const tune_question *question, double tolerated, unsigned *failed) {
     unsigned max = least_possible(question);
-    unsigned step = MAX(1, (unsigned)fmin(busy_threads(question), question->most_max) / 16);
+    unsigned step =
+        MAX(1, (unsigned)fmin(question_busy_threads(question), question->most_max) / 16);
     tune_sizing closest = {0};
     *failed = max - 1;
     for (int flat = 0;; step *= 2) {
@@ -84,7 +79,7 @@ static tune_sizing climb(const tune_question *question, double tolerated, unsign
         flat = closer ? 0 : flat + 1;
         *failed = max;
         if (max == question->most_max ||
-            (flat >= FLAT_RUNGS_TO_STOP && max >= 2 * busy_threads(question) + 4))
+            (flat >= FLAT_RUNGS_TO_STOP && max >= 2 * question_busy_threads(question) + 4))
             return closest;
         max = MIN(max + step, question->most_max);
     }
@@ -124,11 +119,11 @@ static model_pool with_core(const tune_question *question, model_pool pool, unsi
  * threads can carry: the queue stays nearly full, and empties slowly. */
 static bool core_holds(const tune_question *question, const tune_sizing *sizing, unsigned core) {
     model_pool pool = with_core(question, sizing->pool, core);
-    bool queue_fills = !pool.threads_first && core * most_busy < busy_threads(question);
+    bool queue_fills = !pool.threads_first && core * most_busy < question_busy_threads(question);
     double full_wait_ns = (double)pool.capacity * 1e9 / question_drain_per_s(question, core);
     if (queue_fills && full_wait_ns >= question->limit_ns)
         return false;
-    double core_load = question->load * core / busy_threads(question);
+    double core_load = question->load * core / question_busy_threads(question);
     double loads[] = {question->load, core_load, 0.85 * core_load, 0.7 * core_load, 1};
     for (size_t i = 0; i < G_N_ELEMENTS(loads); i++) {
         if (i > 0 && (loads[i] >= question->load || pool.threads_first))

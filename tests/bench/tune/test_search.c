@@ -132,6 +132,16 @@ static void names_what_makes_a_target_impossible(void **state) {
     assert_int_equal(diagnosis_of(few).obstacle, OBSTACLE_SETTINGS);
 }
 
+static void a_target_that_only_lag_defeats_is_the_schedulers_fault(void **state) {
+    (void)state;
+    tune_question question = ask(1000, (task_spec){.cpu.ns = 0.1 * MS}, 0.5 * MS);
+    assert_true(size(&question).feasible);
+    question.lag_ns = 1 * MS;
+    tune_diagnosis found = diagnosis_of(question);
+    assert_int_equal(found.obstacle, OBSTACLE_SCHEDULER);
+    assert_in_range(found.nearest.limit_ns, 1.1 * MS, 1.5 * MS);
+}
+
 static void the_knee_is_where_the_scarcest_resource_fills(void **state) {
     (void)state;
     task_spec task = {.downstream_slots = 20, .downstream.ns = 2 * MS, .block.ns = 2 * MS};
@@ -164,6 +174,7 @@ int main(void) {
         cmocka_unit_test(a_large_fixed_max_gets_a_queue_that_suits_its_core),
         cmocka_unit_test(with_no_queue_refusals_decide),
         cmocka_unit_test(names_what_makes_a_target_impossible),
+        cmocka_unit_test(a_target_that_only_lag_defeats_is_the_schedulers_fault),
         cmocka_unit_test(the_knee_is_where_the_scarcest_resource_fills),
         cmocka_unit_test(the_scalability_law_is_recovered_from_its_own_curve),
     };

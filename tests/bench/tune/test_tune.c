@@ -160,6 +160,7 @@ static void refuses_what_it_cannot_size(void **state) {
         {"tune --rate 1/s --capacity unbounded", "bounded"},
         {"tune --rate 1/s --pool thread-per-task", "no max"},
         {"tune --rate 1/s --core 4 --max 2", "above max"},
+        {"tune --rate 9000/s --arrival bursts:1h:24h --slo p99=1s", "give --budget"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(finished) done = poolbench(2, cases[i][0]);
