@@ -40,7 +40,11 @@ int generate_priority(const workload_spec *spec, uint64_t number) {
 }
 
 int64_t generate_think_ns(const workload_spec *spec, uint64_t number) {
-    return draw(spec, THINK, &spec->think, number);
+    int64_t think_ns = draw(spec, THINK, &spec->think, number);
+    /* Clients that all think equally long would otherwise arrive as one herd, again and again. */
+    if (spec->think.kind == DISTRIBUTION_CONSTANT && number < spec->clients)
+        return (int64_t)((double)think_ns * (double)number / spec->clients);
+    return think_ns;
 }
 
 /* Every kind of arrival is a process of rate 1, seen on a clock that runs at the wanted rate.
@@ -85,7 +89,10 @@ static double next_time_ns(arrival_stream *stream) {
 }
 
 arrival_stream arrival_stream_of(const workload_spec *spec) {
-    return (arrival_stream){.spec = spec, .end_ns = workload_end_ns(spec)};
+    arrival_stream stream = {.spec = spec, .end_ns = workload_end_ns(spec)};
+    if (spec->load == LOAD_RATE)
+        stream.next_due_ns = next_time_ns(&stream);
+    return stream;
 }
 
 bool arrival_stream_next(arrival_stream *stream, arrival *next) {
@@ -93,13 +100,13 @@ bool arrival_stream_next(arrival_stream *stream, arrival *next) {
     if (spec->load == LOAD_LOG) {
         if (stream->next_number == spec->log->count)
             return false;
-        next->due_ns = spec->log->requests[stream->next_number].arrival_ns;
-    } else {
-        double due_ns = next_time_ns(stream);
-        if (!(due_ns < (double)stream->end_ns))
-            return false;
-        next->due_ns = (int64_t)due_ns;
+        *next = (arrival){stream->next_number, spec->log->requests[stream->next_number].arrival_ns};
+        stream->next_number++;
+        return true;
     }
-    next->number = stream->next_number++;
+    if (!(stream->next_due_ns < (double)stream->end_ns))
+        return false;
+    *next = (arrival){stream->next_number++, (int64_t)stream->next_due_ns};
+    stream->next_due_ns = next_time_ns(stream);
     return true;
 }

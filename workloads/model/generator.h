@@ -31,7 +31,9 @@ typedef struct {
     const workload_spec *spec;
     int64_t end_ns;
     uint64_t next_number;
-    double expected; /* how many arrivals the rate predicts by the time of the latest one */
+    /* When that one is due. Worked out a call ahead, so that no caller waits for the logarithm. */
+    double next_due_ns;
+    double expected; /* how many arrivals the rate predicts by then */
 } arrival_stream;
 
 arrival_stream arrival_stream_of(const workload_spec *spec);

@@ -135,6 +135,13 @@ static void assert_blames(workload_spec spec, const char *setting) {
     assert_true(g_str_has_prefix(error->message, setting));
 }
 
+static void clients_that_think_alike_start_evenly_apart(void **state) {
+    (void)state;
+    workload_spec spec = {.load = LOAD_CLIENTS, .clients = 4, .think.ns = 100 * MS};
+    for (uint64_t n = 0; n < 8; n++)
+        assert_int_equal(generate_think_ns(&spec, n), MIN(n, 4) * 25 * MS);
+}
+
 static void a_bad_spec_names_its_setting(void **state) {
     (void)state;
     assert_blames((workload_spec){.load = LOAD_RATE}, "rate:");
@@ -180,6 +187,7 @@ int main(void) {
         cmocka_unit_test(ramps_move_linearly_after_the_warmup),
         cmocka_unit_test(a_log_gives_arrivals_and_the_costs_it_has),
         cmocka_unit_test(priorities_are_drawn_evenly),
+        cmocka_unit_test(clients_that_think_alike_start_evenly_apart),
         cmocka_unit_test(a_bad_spec_names_its_setting),
         cmocka_unit_test(a_growing_backlog_is_told_even_after_a_long_drain),
     };
