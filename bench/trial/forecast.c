@@ -2,13 +2,14 @@
 #include "bench/trial/forecast.h"
 
 #include "bench/pools/pool.h"
+#include "bench/simulate/model/model.h"
 #include "bench/trial/workload.h"
 
 #include <math.h>
 
 static const double process_ns = 15e6;
 static const double dispatch_ns = 100;
-static const double simulated_task_ns = 300;
+
 /* The automatic limit is this many times the forecast, plus a grace for a slow start. */
 static const double limit_factor = 5, limit_grace_ns = 10e9;
 
@@ -110,7 +111,7 @@ trial_forecast forecast_trial(lab *shared, const settings *point) {
         slowest += by_core_ns;
     if (settings_on(point, SETTING_SIMULATE)) {
         drain = 0;
-        likely = arrivals * simulated_task_ns;
+        likely = arrivals * MODEL_TASK_NS;
         slowest = 10 * likely;
     }
     double limit = settings_number(point, SETTING_TIME_LIMIT);
