@@ -62,12 +62,12 @@ void evidence_add_twins(const tune_job *job, tune_evidence *evidence) {
 }
 
 bool evidence_add_run(tune_job *job, tune_evidence *evidence, GError **error) {
-    g_autofree char *doing =
-        g_strdup_printf("real run %u, with max %u", evidence->runs->len + 1, evidence->pool.max);
-    job_show(job, doing);
+    unsigned done = evidence->runs->len;
+    job->runs_left = done < job->passes_needed ? job->passes_needed - done : 1;
+    job_show(job, short_format("real run %u, with max %u", done + 1, evidence->pool.max));
     add_twin(job, evidence);
     double began_ns = job_spent_ns(job);
-    trial_record *run = trial_run(job->shared, &evidence->real_point, evidence->runs->len, error);
+    trial_record *run = trial_run(job->shared, &evidence->real_point, done, error);
     job->slowest_run_ns = fmax(job->slowest_run_ns, job_spent_ns(job) - began_ns);
     if (!run)
         return request_locate(job->flags, error);

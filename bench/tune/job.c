@@ -91,10 +91,18 @@ bool job_has_time_for(const tune_job *job, unsigned runs) {
     return job_spent_ns(job) + runs * whole_run_ns(job) <= 0.95 * budget_ns(job);
 }
 
-void job_show(tune_job *job, const char *doing) {
+static void show_progress(void *context) {
+    tune_job *job = context;
     double spent_ns = job_spent_ns(job);
-    double left_ns = fmin(job->passes_needed * whole_run_ns(job), budget_ns(job) - spent_ns);
-    progress_show(&job->bar, spent_ns / budget_ns(job), left_ns / 1e9, doing);
+    double runs_ns = job->runs_left * whole_run_ns(job) - (spent_ns - job->doing_since_ns);
+    double left_ns = fmin(runs_ns, budget_ns(job) - spent_ns);
+    progress_show(&job->bar, spent_ns / budget_ns(job), left_ns / 1e9, job->doing.text);
+}
+
+void job_show(tune_job *job, short_text doing) {
+    job->doing = doing;
+    job->doing_since_ns = job_spent_ns(job);
+    show_progress(job);
 }
 
 /* ---- The question ---- */
@@ -296,10 +304,14 @@ tune_job *job_open(lab *shared, request *flags, GError **error) {
     else
         plan_runs(job);
     check_machine(job);
+    job->runs_left = job->passes_needed;
+    shared->tick = show_progress;
+    shared->tick_context = job;
     return check_affordable(job, error) ? g_steal_pointer(&job) : NULL;
 }
 
 void job_close(tune_job *job) {
+    job->shared->tick = NULL;
     if (job->log)
         log_free(job->log);
     g_free(job->unavailable);

@@ -7,6 +7,7 @@
 #include "bench/sweep/progress.h"
 #include "bench/trial/lab.h"
 #include "bench/tune/search/question.h"
+#include "results/formats/quantity.h"
 #include "results/metric.h"
 
 /* Stand in for real runs where there can be none. */
@@ -41,6 +42,9 @@ typedef struct {
     double enough_budget_ns; /* would remove the doubt */
 
     progress bar;
+    short_text doing;
+    double doing_since_ns;
+    unsigned runs_left; /* if all goes well */
 } tune_job;
 
 /* Borrows both. NULL on bad input. */
@@ -58,6 +62,6 @@ static inline const time_statistic *job_statistic(const tune_job *job) {
 
 double job_spent_ns(const tune_job *job);
 bool job_has_time_for(const tune_job *job, unsigned runs);
-void job_show(tune_job *job, const char *doing);
+void job_show(tune_job *job, short_text doing);
 
 #endif

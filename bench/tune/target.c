@@ -52,7 +52,7 @@ static bool was_tried(const tune_answer *answer, const model_pool *pool) {
 }
 
 static tune_sizing search(tune_job *job) {
-    job_show(job, "searching in the simulator");
+    job_show(job, short_format("searching in the simulator"));
     tune_sizing sizing = size_max(&job->question);
     size_core(&job->question, &sizing);
     return sizing;
@@ -147,11 +147,16 @@ static bool show_in_model(const tune_job *job, tune_answer *answer, const model_
 }
 
 static bool give_up(tune_job *job, tune_answer *answer, const tune_rounds *state, GError **error) {
-    job_show(job, "looking for the nearest thing possible");
+    job_show(job, short_format("looking for the nearest thing possible"));
     answer->kind = ANSWER_IMPOSSIBLE;
     answer->closest = state->latest;
     answer->diagnosis = diagnose(&job->question, &state->sizing);
     const tune_diagnosis *found = &answer->diagnosis;
+    /* A much lighter load needs longer runs than were planned. */
+    if (found->nearest_sizing.feasible && !job->given.given[SETTING_DURATION] &&
+        job->question.workload.arrival.kind != ARRIVAL_RAMP)
+        job->run_ns =
+            fmax(job->run_ns, (double)question_least_run_ns(&job->question, found->nearest.load));
     return !found->nearest_sizing.feasible ||
            show_in_model(job, answer, &found->nearest_sizing.pool, found->nearest.load, error);
 }

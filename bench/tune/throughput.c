@@ -79,7 +79,7 @@ static void fit(tune_answer *answer) {
 
 bool answer_knee(tune_job *job, tune_answer *answer, GError **error) {
     static const double multiples[] = {1, 2, 0.5, 4, 0.25, 1.4, 0.75};
-    job_show(job, "searching in the simulator");
+    job_show(job, short_format("searching in the simulator"));
     unsigned knee = knee_find(&job->question).pool.max, below;
     bool real = job->doubt == DOUBT_NONE && job_has_time_for(job, 3);
     for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)

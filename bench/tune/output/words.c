@@ -75,7 +75,8 @@ static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
         return short_format("%u of %u real replay%s%s", met, runs, plural(runs),
                             on_jvm ? " on the JVM" : "");
     return short_format("%u of %u real run%s of %s%s", met, runs, plural(runs),
-                        time_of(job->run_ns).text, on_jvm ? " on the JVM" : "");
+                        time_of(settings_number(&evidence->real_point, SETTING_DURATION)).text,
+                        on_jvm ? " on the JVM" : "");
 }
 
 static char *why_unconfirmed(const tune_job *job, const tune_evidence *shown) {
