@@ -251,9 +251,9 @@ static void plan_runs(tune_job *job) {
     if (!own_length)
         spec->duration_ns =
             (int64_t)rounded_up(fmax(1e9, (double)question_least_run_ns(question, question->load)));
+    double settling_ns = 3 * question_task_ns(question) + distribution_mean_ns(&spec->think);
     if (!job->given.given[SETTING_WARMUP])
-        spec->warmup_ns =
-            MAX(spec->warmup_ns, (int64_t)rounded_up(3 * question_task_ns(&job->question)));
+        spec->warmup_ns = MAX(spec->warmup_ns, (int64_t)rounded_up(settling_ns));
     job->warmup_ns = (double)spec->warmup_ns;
 
     double per_s = question_rate_per_s(question) * question->load;

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-enum { TASKS_BEYOND_IN_A_RUN = 30, TASK_TIMES_IN_A_RUN = 20, BURSTS_IN_A_RUN = 3 };
+/* A cycle is a period of bursts, or a client's think time. */
+enum { TASKS_BEYOND_IN_A_RUN = 30, TASK_TIMES_IN_A_RUN = 20, CYCLES_IN_A_RUN = 3 };
 
 static void mean_costs(const workload_spec *spec, double *cpu_ns, double *block_ns) {
     *cpu_ns = distribution_mean_ns(&spec->task.cpu);
@@ -101,8 +102,9 @@ int64_t question_least_run_ns(const tune_question *question, double load) {
         fmin(question_task_ns(question), 2 * MAX(question->most_max, TUNE_MOST_THREADS) * gap_ns);
     double run_ns = fmax(question_tasks_for(question, TASKS_BEYOND_IN_A_RUN) * gap_ns,
                          TASK_TIMES_IN_A_RUN * task_ns);
+    run_ns = fmax(run_ns, CYCLES_IN_A_RUN * distribution_mean_ns(&question->workload.think));
     if (question->workload.load == LOAD_RATE && arrivals->kind == ARRIVAL_BURSTS)
-        run_ns = fmax(ceil(run_ns / arrivals->period_ns), BURSTS_IN_A_RUN) * arrivals->period_ns;
+        run_ns = fmax(ceil(run_ns / arrivals->period_ns), CYCLES_IN_A_RUN) * arrivals->period_ns;
     return (int64_t)fmin(run_ns, 1e16);
 }
 
