@@ -37,6 +37,9 @@ static int best_in_baseline(const dataset *data, const GArray *row, unsigned set
 
 GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setting,
                        const GArray *baseline, metric_id metric) {
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(contrast_pair));
+    if (!dataset_measured(data, metric))
+        return pairs;
     g_autoptr(GArray) given = dividing_axes(data->manifest, true);
     unsigned dividing = given->len;
     list_add(given, setting);
@@ -46,7 +49,6 @@ GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setti
             list_add(others, index_at(given, i));
     g_autoptr(GPtrArray) rows = split_points(data->manifest, points, others);
 
-    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(contrast_pair));
     for (unsigned r = 0; r < rows->len; r++) {
         const GArray *row = rows->pdata[r];
         int base = best_in_baseline(data, row, setting, baseline, metric);

@@ -78,13 +78,19 @@ GArray *levels_among(const sweep_manifest *manifest, const GArray *points, unsig
     return levels;
 }
 
+static bool varies(const sweep_manifest *manifest, const GArray *points, unsigned setting) {
+    for (unsigned i = 1; i < points->len; i++)
+        if (level_of(manifest, index_at(points, i), setting) !=
+            level_of(manifest, index_at(points, 0), setting))
+            return true;
+    return false;
+}
+
 GArray *axes_among(const sweep_manifest *manifest, const GArray *points) {
     GArray *axes = manifest_axes(manifest);
-    for (unsigned i = axes->len; i-- > 0;) {
-        g_autoptr(GArray) levels = levels_among(manifest, points, index_at(axes, i));
-        if (levels->len < 2)
+    for (unsigned i = axes->len; i-- > 0;)
+        if (!varies(manifest, points, index_at(axes, i)))
             g_array_remove_index(axes, i);
-    }
     return axes;
 }
 

@@ -197,19 +197,21 @@ bool dataset_simulated(const dataset *data) {
 typedef struct {
     const dataset *data;
     point_writer *write;
+    const void *context;
     unsigned first;
     GString *texts[POINTS_PER_BATCH];
 } point_batch;
 
-static void write_step(size_t index, void *context) {
-    point_batch *batch = context;
+static void write_step(size_t index, void *pointer) {
+    point_batch *batch = pointer;
     batch->texts[index] = g_string_new(NULL);
-    batch->write(batch->texts[index], batch->data, batch->first + index);
+    batch->write(batch->texts[index], batch->data, batch->first + index, batch->context);
 }
 
-void dataset_append_points(const dataset *data, point_writer *write, GString *out) {
+void dataset_append_points(const dataset *data, point_writer *write, const void *context,
+                           GString *out) {
     unsigned points = data->manifest->points->len;
-    for (point_batch batch = {data, write, .first = 0}; batch.first < points;
+    for (point_batch batch = {data, write, context, .first = 0}; batch.first < points;
          batch.first += POINTS_PER_BATCH) {
         unsigned count = MIN(points - batch.first, POINTS_PER_BATCH);
         parallel_for(count, POINTS_PER_THREAD, write_step, &batch);

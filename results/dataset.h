@@ -72,9 +72,10 @@ const char *dataset_status(const dataset *data, unsigned point);
 /* Whether any trial was simulated. */
 bool dataset_simulated(const dataset *data);
 
-typedef void point_writer(GString *out, const dataset *data, unsigned point);
+typedef void point_writer(GString *out, const dataset *data, unsigned point, const void *context);
 
 /* Appends what `write` gives for each point, in order. It is called from several threads. */
-void dataset_append_points(const dataset *data, point_writer *write, GString *out);
+void dataset_append_points(const dataset *data, point_writer *write, const void *context,
+                           GString *out);
 
 #endif

@@ -154,7 +154,8 @@ void trials_append_line(GString *out, const sweep_manifest *manifest, const tria
     json_append_line(out, json, JSON_COMPACT | RECORD_JSON_FLAGS);
 }
 
-static void append_point(GString *out, const dataset *data, unsigned point) {
+static void append_point(GString *out, const dataset *data, unsigned point,
+                         const void *context G_GNUC_UNUSED) {
     const GPtrArray *trials = data->trials_by_point->pdata[point];
     for (unsigned i = 0; i < trials->len; i++)
         trials_append_line(out, data->manifest, trial_at(trials, i));
@@ -162,6 +163,6 @@ static void append_point(GString *out, const dataset *data, unsigned point) {
 
 GString *trials_text(const dataset *data) {
     GString *text = g_string_new(NULL);
-    dataset_append_points(data, append_point, text);
+    dataset_append_points(data, append_point, NULL, text);
     return text;
 }

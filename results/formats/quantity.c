@@ -94,11 +94,10 @@ short_text quantity_ratio(ratio_estimate ratio) {
 }
 
 short_text quantity_plain(double value) {
+    if (fabs(value) < 1e18 && (value == floor(value) || fabs(value) >= 1e5))
+        return short_format("%lld", llrint(value));
     short_text out = {""};
     if (isfinite(value))
-        g_ascii_formatd(
-            out.text, sizeof out.text,
-            fabs(value) < 1e18 && (value == floor(value) || fabs(value) >= 1e5) ? "%.0f" : "%.6g",
-            value);
+        g_ascii_formatd(out.text, sizeof out.text, "%.6g", value);
     return out;
 }

@@ -7,8 +7,7 @@
 static const metric_id counters[] = GOOGLE_BENCHMARK_COUNTERS;
 
 /* "pool:fast/core:2" */
-static char *run_name(const sweep_manifest *manifest, unsigned point) {
-    g_autoptr(GArray) axes = manifest_axes(manifest);
+static char *run_name(const sweep_manifest *manifest, unsigned point, const GArray *axes) {
     GString *name = g_string_new(NULL);
     for (unsigned i = 0; i < axes->len; i++) {
         const char *text = manifest_value(manifest, point, index_at(axes, i))->text;
@@ -50,10 +49,10 @@ static void append_entry(GString *out, json_t *entry, const double *values) {
     json_decref(entry);
 }
 
-static void append_point(GString *out, const dataset *data, unsigned point) {
+static void append_point(GString *out, const dataset *data, unsigned point, const void *axes) {
     if (!manifest_measures(data->manifest, point))
         return;
-    g_autofree char *name = run_name(data->manifest, point);
+    g_autofree char *name = run_name(data->manifest, point, axes);
     const GPtrArray *trials = dataset_trials(data, point);
     int sound = (int)dataset_outcome(data, point).sound, index = 0;
     for (unsigned i = 0; i < trials->len; i++)
@@ -87,8 +86,9 @@ GString *google_benchmark_export(const dataset *data) {
     GString *out = g_string_new("{\"context\": ");
     json_append_line(out, context, 0);
     g_string_append(out, ",\"benchmarks\": [\n");
+    g_autoptr(GArray) axes = manifest_axes(manifest);
     size_t first_comma = out->len;
-    dataset_append_points(data, append_point, out);
+    dataset_append_points(data, append_point, axes, out);
     if (out->len > first_comma)
         out->str[first_comma] = ' ';
     return g_string_append(out, "]}\n");

@@ -37,7 +37,10 @@ static void append_header(GString *csv, const sweep_manifest *manifest, const GA
     g_string_append(csv, "notes\n");
 }
 
-static void append_row(GString *csv, const dataset *data, unsigned point, const GArray *metrics) {
+static void append_row(GString *csv, const dataset *data, unsigned point, const void *context) {
+    const GArray *metrics = context;
+    if (!manifest_measures(data->manifest, point))
+        return;
     point_outcome outcome = dataset_outcome(data, point);
     append_text_cell(csv, data->manifest->title);
     for (unsigned i = 0; i < data->manifest->settings->len; i++)
@@ -66,9 +69,7 @@ bool summary_write_files(const dataset *data, const char *folder, GError **error
 
     g_autoptr(GString) csv = g_string_new(NULL);
     append_header(csv, data->manifest, metrics);
-    for (unsigned point = 0; point < data->manifest->points->len; point++)
-        if (manifest_measures(data->manifest, point))
-            append_row(csv, data, point, metrics);
+    dataset_append_points(data, append_row, metrics, csv);
     g_autoptr(GString) benchmarks = google_benchmark_export(data);
     return file_write(folder, "summary.csv", csv, error) &&
            file_write(folder, "benchmark.json", benchmarks, error);
