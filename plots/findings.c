@@ -48,26 +48,29 @@ static void describe_level(const scope *in, unsigned axis, unsigned level, const
     g_autoptr(GString) effects = g_string_new(NULL);
     double weight = 0;
     contrast_summary widest = {0};
-    bool testable = false, slight = false;
+    g_autoptr(GString) tested = g_string_new(NULL);
+    bool slight = false;
     for (size_t i = 0; i < HEADLINE_COUNT; i++) {
         contrast_summary summary =
             contrast_summarise(in->data, pairs[i], axis, level, headline_metrics[i]);
         weight = fmax(weight, append_effect(effects, headline_metrics[i], summary));
         widest = summary.count > widest.count ? summary : widest;
-        testable |= !isnan(summary.mean.low);
+        if (!isnan(summary.mean.low))
+            g_string_append_printf(tested, "%s%s", tested->len ? " or " : "",
+                                   metric_table[headline_metrics[i]].label);
         slight |= ratio_is_clear(summary.mean);
     }
     const char *value = setting_level(setting, level)->text;
-    if (!testable || !value)
+    if (tested->len == 0 || !value)
         return;
     g_autofree char *base = contrast_baseline_name(in->data->manifest, axis, baseline);
     short_text over = extent_of(widest);
     finding found = {
-        effects->len
-            ? g_strdup_printf("%s%s %s has %s of %s%s.", in->prefix, setting->name, value,
-                              effects->str, base, over.text)
-            : g_strdup_printf("%s%s %s shows no clear difference%s from %s%s.", in->prefix,
-                              setting->name, value, slight ? " above 2%" : "", base, over.text),
+        effects->len ? g_strdup_printf("%s%s %s has %s of %s%s.", in->prefix, setting->name, value,
+                                       effects->str, base, over.text)
+                     : g_strdup_printf("%s%s %s shows no clear difference%s in %s from %s%s.",
+                                       in->prefix, setting->name, value, slight ? " above 2%" : "",
+                                       tested->str, base, over.text),
         setting_is_numeric(setting),
         weight,
     };

@@ -99,7 +99,7 @@ static void name_ratio(chart *figure, unsigned setting, const GArray *baseline) 
     chart_set_text(&figure->title, g_strdup_printf("%s relative to %s", metric->label, base));
     chart_set_text(&figure->value_label, g_strdup_printf("ratio of %s%s", metric->label, better));
     chart_set_text(&figure->method,
-                   g_strdup_printf("medians over those of %s, with 95%% intervals", base));
+                   g_strdup_printf("ratios of medians with 95%% intervals; 1x is %s", base));
     figure->unit = "x";
     figure->scale = SCALE_LOG;
     figure->target = 1;

@@ -129,7 +129,9 @@ static sound_extent drop_torn_line(GArray *lines, size_t file_size) {
     const line *last = lines->len ? &g_array_index(lines, line, lines->len - 1) : NULL;
     if (!last || last->text[last->size - 1] == '\n')
         return (sound_extent){file_size, lines->len, false};
-    json_auto_t *json = json_loadb(last->text, last->size, 0, NULL);
+    /* A line that starts with a whole record was not torn, and dropping it could lose many: a file
+     * whose newlines became carriage returns is one such line. */
+    json_auto_t *json = json_loadb(last->text, last->size, JSON_DISABLE_EOF_CHECK, NULL);
     if (json)
         return (sound_extent){file_size, lines->len, true};
     sound_extent before = {file_size - last->size, lines->len - 1, false};

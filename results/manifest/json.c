@@ -147,7 +147,10 @@ static bool read_header(sweep_manifest *manifest, const json_t *json, GError **e
     if (json_unpack_ex((json_t *)json, &problem, 0, "{sI sI sI sI s[] s[]}", "seed", &seed,
                        "repeat", &repeat, "part", &part, "parts", &parts, "settings",
                        "points") != 0)
-        return results_fail(error, RESULTS_ERROR_INPUT, "damaged: %s", problem.text);
+        return results_fail(error, RESULTS_ERROR_INPUT,
+                            "damaged: seed, repeat, part and parts must be integers, and settings "
+                            "and points lists: %s",
+                            problem.text);
     if (repeat < 0 || repeat > G_MAXINT || part < 1 || part > parts || parts > MANIFEST_MAX_PARTS)
         return results_fail(error, RESULTS_ERROR_INPUT, "damaged: repeat or part is out of range");
 

@@ -175,6 +175,17 @@ static void small_files_that_would_fill_the_memory_are_refused(void **state G_GN
     assert_refused(&error, RESULTS_ERROR_INPUT, "limit of 1000000 trials");
 }
 
+static void a_file_without_newlines_is_not_taken_for_a_torn_line(void **state G_GNUC_UNUSED) {
+    GError *error = NULL;
+    store_two_trials();
+    g_autofree char *mangled = g_strdelimit(read_file("out/trials.jsonl"), "\n", '\r');
+    write_file("out/trials.jsonl", mangled);
+    assert_null(folder_open("out", sample_manifest(1), &error));
+    assert_refused(&error, RESULTS_ERROR_INPUT, "trials.jsonl:1: damaged");
+    g_autofree char *after = read_file("out/trials.jsonl");
+    assert_string_equal(after, mangled);
+}
+
 static void a_trial_of_another_sweep_is_refused(void **state G_GNUC_UNUSED) {
     GError *error = NULL;
     store_two_trials();
@@ -236,6 +247,7 @@ int main(void) {
         scratch_test(the_same_trials_can_be_written_again_despite_rounding),
         scratch_test(files_past_a_limit_are_refused),
         scratch_test(small_files_that_would_fill_the_memory_are_refused),
+        scratch_test(a_file_without_newlines_is_not_taken_for_a_torn_line),
         scratch_test(a_trial_of_another_sweep_is_refused),
         scratch_test(a_large_folder_keeps_its_order_and_names_damage),
         scratch_test(merge_names_points_that_each_part_left_to_another),
