@@ -3,6 +3,8 @@
 #define KEEP_ALIVE TPE_DAYS(365)
 
 enum {
+    /* Most commands settle sooner than the shortest sleep ends. */
+    YIELDING_LOOKS = 100,
     LOOK_EVERY_US = 20,
     /* Only a fault in the pool can use this up. */
     GIVE_UP_SECONDS = 60,
@@ -134,6 +136,7 @@ static int review_tasks(stage *self) {
  * idle ones must have left. */
 static bool await_rest(stage *self, int floor, tpe_stats *stats, GError **error) {
     gint64 deadline = g_get_monotonic_time() + GIVE_UP_SECONDS * G_TIME_SPAN_SECOND;
+    unsigned looks = 0;
     do {
         int holding = review_tasks(self);
         tpe_get_stats(self->pool, stats);
@@ -142,7 +145,10 @@ static bool await_rest(stage *self, int floor, tpe_stats *stats, GError **error)
             review_tasks(self); /* for its lock, and for tasks that ended after the count */
             return true;
         }
-        g_usleep(LOOK_EVERY_US);
+        if (looks++ < YIELDING_LOOKS)
+            g_thread_yield();
+        else
+            g_usleep(LOOK_EVERY_US);
     } while (g_get_monotonic_time() < deadline);
     return failure(error, "the pool did not come to rest within %d s", GIVE_UP_SECONDS);
 }
