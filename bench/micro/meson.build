@@ -2,6 +2,7 @@ benchmark_dep = dependency('benchmark')
 
 micro_program = executable('poolbench-micro',
   'allocations.c',
+  'cases/backlogs.c',
   'cases/counts.c',
   'cases/execute.c',
   'cases/futures.c',
@@ -9,6 +10,7 @@ micro_program = executable('poolbench-micro',
   'cases/queues.c',
   'cases/threads.c',
   'cases/timers.c',
+  'cases/workers.c',
   'main.c',
   'pinning.c',
   'shim.cpp',
@@ -19,8 +21,8 @@ micro_program = executable('poolbench-micro',
 )
 
 # Java runs this from its source, so a build needs no JDK.
-configure_file(input: 'JdkMicro.java', output: 'JdkMicro.java', copy: true,
-               install_dir: data_folder / 'micro')
+micro_java = import('fs').copyfile('JdkMicro.java', install: true,
+                                   install_dir: data_folder / 'micro')
 
 bench_sources += files('launch.c', 'versus_jdk.c')
 # Google Benchmark 1.8 began to want a unit.

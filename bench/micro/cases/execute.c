@@ -1,4 +1,4 @@
-/* Empty tasks through a bounded pool. The time runs until the last of them is done. */
+/* Empty tasks through a pool. The time runs until the last of them is done. */
 #include "bench/micro/cases/pools.h"
 
 #include <glib.h>
@@ -89,3 +89,27 @@ static const micro_subject bounded_pools[] = {
 ON_BOUNDED_POOLS(execute);
 ON_BOUNDED_POOLS(execute_blocking);
 ON_BOUNDED_POOLS(submit_blocking);
+
+static void execute_batches(void *fixture, int64_t count) {
+    const workbench *bench = fixture;
+    for (int batch; (batch = next_batch(bench, &count)) > 0;) {
+        for (int i = 0; i < batch; i++)
+            MICRO_REQUIRE(tpe_execute(bench->pool, empty_task, NULL) == 0);
+        MICRO_REQUIRE(tpe_await_idle(bench->pool, TPE_FOREVER) == 0);
+    }
+}
+
+static void *open_recording(const void *variant, int64_t size) {
+    static FILE *nowhere;
+    if (!nowhere)
+        nowhere = fopen("/dev/null", "w");
+    MICRO_REQUIRE(nowhere != NULL);
+    tpe_config config = tpe_preset_fixed(pool_workers);
+    config.load_log = nowhere;
+    workbench *bench = workbench_new(variant, size);
+    bench->pool = pool_start(config, variant);
+    return bench;
+}
+
+API_OPERATION(execute, tasks, workbench_open_fixed, execute_batches);
+API_OPERATION(load_log, tasks, open_recording, execute_batches);

@@ -3,63 +3,75 @@
 
 enum { RIVALS = 4 };
 
-static void round_trip(void *pool, int64_t count) {
-    const tpe_callable callable = echo(pool);
+static void round_trip(void *fixture, int64_t count) {
+    const workbench *bench = fixture;
     while (count-- > 0) {
         tpe_future *future;
-        MICRO_REQUIRE(tpe_submit(pool, &callable, &future) == 0);
-        collect(future, pool);
+        MICRO_REQUIRE(tpe_submit(bench->pool, bench->echoes, &future) == 0);
+        collect(future, bench);
     }
 }
 
-static void submit_batches(void *pool, int64_t count) {
-    const tpe_callable callable = echo(pool);
-    tpe_future *futures[BATCH];
-    for (int batch; (batch = next_batch(count)) > 0; count -= batch) {
+static void submit_batches(void *fixture, int64_t count) {
+    const workbench *bench = fixture;
+    for (int batch; (batch = next_batch(bench, &count)) > 0;) {
         for (int i = 0; i < batch; i++)
-            MICRO_REQUIRE(tpe_submit(pool, &callable, &futures[i]) == 0);
-        for (int i = 0; i < batch; i++)
-            collect(futures[i], pool);
+            MICRO_REQUIRE(tpe_submit(bench->pool, bench->echoes, &bench->futures[i]) == 0);
+        collect_batch(bench, batch);
     }
 }
 
-static void fill_with_echoes(tpe_callable *callables, int count, void *token) {
-    for (int i = 0; i < count; i++)
-        callables[i] = echo(token);
-}
-
-static void invoke_all(void *pool, int64_t count) {
-    tpe_callable callables[BATCH];
-    tpe_future *futures[BATCH];
-    fill_with_echoes(callables, BATCH, pool);
-    for (int batch; (batch = next_batch(count)) > 0; count -= batch) {
-        MICRO_REQUIRE(tpe_invoke_all(pool, callables, batch, TPE_FOREVER, futures) == 0);
-        for (int i = 0; i < batch; i++)
-            collect(futures[i], pool);
+static void invoke_all(void *fixture, int64_t count) {
+    const workbench *bench = fixture;
+    for (int batch; (batch = next_batch(bench, &count)) > 0;) {
+        int error = tpe_invoke_all(bench->pool, bench->echoes, batch, TPE_FOREVER, bench->futures);
+        MICRO_REQUIRE(!error);
+        collect_batch(bench, batch);
     }
 }
 
-static void invoke_any(void *pool, int64_t count) {
-    tpe_callable callables[RIVALS];
-    fill_with_echoes(callables, RIVALS, pool);
-    while (count-- > 0) {
-        void *value;
-        int error = tpe_invoke_any(pool, callables, RIVALS, TPE_FOREVER, &value, NULL, NULL);
-        MICRO_REQUIRE(!error && value == pool);
-    }
+static void invoke_one_of(const workbench *bench, const tpe_callable *rivals, int count) {
+    void *value;
+    int error = tpe_invoke_any(bench->pool, rivals, count, TPE_FOREVER, &value, NULL, NULL);
+    MICRO_REQUIRE(!error && value == bench);
 }
 
-static void complete_batches(void *pool, int64_t count) {
-    const tpe_callable callable = echo(pool);
+static void invoke_any(void *fixture, int64_t count) {
+    const workbench *bench = fixture;
+    while (count-- > 0)
+        invoke_one_of(bench, bench->echoes, RIVALS);
+}
+
+static int fail(void *arg, void **value) {
+    (void)arg, (void)value;
+    return 1;
+}
+
+static void *open_with_one_winner(const void *variant, int64_t size) {
+    workbench *bench = workbench_open_fixed(variant, size);
+    for (int i = 0; i < bench->size - 1; i++)
+        bench->echoes[i].call = fail;
+    return bench;
+}
+
+/* Only the last succeeds, so that the call has to submit them all. */
+static void invoke_last(void *fixture, int64_t count) {
+    const workbench *bench = fixture;
+    for (int batch; (batch = next_batch(bench, &count)) > 0;)
+        invoke_one_of(bench, bench->echoes + bench->size - batch, batch);
+}
+
+static void complete_batches(void *fixture, int64_t count) {
+    const workbench *bench = fixture;
     tpe_completions *service;
-    MICRO_REQUIRE(tpe_completions_create(&service, pool) == 0);
-    for (int batch; (batch = next_batch(count)) > 0; count -= batch) {
+    MICRO_REQUIRE(tpe_completions_create(&service, bench->pool) == 0);
+    for (int batch; (batch = next_batch(bench, &count)) > 0;) {
         for (int i = 0; i < batch; i++)
-            MICRO_REQUIRE(tpe_completions_submit(service, &callable, NULL) == 0);
+            MICRO_REQUIRE(tpe_completions_submit(service, bench->echoes, NULL) == 0);
         for (int i = 0; i < batch; i++) {
             tpe_future *future;
             MICRO_REQUIRE(tpe_completions_take(service, TPE_FOREVER, &future) == 0);
-            collect(future, pool);
+            collect(future, bench);
         }
     }
     tpe_completions_destroy(service);
@@ -69,8 +81,8 @@ static void complete_batches(void *pool, int64_t count) {
     const micro_operation title##_operation = {                                                    \
         .name = #title,                                                                            \
         .subjects = pool_variants,                                                                 \
-        .open = fixed_pool_open,                                                                   \
-        .close = pool_close,                                                                       \
+        .open = workbench_open_fixed,                                                              \
+        .close = workbench_close,                                                                  \
         .run = (function),                                                                         \
     }
 
@@ -79,3 +91,8 @@ ON_FIXED_POOL(future_batch, submit_batches);
 ON_FIXED_POOL(invoke_all, invoke_all);
 ON_FIXED_POOL(invoke_any, invoke_any);
 ON_FIXED_POOL(completions, complete_batches);
+
+API_OPERATION(submit_get, tasks, workbench_open_fixed, submit_batches);
+API_OPERATION(invoke_all, tasks, workbench_open_fixed, invoke_all);
+API_OPERATION(invoke_any, tasks, open_with_one_winner, invoke_last);
+API_OPERATION(completions, tasks, workbench_open_fixed, complete_batches);

@@ -6,13 +6,6 @@
 
 #include <tpe.h>
 
-/* How many futures are outstanding at once in the batched operations. */
-enum { BATCH = 1000 };
-
-static inline int next_batch(int64_t left) {
-    return left < BATCH ? (int)left : BATCH;
-}
-
 /* The size of every pool: the usable CPUs. Set once, before any benchmark runs. */
 extern int pool_workers;
 
@@ -21,10 +14,43 @@ extern const micro_subject pool_variants[];
 
 /* A pool whose workers have started. */
 tpe_pool *pool_start(tpe_config config, const tpe_variant *variant);
-
-/* The fixture is Java's fixed pool. */
-void *fixed_pool_open(const void *variant, int64_t size);
 void pool_close(void *pool);
+
+/* The fixture of operations that work through their count a batch at a time. */
+typedef struct {
+    const tpe_variant *variant;
+    tpe_pool *pool; /* NULL if each batch makes its own */
+    int size;       /* of a batch */
+    tpe_future **futures;
+    tpe_callable *echoes; /* of the workbench's address */
+} workbench;
+
+/* A size of 0 is the 1000 that JdkMicro.java uses. */
+workbench *workbench_new(const tpe_variant *variant, int64_t size);
+void *workbench_open_bare(const void *variant, int64_t size);
+void *workbench_open_fixed(const void *variant, int64_t size); /* on Java's fixed pool */
+void workbench_close(void *fixture);
+
+/* Takes the next batch out of *left, and returns its size. */
+static inline int next_batch(const workbench *bench, int64_t *left) {
+    int batch = *left < bench->size ? (int)*left : bench->size;
+    *left -= batch;
+    return batch;
+}
+
+/* A usual size and ten times that, for the operations that show how each family of calls scales. */
+extern const int64_t api_tasks[], api_workers[];
+
+#define API_OPERATION(title, sized_by, opener, function)                                           \
+    const micro_operation api_##title##_operation = {                                              \
+        .name = "api_" #title,                                                                     \
+        .subjects = pool_variants,                                                                 \
+        .size_name = #sized_by,                                                                    \
+        .sizes = api_##sized_by,                                                                   \
+        .open = (opener),                                                                          \
+        .close = workbench_close,                                                                  \
+        .run = (function),                                                                         \
+    }
 
 int empty_task(void *arg);
 
@@ -33,5 +59,6 @@ tpe_callable echo(void *token);
 
 /* Waits for an echo, checks its value and releases it. */
 void collect(tpe_future *future, const void *token);
+void collect_batch(const workbench *bench, int batch);
 
 #endif

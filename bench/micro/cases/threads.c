@@ -31,10 +31,11 @@ static void create_pools(void *variant, int64_t count) {
 
 /* The pool has just been busy, which is when an adaptive worker is most inclined to spin. */
 static void *open_idle_pool(const void *variant, int64_t size) {
+    (void)size;
     if (!variant)
         return NULL;
-    tpe_pool *pool = fixed_pool_open(variant, size);
-    for (int i = 0; i < BATCH; i++)
+    tpe_pool *pool = pool_start(tpe_preset_fixed(pool_workers), variant);
+    for (int i = 0; i < 1000; i++)
         MICRO_REQUIRE(tpe_execute(pool, empty_task, NULL) == 0);
     MICRO_REQUIRE(tpe_await_idle(pool, TPE_FOREVER) == 0);
     return pool;

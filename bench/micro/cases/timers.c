@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+enum { RUNS_IN_SERIES = 4 };
+
 typedef struct {
     tpe_pool *pool;
     uint64_t random;
@@ -23,11 +25,15 @@ static void set_timer(timers_fixture *self, int64_t index) {
     MICRO_REQUIRE(tpe_schedule(self->pool, &callable, delay, &self->timers[index]) == 0);
 }
 
-static void *open_scheduler(const void *variant, int64_t pending) {
+static tpe_pool *start_scheduler(const tpe_variant *variant) {
     tpe_config config = tpe_preset_scheduled(pool_workers);
     config.schedule.remove_on_cancel = true;
+    return pool_start(config, variant);
+}
+
+static void *open_timers(const void *variant, int64_t pending) {
     timers_fixture *self = g_new(timers_fixture, 1);
-    *self = (timers_fixture){.pool = pool_start(config, variant),
+    *self = (timers_fixture){.pool = start_scheduler(variant),
                              .pending = pending,
                              .timers = g_new(tpe_future *, pending)};
     for (int64_t i = 0; i < pending; i++)
@@ -35,7 +41,7 @@ static void *open_scheduler(const void *variant, int64_t pending) {
     return self;
 }
 
-static void close_scheduler(void *fixture) {
+static void close_timers(void *fixture) {
     timers_fixture *self = fixture;
     tpe_stats stats;
     MICRO_REQUIRE(tpe_get_stats(self->pool, &stats) == 0);
@@ -46,18 +52,6 @@ static void close_scheduler(void *fixture) {
         tpe_future_release(self->timers[i]);
     g_free(self->timers);
     g_free(self);
-}
-
-static void run_due_timers(void *fixture, int64_t count) {
-    tpe_pool *pool = ((timers_fixture *)fixture)->pool;
-    const tpe_callable callable = echo(pool);
-    tpe_future *futures[BATCH];
-    for (int batch; (batch = next_batch(count)) > 0; count -= batch) {
-        for (int i = 0; i < batch; i++)
-            MICRO_REQUIRE(tpe_schedule(pool, &callable, 0, &futures[i]) == 0);
-        for (int i = 0; i < batch; i++)
-            collect(futures[i], pool);
-    }
 }
 
 /* The victim is any timer, not the newest, which would still be in the cache. */
@@ -71,22 +65,63 @@ static void replace_timers(void *fixture, int64_t count) {
     }
 }
 
+static void *open_scheduler(const void *variant, int64_t size) {
+    workbench *bench = workbench_new(variant, size);
+    bench->pool = start_scheduler(variant);
+    return bench;
+}
+
+static void run_due_timers(void *fixture, int64_t count) {
+    const workbench *bench = fixture;
+    for (int batch; (batch = next_batch(bench, &count)) > 0;) {
+        for (int i = 0; i < batch; i++)
+            MICRO_REQUIRE(tpe_schedule(bench->pool, bench->echoes, 0, &bench->futures[i]) == 0);
+        collect_batch(bench, batch);
+    }
+}
+
+/* A series ends when its task fails. */
+static int count_down(void *runs_left, void **value) {
+    (void)value;
+    return --*(int *)runs_left == 0;
+}
+
+static void run_series(void *fixture, int64_t count) {
+    const workbench *bench = fixture;
+    g_autofree int *runs_left = g_new(int, bench->size);
+    for (int batch; (batch = next_batch(bench, &count)) > 0;) {
+        for (int i = 0; i < batch; i++) {
+            runs_left[i] = RUNS_IN_SERIES;
+            const tpe_callable callable = {.call = count_down, .arg = &runs_left[i]};
+            MICRO_REQUIRE(tpe_schedule_with_fixed_delay(bench->pool, &callable, 0, 1, NULL) == 0);
+        }
+        MICRO_REQUIRE(tpe_await_idle(bench->pool, TPE_FOREVER) == 0);
+        MICRO_REQUIRE(runs_left[batch - 1] == 0);
+    }
+}
+
 static const int64_t pending_timers[] = {1000, 10000, 100000, 1000000, 0};
 
 const micro_operation schedule_run_operation = {
     .name = "schedule_run",
     .subjects = pool_variants,
     .open = open_scheduler,
-    .close = close_scheduler,
+    .close = workbench_close,
     .run = run_due_timers,
 };
 
-const micro_operation schedule_cancel_operation = {
-    .name = "schedule_cancel",
-    .subjects = pool_variants,
-    .size_name = "pending",
-    .sizes = pending_timers,
-    .open = open_scheduler,
-    .close = close_scheduler,
-    .run = replace_timers,
-};
+#define REPLACING_TIMERS(title, size_title, timer_counts)                                          \
+    const micro_operation title##_operation = {                                                    \
+        .name = #title,                                                                            \
+        .subjects = pool_variants,                                                                 \
+        .size_name = (size_title),                                                                 \
+        .sizes = (timer_counts),                                                                   \
+        .open = open_timers,                                                                       \
+        .close = close_timers,                                                                     \
+        .run = replace_timers,                                                                     \
+    }
+
+REPLACING_TIMERS(schedule_cancel, "pending", pending_timers);
+REPLACING_TIMERS(api_schedule_cancel, "tasks", api_tasks);
+API_OPERATION(schedule_run, tasks, open_scheduler, run_due_timers);
+API_OPERATION(periodic, tasks, open_scheduler, run_series);
