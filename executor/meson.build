@@ -1,12 +1,12 @@
 tpe_inc = include_directories('include')
 install_headers('include/tpe.h')
 
+# Each folder uses only those before it: threads, tasks, queues, pool, futures.
 executor_sources = files(
   'errors.c',
   'presets.c',
   'futures/completions.c',
   'futures/entry.c',
-  'futures/future.c',
   'futures/holder.c',
   'futures/invoke.c',
   'futures/schedule.c',
@@ -14,6 +14,7 @@ executor_sources = files(
   'pool/factory.c',
   'pool/idle.c',
   'pool/monitor.c',
+  'pool/reject.c',
   'pool/removal.c',
   'pool/run.c',
   'pool/settings.c',
@@ -25,6 +26,8 @@ executor_sources = files(
   'queues/heap.c',
   'queues/linked.c',
   'queues/synchronous.c',
+  'tasks/future.c',
+  'tasks/task.c',
   'threads/fork.c',
   'threads/interrupt.c',
   'threads/thread.c',

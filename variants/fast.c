@@ -1,5 +1,5 @@
 #include "executor/seams.h"
-#include "variants/lock_free.h"
+#include "variants/queues/lock_free.h"
 
 const struct tpe_sync tpe_sync_lock_free = {.array = &tpe_slot_array_queue,
                                             .linked = &tpe_slot_linked_queue,

@@ -1,10 +1,10 @@
 variant_sources = files(
   'fast.c',
-  'handoff_queue.c',
   'locked_counts.c',
-  'segments.c',
-  'sharded_queue.c',
-  'slot_queue.c',
+  'queues/handoff_queue.c',
+  'queues/segments.c',
+  'queues/sharded_queue.c',
+  'queues/slot_queue.c',
   'threads_first.c',
   'waiting.c',
 )

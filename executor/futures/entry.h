@@ -2,7 +2,7 @@
 #ifndef TPE_ENTRY_H
 #define TPE_ENTRY_H
 
-#include "executor/futures/future.h"
+#include "executor/tasks/future.h"
 
 /* Checks the arguments, and makes a future with one reference, its entry's. */
 int tpe_future_make(tpe_pool *pool, const tpe_callable *callable, tpe_future **future);

@@ -1,7 +1,7 @@
 /* Watching a pool: its figures, its queue, and waiting for it to go idle or end. */
 #include "executor/pool/idle.h"
-#include "executor/pool/removal.h"
 #include "executor/pool/state.h"
+#include "executor/tasks/task.h"
 
 typedef struct roll_call {
     int present, active, resting;

@@ -7,8 +7,8 @@
  *   factory.c      starting and naming threads
  *   run.c          one task between its hooks
  *   worker.c       a worker's birth, loop and exit
- *   submit.c       admission and rejection
- *   shutdown.c, settings.c, monitor.c, create.c
+ *   submit.c       admission
+ *   reject.c, shutdown.c, settings.c, monitor.c, create.c
  *
  * Locks nest in one order: the main lock; then the idle lock, a waitlist's or the queue's.
  * Atomics are sequentially consistent unless a comment says otherwise. Most protocols here have one

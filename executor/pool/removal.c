@@ -1,8 +1,9 @@
 #include "executor/pool/removal.h"
 
-#include "executor/futures/future.h"
 #include "executor/pool/state.h"
 #include "executor/pool/termination.h"
+#include "executor/tasks/future.h"
+#include "executor/tasks/task.h"
 #include "executor/threads/clock.h"
 
 typedef struct search {
@@ -57,18 +58,12 @@ bool tpe_remove(tpe_pool *pool, tpe_run_fn run, void *arg, tpe_task *removed) {
     pool->impl.ops.sift(pool->queue, false, take_match, &wanted);
     if (wanted.found && removed) {
         *removed = wanted.task;
-        tpe_hand_back(removed);
+        tpe_task_hand_back(removed);
     } else if (wanted.found) {
         tpe_task_dispose(&wanted.task);
     }
     tpe_release_hold(&hold);
     return wanted.found;
-}
-
-void tpe_hand_back(const tpe_task *task) {
-    tpe_future *future = tpe_future_of(task);
-    if (future)
-        tpe_future_hand_back(future);
 }
 
 bool tpe_remove_future(tpe_pool *pool, tpe_future *future) {
@@ -131,16 +126,4 @@ int tpe_purge(tpe_pool *pool) {
     tpe_sweep(pool);
     tpe_release_hold(&hold);
     return 0;
-}
-
-bool tpe_task_list_append(tpe_task_list *list, const tpe_task *task) {
-    size_t count = list->count;
-    if ((count & (count - 1)) == 0) { /* the array is full at each power of two */
-        tpe_task *tasks = realloc(list->tasks, (count ? 2 * count : 1) * sizeof *tasks);
-        if (!tasks)
-            return false;
-        list->tasks = tasks;
-    }
-    list->tasks[list->count++] = *task;
-    return true;
 }

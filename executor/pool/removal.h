@@ -25,10 +25,4 @@ bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future);
  * does not keep. Needs a hold on the pool. */
 void tpe_sweep(tpe_pool *pool);
 
-/* Readies a task that has left the queue for its return to the user: a future is cancelled. */
-void tpe_hand_back(const tpe_task *task);
-
-/* False, and the list is unchanged, if out of memory. Start from a zeroed list. */
-bool tpe_task_list_append(tpe_task_list *list, const tpe_task *task);
-
 #endif

@@ -1,6 +1,6 @@
 #include "executor/pool/run.h"
 
-#include "executor/futures/future.h"
+#include "executor/tasks/future.h"
 #include "executor/threads/clock.h"
 
 #include <inttypes.h>

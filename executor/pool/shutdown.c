@@ -2,6 +2,7 @@
 #include "executor/pool/removal.h"
 #include "executor/pool/state.h"
 #include "executor/pool/termination.h"
+#include "executor/tasks/task.h"
 
 /* Under a hold. A submitter that saw the pool running may queue its task until the queue closes,
  * and that task is accepted like any other: the hold keeps the pool from ending before then. Taking
@@ -30,24 +31,17 @@ int tpe_shutdown(tpe_pool *pool) {
     return 0;
 }
 
-static void dispose_of_list(tpe_task_list *list) {
-    for (size_t i = 0; i < list->count; i++)
-        tpe_task_dispose(&list->tasks[i]);
-    free(list->tasks);
-    *list = (tpe_task_list){0};
-}
-
 static int drain(tpe_pool *pool, tpe_task_list *unrun) {
     bool (*take)(void *, tpe_task *) =
         tpe_is_scheduler(pool) ? pool->impl.poll_early : pool->impl.ops.poll;
     int error = 0;
     for (tpe_task task; take(pool->queue, &task);) {
         if (unrun && !error && !tpe_task_list_append(unrun, &task)) {
-            dispose_of_list(unrun);
+            tpe_task_list_dispose(unrun);
             error = TPE_ENOMEM;
         }
         if (unrun && !error)
-            tpe_hand_back(&task);
+            tpe_task_hand_back(&task);
         else
             tpe_task_dispose(&task);
     }

@@ -1,13 +1,13 @@
-/* Admission, and the rejection policies. */
+/* Admission: how a submitted task reaches a worker, the queue or the rejection handler. */
 #include "executor/pool/submit.h"
 
 #include "executor/admission.h"
-#include "executor/futures/future.h"
 #include "executor/pool/idle.h"
 #include "executor/pool/removal.h"
 #include "executor/pool/state.h"
 #include "executor/pool/termination.h"
 #include "executor/pool/worker.h"
+#include "executor/tasks/future.h"
 #include "executor/threads/clock.h"
 
 /* A task that can no longer be withdrawn has been taken by someone else, and so was accepted. */
@@ -81,8 +81,7 @@ TPE_HOT int admit_now(tpe_pool *pool, const tpe_task *task) {
     return tpe_admission(&steps, pool, task);
 }
 
-/* For any pool, and a task that may be a future's entry. */
-static int admit_any(tpe_pool *pool, const tpe_task *task) {
+int tpe_admit(tpe_pool *pool, const tpe_task *task) {
     tpe_future *future = tpe_future_of(task);
     if (future)
         tpe_future_mark_queued(future, pool);
@@ -119,7 +118,7 @@ TPE_RARE int execute_copy(tpe_pool *pool, const tpe_task *task) {
     int error = prepare(pool, task, &copy);
     if (error)
         return error;
-    error = admit_any(pool, &copy);
+    error = tpe_admit(pool, &copy);
     return error == TPE_EREJECTED ? reject(pool, &copy) : error;
 }
 
@@ -146,7 +145,7 @@ typedef struct submission {
 
 static int attempt_admission(void *context) {
     submission *waiting = context;
-    int error = admit_any(waiting->pool, &waiting->task);
+    int error = tpe_admit(waiting->pool, &waiting->task);
     bool saturated = error == TPE_EREJECTED && tpe_run_state(waiting->pool) == TPE_RUNNING;
     return saturated ? TPE_NOT_YET : error;
 }
@@ -162,48 +161,4 @@ int tpe_execute_timed(tpe_pool *pool, const tpe_task *task, int64_t timeout_ns) 
 
 int tpe_execute_blocking(tpe_pool *pool, const tpe_task *task) {
     return tpe_execute_timed(pool, task, TPE_FOREVER);
-}
-
-int tpe_reject_abort(tpe_pool *pool, const tpe_task *task, void *context) {
-    (void)pool, (void)task, (void)context;
-    return TPE_EREJECTED;
-}
-
-int tpe_reject_discard(tpe_pool *pool, const tpe_task *task, void *context) {
-    (void)pool, (void)context;
-    tpe_task_dispose(task);
-    return 0;
-}
-
-/* False if there was nothing to evict. */
-static bool evict_oldest(tpe_pool *pool) {
-    tpe_task oldest;
-    tpe_scope hold;
-    tpe_hold(pool, &hold);
-    bool found = pool->impl.ops.poll(pool->queue, &oldest);
-    if (found)
-        tpe_task_dispose(&oldest);
-    tpe_release_hold(&hold);
-    return found;
-}
-
-int tpe_reject_discard_oldest(tpe_pool *pool, const tpe_task *task, void *context) {
-    int error = TPE_EREJECTED;
-    bool may_retry = true;
-    while (error == TPE_EREJECTED && may_retry && tpe_run_state(pool) == TPE_RUNNING) {
-        bool evicted = evict_oldest(pool);
-        error = admit_any(pool, task);
-        may_retry = error && (evicted || tpe_queue_size(pool) > 0);
-    }
-    return error == TPE_EREJECTED ? tpe_reject_discard(pool, task, context) : error;
-}
-
-int tpe_reject_caller_runs(tpe_pool *pool, const tpe_task *task, void *context) {
-    if (tpe_run_state(pool) != TPE_RUNNING)
-        return tpe_reject_discard(pool, task, context);
-    tpe_scope scope;
-    tpe_scope_enter(&scope, pool);
-    tpe_report_failure(pool, task, task->run(task->arg));
-    tpe_scope_leave(&scope);
-    return 0;
 }

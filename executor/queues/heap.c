@@ -1,8 +1,8 @@
 /* The priority queue and the delay queue: one binary heap under one lock, ordered by priority,
  * comparator or deadline, and then by submission. A future knows its place, so it can be removed in
  * O(log n). */
-#include "executor/futures/future.h"
 #include "executor/queues/queue.h"
+#include "executor/tasks/future.h"
 #include "executor/threads/clock.h"
 
 #include <pthread.h>

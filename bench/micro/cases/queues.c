@@ -1,6 +1,6 @@
 /* The queues on their own, with no pool around them. */
 #include "bench/micro/cases/pools.h"
-#include "variants/lock_free.h"
+#include "variants/queues/lock_free.h"
 
 #include <glib.h>
 

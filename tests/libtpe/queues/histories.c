@@ -4,7 +4,7 @@
  *
  * An argument multiplies the number of scripts. */
 #include "tests/libtpe/queues/trial.h"
-#include "variants/lock_free.h"
+#include "variants/queues/lock_free.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

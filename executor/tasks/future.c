@@ -1,4 +1,4 @@
-#include "executor/futures/future.h"
+#include "executor/tasks/future.h"
 
 #include "executor/threads/clock.h"
 #include "executor/threads/fork.h"
@@ -185,20 +185,4 @@ int tpe_future_failure(const tpe_future *future) {
 
 int64_t tpe_future_delay(const tpe_future *future) {
     return future && future->scheduled ? atomic_load(&future->due) - tpe_now() : 0;
-}
-
-tpe_future *tpe_task_future(const tpe_task *task) {
-    return task ? tpe_future_of(task) : NULL;
-}
-
-void *tpe_task_arg(const tpe_task *task) {
-    if (!task)
-        return NULL;
-    const tpe_future *future = tpe_future_of(task);
-    return future ? future->callable.arg : task->arg;
-}
-
-void tpe_task_dispose(const tpe_task *task) {
-    if (task && task->dispose)
-        task->dispose(task->arg);
 }

@@ -15,8 +15,8 @@
  * and its state. */
 #include "executor/hints.h"
 #include "executor/memory.h"
-#include "variants/lock_free.h"
-#include "variants/segments.h"
+#include "variants/queues/lock_free.h"
+#include "variants/queues/segments.h"
 
 #include <pthread.h>
 

@@ -3,7 +3,7 @@
  * and seats are never freed while the queue lives, so there is no ABA and nothing to reclaim.
  * All atomics are sequentially consistent. */
 #include "executor/memory.h"
-#include "variants/lock_free.h"
+#include "variants/queues/lock_free.h"
 
 enum { VACANT, BUSY, FIRST_TICKET, SEATS_IN_ROW = 16 };
 

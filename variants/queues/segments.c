@@ -1,4 +1,4 @@
-#include "variants/segments.h"
+#include "variants/queues/segments.h"
 
 #include "executor/threads/clock.h"
 
