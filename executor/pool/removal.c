@@ -38,11 +38,14 @@ bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future) {
 /* Once a worker serves, our task may have run, and an equal one may be another submitter's. */
 static int take_match_if_unserved(const tpe_task *task, void *context) {
     search *wanted = context;
-    return atomic_load(&wanted->pool->serving) > 0 ? TPE_SIFT_STOP : take_match(task, context);
+    if (atomic_load(&wanted->pool->serving) > 0)
+        return TPE_SIFT_STOP;
+    bool may_match = !tpe_is_scheduler(wanted->pool) || task->due_ns == wanted->task.due_ns;
+    return may_match ? take_match(task, context) : TPE_SIFT_KEEP;
 }
 
-bool tpe_withdraw(tpe_pool *pool, tpe_identity task) {
-    search wanted = {.pool = pool, .task = {.run = task.run, .arg = task.arg}};
+bool tpe_withdraw(tpe_pool *pool, const tpe_task *task) {
+    search wanted = {.pool = pool, .task = *task};
     pool->impl.ops.sift(pool->queue, false, take_match_if_unserved, &wanted);
     if (wanted.found)
         tpe_review(pool);

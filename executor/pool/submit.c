@@ -10,15 +10,16 @@
 #include "executor/tasks/future.h"
 #include "executor/threads/clock.h"
 
-/* A task that can no longer be withdrawn has been taken by someone else, and so was accepted. */
-TPE_RARE int find_worker_or_withdraw(tpe_pool *pool, tpe_identity task) {
+/* The last worker may have left while the task went in. A task that can no longer be withdrawn has
+ * been taken by someone else, and so was accepted. */
+TPE_RARE int find_worker_or_withdraw(tpe_pool *pool, tpe_run_fn run, void *arg, int64_t due_ns) {
     int error = tpe_ensure_worker(pool);
-    return error && tpe_withdraw(pool, task) ? error : 0;
+    const tpe_task task = {.run = run, .arg = arg, .due_ns = due_ns};
+    return error && tpe_withdraw(pool, &task) ? error : 0;
 }
 
-/* The last worker may have left while the task went in. */
-TPE_HOT int recheck(tpe_pool *pool, tpe_identity task) {
-    return TPE_LIKELY(atomic_load(&pool->serving) > 0) ? 0 : find_worker_or_withdraw(pool, task);
+TPE_HOT bool is_served(tpe_pool *pool) {
+    return TPE_LIKELY(atomic_load(&pool->serving) > 0);
 }
 
 /* A sharded queue counts a task before it knows that it can store it, and someone may have seen. */
@@ -46,20 +47,27 @@ TPE_HOT int enqueue(void *self, const void *task) {
     tpe_pool *pool = self;
     if (tpe_run_state(pool) != TPE_RUNNING)
         return TPE_EREJECTED;
-    tpe_identity identity = tpe_identity_of(task);
+    if (!is_served(pool) && !pool->impl.enlist) {
+        int result = tpe_start_if_unserved(pool, task);
+        if (result != TPE_NOT_YET)
+            return result;
+    }
+    /* The task may lie in its own argument, which it can free as soon as it is queued. */
+    tpe_run_fn run = task->run;
+    void *arg = task->arg;
     int error = pool->impl.ops.offer(pool->queue, task);
     if (TPE_UNLIKELY(error))
         return offer_failed(pool, error);
     tpe_announce_task(pool);
     tpe_grow_if_wanted(pool);
-    return recheck(pool, identity);
+    return is_served(pool) ? 0 : find_worker_or_withdraw(pool, run, arg, 0);
 }
 
 void tpe_announce_delayed(tpe_pool *pool, const tpe_task *task) {
     /* A timekeeper that is up sooner will find the task: it drops its alarm, and then looks. */
     if (task->due_ns < atomic_load(&pool->idlers.alarm))
         tpe_announce_task(pool);
-    /* One more worker is welcome; whether there is any at all is for the caller's recheck. */
+    /* One more worker is welcome; whether there is any at all is for the caller to see to. */
     if (below_core(pool))
         tpe_add_worker(pool, NULL, atomic_load(&pool->core));
 }
@@ -72,7 +80,7 @@ static int admit_delayed(tpe_pool *pool, const tpe_task *task) {
     if (error)
         return error;
     tpe_announce_delayed(pool, task);
-    return recheck(pool, tpe_identity_of(task));
+    return is_served(pool) ? 0 : find_worker_or_withdraw(pool, task->run, task->arg, task->due_ns);
 }
 
 TPE_HOT int admit_now(tpe_pool *pool, const tpe_task *task) {

@@ -1,10 +1,11 @@
 /* A worker's life. It is *counted* in the state word first, which reserves its place; once its
  * thread exists it is *entered* in the pool, and is serving. It leaves in the same order.
  *
- * No accepted task is stranded, although any thread may fail to start: a submitter queues its task
- * and then reads `serving`; a leaver lowers `serving` and then reads the queue. Whichever finds
- * tasks and no server starts one. If that fails, the submitter takes its task back, and the leaver
- * stays. */
+ * No accepted task is stranded, although any thread may fail to start. A submitter that finds
+ * nobody serving gives its task to a new worker, so a failure leaves nothing to undo. Any other
+ * queues its task and then reads `serving` again; a leaver lowers `serving` and then reads the
+ * queue. Whichever finds tasks and no server starts one. If that fails, the submitter takes its
+ * task back, and the leaver stays. */
 #include "executor/pool/worker.h"
 
 #include "executor/pool/factory.h"
@@ -108,6 +109,19 @@ int tpe_add_worker(tpe_pool *pool, const tpe_task *first_task, int limit) {
 
 int tpe_ensure_worker(tpe_pool *pool) {
     return reserve_if_stranded(pool) ? start_or_unreserve(pool, NULL, TPE_ETHREAD) : 0;
+}
+
+int tpe_start_if_unserved(tpe_pool *pool, const tpe_task *task) {
+    for (unsigned turns = 0; atomic_load(&pool->serving) == 0; tpe_relax(&turns)) {
+        if (tpe_run_state(pool) != TPE_RUNNING)
+            return TPE_EREJECTED;
+        if (tpe_queue_size(pool) == 0 && reserve(pool, 1, true))
+            return start_or_unreserve(pool, task, TPE_ETHREAD);
+        int error = tpe_ensure_worker(pool); /* for what is queued, which goes first */
+        if (error)
+            return error;
+    }
+    return TPE_NOT_YET;
 }
 
 /* ---- Work ---- */

@@ -10,6 +10,10 @@ int tpe_add_worker(tpe_pool *pool, const tpe_task *first_task, int limit);
 /* Sees to it that a worker will look at what is queued. After an error, none will. */
 int tpe_ensure_worker(tpe_pool *pool);
 
+/* Starts the pool's only worker on the task, in place of queueing it for one that may never come.
+ * TPE_NOT_YET if a worker serves; TPE_EREJECTED after shutdown; TPE_ENOMEM, TPE_ETHREAD. */
+int tpe_start_if_unserved(tpe_pool *pool, const tpe_task *task);
+
 /* Threads-first growth only: whether the queue, with `more` tasks, outnumbers the free workers. */
 static inline bool tpe_wants_worker(tpe_pool *pool, size_t more) {
     const struct tpe_growth *growth = pool->variant.growth;

@@ -161,6 +161,29 @@ static void queue_survives_a_worker_that_cannot_be_replaced(void) {
     ended(queued);
 }
 
+/* While the first start is failing, the task is removed if it can be, and an equal one is sent. */
+static int meddle_then_fail(void *(*body)(void *), void *arg, void *context) {
+    probe *rival = context;
+    if (rival->taken > 0)
+        return plain_factory(body, arg, NULL);
+    tpe_remove(pool, probe_run, rival->other, NULL);
+    in_background(rival);
+    return EAGAIN;
+}
+
+static void failed_start_never_takes_back_an_equal_task(void) {
+    probe *task = quick(), *rival = doing_to(execute_other, task);
+    tpe_config config = sized(0, 1, 2);
+    config.thread_factory = meddle_then_fail;
+    config.context = rival;
+    create(config);
+    int result = try_execute(task);
+    assert_ok(answer_of(rival));
+    assert_idle();
+    assert_int_equal(task->runs, 1);
+    assert_int_equal(result, task->disposals ? 0 : TPE_ETHREAD);
+}
+
 TOPIC(failures, CHECK(hooks_bracket_each_task_on_its_worker, PROMPT),
       CHECK(failing_task_ends_its_worker, STORES),
       CHECK(failing_before_hook_skips_the_task, STORES),
@@ -172,5 +195,7 @@ TOPIC(failures, CHECK(hooks_bracket_each_task_on_its_worker, PROMPT),
       CHECK(failure_that_nobody_holds_is_reported, ANY),
       CHECK(declined_worker_moves_admission_on, STORES),
       CHECK(task_with_no_worker_to_run_it_is_withdrawn, ANY),
+      CHECK(failed_start_never_takes_back_an_equal_task, STORES),
+      CHECK(failed_start_never_takes_back_an_equal_task, DELAYS),
       CHECK(factory_error_gives_the_slot_back, PROMPT),
       CHECK(queue_survives_a_worker_that_cannot_be_replaced, STORES));

@@ -260,11 +260,32 @@ inline recheck() {
 #endif
 }
 
+inline start_if_unserved() {
+    do
+    :: serving > 0 -> break
+    :: d_step { serving == 0 && state != RUNNING } goto refused
+    :: serving == 0 && state == RUNNING && queued == 0 && count == 0 ->
+        reserve(1, true);
+        if
+        :: ok -> start_or_unreserve(true); if :: ok -> goto taken :: else -> goto refused fi
+        :: else
+        fi
+    :: serving == 0 && state == RUNNING && queued > 0 && count == 0 ->
+        reserve_if_stranded();
+        if
+        :: ok -> start_or_unreserve(false); if :: !ok -> goto refused :: else -> ok = false fi
+        :: else
+        fi
+    od;
+    skip
+}
+
 proctype submitter() {
     LOCALS;
     if :: count < core -> start_worker(core) :: else fi;
     if
     :: state == RUNNING ->
+        start_if_unserved();
         d_step { ok = !closed && queued == 0; queued = queued + ok }
         if :: ok -> recheck(); goto taken :: else fi
     :: else
