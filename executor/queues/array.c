@@ -1,7 +1,7 @@
 /* A ring under one lock, after ArrayBlockingQueue. */
+#include "executor/queues/lock.h"
 #include "executor/queues/queue.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 typedef struct array_queue {
@@ -36,7 +36,7 @@ static int array_create(void **self, const tpe_config *config) {
 
 static int array_offer(void *self, const tpe_task *task) {
     array_queue *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    tpe_lock_queue(&queue->lock);
     bool fits = !queue->closed && queue->count < queue->capacity;
     if (fits)
         *nth(queue, queue->count++) = *task;
@@ -46,7 +46,7 @@ static int array_offer(void *self, const tpe_task *task) {
 
 static bool array_poll(void *self, tpe_task *task) {
     array_queue *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    tpe_lock_queue(&queue->lock);
     bool found = queue->count > 0;
     if (found) {
         *task = *nth(queue, 0);
@@ -58,7 +58,7 @@ static bool array_poll(void *self, tpe_task *task) {
 
 static size_t array_size(void *self) {
     array_queue *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    tpe_lock_queue(&queue->lock);
     size_t count = queue->count;
     pthread_mutex_unlock(&queue->lock);
     return count;
@@ -67,7 +67,7 @@ static size_t array_size(void *self) {
 static void array_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *context) {
     (void)in_order;
     array_queue *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    tpe_lock_queue(&queue->lock);
     size_t seen = 0;
     for (int verdict = 0; seen < queue->count && !(verdict & TPE_SIFT_STOP); seen++) {
         verdict = sieve(nth(queue, seen), context);
@@ -85,14 +85,14 @@ static void array_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *cont
 
 static void array_close(void *self) {
     array_queue *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    tpe_lock_queue(&queue->lock);
     queue->closed = true;
     pthread_mutex_unlock(&queue->lock);
 }
 
 static int array_set_capacity(void *self, int64_t capacity) {
     array_queue *queue = self;
-    pthread_mutex_lock(&queue->lock);
+    tpe_lock_queue(&queue->lock);
     queue->capacity = capacity;
     pthread_mutex_unlock(&queue->lock);
     return 0;

@@ -1,14 +1,14 @@
 /* The priority queue and the delay queue: one binary heap under one lock, ordered by priority,
  * comparator or deadline, and then by submission. A future knows its place, so it can be removed in
  * O(log n). */
+#include "executor/queues/lock.h"
 #include "executor/queues/queue.h"
 #include "executor/tasks/future.h"
 #include "executor/threads/clock.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-enum { FEWEST_SLOTS = 64, TRIES_BEFORE_SLEEP = 4, PAUSES_BETWEEN_TRIES = 64 };
+enum { FEWEST_SLOTS = 64 };
 
 typedef struct entry {
     tpe_task task;
@@ -24,17 +24,6 @@ typedef struct heap {
     tpe_compare_fn compare;
     void *context;
 } heap;
-
-/* The lock is held for far less time than a sleep on it would take. Standing aside also leaves its
- * holder a run of operations with the heap in its cache. */
-static void lock(heap *queue) {
-    for (int tries = 0; tries < TRIES_BEFORE_SLEEP; tries++) {
-        if (pthread_mutex_trylock(&queue->lock) == 0)
-            return;
-        tpe_cpu_pause(PAUSES_BETWEEN_TRIES);
-    }
-    pthread_mutex_lock(&queue->lock);
-}
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -128,7 +117,7 @@ static void heap_destroy(void *self) {
 
 static int insert(heap *queue, const tpe_task *task, bool even_if_closed) {
     int error = 0;
-    lock(queue);
+    tpe_lock_queue(&queue->lock);
     if (queue->count >= queue->capacity || (queue->closed && !even_if_closed))
         error = TPE_EREJECTED;
     else if (queue->count == queue->slots &&
@@ -149,7 +138,7 @@ static int heap_offer_again(void *self, const tpe_task *task) {
 }
 
 static bool poll_head(heap *queue, tpe_task *task, bool only_if_due) {
-    lock(queue);
+    tpe_lock_queue(&queue->lock);
     bool found = queue->count > 0 && (!only_if_due || tpe_has_passed(queue->entries->task.due_ns));
     if (found) {
         *task = queue->entries->task;
@@ -170,7 +159,7 @@ static bool heap_poll_due(void *self, tpe_task *task) {
 static int64_t heap_next_due(void *self, int64_t now) {
     (void)now;
     heap *queue = self;
-    lock(queue);
+    tpe_lock_queue(&queue->lock);
     int64_t due = queue->count > 0 ? queue->entries->task.due_ns : TPE_FOREVER;
     pthread_mutex_unlock(&queue->lock);
     return due;
@@ -178,35 +167,54 @@ static int64_t heap_next_due(void *self, int64_t now) {
 
 static size_t heap_size(void *self) {
     heap *queue = self;
-    lock(queue);
+    tpe_lock_queue(&queue->lock);
     size_t count = queue->count;
     pthread_mutex_unlock(&queue->lock);
     return count;
 }
 
-static void heap_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *context) {
-    heap *queue = self;
-    lock(queue);
-    if (in_order && queue->count > 0)
-        qsort_r(queue->entries, queue->count, sizeof(entry), order, queue);
+/* Goes on from an entry that the sieve has taken, and then makes a heap of what is left. */
+static void sift_rest(heap *queue, size_t taken, tpe_sieve_fn sieve, void *context) {
     size_t before = queue->count;
     int verdict = TPE_SIFT_KEEP;
-    queue->count = 0;
-    for (size_t i = 0; i < before; i++) {
+    queue->count = taken;
+    for (size_t i = taken + 1; i < before; i++) {
         verdict = verdict & TPE_SIFT_STOP ? TPE_SIFT_STOP : sieve(&queue->entries[i].task, context);
         if (!(verdict & TPE_SIFT_TAKE))
             place(queue, queue->count++, &queue->entries[i]);
     }
-    if (queue->count < before) /* otherwise it is still a heap, sorted or not */
-        for (size_t i = queue->count / 2; i-- > 0;)
-            sink(queue, i, queue->entries[i]);
+    for (size_t i = queue->count / 2; i-- > 0;)
+        sink(queue, i, queue->entries[i]);
     shrink(queue);
+}
+
+/* A sorted array is a heap too. */
+static void sort(heap *queue) {
+    if (queue->count > 0)
+        qsort_r(queue->entries, queue->count, sizeof(entry), order, queue);
+    for (size_t i = 0; i < queue->count; i++)
+        place(queue, i, &queue->entries[i]);
+}
+
+static void heap_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *context) {
+    heap *queue = self;
+    tpe_lock_queue(&queue->lock);
+    if (in_order)
+        sort(queue);
+    size_t seen = 0;
+    int verdict = TPE_SIFT_KEEP;
+    while (verdict == TPE_SIFT_KEEP && seen < queue->count)
+        verdict = sieve(&queue->entries[seen++].task, context);
+    if (verdict == (TPE_SIFT_TAKE | TPE_SIFT_STOP))
+        remove_at(queue, seen - 1);
+    else if (verdict == TPE_SIFT_TAKE)
+        sift_rest(queue, seen - 1, sieve, context);
     pthread_mutex_unlock(&queue->lock);
 }
 
 static bool heap_remove_future(void *self, tpe_future *future) {
     heap *queue = self;
-    lock(queue);
+    tpe_lock_queue(&queue->lock);
     size_t index = atomic_load_explicit(&future->heap_index, memory_order_relaxed);
     bool found = index < queue->count && tpe_future_of(&queue->entries[index].task) == future;
     if (found)
@@ -217,14 +225,14 @@ static bool heap_remove_future(void *self, tpe_future *future) {
 
 static void heap_close(void *self) {
     heap *queue = self;
-    lock(queue);
+    tpe_lock_queue(&queue->lock);
     queue->closed = true;
     pthread_mutex_unlock(&queue->lock);
 }
 
 static int heap_set_capacity(void *self, int64_t capacity) {
     heap *queue = self;
-    lock(queue);
+    tpe_lock_queue(&queue->lock);
     queue->capacity = capacity;
     pthread_mutex_unlock(&queue->lock);
     return 0;

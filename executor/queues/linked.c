@@ -1,9 +1,8 @@
 /* A list with a lock for each end, after LinkedBlockingQueue. The first node holds no task, so the
  * ends never meet on one; `count` carries a new node from the put lock to the take lock. */
 #include "executor/memory.h"
+#include "executor/queues/lock.h"
 #include "executor/queues/queue.h"
-
-#include <pthread.h>
 
 /* Spent nodes go back to the put side in batches. malloc is slow at exactly this pattern, in which
  * one thread allocates and another frees. */
@@ -97,7 +96,7 @@ static void linked_destroy(void *self) {
 
 static int linked_offer(void *self, const tpe_task *task) {
     linked_queue *queue = self;
-    pthread_mutex_lock(&queue->put_lock);
+    tpe_lock_queue(&queue->put_lock);
     bool fits = !queue->closed && atomic_load(&queue->count) < queue->capacity;
     node *added = fits ? fresh_node(queue) : NULL;
     if (added) {
@@ -114,7 +113,7 @@ static int linked_offer(void *self, const tpe_task *task) {
 static bool linked_poll(void *self, tpe_task *task) {
     linked_queue *queue = self;
     node *unwanted = NULL;
-    pthread_mutex_lock(&queue->take_lock);
+    tpe_lock_queue(&queue->take_lock);
     bool found = atomic_load(&queue->count) > 0;
     if (found) {
         node *spent = queue->first;
@@ -136,8 +135,8 @@ static size_t linked_size(void *self) {
 static void linked_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *context) {
     (void)in_order;
     linked_queue *queue = self;
-    pthread_mutex_lock(&queue->put_lock);
-    pthread_mutex_lock(&queue->take_lock);
+    tpe_lock_queue(&queue->put_lock);
+    tpe_lock_queue(&queue->take_lock);
     node *before = queue->first;
     int64_t taken = 0;
     for (int verdict = 0; before->next && !(verdict & TPE_SIFT_STOP);) {
@@ -160,14 +159,14 @@ static void linked_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *con
 
 static void linked_close(void *self) {
     linked_queue *queue = self;
-    pthread_mutex_lock(&queue->put_lock);
+    tpe_lock_queue(&queue->put_lock);
     queue->closed = true;
     pthread_mutex_unlock(&queue->put_lock);
 }
 
 static int linked_set_capacity(void *self, int64_t capacity) {
     linked_queue *queue = self;
-    pthread_mutex_lock(&queue->put_lock);
+    tpe_lock_queue(&queue->put_lock);
     queue->capacity = capacity;
     pthread_mutex_unlock(&queue->put_lock);
     return 0;

@@ -1,0 +1,22 @@
+/* How the locked queues take their mutexes. */
+#ifndef TPE_LOCK_H
+#define TPE_LOCK_H
+
+#include "executor/threads/thread.h"
+
+#include <pthread.h>
+
+enum { TPE_TRIES_BEFORE_SLEEP = 4, TPE_PAUSES_BETWEEN_TRIES = 64 };
+
+/* The lock is held for far less time than a sleep on it would take, and a sleeper costs the holder
+ * a system call too. Standing aside leaves the holder a run of operations in its own cache. */
+static inline void tpe_lock_queue(pthread_mutex_t *lock) {
+    for (int tries = 0; tries < TPE_TRIES_BEFORE_SLEEP; tries++) {
+        if (pthread_mutex_trylock(lock) == 0)
+            return;
+        tpe_cpu_pause(TPE_PAUSES_BETWEEN_TRIES);
+    }
+    pthread_mutex_lock(lock);
+}
+
+#endif
