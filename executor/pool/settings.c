@@ -82,8 +82,9 @@ int tpe_get_config(tpe_pool *pool, tpe_config *config) {
 /* Main lock. Whether a waiting worker might now leave sooner than it planned. */
 static bool concerns_idle_workers(tpe_pool *pool, const tpe_config *was, const tpe_config *now) {
     int workers = tpe_worker_count(pool);
-    return (now->core != was->core && workers > now->core) || workers > now->max ||
-           now->keep_alive_ns < was->keep_alive_ns || (now->core_timeout && !was->core_timeout);
+    bool sooner = now->core != was->core || now->keep_alive_ns < was->keep_alive_ns ||
+                  now->core_timeout != was->core_timeout;
+    return workers > now->max || (sooner && workers > tpe_permanent_workers(pool));
 }
 
 static void start_workers_for_queue(tpe_pool *pool, int increase) {

@@ -180,10 +180,21 @@ static void every_error_has_its_own_words(void) {
     assert_true(strlen(tpe_strerror(INT32_MIN)) > 0);
 }
 
+static void shorter_keep_alive_leaves_permanent_workers_asleep(void) {
+    create_sized(4, 4, 1);
+    assert_ok(tpe_prestart_all(pool, NULL));
+    assert_pool(4, 0, 0);
+    for (int seconds = 20; seconds > 0; seconds--) {
+        assert_ok(tpe_set_keep_alive(pool, TPE_SECONDS(seconds)));
+        assert_true(stats().at_rest);
+    }
+}
+
 TOPIC(settings, CHECK(creation_refuses_impossible_settings, ANY),
       CHECK(creation_refuses_impossible_queues, ARRAY), CHECK(capacity_has_no_default, STORES),
       CHECK(new_pool_is_empty_and_aborts, ANY), CHECK(getters_echo_setters, ANY),
       CHECK(sizes_never_leave_core_above_max, ANY), CHECK(core_timeout_needs_a_keep_alive, ANY),
+      CHECK(shorter_keep_alive_leaves_permanent_workers_asleep, ARRAY | PLAIN),
       CHECK(fixed_and_single_presets_queue_without_bound, LINKED),
       CHECK(cached_preset_grows_and_reuses, HANDS_OFF),
       CHECK(scheduled_presets_use_a_delay_queue, DELAYS),
