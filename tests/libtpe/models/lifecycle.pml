@@ -2,8 +2,8 @@
  * handed back once, a pool that is shut down terminates once and only after its last task, and
  * tpe_destroy frees it only when no worker can touch it.
  *
- * Workers time out, and one task or thread start may fail. That races either with two submitters,
- * or with one submitter, perhaps a worker that is already there, and either kind of shutdown.
+ * Workers time out, and one task or thread start may fail. A worker may be there already. That
+ * races either with two submitters, or with one submitter and either kind of shutdown.
  * wake.pml shows that a queued task reaches a waiting worker, so here a worker just waits for one.
  * The queue holds one task. */
 #define THREADS 2 /* a start also fails when they are all in use */
@@ -332,11 +332,8 @@ init {
         if :: core = 0; max = 1 :: core = 1; max = 2 fi;
         if :: ending = RUNNING :: ending = SHUTDOWN :: ending = STOP fi;
         run thread(); run thread(); run submitter();
-        if
-        :: ending == RUNNING -> run submitter()
-        :: ending != RUNNING -> alive[0] = true; entered[0] = true; count = 1; serving = 1
-        :: ending != RUNNING
-        fi
+        if :: ending == RUNNING -> run submitter() :: else fi;
+        if :: alive[0] = true; entered[0] = true; count = 1; serving = 1 :: skip fi
     }
     if
     :: ending != RUNNING ->
