@@ -8,4 +8,13 @@
 #define TPE_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TPE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* Starts fetching a cache line that this thread is about to write. Any address will do. */
+static inline void tpe_prepare_to_write(const void *address) {
+#if defined(__x86_64__)
+    __asm__ volatile("prefetchw (%0)" : : "r"(address)); /* the builtin needs -mprfchw for this */
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 #endif

@@ -21,17 +21,19 @@ struct tpe_counts {
     bool (*compare_and_set)(tpe_state_word *word, uint32_t expected, uint32_t desired);
 };
 
-/* What a way of waiting remembers of one worker. Starts zeroed, but for one_cpu. */
+/* What a way of waiting remembers of one worker. Starts zeroed, but for cpus. */
 typedef struct tpe_pace {
-    bool one_cpu;
+    int cpus;
     int short_waits;
     int64_t idle_since, busy_since;
+    bool rationed; /* a quota allows less than those CPUs */
+    int64_t next_quota_check;
 } tpe_pace;
 
 struct tpe_wait {
     bool wakes_latest;
-    /* How long a thread watches a future before it sleeps on it. */
-    int32_t future_spin_ns;
+    /* How long a thread watches a future or a completion service before it sleeps on it. */
+    uint8_t outcome_spin_us;
 
     /* Optional: a worker has run out of work, or has found some again. */
     void (*went_idle)(tpe_pace *pace);

@@ -12,7 +12,7 @@ enum {
     SHORT_WAITS_REMEMBERED = 4,
     /* The submitter may be waiting for this very CPU. */
     YIELD_INTERVAL_NS = 8000,
-    FUTURE_SPIN_NS = 5000,
+    OUTCOME_SPIN_US = 5,
     /* A worker whose whole spell of work was this short cost more to wake than it was worth. */
     BRIEF_WORK_NS = 5000,
     STANDBY_NS = 100000,
@@ -31,13 +31,13 @@ static void note_work(tpe_pace *pace) {
 }
 
 static void spin_for_a_short_wait(tpe_pace *pace, bool (*look)(void *), void *context) {
-    int64_t now = pace->idle_since, next_yield = now + (pace->one_cpu ? 0 : YIELD_INTERVAL_NS);
+    int64_t now = pace->idle_since, next_yield = now + (pace->cpus == 1 ? 0 : YIELD_INTERVAL_NS);
     for (; !look(context) && now < pace->idle_since + SHORT_WAIT_NS; now = tpe_now()) {
         if (now < next_yield) {
             tpe_cpu_pause(1);
         } else {
             sched_yield();
-            next_yield = now + (pace->one_cpu ? 0 : YIELD_INTERVAL_NS);
+            next_yield = now + (pace->cpus == 1 ? 0 : YIELD_INTERVAL_NS);
         }
     }
 }
@@ -53,7 +53,7 @@ static int64_t stand_by_after_brief_work(const tpe_pace *pace) {
 
 const struct tpe_wait tpe_wait_adaptive = {
     .wakes_latest = true,
-    .future_spin_ns = FUTURE_SPIN_NS,
+    .outcome_spin_us = OUTCOME_SPIN_US,
     .went_idle = note_idle,
     .found_work = note_work,
     .linger = spin_if_waits_are_short,
@@ -73,7 +73,7 @@ static bool spin_for_signal(tpe_thread *self, unsigned signals, int64_t deadline
 
 const struct tpe_wait tpe_wait_spin = {
     .wakes_latest = true,
-    .future_spin_ns = FUTURE_SPIN_NS,
+    .outcome_spin_us = OUTCOME_SPIN_US,
     .went_idle = note_idle,
     .linger = spin_for_a_short_wait,
     .sleep = spin_for_signal,

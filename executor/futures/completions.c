@@ -1,18 +1,27 @@
+/* The completion service. Settled futures are pushed on a stack with no lock; a taker that has run
+ * out takes the whole stack and turns it over. So the two sides seldom need each other's lines. */
 #include "executor/futures/completions.h"
 
 #include "executor/futures/entry.h"
 #include "executor/pool/pool.h"
 
 struct tpe_completions {
-    tpe_pool *pool;
-    unsigned generation;
-    atomic_size_t references; /* the owner's, and one for each future not yet delivered */
+    alignas(TPE_APART) tpe_listener listener;
+    _Atomic(tpe_future *) arrived; /* latest first, each with a reference; or `closed` */
+    /* Falls with each delivery, and rises by `followed` when the owner is done. Whoever brings it
+     * to zero frees the service. */
+    _Atomic int64_t balance;
     tpe_waitlist takers;
 
+    alignas(TPE_APART) tpe_pool *pool;
+    unsigned generation;
+    int64_t spin_ns;
+    _Atomic int64_t followed;
     pthread_mutex_t lock;
-    tpe_future *first, **end; /* delivered, each with a reference */
-    bool closed;
+    tpe_future *ready; /* earliest first */
 };
+
+static tpe_future closed;
 
 static int check_service(const tpe_completions *service) {
     if (!service)
@@ -20,27 +29,32 @@ static int check_service(const tpe_completions *service) {
     return service->generation == tpe_fork_generation ? 0 : TPE_EFORKED;
 }
 
-static void release_service(tpe_completions *service) {
-    if (atomic_fetch_sub(&service->references, 1) == 1)
+static void adjust_balance(tpe_completions *service, int64_t change) {
+    if (atomic_fetch_add(&service->balance, change) + change == 0)
         free(service);
 }
 
+static bool push(tpe_completions *service, tpe_future *future) {
+    tpe_future *latest = atomic_load(&service->arrived);
+    do {
+        if (latest == &closed)
+            return false;
+        future->next_delivered = latest;
+    } while (!atomic_compare_exchange_weak(&service->arrived, &latest, future));
+    return true;
+}
+
 static void deliver(tpe_future *future, bool was_accepted) {
-    tpe_completions *service = future->service;
-    pthread_mutex_lock(&service->lock);
-    if (was_accepted && !service->closed) {
-        *service->end = tpe_future_retain(future);
-        service->end = &future->next_delivered;
-    }
-    pthread_mutex_unlock(&service->lock);
+    tpe_completions *service = (tpe_completions *)future->listener;
+    if (was_accepted && !push(service, tpe_future_retain(future)))
+        tpe_future_release(future);
     tpe_waitlist_wake_one(&service->takers);
-    release_service(service);
+    adjust_balance(service, -1);
 }
 
 void tpe_completions_follow(tpe_completions *service, tpe_future *future) {
-    atomic_fetch_add(&service->references, 1);
-    future->service = service;
-    future->deliver = deliver;
+    atomic_fetch_add(&service->followed, 1);
+    future->listener = &service->listener;
 }
 
 int tpe_completions_create(tpe_completions **created, tpe_pool *pool) {
@@ -50,15 +64,14 @@ int tpe_completions_create(tpe_completions **created, tpe_pool *pool) {
     int error = tpe_check_pool(pool);
     if (error)
         return error;
-    tpe_completions *service = malloc(sizeof *service);
+    tpe_completions *service = tpe_alloc_apart(sizeof *service);
     if (!service)
         return TPE_ENOMEM;
-    *service = (tpe_completions){.pool = pool,
-                                 .generation = tpe_fork_generation,
-                                 .references = 1,
-                                 .lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .end = &service->first};
-    tpe_waitlist_init(&service->takers);
+    service->listener.deliver = deliver;
+    service->pool = pool;
+    service->generation = tpe_fork_generation;
+    service->spin_ns = TPE_MICROSECONDS(tpe_outcome_spin_us(pool));
+    pthread_mutex_init(&service->lock, NULL);
     *created = service;
     return 0;
 }
@@ -77,6 +90,16 @@ int tpe_completions_submit(tpe_completions *service, const tpe_callable *callabl
     return tpe_future_submit(service->pool, future, NULL, holder);
 }
 
+static tpe_future *turned_over(tpe_future *stack) {
+    tpe_future *turned = NULL;
+    for (tpe_future *next; stack; stack = next) {
+        next = stack->next_delivered;
+        stack->next_delivered = turned;
+        turned = stack;
+    }
+    return turned;
+}
+
 typedef struct taking {
     tpe_completions *service;
     tpe_future **taken;
@@ -86,11 +109,11 @@ static int attempt_take(void *context) {
     taking *self = context;
     tpe_completions *service = self->service;
     pthread_mutex_lock(&service->lock);
-    tpe_future *first = service->first;
+    tpe_future *first = service->ready;
+    if (!first && atomic_load(&service->arrived))
+        first = turned_over(atomic_exchange(&service->arrived, NULL));
     if (first)
-        service->first = first->next_delivered;
-    if (!service->first)
-        service->end = &service->first;
+        service->ready = first->next_delivered;
     pthread_mutex_unlock(&service->lock);
     *self->taken = first;
     return first ? 0 : TPE_NOT_YET;
@@ -102,17 +125,21 @@ int tpe_completions_take(tpe_completions *service, int64_t timeout_ns, tpe_futur
     *future = NULL;
     int error = check_service(service);
     return error ? error
-                 : tpe_waitlist_await(&service->takers, attempt_take, &(taking){service, future},
-                                      timeout_ns);
+                 : tpe_waitlist_watch(&service->takers, attempt_take, &(taking){service, future},
+                                      timeout_ns, service->spin_ns);
+}
+
+static void release_all(tpe_future *untaken) {
+    for (tpe_future *next; untaken; untaken = next) {
+        next = untaken->next_delivered;
+        tpe_future_release(untaken);
+    }
 }
 
 void tpe_completions_destroy(tpe_completions *service) {
     if (check_service(service))
         return;
-    pthread_mutex_lock(&service->lock);
-    service->closed = true;
-    pthread_mutex_unlock(&service->lock);
-    for (tpe_future *untaken; tpe_completions_take(service, 0, &untaken) == 0;)
-        tpe_future_release(untaken);
-    release_service(service);
+    release_all(service->ready);
+    release_all(atomic_exchange(&service->arrived, &closed));
+    adjust_balance(service, atomic_load(&service->followed));
 }

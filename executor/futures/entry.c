@@ -24,7 +24,7 @@ static int run_once(void *arg) {
         return 0;
     }
     void *value = NULL;
-    int failure = future->callable.call(future->callable.arg, &value);
+    int failure = future->call(future->arg, &value);
     if (failure && future->unheld)
         report(future, failure);
     tpe_future_end_run(future, failure, value);
@@ -40,7 +40,7 @@ static bool may_repeat(tpe_pool *pool, const tpe_future *future) {
 
 /* On success the entry is the queue's again, or has been disposed of. */
 static int queue_next_run(tpe_pool *pool, tpe_future *future) {
-    int64_t from = future->repeat == TPE_AT_FIXED_RATE ? atomic_load(&future->due) : tpe_now();
+    int64_t from = future->timing == TPE_AT_FIXED_RATE ? atomic_load(&future->due) : tpe_now();
     atomic_store(&future->due, tpe_time_after(from, future->period));
     tpe_task entry = tpe_future_entry(future);
 
@@ -62,7 +62,7 @@ static int run_periodically(void *arg) {
     int failure = 0;
     if (tpe_future_begin_run(future) && may_repeat(pool, future)) {
         void *value = NULL;
-        failure = future->callable.call(future->callable.arg, &value);
+        failure = future->call(future->arg, &value);
         tpe_future_drop_value(future, value);
         if (!failure && may_repeat(pool, future)) {
             failure = queue_next_run(pool, future);
@@ -79,11 +79,11 @@ static int run_periodically(void *arg) {
 }
 
 tpe_task tpe_future_entry(tpe_future *future) {
-    return (tpe_task){.run = future->repeat == TPE_ONCE ? run_once : run_periodically,
+    return (tpe_task){.run = tpe_future_is_periodic(future) ? run_periodically : run_once,
                       .arg = future,
                       .dispose = tpe_future_dispose_entry,
-                      .priority = future->callable.priority,
-                      .due_ns = atomic_load_explicit(&future->due, memory_order_relaxed)};
+                      .priority = future->priority,
+                      .due_ns = tpe_future_is_scheduled(future) ? atomic_load(&future->due) : 0};
 }
 
 int tpe_future_make(tpe_pool *pool, const tpe_callable *callable, tpe_future **future) {
@@ -93,13 +93,13 @@ int tpe_future_make(tpe_pool *pool, const tpe_callable *callable, tpe_future **f
     *future = tpe_future_new(callable);
     if (!*future)
         return TPE_ENOMEM;
-    (*future)->spin_ns = pool->one_cpu ? 0 : pool->variant.wait->future_spin_ns;
+    (*future)->spin_us = tpe_outcome_spin_us(pool);
     return 0;
 }
 
 int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *patience,
                       tpe_future **holder) {
-    future->unheld = !holder && !future->deliver && !future->callable.on_done;
+    future->unheld = !holder && !tpe_future_listener(future) && !future->on_done;
     if (holder) {
         atomic_init(&future->references, 2);
         *holder = future;

@@ -2,7 +2,6 @@
 #include "executor/futures/entry.h"
 #include "executor/pool/removal.h"
 #include "executor/pool/termination.h"
-#include "executor/threads/clock.h"
 
 static int attempt_outcome(void *future) {
     static const int results[] = {[TPE_FUTURE_PENDING] = TPE_NOT_YET,
@@ -12,22 +11,12 @@ static int attempt_outcome(void *future) {
     return results[tpe_future_get_state(future)];
 }
 
-/* A short task is over sooner than this thread could go to sleep and be woken. */
-static void watch_briefly(tpe_future *future, int64_t timeout) {
-    int64_t span = timeout < future->spin_ns ? timeout : future->spin_ns;
-    if (span <= 0 || attempt_outcome(future) != TPE_NOT_YET)
-        return;
-    int64_t until = tpe_deadline(span);
-    while (attempt_outcome(future) == TPE_NOT_YET && !tpe_has_passed(until))
-        tpe_cpu_pause(1);
-}
-
 int tpe_future_get_timed(tpe_future *future, int64_t timeout_ns, void **value) {
     int error = tpe_check_future(future);
     if (error)
         return error;
-    watch_briefly(future, timeout_ns);
-    error = tpe_waitlist_await(&future->waiters, attempt_outcome, future, timeout_ns);
+    error = tpe_waitlist_watch(&future->waiters, attempt_outcome, future, timeout_ns,
+                               TPE_MICROSECONDS(future->spin_us));
     if (!error && value) {
         /* Relaxed: read only by the last release, which our own release comes before. */
         atomic_store_explicit(&future->value_was_got, true, memory_order_relaxed);
@@ -91,7 +80,8 @@ int tpe_future_join(tpe_future *future, int64_t timeout_ns) {
 
 bool tpe_future_run(tpe_future *future) {
     tpe_scope hold;
-    if (tpe_check_future(future) || future->scheduled || !recall(future, false, &hold))
+    if (tpe_check_future(future) || tpe_future_is_scheduled(future) ||
+        !recall(future, false, &hold))
         return false;
     tpe_future_mark_loose(future);
     tpe_release_hold(&hold);

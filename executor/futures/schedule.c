@@ -2,18 +2,17 @@
 #include "executor/pool/pool.h"
 #include "executor/threads/clock.h"
 
-static int schedule(tpe_pool *pool, const tpe_callable *callable, int64_t delay, tpe_repeat repeat,
+static int schedule(tpe_pool *pool, const tpe_callable *callable, int64_t delay, tpe_timing timing,
                     int64_t period, tpe_future **holder) {
     if (holder)
         *holder = NULL;
-    if (!pool || !tpe_is_scheduler(pool) || (repeat != TPE_ONCE && period <= 0))
+    if (!pool || !tpe_is_scheduler(pool) || (timing != TPE_AFTER_DELAY && period <= 0))
         return TPE_EINVAL;
     tpe_future *future;
     int error = tpe_future_make(pool, callable, &future);
     if (error)
         return error;
-    future->scheduled = true;
-    future->repeat = repeat;
+    future->timing = timing;
     future->period = period;
     atomic_init(&future->due, tpe_deadline(delay));
     return tpe_future_submit(pool, future, NULL, holder);
@@ -21,7 +20,7 @@ static int schedule(tpe_pool *pool, const tpe_callable *callable, int64_t delay,
 
 int tpe_schedule(tpe_pool *pool, const tpe_callable *callable, int64_t delay_ns,
                  tpe_future **future) {
-    return schedule(pool, callable, delay_ns, TPE_ONCE, 0, future);
+    return schedule(pool, callable, delay_ns, TPE_AFTER_DELAY, 0, future);
 }
 
 int tpe_schedule_at_fixed_rate(tpe_pool *pool, const tpe_callable *callable, int64_t delay_ns,

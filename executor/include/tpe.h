@@ -254,9 +254,9 @@ TPE_MUST_CHECK int tpe_execute_task(tpe_pool *pool, const tpe_task *task);
 TPE_MUST_CHECK int tpe_execute_blocking(tpe_pool *pool, const tpe_task *task);
 TPE_MUST_CHECK int tpe_execute_timed(tpe_pool *pool, const tpe_task *task, int64_t timeout_ns);
 
-/* Takes the first queued task with this run and arg out of the queue; false if there is none. It
- * is handed back in *removed or, if that is NULL, disposed of. To remove a future, use
- * tpe_remove_future. */
+/* Takes one queued task with this run and arg out of the queue, the oldest in a FIFO queue; false
+ * if there is none. It is handed back in *removed or, if that is NULL, disposed of. To remove a
+ * future, use tpe_remove_future. */
 bool tpe_remove(tpe_pool *pool, tpe_run_fn run, void *arg, tpe_task *removed);
 /* Takes a queued future out of the queue, cancels it and disposes of its task. */
 bool tpe_remove_future(tpe_pool *pool, tpe_future *future);

@@ -38,9 +38,10 @@ static int create_queue(tpe_pool *pool, const tpe_config *config) {
                  : chosen.ops.create(&pool->queue, config);
 }
 
-static bool confined_to_one_cpu(void) {
+/* The call fails only where there are more CPUs than a set can hold. */
+static int allowed_cpus(void) {
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) == 1;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
 }
 
 static void initialise(tpe_pool *pool, const tpe_config *config) {
@@ -48,7 +49,7 @@ static void initialise(tpe_pool *pool, const tpe_config *config) {
     pool->number = atomic_fetch_add(&pools_made, 1) + 1;
     pool->generation = tpe_fork_generation;
     pool->created_at = tpe_now();
-    pool->one_cpu = confined_to_one_cpu();
+    pool->cpus = allowed_cpus();
     pool->stamps_tasks = config->queue == TPE_QUEUE_DELAY || config->load_log;
     pool->watches_tasks =
         config->hooks.before || config->hooks.after || config->hooks.on_failure || config->load_log;
@@ -70,9 +71,6 @@ static void initialise(tpe_pool *pool, const tpe_config *config) {
     pthread_cond_init(&pool->vacated, NULL);
     tpe_list_init(&pool->workers);
     tpe_idlers_init(&pool->idlers);
-    tpe_waitlist_init(&pool->room);
-    tpe_waitlist_init(&pool->lull);
-    tpe_waitlist_init(&pool->termination);
 }
 
 int tpe_create(tpe_pool **created, const tpe_config *config) {

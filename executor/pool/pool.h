@@ -17,6 +17,7 @@
 #define TPE_POOL_H
 
 #include "executor/hints.h"
+#include "executor/list.h"
 #include "executor/memory.h"
 #include "executor/seams.h"
 #include "executor/threads/fork.h"
@@ -54,9 +55,9 @@ struct tpe_pool {
     tpe_queue_impl impl;
     tpe_variant variant; /* `wait` is never NULL */
     unsigned generation;
-    bool stamps_tasks;  /* due_ns matters: for the delay queue or the load log */
-    bool watches_tasks; /* there are task hooks or a load log */
-    bool one_cpu;
+    bool stamps_tasks;    /* due_ns matters: for the delay queue or the load log */
+    bool watches_tasks;   /* there are task hooks or a load log */
+    int cpus;             /* that its creator may run on */
     atomic_int core, max; /* the settings change under the main lock */
     atomic_bool core_timeout;
     _Atomic int64_t keep_alive;
@@ -112,6 +113,10 @@ static inline size_t tpe_queue_size(tpe_pool *pool) {
 /* How many workers stay however long they are idle. */
 static inline int tpe_permanent_workers(tpe_pool *pool) {
     return atomic_load(&pool->core_timeout) ? 0 : atomic_load(&pool->core);
+}
+
+static inline uint8_t tpe_outcome_spin_us(const tpe_pool *pool) {
+    return pool->cpus == 1 ? 0 : pool->variant.wait->outcome_spin_us;
 }
 
 static inline void tpe_report_failure(tpe_pool *pool, const tpe_task *task, int failure) {

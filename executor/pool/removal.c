@@ -84,7 +84,7 @@ bool tpe_remove_future(tpe_pool *pool, tpe_future *future) {
 typedef struct sweep {
     bool drops_periodic;
     int64_t drops_later_than;
-    tpe_future **end; /* of the chain of those taken */
+    _Atomic(tpe_future *) *end; /* of the chain of those taken */
 } sweep;
 
 static int take_unwanted(const tpe_task *task, void *context) {
@@ -92,18 +92,18 @@ static int take_unwanted(const tpe_task *task, void *context) {
     tpe_future *future = tpe_future_of(task);
     if (!future)
         return TPE_SIFT_KEEP;
-    bool dropped =
-        future->repeat == TPE_ONCE ? task->due_ns > rules->drops_later_than : rules->drops_periodic;
+    bool dropped = tpe_future_is_periodic(future) ? rules->drops_periodic
+                                                  : task->due_ns > rules->drops_later_than;
     if (!dropped && tpe_future_get_state(future) != TPE_FUTURE_CANCELLED)
         return TPE_SIFT_KEEP;
-    future->next_swept = NULL;
-    *rules->end = future;
+    atomic_store_explicit(&future->next_swept, NULL, memory_order_relaxed);
+    atomic_store_explicit(rules->end, future, memory_order_relaxed);
     rules->end = &future->next_swept;
     return TPE_SIFT_TAKE;
 }
 
 void tpe_sweep(tpe_pool *pool) {
-    tpe_future *taken = NULL;
+    _Atomic(tpe_future *) taken = NULL;
     sweep rules = {.drops_later_than = TPE_FOREVER, .end = &taken};
     if (tpe_is_scheduler(pool) && tpe_run_state(pool) != TPE_RUNNING) {
         pthread_mutex_lock(&pool->lock);
@@ -113,9 +113,8 @@ void tpe_sweep(tpe_pool *pool) {
         pthread_mutex_unlock(&pool->lock);
     }
     pool->impl.ops.sift(pool->queue, false, take_unwanted, &rules);
-    while (taken) {
-        tpe_future *future = taken;
-        taken = future->next_swept;
+    for (tpe_future *future = atomic_load(&taken), *next; future; future = next) {
+        next = atomic_load(&future->next_swept);
         tpe_future_dispose_entry(future);
     }
 }

@@ -43,8 +43,9 @@ TPE_HOT int start_worker(void *self, const void *task, bool within_core) {
     return tpe_add_worker(pool, task, atomic_load(within_core ? &pool->core : &pool->max));
 }
 
-TPE_HOT int enqueue(void *self, const void *task) {
+TPE_HOT int enqueue(void *self, const void *offered) {
     tpe_pool *pool = self;
+    const tpe_task *task = offered;
     if (tpe_run_state(pool) != TPE_RUNNING)
         return TPE_EREJECTED;
     if (!is_served(pool) && !pool->impl.enlist) {
@@ -108,32 +109,36 @@ TPE_HOT int check_submission(const tpe_pool *pool, const tpe_task *task) {
     return task && task->run ? tpe_check_pool(pool) : TPE_EINVAL;
 }
 
-/* Checks a submission, and makes the pool's copy of its task. */
-static int prepare(tpe_pool *pool, const tpe_task *task, tpe_task *copy) {
+/* A scheduled future's entry comes with its time. Others are copied only if they need one, since
+ * copying a task that was just written stalls the processor. */
+static bool needs_stamp(const tpe_pool *pool, const tpe_task *task) {
+    const tpe_future *future = tpe_future_of(task);
+    return pool->stamps_tasks && !(future && tpe_future_is_scheduled(future));
+}
+
+static tpe_task stamp(const tpe_task *task) {
+    tpe_task stamped = *task;
+    stamped.due_ns = tpe_now();
+    return stamped;
+}
+
+TPE_RARE int execute_any(tpe_pool *pool, const tpe_task *task) {
     int error = check_submission(pool, task);
     if (error)
         return error;
-    *copy = *task;
-    if (pool->stamps_tasks) {
-        const tpe_future *future = tpe_future_of(task);
-        copy->due_ns = future && future->scheduled ? atomic_load(&future->due) : tpe_now();
+    tpe_task stamped;
+    if (needs_stamp(pool, task)) {
+        stamped = stamp(task);
+        task = &stamped;
     }
-    return 0;
+    error = tpe_admit(pool, task);
+    return error == TPE_EREJECTED ? reject(pool, task) : error;
 }
 
-TPE_RARE int execute_copy(tpe_pool *pool, const tpe_task *task) {
-    tpe_task copy;
-    int error = prepare(pool, task, &copy);
-    if (error)
-        return error;
-    error = tpe_admit(pool, &copy);
-    return error == TPE_EREJECTED ? reject(pool, &copy) : error;
-}
-
-/* Most tasks need no preparing, and copying one that was just written stalls the processor. */
+/* The usual case of execute_any, kept apart so that it stays short. */
 TPE_HOT int execute(tpe_pool *pool, const tpe_task *task) {
     if (TPE_UNLIKELY(check_submission(pool, task) || pool->stamps_tasks || tpe_future_of(task)))
-        return execute_copy(pool, task);
+        return execute_any(pool, task);
     int error = admit_now(pool, task);
     return TPE_UNLIKELY(error == TPE_EREJECTED) ? reject(pool, task) : error;
 }
@@ -159,10 +164,10 @@ static int attempt_admission(void *context) {
 }
 
 int tpe_execute_timed(tpe_pool *pool, const tpe_task *task, int64_t timeout_ns) {
-    submission waiting = {.pool = pool};
-    int error = prepare(pool, task, &waiting.task);
+    int error = check_submission(pool, task);
     if (error)
         return error;
+    submission waiting = {pool, needs_stamp(pool, task) ? stamp(task) : *task};
     error = tpe_waitlist_await(&pool->room, attempt_admission, &waiting, timeout_ns);
     return error == TPE_EREJECTED ? reject(pool, &waiting.task) : error;
 }

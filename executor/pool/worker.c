@@ -71,7 +71,7 @@ static int start(tpe_pool *pool, const tpe_task *first_task) {
         return TPE_ENOMEM;
     bool unentered = true;
     worker->pool = pool;
-    worker->pace.one_cpu = pool->one_cpu;
+    worker->pace.cpus = pool->cpus;
     worker->unentered = &unentered;
     if (first_task)
         worker->first_task = *first_task;

@@ -16,18 +16,21 @@ enum {
     PINNED = 1 << 4,
 };
 
-static const tpe_future blank = {.references = 1};
-
 tpe_future *tpe_future_new(const tpe_callable *callable) {
     tpe_future *future = malloc(sizeof *future);
     if (!future)
         return NULL;
-    /* Copying a blank takes a few vector moves; zeroing this much compiles to a slow string store.
-     */
+    /* Copying a blank takes a few vector moves; zeroing compiles to a slow string store. */
+    static const tpe_future blank = {.references = 1};
     memcpy(future, &blank, sizeof *future);
-    future->callable = *callable;
+    future->call = callable->call;
+    future->arg = callable->arg;
+    future->dispose = callable->dispose;
+    future->drop_value = callable->drop_value;
+    future->on_done = callable->on_done;
+    future->done_context = callable->done_context;
+    future->priority = callable->priority;
     future->generation = tpe_fork_generation;
-    tpe_waitlist_init(&future->waiters);
     return future;
 }
 
@@ -38,13 +41,14 @@ tpe_future *tpe_future_retain(tpe_future *future) {
 }
 
 void tpe_future_drop_value(const tpe_future *future, void *value) {
-    if (value && future->callable.drop_value)
-        future->callable.drop_value(value);
+    if (value && future->drop_value)
+        future->drop_value(value);
 }
 
 void tpe_future_release(tpe_future *future) {
-    /* acq_rel: every holder's use comes before the last one's free. */
-    if (!future || atomic_fetch_sub_explicit(&future->references, 1, memory_order_acq_rel) > 1)
+    /* Acquire and release: every holder's use comes before the last one's free. */
+    if (!future || (atomic_load_explicit(&future->references, memory_order_acquire) > 1 &&
+                    atomic_fetch_sub_explicit(&future->references, 1, memory_order_acq_rel) > 1))
         return;
     if (!atomic_load_explicit(&future->value_was_got, memory_order_relaxed))
         tpe_future_drop_value(future, future->value);
@@ -63,13 +67,18 @@ static bool advance(tpe_future *future, unsigned stage, tpe_future_state outcome
     }
 }
 
+static void deliver(tpe_future *future, bool was_accepted) {
+    const tpe_listener *listener = tpe_future_listener(future);
+    if (listener)
+        listener->deliver(future, was_accepted);
+}
+
 /* By the one thread that settled the future. */
 static void announce(tpe_future *future) {
     tpe_waitlist_wake_all(&future->waiters);
-    if (future->deliver)
-        future->deliver(future, true);
-    if (future->callable.on_done)
-        future->callable.on_done(future, future->callable.done_context);
+    deliver(future, true);
+    if (future->on_done)
+        future->on_done(future, future->done_context);
 }
 
 void tpe_future_mark_queued(tpe_future *future, tpe_pool *pool) {
@@ -123,14 +132,14 @@ void tpe_future_fail(tpe_future *future, int failure) {
 void tpe_future_dispose_entry(void *entry_arg) {
     tpe_future *future = entry_arg;
     settle_unrun(future, TPE_FUTURE_CANCELLED);
-    if (future->callable.dispose)
-        future->callable.dispose(future->callable.arg);
+    if (future->dispose)
+        future->dispose(future->arg);
     tpe_future_abandon(future);
 }
 
 void tpe_future_abandon(tpe_future *future) {
-    if (advance(future, RELEASED, TPE_FUTURE_CANCELLED) && future->deliver)
-        future->deliver(future, false);
+    if (advance(future, RELEASED, TPE_FUTURE_CANCELLED))
+        deliver(future, false);
     tpe_waitlist_wake_all(&future->waiters);
     tpe_future_release(future);
 }
@@ -184,5 +193,5 @@ int tpe_future_failure(const tpe_future *future) {
 }
 
 int64_t tpe_future_delay(const tpe_future *future) {
-    return future && future->scheduled ? atomic_load(&future->due) - tpe_now() : 0;
+    return future && tpe_future_is_scheduled(future) ? atomic_load(&future->due) - tpe_now() : 0;
 }

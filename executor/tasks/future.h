@@ -17,34 +17,70 @@
 #include "executor/threads/thread.h"
 #include "executor/threads/waitlist.h"
 
-typedef enum tpe_repeat { TPE_ONCE, TPE_AT_FIXED_RATE, TPE_WITH_FIXED_DELAY } tpe_repeat;
+typedef enum tpe_timing {
+    TPE_UNSCHEDULED,
+    TPE_AFTER_DELAY,
+    TPE_AT_FIXED_RATE,
+    TPE_WITH_FIXED_DELAY,
+} tpe_timing;
 
+/* A completion service. Told once, when the future settles or is abandoned. */
+typedef struct tpe_listener {
+    void (*deliver)(tpe_future *future, bool was_accepted);
+} tpe_listener;
+
+/* Every line of a future travels to a worker's CPU and back, so what a run touches comes first. At
+ * 120 bytes it is also the largest that glibc frees without a lock, or merging it with others. */
 struct tpe_future {
     atomic_uint word;
     atomic_uint references;
-    tpe_callable callable;
-    void *value; /* value and failure: published by the outcome */
+    int (*call)(void *arg, void **value);
+    void *arg;
+    void *value;                      /* value and failure: published by the outcome */
+    union {                           /* written by whoever has the entry */
+        _Atomic(tpe_thread *) runner; /* while running, or being dropped */
+        atomic_size_t heap_index;
+        _Atomic(tpe_future *) next_swept;
+    };
+    tpe_waitlist waiters; /* for the outcome, or for release */
+    void (*on_done)(tpe_future *future, void *done_context);
     int failure;
-    atomic_bool value_was_got;
+    uint8_t timing; /* a tpe_timing */
+    uint8_t spin_us;
     bool unheld; /* nobody will ask for the outcome, so a failure goes to the hook */
-    bool scheduled;
+    atomic_bool value_was_got;
+    union {
+        struct { /* unscheduled */
+            tpe_listener *listener;
+            tpe_future *next_delivered;
+        };
+        struct { /* scheduled */
+            _Atomic int64_t due;
+            int64_t period;
+        };
+    };
+
+    tpe_pool *home; /* while queued */
+    tpe_dispose_fn dispose;
+    void (*drop_value)(void *value);
+    void *done_context;
+    int priority;
     unsigned generation;
-    int32_t spin_ns;
-    tpe_pool *home;               /* while queued */
-    _Atomic(tpe_thread *) runner; /* while running, or being dropped */
-    tpe_waitlist waiters;         /* for the outcome, or for release */
-
-    tpe_repeat repeat;
-    int64_t period;
-    _Atomic int64_t due;
-    atomic_size_t heap_index;
-    tpe_future *next_swept; /* for whoever took the entry out of a queue */
-
-    /* A completion service: told once, when the future settles or is abandoned. */
-    void (*deliver)(tpe_future *future, bool was_accepted);
-    tpe_completions *service;
-    tpe_future *next_delivered;
 };
+
+_Static_assert(sizeof(tpe_future) <= 120, "a larger future is much slower to free");
+
+static inline bool tpe_future_is_scheduled(const tpe_future *future) {
+    return future->timing != TPE_UNSCHEDULED;
+}
+
+static inline bool tpe_future_is_periodic(const tpe_future *future) {
+    return future->timing > TPE_AFTER_DELAY;
+}
+
+static inline tpe_listener *tpe_future_listener(const tpe_future *future) {
+    return tpe_future_is_scheduled(future) ? NULL : future->listener;
+}
 
 static inline int tpe_check_future(const tpe_future *future) {
     if (!future)
@@ -61,6 +97,13 @@ void tpe_future_dispose_entry(void *entry_arg);
 
 static inline tpe_future *tpe_future_of(const tpe_task *task) {
     return task->dispose == tpe_future_dispose_entry ? task->arg : NULL;
+}
+
+/* For a taker that will soon meet this entry's future, and would wait for it to come from the
+ * submitter's cache. It may have been freed by now. */
+static inline void tpe_future_prefetch(const void *future) {
+    tpe_prepare_to_write(future);
+    tpe_prepare_to_write((const char *)future + offsetof(tpe_future, listener));
 }
 
 /* For the entry's holder. */

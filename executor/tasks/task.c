@@ -12,7 +12,7 @@ void *tpe_task_arg(const tpe_task *task) {
     if (!task)
         return NULL;
     const tpe_future *future = tpe_future_of(task);
-    return future ? future->callable.arg : task->arg;
+    return future ? future->arg : task->arg;
 }
 
 void tpe_task_dispose(const tpe_task *task) {

@@ -1,7 +1,10 @@
 #include "executor/threads/waitlist.h"
 
+#include "executor/list.h"
 #include "executor/threads/clock.h"
 #include "executor/threads/thread.h"
+
+enum { LOCKED = 1 };
 
 typedef struct waiter {
     tpe_link link;
@@ -9,38 +12,55 @@ typedef struct waiter {
     atomic_bool listed; /* written under the list's lock */
 } waiter;
 
-static void enlist(tpe_waitlist *list, waiter *self) {
-    pthread_mutex_lock(&list->lock);
-    tpe_list_append(&list->waiters, &self->link);
-    atomic_store(&self->listed, true);
-    atomic_fetch_add(&list->count, 1);
-    pthread_mutex_unlock(&list->lock);
+/* Returns the first waiter, or NULL. */
+static waiter *lock(tpe_waitlist *list) {
+    for (unsigned turns = 0;; tpe_relax(&turns)) {
+        uintptr_t first = atomic_load(&list->first);
+        if (!(first & LOCKED) &&
+            atomic_compare_exchange_strong(&list->first, &first, first | LOCKED))
+            return (waiter *)first; // NOLINT(performance-no-int-to-ptr)
+    }
 }
 
-static void unlist_locked(tpe_waitlist *list, waiter *leaver) {
+static void unlock(tpe_waitlist *list, waiter *first) {
+    atomic_store(&list->first, (uintptr_t)first);
+}
+
+static void enlist(tpe_waitlist *list, waiter *self) {
+    tpe_list_init(&self->link);
+    atomic_init(&self->listed, true);
+    waiter *first = lock(list);
+    if (first)
+        tpe_list_append(&first->link, &self->link);
+    unlock(list, first ? first : self);
+}
+
+/* Locked. Returns the new first. */
+static waiter *unlist(waiter *first, waiter *leaver) {
+    if (leaver == first)
+        first = tpe_list_is_empty(&leaver->link) ? NULL : TPE_ITEM(leaver->link.next, waiter);
     tpe_list_remove(&leaver->link);
     atomic_store(&leaver->listed, false);
-    atomic_fetch_sub(&list->count, 1);
+    return first;
 }
 
 /* Takes the lock even when woken, which keeps this thread alive until its waker has signalled. */
 static void leave(tpe_waitlist *list, waiter *self) {
-    pthread_mutex_lock(&list->lock);
-    if (atomic_load(&self->listed))
-        unlist_locked(list, self);
-    pthread_mutex_unlock(&list->lock);
+    waiter *first = lock(list);
+    unlock(list, atomic_load(&self->listed) ? unlist(first, self) : first);
 }
 
-void tpe_waitlist_wake_first(tpe_waitlist *list) {
-    tpe_thread *sleeper = NULL;
-    pthread_mutex_lock(&list->lock);
-    if (!tpe_list_is_empty(&list->waiters)) {
-        waiter *first = TPE_ITEM(list->waiters.next, waiter);
-        unlist_locked(list, first);
-        if (tpe_signal_set(first->thread, TPE_SIGNAL_WAKE))
-            sleeper = first->thread;
+void tpe_waitlist_wake(tpe_waitlist *list, bool all) {
+    tpe_thread *sleeper = NULL; /* the last kick, as a rule the only one, follows the unlock */
+    waiter *first = lock(list);
+    for (bool more = true; first && more; more = all) {
+        if (sleeper)
+            tpe_signal_kick(sleeper);
+        tpe_thread *thread = first->thread;
+        first = unlist(first, first);
+        sleeper = tpe_signal_set(thread, TPE_SIGNAL_WAKE) ? thread : NULL;
     }
-    pthread_mutex_unlock(&list->lock);
+    unlock(list, first);
     if (sleeper)
         tpe_signal_kick(sleeper);
 }
@@ -78,4 +98,15 @@ int tpe_waitlist_await(tpe_waitlist *list, int (*attempt)(void *), void *context
     /* We may have absorbed a wake-up that another waiter could use. */
     tpe_waitlist_wake_one(list);
     return result;
+}
+
+int tpe_waitlist_watch(tpe_waitlist *list, int (*attempt)(void *), void *context, int64_t timeout,
+                       int64_t spin_ns) {
+    int result = attempt(context);
+    if (result == TPE_NOT_YET && spin_ns > 0 && timeout > 0) {
+        int64_t until = tpe_deadline(tpe_sooner(spin_ns, timeout));
+        while ((result = attempt(context)) == TPE_NOT_YET && !tpe_has_passed(until))
+            tpe_cpu_pause(1);
+    }
+    return result == TPE_NOT_YET ? tpe_waitlist_await(list, attempt, context, timeout) : result;
 }

@@ -1,11 +1,11 @@
 /* Stops one thread at each step of an operation in turn, while another does the worst that it can.
- * A step is a lock or an interrupt in the static library, which the linker's --wrap lets us see.
- * With locked counts, that includes every use of the state word.
+ * A step is a lock, a wait or an interrupt in the static library, which the linker's --wrap lets us
+ * see. With locked counts, that includes every use of the state word.
  * Usage: preemption [PATTERN] */
 #include "tests/libtpe/support/fixture.h"
 #include "tests/libtpe/support/wrap.h"
 
-enum { STEPS = 20 };
+enum { STEPS = 24 };
 
 static atomic_int chosen_step;
 static atomic_bool stopped, resumed;
@@ -23,6 +23,22 @@ static void step(void) {
 WRAP(int, pthread_mutex_lock, pthread_mutex_t *lock) {
     step();
     return __real_pthread_mutex_lock(lock);
+}
+
+WRAP(int, pthread_mutex_trylock, pthread_mutex_t *lock) {
+    step();
+    return __real_pthread_mutex_trylock(lock);
+}
+
+/* A waiter calls this just before it joins a waitlist, and the next just before it sleeps. */
+WRAP(tpe_thread *, tpe_current_thread, void) {
+    step();
+    return __real_tpe_current_thread();
+}
+
+WRAP(bool, tpe_signal_await, tpe_thread *self, unsigned signals, int64_t deadline) {
+    step();
+    return __real_tpe_signal_await(self, signals, deadline);
 }
 
 WRAP(void, tpe_interrupt, tpe_thread *thread) {

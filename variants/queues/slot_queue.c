@@ -15,7 +15,9 @@
  * and its state. */
 #include "executor/hints.h"
 #include "executor/memory.h"
+#include "executor/tasks/future.h"
 #include "variants/queues/lock_free.h"
+#include "variants/queues/pacing.h"
 #include "variants/queues/segments.h"
 
 #include <pthread.h>
@@ -32,15 +34,10 @@ enum {
 
     /* In tasks. */
     SLOTS_AHEAD = 32,
+    FUTURES_AHEAD = 8,
     POLLS_PER_DISTANCE_CHECK = 128,
     CLOSE_BEHIND = 192,
     FAR_BEHIND = 768,
-
-    /* In pauses, of 10 to 50 ns each. */
-    PAUSES_PER_STEP_IN_FLOOD = 3,
-    SHORT_PAUSE = 24,
-    LONG_PAUSE = 128,
-    STANDING_ASIDE = 512,
 };
 
 typedef struct slot_queue {
@@ -59,24 +56,6 @@ typedef struct slot_queue {
     tpe_segment_store store;
 } slot_queue;
 
-/* Pauses, and says whether the counter, last seen at *seen, raced on meanwhile. Each glance takes
- * the counter's line from its writer for a while, so they had better be few. */
-static bool races_on(const _Atomic uint64_t *counter, uint64_t *seen, unsigned pauses) {
-    uint64_t before = *seen;
-    tpe_cpu_pause(pauses);
-    *seen = atomic_load(counter);
-    return !(*seen & (FROZEN | CLOSED)) &&
-           (int64_t)(*seen - before) >= pauses / PAUSES_PER_STEP_IN_FLOOD;
-}
-
-/* After losing a CAS. Two threads that both race share the counter no faster than a mutex would,
- * since its line moves for every task; so the loser leaves a racing winner a long run. A winner
- * with real work to do is soon out of the way. */
-static void back_off(const _Atomic uint64_t *counter, uint64_t seen) {
-    if (races_on(counter, &seen, SHORT_PAUSE))
-        tpe_cpu_pause(STANDING_ASIDE);
-}
-
 TPE_HOT uint64_t end_position(slot_queue *queue) {
     return atomic_load(&queue->tail) & ~CLOSED;
 }
@@ -93,6 +72,11 @@ TPE_HOT tpe_slot *slot_at(const slot_queue *queue, const tpe_segment *segment, u
 /* Acquire pairs with the release in publish, and makes the task's fields visible. */
 TPE_HOT bool holds(const tpe_slot *slot, uint64_t position) {
     return atomic_load_explicit(&slot->stamp, memory_order_acquire) == position + 1;
+}
+
+TPE_HOT bool holds_future(const tpe_slot *slot, uint64_t position) {
+    return holds(slot, position) &&
+           atomic_load_explicit(&slot->dispose, memory_order_relaxed) == tpe_future_dispose_entry;
 }
 
 TPE_HOT void read_slot(const tpe_slot *slot, tpe_task *task) {
@@ -163,21 +147,12 @@ static bool is_full(slot_queue *queue, uint64_t tail) {
     return !has_room(queue, head, tail);
 }
 
-/* The CAS of the next offer waits for this one's stores, and they wait for the slot's cache line,
- * which a taker had last. Asking for lines ahead hides that. */
-static inline void prepare_to_write(const tpe_slot *slot) {
-#if defined(__x86_64__)
-    __asm__("prefetchw %0" : : "m"(*(const char *)slot)); /* the builtin needs -mprfchw for this */
-#else
-    __builtin_prefetch(slot, 1);
-#endif
-}
-
 /* If the CAS succeeds the segment is still the one: head cannot have passed this position. */
 TPE_HOT bool try_offer(slot_queue *queue, uint64_t tail, const tpe_task *task) {
     const tpe_segment *segment = atomic_load(&queue->tail_segment);
     tpe_slot *slot = slot_at(queue, segment, tail);
-    prepare_to_write(slot_at(queue, segment, tail + SLOTS_AHEAD));
+    /* The next offer's CAS waits for our stores, and they for a line that a taker had last. */
+    tpe_prepare_to_write(slot_at(queue, segment, tail + SLOTS_AHEAD));
     if (!covers(queue, segment, tail) ||
         !atomic_compare_exchange_strong(&queue->tail, &tail, tail + 1))
         return false;
@@ -193,7 +168,7 @@ TPE_RARE int offer_patiently(slot_queue *queue, const tpe_task *task) {
         if (try_offer(queue, tail, task))
             return 0;
         if (tail != atomic_load(&queue->tail))
-            back_off(&queue->tail, tail);
+            tpe_back_off(&queue->tail, tail);
         else if (!extend(queue))
             return TPE_ENOMEM;
     }
@@ -201,7 +176,7 @@ TPE_RARE int offer_patiently(slot_queue *queue, const tpe_task *task) {
 
 TPE_RARE int offer_after_clash(slot_queue *queue, uint64_t tail, const tpe_task *task) {
     if (tail != atomic_load(&queue->tail))
-        back_off(&queue->tail, tail);
+        tpe_back_off(&queue->tail, tail);
     return offer_patiently(queue, task);
 }
 
@@ -213,12 +188,22 @@ static int slot_offer(void *self, const tpe_task *task) {
     return offer_after_clash(queue, tail, task);
 }
 
+TPE_HOT void prefetch_future(const slot_queue *queue, const tpe_segment *segment,
+                             uint64_t position) {
+    const tpe_slot *slot = slot_at(queue, segment, position);
+    if (holds_future(slot, position))
+        tpe_future_prefetch(atomic_load_explicit(&slot->arg, memory_order_relaxed));
+}
+
 /* Never succeeds while head is FROZEN, which no stamp is. */
 TPE_HOT bool try_poll(slot_queue *queue, uint64_t head, tpe_task *task) {
-    const tpe_slot *slot = slot_at(queue, atomic_load(&queue->head_segment), head);
+    const tpe_segment *segment = atomic_load(&queue->head_segment);
+    const tpe_slot *slot = slot_at(queue, segment, head);
     if (!holds(slot, head))
         return false;
     read_slot(slot, task);
+    if (TPE_UNLIKELY(tpe_future_of(task)))
+        prefetch_future(queue, segment, head + FUTURES_AHEAD);
     return atomic_compare_exchange_strong(&queue->head, &head, head + 1);
 }
 
@@ -226,7 +211,7 @@ TPE_HOT bool try_poll(slot_queue *queue, uint64_t head, tpe_task *task) {
 TPE_RARE bool poll_after_miss(slot_queue *queue, uint64_t head, tpe_task *task) {
     do {
         if (head != atomic_load(&queue->head))
-            back_off(&queue->head, head);
+            tpe_back_off(&queue->head, head);
         else if (!(head & FROZEN) && (covers(queue, atomic_load(&queue->head_segment), head) ||
                                       head == end_position(queue)))
             return false;
@@ -248,9 +233,9 @@ static void let_a_flood_pull_ahead(slot_queue *queue, uint64_t head) {
     uint64_t tail = end_position(queue);
     if (tail <= head || tail - head >= CLOSE_BEHIND || wanted < CLOSE_BEHIND)
         return;
-    unsigned pauses = SHORT_PAUSE;
-    while (races_on(&queue->tail, &tail, pauses) && (int64_t)(tail - head) < wanted)
-        pauses = LONG_PAUSE;
+    bool of_futures = holds_future(slot_at(queue, segment, head), head);
+    tpe_let_pull_ahead(&queue->tail, tail, head + wanted,
+                       of_futures ? TPE_PACE_OF_FUTURES : TPE_PACE_OF_TASKS);
 }
 
 TPE_RARE bool poll_at_a_distance(slot_queue *queue, uint64_t head, tpe_task *task) {

@@ -233,6 +233,54 @@ static void service_outlives_a_future_both_cancelled_and_refused(void) {
     tpe_completions_destroy(service);
 }
 
+enum { TAKERS = 3, TAKEN_BY_EACH = 40 };
+
+static tpe_completions *shared_service;
+
+static int take_a_share(probe *self) {
+    (void)self;
+    int error = 0;
+    for (int i = 0; !error && i < TAKEN_BY_EACH; i++) {
+        tpe_future *next = NULL;
+        void *task = NULL;
+        error = tpe_completions_take(shared_service, PATIENCE, &next);
+        if (!error && (error = tpe_future_get(next, &task)) == 0)
+            ((probe *)task)->reports++;
+        tpe_future_release(next);
+    }
+    return error;
+}
+
+static void rival_takers_get_each_completion_once(void) {
+    probe *takers[TAKERS], *tasks[TAKERS * TAKEN_BY_EACH];
+    create_sized(3, 3, TAKERS * TAKEN_BY_EACH);
+    assert_ok(tpe_completions_create(&shared_service, pool));
+    for (int i = 0; i < TAKERS; i++)
+        takers[i] = in_background(doing(take_a_share));
+    for (int i = 0; i < TAKERS * TAKEN_BY_EACH; i++)
+        tasks[i] = submit_to(shared_service, quick());
+    for (int i = 0; i < TAKERS; i++)
+        assert_ok(answer_of(takers[i]));
+    tpe_completions_destroy(shared_service);
+    for (int i = 0; i < TAKERS * TAKEN_BY_EACH; i++)
+        assert_int_equal(tasks[i]->reports, 1);
+}
+
+static void service_destroyed_amid_deliveries_drops_every_value(void) {
+    create_sized(2, 2, 64);
+    for (int count = 1; count <= 64; count++) {
+        probe *task = quick();
+        tpe_callable callable = callable_of(task);
+        tpe_completions *service = NULL;
+        assert_ok(tpe_completions_create(&service, pool));
+        for (int i = 0; i < count; i++)
+            assert_ok(booked(task, tpe_completions_submit(service, &callable, NULL)));
+        tpe_completions_destroy(service);
+        assert_idle();
+        assert_int_equal(task->dropped_values, count);
+    }
+}
+
 TOPIC(invoking, CHECK(invoke_all_returns_every_outcome_in_input_order, ANY),
       CHECK(deadline_cancels_the_unfinished, STORES),
       CHECK(invoke_all_stops_submitting_at_its_deadline, STORES),
@@ -242,5 +290,7 @@ TOPIC(invoking, CHECK(invoke_all_returns_every_outcome_in_input_order, ANY),
       CHECK(invoke_any_reports_the_last_failure, STORES),
       CHECK(shutdown_now_releases_both_calls, STORES),
       CHECK(completions_arrive_in_finishing_order, ANY),
+      CHECK(rival_takers_get_each_completion_once, STORES),
+      CHECK(service_destroyed_amid_deliveries_drops_every_value, STORES),
       CHECK(purge_sees_a_cancelled_completion, STORES),
       CHECK(service_outlives_a_future_both_cancelled_and_refused, STORES | PLAIN));

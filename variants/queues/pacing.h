@@ -1,0 +1,48 @@
+/* When a thread gains by waiting. Threads that race on one counter, or right behind each other in
+ * the slots, all run at the speed of a cache line's journey between them. */
+#ifndef TPE_PACING_H
+#define TPE_PACING_H
+
+#include "executor/threads/thread.h"
+
+/* In pauses, of 10 to 50 ns each. */
+enum {
+    /* A counter races if it takes a step this often. */
+    TPE_PACE_OF_TASKS = 3,
+    TPE_PACE_OF_FUTURES = 8,
+
+    TPE_SHORT_PAUSE = 24,
+    TPE_LONG_PAUSE = 128,
+    TPE_STANDING_ASIDE = 512,
+};
+
+enum { TPE_MOST_TURNS_ASIDE = 8 };
+
+/* Pauses, and says whether the counter, last seen at *seen, raced on meanwhile. A flag in its top
+ * two bits is no progress. Each glance takes the line from its writer, so they had better be few.
+ */
+static inline bool tpe_races_on(const _Atomic uint64_t *counter, uint64_t *seen, unsigned pauses,
+                                unsigned pace) {
+    uint64_t before = *seen;
+    tpe_cpu_pause(pauses);
+    *seen = atomic_load(counter);
+    return *seen >> 62 == 0 && (int64_t)(*seen - before) >= pauses / pace;
+}
+
+/* After losing a CAS: leaves a racing winner a long run. A winner with real work to do is soon out
+ * of the way. */
+static inline void tpe_back_off(const _Atomic uint64_t *counter, uint64_t seen) {
+    bool races = tpe_races_on(counter, &seen, TPE_SHORT_PAUSE, TPE_PACE_OF_TASKS);
+    for (int turns = 0; races && turns < TPE_MOST_TURNS_ASIDE; turns++)
+        races = tpe_races_on(counter, &seen, TPE_STANDING_ASIDE, TPE_PACE_OF_TASKS);
+}
+
+/* Waits while the counter races towards the goal. */
+static inline void tpe_let_pull_ahead(const _Atomic uint64_t *counter, uint64_t seen, uint64_t goal,
+                                      unsigned pace) {
+    unsigned pauses = TPE_SHORT_PAUSE;
+    while (tpe_races_on(counter, &seen, pauses, pace) && seen < goal)
+        pauses = TPE_LONG_PAUSE;
+}
+
+#endif
