@@ -5,6 +5,7 @@ variant_sources = files(
   'queues/segments.c',
   'queues/sharded_queue.c',
   'queues/slot_queue.c',
+  'quota.c',
   'threads_first.c',
   'waiting.c',
 )

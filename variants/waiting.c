@@ -1,6 +1,7 @@
 /* Ways for an idle worker to wait, other than parking at once. */
 #include "executor/seams.h"
 #include "executor/threads/clock.h"
+#include "variants/quota.h"
 
 #include <sched.h>
 
@@ -16,6 +17,11 @@ enum {
     /* A worker whose whole spell of work was this short cost more to wake than it was worth. */
     BRIEF_WORK_NS = 5000,
     STANDBY_NS = 100000,
+    /* Under a quota, CPU time that is spun away is taken from tasks: the kernel stops them all for
+     * the rest of its period. So a spin may then cost no more CPU time than a sleep would. */
+    RATIONED_SPIN_NS = 3000,
+    WAITS_SAT_OUT_AFTER_VAIN_SPIN = 32,
+    QUOTA_CHECK_INTERVAL_S = 5,
 };
 
 static void note_idle(tpe_pace *pace) {
@@ -30,21 +36,43 @@ static void note_work(tpe_pace *pace) {
         pace->short_waits++;
 }
 
-static void spin_for_a_short_wait(tpe_pace *pace, bool (*look)(void *), void *context) {
-    int64_t now = pace->idle_since, next_yield = now + (pace->cpus == 1 ? 0 : YIELD_INTERVAL_NS);
-    for (; !look(context) && now < pace->idle_since + SHORT_WAIT_NS; now = tpe_now()) {
+/* False if it was in vain. */
+static bool spin(const tpe_pace *pace, int64_t span, bool (*look)(void *), void *context) {
+    int64_t yield_interval = pace->cpus == 1 ? 0 : YIELD_INTERVAL_NS;
+    for (int64_t now = pace->idle_since, next_yield = now + yield_interval; !look(context);
+         now = tpe_now()) {
+        if (now >= pace->idle_since + span)
+            return false;
         if (now < next_yield) {
             tpe_cpu_pause(1);
         } else {
             sched_yield();
-            next_yield = now + (pace->cpus == 1 ? 0 : YIELD_INTERVAL_NS);
+            next_yield = now + yield_interval;
         }
     }
+    return true;
+}
+
+static void spin_for_a_short_wait(tpe_pace *pace, bool (*look)(void *), void *context) {
+    spin(pace, SHORT_WAIT_NS, look, context);
+}
+
+static bool is_rationed(tpe_pace *pace) {
+    if (pace->idle_since >= pace->next_quota_check) {
+        pace->rationed = tpe_cpu_quota("") < pace->cpus;
+        pace->idle_since = tpe_now(); /* the reading is no part of the wait */
+        pace->next_quota_check = pace->idle_since + TPE_SECONDS(QUOTA_CHECK_INTERVAL_S);
+    }
+    return pace->rationed;
 }
 
 static void spin_if_waits_are_short(tpe_pace *pace, bool (*look)(void *), void *context) {
-    if (pace->short_waits >= SHORT_WAITS_TO_SPIN)
+    if (pace->short_waits < SHORT_WAITS_TO_SPIN)
+        return;
+    if (!is_rationed(pace))
         spin_for_a_short_wait(pace, look, context);
+    else if (!spin(pace, RATIONED_SPIN_NS, look, context))
+        pace->short_waits = -WAITS_SAT_OUT_AFTER_VAIN_SPIN;
 }
 
 static int64_t stand_by_after_brief_work(const tpe_pace *pace) {

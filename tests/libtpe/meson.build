@@ -63,6 +63,14 @@ test('libtpe-preemption',
   timeout: 600,
 )
 
+test('libtpe-quota',
+  executable('test_quota', 'quota.c',
+    dependencies: [cmocka_dep, tpe_static_dep],
+    include_directories: root_inc,
+  ),
+  suite: 'libtpe',
+)
+
 programs = {}
 foreach name : ['stress', 'teardown']
   program = executable('test_' + name, name + '.c', dependencies: [libtpe_test_support, tpe_dep])
