@@ -21,6 +21,7 @@ typedef struct {
     const tune_evidence *closest; /* if impossible: real runs that bore it out, or NULL */
 
     /* From the model, as corrected by every real run. */
+    double busy_threads; /* on average */
     double highest_load;
     tune_forecast one_fewer;   /* with max one lower; zeroes if that was not open to choice */
     tune_forecast doubled;     /* at twice the user's load */

@@ -125,6 +125,12 @@ static void foresee(const tune_job *job, const tune_sizing *latest, tune_answer 
     const tune_question *question = &job->question;
     tune_sizing advice = {
         .feasible = true, .pool = answer->shown->pool, .tolerated = latest->tolerated};
+    answer->busy_threads = question_busy_threads(question);
+    /* Clients that wait longer ask less often. */
+    if (question->workload.load == LOAD_CLIENTS)
+        answer->busy_threads =
+            judge_forecast(question, &advice.pool, question->load).throughput_per_s *
+            question_task_ns(question) / 1e9;
     answer->highest_load = size_highest_load(question, &advice);
     answer->doubled = judge_forecast(question, &advice.pool, 2);
     answer->unavoidable_misses = latest->unavoidable;

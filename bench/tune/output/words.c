@@ -135,12 +135,9 @@ static char *status_of_answer(const tune_job *job, const tune_answer *answer) {
 static void explain_max(const tune_job *job, const tune_answer *answer, GString *out) {
     const tune_question *question = &job->question;
     const tune_evidence *shown = answer->shown;
-    double task_ns = question_task_ns(question);
-    double busy = question->workload.load == LOAD_CLIENTS
-                      ? records_median(shown->twins, METRIC_THROUGHPUT) * task_ns / 1e9
-                      : question_busy_threads(question);
     g_string_append_printf(out, "A task holds a thread for %s, so %s are busy on average",
-                           time_of(task_ns).text, figure(busy).text);
+                           time_of(question_task_ns(question)).text,
+                           figure(answer->busy_threads).text);
     tune_forecast fewer = answer->one_fewer;
     if (fewer.latency_ns == 0) {
         g_string_append(out, ".");
@@ -215,13 +212,12 @@ static char *caveat_of(const tune_job *job, const tune_answer *answer) {
         g_string_append_printf(out, " The search played the log's busiest %zu requests.",
                                job->sample.count);
     const tune_question *question = &job->question;
-    double busy = question_busy_threads(question);
-    if (job->log && busy > answer->shown->pool.max)
+    if (job->log && answer->busy_threads > answer->shown->pool.max)
         g_string_append_printf(
             out,
             " This pool falls behind, and catches up only because the log ends. If the load "
             "lasts longer, it takes at least %.0f threads.",
-            ceil(busy));
+            ceil(answer->busy_threads));
     if (answer->shown->runs->len == 0 && question->limit_ns > 0 &&
         question->limit_ns < 2 * TUNE_MOST_LAG_NS)
         g_string_append_printf(
