@@ -36,11 +36,19 @@ static void *open_cached_crowd(const void *variant, int64_t size) {
     return open_crowd(variant, size, tpe_preset_cached());
 }
 
+/* A pool can be idle while its workers' keep-alive is still running out. */
+static void await_size(tpe_pool *pool, int size) {
+    tpe_stats stats;
+    do {
+        MICRO_REQUIRE(tpe_await_idle(pool, TPE_FOREVER) == 0 && tpe_get_stats(pool, &stats) == 0);
+    } while (stats.pool_size > size || !stats.at_rest);
+}
+
 static void shrink_and_grow(void *fixture, int64_t count) {
     const workbench *bench = fixture;
     for (int batch, started; (batch = next_batch(bench, &count)) > 0;) {
         MICRO_REQUIRE(tpe_set_core(bench->pool, bench->size - batch) == 0);
-        MICRO_REQUIRE(tpe_await_idle(bench->pool, TPE_FOREVER) == 0);
+        await_size(bench->pool, bench->size - batch);
         MICRO_REQUIRE(tpe_set_core(bench->pool, bench->size) == 0);
         MICRO_REQUIRE(tpe_prestart_all(bench->pool, &started) == 0 && started == batch);
     }
