@@ -23,7 +23,7 @@ static void every_benchmark_runs_and_allocations_are_counted(void **state) {
     /* The largest heaps run the same code as the others, and take long to fill. */
     json_auto_t *report = poolbench_json("micro --json " BRIEFLY "--benchmark_filter=-:100000");
     json_t *rows = json_at(report, "benchmarks");
-    assert_true(json_array_size(rows) >= 60);
+    assert_true(json_array_size(rows) >= 150);
     for (size_t i = 0; i < json_array_size(rows); i++)
         assert_true(number_at(json_array_get(rows, i), "real_time") > 0);
 
