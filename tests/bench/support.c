@@ -26,6 +26,11 @@ finished *poolbench(int status, const char *arguments) {
     return ended;
 }
 
+void assert_says(int status, const char *arguments, const char *message) {
+    g_autoptr(finished) ended = poolbench(status, arguments);
+    assert_contains(ended->err, message);
+}
+
 json_t *poolbench_json(const char *arguments) {
     g_autoptr(finished) ended = poolbench(0, arguments);
     json_t *json = json_loads(ended->out, 0, NULL);

@@ -20,6 +20,9 @@ finished *shell(const char *command);
 /* The program with these arguments, which must end with `status`. */
 finished *poolbench(int status, const char *arguments);
 
+/* The same, for one whose stderr must hold `message`. */
+void assert_says(int status, const char *arguments, const char *message);
+
 /* The same, for one that prints JSON and succeeds. */
 json_t *poolbench_json(const char *arguments);
 

@@ -1,13 +1,9 @@
 /* `poolbench run`, and the program around it, from outside. */
 #include "bench/trial/allocator.h"
+#include "bench/trial/supervisor.h"
 #include "tests/bench/support.h"
 
 #define BRIEF "run --repeat 1 --warmup 0 --duration 40ms "
-
-static void assert_fails(int status, const char *arguments, const char *message) {
-    g_autoptr(finished) ended = poolbench(status, arguments);
-    assert_contains(ended->err, message);
-}
 
 /* The last task is due at 196 ms, and 50 sleeps of 8 ms cannot end before 400 ms. */
 static void latency_counts_the_wait_of_an_overload(void **state) {
@@ -67,13 +63,13 @@ static void replays_a_log_once_and_whole(void **state) {
     write_file("log.csv", "arrival_ms,duration_ms\n0,1\n5,2\n9,1\n");
     json_auto_t *run = poolbench_json("run --log log.csv --cpu-share 50% --repeat 1 --json");
     assert_int_equal(number_at(run, "completed"), 3);
-    assert_fails(2, "run --log log.csv --block 1ms", "--block: the log already gives");
+    assert_says(2, "run --log log.csv --block 1ms", "--block: the log already gives");
 }
 
 static void a_missed_target_fails(void **state) {
     (void)state;
-    assert_fails(1, BRIEF "--clients 1 --block 2ms --slo p50=1ms", "p50=1ms is not met");
-    assert_fails(0, BRIEF "--clients 1 --block 2ms --slo p50=1h", "");
+    assert_says(1, BRIEF "--clients 1 --block 2ms --slo p50=1ms", "p50=1ms is not met");
+    assert_says(0, BRIEF "--clients 1 --block 2ms --slo p50=1h", "");
 }
 
 /* Which of the two depends on who runs the tests, and where. */
@@ -89,28 +85,28 @@ static void a_fraction_of_a_cpu_is_a_quota_or_says_why_not(void **state) {
 
 static void a_run_without_a_task_says_so(void **state) {
     (void)state;
-    assert_fails(0, BRIEF "--rate 1/s --arrival even --warmup 1ms", "No task arrived");
+    assert_says(0, BRIEF "--rate 1/s --arrival even --warmup 1ms", "No task arrived");
 }
 
 static void a_long_run_says_so_first(void **state) {
     (void)state;
-    assert_fails(1, "run --core 2 --rate 1/s --block 24h --duration 1h --time-limit 100ms",
-                 "days\n  most of it after the arrivals end");
+    assert_says(1, "run --core 2 --rate 1/s --block 24h --duration 1h --time-limit 100ms",
+                "days\n  most of it after the arrivals end");
     g_autoptr(finished) brief = poolbench(0, BRIEF);
     assert_null(strstr(brief->err, "trial ("));
 }
 
 static void a_trial_that_goes_wrong_gives_its_cause(void **state) {
     (void)state;
-    assert_fails(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg crash", "Abort");
-    assert_fails(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg exit", "exited early");
-    assert_fails(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg hang --time-limit 300ms", "(hung)");
-    assert_fails(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg hog --core 1 --memory-limit 200MiB",
-                 "memory-limit");
-    assert_fails(1, BRIEF "--preset cached --rate 2000/s --block 10s --thread-limit 30",
-                 "thread-limit of 30");
+    assert_says(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg crash", "Abort");
+    assert_says(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg exit", "exited early");
+    assert_says(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg hang --time-limit 300ms", "(hung)");
+    assert_says(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg hog --core 1 --memory-limit 200MiB",
+                "memory-limit");
+    assert_says(1, BRIEF "--preset cached --rate 2000/s --block 10s --thread-limit 30",
+                "thread-limit of 30");
     write_file("text.so", "not a shared object");
-    assert_fails(2, BRIEF "--plugin text.so", "text.so");
+    assert_says(2, BRIEF "--plugin text.so", "text.so");
 }
 
 static void a_refused_thread_is_no_rejection(void **state) {
@@ -129,6 +125,25 @@ static void what_a_plugin_prints_stays_out_of_the_results(void **state) {
     assert_true(number_at(run, "completed") > 0);
 }
 
+static void leave_mark(void *name) {
+    write_file(name, "");
+}
+
+static void the_supervisor_ticks_while_its_child_runs(void **state) {
+    (void)state;
+    process_order order = {
+        .argv = (char *[]){"/bin/sh", "sh", "-c", "until [ -e ticked ]; do sleep 0.1; done", NULL},
+        .input = -1,
+        .limits = {.time_ns = 60000000000, .memory_bytes = UINT64_MAX, .threads = UINT64_MAX},
+        .tick = leave_mark,
+        .tick_context = "ticked",
+    };
+    process_outcome outcome;
+    assert_true(supervise(&order, &outcome, NULL));
+    g_free(outcome.answer);
+    assert_int_equal(outcome.end, PROCESS_EXITED);
+}
+
 /* The cat ends only when every process that holds the pipe has gone. */
 static void nothing_outlives_kill_9(void **state) {
     (void)state;
@@ -141,17 +156,17 @@ static void nothing_outlives_kill_9(void **state) {
 
 static void bad_usage_names_the_fix(void **state) {
     (void)state;
-    assert_fails(2, "swep", "did you mean 'sweep'?");
-    assert_fails(2, "run --cores 2", "did you mean 'core'?");
-    assert_fails(2, "run --core", "--core");
-    assert_fails(2, "run --core 1,2", "--core: takes one value");
-    assert_fails(2, "run --pool thread-per-task --core 2", "thread-per-task cannot honour");
-    assert_fails(2, "run extra", "'extra'");
-    assert_fails(2, "sweep quik", "did you mean 'quick'?");
-    assert_fails(2, "sweep /dev/zero", "limit of 1 MiB");
-    assert_fails(2, "sweep quick --part 3/2", "--part");
-    assert_fails(2, "trial", "run --help");
-    assert_fails(1, "list >/dev/full", "cannot write");
+    assert_says(2, "swep", "did you mean 'sweep'?");
+    assert_says(2, "run --cores 2", "did you mean 'core'?");
+    assert_says(2, "run --core", "--core");
+    assert_says(2, "run --core 1,2", "--core: takes one value");
+    assert_says(2, "run --pool thread-per-task --core 2", "thread-per-task cannot honour");
+    assert_says(2, "run extra", "'extra'");
+    assert_says(2, "sweep quik", "did you mean 'quick'?");
+    assert_says(2, "sweep /dev/zero", "limit of 1 MiB");
+    assert_says(2, "sweep quick --part 3/2", "--part");
+    assert_says(2, "trial", "run --help");
+    assert_says(1, "list >/dev/full", "cannot write");
 }
 
 static void help_and_list_show_what_is_on_offer(void **state) {
@@ -185,6 +200,7 @@ int main(void) {
         scratch_test(a_trial_that_goes_wrong_gives_its_cause),
         scratch_test(a_refused_thread_is_no_rejection),
         scratch_test(what_a_plugin_prints_stays_out_of_the_results),
+        scratch_test(the_supervisor_ticks_while_its_child_runs),
         scratch_test(nothing_outlives_kill_9),
         scratch_test(bad_usage_names_the_fix),
         scratch_test(help_and_list_show_what_is_on_offer),

@@ -23,11 +23,6 @@ static void assert_column(const char *folder, const char *key, const char *expec
     assert_string_equal(found, expected);
 }
 
-static void assert_says(int status, const char *arguments, const char *message) {
-    g_autoptr(finished) ended = poolbench(status, arguments);
-    assert_contains(ended->err, message);
-}
-
 static void runs_a_script_with_flags_over_it(void **state) {
     (void)state;
     write_file("s.yaml", "core: 1, 2, 4\nmax:\u00A0"
