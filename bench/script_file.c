@@ -33,5 +33,5 @@ char *script_file_read(const char *path, size_t limit, size_t *length, GError **
         return NULL;
     }
     *length = plain_spaces(text, *length);
-    return g_steal_pointer(&text);
+    return g_realloc(g_steal_pointer(&text), MAX(*length, 1));
 }

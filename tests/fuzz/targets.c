@@ -1,6 +1,8 @@
 #include "tests/fuzz/targets.h"
 
+#include "bench/bounds.h"
 #include "bench/explain/script.h"
+#include "bench/script_file.h"
 #include "bench/settings/list.h"
 #include "bench/settings/script.h"
 #include "bench/sweep/describe.h"
@@ -39,20 +41,28 @@ static bool read_values(const char *bytes, size_t size, GError **error) {
     return true;
 }
 
+/* Through the reader that the commands use, which tidies the text before a parser sees it. */
+static char *script_text(const char *bytes, size_t *size, GError **error) {
+    store("script", bytes, *size);
+    return script_file_read("script", LIMIT_SCRIPT_BYTES, size, error);
+}
+
 static bool read_sweep(const char *bytes, size_t size, GError **error) {
     static lab *shared;
     if (!shared) {
         shared = lab_open(NULL);
         shared->elsewhere = true;
     }
-    g_autoptr(GPtrArray) cases = script_parse("script.yaml", bytes, size, error);
+    g_autofree char *text = script_text(bytes, &size, error);
+    g_autoptr(GPtrArray) cases = text ? script_parse("script.yaml", text, size, error) : NULL;
     g_autoptr(sweep_plan) plan = cases ? sweep_plan_new(shared, cases, error) : NULL;
     g_autoptr(sweep_manifest) manifest = plan ? plan_describe(shared, plan) : NULL;
     return manifest && plots_check(manifest, error);
 }
 
 static bool read_explain(const char *bytes, size_t size, GError **error) {
-    g_autoptr(explain_script) script = explain_parse("script.txt", bytes, size, error);
+    g_autofree char *text = script_text(bytes, &size, error);
+    g_autoptr(explain_script) script = text ? explain_parse("script.txt", text, size, error) : NULL;
     for (unsigned i = 0; script && i < script->steps->len; i++) {
         unsigned task = g_array_index(script->steps, explain_step, i).task;
         g_assert_true(task == 0 || task < script->task_names->len);
