@@ -1,14 +1,10 @@
 #include "bench/machine_json.h"
 
+#include "results/formats/json.h"
 #include "workloads/machine/noise.h"
 
-#include <math.h>
-
-/* Whole counts read 2, not 2.0. */
 static json_t *cpus_to_json(double cpus) {
-    if (cpus <= 0)
-        return json_null();
-    return cpus == floor(cpus) ? json_integer((json_int_t)cpus) : json_real(cpus);
+    return cpus > 0 ? json_from_number(cpus) : json_null();
 }
 
 static json_t *nodes_to_json(const machine *host) {

@@ -1,6 +1,7 @@
 #include "results/merge.h"
 
 #include "results/folder.h"
+#include "results/formats/quantity.h"
 
 #include <math.h>
 
@@ -213,9 +214,9 @@ dataset *merge_folders(char *const *paths, GPtrArray *missing, GError **error) {
         if (!part->data)
             g_ptr_array_add(missing, g_strdup_printf("part %u/%u is missing", i + 1, shares->len));
         else if (lacking)
-            g_ptr_array_add(missing, g_strdup_printf("part %u/%u (%s) is missing %u trial%s", i + 1,
-                                                     shares->len, part->path, lacking,
-                                                     lacking == 1 ? "" : "s"));
+            g_ptr_array_add(missing,
+                            g_strdup_printf("part %u/%u (%s) is missing %u trial%s", i + 1,
+                                            shares->len, part->path, lacking, plural(lacking)));
     }
     return merged;
 }

@@ -16,6 +16,19 @@ typedef struct command {
     bool (*run)(const struct command *self, int argc, char **argv, GError **error);
 } command;
 
+/* Flags that several commands have. */
+static inline GOptionEntry json_flag(gboolean *json) {
+    return (GOptionEntry){"json", 0, 0, G_OPTION_ARG_NONE, json, "Print JSON", NULL};
+}
+
+static inline GOptionEntry png_flag(gboolean *png) {
+    return (GOptionEntry){"png", 0, 0, G_OPTION_ARG_NONE, png, "Draw the figures as PNG too", NULL};
+}
+
+static inline GOptionEntry pdf_flag(gboolean *pdf) {
+    return (GOptionEntry){"pdf", 0, 0, G_OPTION_ARG_NONE, pdf, "Draw the figures as PDF too", NULL};
+}
+
 /* In the order of `poolbench --help`; NULL-terminated. */
 extern const command *const command_table[];
 

@@ -17,7 +17,7 @@ static bool compare(const command *self, int argc, char **argv, GError **error) 
     const GOptionEntry flags[] = {
         {"threshold", 0, 0, G_OPTION_ARG_STRING, &threshold_text,
          "How much worse counts as a regression (10%)", "PERCENT"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
+        json_flag(&json),
         G_OPTION_ENTRY_NULL,
     };
     double threshold;

@@ -71,7 +71,7 @@ static void print_section(const char *heading, const json_t *rows) {
 
 static bool list(const command *self, int argc, char **argv, GError **error) {
     gboolean json = FALSE;
-    const GOptionEntry own[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL}, {0}};
+    const GOptionEntry own[] = {json_flag(&json), {0}};
     if (!command_parse(self, own, 0, 0, &argc, &argv, error))
         return false;
     json_auto_t *all = json_pack("{so so so so}", "pools", list_pools(), "queues", list_queues(),

@@ -79,7 +79,7 @@ static json_t *json_of(const machine *host, const GArray *noise) {
 static bool show_machine(const command *self, int argc, char **argv, GError **error) {
     gboolean json = FALSE;
     const GOptionEntry flags[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
+        json_flag(&json),
         {0},
     };
     if (!command_parse(self, flags, 0, 0, &argc, &argv, error))

@@ -18,7 +18,7 @@ static bool merge(const command *self, int argc, char **argv, GError **error) {
     g_autofree char *out = NULL;
     const GOptionEntry flags[] = {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &out, "The folder to make or bring up to date", "DIR"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
+        json_flag(&json),
         G_OPTION_ENTRY_NULL,
     };
     if (!command_parse(self, flags, 1, G_MAXINT, &argc, &argv, error))

@@ -70,7 +70,7 @@ static bool micro(const command *self, int argc, char **argv, GError **error) {
     gboolean json = FALSE, jdk = FALSE;
     const GOptionEntry own[] = {
         {"jdk", 0, 0, G_OPTION_ARG_NONE, &jdk, "Time futures and timers beside the JDK's", NULL},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
+        json_flag(&json),
         {0},
     };
     g_autoptr(GPtrArray) passed = g_ptr_array_new_with_free_func(g_free);

@@ -32,8 +32,8 @@ static bool plot(const command *self, int argc, char **argv, GError **error) {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &out, "Make a new results folder here", "DIR"},
         {"figure", 0, 0, G_OPTION_ARG_STRING_ARRAY, &figures,
          "Draw this in place of the sweep's own figures; may be repeated", "'KIND OPTION...'"},
-        {"png", 0, 0, G_OPTION_ARG_NONE, &png, "Draw the figures as PNG too", NULL},
-        {"pdf", 0, 0, G_OPTION_ARG_NONE, &pdf, "Draw the figures as PDF too", NULL},
+        png_flag(&png),
+        pdf_flag(&pdf),
         G_OPTION_ENTRY_NULL,
     };
     if (!command_parse(self, flags, 1, 1, &argc, &argv, error))

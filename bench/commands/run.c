@@ -5,6 +5,7 @@
 #include "bench/commands/output.h"
 #include "bench/sweep/announce.h"
 #include "bench/sweep/describe.h"
+#include "bench/sweep/target.h"
 #include "results/formats/quantity.h"
 #include "results/summary.h"
 
@@ -18,7 +19,7 @@ static bool keep_trial(void *data, trial_record *record, GError **error) {
 static bool check_target(const dataset *data, const settings *whole, GError **error) {
     if (!whole->values[SETTING_SLO])
         return true;
-    metric_id metric = METRIC_LATENCY_MEAN + settings_form(whole, SETTING_SLO);
+    metric_id metric = target_metric(whole);
     double measured = dataset_estimate(data, 0, metric).median;
     double lost = dataset_estimate(data, 0, METRIC_LOST_SHARE).median;
     if (!(measured <= settings_number(whole, SETTING_SLO)))
@@ -31,13 +32,9 @@ static bool check_target(const dataset *data, const settings *whole, GError **er
 
 static sweep_plan *plan_one_point(lab *shared, request *flags, GError **error) {
     settings given;
-    if (!request_single(flags, shared->host->usable_cpus, &given, error))
+    if (!request_single(flags, shared->host->usable_cpus, &given, error) ||
+        !target_check(&given, error))
         return NULL;
-    if (given.given[SETTING_SLO] && !given.given[SETTING_RATE] && !given.given[SETTING_CLIENTS] &&
-        !given.given[SETTING_LOG]) {
-        bad_input(error, "--slo: a flood has no latency; give a rate, clients or a log");
-        return NULL;
-    }
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
     g_ptr_array_add(cases, flags);
     return sweep_plan_new(shared, cases, error);
@@ -45,7 +42,7 @@ static sweep_plan *plan_one_point(lab *shared, request *flags, GError **error) {
 
 bool run_one_point(const command *self, bool simulated, int argc, char **argv, GError **error) {
     gboolean json = FALSE;
-    const GOptionEntry own[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL}, {0}};
+    const GOptionEntry own[] = {json_flag(&json), {0}};
     g_autoptr(request) flags = command_parse_settings(self, own, 0, 0, &argc, &argv, error);
     g_autoptr(lab) shared = flags ? lab_open(error) : NULL;
     if (!shared)

@@ -170,9 +170,9 @@ static bool sweep(const command *self, int argc, char **argv, GError **error) {
          "Submit it to Slurm as N jobs and a merge", "N"},
         {"sbatch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.sbatch,
          "Options for sbatch, such as '--time=30'", "OPTIONS"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print JSON", NULL},
-        {"png", 0, 0, G_OPTION_ARG_NONE, &options.png, "Draw the figures as PNG too", NULL},
-        {"pdf", 0, 0, G_OPTION_ARG_NONE, &options.pdf, "Draw the figures as PDF too", NULL},
+        json_flag(&options.json),
+        png_flag(&options.png),
+        pdf_flag(&options.pdf),
         {0},
     };
     if (argc == 1)

@@ -52,7 +52,7 @@ static bool run(const command *self, int argc, char **argv, GError **error) {
     gboolean json = FALSE;
     const GOptionEntry own[] = {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &out, "Write the records and a report here", "DIR"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
+        json_flag(&json),
         {0}};
     g_autoptr(request) flags = command_parse_settings(self, own, 0, 0, &argc, &argv, error);
     g_autoptr(lab) shared = flags ? lab_open(error) : NULL;

@@ -36,7 +36,7 @@ typedef struct {
      * what only it knows (METRIC_LARGEST_POOL), may fail the record, and frees the pool. */
     bool (*open)(const trial_context *trial, workload_target *target, GError **error);
     void (*close)(const workload_target *target, trial_record *record);
-    /* Or else it plays the whole workload itself. With neither, it was not built. */
+    /* The simulator plays the whole workload itself. With neither, a pool was not built. */
     bool (*play)(const trial_context *trial, trial_record *record, GError **error);
 } pool_kind;
 

@@ -3,6 +3,7 @@
 #include "bench/simulate/calibrate.h"
 #include "bench/simulate/profile.h"
 #include "bench/trial/recorder.h"
+#include "results/formats/json.h"
 
 #include <math.h>
 
@@ -70,13 +71,9 @@ static json_t *assumptions_of(const model_machine *host) {
         {"extra_block_ns", round(costs->extra_block.ns)},
     };
     json_t *json = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(assumed); i++) {
-        double value = assumed[i].value;
-        if (value != 0)
-            json_object_set_new(json, assumed[i].name,
-                                value == floor(value) ? json_integer((json_int_t)value)
-                                                      : json_real(value));
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(assumed); i++)
+        if (assumed[i].value != 0)
+            json_put(json, assumed[i].name, json_from_number(assumed[i].value));
     return json;
 }
 

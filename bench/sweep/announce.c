@@ -1,14 +1,11 @@
 #include "bench/sweep/announce.h"
 
 #include "bench/sweep/progress.h"
+#include "results/formats/quantity.h"
 
 #include <math.h>
 
 enum { MOST_REASONS = 8, LONG_WAIT_S = 30 };
-
-static const char *plural(unsigned count) {
-    return count == 1 ? "" : "s";
-}
 
 /* How many points are unavailable for each reason, in order of first use. */
 static json_t *count_reasons(const sweep_plan *plan) {

@@ -8,4 +8,5 @@ bench_sources += files(
   'progress.c',
   'runner.c',
   'slurm.c',
+  'target.c',
 )

@@ -57,12 +57,9 @@ static void note_resources(const placement_report *report, double cpu_time_ns,
     process_status self = process_status_of(getpid());
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    /* A pool that runs elsewhere, as in a JVM, has reported its own. */
-    if (isnan(values[METRIC_PEAK_RESIDENT])) {
-        values[METRIC_PEAK_RESIDENT] = self.peak_resident_bytes;
-        values[METRIC_PEAK_RESERVED] = self.peak_reserved_bytes;
-        values[METRIC_CONTEXT_SWITCHES] = usage.ru_nvcsw + usage.ru_nivcsw;
-    }
+    values[METRIC_PEAK_RESIDENT] = self.peak_resident_bytes;
+    values[METRIC_PEAK_RESERVED] = self.peak_reserved_bytes;
+    values[METRIC_CONTEXT_SWITCHES] = usage.ru_nvcsw + usage.ru_nivcsw;
     values[METRIC_STEAL_SHARE] = fmin(report->steal_ns / cpu_time_ns, 1);
     if (report->quota_cpus > 0)
         values[METRIC_THROTTLED] = report->throttled_ns;
@@ -81,7 +78,7 @@ static bool measure_for_real(const pool_kind *pool, trial_context *trial, trial_
     if (!placed)
         return false;
     trial->placement = placed;
-    bool ran = pool->play ? pool->play(trial, record, error) : drive(pool, trial, record, error);
+    bool ran = drive(pool, trial, record, error);
 
     placement_report report;
     ran = placement_finish(placed, &report, ran ? error : NULL) && ran;

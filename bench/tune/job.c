@@ -3,6 +3,7 @@
 #include "bench/pools/pool.h"
 #include "bench/simulate/translate.h"
 #include "bench/sweep/plan.h"
+#include "bench/sweep/target.h"
 #include "bench/trial/workload.h"
 #include "bench/tune/search/judge.h"
 
@@ -118,12 +119,7 @@ static bool check_tunable(const settings *given, const settings *point, GError *
                          given->given[SETTING_CAPACITY] ? "capacity" : "queue");
     if (settings_unbounded(point, SETTING_MAX))
         return bad_input(error, "max: tune recommends only bounded pools; leave it out");
-    bool floods = point->values[SETTING_SHAPE];
-    if (floods && given->given[SETTING_SLO])
-        return bad_input(error, "slo: a flood has no latency; give a rate, clients or a log");
-    if (given->given[SETTING_SLO] && settings_number(given, SETTING_SLO) == 0)
-        return bad_input(error, "slo: must be above 0");
-    return true;
+    return target_check(given, error);
 }
 
 /* Checks the settings as `simulate` would, and completes them. */
@@ -151,15 +147,6 @@ static request_log sample_of(const request_log *log) {
         sample = log_busiest(log, span_ns);
     }
     return sample;
-}
-
-/* With no target, answers are given in p99. */
-static metric_id target_metric(const settings *whole) {
-    const char *word = setting_table[SETTING_SLO].forms[settings_form(whole, SETTING_SLO)].word;
-    for (int i = 0; whole->values[SETTING_SLO] && i < TIME_STATISTIC_COUNT; i++)
-        if (g_str_equal(word, time_statistics[i].name))
-            return METRIC_LATENCY_MEAN + i;
-    return METRIC_LATENCY_P99;
 }
 
 static bool pose_question(tune_job *job, const settings *point, GError **error) {

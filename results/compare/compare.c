@@ -1,6 +1,7 @@
 #include "results/compare.h"
 
 #include "results/formats/columns.h"
+#include "results/formats/quantity.h"
 
 #include <math.h>
 
@@ -133,8 +134,8 @@ static void pair_points(comparison *result, const dataset *before, const GArray 
     }
     unsigned only_b = g_hash_table_size(unmatched);
     if (only_a || only_b)
-        note(result, "not compared: %u point%s only in A and %u only in B", only_a,
-             only_a == 1 ? "" : "s", only_b);
+        note(result, "not compared: %u point%s only in A and %u only in B", only_a, plural(only_a),
+             only_b);
 }
 
 static bool match_points(comparison *result, const dataset *before, const dataset *after,

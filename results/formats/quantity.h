@@ -19,6 +19,11 @@ typedef struct {
 
 quantity_scale quantity_scale_for(double value, const char *unit);
 
+/* What ends a noun for this many. */
+static inline const char *plural(double count) {
+    return count == 1 ? "" : "s";
+}
+
 /* To three digits: "1.25 ms", "31.0 M/s", "1024". NAN is "-". */
 short_text quantity(double value, const char *unit);
 

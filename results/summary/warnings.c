@@ -74,9 +74,9 @@ static void warn_of_failures(GPtrArray *warnings, const dataset *data, trial_sta
         return;
     g_autofree char *where = example(data, first->point);
     g_autofree char *cause = printable_text(first->cause ? first->cause : "no cause recorded");
-    g_ptr_array_add(warnings, g_strdup_printf("%u trial%s gave no numbers (%s)%s: %s", count,
-                                              count == 1 ? "" : "s", trial_status_name(status),
-                                              where, cause));
+    g_ptr_array_add(warnings,
+                    g_strdup_printf("%u trial%s gave no numbers (%s)%s: %s", count, plural(count),
+                                    trial_status_name(status), where, cause));
 }
 
 static void run_check(GPtrArray *warnings, const dataset *data, size_t check) {
@@ -124,8 +124,8 @@ GPtrArray *summary_skipped(const dataset *data) {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i <= MOST_SKIP_REASONS && counts[i]; i++) {
         g_autofree char *reason = printable_text(reasons[i]);
-        g_ptr_array_add(lines, g_strdup_printf("%u point%s skipped: %s", counts[i],
-                                               counts[i] == 1 ? "" : "s", reason));
+        g_ptr_array_add(
+            lines, g_strdup_printf("%u point%s skipped: %s", counts[i], plural(counts[i]), reason));
     }
     return lines;
 }

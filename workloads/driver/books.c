@@ -39,9 +39,7 @@ ledger *books_claim_ledger(void) {
     if (own) {
         spares = own->next_spare;
     } else {
-        own = aligned_alloc(alignof(ledger), sizeof *own);
-        if (!own)
-            abort();
+        own = g_aligned_alloc(1, sizeof *own, alignof(ledger));
         *own = (ledger){.next = atomic_load(&all_ledgers)};
         atomic_store(&all_ledgers, own);
     }

@@ -78,7 +78,6 @@ static void report_timed(workload_outcome *outcome) {
         first_due_ns = MIN(first_due_ns, pacing->first_due_ns);
         very_late_tasks += pacing->very_late_tasks;
         outcome->late_mean_ns += pacing->late_total_ns / (double)outcome->offered;
-        outcome->late_max_ns = MAX(outcome->late_max_ns, pacing->late_max_ns);
         outcome->generator_cpu_ns += pacer_cpu_ns(pacing);
     }
     for (ledger *each = books_first_ledger(); each; each = each->next) {

@@ -39,7 +39,6 @@ typedef struct {
     int64_t latency_ns;    /* from due to finished */
     int64_t queue_wait_ns; /* from due to started; the rest of the latency is service */
     int64_t late_ns;       /* from due to submitted: the generator's part of the wait */
-    int priority;
 } workload_timing;
 
 /* Timings arrive in batches, each on a lane below this number. No two calls overlap on one lane,
@@ -74,7 +73,6 @@ typedef struct {
     int64_t generator_cpu_ns; /* of cpu_ns: waiting for due times and sampling the timeline */
 
     double late_mean_ns; /* how long after their due time tasks were submitted */
-    int64_t late_max_ns;
     bool generator_late; /* over 5% of tasks were submitted more than 1 ms late */
     bool overloaded;     /* see workload_overloaded; never in a dispatch shape */
 

@@ -32,7 +32,6 @@ int64_t pacer_await(pacer *self, int64_t due_ns, bool measured) {
         if (self->tasks++ == 0)
             self->first_due_ns = due_ns;
         self->late_total_ns += (double)late_ns;
-        self->late_max_ns = MAX(self->late_max_ns, late_ns);
         self->very_late_tasks += late_ns > VERY_LATE_NS;
     }
     return late_ns;

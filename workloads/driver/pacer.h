@@ -10,7 +10,6 @@ typedef struct {
     uint64_t tasks;
     int64_t first_due_ns;
     double late_total_ns;
-    int64_t late_max_ns;
     uint64_t very_late_tasks; /* by more than a millisecond */
 
     uint64_t sleeps;

@@ -13,9 +13,7 @@ struct ticket_block {
 };
 
 static void add_block(ticket_stock *stock, size_t size) {
-    struct ticket_block *block = calloc(1, sizeof *block + size * sizeof(ticket));
-    if (!block)
-        abort();
+    struct ticket_block *block = g_malloc0(sizeof *block + size * sizeof(ticket));
     block->outgrown = stock->newest;
     block->size = size;
     stock->newest = block;
@@ -33,7 +31,7 @@ void ticket_stock_init(ticket_stock *stock, size_t tickets) {
 void ticket_stock_clear(ticket_stock *stock) {
     while (stock->newest) {
         struct ticket_block *outgrown = stock->newest->outgrown;
-        free(stock->newest);
+        g_free(stock->newest);
         stock->newest = outgrown;
     }
 }

@@ -4,7 +4,6 @@
 #include "workloads/machine/topology.h"
 
 #include <errno.h>
-#include <math.h>
 #include <sys/utsname.h>
 
 /* The variables with which hwloc describes another machine. Left to itself it passes over a bad
@@ -166,8 +165,4 @@ void machine_close(machine *host) {
     g_free(host->root);
     g_free(host->name);
     g_free(host);
-}
-
-unsigned machine_whole_cpus(const machine *host) {
-    return (unsigned)ceil(host->usable_cpus);
 }

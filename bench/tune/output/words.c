@@ -19,10 +19,6 @@ static short_text rate_of(double per_s) {
                         per_s < 100 ? figure(per_s).text : quantity_plain(round(per_s)).text);
 }
 
-static const char *plural(double count) {
-    return count == 1 ? "" : "s";
-}
-
 static const char *statistic(const tune_job *job) {
     return job_statistic(job)->name;
 }

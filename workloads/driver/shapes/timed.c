@@ -35,7 +35,6 @@ static int timed_task(void *arg) {
                          .latency_ns = finished_ns - task.due_ns,
                          .queue_wait_ns = started_ns - task.due_ns,
                          .late_ns = task.late_ns,
-                         .priority = generate_priority(current_run.spec, task.number),
                      });
     }
     ledger_settle(own, phase, BOOK_COMPLETED, task.number);
