@@ -4,6 +4,7 @@
 #include "workloads/machine/topology.h"
 
 #include <errno.h>
+#include <math.h>
 #include <sys/utsname.h>
 
 /* The variables with which hwloc describes another machine. Left to itself it passes over a bad
@@ -165,4 +166,8 @@ void machine_close(machine *host) {
     g_free(host->root);
     g_free(host->name);
     g_free(host);
+}
+
+unsigned machine_whole_cpus(const machine *host) {
+    return (unsigned)ceil(host->usable_cpus);
 }

@@ -51,4 +51,7 @@ machine *machine_open_at(const char *root, GError **error);
 void machine_close(machine *host);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(machine, machine_close)
 
+/* What `1x` means: usable CPUs, rounded up. */
+unsigned machine_whole_cpus(const machine *host);
+
 #endif

@@ -33,6 +33,7 @@ static void v2_takes_the_tightest_quota_above_the_process(void **state) {
 
     g_autoptr(machine) host = machine_open_at(root, NULL);
     assert_float_equal(host->usable_cpus, 0.5, 0);
+    assert_int_equal(machine_whole_cpus(host), 1);
 }
 
 static void v2_finds_a_containers_quota_at_its_root(void **state) {
