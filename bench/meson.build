@@ -50,4 +50,4 @@ poolbench = executable('poolbench', 'main.c',
 )
 
 # The program and all that it starts or loads, without the tests.
-alias_target('poolbench', poolbench, micro_program, micro_java, peer_files)
+alias_target('poolbench', poolbench, micro_program, micro_java, peer_files, sweep_scripts)

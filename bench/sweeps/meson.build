@@ -1,4 +1,5 @@
 # Copied beside the program too, so that a build finds them by name before it is installed.
+sweep_scripts = []
 foreach name : [
   'cached-pool',
   'counts',
@@ -15,6 +16,6 @@ foreach name : [
   'quick',
   'scoreboard',
 ]
-  configure_file(input: name + '.yaml', output: name + '.yaml', copy: true,
-                 install_dir: data_folder / 'sweeps')
+  sweep_scripts += import('fs').copyfile(name + '.yaml', install: true,
+                                         install_dir: data_folder / 'sweeps')
 endforeach

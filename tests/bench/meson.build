@@ -23,7 +23,7 @@ foreach name : [
       link_with: bench_test_support,
       dependencies: [bench_dep, cmocka_dep],
     ),
-    depends: [poolbench, misbehave, peer_files, micro_program],
+    depends: [poolbench, misbehave, peer_files, micro_program, micro_java, sweep_scripts],
     env: bench_test_env,
     suite: 'bench',
     timeout: 300,
