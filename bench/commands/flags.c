@@ -9,8 +9,11 @@
 enum { WIDEST_PLACEHOLDER = 14 };
 
 static gboolean take_flag(const char *flag, const char *text, void *given, GError **error) {
-    (void)error;
-    request_set(given, setting_find(flag), text ? text : "yes");
+    setting_id id = setting_find(flag);
+    /* Elsewhere the last one wins, but two targets are meant to hold together. */
+    if (id == SETTING_SLO && ((request *)given)->entries[id].texts)
+        return bad_input(error, "--slo: takes one target; ask for each, and use the larger pool");
+    request_set(given, id, text ? text : "yes");
     return TRUE;
 }
 

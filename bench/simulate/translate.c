@@ -91,6 +91,7 @@ void model_record(const workload_spec *spec, const model_pool *pool, const model
     }
     record->values[METRIC_RETRIES] = NAN;
     record->values[METRIC_LARGEST_POOL] = result->largest_pool;
+    record->values[METRIC_LARGEST_QUEUE] = result->largest_queue;
     record->values[METRIC_THREADS_STARTED] = result->threads_started;
     if (host->quota_cpus > 0)
         record->values[METRIC_THROTTLED] = result->throttled_ns;

@@ -52,7 +52,8 @@ static const struct {
      "Latency includes its delay; add producers or lower the rate to remove it."},
     {has_no_task, "No task arrived after the warm-up", "Raise duration."},
     {has_steal, "The hypervisor took over 2% of the CPU time", "Use a dedicated machine."},
-    {was_throttled, "The CPU quota throttled the trials", "Raise the quota, or use fewer threads."},
+    {was_throttled, "The CPU quota throttled the trials",
+     "Unless the quota is what you study, raise it or use fewer threads."},
 };
 
 static char *example(const dataset *data, unsigned point) {
