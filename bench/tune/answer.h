@@ -21,10 +21,12 @@ typedef struct {
     const tune_evidence *closest; /* if impossible: real runs that bore it out, or NULL */
 
     /* From the model, as corrected by every real run. */
-    double busy_threads; /* on average */
+    tune_forecast long_run; /* at the load to size for */
+    double busy_threads;    /* on average */
     double highest_load;
-    tune_forecast one_fewer;   /* with max one lower; zeroes if that was not open to choice */
-    tune_forecast doubled;     /* at twice the user's load */
+    tune_forecast one_fewer; /* with max one lower; zeroes if that was not open to choice */
+    tune_forecast doubled;   /* at twice the user's load, if `has_doubled` */
+    bool has_doubled;
     double unavoidable_misses; /* the share of single runs that any pool misses, if notable */
     tune_diagnosis diagnosis;
 
@@ -53,6 +55,13 @@ static inline tune_evidence *answer_try(const tune_job *job, tune_answer *answer
     if (evidence)
         g_ptr_array_add(answer->tried, evidence);
     return evidence;
+}
+
+static inline void answer_foresee_overload(const tune_question *question, tune_answer *answer) {
+    const workload_spec *spec = &question->workload;
+    answer->has_doubled = spec->load != LOAD_FLOOD && 2 * spec->clients <= WORKLOAD_MAX_CLIENTS;
+    if (answer->has_doubled)
+        answer->doubled = judge_forecast(question, &answer->shown->pool, 2);
 }
 
 /* The fewest threads that meet the job's target. Corrects the job's question as it goes. */

@@ -14,6 +14,7 @@ enum {
     USUAL_JUDGEMENTS = 30,
     TASKS_BEYOND_TO_CONFIRM = 10,
     MOST_SEARCHED_REQUESTS = 200000,
+    MOST_SEARCHED_RETRIES = 200000,
     /* No repeat of `run` has this number, so the search sees none of the seeds that check it. */
     SEARCH_REPEAT = 1 << 20,
 };
@@ -108,7 +109,8 @@ void job_show(tune_job *job, short_text doing) {
 
 /* ---- The question ---- */
 
-static bool check_tunable(const settings *given, const settings *point, GError **error) {
+static bool check_tunable(const tune_job *job, const settings *point, GError **error) {
+    const settings *given = &job->given;
     const pool_kind *pool = pool_find(settings_text(point, SETTING_POOL));
     if (!pool_honours(pool, SETTING_MAX) || !pool_honours(pool, SETTING_CAPACITY))
         return bad_input(error, "pool: %s has no max and capacity to tune", pool->name);
@@ -119,6 +121,15 @@ static bool check_tunable(const settings *given, const settings *point, GError *
                          given->given[SETTING_CAPACITY] ? "capacity" : "queue");
     if (settings_unbounded(point, SETTING_MAX))
         return bad_input(error, "max: tune recommends only bounded pools; leave it out");
+    if (settings_form(point, SETTING_ARRIVAL) == ARRIVAL_RAMP && !given->given[SETTING_DURATION])
+        return bad_input(error, "arrival: a ramp's length decides the answer; give --duration, or "
+                                "size for its peak with --rate alone");
+    double headroom = settings_number(&job->whole, SETTING_HEADROOM);
+    if (settings_number(point, SETTING_CLIENTS) * (1 + headroom) > WORKLOAD_MAX_CLIENTS + 1e-6)
+        return bad_input(
+            error,
+            "clients: with the headroom, they are past the limit of %d; give less --headroom",
+            WORKLOAD_MAX_CLIENTS);
     return target_check(given, error);
 }
 
@@ -137,7 +148,7 @@ static bool resolve(tune_job *job, settings *point, GError **error) {
     job->shared->quiet = true;
     job->whole = plan->whole;
     *point = plan_point(plan, 0)->point;
-    return check_tunable(&job->given, point, error) || request_locate(job->flags, error);
+    return check_tunable(job, point, error) || request_locate(job->flags, error);
 }
 
 static request_log sample_of(const request_log *log) {
@@ -159,6 +170,7 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
     const bool *given = job->given.given;
     job->metric = target_metric(&job->whole);
     model_pool pool = model_pool_of(point);
+    pool.most_retries = MOST_SEARCHED_RETRIES;
     double room = settings_number(point, SETTING_THREAD_LIMIT) -
                   settings_number(point, SETTING_CLIENTS) - 100;
     unsigned least_max = given[SETTING_MAX]    ? pool.max
@@ -234,7 +246,7 @@ static void plan_replays(tune_job *job) {
 static void plan_runs(tune_job *job) {
     tune_question *question = &job->question;
     workload_spec *spec = &question->workload;
-    bool own_length = job->given.given[SETTING_DURATION] || spec->arrival.kind == ARRIVAL_RAMP;
+    bool own_length = job->given.given[SETTING_DURATION];
     if (!own_length)
         spec->duration_ns =
             (int64_t)rounded_up(fmax(1e9, (double)question_least_run_ns(question, question->load)));

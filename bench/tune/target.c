@@ -125,14 +125,13 @@ static void foresee(const tune_job *job, const tune_sizing *latest, tune_answer 
     const tune_question *question = &job->question;
     tune_sizing advice = {
         .feasible = true, .pool = answer->shown->pool, .tolerated = latest->tolerated};
+    answer->long_run = judge_forecast(question, &advice.pool, question->load);
     answer->busy_threads = question_busy_threads(question);
     /* Clients that wait longer ask less often. */
     if (question->workload.load == LOAD_CLIENTS)
-        answer->busy_threads =
-            judge_forecast(question, &advice.pool, question->load).throughput_per_s *
-            question_task_ns(question) / 1e9;
+        answer->busy_threads = answer->long_run.throughput_per_s * question_task_ns(question) / 1e9;
     answer->highest_load = size_highest_load(question, &advice);
-    answer->doubled = judge_forecast(question, &advice.pool, 2);
+    answer_foresee_overload(question, answer);
     answer->unavoidable_misses = latest->unavoidable;
     model_pool fewer = advice.pool;
     fewer.max--;
@@ -159,8 +158,7 @@ static bool give_up(tune_job *job, tune_answer *answer, const tune_rounds *state
     answer->diagnosis = diagnose(&job->question, &state->sizing);
     const tune_diagnosis *found = &answer->diagnosis;
     /* A much lighter load needs longer runs than were planned. */
-    if (found->nearest_sizing.feasible && !job->given.given[SETTING_DURATION] &&
-        job->question.workload.arrival.kind != ARRIVAL_RAMP)
+    if (found->nearest_sizing.feasible && !job->given.given[SETTING_DURATION])
         job->run_ns =
             fmax(job->run_ns, (double)question_least_run_ns(&job->question, found->nearest.load));
     return !found->nearest_sizing.feasible ||

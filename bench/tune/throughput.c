@@ -98,7 +98,6 @@ bool answer_knee(tune_job *job, tune_answer *answer, GError **error) {
     answer->kind = real ? ANSWER_CONFIRMED : ANSWER_UNCONFIRMED;
     answer->fit_is_measured = real;
     fit(answer);
-    if (job->question.workload.load != LOAD_FLOOD)
-        answer->doubled = judge_forecast(&job->question, &answer->shown->pool, 2);
+    answer_foresee_overload(&job->question, answer);
     return true;
 }

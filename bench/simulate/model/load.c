@@ -59,8 +59,17 @@ static void count_offer(model_world *world, arrival task) {
 
 static void lose(model_world *world, arrival task, uint64_t *count) {
     *count += world_measures(world, task);
-    if (world->clients)
-        think(world, task.number + world->spec->clients, WORKLOAD_CLIENT_BACKOFF_NS);
+    if (!world->clients)
+        return;
+    if (++world->retries == world->pool.most_retries) {
+        int64_t now_ns = (int64_t)world_now(world);
+        world->retries = 0;
+        if (now_ns < world->start_ns)
+            world->start_ns = now_ns;
+        else
+            world->end_ns = MIN(world->end_ns, now_ns);
+    }
+    think(world, task.number + world->spec->clients, WORKLOAD_CLIENT_BACKOFF_NS);
 }
 
 static void run_on_caller(model_world *world, arrival task) {

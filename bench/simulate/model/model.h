@@ -21,6 +21,9 @@ typedef struct {
     bool prestart;
     bool threads_first;
     bool wakes_latest; /* of the idle workers; otherwise the longest idle */
+    /* Refused clients come back every millisecond, and can outnumber all other events a
+     * thousandfold. If not 0, the warm-up and then the run each end after this many refusals. */
+    uint64_t most_retries;
 } model_pool;
 
 /* What the machine adds to the work that a task asks for. All zeroes is the ideal machine of

@@ -61,6 +61,7 @@ typedef struct {
     bool exhausted;
     unsigned free_producers;
     model_thread **clients;
+    uint64_t retries;
     int64_t first_due_ns;
     double last_done_ns;
 } model_world;

@@ -43,7 +43,7 @@ static json_t *load_json(const tune_job *job, double load) {
 static void put_advice(json_t *json, const tune_job *job, const tune_answer *answer) {
     if (answer->highest_load > 0)
         json_put(json, "highest_load", load_json(job, answer->highest_load));
-    if (job->question.workload.load != LOAD_FLOOD)
+    if (answer->has_doubled)
         json_put(json, "twice_the_load",
                  json_pack("{sb so so so}", "simulated", true, "latency_ns",
                            json_from_number(round(answer->doubled.latency_ns)), "lost_share",

@@ -48,7 +48,9 @@ static void put_table(GString *out, const tune_job *job, const tune_evidence *sh
                 job->metric == METRIC_LATENCY_P50 ? METRIC_LATENCY_P99 : METRIC_LATENCY_P50);
         put_row(table, shown, METRIC_LOST_SHARE);
     }
-    put_row(table, shown, METRIC_THROUGHPUT);
+    /* An open loop that loses nothing finishes what arrives. */
+    if (job->question.limit_ns == 0 || job->question.workload.load == LOAD_CLIENTS)
+        put_row(table, shown, METRIC_THROUGHPUT);
     g_string_append_c(out, '\n');
     columns_append_to(table, out);
 }

@@ -20,7 +20,7 @@ static short_text rate_of(double per_s) {
 }
 
 static const char *statistic(const tune_job *job) {
-    return job_statistic(job)->name;
+    return job->metric == METRIC_LATENCY_MAX ? "the worst latency" : job_statistic(job)->name;
 }
 
 static short_text target(const tune_job *job, double limit_ns) {
@@ -204,6 +204,12 @@ static char *caveat_of(const tune_job *job, const tune_answer *answer) {
                                " The target is so tight that about %.0f%% of short runs miss it "
                                "with any pool.",
                                100 * answer->unavoidable_misses);
+    if (job->doubt == DOUBT_PART_OF_LOG && job->question.limit_ns > 0)
+        g_string_append_printf(out, " Over the log as a whole, %s is %s (simulated).",
+                               statistic(job), time_of(answer->long_run.latency_ns).text);
+    if (job->log && log_is_one_by_one(job->log))
+        g_string_append(out, " The log's requests never overlap, as from a load test with one "
+                             "thread, so it understates a real load; scale it with --log-speed.");
     if (job->log && job->sample.count < job->log->count)
         g_string_append_printf(out, " The search played the log's busiest %zu requests.",
                                job->sample.count);
@@ -272,12 +278,16 @@ static char *obstacle_of(const tune_job *job, const tune_diagnosis *found) {
             "The bottleneck is this machine's scheduler: in real runs it added %s to %s, which the "
             "simulated figures below leave out. Other work on the machine makes that worse.",
             time_of(question->lag_ns).text, statistic(job));
-    return g_strdup_printf("The bottleneck is what you fixed:%s%s%s.",
-                           question->core_fixed ? " --core" : "",
-                           question->max_fixed ? " --max" : "",
-                           !question->capacity_fixed ? ""
-                           : question->pool.capacity ? " --capacity"
-                                                     : " --queue");
+    bool grows_late = question->core_fixed && question->capacity_fixed &&
+                      question->pool.capacity > 0 && question->pool.core < question->most_max &&
+                      !question->pool.threads_first;
+    return g_strdup_printf(
+        "The bottleneck is what you fixed:%s%s%s.%s", question->core_fixed ? " --core" : "",
+        question->max_fixed ? " --max" : "",
+        !question->capacity_fixed ? ""
+        : question->pool.capacity ? " --capacity"
+                                  : " --queue",
+        grows_late ? " This pool grows past core only once its queue is full." : "");
 }
 
 static answer_words words_for_impossible(const tune_job *job, const tune_answer *answer) {
@@ -314,7 +324,7 @@ answer_words words_for(const tune_job *job, const tune_answer *answer) {
         return words;
     }
     words.caveat = caveat_of(job, answer);
-    if (question->workload.load != LOAD_FLOOD)
+    if (answer->has_doubled)
         words.overload = overload_of(job, answer);
     if (question->limit_ns == 0) {
         words.headline =

@@ -28,6 +28,16 @@ static void set_length(workload_spec *spec, double duration_ns) {
     spec->warmup_ns = MIN(spec->warmup_ns, spec->duration_ns / 4);
 }
 
+static double settled_per_s(const workload_timeline *timeline) {
+    size_t count = timeline->count;
+    while (count > 0 && timeline->points[count - 1].at_ns > timeline->duration_ns)
+        count--;
+    if (count < 2)
+        return NAN;
+    const timeline_point *from = &timeline->points[count / 4], *to = &timeline->points[count - 1];
+    return (double)(to->completed - from->completed) * 1e9 / (double)(to->at_ns - from->at_ns);
+}
+
 static tune_forecast forecast_of(const tune_question *question, const model_result *result) {
     const workload_outcome *books = &result->outcome;
     return (tune_forecast){
@@ -35,6 +45,7 @@ static tune_forecast forecast_of(const tune_question *question, const model_resu
             question_latency_ns(question, &result->latency) * question->margin + question->lag_ns,
         .lost_share = (double)(books->rejected + books->dropped) / (double)MAX(books->offered, 1),
         .throughput_per_s = (double)books->completed * 1e9 / (double)MAX(books->elapsed_ns, 1),
+        .settled_per_s = settled_per_s(&books->timeline),
         .overloaded = books->overloaded,
     };
 }
@@ -80,8 +91,48 @@ double judge_missed_runs(const tune_question *question, const model_pool *pool, 
     return (double)missed / runs;
 }
 
+/* Of all but the slowest millionth of draws, since a heavy tail has no finite one. */
+static double variance_of(const distribution *d) {
+    enum { STEPS = 140 };
+    const double step = 0.9;
+    double variance = 0;
+    for (int i = 0; i < STEPS; i++) {
+        double beyond = pow(step, i);
+        double ns = (double)distribution_quantile_ns(d, 1 - beyond * (1 + step) / 2);
+        variance += beyond * (1 - step) * pow(ns - distribution_mean_ns(d), 2);
+    }
+    return variance;
+}
+
+/* A queue that is busy a share r of the time takes about (1 + c) / (1 - r)^2 tasks to settle,
+ * where c is the variance of task times over their squared mean. The long run must see it settle
+ * several times. */
+double judge_most_busy(const tune_question *question) {
+    enum { SETTLINGS = 8 };
+    const task_spec *task = &question->workload.task;
+    double variance = variance_of(&task->cpu) + variance_of(&task->lock) +
+                      variance_of(&task->downstream) + variance_of(&task->block);
+    double c = variance / pow(question_task_ns(question), 2);
+    return fmax(1 - sqrt(SETTLINGS * (1 + c) / LONG_RUN_TASKS), 0.8);
+}
+
+/* Under a quota, a pool that has once fallen behind is throttled, and its threads then spend part
+ * of each period neither computing nor blocked. It can stay behind for good, under a load that it
+ * carried until then. */
+static bool recovers(const tune_question *question, const model_pool *pool, double load) {
+    if (question->host.quota_cpus == 0 || question->workload.load != LOAD_RATE)
+        return true;
+    double flat_out_per_s = judge_forecast(question, pool, 1.5 * load).settled_per_s;
+    return flat_out_per_s >= 1.01 * question_rate_per_s(question) * load;
+}
+
+bool judge_holds_given(const tune_question *question, const model_pool *pool, double load,
+                       double tolerated, tune_forecast forecast) {
+    return forecast_meets(question, forecast) && recovers(question, pool, load) &&
+           judge_missed_runs(question, pool, load, tolerated) <= tolerated;
+}
+
 bool judge_holds(const tune_question *question, const model_pool *pool, double load,
                  double tolerated) {
-    return forecast_meets(question, judge_forecast(question, pool, load)) &&
-           judge_missed_runs(question, pool, load, tolerated) <= tolerated;
+    return judge_holds_given(question, pool, load, tolerated, judge_forecast(question, pool, load));
 }

@@ -11,6 +11,7 @@ typedef struct {
     double latency_ns; /* at the target's percentile, with the question's margin and lag */
     double lost_share;
     double throughput_per_s;
+    double settled_per_s; /* the same without the run's start and its drain; NAN for a brief run */
     bool overloaded;
 } tune_forecast;
 
@@ -27,8 +28,16 @@ bool forecast_meets(const tune_question *question, tune_forecast forecast);
 double judge_missed_runs(const tune_question *question, const model_pool *pool, double load,
                          double tolerated);
 
+/* The highest share of its capacity that a pool may be asked for. Any closer to saturation, and a
+ * backlog would build too slowly for the long run to show it. */
+double judge_most_busy(const tune_question *question);
+
 /* Meets the target in the long run, and in all but the tolerated share of separate runs. */
 bool judge_holds(const tune_question *question, const model_pool *pool, double load,
                  double tolerated);
+
+/* The same, for a caller that has the pool's forecast at that load. */
+bool judge_holds_given(const tune_question *question, const model_pool *pool, double load,
+                       double tolerated, tune_forecast forecast);
 
 #endif

@@ -154,6 +154,20 @@ request_log log_busiest(const request_log *log, int64_t span_ns) {
     return busiest;
 }
 
+bool log_is_one_by_one(const request_log *log) {
+    static const double rounding_ns = 2e6; /* of JMeter's two clocks */
+    double busy_ns = 0;
+    for (size_t i = 1; i < log->count; i++) {
+        const log_request *last = &log->requests[i - 1];
+        double took_ns = (double)last->cpu_ns + last->block_ns;
+        if (took_ns >
+            (double)(last[1].arrival_ns - last->arrival_ns) + fmin(rounding_ns, took_ns / 4))
+            return false;
+        busy_ns += took_ns;
+    }
+    return log->count >= 20 && busy_ns > (double)log->span_ns / 4;
+}
+
 static double second_digit(double value) {
     return pow(10, floor(log10(value)) - 1);
 }

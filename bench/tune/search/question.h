@@ -84,6 +84,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scaled_workload, scaled_workload_clear)
  * keep their times, so the first is not at 0. */
 request_log log_busiest(const request_log *log, int64_t span_ns);
 
+/* Whether each request starts soon after the last has ended. */
+bool log_is_one_by_one(const request_log *log);
+
 /* To two digits, as a person would write it. */
 double rounded_up(double value);
 double rounded_down(double value);

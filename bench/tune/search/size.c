@@ -5,8 +5,6 @@
 enum { LARGEST_CAPACITY = 100000, MOST_DOUBLINGS = 8, FLAT_RUNGS_TO_STOP = 2 };
 
 static const double usually_tolerated = 1.5 / JUDGE_MOST_RUNS;
-/* Any closer to saturation, and a backlog builds too slowly for a run to show it. */
-static const double most_busy = 0.99;
 
 model_pool size_pool_of(const tune_question *question, unsigned max, double wait_ns) {
     model_pool pool = question->pool;
@@ -34,8 +32,7 @@ static tune_sizing try_max(const tune_question *question, unsigned max, double t
     bool queue_delays_growth = pool.core < max && !pool.threads_first;
     for (int doublings = 0;;) {
         tune_forecast forecast = judge_forecast(question, &pool, question->load);
-        bool holds = forecast_meets(question, forecast) &&
-                     judge_missed_runs(question, &pool, question->load, tolerated) <= tolerated;
+        bool holds = judge_holds_given(question, &pool, question->load, tolerated, forecast);
         if (holds || !best.pool.max ||
             distance(question, forecast) < distance(question, best.forecast))
             best = (tune_sizing){holds, pool, forecast, tolerated, 0};
@@ -56,7 +53,8 @@ static tune_sizing try_max(const tune_question *question, unsigned max, double t
 
 static unsigned least_possible(const tune_question *question) {
     bool steady = question->workload.load == LOAD_RATE;
-    double least = steady ? floor(question_busy_threads(question) / most_busy) + 1 : 1;
+    double least =
+        steady ? floor(question_busy_threads(question) / judge_most_busy(question)) + 1 : 1;
     return CLAMP(least, question->least_max, question->most_max);
 }
 
@@ -119,7 +117,9 @@ static model_pool with_core(const tune_question *question, model_pool pool, unsi
  * threads can carry: the queue stays nearly full, and empties slowly. */
 static bool core_holds(const tune_question *question, const tune_sizing *sizing, unsigned core) {
     model_pool pool = with_core(question, sizing->pool, core);
-    bool queue_fills = !pool.threads_first && core * most_busy < question_busy_threads(question);
+    bool may_fall_behind = question->host.quota_cpus > 0 ||
+                           core * judge_most_busy(question) < question_busy_threads(question);
+    bool queue_fills = !pool.threads_first && may_fall_behind;
     double full_wait_ns = (double)pool.capacity * 1e9 / question_drain_per_s(question, core);
     if (queue_fills && full_wait_ns >= question->limit_ns)
         return false;
@@ -158,7 +158,8 @@ double size_highest_load(const tune_question *question, const tune_sizing *sizin
     if (spec->load == LOAD_CLIENTS)
         fails = (WORKLOAD_MAX_CLIENTS + 1.0) / spec->clients;
     else if (spec->load == LOAD_RATE)
-        fails = question_drain_per_s(question, sizing->pool.max) / question_rate_per_s(question);
+        fails = judge_most_busy(question) * question_drain_per_s(question, sizing->pool.max) /
+                question_rate_per_s(question);
     while (fails > 1.01 * holds) {
         double load = fmin(sqrt(holds * fails), 2 * holds);
         if (judge_holds(question, &sizing->pool, load, sizing->tolerated))

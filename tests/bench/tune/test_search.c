@@ -62,6 +62,47 @@ static void a_loose_target_still_gets_a_pool_that_keeps_up(void **state) {
     assert_int_equal(size(&question).pool.max, 13);
 }
 
+static tune_forecast in_a_much_longer_run(tune_question question, const model_pool *pool) {
+    question.effort = 10;
+    question.workload.seed = 77;
+    return judge_forecast(&question, pool, question.load);
+}
+
+static void advice_near_a_quota_holds_in_a_much_longer_run(void **state) {
+    (void)state;
+    task_spec task = {.cpu.ns = 2.04 * MS,
+                      .block = {.kind = DISTRIBUTION_EXPONENTIAL, .ns = 50 * MS}};
+    tune_question question = ask(1200, task, 1000 * MS);
+    question.host = (model_machine){.cpus = 3, .quota_cpus = 2.5};
+    tune_sizing sizing = size(&question);
+    assert_true(sizing.feasible);
+    assert_true(forecast_meets(&question, in_a_much_longer_run(question, &sizing.pool)));
+}
+
+/* 30.6 threads are busy either way. */
+static void a_heavy_tail_gets_more_room_than_a_light_one(void **state) {
+    (void)state;
+    tune_question even = ask(600, (task_spec){.block.ns = 51 * MS}, 9000 * MS), heavy = even;
+    heavy.workload.task.block =
+        (distribution){.kind = DISTRIBUTION_PARETO, .ns = 51 * MS, .shape = 1.5};
+    assert_int_equal(size(&even).pool.max, 31);
+    assert_in_range(size(&heavy).pool.max, 33, 39);
+}
+
+static void clients_that_are_refused_without_end_cut_a_run_short(void **state) {
+    (void)state;
+    workload_spec spec = {.load = LOAD_CLIENTS,
+                          .clients = 500,
+                          .warmup_ns = (int64_t)(100 * MS),
+                          .duration_ns = (int64_t)(1000 * MS),
+                          .task = waits_10ms};
+    model_pool pool = {.core = 2, .max = 2, .capacity = 2, .most_retries = 5000};
+    g_autofree model_result *result = g_new0(model_result, 1);
+    model_run(&spec, &pool, &(model_machine){.cpus = 1}, result);
+    assert_in_range(result->outcome.rejected, 4000, 6000);
+    assert_true(result->outcome.overloaded);
+}
+
 static void a_pool_that_grows_first_needs_one_core_thread(void **state) {
     (void)state;
     tune_question question = ask(1000, waits_10ms, 62 * MS);
@@ -169,6 +210,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_the_fewest_threads_and_bounds_the_queue),
         cmocka_unit_test(a_loose_target_still_gets_a_pool_that_keeps_up),
+        cmocka_unit_test(advice_near_a_quota_holds_in_a_much_longer_run),
+        cmocka_unit_test(a_heavy_tail_gets_more_room_than_a_light_one),
+        cmocka_unit_test(clients_that_are_refused_without_end_cut_a_run_short),
         cmocka_unit_test(a_pool_that_grows_first_needs_one_core_thread),
         cmocka_unit_test(a_fixed_core_gets_a_queue_short_enough_to_let_the_pool_grow),
         cmocka_unit_test(a_large_fixed_max_gets_a_queue_that_suits_its_core),

@@ -56,6 +56,7 @@ static void says_what_it_could_not_confirm(void **state) {
     write_file("long.csv", "arrival_s,duration_ms\n0,5\n500,5\n500.01,5\n900,5\n");
     g_autoptr(finished) log = poolbench(0, "tune --budget 1s --log long.csv --slo p99=9s");
     assert_contains(log->out, "outlasts the budget");
+    assert_contains(log->out, "as a whole");
 }
 
 static void fixed_settings_stay_and_reach_every_format(void **state) {
@@ -118,6 +119,19 @@ static void warns_of_a_pool_that_only_outlasts_its_log(void **state) {
     assert_null(strstr(ample->out, "behind"));
 }
 
+static void warns_of_a_log_from_one_thread(void **state) {
+    (void)state;
+    g_autoptr(GString) log = g_string_new("arrival_ms,duration_ms\n");
+    for (int i = 0; i < 100; i++)
+        g_string_append_printf(log, "%d,100\n", 101 * i);
+    write_file("one.csv", log->str);
+    g_autoptr(finished) recorded = poolbench(0, MODEL_ONLY "--log one.csv --slo p99=1s");
+    assert_contains(recorded->out, "overlap");
+    g_autoptr(finished) scaled =
+        poolbench(0, MODEL_ONLY "--log one.csv --slo p99=1s --log-speed 9");
+    assert_null(strstr(scaled->out, "overlap"));
+}
+
 static void an_impossible_target_fails_with_its_bottleneck(void **state) {
     (void)state;
     g_autoptr(finished) done =
@@ -160,6 +174,9 @@ static void refuses_what_it_cannot_size(void **state) {
         {"tune --rate 1/s --capacity unbounded", "bounded"},
         {"tune --rate 1/s --pool thread-per-task", "no max"},
         {"tune --rate 1/s --core 4 --max 2", "above max"},
+        {"tune --rate 1/s --slo p99=1s --slo p50=1ms", "one target"},
+        {"tune --rate 1/s --arrival ramp:9/s", "give --duration"},
+        {"tune --clients 9000", "limit of 10000"},
         {"tune --rate 9000/s --arrival bursts:1h:24h --slo p99=1s", "give --budget"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -177,6 +194,7 @@ int main(void) {
         scratch_test(pastes_the_pool_that_was_tried),
         scratch_test(sizes_for_the_percentile_that_is_asked),
         scratch_test(warns_of_a_pool_that_only_outlasts_its_log),
+        scratch_test(warns_of_a_log_from_one_thread),
         scratch_test(an_impossible_target_fails_with_its_bottleneck),
         scratch_test(with_no_target_it_finds_the_knee),
         scratch_test(writes_a_folder_that_plot_redraws),
