@@ -197,6 +197,8 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
 /* Long bursts, a long ramp or a long `duration` put more tasks in each simulated run than the
  * effort asks for. */
 static bool check_affordable(const tune_job *job, GError **error) {
+    if (job->log)
+        return true;
     const tune_question *question = &job->question;
     g_auto(scaled_workload) judged;
     model_pool pool = question->pool;
@@ -205,7 +207,7 @@ static bool check_affordable(const tune_job *job, GError **error) {
     double span_ns = USUAL_JUDGEMENTS * (double)judged.spec.duration_ns +
                      TUNE_SIMULATED_RUNS * (double)question->workload.duration_ns;
     double cost_ns = span_ns / 1e9 * question_rate_per_s(question) * question->load * MODEL_TASK_NS;
-    if (job->log || cost_ns <= fmax(budget_ns(job), 10e9))
+    if (cost_ns <= fmax(budget_ns(job), 10e9))
         return true;
     g_autofree char *needed = amount_format(AMOUNT_TIME, rounded_up(cost_ns));
     return bad_input(error,

@@ -57,10 +57,8 @@ static void bad_flags_are_refused(void **state) {
         {"micro --benchmark_repetitions=-1", "-1"},
         {"micro idle", "idle"},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(finished) done = poolbench(2, cases[i][0]);
-        assert_contains(done->err, cases[i][1]);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_says(2, cases[i][0], cases[i][1]);
 }
 
 static void a_missing_java_is_named_with_its_package(void **state) {

@@ -107,12 +107,17 @@ static void sizes_for_the_percentile_that_is_asked(void **state) {
     finished_free(poolbench(1, TWO_KINDS "--slo p99.9=5ms"));
 }
 
-static void warns_of_a_pool_that_only_outlasts_its_log(void **state) {
-    (void)state;
+/* A hundred requests of 100 ms each. */
+static void write_even_log(const char *name, int gap_ms) {
     g_autoptr(GString) log = g_string_new("arrival_ms,duration_ms\n");
     for (int i = 0; i < 100; i++)
-        g_string_append_printf(log, "%d,100\n", 10 * i);
-    write_file("short.csv", log->str);
+        g_string_append_printf(log, "%d,100\n", gap_ms * i);
+    write_file(name, log->str);
+}
+
+static void warns_of_a_pool_that_only_outlasts_its_log(void **state) {
+    (void)state;
+    write_even_log("short.csv", 10);
     g_autoptr(finished) small = poolbench(0, MODEL_ONLY "--log short.csv --slo p99=9s --max 11");
     assert_contains(small->out, "behind");
     g_autoptr(finished) ample = poolbench(0, MODEL_ONLY "--log short.csv --slo p99=9s --max 20");
@@ -121,10 +126,7 @@ static void warns_of_a_pool_that_only_outlasts_its_log(void **state) {
 
 static void warns_of_a_log_from_one_thread(void **state) {
     (void)state;
-    g_autoptr(GString) log = g_string_new("arrival_ms,duration_ms\n");
-    for (int i = 0; i < 100; i++)
-        g_string_append_printf(log, "%d,100\n", 101 * i);
-    write_file("one.csv", log->str);
+    write_even_log("one.csv", 101);
     g_autoptr(finished) recorded = poolbench(0, MODEL_ONLY "--log one.csv --slo p99=1s");
     assert_contains(recorded->out, "overlap");
     g_autoptr(finished) scaled =
@@ -179,10 +181,8 @@ static void refuses_what_it_cannot_size(void **state) {
         {"tune --clients 9000", "limit of 10000"},
         {"tune --rate 9000/s --arrival bursts:1h:24h --slo p99=1s", "give --budget"},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(finished) done = poolbench(2, cases[i][0]);
-        assert_contains(done->err, cases[i][1]);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_says(2, cases[i][0], cases[i][1]);
 }
 
 int main(void) {
