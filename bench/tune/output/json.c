@@ -1,8 +1,8 @@
 #include "results/formats/json.h"
-#include "bench/tune/output/paste.h"
 #include "bench/tune/output/records.h"
 #include "bench/tune/output/show.h"
 #include "bench/tune/output/words.h"
+#include "bench/tune/snippets/snippets.h"
 #include "results/summary.h"
 
 #include <math.h>
@@ -56,13 +56,7 @@ static void put_advice(json_t *json, const tune_job *job, const tune_answer *ans
                            answer->fit.contention, "coherence", answer->fit.coherence, "r_squared",
                            answer->fit.r_squared, "peak_threads",
                            json_from_number(usl_peak_threads(answer->fit))));
-    json_t *paste = json_object();
-    for (const paste_format *format = paste_formats; format->key; format++) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        format->write(text, answer->shown);
-        json_put(paste, format->key, json_from_text(text->str));
-    }
-    json_put(json, "paste", paste);
+    snippets_put_json(json, &answer->shown->twin_point, job->shared->host);
 }
 
 static void put_obstacle(json_t *json, const tune_job *job, const tune_answer *answer) {

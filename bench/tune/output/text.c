@@ -1,9 +1,9 @@
-#include "bench/tune/output/paste.h"
 #include "bench/tune/output/show.h"
 #include "bench/tune/output/words.h"
+#include "bench/tune/snippets/snippets.h"
 #include "results/formats/columns.h"
 
-enum { WIDTH = 100, LABEL_WIDTH = 15 };
+enum { WIDTH = 100 };
 
 static void put_wrapped(GString *out, const char *text) {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
@@ -55,18 +55,6 @@ static void put_table(GString *out, const tune_job *job, const tune_evidence *sh
     columns_append_to(table, out);
 }
 
-static void put_settings(GString *out, const tune_evidence *advice) {
-    g_string_append_c(out, '\n');
-    for (const paste_format *format = paste_formats; format->key; format++) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        format->write(text, advice);
-        g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
-        for (char **line = lines; *line; line++)
-            g_string_append_printf(out, "%-*s%s\n", LABEL_WIDTH, line == lines ? format->label : "",
-                                   *line);
-    }
-}
-
 char *answer_text(const tune_job *job, const tune_answer *answer) {
     g_auto(answer_words) words = words_for(job, answer);
     g_autoptr(GPtrArray) sentences = words_in_order(&words);
@@ -81,6 +69,7 @@ char *answer_text(const tune_job *job, const tune_answer *answer) {
     g_string_append_c(out, '\n');
     for (unsigned i = before_table; i < sentences->len; i++)
         put_wrapped(out, g_ptr_array_index(sentences, i));
-    put_settings(out, answer->shown);
+    g_string_append_c(out, '\n');
+    snippets_put_text(out, &answer->shown->twin_point, job->shared->host);
     return g_string_free(out, FALSE);
 }

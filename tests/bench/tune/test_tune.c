@@ -68,11 +68,7 @@ static void fixed_settings_stay_and_reach_every_format(void **state) {
     assert_contains(done->out, ".keep_alive_ns = TPE_MILLISECONDS(1500)");
     assert_contains(done->out, "(3, 7, 1500, TimeUnit.MILLISECONDS, new ArrayBlockingQueue<>(33)");
     assert_contains(done->out, "CallerRunsPolicy");
-    assert_contains(done->out, "execution.pool.queue-capacity=33");
-    assert_contains(done->out, "server.tomcat.threads.min-spare=3\n");
-    assert_contains(done->out, "server.tomcat.threads.max=7\n");
-    assert_contains(done->out, "server.tomcat.threads.max-queue-capacity=33\n");
-    assert_contains(done->out, "minSpareThreads=\"3\" maxThreads=\"7\"");
+    assert_contains(done->out, "No snippet for Tomcat: it lacks the caller-runs policy");
     assert_contains(done->out, "Not confirmed");
 }
 

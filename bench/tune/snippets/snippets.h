@@ -1,0 +1,17 @@
+/* The tested pool as other programs spell it. A platform that cannot reproduce the pool gets the
+ * reason in place of a snippet. */
+#ifndef BENCH_TUNE_SNIPPETS_SNIPPETS_H
+#define BENCH_TUNE_SNIPPETS_SNIPPETS_H
+
+#include "bench/settings/settings.h"
+#include "workloads/machine/machine.h"
+
+#include <jansson.h>
+
+/* For both, `point` is complete, and has a bounded queue and a bounded max. */
+void snippets_put_text(GString *out, const settings *point, const machine *host);
+
+/* Adds the members "paste" and "paste_omitted". */
+void snippets_put_json(json_t *json, const settings *point, const machine *host);
+
+#endif
