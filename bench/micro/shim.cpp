@@ -74,16 +74,40 @@ class WithoutDebugWarning : public std::streambuf {
     }
 };
 
-// Version 1.7 gives a counter that is always zero a variation of NaN, which is not JSON.
-class ValidJson : public benchmark::JSONReporter {
+// Makes every version of the library report alike, in whichever format `inner` writes.
+class Mended : public benchmark::BenchmarkReporter {
+    std::unique_ptr<BenchmarkReporter> inner;
+
+    static void mend(Run &run) {
+        // Version 1.7 gives a counter that is always zero a variation of NaN, which is not JSON.
+        for (auto &[name, counter] : run.counters)
+            if (std::isnan(counter.value))
+                counter.value = 0;
+        if (BENCHMARK_SUMS_THREAD_TIMES && run.aggregate_unit == benchmark::kTime) {
+            run.real_accumulated_time /= double(run.threads);
+            run.cpu_accumulated_time /= double(run.threads);
+        }
+    }
+
+    bool ReportContext(const Context &context) override {
+        inner->SetOutputStream(&GetOutputStream());
+        inner->SetErrorStream(&GetErrorStream());
+        return inner->ReportContext(context);
+    }
+
     void ReportRuns(const std::vector<Run> &runs) override {
         std::vector<Run> mended = runs;
         for (Run &run : mended)
-            for (auto &[name, counter] : run.counters)
-                if (std::isnan(counter.value))
-                    counter.value = 0;
-        JSONReporter::ReportRuns(mended);
+            mend(run);
+        inner->ReportRuns(mended);
     }
+
+    void Finalize() override {
+        inner->Finalize();
+    }
+
+  public:
+    explicit Mended(BenchmarkReporter *reporter) : inner(reporter) {}
 };
 
 // The library does not tell what it has parsed. As there, the last flag wins, then the environment.
@@ -95,10 +119,15 @@ std::string setting(int argc, char **argv, const std::string &flag, const char *
     return value ? value : "";
 }
 
-bool writes_json_file(int argc, char **argv) {
-    std::string format = setting(argc, argv, "--benchmark_out_format=", "BENCHMARK_OUT_FORMAT");
-    return !setting(argc, argv, "--benchmark_out=", "BENCHMARK_OUT").empty() &&
-           (format.empty() || format == "json");
+benchmark::BenchmarkReporter *new_file_reporter(const std::string &format) {
+    if (format == "console")
+        return new benchmark::ConsoleReporter(benchmark::ConsoleReporter::OO_None);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" // but the library still offers the flag
+    if (format == "csv")
+        return new benchmark::CSVReporter;
+#pragma GCC diagnostic pop
+    return new benchmark::JSONReporter;
 }
 
 // The library calls this for a flag with a bad value, and would then exit as if all were well.
@@ -131,7 +160,9 @@ void shim_describe(const char *key, const char *value) {
 }
 
 bool shim_run(int argc, char **argv) {
-    bool json_file = writes_json_file(argc, argv);
+    bool to_file = !setting(argc, argv, "--benchmark_out=", "BENCHMARK_OUT").empty();
+    Mended file(
+        new_file_reporter(setting(argc, argv, "--benchmark_out_format=", "BENCHMARK_OUT_FORMAT")));
     std::set_terminate(report_missing_thread);
     benchmark::Initialize(&argc, argv, refuse_value);
     if (benchmark::ReportUnrecognizedArguments(argc, argv))
@@ -139,13 +170,9 @@ bool shim_run(int argc, char **argv) {
 
     WithoutDebugWarning filter;
     std::ostream messages(&filter);
-    ValidJson file;
-    std::unique_ptr<benchmark::BenchmarkReporter> display(
-        benchmark::CreateDefaultDisplayReporter());
-    if (dynamic_cast<benchmark::JSONReporter *>(display.get()))
-        display = std::make_unique<ValidJson>();
-    display->SetErrorStream(&messages);
-    size_t selected = benchmark::RunSpecifiedBenchmarks(display.get(), json_file ? &file : nullptr);
+    Mended display(benchmark::CreateDefaultDisplayReporter());
+    display.SetErrorStream(&messages);
+    size_t selected = benchmark::RunSpecifiedBenchmarks(&display, to_file ? &file : nullptr);
     close_latest();
     benchmark::Shutdown();
     return selected > 0;

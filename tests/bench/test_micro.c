@@ -46,6 +46,26 @@ static void results_go_to_a_file_and_to_csv(void **state) {
     assert_true(number_at(row_of(report, "count_read/cas"), "iterations") > 0);
 }
 
+/* A time that is summed over threads claims more of the clock than the whole program took. */
+static void threaded_times_are_elapsed_time_over_all_operations(void **state) {
+    (void)state;
+    int64_t started_us = g_get_monotonic_time();
+    json_auto_t *shown = poolbench_json(
+        "micro --json --benchmark_filter=count_read/cas.*threads:2$ "
+        "--benchmark_min_time=0.03 --benchmark_repetitions=20 --benchmark_out=out.json");
+    double elapsed_ns = 1e3 * (double)(g_get_monotonic_time() - started_us), claimed_ns = 0,
+           cpu_ns = 0;
+    json_auto_t *stored = json_load_file("out.json", 0, NULL);
+    assert_true(json_equal(json_at(shown, "benchmarks"), json_at(stored, "benchmarks")));
+    for (size_t i = 0; i < 20; i++) {
+        json_t *row = json_array_get(json_at(stored, "benchmarks"), i);
+        claimed_ns += number_at(row, "iterations") * number_at(row, "real_time");
+        cpu_ns += number_at(row, "iterations") * number_at(row, "cpu_time");
+    }
+    assert_true(cpu_ns < 2 * elapsed_ns);
+    assert_true(claimed_ns < elapsed_ns);
+}
+
 static void bad_flags_are_refused(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -92,6 +112,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(every_benchmark_runs_and_allocations_are_counted),
         scratch_test(results_go_to_a_file_and_to_csv),
+        scratch_test(threaded_times_are_elapsed_time_over_all_operations),
         scratch_test(bad_flags_are_refused),
         scratch_test(a_missing_java_is_named_with_its_package),
         scratch_test(the_jdk_is_timed_once_for_both_pools),
