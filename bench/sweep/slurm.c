@@ -39,6 +39,17 @@ static void submission_clear(submission *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(submission, submission_clear)
 
+/* --quiet would keep back the job's id, even from --parsable, and the merge needs it. Nothing that
+ * sbatch prints there reaches the user anyway. sbatch also takes --qui, and -Q among other letters.
+ */
+static void add_unless_quiet(GStrvBuilder *options, const char *word) {
+    if (g_regex_match_simple("^(--qu|--qui|--quie|--quiet|-Q+)$", word, 0, 0))
+        return;
+    g_autoptr(GRegex) letter = g_regex_new("(?:^-|\\G(?!^))[HOsvW]*\\KQ", G_REGEX_RAW, 0, NULL);
+    g_autofree char *kept = g_regex_replace_literal(letter, word, -1, 0, "", 0, NULL);
+    g_strv_builder_add(options, kept);
+}
+
 static GStrv split_options(char **typed, GError **error) {
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
     for (; typed && *typed; typed++) {
@@ -58,8 +69,8 @@ static GStrv split_options(char **typed, GError **error) {
                           *word);
                 return NULL;
             }
+            add_unless_quiet(options, *word);
         }
-        g_strv_builder_addv(options, (const char **)words);
     }
     return g_strv_builder_end(options);
 }
@@ -80,6 +91,15 @@ static GStrvBuilder *sbatch_command(const submission *self, const char *const *d
     return command;
 }
 
+/* A line "ID" or "ID;CLUSTER". A site's wrapper may print others, or drop --parsable. */
+static char *job_id_in(const char *answer) {
+    g_autoptr(GRegex) line =
+        g_regex_new("^(?:Submitted batch job )?([0-9]+)(;\\S+| on cluster \\S+)?\\s*$",
+                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(line, answer, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
 /* Returns the job's id. sbatch writes its complaints straight to stderr. */
 static char *submit(const submission *self, GStrvBuilder *command, GError **error) {
     g_auto(GStrv) words = g_strv_builder_end(command);
@@ -93,11 +113,14 @@ static char *submit(const submission *self, GStrvBuilder *command, GError **erro
     if (!g_spawn_sync(NULL, words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &answer, NULL, &status,
                       error))
         return NULL;
-    size_t digits = strspn(answer, "0123456789"); /* "id" or "id;cluster" */
-    if (status == 0 && digits)
-        return g_strndup(answer, digits);
-    failure(error, "sbatch did not take the job");
-    return NULL;
+    char *id = job_id_in(answer);
+    if (!id)
+        failure(error, status
+                           ? "sbatch did not take the job"
+                           : "sbatch printed no job id; see with squeue whether it took the job");
+    else if (status) /* under --wait, it is the job's own */
+        warn("job %s failed; see the logs in %s", id, self->parts);
+    return id;
 }
 
 static char *write_script(const submission *self, const char *name, const char *text,

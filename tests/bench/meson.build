@@ -15,6 +15,7 @@ foreach name : [
   'peers',
   'plan',
   'run',
+  'slurm',
   'sweep',
   'values',
 ]
