@@ -88,13 +88,11 @@ contrast_summary contrast_summarise(const dataset *data, const GArray *pairs, un
 
 char *contrast_baseline_name(const sweep_manifest *manifest, unsigned setting,
                              const GArray *baseline) {
-    const char *own_name = manifest_setting_at(manifest, setting)->name;
     GString *name = g_string_new(baseline->len > 1 ? "the best of " : "");
-    if (!speaks_for_itself(own_name))
-        g_string_append_printf(name, "%s ", own_name);
+    append_setting_name(name, manifest_setting_at(manifest, setting));
     for (unsigned i = 0; i < baseline->len; i++) {
         const char *text =
-            setting_level(manifest_setting_at(manifest, setting), index_at(baseline, i))->text;
+            level_word(manifest_setting_at(manifest, setting), index_at(baseline, i));
         g_string_append_printf(name, "%s%s", i ? ", " : "", text ? text : "none");
     }
     return g_string_free(name, FALSE);

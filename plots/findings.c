@@ -60,17 +60,18 @@ static void describe_level(const scope *in, unsigned axis, unsigned level, const
                                    metric_table[headline_metrics[i]].label);
         slight |= ratio_is_clear(summary.mean);
     }
-    const char *value = setting_level(setting, level)->text;
+    const char *value = level_word(setting, level);
     if (tested->len == 0 || !value)
         return;
     g_autofree char *base = contrast_baseline_name(in->data->manifest, axis, baseline);
+    g_autofree char *subject = is_simulation_switch(setting)
+                                   ? g_strconcat(in->prefix, value, NULL)
+                                   : g_strconcat(in->prefix, setting->name, " ", value, NULL);
     short_text over = extent_of(widest);
     finding found = {
-        effects->len ? g_strdup_printf("%s%s %s has %s of %s%s.", in->prefix, setting->name, value,
-                                       effects->str, base, over.text)
-                     : g_strdup_printf("%s%s %s shows no clear difference%s in %s from %s%s.",
-                                       in->prefix, setting->name, value, slight ? " above 2%" : "",
-                                       tested->str, base, over.text),
+        effects->len ? g_strdup_printf("%s has %s of %s%s.", subject, effects->str, base, over.text)
+                     : g_strdup_printf("%s shows no clear difference%s in %s from %s%s.", subject,
+                                       slight ? " above 2%" : "", tested->str, base, over.text),
         setting_is_numeric(setting),
         weight,
     };

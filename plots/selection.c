@@ -154,23 +154,35 @@ GArray *worded_axes(const sweep_manifest *manifest, const GArray *points) {
     return list_without(axes, unwanted);
 }
 
-bool speaks_for_itself(const char *setting_name) {
-    static const char *const names[] = {"machine", "case",   "benchmark", "variant", "pool", "sync",
-                                        "growth",  "reject", "allocator", "shape",   NULL};
-    return g_strv_contains(names, setting_name);
+bool is_simulation_switch(const manifest_setting *setting) {
+    return g_str_equal(setting->name, "simulate");
+}
+
+void append_setting_name(GString *out, const manifest_setting *setting) {
+    static const char *const evident[] = {"machine",   "case",  "benchmark", "variant",
+                                          "pool",      "sync",  "growth",    "reject",
+                                          "allocator", "shape", "simulate",  NULL};
+    if (!g_strv_contains(evident, setting->name))
+        g_string_append_printf(out, "%s ", setting->name);
+}
+
+const char *level_word(const manifest_setting *setting, unsigned level) {
+    const char *text = setting_level(setting, level)->text;
+    if (!text || !is_simulation_switch(setting))
+        return text;
+    return g_str_equal(text, "yes") ? "simulation" : "measurement";
 }
 
 char *point_label(const sweep_manifest *manifest, unsigned point, const GArray *settings) {
     GString *label = g_string_new(NULL);
     for (unsigned i = 0; i < settings->len; i++) {
-        const char *name = manifest_setting_at(manifest, index_at(settings, i))->name;
-        const char *text = manifest_value(manifest, point, index_at(settings, i))->text;
-        if (!text)
+        const manifest_setting *setting = manifest_setting_at(manifest, index_at(settings, i));
+        const char *word = level_word(setting, level_of(manifest, point, index_at(settings, i)));
+        if (!word)
             continue;
         g_string_append(label, label->len ? ", " : "");
-        if (!speaks_for_itself(name))
-            g_string_append_printf(label, "%s ", name);
-        g_string_append(label, text);
+        append_setting_name(label, setting);
+        g_string_append(label, word);
     }
     return g_string_free(label, FALSE);
 }

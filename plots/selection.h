@@ -36,8 +36,14 @@ GArray *dividing_axes(const sweep_manifest *manifest, bool cases_too);
 int best_numeric_axis(const sweep_manifest *manifest, const GArray *points, const GArray *taken);
 GArray *worded_axes(const sweep_manifest *manifest, const GArray *points);
 
-/* Values such as "fast" and "lock-free" need no name before them; "4" and "none" do. */
-bool speaks_for_itself(const char *setting_name);
+/* Whether it tells the model's predictions from what they predict. */
+bool is_simulation_switch(const manifest_setting *setting);
+
+/* What goes before a value in prose: "core ", but nothing for a "fast" or a "lock-free". */
+void append_setting_name(GString *out, const manifest_setting *setting);
+
+/* The value in prose: its text, but "simulation" for `simulate: yes`. NULL if it has none. */
+const char *level_word(const manifest_setting *setting, unsigned level);
 
 /* "lock-free, core 2". Free with g_free(). */
 char *point_label(const sweep_manifest *manifest, unsigned point, const GArray *settings);

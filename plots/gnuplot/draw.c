@@ -1,5 +1,6 @@
 #include "plots/gnuplot/draw.h"
 
+#include "plots/gnuplot/flaw.h"
 #include "plots/gnuplot/script.h"
 #include "results/formats/file.h"
 
@@ -42,34 +43,53 @@ static bool run_gnuplot(const char *folder, const GString *commands, GError **er
                         g_strstrip(complaint));
 }
 
+/* gnuplot exits with 0 on a full disk, and whatever its drivers make of a text. */
+static bool check_drawing(const char *path, const char *format, GError **error) {
+    g_autofree char *contents = NULL;
+    size_t size;
+    const char *flaw = g_file_get_contents(path, &contents, &size, NULL)
+                           ? drawing_flaw(format, contents, size)
+                           : "is missing";
+    if (!flaw)
+        return true;
+    g_remove(path);
+    return results_fail(error, RESULTS_ERROR_FAILED,
+                        "gnuplot's drawing %s %s (the results are saved)", path, flaw);
+}
+
 bool draw_figures(const char *folder, const GPtrArray *names, const char *format, bool all,
                   GError **error) {
     enum { MOST_COMMAND_BYTES = 1 << 16 }; /* half of what Linux allows in an argument */
+    g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
     g_autoptr(GString) commands = g_string_new(NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         g_autofree char *path = path_of(folder, name, format);
-        if (all || g_file_test(path, G_FILE_TEST_EXISTS))
+        if (all || g_file_test(path, G_FILE_TEST_EXISTS)) {
             g_string_append_printf(commands, "format='%s'; load '%s.gp'; %s", format, name,
                                    start_afresh);
+            if (gnuplot) /* lest an older drawing pass for the new one */
+                g_remove(path);
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+        }
         if (commands->len == 0 || (i + 1 < names->len && commands->len < MOST_COMMAND_BYTES))
             continue;
         if (!run_gnuplot(folder, commands, error))
             return false;
         g_string_truncate(commands, 0);
     }
-    return true;
+    bool sound = true;
+    for (unsigned i = 0; i < paths->len; i++)
+        sound &= check_drawing(paths->pdata[i], format, sound ? error : NULL);
+    return sound;
 }
 
 char *draw_read_svg(const char *folder, const char *name, GError **error) {
     g_autofree char *path = path_of(folder, name, "svg");
-    g_autofree char *svg = NULL;
-    /* gnuplot does not notice a full disk. */
-    if (g_file_get_contents(path, &svg, NULL, NULL) && strstr(svg, "</svg>"))
-        return g_steal_pointer(&svg);
-    results_fail(error, RESULTS_ERROR_FAILED, "gnuplot left %s unfinished; is the disk full?",
-                 path);
-    return NULL;
+    char *svg = NULL;
+    g_file_get_contents(path, &svg, NULL, error);
+    return svg;
 }
 
 static bool is_ours(const char *folder, const char *name) {

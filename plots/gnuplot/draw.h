@@ -7,7 +7,8 @@
 bool draw_write_sources(const char *folder, const char *name, const chart *figure, GError **error);
 
 /* Draws the figures called `names` (char *) as "svg", "png" or "pdf". Unless `all`, only those that
- * already have a file in that format, which would otherwise show older data. */
+ * already have a file in that format, which would otherwise show older data. A drawing that is
+ * not sound is removed, and is an error. */
 bool draw_figures(const char *folder, const GPtrArray *names, const char *format, bool all,
                   GError **error);
 

@@ -5,6 +5,8 @@ if (format eq "png") { set terminal pngcairo size 2*width,2*height font "Helveti
 if (format eq "pdf") { set terminal pdfcairo size width/96.0,height/96.0 font "Helvetica,13" fontscale 0.375 linewidth 0.75 pointscale 0.75 noenhanced }
 set output name.".".format
 data = name.".dat"
+# A character that the SVG driver would leave unescaped, or take for the start of an escape.
+literal(character, code) = format eq "svg" ? sprintf("&#x%x;", code) : character
 unset key
 unset colorbox
 set border 3 lc rgb "#555555"

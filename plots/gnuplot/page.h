@@ -28,7 +28,7 @@ static inline bool is_grid(const chart *figure) {
 }
 
 /* In text.c. Whatever a text holds, gnuplot shows it as it is. */
-void put_text(GString *out, const char *text, bool tick);
+void put_text(GString *out, const char *text);
 void put_label(const page *p, const char *text, double x, double y, const char *options);
 double text_width(const char *text);
 short_text screen_position(const page *p, double x, double y);

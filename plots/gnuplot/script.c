@@ -8,6 +8,38 @@
 
 enum { LONGEST_LABEL = 60 };
 
+/* Keeps both ends of a label that is too long, since either may be what tells it from the next. */
+static char *shortened(const char *label) {
+    long length = g_utf8_strlen(label, -1), kept = LONGEST_LABEL / 2;
+    if (length <= LONGEST_LABEL)
+        return g_strdup(label);
+    g_autofree char *start = g_utf8_substring(label, 0, kept - 1);
+    return g_strconcat(start, "…", g_utf8_offset_to_pointer(label, length - kept), NULL);
+}
+
+/* gnuplot takes a tick's text for a format and cuts it at 49 bytes, even within a character. Any
+ * but a short, plain one is therefore added to `labels` instead. */
+static void put_tick(const page *p, const char *axis, const axis_tick *tick, GString *labels) {
+    g_autofree char *valid = printable_text(tick->label);
+    g_autofree char *text = shortened(valid);
+    short_text at = quantity_plain(tick->at);
+    if (strlen(text) < 45 && !strpbrk(text, "&>\\") && strchr(text, '%') == strrchr(text, '%')) {
+        g_autoptr(GString) format = g_string_new(text);
+        g_string_replace(format, "%", "%%", 0);
+        put_text(p->script, format->str);
+    } else {
+        g_string_append(p->script, "\"\"");
+        g_string_append(labels, "set label ");
+        put_text(labels, text);
+        g_string_append_printf(labels,
+                               *axis == 'x' ? " at first %s, graph 0 center offset 0,-0.9"
+                                            : " at graph 0, first %s right offset -1,0",
+                               at.text);
+        g_string_append(labels, " font \",12\" tc rgb \"#222222\"\n");
+    }
+    g_string_append_printf(p->script, " %s", at.text);
+}
+
 /* Leaves out the ticks whose labels would collide along `length` pixels. */
 static void put_axis(const page *p, const char *name, const chart_axis *axis, double length) {
     g_string_append_printf(p->script, "unset logscale %s\nset %srange [%s:%s]\n", name, name,
@@ -15,6 +47,7 @@ static void put_axis(const page *p, const char *name, const chart_axis *axis, do
     if (axis->log)
         g_string_append_printf(p->script, "set logscale %s\n", name);
     g_string_append_printf(p->script, "set %stics (", name);
+    g_autoptr(GString) labels = g_string_new(NULL);
     double free_from = -INFINITY;
     for (unsigned i = 0; axis->ticks && i < axis->ticks->len; i++) {
         const axis_tick *tick = &g_array_index(axis->ticks, axis_tick, i);
@@ -23,11 +56,10 @@ static void put_axis(const page *p, const char *name, const chart_axis *axis, do
         if (centre - half < free_from)
             continue;
         g_string_append(p->script, i ? ", " : "");
-        put_text(p->script, tick->label, true);
-        g_string_append_printf(p->script, " %s", quantity_plain(tick->at).text);
+        put_tick(p, name, tick, labels);
         free_from = centre + half;
     }
-    g_string_append(p->script, ")\n");
+    g_string_append_printf(p->script, ")\n%s", labels->str);
 }
 
 static int by_series_then_place(const void *a, const void *b) {

@@ -93,9 +93,11 @@ static void add_means(const chart *figure, chart_panel *panel, const GArray *pai
 static void name_ratio(chart *figure, unsigned setting, const GArray *baseline) {
     const metric_info *metric = &metric_table[figure->y];
     g_autofree char *base = contrast_baseline_name(figure->data->manifest, setting, baseline);
-    const char *better = metric->better == BETTER_HIGHER  ? " (higher is better)"
-                         : metric->better == BETTER_LOWER ? " (lower is better)"
-                                                          : "";
+    bool accuracy = is_simulation_switch(manifest_setting_at(figure->data->manifest, setting));
+    const char *better = accuracy                          ? " (1x is ideal)"
+                         : metric->better == BETTER_HIGHER ? " (higher is better)"
+                         : metric->better == BETTER_LOWER  ? " (lower is better)"
+                                                           : "";
     chart_set_text(&figure->title, g_strdup_printf("%s relative to %s", metric->label, base));
     chart_set_text(&figure->value_label, g_strdup_printf("ratio of %s%s", metric->label, better));
     chart_set_text(&figure->method,

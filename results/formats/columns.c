@@ -36,9 +36,12 @@ void columns_free(columns *table) {
 
 char *printable_text(const char *text) {
     char *valid = g_utf8_make_valid(text, -1);
-    for (char *c = valid; *c; c++)
+    for (char *c = valid; *c; c = g_utf8_next_char(c)) {
         if (g_ascii_iscntrl(*c))
             *c = ' ';
+        else if ((g_utf8_get_char(c) | 1) == 0xFFFF) /* XML allows neither of these two */
+            g_unichar_to_utf8(0xFFFD, c);
+    }
     return valid;
 }
 

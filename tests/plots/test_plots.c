@@ -6,6 +6,8 @@
 #include "results/compare.h"
 #include "results/google_benchmark.h"
 
+#include <sys/stat.h>
+
 static void the_scoreboard_holds_each_pool_against_the_best_peer(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
     g_autoptr(figure_spec) spec = figure_parse(data->manifest, "ratio y=throughput", NULL);
@@ -66,6 +68,70 @@ static void without_gnuplot_the_rest_is_still_written(void **state G_GNUC_UNUSED
     assert_refused(&error, RESULTS_ERROR_FAILED, "install gnuplot");
     g_autofree char *report = read_file("out/report.html");
     assert_contains(report, "12.0 k/s");
+}
+
+static void awkward_text_stays_text_in_titles_and_ticks(void **state G_GNUC_UNUSED) {
+    static const char *const cases[][2] = {
+        {"a;1 <2 &3 #4", "a;1 &lt;2 &amp;3 #4"},
+        {"&#x1; ]]> \\U+221E", "&#x26;#x1; ]]&#x3e; &#x5c;U+221E"},
+        {"5% of 9%d", "5% of 9%d"},
+        {"éééééééééééééééééééééééééééééééé!", "éééééééééééééééééééééééééééééééé!"},
+        {"a\xEF\xBF\xBF", "a\xEF\xBF\xBD"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        sweep_manifest *manifest = manifest_new();
+        manifest->machine_name = g_strdup(cases[i][0]);
+        manifest_add_setting(manifest, "case", NULL, NULL, false);
+        manifest_add_point(manifest, &(setting_value){cases[i][0], NAN, false});
+        manifest_add_point(manifest, &(setting_value){"plain", NAN, false});
+        g_ptr_array_add(manifest->figures, g_strdup("dots"));
+        g_autoptr(dataset) data = sample_dataset(manifest, 1, 0, 0);
+        assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+        g_autofree char *svg = read_file("out/plots/01-dots-throughput.svg");
+        g_auto(GStrv) around = g_strsplit(svg, cases[i][1], -1);
+        assert_int_equal(g_strv_length(around), 3);
+    }
+}
+
+static void a_drawing_that_is_not_sound_is_an_error(void **state) {
+    static const char *const cases[][2] = {
+        {"true", "is missing"},
+        {"exit 3", "gnuplot failed"},
+        {"echo '<svg><text>' >$svg", "unfinished"},
+        {"echo '<svg></svg>' >$svg", "blank"},
+        {"echo '<svg><text>a & b</text></svg>' >$svg", "not valid XML"},
+        {"printf '<svg><text>\\007</text></svg>' >$svg", "not valid XML"},
+        {"echo '<svg><text>a</text></svg>' >$svg; echo >${svg%svg}png", ".png is unfinished"},
+    };
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
+    g_ptr_array_add(data->manifest->figures, g_strdup("dots"));
+    g_autofree char *path = g_strdup(g_getenv("PATH"));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *script =
+            g_strconcat("#!/bin/sh\nsvg=01-dots-throughput.svg\n", cases[i][0], NULL);
+        write_file("gnuplot", script);
+        assert_int_equal(chmod("gnuplot", 0700), 0);
+        GError *error = NULL;
+        g_setenv("PATH", *state, TRUE);
+        plots_publish(data, "out", PLOT_PNG, &error);
+        g_setenv("PATH", path, TRUE);
+        assert_refused(&error, RESULTS_ERROR_FAILED, cases[i][1]);
+    }
+}
+
+static void a_simulation_is_best_when_it_equals_the_measurement(void **state G_GNUC_UNUSED) {
+    sweep_manifest *manifest = manifest_new();
+    manifest_add_setting(manifest, "simulate", NULL, NULL, false);
+    manifest_add_point(manifest, &(setting_value){"no", NAN, false});
+    manifest_add_point(manifest, &(setting_value){"yes", NAN, false});
+    g_autoptr(dataset) data = sample_dataset(manifest, 1, 0, 0);
+    g_autoptr(figure_spec) spec = figure_parse(manifest, "ratio y=p99", NULL);
+    g_autoptr(chart) figure = chart_new(data, spec);
+    assert_string_equal(figure->title, "p99 latency relative to measurement");
+    assert_contains(figure->value_label, "(1x is ideal)");
+    g_autoptr(GPtrArray) findings = plots_findings(data);
+    assert_contains((char *)findings->pdata[0], "simulation has 0.17x");
 }
 
 static void a_bad_figure_is_named_with_the_choices(void **state G_GNUC_UNUSED) {
@@ -189,6 +255,9 @@ int main(void) {
         cmocka_unit_test(a_variant_keeps_its_colour),
         scratch_test(every_kind_is_drawn_with_its_text_intact_and_repeatably),
         scratch_test(without_gnuplot_the_rest_is_still_written),
+        scratch_test(awkward_text_stays_text_in_titles_and_ticks),
+        scratch_test(a_drawing_that_is_not_sound_is_an_error),
+        cmocka_unit_test(a_simulation_is_best_when_it_equals_the_measurement),
         scratch_test(each_micro_benchmark_is_drawn_along_its_own_axis),
         scratch_test(a_filtered_micro_run_compares_with_a_whole_one),
         scratch_test(nested_machine_facts_read_as_words),
