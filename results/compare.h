@@ -10,6 +10,7 @@ typedef enum {
     VERDICT_BETTER,
     VERDICT_WORSE,      /* clearly, but within the threshold */
     VERDICT_MACHINE,    /* clearly different, but the CPUs moved by enough to explain it */
+    VERDICT_SUSPECTED,  /* past the threshold in every trial, but they are too few to be sure */
     VERDICT_REGRESSION, /* clearly, and past it; or the point no longer gives numbers */
 } comparison_verdict;
 
@@ -17,7 +18,7 @@ typedef struct {
     char *name; /* of the point */
     unsigned before_point, after_point;
     metric_id metric;
-    double before, after; /* medians */
+    median_estimate before, after;
     ratio_estimate ratio; /* after over before */
     comparison_verdict verdict;
 } comparison_row;
@@ -25,13 +26,13 @@ typedef struct {
 typedef struct {
     GArray *rows;     /* of comparison_row */
     GPtrArray *notes; /* of char *: what differs between the sets, and what was left out */
-    unsigned regressions;
+    unsigned regressions, suspected; /* the first includes the second */
     double threshold;
 } comparison;
 
 /* Matches points on the settings that vary within either set, and compares throughput, p50, p99
- * and time per operation. All the intervals hold at once with 95% confidence (Bonferroni).
- * `threshold` is a share: 0.1. Fails if nothing matches. */
+ * and time per operation, or what stands in for them against format 1. All the intervals hold at
+ * once with 95% confidence (Bonferroni). `threshold` is a share: 0.1. Fails if nothing matches. */
 comparison *compare_datasets(const dataset *before, const dataset *after, double threshold,
                              GError **error);
 void comparison_free(comparison *result);

@@ -187,6 +187,11 @@ const char *dataset_status(const dataset *data, unsigned point) {
     return manifest_point_at(data->manifest, point)->skipped ? "skipped" : "not run";
 }
 
+bool dataset_has_old_throughput(const dataset *data, unsigned point) {
+    return data->manifest->format == 1 && dataset_point_measured(data, point, METRIC_LATENCY_P50) &&
+           !manifest_named_value(data->manifest, point, "log").text;
+}
+
 bool dataset_simulated(const dataset *data) {
     for (unsigned point = 0; point < data->trials_by_point->len; point++)
         if (dataset_outcome(data, point).simulated)

@@ -69,6 +69,10 @@ point_outcome dataset_outcome(const dataset *data, unsigned point);
 /* "ok" if any trial was sound; else the first failure's status, "skipped" or "not run". */
 const char *dataset_status(const dataset *data, unsigned point);
 
+/* Whether the point's throughput is format 1's, and would be another today. Floods and logs are
+ * measured as they always were. */
+bool dataset_has_old_throughput(const dataset *data, unsigned point);
+
 /* Whether any trial was simulated. */
 bool dataset_simulated(const dataset *data);
 

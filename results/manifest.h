@@ -8,7 +8,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
-enum { RESULTS_FORMAT_VERSION = 1, MANIFEST_MAX_PARTS = 100000, MANIFEST_MAX_SETTINGS = 256 };
+enum { RESULTS_FORMAT_VERSION = 2, MANIFEST_MAX_PARTS = 100000, MANIFEST_MAX_SETTINGS = 256 };
 
 /* Lists of points and of settings are GArrays of their indices. */
 static inline GArray *index_list_new(void) {
@@ -44,6 +44,7 @@ typedef struct {
 /* Owns every member: strings come from g_malloc, and JSON values give up a reference. Any string
  * or JSON member may be left NULL. */
 typedef struct {
+    int format; /* that the trials were measured under, which every copy of them keeps */
     char *title;
     char *command; /* the command line that repeats the sweep */
     char *started; /* ISO 8601; manifest_new() sets it to now */
@@ -101,6 +102,10 @@ static inline const setting_value *setting_level(const manifest_setting *setting
 
 const setting_value *manifest_value(const sweep_manifest *manifest, unsigned point,
                                     unsigned setting);
+
+/* The same by name. A setting that the sweep lacks has no text and no number. */
+setting_value manifest_named_value(const sweep_manifest *manifest, unsigned point,
+                                   const char *name);
 
 /* The setting's index, or -1. */
 int manifest_find_setting(const sweep_manifest *manifest, const char *name);

@@ -33,6 +33,8 @@ static bool same_json(const json_t *a, const json_t *b) {
 }
 
 static const char *difference(const sweep_manifest *a, const sweep_manifest *b) {
+    if (a->format != b->format)
+        return "one is of format 1, whose throughput is defined differently; measure it again";
     if (a->parts != b->parts)
         return "they are split into different numbers of parts";
     if (!same_json(a->sweep, b->sweep) || g_strcmp0(a->title, b->title) != 0 ||
@@ -87,7 +89,7 @@ static void describe_machines(const merger *m, sweep_manifest *merged) {
         for (unsigned w = 0; w < part->warnings->len; w++)
             add_once(merged->warnings, part->warnings->pdata[w]);
         if (!same_json(part->build, first->build))
-            add_once(merged->warnings, "The parts ran on different builds of poolbench.");
+            add_once(merged->warnings, MERGE_WARNING "builds of poolbench.");
     }
     merged->machine = json_incref(m->mixed_hardware ? machines : first->machine);
     merged->machine_name = m->mixed_hardware
@@ -95,8 +97,8 @@ static void describe_machines(const merger *m, sweep_manifest *merged) {
                                : g_strdup(first->machine_name);
     if (m->mixed_hardware) {
         manifest_add_setting(merged, "machine", "machine", "", false);
-        add_once(merged->warnings, "The parts ran on different hardware, which the figures keep "
-                                   "apart. Compare points only within one machine.");
+        add_once(merged->warnings, MERGE_WARNING "hardware, which the figures keep apart. "
+                                                 "Compare points only within one machine.");
     }
 }
 
@@ -112,6 +114,7 @@ static sweep_manifest *begin_manifest(const merger *m) {
                           : NULL;
     merged->sweep = json_incref(first->sweep);
     merged->build = json_incref(first->build);
+    merged->format = first->format;
     merged->seed = first->seed;
     merged->repeat = first->repeat;
     for (unsigned i = 0; i < first->figures->len; i++)

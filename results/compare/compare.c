@@ -1,12 +1,24 @@
 #include "results/compare.h"
 
+#include "results/compare/format1.h"
 #include "results/formats/columns.h"
 #include "results/formats/quantity.h"
 
 #include <math.h>
 
-static const metric_id compared[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P50, METRIC_LATENCY_P99,
-                                     METRIC_TIME_PER_OP};
+/* A metric with another that it stands in for is compared only where that one cannot be. */
+static const struct {
+    metric_id metric, stands_in_for;
+    const char *why_not; /* against format 1 */
+} compared[] = {
+    {METRIC_THROUGHPUT, METRIC_COUNT, "format 1 defined it differently for a rate or clients"},
+    {METRIC_COMPLETED, METRIC_THROUGHPUT, NULL},
+    {METRIC_LATENCY_P50, METRIC_COUNT, "format 1's trials were too short for the queue to settle"},
+    {METRIC_LATENCY_P99, METRIC_COUNT, "format 1's trials were too short to show it"},
+    {METRIC_SERVICE_P50, METRIC_LATENCY_P50, NULL},
+    {METRIC_CPU_PER_TASK, METRIC_THROUGHPUT, NULL},
+    {METRIC_TIME_PER_OP, METRIC_COUNT, NULL},
+};
 
 static void clear_row(void *row) {
     g_free(((comparison_row *)row)->name);
@@ -80,9 +92,18 @@ static void note_conditions(comparison *result, const dataset *before, const dat
         note(result, "B is simulated");
 }
 
-static void add_rows(comparison *result, const dataset *before, unsigned a, const dataset *after,
-                     unsigned b, const char *name) {
-    point_outcome was = dataset_outcome(before, a), now = dataset_outcome(after, b);
+static bool comparable(compared_point a, compared_point b, metric_id metric) {
+    bool a_is_old = dataset_has_old_throughput(a.data, a.point);
+    bool b_is_old = dataset_has_old_throughput(b.data, b.point);
+    if (a.data->manifest->format == b.data->manifest->format || a_is_old == b_is_old)
+        return true;
+    return a_is_old ? format1_agrees(a, b, metric) : format1_agrees(b, a, metric);
+}
+
+/* Counts in `left_out`, by metric, what both sides have but cannot be compared. */
+static void add_rows(comparison *result, compared_point a, compared_point b, const char *name,
+                     unsigned *left_out) {
+    point_outcome was = dataset_outcome(a.data, a.point), now = dataset_outcome(b.data, b.point);
     if (was.sound == 0) {
         note(result, "not compared, since it failed in A: %s", name);
         return;
@@ -92,13 +113,20 @@ static void add_rows(comparison *result, const dataset *before, unsigned a, cons
         note(result, "%u of %u trials failed in B, and only the rest are compared%s%s", now.failed,
              now.failed + now.sound, *name ? ": " : "", name);
     for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
-        comparison_row row = {.before_point = a,
-                              .after_point = b,
-                              .metric = compared[i],
-                              .before = dataset_estimate(before, a, compared[i]).median,
-                              .after = dataset_estimate(after, b, compared[i]).median};
-        if (isnan(row.before) || (isnan(row.after) && !broke))
+        metric_id metric = compared[i].metric, replaced = compared[i].stands_in_for;
+        if (replaced != METRIC_COUNT && comparable(a, b, replaced))
             continue;
+        comparison_row row = {.before_point = a.point,
+                              .after_point = b.point,
+                              .metric = metric,
+                              .before = dataset_estimate(a.data, a.point, metric),
+                              .after = dataset_estimate(b.data, b.point, metric)};
+        if (row.before.samples == 0 || (row.after.samples == 0 && !broke))
+            continue;
+        if (!broke && !comparable(a, b, metric)) {
+            left_out[metric]++;
+            continue;
+        }
         row.name = g_strdup(name);
         g_array_append_val(result->rows, row);
         if (broke)
@@ -121,7 +149,7 @@ static void pair_points(comparison *result, const dataset *before, const GArray 
                         const dataset *after, GHashTable *unmatched) {
     /* Two sets of trials are compared once, however many duplicate points they stand for. */
     g_autoptr(GHashTable) done = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    unsigned only_a = 0;
+    unsigned only_a = 0, left_out[METRIC_COUNT] = {0};
     for (unsigned a = 0; a < before->manifest->points->len; a++) {
         if (dataset_trials(before, a)->len == 0)
             continue;
@@ -129,13 +157,20 @@ static void pair_points(comparison *result, const dataset *before, const GArray 
         const unsigned *b = g_hash_table_lookup(unmatched, name);
         if (b && g_hash_table_add(done, g_strdup_printf("%u %u", dataset_original(before, a),
                                                         dataset_original(after, *b))))
-            add_rows(result, before, a, after, *b, name);
+            add_rows(result, (compared_point){before, a}, (compared_point){after, *b}, name,
+                     left_out);
         only_a += !g_hash_table_remove(unmatched, name);
     }
     unsigned only_b = g_hash_table_size(unmatched);
     if (only_a || only_b)
         note(result, "not compared: %u point%s only in A and %u only in B", only_a, plural(only_a),
              only_b);
+    for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
+        unsigned count = left_out[compared[i].metric];
+        if (count && compared[i].why_not)
+            note(result, "not compared: %s at %u point%s, since %s",
+                 metric_table[compared[i].metric].label, count, plural(count), compared[i].why_not);
+    }
 }
 
 static bool match_points(comparison *result, const dataset *before, const dataset *after,
@@ -156,20 +191,49 @@ static bool match_points(comparison *result, const dataset *before, const datase
                             "only %s has the setting '%s', so no points match", a_axis ? "A" : "B",
                             a_axis ? a_axis : b_axis);
     return result->rows->len > 0 ||
-           results_fail(error, RESULTS_ERROR_INPUT,
-                        "nothing to compare: no point has results for one metric in both A and B");
+           results_fail(
+               error, RESULTS_ERROR_INPUT,
+               "nothing to compare: no point has results for one metric in both A and B%s",
+               before->manifest->format == after->manifest->format
+                   ? ""
+                   : ", as format 1 defined throughput and the length of a trial differently");
+}
+
+/* How much worse B is, as a share of A. */
+static double loss_of(const comparison_row *row, double ratio) {
+    return (1 - ratio) * metric_table[row->metric].better;
+}
+
+/* Few trials give a wide interval or none, which must not let a plain slowdown pass. */
+static bool is_suspect(const comparison_row *row, double threshold) {
+    const double beyond_noise = 2;
+    median_estimate a = row->before, b = row->after;
+    double kindest = metric_table[row->metric].better == BETTER_HIGHER
+                         ? fmax(b.high, b.median) / fmin(a.low, a.median)
+                         : fmin(b.low, b.median) / fmax(a.high, a.median);
+    return loss_of(row, kindest) > threshold &&
+           (isnan(row->ratio.low) || fmax(kindest, 1 / kindest) > beyond_noise);
 }
 
 static comparison_verdict verdict_of(const comparison_row *row, double threshold) {
     bool higher_is_better = metric_table[row->metric].better == BETTER_HIGHER;
-    if (isnan(row->after) || (higher_is_better && row->after == 0 && row->before > 0))
+    if (row->after.samples == 0 ||
+        (higher_is_better && row->after.median == 0 && row->before.median > 0))
         return VERDICT_REGRESSION;
-    if (isnan(row->ratio.low))
-        return isnan(row->ratio.ratio) ? VERDICT_UNCLEAR : VERDICT_UNTESTED;
-    if (!ratio_is_clear(row->ratio))
+    if (isnan(row->ratio.ratio))
         return VERDICT_UNCLEAR;
-    double loss = higher_is_better ? 1 - row->ratio.ratio : row->ratio.ratio - 1;
+    if (!ratio_is_clear(row->ratio))
+        return is_suspect(row, threshold) ? VERDICT_SUSPECTED
+               : isnan(row->ratio.low)    ? VERDICT_UNTESTED
+                                          : VERDICT_UNCLEAR;
+    double loss = loss_of(row, row->ratio.ratio);
     return loss < 0 ? VERDICT_BETTER : loss > threshold ? VERDICT_REGRESSION : VERDICT_WORSE;
+}
+
+static double time_per_task_ns(const comparison_row *row, const dataset *before, double value) {
+    if (row->metric == METRIC_COMPLETED)
+        return manifest_named_value(before->manifest, row->before_point, "duration").number / value;
+    return row->metric == METRIC_THROUGHPUT ? 1e9 / value : value;
 }
 
 /* Whether the time for a task moved the same way as the distance between CPUs, and by no more than
@@ -179,8 +243,8 @@ static bool machine_explains(const comparison_row *row, const dataset *before,
     const double clear_move = 1.5, most_crossings = 10;
     double was = dataset_estimate(before, row->before_point, METRIC_CPU_DISTANCE).median;
     double now = dataset_estimate(after, row->after_point, METRIC_CPU_DISTANCE).median;
-    double slower_ns = row->metric == METRIC_THROUGHPUT ? 1e9 / row->after - 1e9 / row->before
-                                                        : row->after - row->before;
+    double slower_ns = time_per_task_ns(row, before, row->after.median) -
+                       time_per_task_ns(row, before, row->before.median);
     double crossings = slower_ns / (now - was);
     return fmax(now / was, was / now) > clear_move && crossings > 0 && crossings < most_crossings;
 }
@@ -189,7 +253,7 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
                              GError **error) {
     g_autoptr(comparison) result = g_new(comparison, 1);
     *result = (comparison){g_array_new(FALSE, FALSE, sizeof(comparison_row)),
-                           g_ptr_array_new_with_free_func(g_free), 0, threshold};
+                           g_ptr_array_new_with_free_func(g_free), .threshold = threshold};
     g_array_set_clear_func(result->rows, clear_row);
     note_conditions(result, before, after);
     if (!match_points(result, before, after, error))
@@ -204,8 +268,9 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
         if (row->verdict >= VERDICT_BETTER && machine_explains(row, before, after))
             row->verdict = VERDICT_MACHINE;
         explained += row->verdict == VERDICT_MACHINE;
-        result->regressions += row->verdict == VERDICT_REGRESSION;
-        untested += row->verdict == VERDICT_UNTESTED;
+        result->regressions += row->verdict >= VERDICT_SUSPECTED;
+        result->suspected += row->verdict == VERDICT_SUSPECTED;
+        untested += row->before.samples == 1 || row->after.samples == 1;
     }
     if (explained)
         note(result,
@@ -214,8 +279,8 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
              explained, result->rows->len);
     if (untested)
         note(result,
-             "%u of %u comparisons cannot show a regression, since a side "
-             "has only one trial; measure with more repeats",
+             "%u of %u comparisons have no interval, since a side has only one trial; "
+             "raise --repeat or --benchmark_repetitions",
              untested, result->rows->len);
     return g_steal_pointer(&result);
 }

@@ -13,6 +13,7 @@ static const char *const verdict_names[] = {
     [VERDICT_BETTER] = "better",
     [VERDICT_WORSE] = "worse, within threshold",
     [VERDICT_MACHINE] = "the machine changed",
+    [VERDICT_SUSPECTED] = "suspected regression",
     [VERDICT_REGRESSION] = "regression",
 };
 
@@ -29,9 +30,10 @@ char *comparison_text(const comparison *result) {
         columns_end_row(table);
         columns_left(table, row->name);
         columns_left(table, metric->alias);
-        columns_right(table, quantity(row->before, metric->unit).text);
-        columns_right(table,
-                      isnan(row->after) ? "failed" : quantity(row->after, metric->unit).text);
+        columns_right(table, quantity(row->before.median, metric->unit).text);
+        columns_right(table, isnan(row->after.median)
+                                 ? "failed"
+                                 : quantity(row->after.median, metric->unit).text);
         columns_left(table, quantity_ratio(row->ratio).text);
         columns_left(table, verdict_names[row->verdict]);
     }
@@ -43,8 +45,13 @@ char *comparison_text(const comparison *result) {
     g_string_append_printf(out,
                            "%u of %u comparisons are clearly worse by more than %s; the "
                            "intervals hold together at 95%%\n",
-                           result->regressions, result->rows->len,
+                           result->regressions - result->suspected, result->rows->len,
                            quantity_round(result->threshold, "share").text);
+    if (result->suspected)
+        g_string_append_printf(out,
+                               "%u more cannot pass: every trial is worse by that much, though "
+                               "there are too few to be sure\n",
+                               result->suspected);
     return g_string_free(out, FALSE);
 }
 
@@ -55,10 +62,11 @@ json_t *comparison_json(const comparison *result) {
         json_array_append_new(
             rows,
             json_pack("{so ss so so so so so ss}", "point", json_from_text(row->name), "metric",
-                      metric_table[row->metric].name, "a", json_from_number(row->before), "b",
-                      json_from_number(row->after), "ratio", json_from_number(row->ratio.ratio),
-                      "low", json_from_number(row->ratio.low), "high",
-                      json_from_number(row->ratio.high), "verdict", verdict_names[row->verdict]));
+                      metric_table[row->metric].name, "a", json_from_number(row->before.median),
+                      "b", json_from_number(row->after.median), "ratio",
+                      json_from_number(row->ratio.ratio), "low", json_from_number(row->ratio.low),
+                      "high", json_from_number(row->ratio.high), "verdict",
+                      verdict_names[row->verdict]));
     }
     return json_pack("{si sf so so}", "regressions", (int)result->regressions, "threshold",
                      result->threshold, "notes", json_from_texts(result->notes), "comparisons",

@@ -22,6 +22,8 @@ static bool check_same_sweep(const char *path, const sweep_manifest *stored,
     static const struct {
         const char *key, *difference;
     } identity[] = {
+        {"format_version", "results of format 1, whose throughput is defined differently; plot and "
+                           "compare still read them"},
         {"title", "a different sweep (its title differs)"},
         {"machine_name", "a sweep from a different machine"},
         {"settings", "a different sweep (its settings differ)"},

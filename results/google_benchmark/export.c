@@ -76,8 +76,8 @@ static void append_point(GString *out, const dataset *data, unsigned point, cons
 
 GString *google_benchmark_export(const dataset *data) {
     const sweep_manifest *manifest = data->manifest;
-    json_auto_t *context =
-        json_pack("{ss sb}", "executable", "poolbench", "simulated", dataset_simulated(data));
+    json_auto_t *context = json_pack("{ss si sb}", "executable", "poolbench", "format_version",
+                                     manifest->format, "simulated", dataset_simulated(data));
     json_put(context, "date", json_from_text(manifest->started));
     json_put(context, "title", json_from_text(manifest->title));
     json_put(context, "machine_name", json_from_text(manifest->machine_name));

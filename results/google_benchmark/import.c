@@ -2,6 +2,7 @@
 
 #include "results/formats/file.h"
 #include "results/formats/json.h"
+#include "results/google_benchmark/runs.h"
 
 #include <math.h>
 
@@ -29,8 +30,12 @@ static json_t *settings_in_name(const char *name) {
             key = *part;
             value = colon + 1;
         }
-        if (is_timing_note(*part))
-            continue;
+        if (part > parts && is_timing_note(*part)) {
+            if (colon)
+                *colon = ':';
+            key = "timing";
+            value = *part;
+        }
         g_autofree char *lower = g_ascii_strdown(key, -1);
         const char *earlier = json_member_text(settings, lower);
         json_object_set_new(settings, lower,
@@ -43,13 +48,6 @@ static double number_in(const char *text) {
     char *end = NULL;
     double number = text ? g_ascii_strtod(text, &end) : NAN;
     return end && end > text && !*end ? number : NAN;
-}
-
-static const char *repetition_name(const json_t *entry) {
-    if (g_strcmp0(json_member_text(entry, "run_type"), "aggregate") == 0)
-        return NULL;
-    const char *name = json_member_text(entry, "run_name");
-    return name ? name : json_member_text(entry, "name");
 }
 
 static double nanoseconds_in(const char *unit) {
@@ -85,6 +83,10 @@ static void read_context(sweep_manifest *manifest, json_t *context) {
     const char *title = json_member_text(context, "title");
     const char *name = json_member_text(context, "machine_name");
     json_int_t cpus = json_integer_value(json_object_get(context, "num_cpus"));
+    /* A sweep's export has said its format only since format 2. */
+    if (g_strcmp0(json_member_text(context, "executable"), "poolbench") == 0 &&
+        json_integer_value(json_object_get(context, "format_version")) < 2)
+        manifest->format = 1;
     manifest->title = g_strdup(title ? title : "Per-operation costs");
     manifest->command = g_strdup(json_member_text(context, "command"));
     manifest->machine_name = name   ? g_strdup(name)
@@ -100,17 +102,42 @@ static void read_context(sweep_manifest *manifest, json_t *context) {
                         g_strdup("CPU frequency scaling was on. Use the performance governor."));
 }
 
-/* `runs` maps each name to its repetitions. */
+/* A benchmark whose settings are those of an earlier one becomes "NAME #2". */
+static void number_namesake(json_t *settings, json_t *seen) {
+    g_autoptr(GString) key = g_string_new(NULL);
+    json_append_line(key, settings, JSON_SORT_KEYS);
+    json_int_t count = json_integer_value(json_object_get(seen, key->str)) + 1;
+    json_object_set_new(seen, key->str, json_integer(count));
+    const char *name = json_member_text(settings, "benchmark");
+    if (count > 1)
+        json_object_set_new(settings, "benchmark",
+                            json_sprintf("%s #%lld", name ? name : "", count));
+}
+
+/* How a benchmark was timed is an axis only if it alone tells two of them apart. */
+static void settle_timing(sweep_manifest *manifest) {
+    int timing = manifest_find_setting(manifest, "timing");
+    if (timing < 0)
+        return;
+    manifest_setting_at(manifest, timing)->derived = true;
+    g_autoptr(GArray) others = manifest_axes(manifest);
+    unsigned distinct;
+    g_free(manifest_group(manifest, NULL, others, &distinct));
+    manifest_setting_at(manifest, timing)->derived = distinct == manifest->points->len;
+}
+
 static bool add_points(sweep_manifest *manifest, json_t *runs, GError **error) {
-    if (json_object_size(runs) == 0)
+    if (json_array_size(runs) == 0)
         return results_fail(error, RESULTS_ERROR_INPUT,
-                            "neither a results folder nor Google Benchmark output with "
-                            "repetitions (aggregates alone are not enough)");
+                            "neither a results folder nor Google Benchmark output with timings");
     json_auto_t *points = json_array();
-    const char *name, *key;
-    json_t *entries, *value, *settings;
-    json_object_foreach(runs, name, entries) {
-        settings = settings_in_name(name);
+    json_auto_t *seen = json_object();
+    const char *key;
+    size_t point;
+    json_t *run, *value, *settings;
+    json_array_foreach(runs, point, run) {
+        settings = settings_in_name(json_member_text(run, "name"));
+        number_namesake(settings, seen);
         json_array_append_new(points, settings);
         json_object_foreach(settings, key, value) {
             if (manifest_find_setting(manifest, key) < 0)
@@ -121,7 +148,6 @@ static bool add_points(sweep_manifest *manifest, json_t *runs, GError **error) {
                                     MOST_SETTINGS);
         }
     }
-    size_t point;
     json_array_foreach(points, point, settings) {
         setting_value values[MOST_SETTINGS] = {0};
         for (unsigned i = 0; i < manifest->settings->len; i++) {
@@ -130,6 +156,7 @@ static bool add_points(sweep_manifest *manifest, json_t *runs, GError **error) {
         }
         manifest_add_point(manifest, values);
     }
+    settle_timing(manifest);
     return true;
 }
 
@@ -154,16 +181,8 @@ dataset *google_benchmark_import(const char *path, GError **error) {
     json_auto_t *json = read_file(path, error);
     if (!json)
         return NULL;
-    json_auto_t *runs = json_object();
-    size_t i;
-    json_t *entry, *entries, *context = json_object_get(json, "context");
-    json_array_foreach(json_object_get(json, "benchmarks"), i, entry) {
-        const char *name = repetition_name(entry);
-        if (name && !json_object_get(runs, name))
-            json_object_set_new(runs, name, json_array());
-        if (name)
-            json_array_append(json_object_get(runs, name), entry);
-    }
+    json_auto_t *runs = google_benchmark_runs(json_object_get(json, "benchmarks"));
+    json_t *context = json_object_get(json, "context");
     g_autoptr(sweep_manifest) manifest = manifest_new();
     read_context(manifest, context);
     if (!add_points(manifest, runs, error)) {
@@ -172,17 +191,16 @@ dataset *google_benchmark_import(const char *path, GError **error) {
     }
 
     dataset *data = dataset_new(g_steal_pointer(&manifest));
-    unsigned point = 0;
-    const char *name;
-    json_object_foreach(runs, name, entries) {
-        json_array_foreach(entries, i, entry) {
+    size_t point, i;
+    json_t *run, *entry;
+    json_array_foreach(runs, point, run) {
+        json_array_foreach(json_object_get(run, "trials"), i, entry) {
             trial_record *record = record_of(entry);
-            record->point = point;
+            record->point = (unsigned)point;
             record->repeat = (unsigned)i;
             record->simulated = json_is_true(json_object_get(context, "simulated"));
             dataset_add(data, record);
         }
-        point++;
     }
     return data;
 }

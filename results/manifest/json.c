@@ -46,7 +46,7 @@ json_t *manifest_to_json(const sweep_manifest *manifest) {
     for (unsigned i = 0; i < manifest->points->len; i++)
         json_array_append_new(points, point_to_json(manifest, i));
 
-    json_put(json, "format_version", json_integer(RESULTS_FORMAT_VERSION));
+    json_put(json, "format_version", json_integer(manifest->format));
     json_put(json, "title", json_from_text(manifest->title));
     json_put(json, "command", json_from_text(manifest->command));
     json_put(json, "started", json_from_text(manifest->started));
@@ -154,6 +154,7 @@ static bool read_header(sweep_manifest *manifest, const json_t *json, GError **e
     if (repeat < 0 || repeat > G_MAXINT || part < 1 || part > parts || parts > MANIFEST_MAX_PARTS)
         return results_fail(error, RESULTS_ERROR_INPUT, "damaged: repeat or part is out of range");
 
+    manifest->format = (int)version;
     manifest->seed = (uint64_t)seed;
     manifest->repeat = (unsigned)repeat;
     manifest->part = (unsigned)part;

@@ -27,6 +27,7 @@ sweep_manifest *manifest_new(void) {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     sweep_manifest *manifest = g_new(sweep_manifest, 1);
     *manifest = (sweep_manifest){
+        .format = RESULTS_FORMAT_VERSION,
         .started = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ"),
         .repeat = 1,
         .part = 1,
@@ -124,6 +125,12 @@ const setting_value *manifest_value(const sweep_manifest *manifest, unsigned poi
                                     unsigned setting) {
     return setting_level(manifest_setting_at(manifest, setting),
                          manifest_point_at(manifest, point)->levels[setting]);
+}
+
+setting_value manifest_named_value(const sweep_manifest *manifest, unsigned point,
+                                   const char *name) {
+    int setting = manifest_find_setting(manifest, name);
+    return setting < 0 ? (setting_value){.number = NAN} : *manifest_value(manifest, point, setting);
 }
 
 int manifest_find_setting(const sweep_manifest *manifest, const char *name) {

@@ -3,6 +3,7 @@
 
 #include "results/formats/columns.h"
 #include "results/formats/quantity.h"
+#include "results/merge.h"
 
 #include <math.h>
 
@@ -18,6 +19,14 @@ static bool has_wide_interval(const dataset *data, unsigned point) {
             return true;
     }
     return false;
+}
+
+static bool is_noisy(const dataset *data, unsigned point) {
+    return !dataset_outcome(data, point).simulated && has_wide_interval(data, point);
+}
+
+static bool is_undersampled(const dataset *data, unsigned point) {
+    return dataset_outcome(data, point).simulated && has_wide_interval(data, point);
 }
 
 static bool has_late_generator(const dataset *data, unsigned point) {
@@ -46,7 +55,11 @@ static const struct {
     const char *problem, *remedy;
 } checks[] = {
     {is_unfinished, "Trials are missing", "Run the sweep again to finish it."},
-    {has_wide_interval, "Trials stray more than 25% from their median",
+    {dataset_has_old_throughput, "Throughput is format 1's",
+     "It runs to the last completion, which distorts it for slow tasks and bursts; measure again."},
+    {is_undersampled, "Simulated trials stray more than 25% from their median",
+     "Each draws other tasks; raise duration or repeat."},
+    {is_noisy, "Trials stray more than 25% from their median",
      "Close other programs, or raise repeat or duration."},
     {has_late_generator, "The load generator ran late",
      "Latency includes its delay; add producers or lower the rate to remove it."},
@@ -98,14 +111,26 @@ static void run_check(GPtrArray *warnings, const dataset *data, size_t check) {
                                           checks[check].remedy, NULL));
 }
 
+static bool only_simulated(const dataset *data) {
+    for (unsigned point = 0; point < data->manifest->points->len; point++)
+        if (dataset_trials(data, point)->len > 0 && !dataset_outcome(data, point).simulated)
+            return false;
+    return dataset_simulated(data);
+}
+
 GPtrArray *summary_warnings(const dataset *data) {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     for (trial_status status = TRIAL_OK + 1; status < TRIAL_STATUS_COUNT; status++)
         warn_of_failures(warnings, data, status);
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
         run_check(warnings, data, i);
-    for (unsigned i = 0; i < data->manifest->warnings->len; i++)
-        g_ptr_array_add(warnings, printable_text(data->manifest->warnings->pdata[i]));
+    /* Nothing that the machine does disturbs a simulation. */
+    bool simulated = only_simulated(data);
+    for (unsigned i = 0; i < data->manifest->warnings->len; i++) {
+        const char *warning = data->manifest->warnings->pdata[i];
+        if (!simulated || g_str_has_prefix(warning, MERGE_WARNING))
+            g_ptr_array_add(warnings, printable_text(warning));
+    }
     return warnings;
 }
 

@@ -6,10 +6,10 @@ samples_dep = declare_dependency(
   dependencies: [results_dep, cmocka_dep],
 )
 
-foreach name : ['folder', 'statistics']
+foreach name : ['benchmarks', 'folder', 'formats', 'statistics']
   test('results-' + name,
     executable('test_' + name, 'test_' + name + '.c',
-      c_args: '-DFORMAT_1_FOLDER="@0@"'.format(meson.current_source_dir() / 'format-1'),
+      c_args: '-DSAMPLES="@0@"'.format(meson.current_source_dir()),
       dependencies: samples_dep,
     ),
     # GLib's own allocator hands memory between threads in a way that TSan cannot follow.

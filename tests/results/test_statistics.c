@@ -143,6 +143,26 @@ static void compare_blames_the_machine_only_for_what_it_can_explain(void **state
     assert_int_equal(regressions_at_half_speed(millisecond_tasks, 500), 3);
 }
 
+static char *warnings_of_scatter(bool simulated) {
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(1), 1, 0.8, 1);
+    g_ptr_array_add(data->manifest->warnings, g_strdup("The load average is high."));
+    for (unsigned i = 0; i < 15; i++)
+        ((trial_record *)dataset_trials(data, i / 5)->pdata[i % 5])->simulated = simulated;
+    g_autoptr(GPtrArray) warnings = summary_warnings(data);
+    g_ptr_array_add(warnings, NULL);
+    return g_strjoinv("\n", (char **)warnings->pdata);
+}
+
+static void a_simulation_gets_no_advice_about_the_machine(void **state G_GNUC_UNUSED) {
+    g_autofree char *real = warnings_of_scatter(false);
+    g_autofree char *simulated = warnings_of_scatter(true);
+    assert_contains(real, "Close other programs");
+    assert_contains(real, "load average");
+    assert_contains(simulated, "raise duration or repeat");
+    assert_null(strstr(simulated, "other programs"));
+    assert_null(strstr(simulated, "load average"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(percentiles_are_within_one_percent_at_every_scale),
@@ -152,6 +172,7 @@ int main(void) {
         cmocka_unit_test(compare_seldom_cries_wolf_and_sees_plain_regressions),
         cmocka_unit_test(compare_names_differences_and_broken_points),
         cmocka_unit_test(compare_blames_the_machine_only_for_what_it_can_explain),
+        cmocka_unit_test(a_simulation_gets_no_advice_about_the_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
