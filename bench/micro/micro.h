@@ -23,12 +23,17 @@ typedef struct {
     const char *size_name; /* NULL if it has one size */
     const int64_t *sizes;  /* ends with 0 */
 
-    /* Neither is timed, and one fixture serves many calls of `run`. */
+    /* Neither is timed, and one fixture serves many calls of `run`. Without them, the fixture is
+     * the subject's details. */
     void *(*open)(const void *details, int64_t size);
     void (*close)(void *fixture);
     /* Does the operation `count` times, and leaves none of it in progress. */
     void (*run)(void *fixture, int64_t count);
 } micro_operation;
+
+/* Defines `title_operation`. The last arguments are its other members, by name. */
+#define MICRO_OPERATION(title, function, ...)                                                      \
+    const micro_operation title##_operation = {.name = #title, .run = (function), __VA_ARGS__}
 
 /* Ends the program unless `holds`: a benchmark that went wrong gives no number. */
 #define MICRO_REQUIRE(holds) ((holds) ? (void)0 : micro_fail(#holds, __FILE__, __LINE__))

@@ -19,7 +19,7 @@ struct {
 } latest;
 
 void close_latest() {
-    if (latest.operation)
+    if (latest.operation && latest.operation->close)
         latest.operation->close(latest.fixture);
     latest = {};
 }
@@ -30,7 +30,8 @@ void measure(benchmark::State &state, const std::string &name, const micro_opera
     bool leads = state.thread_index() == 0;
     if (leads && latest.name != name) {
         close_latest();
-        latest = {name, operation, operation->open(details, size)};
+        latest = {name, operation,
+                  operation->open ? operation->open(details, size) : const_cast<void *>(details)};
     }
     if (operation->pinned)
         micro_pin(state.thread_index());

@@ -5,29 +5,21 @@
 #include "results/formats/columns.h"
 #include "results/formats/json.h"
 #include "results/formats/quantity.h"
+#include "results/google_benchmark/runs.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <sys/wait.h>
 
 /* The benchmarks that JdkMicro.java has too. */
 #define SHARED "^(future_|invoke_|completions|schedule_)"
 
-/* One benchmark of libtpe, and the JDK's timings of the same operation. */
+/* One benchmark of libtpe, and the JDK's timing of the same operation. */
 typedef struct {
-    char *operation, *pool;
+    char operation[64], pool[64];
     int pending;
-    GArray *ours, *jdk; /* of double: nanoseconds for each operation */
-} contest;
-
-static void contest_clear(void *item) {
-    contest *self = item;
-    g_free(self->operation);
-    g_free(self->pool);
-    g_array_unref(self->ours);
-    if (self->jdk)
-        g_array_unref(self->jdk);
-}
+    double libtpe_ns, jdk_ns; /* medians */
+    ratio_estimate speedup;
+} comparison_row;
 
 /* The program's own messages go straight to stderr. */
 static json_t *json_from_program(char **argv, GError **error) {
@@ -42,74 +34,62 @@ static json_t *json_from_program(char **argv, GError **error) {
     return json;
 }
 
-static contest *find_or_add(GArray *contests, const char *operation, const char *pool,
-                            int pending) {
-    for (unsigned i = 0; i < contests->len; i++) {
-        contest *known = &g_array_index(contests, contest, i);
-        if (!strcmp(known->operation, operation) && !strcmp(known->pool, pool) &&
-            known->pending == pending)
-            return known;
+/* The numbers in an array, or each element's member `key`. */
+static GArray *numbers_in(const json_t *array, const char *key) {
+    GArray *numbers = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const json_t *element = json_array_get(array, i);
+        double number = json_to_number(key ? json_object_get(element, key) : element);
+        g_array_append_val(numbers, number);
     }
-    contest added = {g_strdup(operation), g_strdup(pool), pending,
-                     g_array_new(FALSE, FALSE, sizeof(double)), NULL};
-    g_array_append_val(contests, added);
-    return &g_array_index(contests, contest, contests->len - 1);
+    return numbers;
 }
 
-static bool gather_ours(const json_t *report, GArray *contests, GError **error) {
-    const json_t *rows = json_object_get(report, "benchmarks");
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        const char *name = json_member_text(row, "run_name");
-        if (g_strcmp0(json_member_text(row, "run_type"), "iteration") != 0 ||
-            !g_regex_match_simple(SHARED, name, 0, 0))
+/* `answers` keeps each, since both of libtpe's pools are held against the same one. */
+static const json_t *time_jdk(const char *java, const comparison_row *row, unsigned repeats,
+                              json_t *context, json_t *answers, GError **error) {
+    short_text key = short_format("%s %d", row->operation, row->pending);
+    if (json_object_get(answers, key.text))
+        return json_object_get(answers, key.text);
+    fprintf(stderr, "Timing the JDK: %s\n", row->operation);
+    g_autofree char *source = installed_path("micro/JdkMicro.java");
+    short_text pending = short_format("%d", row->pending), samples = short_format("%u", repeats);
+    const char *argv[] = {
+        java,         source, row->operation, pending.text, json_member_text(context, "workers"),
+        samples.text, NULL};
+    json_t *answer = json_from_program((char **)argv, error);
+    json_object_set(context, "java", json_object_get(answer, "version"));
+    json_object_set_new(answers, key.text, answer);
+    return answer;
+}
+
+static bool compare_all(const char *java, const json_t *report, GArray *rows, GError **error) {
+    json_auto_t *runs = google_benchmark_runs(json_object_get(report, "benchmarks"));
+    json_auto_t *answers = json_object();
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        const char *name = json_member_text(json_array_get(runs, i), "name");
+        if (!g_regex_match_simple(SHARED, name, 0, 0))
             continue;
-        char operation[64], pool[64];
-        int pending = 0;
-        sscanf(name, "%63[^/]/%63[^/]/pending:%d", operation, pool, &pending);
-        double time = json_to_number(json_object_get(row, "real_time"));
-        g_array_append_val(find_or_add(contests, operation, pool, pending)->ours, time);
+        comparison_row row = {0};
+        sscanf(name, "%63[^/]/%63[^/]/pending:%d", row.operation, row.pool, &row.pending);
+        g_autoptr(GArray) ours =
+            numbers_in(json_object_get(json_array_get(runs, i), "trials"), "real_time");
+        const json_t *answer =
+            time_jdk(java, &row, ours->len, json_object_get(report, "context"), answers, error);
+        if (!answer)
+            return false;
+        g_autoptr(GArray) jdk = numbers_in(json_object_get(answer, "samples"), NULL);
+        row.libtpe_ns = statistics_median((double *)ours->data, ours->len).median;
+        row.jdk_ns = statistics_median((double *)jdk->data, jdk->len).median;
+        row.speedup =
+            statistics_ratio((double *)jdk->data, jdk->len, (double *)ours->data, ours->len, 1);
+        g_array_append_val(rows, row);
     }
-    return contests->len > 0 ||
+    return rows->len > 0 ||
            bad_input(error, "--jdk: the filter selects no benchmark that matches %s", SHARED);
 }
 
-/* Fills in every contest of the same operation and size as `wanted`. */
-static bool time_jdk(const char *java, const contest *wanted, GArray *contests, json_t *context,
-                     GError **error) {
-    g_autofree char *source = installed_path("micro/JdkMicro.java");
-    short_text pending = short_format("%d", wanted->pending);
-    short_text repeats = short_format("%u", wanted->ours->len);
-    const char *argv[] = {
-        java,         source, wanted->operation, pending.text, json_member_text(context, "workers"),
-        repeats.text, NULL};
-    json_auto_t *answer = json_from_program((char **)argv, error);
-    if (!answer)
-        return false;
-    json_object_set(context, "java", json_object_get(answer, "version"));
-
-    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
-    const json_t *samples = json_object_get(answer, "samples");
-    for (size_t i = 0; i < json_array_size(samples); i++)
-        g_array_append_vals(times, &(double){json_to_number(json_array_get(samples, i))}, 1);
-    for (unsigned i = 0; i < contests->len; i++) {
-        contest *row = &g_array_index(contests, contest, i);
-        if (!strcmp(row->operation, wanted->operation) && row->pending == wanted->pending)
-            row->jdk = g_array_ref(times);
-    }
-    return true;
-}
-
-static double median_of(GArray *times) {
-    return statistics_median((double *)times->data, times->len).median;
-}
-
-static ratio_estimate speedup_of(const contest *row) {
-    return statistics_ratio((double *)row->jdk->data, row->jdk->len, (double *)row->ours->data,
-                            row->ours->len, 1);
-}
-
-static void print_as_table(const GArray *contests, const json_t *context) {
+static void print_as_table(const GArray *rows, const json_t *context) {
     g_autoptr(columns) table = columns_new();
     columns_left(table, "operation");
     columns_right(table, "pending");
@@ -118,17 +98,17 @@ static void print_as_table(const GArray *contests, const json_t *context) {
     columns_right(table, "JDK");
     columns_left(table, "libtpe's speed over the JDK's");
     columns_end_row(table);
-    for (unsigned i = 0; i < contests->len; i++) {
-        const contest *row = &g_array_index(contests, contest, i);
-        ratio_estimate speedup = speedup_of(row);
+    for (unsigned i = 0; i < rows->len; i++) {
+        const comparison_row *row = &g_array_index(rows, comparison_row, i);
         columns_left(table, row->operation);
         columns_right(table, row->pending ? quantity_plain(row->pending).text : NULL);
         columns_left(table, row->pool);
-        columns_right(table, quantity(median_of(row->ours), "ns").text);
-        columns_right(table, quantity(median_of(row->jdk), "ns").text);
-        columns_left(table, short_format("%s%s", quantity_ratio(speedup).text,
-                                         ratio_is_clear(speedup) ? "" : ", no clear difference")
-                                .text);
+        columns_right(table, quantity(row->libtpe_ns, "ns").text);
+        columns_right(table, quantity(row->jdk_ns, "ns").text);
+        columns_left(table,
+                     short_format("%s%s", quantity_ratio(row->speedup).text,
+                                  ratio_is_clear(row->speedup) ? "" : ", no clear difference")
+                         .text);
         columns_end_row(table);
     }
     g_autoptr(GString) text = g_string_new(NULL);
@@ -137,21 +117,20 @@ static void print_as_table(const GArray *contests, const json_t *context) {
            json_member_text(context, "workers"), json_member_text(context, "java"), text->str);
 }
 
-static void print_as_json(const GArray *contests, json_t *context) {
-    json_t *rows = json_array();
-    for (unsigned i = 0; i < contests->len; i++) {
-        const contest *row = &g_array_index(contests, contest, i);
-        ratio_estimate speedup = speedup_of(row);
+static void print_as_json(const GArray *rows, json_t *context) {
+    json_t *items = json_array();
+    for (unsigned i = 0; i < rows->len; i++) {
+        const comparison_row *row = &g_array_index(rows, comparison_row, i);
         json_t *item = json_pack("{ss si ss}", "operation", row->operation, "pending", row->pending,
                                  "pool", row->pool);
-        json_put(item, "libtpe_ns", json_from_number(median_of(row->ours)));
-        json_put(item, "jdk_ns", json_from_number(median_of(row->jdk)));
-        json_put(item, "speedup.ratio", json_from_number(speedup.ratio));
-        json_put(item, "speedup.low", json_from_number(speedup.low));
-        json_put(item, "speedup.high", json_from_number(speedup.high));
-        json_array_append_new(rows, item);
+        json_put(item, "libtpe_ns", json_from_number(row->libtpe_ns));
+        json_put(item, "jdk_ns", json_from_number(row->jdk_ns));
+        json_put(item, "speedup.ratio", json_from_number(row->speedup.ratio));
+        json_put(item, "speedup.low", json_from_number(row->speedup.low));
+        json_put(item, "speedup.high", json_from_number(row->speedup.high));
+        json_array_append_new(items, item);
     }
-    json_auto_t *whole = json_pack("{sO so}", "context", context, "comparisons", rows);
+    json_auto_t *whole = json_pack("{sO so}", "context", context, "comparisons", items);
     json_dumpf(whole, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     putchar('\n');
 }
@@ -177,23 +156,13 @@ bool micro_versus_jdk(const char *const *flags, bool json, GError **error) {
 
     fputs("Timing libtpe\n", stderr);
     json_auto_t *report = time_libtpe(flags, error);
-    g_autoptr(GArray) contests = g_array_new(FALSE, FALSE, sizeof(contest));
-    g_array_set_clear_func(contests, contest_clear);
-    if (!report || !gather_ours(report, contests, error))
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(comparison_row));
+    if (!report || !compare_all(java, report, rows, error))
         return false;
-
     json_t *context = json_object_get(report, "context");
-    for (unsigned i = 0; i < contests->len; i++) {
-        const contest *row = &g_array_index(contests, contest, i);
-        if (row->jdk)
-            continue;
-        fprintf(stderr, "Timing the JDK: %s\n", row->operation);
-        if (!time_jdk(java, row, contests, context, error))
-            return false;
-    }
     if (json)
-        print_as_json(contests, context);
+        print_as_json(rows, context);
     else
-        print_as_table(contests, context);
+        print_as_table(rows, context);
     return true;
 }

@@ -5,28 +5,30 @@
 #include <stdlib.h>
 
 typedef struct {
-    const workbench *bench;
+    const batch_fixture *batches;
     tpe_pool *pool;
     int length;
 } backlog;
 
-static int hold_up_worker(void *arg, void **value) {
+static int block_worker(void *arg, void **value) {
     (void)arg, (void)value;
     return tpe_sleep(TPE_FOREVER);
 }
 
-static void on_backlogs(const workbench *bench, int64_t count, tpe_queue_kind queue,
+static void on_backlogs(const batch_fixture *batches, int64_t count, tpe_queue_kind queue,
                         void (*act)(const backlog *)) {
-    const tpe_config config = {
-        .core = 1, .max = 1, .queue = queue, .capacity = TPE_UNBOUNDED, .variant = bench->variant};
-    for (backlog self = {.bench = bench}; (self.length = next_batch(bench, &count)) > 0;) {
-        tpe_future *obstacle;
+    const tpe_config config = {.core = 1,
+                               .max = 1,
+                               .queue = queue,
+                               .capacity = TPE_UNBOUNDED,
+                               .variant = batches->variant};
+    for (backlog self = {.batches = batches}; (self.length = next_batch(batches, &count)) > 0;) {
+        tpe_future *blocker;
         MICRO_REQUIRE(tpe_create(&self.pool, &config) == 0);
-        MICRO_REQUIRE(tpe_submit(self.pool, &(tpe_callable){.call = hold_up_worker}, &obstacle) ==
-                      0);
+        MICRO_REQUIRE(tpe_submit(self.pool, &(tpe_callable){.call = block_worker}, &blocker) == 0);
         act(&self);
-        tpe_future_cancel(obstacle, true);
-        tpe_future_release(obstacle);
+        tpe_future_cancel(blocker, true);
+        tpe_future_release(blocker);
         pool_close(self.pool);
     }
 }
@@ -38,7 +40,7 @@ static void require_queued(const backlog *self, int length) {
 
 /* Any pointers that differ will do. */
 static void *argument(const backlog *self, int index) {
-    return &self->bench->futures[index];
+    return &self->batches->futures[index];
 }
 
 static void queue_tasks(const backlog *self) {
@@ -47,17 +49,17 @@ static void queue_tasks(const backlog *self) {
 }
 
 static void queue_and_cancel_futures(const backlog *self) {
-    tpe_future **futures = self->bench->futures;
+    tpe_future **futures = self->batches->futures;
     for (int i = 0; i < self->length; i++)
-        MICRO_REQUIRE(tpe_submit(self->pool, self->bench->echoes, &futures[i]) == 0);
+        MICRO_REQUIRE(tpe_submit(self->pool, self->batches->echoes, &futures[i]) == 0);
     for (int i = 0; i < self->length; i++)
         MICRO_REQUIRE(tpe_future_cancel(futures[i], false));
 }
 
 static void join_futures(const backlog *self) {
     for (int i = 0; i < self->length; i++) {
-        MICRO_REQUIRE(tpe_future_join(self->bench->futures[i], 0) == 0);
-        tpe_future_release(self->bench->futures[i]);
+        MICRO_REQUIRE(tpe_future_join(self->batches->futures[i], 0) == 0);
+        tpe_future_release(self->batches->futures[i]);
     }
 }
 
@@ -112,10 +114,10 @@ static void shut_down_now(const backlog *self) {
 }
 
 #define ON_BACKLOGS(title, queue, act)                                                             \
-    static void run_##title(void *bench, int64_t count) {                                          \
-        on_backlogs(bench, count, TPE_QUEUE_##queue, act);                                         \
+    static void run_##title(void *batches, int64_t count) {                                        \
+        on_backlogs(batches, count, TPE_QUEUE_##queue, act);                                       \
     }                                                                                              \
-    API_OPERATION(title, tasks, workbench_open_bare, run_##title)
+    API_OPERATION(title, tasks, batches_open_bare, run_##title)
 
 ON_BACKLOGS(cancel_purge, LINKED, cancel_purge);
 ON_BACKLOGS(cancel_join, LINKED, cancel_join);

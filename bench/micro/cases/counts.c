@@ -29,22 +29,9 @@ static void count_and_uncount(void *pool, int64_t count) {
 static const tpe_variant locked = {.counts = &tpe_counts_locked};
 static const micro_subject counts[] = {{"cas", &tpe_faithful}, {"locked", &locked}, {0}};
 
-const micro_operation count_read_operation = {
-    .name = "count_read",
-    .subjects = counts,
-    .threaded = true,
-    .pinned = true,
-    .open = open_empty_pool,
-    .close = close_empty_pool,
-    .run = read_state,
-};
+#define ON_COUNTS                                                                                  \
+    .subjects = counts, .threaded = true, .pinned = true, .open = open_empty_pool,                 \
+    .close = close_empty_pool
 
-const micro_operation count_update_operation = {
-    .name = "count_update",
-    .subjects = counts,
-    .threaded = true,
-    .pinned = true,
-    .open = open_empty_pool,
-    .close = close_empty_pool,
-    .run = count_and_uncount,
-};
+MICRO_OPERATION(count_read, read_state, ON_COUNTS);
+MICRO_OPERATION(count_update, count_and_uncount, ON_COUNTS);

@@ -76,26 +76,19 @@ static const micro_subject bounded_pools[] = {
     {0},
 };
 
-#define ON_BOUNDED_POOLS(function)                                                                 \
-    const micro_operation function##_operation = {                                                 \
-        .name = #function,                                                                         \
-        .subjects = bounded_pools,                                                                 \
-        .threaded = true,                                                                          \
-        .open = open_bounded,                                                                      \
-        .close = close_bounded,                                                                    \
-        .run = (function),                                                                         \
-    }
+#define ON_BOUNDED_POOLS                                                                           \
+    .subjects = bounded_pools, .threaded = true, .open = open_bounded, .close = close_bounded
 
-ON_BOUNDED_POOLS(execute);
-ON_BOUNDED_POOLS(execute_blocking);
-ON_BOUNDED_POOLS(submit_blocking);
+MICRO_OPERATION(execute, execute, ON_BOUNDED_POOLS);
+MICRO_OPERATION(execute_blocking, execute_blocking, ON_BOUNDED_POOLS);
+MICRO_OPERATION(submit_blocking, submit_blocking, ON_BOUNDED_POOLS);
 
 static void execute_batches(void *fixture, int64_t count) {
-    const workbench *bench = fixture;
-    for (int batch; (batch = next_batch(bench, &count)) > 0;) {
+    const batch_fixture *batches = fixture;
+    for (int batch; (batch = next_batch(batches, &count)) > 0;) {
         for (int i = 0; i < batch; i++)
-            MICRO_REQUIRE(tpe_execute(bench->pool, empty_task, NULL) == 0);
-        MICRO_REQUIRE(tpe_await_idle(bench->pool, TPE_FOREVER) == 0);
+            MICRO_REQUIRE(tpe_execute(batches->pool, empty_task, NULL) == 0);
+        MICRO_REQUIRE(tpe_await_idle(batches->pool, TPE_FOREVER) == 0);
     }
 }
 
@@ -106,10 +99,8 @@ static void *open_recording(const void *variant, int64_t size) {
     MICRO_REQUIRE(nowhere != NULL);
     tpe_config config = tpe_preset_fixed(pool_workers);
     config.load_log = nowhere;
-    workbench *bench = workbench_new(variant, size);
-    bench->pool = pool_start(config, variant);
-    return bench;
+    return batches_new(variant, size, pool_start(config, variant));
 }
 
-API_OPERATION(execute, tasks, workbench_open_fixed, execute_batches);
+API_OPERATION(execute, tasks, batches_open_fixed, execute_batches);
 API_OPERATION(load_log, tasks, open_recording, execute_batches);

@@ -43,36 +43,35 @@ void collect(tpe_future *future, const void *token) {
     tpe_future_release(future);
 }
 
-workbench *workbench_new(const tpe_variant *variant, int64_t size) {
-    workbench *bench = g_new0(workbench, 1);
-    bench->variant = variant;
-    bench->size = size ? (int)size : JDK_BATCH;
-    bench->futures = g_new0(tpe_future *, bench->size);
-    bench->echoes = g_new(tpe_callable, bench->size);
-    for (int i = 0; i < bench->size; i++)
-        bench->echoes[i] = echo(bench);
-    return bench;
+batch_fixture *batches_new(const tpe_variant *variant, int64_t size, tpe_pool *pool) {
+    batch_fixture *batches = g_new0(batch_fixture, 1);
+    batches->pool = pool;
+    batches->variant = variant;
+    batches->size = size ? (int)size : JDK_BATCH;
+    batches->futures = g_new0(tpe_future *, batches->size);
+    batches->echoes = g_new(tpe_callable, batches->size);
+    for (int i = 0; i < batches->size; i++)
+        batches->echoes[i] = echo(batches);
+    return batches;
 }
 
-void *workbench_open_bare(const void *variant, int64_t size) {
-    return workbench_new(variant, size);
+void *batches_open_bare(const void *variant, int64_t size) {
+    return batches_new(variant, size, NULL);
 }
 
-void *workbench_open_fixed(const void *variant, int64_t size) {
-    workbench *bench = workbench_new(variant, size);
-    bench->pool = pool_start(tpe_preset_fixed(pool_workers), variant);
-    return bench;
+void *batches_open_fixed(const void *variant, int64_t size) {
+    return batches_new(variant, size, pool_start(tpe_preset_fixed(pool_workers), variant));
 }
 
-void workbench_close(void *fixture) {
-    workbench *bench = fixture;
-    pool_close(bench->pool);
-    g_free(bench->futures);
-    g_free(bench->echoes);
-    g_free(bench);
+void batches_close(void *fixture) {
+    batch_fixture *batches = fixture;
+    pool_close(batches->pool);
+    g_free(batches->futures);
+    g_free(batches->echoes);
+    g_free(batches);
 }
 
-void collect_batch(const workbench *bench, int batch) {
+void collect_batch(const batch_fixture *batches, int batch) {
     for (int i = 0; i < batch; i++)
-        collect(bench->futures[i], bench);
+        collect(batches->futures[i], batches);
 }

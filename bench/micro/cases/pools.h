@@ -22,18 +22,18 @@ typedef struct {
     tpe_pool *pool; /* NULL if each batch makes its own */
     int size;       /* of a batch */
     tpe_future **futures;
-    tpe_callable *echoes; /* of the workbench's address */
-} workbench;
+    tpe_callable *echoes; /* of the fixture's address */
+} batch_fixture;
 
 /* A size of 0 is the 1000 that JdkMicro.java uses. */
-workbench *workbench_new(const tpe_variant *variant, int64_t size);
-void *workbench_open_bare(const void *variant, int64_t size);
-void *workbench_open_fixed(const void *variant, int64_t size); /* on Java's fixed pool */
-void workbench_close(void *fixture);
+batch_fixture *batches_new(const tpe_variant *variant, int64_t size, tpe_pool *pool);
+void *batches_open_bare(const void *variant, int64_t size);
+void *batches_open_fixed(const void *variant, int64_t size); /* on Java's fixed pool */
+void batches_close(void *fixture);
 
 /* Takes the next batch out of *left, and returns its size. */
-static inline int next_batch(const workbench *bench, int64_t *left) {
-    int batch = *left < bench->size ? (int)*left : bench->size;
+static inline int next_batch(const batch_fixture *batches, int64_t *left) {
+    int batch = *left < batches->size ? (int)*left : batches->size;
     *left -= batch;
     return batch;
 }
@@ -41,16 +41,10 @@ static inline int next_batch(const workbench *bench, int64_t *left) {
 /* A usual size and ten times that, for the operations that show how each family of calls scales. */
 extern const int64_t api_tasks[], api_workers[];
 
-#define API_OPERATION(title, sized_by, opener, function)                                           \
-    const micro_operation api_##title##_operation = {                                              \
-        .name = "api_" #title,                                                                     \
-        .subjects = pool_variants,                                                                 \
-        .size_name = #sized_by,                                                                    \
-        .sizes = api_##sized_by,                                                                   \
-        .open = (opener),                                                                          \
-        .close = workbench_close,                                                                  \
-        .run = (function),                                                                         \
-    }
+#define API_SIZES(unit) .size_name = #unit, .sizes = api_##unit
+#define IN_BATCHES(opener) .subjects = pool_variants, .open = (opener), .close = batches_close
+#define API_OPERATION(title, unit, opener, function)                                               \
+    MICRO_OPERATION(api_##title, function, IN_BATCHES(opener), API_SIZES(unit))
 
 int empty_task(void *arg);
 
@@ -59,6 +53,6 @@ tpe_callable echo(void *token);
 
 /* Waits for an echo, checks its value and releases it. */
 void collect(tpe_future *future, const void *token);
-void collect_batch(const workbench *bench, int batch);
+void collect_batch(const batch_fixture *batches, int batch);
 
 #endif

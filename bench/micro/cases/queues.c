@@ -76,22 +76,7 @@ static const micro_subject synchronous_queues[] = {
     {0},
 };
 
-const micro_operation offer_poll_operation = {
-    .name = "offer_poll",
-    .subjects = storing_queues,
-    .threaded = true,
-    .pinned = true,
-    .open = open_queue,
-    .close = close_queue,
-    .run = offer_and_poll,
-};
+#define ON_QUEUES .threaded = true, .pinned = true, .open = open_queue, .close = close_queue
 
-const micro_operation hand_off_operation = {
-    .name = "hand_off",
-    .subjects = synchronous_queues,
-    .threaded = true,
-    .pinned = true,
-    .open = open_queue,
-    .close = close_queue,
-    .run = hand_off,
-};
+MICRO_OPERATION(offer_poll, offer_and_poll, ON_QUEUES, .subjects = storing_queues);
+MICRO_OPERATION(hand_off, hand_off, ON_QUEUES, .subjects = synchronous_queues);

@@ -3,15 +3,6 @@
 
 #include <pthread.h>
 
-static void *pass_details(const void *details, int64_t size) {
-    (void)size;
-    return (void *)details;
-}
-
-static void close_nothing(void *fixture) {
-    (void)fixture;
-}
-
 static void *empty_thread(void *arg) {
     return arg;
 }
@@ -54,28 +45,6 @@ static const micro_subject idlers[] = {
     {"no-pool", NULL}, {"faithful", &tpe_faithful}, {"fast", &tpe_fast}, {"spin", &spinning}, {0},
 };
 
-const micro_operation thread_create_operation = {
-    .name = "thread_create",
-    .subjects = bare_thread,
-    .threaded = true,
-    .open = pass_details,
-    .close = close_nothing,
-    .run = create_threads,
-};
-
-const micro_operation pool_create_operation = {
-    .name = "pool_create",
-    .subjects = pool_variants,
-    .threaded = true,
-    .open = pass_details,
-    .close = close_nothing,
-    .run = create_pools,
-};
-
-const micro_operation idle_operation = {
-    .name = "idle",
-    .subjects = idlers,
-    .open = open_idle_pool,
-    .close = pool_close,
-    .run = stay_idle,
-};
+MICRO_OPERATION(thread_create, create_threads, .subjects = bare_thread, .threaded = true);
+MICRO_OPERATION(pool_create, create_pools, .subjects = pool_variants, .threaded = true);
+MICRO_OPERATION(idle, stay_idle, .subjects = idlers, .open = open_idle_pool, .close = pool_close);

@@ -66,17 +66,16 @@ static void replace_timers(void *fixture, int64_t count) {
 }
 
 static void *open_scheduler(const void *variant, int64_t size) {
-    workbench *bench = workbench_new(variant, size);
-    bench->pool = start_scheduler(variant);
-    return bench;
+    return batches_new(variant, size, start_scheduler(variant));
 }
 
 static void run_due_timers(void *fixture, int64_t count) {
-    const workbench *bench = fixture;
-    for (int batch; (batch = next_batch(bench, &count)) > 0;) {
+    const batch_fixture *batches = fixture;
+    for (int batch; (batch = next_batch(batches, &count)) > 0;) {
         for (int i = 0; i < batch; i++)
-            MICRO_REQUIRE(tpe_schedule(bench->pool, bench->echoes, 0, &bench->futures[i]) == 0);
-        collect_batch(bench, batch);
+            MICRO_REQUIRE(tpe_schedule(batches->pool, batches->echoes, 0, &batches->futures[i]) ==
+                          0);
+        collect_batch(batches, batch);
     }
 }
 
@@ -87,41 +86,26 @@ static int count_down(void *runs_left, void **value) {
 }
 
 static void run_series(void *fixture, int64_t count) {
-    const workbench *bench = fixture;
-    g_autofree int *runs_left = g_new(int, bench->size);
-    for (int batch; (batch = next_batch(bench, &count)) > 0;) {
+    const batch_fixture *batches = fixture;
+    g_autofree int *runs_left = g_new(int, batches->size);
+    for (int batch; (batch = next_batch(batches, &count)) > 0;) {
         for (int i = 0; i < batch; i++) {
             runs_left[i] = RUNS_IN_SERIES;
             const tpe_callable callable = {.call = count_down, .arg = &runs_left[i]};
-            MICRO_REQUIRE(tpe_schedule_with_fixed_delay(bench->pool, &callable, 0, 1, NULL) == 0);
+            MICRO_REQUIRE(tpe_schedule_with_fixed_delay(batches->pool, &callable, 0, 1, NULL) == 0);
         }
-        MICRO_REQUIRE(tpe_await_idle(bench->pool, TPE_FOREVER) == 0);
+        MICRO_REQUIRE(tpe_await_idle(batches->pool, TPE_FOREVER) == 0);
         MICRO_REQUIRE(runs_left[batch - 1] == 0);
     }
 }
 
 static const int64_t pending_timers[] = {1000, 10000, 100000, 1000000, 0};
 
-const micro_operation schedule_run_operation = {
-    .name = "schedule_run",
-    .subjects = pool_variants,
-    .open = open_scheduler,
-    .close = workbench_close,
-    .run = run_due_timers,
-};
+#define ON_TIMERS .subjects = pool_variants, .open = open_timers, .close = close_timers
 
-#define REPLACING_TIMERS(title, size_title, timer_counts)                                          \
-    const micro_operation title##_operation = {                                                    \
-        .name = #title,                                                                            \
-        .subjects = pool_variants,                                                                 \
-        .size_name = (size_title),                                                                 \
-        .sizes = (timer_counts),                                                                   \
-        .open = open_timers,                                                                       \
-        .close = close_timers,                                                                     \
-        .run = replace_timers,                                                                     \
-    }
-
-REPLACING_TIMERS(schedule_cancel, "pending", pending_timers);
-REPLACING_TIMERS(api_schedule_cancel, "tasks", api_tasks);
+MICRO_OPERATION(schedule_run, run_due_timers, IN_BATCHES(open_scheduler));
+MICRO_OPERATION(schedule_cancel, replace_timers, ON_TIMERS, .size_name = "pending",
+                .sizes = pending_timers);
+MICRO_OPERATION(api_schedule_cancel, replace_timers, ON_TIMERS, API_SIZES(tasks));
 API_OPERATION(schedule_run, tasks, open_scheduler, run_due_timers);
 API_OPERATION(periodic, tasks, open_scheduler, run_series);
