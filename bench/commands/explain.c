@@ -5,7 +5,8 @@
 #include "bench/sweep/defaults.h"
 
 /* The script holds every other setting. */
-static const char *const insides[] = {"pool", "sync", "counts", "wait", "growth", "shard", NULL};
+static const char *const variant_settings[] = {"pool",   "sync",  "counts", "wait",
+                                               "growth", "shard", NULL};
 
 static bool choose_variant(const request *asked, tpe_variant *variant, GError **error) {
     settings chosen;
@@ -28,7 +29,8 @@ static explain_script *load_script(const char *path, GError **error) {
 }
 
 static bool explain(const command *self, int argc, char **argv, GError **error) {
-    g_autoptr(request) asked = command_parse_some_settings(self, insides, 1, &argc, &argv, error);
+    g_autoptr(request) asked =
+        command_parse_some_settings(self, variant_settings, 1, &argc, &argv, error);
     tpe_variant variant;
     if (!asked || !choose_variant(asked, &variant, error))
         return false;

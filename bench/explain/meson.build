@@ -1,5 +1,5 @@
 bench_sources += files(
   'script.c',
-  'stage.c',
+  'stepper.c',
   'transcript.c',
 )

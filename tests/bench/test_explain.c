@@ -66,7 +66,7 @@ static void command_prints_a_transcript_back(void **state) {
     assert_int_equal(result->status, 0);
 }
 
-static void flags_choose_the_insides(void **state) {
+static void flags_choose_the_variant(void **state) {
     (void)state;
     write_file("s", SMALL_POOL "execute a\nexecute b\n");
     g_autoptr(finished) jdk = poolbench(0, "explain s");
@@ -150,7 +150,7 @@ static void bad_scripts_name_their_line(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(command_prints_a_transcript_back),
-        scratch_test(flags_choose_the_insides),
+        scratch_test(flags_choose_the_variant),
         scratch_test(layout_and_letter_case_change_nothing),
         scratch_test(words_may_be_spelled_as_in_code),
         scratch_test(unfinished_tasks_do_not_hang_it),

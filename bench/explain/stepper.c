@@ -1,4 +1,4 @@
-#include "bench/explain/stage.h"
+#include "bench/explain/stepper.h"
 
 #define KEEP_ALIVE TPE_DAYS(365)
 
@@ -10,22 +10,22 @@ enum {
     GIVE_UP_SECONDS = 60,
 };
 
-/* Never clears the interrupt flag, so the director can ask the same of a running task. */
-static bool must_end(const stage_task *task) {
+/* Never clears the interrupt flag, so the controller can ask the same of a running task. */
+static bool must_end(const stepper_task *task) {
     return task->released || (!task->stubborn && tpe_is_interrupted(task->worker));
 }
 
-static int perform(void *arg) {
-    stage_task *task = arg;
-    stage *owner = task->owner;
+static int run_task(void *arg) {
+    stepper_task *task = arg;
+    stepper *owner = task->owner;
     pthread_mutex_lock(&owner->lock);
-    if (pthread_equal(pthread_self(), owner->director)) {
+    if (pthread_equal(pthread_self(), owner->controller)) {
         task->phase = PHASE_RAN_ON_CALLER;
     } else {
         task->phase = PHASE_RUNNING;
         task->worker = tpe_current_thread();
         while (!must_end(task))
-            pthread_cond_wait(&task->cue, &owner->lock);
+            pthread_cond_wait(&task->wake, &owner->lock);
         task->phase = PHASE_ENDED;
     }
     bool fails = task->fails;
@@ -33,12 +33,12 @@ static int perform(void *arg) {
     return fails;
 }
 
-static int perform_for_future(void *task, void **value) {
+static int call_task(void *task, void **value) {
     (void)value;
-    return perform(task);
+    return run_task(task);
 }
 
-static void enter_phase(stage_task *task, task_phase phase) {
+static void enter_phase(stepper_task *task, task_phase phase) {
     pthread_mutex_lock(&task->owner->lock);
     task->phase = phase;
     pthread_mutex_unlock(&task->owner->lock);
@@ -49,13 +49,13 @@ static void drop(void *task) {
 }
 
 static void free_task(void *arg) {
-    stage_task *task = arg;
+    stepper_task *task = arg;
     tpe_future_release(task->future);
-    pthread_cond_destroy(&task->cue);
+    pthread_cond_destroy(&task->wake);
     g_free(task);
 }
 
-stage *stage_open(tpe_config config, GError **error) {
+stepper *stepper_open(tpe_config config, GError **error) {
     config.keep_alive_ns = KEEP_ALIVE;
     tpe_pool *pool = NULL;
     int problem = tpe_create(&pool, &config);
@@ -64,32 +64,32 @@ stage *stage_open(tpe_config config, GError **error) {
                                                       tpe_strerror(problem));
         return NULL;
     }
-    stage *self = g_new(stage, 1);
-    *self = (stage){pool, pthread_self(), g_ptr_array_new_with_free_func(free_task),
-                    g_ptr_array_new(), PTHREAD_MUTEX_INITIALIZER};
+    stepper *self = g_new(stepper, 1);
+    *self = (stepper){pool, pthread_self(), g_ptr_array_new_with_free_func(free_task),
+                      g_ptr_array_new(), PTHREAD_MUTEX_INITIALIZER};
     return self;
 }
 
-void stage_close(stage *self) {
+void stepper_close(stepper *self) {
     tpe_shutdown_now(self->pool, NULL);
     for (unsigned i = 0; i < self->live->len; i++)
-        stage_release(self->live->pdata[i], false);
+        stepper_release(self->live->pdata[i], false);
     tpe_destroy(self->pool);
     g_ptr_array_unref(self->live);
     g_ptr_array_unref(self->tasks);
     g_free(self);
 }
 
-int stage_submit(stage *self, stage_task wanted) {
-    stage_task *task = g_memdup2(&wanted, sizeof wanted);
+int stepper_submit(stepper *self, stepper_task wanted) {
+    stepper_task *task = g_memdup2(&wanted, sizeof wanted);
     task->owner = self;
-    pthread_cond_init(&task->cue, NULL);
+    pthread_cond_init(&task->wake, NULL);
     g_ptr_array_add(self->tasks, task);
     g_ptr_array_add(self->live, task);
 
-    tpe_task plain = {.run = perform, .arg = task, .dispose = drop, .priority = task->priority};
+    tpe_task plain = {.run = run_task, .arg = task, .dispose = drop, .priority = task->priority};
     tpe_callable callable = {
-        .call = perform_for_future, .arg = task, .dispose = drop, .priority = task->priority};
+        .call = call_task, .arg = task, .dispose = drop, .priority = task->priority};
     int result = task->wants_future ? tpe_submit(self->pool, &callable, &task->future)
                                     : tpe_execute_task(self->pool, &plain);
     if (result != 0)
@@ -97,30 +97,30 @@ int stage_submit(stage *self, stage_task wanted) {
     return result;
 }
 
-bool stage_remove(stage_task *task) {
+bool stepper_remove(stepper_task *task) {
     tpe_pool *pool = task->owner->pool;
     return task->future ? tpe_remove_future(pool, task->future)
-                        : tpe_remove(pool, perform, task, NULL);
+                        : tpe_remove(pool, run_task, task, NULL);
 }
 
-void stage_release(stage_task *task, bool fails) {
+void stepper_release(stepper_task *task, bool fails) {
     pthread_mutex_lock(&task->owner->lock);
     task->released = true;
     task->fails = fails;
-    pthread_cond_signal(&task->cue);
+    pthread_cond_signal(&task->wake);
     pthread_mutex_unlock(&task->owner->lock);
 }
 
 /* Wakes the tasks that have been interrupted, forgets those that are over, and returns how many
  * will hold their workers until the next command. */
-static int review_tasks(stage *self) {
+static int review_tasks(stepper *self) {
     int holding = 0;
     unsigned kept = 0;
     pthread_mutex_lock(&self->lock);
     for (unsigned i = 0; i < self->live->len; i++) {
-        stage_task *task = self->live->pdata[i];
+        stepper_task *task = self->live->pdata[i];
         if (task->phase == PHASE_RUNNING && must_end(task))
-            pthread_cond_signal(&task->cue);
+            pthread_cond_signal(&task->wake);
         else
             holding += task->phase == PHASE_RUNNING;
         if (task->phase == PHASE_WAITING || task->phase == PHASE_RUNNING)
@@ -134,7 +134,7 @@ static int review_tasks(stage *self) {
 /* The tasks are counted first. Those that hold go on holding, so a pool that then has just that
  * many workers in tasks has none that is about to start or end one. Above `floor` workers, the
  * idle ones must have left. */
-static bool await_rest(stage *self, int floor, tpe_stats *stats, GError **error) {
+static bool await_rest(stepper *self, int floor, tpe_stats *stats, GError **error) {
     gint64 deadline = g_get_monotonic_time() + GIVE_UP_SECONDS * G_TIME_SPAN_SECOND;
     unsigned looks = 0;
     do {
@@ -153,11 +153,11 @@ static bool await_rest(stage *self, int floor, tpe_stats *stats, GError **error)
     return failure(error, "the pool did not come to rest within %d s", GIVE_UP_SECONDS);
 }
 
-bool stage_settle(stage *self, tpe_stats *stats, GError **error) {
+bool stepper_settle(stepper *self, tpe_stats *stats, GError **error) {
     return await_rest(self, TPE_MAX_WORKERS, stats, error);
 }
 
-bool stage_expire(stage *self, GError **error) {
+bool stepper_expire(stepper *self, GError **error) {
     tpe_config config;
     tpe_stats stats;
     tpe_get_config(self->pool, &config);
