@@ -3,6 +3,7 @@
 #include "bench/simulate/calibrate.h"
 #include "bench/simulate/profile.h"
 #include "bench/trial/recorder.h"
+#include "bench/trial/workload.h"
 #include "results/formats/json.h"
 
 #include <math.h>
@@ -25,7 +26,7 @@ model_pool model_pool_of(const settings *point) {
         .by_priority = queue == QUEUE_PRIORITY,
         .core_timeout = settings_on(point, SETTING_CORE_TIMEOUT),
         .prestart = settings_on(point, SETTING_PRESTART),
-        .threads_first = settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST,
+        .threads_first = grows_threads_first(point),
         .wakes_latest = hands_off || settings_form(point, SETTING_WAIT) != WAIT_PARK,
     };
     if (pool.max == 0)

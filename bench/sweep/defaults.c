@@ -1,10 +1,12 @@
 #include "bench/sweep/defaults.h"
 
+#include "bench/bounds.h"
 #include "bench/pools/pool.h"
 #include "bench/suggest.h"
 #include "bench/trial/allocator.h"
 #include "bench/trial/workload.h"
 #include "workloads/model/presets.h"
+#include "workloads/model/run_length.h"
 
 #include <math.h>
 #include <string.h>
@@ -64,7 +66,11 @@ static bool is_simulated(const settings *point) {
 /* With an unbounded queue, an offer never fails, so the pool never grows past core. */
 static bool can_grow(const settings *point) {
     return !has_room(point) || !settings_unbounded(point, SETTING_CAPACITY) ||
-           settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST;
+           grows_threads_first(point);
+}
+
+static bool has_no_delay(const settings *point) {
+    return settings_form(point, SETTING_QUEUE) != QUEUE_DELAY;
 }
 
 static const struct {
@@ -74,6 +80,7 @@ static const struct {
 } conditions[] = {
     {SETTING_CAPACITY, SETTING_CAPACITY, has_room, "a queue that is not synchronous"},
     {SETTING_MAX, SETTING_MAX, can_grow, "a bounded queue, or threads-first growth"},
+    {SETTING_GROWTH, SETTING_GROWTH, has_no_delay, "a queue other than delay"},
     {SETTING_SHAPE, SETTING_SHAPE, is_dispatch, "a load without rate, clients or log"},
     {SETTING_BATCH, SETTING_BATCH, has_batches, "the shape burst or tree"},
     {SETTING_ARRIVAL, SETTING_ARRIVAL, has_rate, "a rate"},
@@ -215,4 +222,21 @@ bool defaults_apply(settings *point, double cpus, GError **error) {
     fill(point, table_defaults());
     drop_idle(point, pool);
     return true;
+}
+
+static void lengthen(settings *point, setting_id id, double ns) {
+    if (!point->given[id])
+        point->values[id] = value_of_number(id, round(fmin(ns, LIMIT_REAL_TIME_NS)));
+}
+
+void defaults_fit_run_length(settings *point, double cpus) {
+    if (has_log(point))
+        return;
+    workload_spec spec = workload_of(point, NULL, 0);
+    workload_supply supply = supply_of(point, cpus);
+    run_length least = {settings_number(table_defaults(), SETTING_WARMUP),
+                        settings_number(table_defaults(), SETTING_DURATION)};
+    run_length needed = run_length_for(&spec, &supply, least);
+    lengthen(point, SETTING_WARMUP, needed.warmup_ns);
+    lengthen(point, SETTING_DURATION, needed.duration_ns);
 }

@@ -10,6 +10,10 @@
  * Fails on an unknown pool or workload. */
 bool defaults_apply(settings *point, double cpus, GError **error);
 
+/* Makes a warm-up and a duration that the user did not give as long as the workload needs. The
+ * point must be complete, and its workload valid. */
+void defaults_fit_run_length(settings *point, double cpus);
+
 /* The value that `pairs` ("core=1 max=1"; may be NULL) has for a setting, or NULL. */
 const parsed_value *implied_value(const char *pairs, setting_id id);
 

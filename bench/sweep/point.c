@@ -133,6 +133,7 @@ point_verdict point_resolve(lab *shared, settings *point, GError **error) {
     if (!check_one_load(point, error) || !defaults_apply(point, shared->host->usable_cpus, error) ||
         !check_workload(shared, point, error))
         return POINT_BAD_INPUT;
+    defaults_fit_run_length(point, shared->host->usable_cpus);
     if (!check_sizes(point, error))
         return POINT_IMPOSSIBLE;
     if (!check_pool(point, error) ||

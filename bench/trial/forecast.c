@@ -13,24 +13,6 @@ static const double dispatch_ns = 100;
 /* The automatic limit is this many times the forecast, plus a grace for a slow start. */
 static const double limit_factor = 5, limit_grace_ns = 10e9;
 
-/* The time between completions of a saturated pool, set by its scarcest resource. */
-static double interval_ns(const task_spec *task, const log_facts *log, double workers,
-                          double cpus) {
-    double locked = distribution_mean_ns(&task->lock);
-    double computing = distribution_mean_ns(&task->cpu) + log->mean_cpu_ns + locked;
-    double whole = task_spec_mean_ns(task) + log->mean_cpu_ns + log->mean_block_ns;
-    double downstream = distribution_mean_ns(&task->downstream) / MAX(task->downstream_slots, 1);
-    return fmax(fmax(whole / workers, computing / cpus), fmax(locked, downstream));
-}
-
-static double rare_task_ns(const task_spec *task) {
-    const distribution *parts[] = {&task->cpu, &task->lock, &task->downstream, &task->block};
-    double sum = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        sum += distribution_quantile_ns(parts[i], 1 - 1e-6);
-    return sum;
-}
-
 static double bound_of(const settings *point, setting_id id, double when_unset) {
     if (!point->values[id] || point->idle[id])
         return when_unset;
@@ -42,15 +24,20 @@ typedef struct {
     const settings *point;
     const log_facts *log;
     workload_spec spec;
-    double span_ns, cpus, capacity;
+    workload_supply supply;
+    double span_ns, capacity;
 } outline;
 
 static bool is_open_loop(const outline *trial) {
     return trial->spec.load == LOAD_RATE || trial->spec.load == LOAD_LOG;
 }
 
+/* The time between the completions of a saturated pool. */
 static double pace_ns(const outline *trial, double workers) {
-    return interval_ns(&trial->spec.task, trial->log, workers, trial->cpus);
+    workload_supply supply = trial->supply;
+    supply.threads = workers;
+    workload_demand demand = workload_demand_of(&trial->spec, &supply);
+    return 1e9 / workload_capacity_per_s(&demand);
 }
 
 static double arrivals_of(const outline *trial, double workers) {
@@ -70,10 +57,8 @@ static double backlog_of(const outline *trial, double workers) {
     if (is_open_loop(trial))
         return fmax(arrivals_of(trial, workers) - trial->span_ns / fmax(pace_ns(trial, workers), 1),
                     0);
-    /* A flood fills a bounded queue, and keeps only a moment's work in a larger one. */
-    if (trial->spec.load == LOAD_FLOOD && trial->capacity < WORKLOAD_MAX_BACKLOG)
-        return trial->capacity + 1;
-    return MAX(trial->spec.clients, trial->spec.batch);
+    /* A dispatch shape finishes only the tasks that have begun. */
+    return trial->spec.load == LOAD_CLIENTS ? trial->spec.clients : 0;
 }
 
 static double drain_ns(const outline *trial, double workers) {
@@ -89,24 +74,30 @@ trial_forecast forecast_trial(lab *shared, const settings *point) {
         .point = point,
         .log = point->values[SETTING_LOG] ? lab_log(shared, point, NULL) : &no_log,
         .spec = workload_of(point, NULL, 0),
-        .cpus = bound_of(point, SETTING_CPUS, shared->host->usable_cpus),
+        .supply = supply_of(point, shared->host->usable_cpus),
         .capacity = bound_of(point, SETTING_CAPACITY, 0),
     };
+    trial.supply.extra_cpu_ns = trial.log->mean_cpu_ns;
+    trial.supply.extra_block_ns = trial.log->mean_block_ns;
     trial.span_ns =
         trial.spec.load == LOAD_LOG ? trial.log->span_ns : (double)workload_end_ns(&trial.spec);
     double core = fmax(bound_of(point, SETTING_CORE, INFINITY), 1);
     double max = bound_of(point, SETTING_MAX, core);
-    if (settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST)
+    if (grows_threads_first(point))
         core = max;
     /* Only a full queue makes a pool grow, and one that nearly fills is drained by the core. */
     double workers = backlog_of(&trial, core) > trial.capacity ? max : core;
     double by_core_ns = fmin(backlog_of(&trial, core), trial.capacity) * pace_ns(&trial, core);
 
     double arrivals = arrivals_of(&trial, workers);
-    double drain =
-        drain_ns(&trial, workers) + task_spec_mean_ns(&trial.spec.task) + trial.log->mean_block_ns;
+    /* The last tasks end together if they share the CPUs. */
+    double last = workload_is_timed(&trial.spec) || !isfinite(trial.supply.threads)
+                      ? 1
+                      : fmin(trial.supply.threads, workload_most_unfinished(&trial.spec));
+    double drain = drain_ns(&trial, workers) + last * pace_ns(&trial, last);
     double likely = fmax(trial.span_ns, arrivals * dispatch_ns) + drain;
-    double slowest = likely + rare_task_ns(&trial.spec.task) + trial.log->longest_ns;
+    double longest = task_longest_ns(&trial.spec.task, 1e-6) + trial.log->longest_ns;
+    double slowest = likely + longest;
     if (workers != core && workload_is_timed(&trial.spec))
         slowest += by_core_ns;
     if (settings_on(point, SETTING_SIMULATE)) {
@@ -118,6 +109,7 @@ trial_forecast forecast_trial(lab *shared, const settings *point) {
     return (trial_forecast){
         .likely_ns = process_ns + pool_backend(point)->start_ns + likely,
         .drain_ns = drain,
+        .grace_ns = limit > 0 ? 0 : limit_grace_ns + limit_factor * longest,
         .limit_ns = limit > 0 ? limit : fmin(limit_grace_ns + limit_factor * slowest, 1e18),
     };
 }

@@ -8,6 +8,7 @@ typedef struct {
     double likely_ns;
     double drain_ns; /* the part of it that comes after the last arrival */
     double limit_ns; /* the point's time-limit, with "auto" worked out */
+    double grace_ns; /* how long past an automatic limit each sign of progress lets it go on */
 } trial_forecast;
 
 /* For a point that point_resolve has accepted. */

@@ -41,7 +41,8 @@ static bool drive(const pool_kind *pool, const trial_context *trial, trial_recor
                                 .record = recorder_add,
                                 .placement = trial->placement,
                                 .cpu_steps_per_ns = trial->cpu_steps_per_ns,
-                                .usable_cpus = ceil(cpus_of(trial))};
+                                .supply = supply_of(trial->point, trial->host->usable_cpus),
+                                .progress = supervised_progress};
     workload_outcome outcome;
     bool ran = workload_run(trial->workload, &target, &options, &outcome, error);
     if (ran)

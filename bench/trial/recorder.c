@@ -68,15 +68,13 @@ static void set_timeline(const workload_timeline *timeline, bool timed, trial_re
 void recorder_finish(recorder *self, const workload_spec *spec, const workload_outcome *outcome,
                      trial_record *record) {
     double *values = record->values;
-    double completed = outcome->completed;
     record_set_books(record, outcome->offered, outcome->completed, outcome->rejected,
                      outcome->dropped);
     values[METRIC_CALLER_RAN] = outcome->caller_ran;
     values[METRIC_FAILED] = outcome->failed;
     values[METRIC_ELAPSED] = outcome->elapsed_ns;
-    values[METRIC_THROUGHPUT] = outcome->elapsed_ns > 0 ? completed * 1e9 / outcome->elapsed_ns : 0;
-    if (completed > 0)
-        values[METRIC_CPU_PER_TASK] = (outcome->cpu_ns - outcome->generator_cpu_ns) / completed;
+    values[METRIC_THROUGHPUT] = outcome->throughput_per_s;
+    values[METRIC_CPU_PER_TASK] = outcome->cpu_ns_per_task;
     record->overloaded = outcome->overloaded;
     record->late_generator = outcome->generator_late;
     if (workload_is_timed(spec))

@@ -41,6 +41,11 @@ bool supervised_answer(const char *text) {
     return dprintf(ANSWER_FD, "%s", text) >= 0;
 }
 
+/* The answer is JSON, which may start with white space. */
+void supervised_progress(void) {
+    supervised_answer(" ");
+}
+
 /* Runs between fork and exec. */
 static void prepare_child(void *supervisor) {
     setpgid(0, 0);
@@ -76,6 +81,7 @@ static void watch(pid_t child, int answer_fd, const process_order *order, GStrin
                   process_outcome *outcome) {
     struct pollfd pipe_end = {.fd = answer_fd, .events = POLLIN};
     int64_t started_us = g_get_monotonic_time();
+    process_limits limits = order->limits;
     for (unsigned checks = 1;; checks++) {
         /* Once the pipe has closed, the exit is a moment away. */
         if (poll(&pipe_end, 1, pipe_end.fd < 0 ? 1 : CHECK_PERIOD_MS) > 0) {
@@ -83,6 +89,9 @@ static void watch(pid_t child, int answer_fd, const process_order *order, GStrin
             ssize_t length = read(answer_fd, block, sizeof block);
             if (length > 0) {
                 g_string_append_len(answer, block, length);
+                int64_t heard_ns = (g_get_monotonic_time() - started_us) * 1000;
+                if (limits.grace_ns > 0)
+                    limits.time_ns = MAX(limits.time_ns, heard_ns + limits.grace_ns);
                 continue;
             }
             pipe_end.fd = -1;
@@ -91,7 +100,7 @@ static void watch(pid_t child, int answer_fd, const process_order *order, GStrin
         if (has_ended(child) && !(unread && poll(&pipe_end, 1, 0) > 0))
             return;
         int64_t elapsed_ns = (g_get_monotonic_time() - started_us) * 1000;
-        if (!within_limits(child, &order->limits, elapsed_ns, outcome))
+        if (!within_limits(child, &limits, elapsed_ns, outcome))
             return;
         if (order->tick && checks % CHECKS_PER_TICK == 0)
             order->tick(order->tick_context);

@@ -8,6 +8,7 @@
 
 typedef struct {
     int64_t time_ns;
+    int64_t grace_ns;      /* the time limit is never sooner than this after supervised_progress */
     uint64_t memory_bytes; /* resident */
     uint64_t threads;
 } process_limits;
@@ -42,6 +43,9 @@ bool supervise(const process_order *order, process_outcome *outcome, GError **er
 
 /* The child calls this first, so that processes which it starts die with the supervisor too. */
 void supervised_begin(void);
+
+/* Tells the supervisor that the child has not hung. */
+void supervised_progress(void);
 
 /* Hands the supervisor the answer. What the child prints on stdout goes to stderr instead. */
 bool supervised_answer(const char *text);

@@ -119,7 +119,8 @@ trial_record *trial_run(lab *shared, const settings *point, unsigned repeat, GEr
         shared->cpu_steps_per_ns = cpu_work_calibrate();
         placement_tidy();
     }
-    process_limits limits = {forecast_trial(shared, point).limit_ns,
+    trial_forecast forecast = forecast_trial(shared, point);
+    process_limits limits = {forecast.limit_ns, forecast.grace_ns,
                              settings_number(point, SETTING_MEMORY_LIMIT),
                              settings_number(point, SETTING_THREAD_LIMIT)};
     process_outcome outcome;

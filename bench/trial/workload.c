@@ -2,6 +2,8 @@
 
 #include "workloads/mix.h"
 
+#include <math.h>
+
 static distribution distribution_of(const settings *point, setting_id id) {
     const parsed_value *one = point->values[id];
     if (!one)
@@ -72,6 +74,36 @@ workload_spec workload_of(const settings *point, const request_log *log, unsigne
         .duration_ns = settings_number(point, SETTING_DURATION),
         .seed = mix_nth(settings_number(point, SETTING_SEED), repeat),
         .task = task_of(point),
+    };
+}
+
+bool grows_threads_first(const settings *point) {
+    return settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST &&
+           settings_form(point, SETTING_QUEUE) != QUEUE_DELAY;
+}
+
+static double most_workers(const settings *point, const workload_spec *spec) {
+    if (!point->values[SETTING_CORE])
+        return INFINITY;
+    double core = fmax(settings_number(point, SETTING_CORE), 1);
+    if (!point->values[SETTING_MAX] || point->idle[SETTING_MAX])
+        return core;
+    double max =
+        settings_unbounded(point, SETTING_MAX) ? INFINITY : settings_number(point, SETTING_MAX);
+    if (grows_threads_first(point) || point->idle[SETTING_CAPACITY])
+        return max;
+    double overflow = workload_most_unfinished(spec) - settings_number(point, SETTING_CAPACITY);
+    return CLAMP(overflow, core, max);
+}
+
+workload_supply supply_of(const settings *point, double usable_cpus) {
+    workload_spec spec = workload_of(point, NULL, 0);
+    bool callers_run =
+        settings_form(point, SETTING_REJECT) == REJECT_CALLER_RUNS &&
+        (point->idle[SETTING_CAPACITY] || !settings_unbounded(point, SETTING_CAPACITY));
+    return (workload_supply){
+        .threads = most_workers(point, &spec) + (callers_run ? workload_submitters(&spec) : 0),
+        .cpus = point->values[SETTING_CPUS] ? settings_number(point, SETTING_CPUS) : usable_cpus,
     };
 }
 

@@ -4,6 +4,7 @@
 #include "workloads/driver/submitters.h"
 #include "workloads/driver/watch.h"
 
+#include <math.h>
 #include <sched.h>
 
 static const load_shape *const shapes[] = {
@@ -26,11 +27,10 @@ static bool prepare(const workload_spec *spec, const workload_target *target,
     current_run = (run_state){.spec = spec, .target = *target};
     if (!workload_check(spec, error))
         return false;
-    current_run.warmup_ended_ns = spec->warmup_ns > 0 ? 0 : -1;
     current_run.shape = shapes[spec->load];
     current_run.bare_tasks = spec->task.alloc_bytes == 0 && spec->priorities < 2;
     current_run.plan.works = spec->load == LOAD_LOG || !task_spec_is_empty(&spec->task);
-    current_run.plan.patience = patience_for(options->usable_cpus);
+    current_run.plan.patience = patience_for((unsigned)ceil(options->supply.cpus));
     if (spec->load == LOAD_TREE) {
         current_run.plan.tree_size = tree_size(spec, target->capacity, error);
         if (current_run.plan.tree_size == 0)
@@ -54,23 +54,36 @@ static void report_counts(const watch_report *watched, workload_outcome *outcome
     book_totals totals = run_totals();
     for (int column = 0; column < BOOK_COLUMNS; column++)
         totals.of[column] -= watched->warmup.of[column];
-    uint64_t begun_early = (current_run.warmup_parts + RUN_WHOLE_TASK / 2) / RUN_WHOLE_TASK;
-    totals.of[BOOK_COMPLETED] -= MIN(begun_early, totals.of[BOOK_COMPLETED]);
+    outcome->skipped = current_run.skipped;
+    totals.of[BOOK_COMPLETED] -= outcome->skipped;
     outcome->offered = books_finished(&totals);
     outcome->completed = totals.of[BOOK_COMPLETED];
     outcome->rejected = totals.of[BOOK_REJECTED];
     outcome->dropped = totals.of[BOOK_DROPPED];
     outcome->failed = MIN(totals.of[BOOK_FAILED], outcome->completed);
     outcome->retries = totals.of[BOOK_RETRIES];
-    outcome->caller_ran = MIN(totals.caller_ran - watched->warmup.caller_ran, outcome->completed);
+    outcome->caller_ran =
+        totals.caller_ran - watched->warmup.caller_ran - current_run.skipped_by_callers;
     outcome->elapsed_ns = watched->drained_ns - watched->from_ns;
-    outcome->cpu_ns = watched->process_cpu_ns;
-    outcome->generator_cpu_ns = watched->own_cpu_ns;
+    outcome->throughput_per_s = (double)watched->in_window * 1e9 / (double)watched->window_ns;
 }
 
-static void report_timed(workload_outcome *outcome) {
+static void report_cpu(const watch_report *watched, const book_totals *all,
+                       workload_outcome *outcome) {
+    int64_t cpu_ns = watched->cpu_ns;
+    for (unsigned i = 0; i < current_run.submitter_count; i++)
+        cpu_ns -= pacer_cpu_ns(&current_run.submitters[i].pacing);
+    double tasks = (double)(all->of[BOOK_COMPLETED] - outcome->skipped) - watched->done_before;
+    outcome->cpu_ns_per_task = tasks > 0 ? (double)MAX(cpu_ns, 0) / tasks : NAN;
+}
+
+static void report_timed(workload_supply supply, workload_outcome *outcome) {
+    /* No real pool hands a task over for less, so none can be busy all of the time. */
+    static const double least_dispatch_ns = 10;
+    const workload_spec *spec = current_run.spec;
     int64_t first_due_ns = INT64_MAX, last_completion_ns = 0;
-    uint64_t very_late_tasks = 0;
+    uint64_t very_late_tasks = 0, in_window = 0;
+    double service_ns = 0;
     for (unsigned i = 0; i < current_run.submitter_count; i++) {
         const pacer *pacing = &current_run.submitters[i].pacing;
         if (pacing->tasks == 0)
@@ -78,20 +91,27 @@ static void report_timed(workload_outcome *outcome) {
         first_due_ns = MIN(first_due_ns, pacing->first_due_ns);
         very_late_tasks += pacing->very_late_tasks;
         outcome->late_mean_ns += pacing->late_total_ns / (double)outcome->offered;
-        outcome->generator_cpu_ns += pacer_cpu_ns(pacing);
     }
     for (ledger *each = books_first_ledger(); each; each = each->next) {
         lanes_flush(current_run.lanes, each);
-        last_completion_ns = MAX(last_completion_ns, each->last_completion_ns);
+        last_completion_ns = MAX(last_completion_ns, each->timed.last_completion_ns);
+        in_window += each->timed.in_window;
+        service_ns += (double)each->timed.service_ns / (double)MAX(outcome->completed, 1);
     }
     if (outcome->completed > 0)
         outcome->elapsed_ns = MAX(last_completion_ns - first_due_ns, 1);
-    outcome->generator_cpu_ns = MIN(outcome->generator_cpu_ns, outcome->cpu_ns);
     outcome->generator_late = very_late_tasks * 20 > outcome->offered;
-    outcome->overloaded = workload_overloaded(outcome);
+
+    /* What a plug-in or a working set costs is known only now. */
+    if (spec->task.plugin_path || spec->task.memory.kind != MEMORY_NONE)
+        supply.extra_block_ns =
+            fmax(service_ns - workload_demand_of(spec, &supply).held_ns[DEMAND_THREADS], 0);
+    supply.extra_cpu_ns += least_dispatch_ns;
+    workload_conclude(spec, &supply, in_window, outcome);
 }
 
-static bool close_books(const watch_report *watched, workload_outcome *outcome, GError **error) {
+static bool close_books(const watch_report *watched, const workload_options *options,
+                        workload_outcome *outcome, GError **error) {
     book_totals totals = run_totals();
     books_add_up(PHASE_WARMUP, &totals);
     if (!books_check(&totals, error))
@@ -101,8 +121,9 @@ static bool close_books(const watch_report *watched, workload_outcome *outcome, 
             error, WORKLOAD_ERROR_BOOKS,
             "the pool stalled: for seconds it ran nothing although tasks were waiting");
     report_counts(watched, outcome);
+    report_cpu(watched, &totals, outcome);
     if (workload_is_timed(current_run.spec))
-        report_timed(outcome);
+        report_timed(options->supply, outcome);
     return true;
 }
 
@@ -112,21 +133,36 @@ bool workload_run(const workload_spec *spec, const workload_target *target,
     watch_report watched = {0};
     bool ran = prepare(spec, target, options, error) && submitters_start(options->placement, error);
     if (ran) {
-        watched = watch_run(&outcome->timeline);
+        watched = watch_run(&outcome->timeline, options->progress);
         submitters_join();
     }
     target->stop(target->pool);
-    bool sound = ran && close_books(&watched, outcome, error);
+    bool sound = ran && close_books(&watched, options, outcome, error);
     submitters_free();
     lanes_free(current_run.lanes);
     task_body_free(current_run.body);
     return sound;
 }
 
-/* When callers run what does not fit, the backlog builds up in them instead of in the queue. */
-bool workload_overloaded(const workload_outcome *outcome) {
+static bool backlog_grew(const workload_spec *spec, const workload_outcome *outcome) {
+    /* Growth is judged by quarters, and within a quarter a burst must have had time to drain. */
+    if (spec->load == LOAD_RATE && spec->arrival.kind == ARRIVAL_BURSTS &&
+        spec->duration_ns / 4 < spec->arrival.period_ns)
+        return false;
+    /* When callers run what does not fit, the backlog builds up in them and not in the queue. */
     bool callers_fell_behind = outcome->caller_ran * 1000 > outcome->offered &&
                                outcome->late_mean_ns * 100 > (double)outcome->timeline.duration_ns;
-    return (outcome->rejected + outcome->dropped) * 1000 > outcome->offered ||
-           timeline_backlog_grows(&outcome->timeline) || callers_fell_behind;
+    return callers_fell_behind || timeline_backlog_grows(&outcome->timeline);
+}
+
+void workload_conclude(const workload_spec *spec, const workload_supply *supply, uint64_t in_window,
+                       workload_outcome *outcome) {
+    if (spec->load == LOAD_LOG)
+        outcome->throughput_per_s = (double)outcome->completed * 1e9 /
+                                    (double)MAX(outcome->elapsed_ns, workload_end_ns(spec));
+    else
+        outcome->throughput_per_s = (double)in_window * 1e9 / (double)spec->duration_ns;
+    outcome->overloaded = workload_is_timed(spec) &&
+                          ((outcome->rejected + outcome->dropped) * 1000 > outcome->offered ||
+                           backlog_grew(spec, outcome) || workload_exceeds(spec, supply));
 }

@@ -3,7 +3,7 @@
 #define WORKLOADS_DRIVER_DRIVER_H
 
 #include "workloads/machine/placement.h"
-#include "workloads/model/spec.h"
+#include "workloads/model/demand.h"
 #include "workloads/model/timeline.h"
 
 typedef int (*workload_task_fn)(void *arg);
@@ -54,8 +54,11 @@ typedef struct {
     placement *placement;
     /* From cpu_work_calibrate, so that trials do equal work; 0 calibrates now if need be. */
     double cpu_steps_per_ns;
-    /* 0: those in the affinity mask. With one, waiting for a burst does not spin. */
-    unsigned usable_cpus;
+    /* The most threads that can run tasks, and the CPUs. With one, waiting for a burst does not
+     * spin; with 0, the affinity mask decides that. */
+    workload_supply supply;
+    /* Called about once a second during the drain, for as long as tasks are finishing. */
+    void (*progress)(void);
 } workload_options;
 
 /* What happened after the warm-up. offered = completed + rejected + dropped. */
@@ -66,15 +69,18 @@ typedef struct {
     uint64_t dropped;    /* accepted, then disposed of */
     uint64_t caller_ran; /* of completed: run by the thread that submitted them */
     uint64_t failed;     /* of completed: the plug-in returned non-zero */
+    uint64_t skipped;    /* apart from these: still queued when a dispatch shape ended */
     uint64_t retries;    /* refusals in a dispatch shape, which offers the task again */
     int64_t elapsed_ns;  /* from the first due arrival to the last completion */
+    /* Completions within the duration, whenever they were due; for a log, over the whole replay. */
+    double throughput_per_s;
 
-    int64_t cpu_ns;           /* of the whole process */
-    int64_t generator_cpu_ns; /* of cpu_ns: waiting for due times and sampling the timeline */
+    /* Of the whole process, less that of waiting for due times and sampling the timeline. */
+    double cpu_ns_per_task;
 
     double late_mean_ns; /* how long after their due time tasks were submitted */
     bool generator_late; /* over 5% of tasks were submitted more than 1 ms late */
-    bool overloaded;     /* see workload_overloaded; never in a dispatch shape */
+    bool overloaded;     /* tasks were lost, or came faster than they could be done */
 
     workload_timeline timeline;
 } workload_outcome;
@@ -84,7 +90,9 @@ typedef struct {
 bool workload_run(const workload_spec *spec, const workload_target *target,
                   const workload_options *options, workload_outcome *outcome, GError **error);
 
-/* More than 0.1% of tasks were refused or dropped, or the backlog grew through the run. */
-bool workload_overloaded(const workload_outcome *outcome);
+/* For a timed load or its model, once the counts and the timeline are in: works out the throughput
+ * and whether the pool was overloaded. `in_window` counts the completions within the duration. */
+void workload_conclude(const workload_spec *spec, const workload_supply *supply, uint64_t in_window,
+                       workload_outcome *outcome);
 
 #endif

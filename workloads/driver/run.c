@@ -1,7 +1,5 @@
 #include "workloads/driver/run.h"
 
-#include "workloads/clock.h"
-
 alignas(128) run_state current_run;
 
 book_totals run_totals(void) {
@@ -16,17 +14,11 @@ void workload_dispose(void *arg) {
     current_run.shape->dispose(arg);
 }
 
-/* Counting a task whole that the warm-up had begun would flatter a pool with many under way. */
-int run_warmup_body(uint64_t number, task_payload *payload) {
-    int64_t started_ns = clock_now_ns();
-    int status = task_body_run(current_run.body, number, payload);
-    int64_t warmup_ended_ns = atomic_load(&current_run.warmup_ended_ns);
-    if (warmup_ended_ns > started_ns) {
-        double share =
-            (double)(warmup_ended_ns - started_ns) / (double)(clock_now_ns() - started_ns);
-        atomic_fetch_add(&current_run.warmup_parts, (uint64_t)(share * RUN_WHOLE_TASK));
-    }
-    return status;
+void run_skip(task_payload *payload) {
+    atomic_fetch_add(&current_run.skipped, 1);
+    if (books_own_ledger && atomic_load(&books_own_ledger->of_submitter))
+        atomic_fetch_add(&current_run.skipped_by_callers, 1);
+    free(payload);
 }
 
 void workload_work(uint64_t number) {

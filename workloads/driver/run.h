@@ -30,8 +30,6 @@ typedef struct {
     void (*dispose)(void *arg);
 } load_shape;
 
-enum { RUN_WHOLE_TASK = 1 << 16 };
-
 typedef struct {
     /* Fixed before any submitter starts. */
     const workload_spec *spec;
@@ -49,13 +47,9 @@ typedef struct {
     int64_t measure_from_ns;
     int64_t end_ns;
 
-    /* For the dispatch shapes: when the warm-up ended (0 until then, -1 without one), and how much
-     * it had done of the tasks that were under way, in parts of RUN_WHOLE_TASK. */
-    _Atomic int64_t warmup_ended_ns;
-    _Atomic uint64_t warmup_parts;
-
     atomic_bool over;      /* end_ns has passed */
     atomic_bool abandoned; /* the pool has stalled */
+    _Atomic uint64_t skipped, skipped_by_callers;
 } run_state;
 
 extern run_state current_run;
@@ -64,13 +58,15 @@ static inline bool run_is_over(void) {
     return atomic_load_explicit(&current_run.over, memory_order_relaxed);
 }
 
-int run_warmup_body(uint64_t number, task_payload *payload);
+void run_skip(task_payload *payload);
 
-/* The body of a task of a dispatch shape. */
+/* The body of a task of a dispatch shape. Once the run is over nothing is left to measure, and a
+ * full queue of slow tasks would take minutes to work off. */
 static inline int run_body(uint64_t number, task_payload *payload) {
-    if (G_UNLIKELY(!atomic_load_explicit(&current_run.warmup_ended_ns, memory_order_relaxed)))
-        return run_warmup_body(number, payload);
-    return task_body_run(current_run.body, number, payload);
+    if (G_LIKELY(!run_is_over()))
+        return task_body_run(current_run.body, number, payload);
+    run_skip(payload);
+    return 0;
 }
 
 /* The totals of the measured phase, with those of a hosted pool. */

@@ -4,12 +4,13 @@
 #include "workloads/driver/submitters.h"
 
 enum {
-    /* Looking this often in a run's length times the end of a flood to a part in 2,000. */
+    /* Looking this often in a run's length finds the end of the drain to a part in 2,000. */
     LOOKS_PER_RUN = 2000,
     SHORTEST_LOOK_NS = 50000,
     LONGEST_LOOK_NS = 2000000,
     /* Counted in looks that found the pool idle, so a paused process does not seem stalled. */
     STALL_NS = 2000000000,
+    PROGRESS_NS = 1000000000,
 };
 
 static book_totals totals_with_warmup(void) {
@@ -51,15 +52,18 @@ static void sample_if_due(workload_timeline *timeline, const watch_report *repor
                            });
 }
 
-static bool pool_is_idle(void) {
+/* A pool does not count a task that it has left its submitter to run. */
+static bool nothing_runs(const book_totals *totals, bool submitted) {
     const workload_target *target = &current_run.target;
-    return target->probe && target->probe(target->pool).active == 0;
+    return (submitted || totals->of[BOOK_STARTED] <= totals->of[BOOK_COMPLETED]) && target->probe &&
+           target->probe(target->pool).active == 0;
 }
 
-static void await_drain(workload_timeline *timeline, const watch_report *report) {
+static void await_drain(workload_timeline *timeline, const watch_report *report,
+                        void (*progress)(void)) {
     int64_t look_ns =
         CLAMP(timeline->duration_ns / LOOKS_PER_RUN, SHORTEST_LOOK_NS, LONGEST_LOOK_NS);
-    int64_t idle_ns = 0;
+    int64_t idle_ns = 0, told_ns = 0;
     uint64_t last_finished = 0;
     for (;;) {
         /* In this order: the offers are final only once the submitters are done. */
@@ -70,7 +74,12 @@ static void await_drain(workload_timeline *timeline, const watch_report *report)
             return;
 
         uint64_t finished = books_finished(&totals);
-        idle_ns = finished == last_finished && pool_is_idle() ? idle_ns + look_ns : 0;
+        idle_ns =
+            finished == last_finished && nothing_runs(&totals, submitted) ? idle_ns + look_ns : 0;
+        if (progress && finished != last_finished && clock_now_ns() - told_ns >= PROGRESS_NS) {
+            told_ns = clock_now_ns();
+            progress();
+        }
         last_finished = finished;
         if (idle_ns >= STALL_NS || abandoned) {
             atomic_store(&current_run.abandoned, true);
@@ -81,32 +90,43 @@ static void await_drain(workload_timeline *timeline, const watch_report *report)
     }
 }
 
-watch_report watch_run(workload_timeline *timeline) {
+static int64_t others_cpu_ns(void) {
+    return clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static void await_warmup(watch_report *report) {
+    clock_sleep_until(current_run.measure_from_ns);
+    if (!workload_is_timed(current_run.spec)) {
+        /* Time first: if this thread is preempted here, the pool looks slower, not faster. */
+        report->from_ns = clock_now_ns();
+        report->warmup = run_totals();
+    }
+    /* A task under way is half done, on average. */
+    book_totals all = totals_with_warmup();
+    uint64_t completed = all.of[BOOK_COMPLETED];
+    report->done_before = (double)(completed + MAX(all.of[BOOK_STARTED], completed)) / 2;
+}
+
+watch_report watch_run(workload_timeline *timeline, void (*progress)(void)) {
     watch_report report = {.from_ns = current_run.measure_from_ns};
     timeline_init(timeline, current_run.end_ns - current_run.measure_from_ns);
     /* With no warm-up to leave out, start before the first task does. */
-    if (current_run.measure_from_ns > current_run.origin_ns) {
-        clock_sleep_until(current_run.measure_from_ns);
-        if (!workload_is_timed(current_run.spec)) {
-            /* Time first: if this thread is preempted here, the pool looks slower, not faster. */
-            report.from_ns = clock_now_ns();
-            atomic_store(&current_run.warmup_ended_ns, report.from_ns);
-            report.warmup = run_totals();
-        }
-    }
-    report.process_cpu_ns = -clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    report.own_cpu_ns = -clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (current_run.measure_from_ns > current_run.origin_ns)
+        await_warmup(&report);
+    report.cpu_ns = -others_cpu_ns();
 
     int64_t end_ns = report.from_ns + timeline->duration_ns;
     while (clock_now_ns() < end_ns) {
         clock_sleep_until(MIN(report.from_ns + timeline_next_ns(timeline), end_ns));
         sample_if_due(timeline, &report);
     }
+    /* Time last, for the same reason. */
+    report.in_window = run_totals().of[BOOK_COMPLETED] - report.warmup.of[BOOK_COMPLETED];
+    report.window_ns = clock_now_ns() - report.from_ns;
     atomic_store(&current_run.over, true);
-    await_drain(timeline, &report);
+    await_drain(timeline, &report, progress);
 
     report.drained_ns = clock_now_ns();
-    report.own_cpu_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    report.process_cpu_ns += clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    report.cpu_ns += others_cpu_ns();
     return report;
 }

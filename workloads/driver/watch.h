@@ -7,12 +7,16 @@
 typedef struct {
     int64_t from_ns;    /* when measuring began */
     int64_t drained_ns; /* when the last task was seen to be finished */
-    book_totals warmup; /* what a dispatch shape had booked by from_ns */
-    int64_t process_cpu_ns;
-    int64_t own_cpu_ns;
+    /* For a dispatch shape: what it had booked by from_ns, and completed in the window since. */
+    book_totals warmup;
+    uint64_t in_window;
+    int64_t window_ns;
+
+    int64_t cpu_ns;     /* of the other threads, since from_ns */
+    double done_before; /* the tasks whose CPU time that leaves out */
 } watch_report;
 
 /* Returns when the submitters are done and every task is finished, or the run is abandoned. */
-watch_report watch_run(workload_timeline *timeline);
+watch_report watch_run(workload_timeline *timeline, void (*progress)(void));
 
 #endif

@@ -51,3 +51,16 @@ int64_t distribution_quantile_ns(const distribution *d, double p) {
     double ns = quantile(d, p);
     return llrint(ns < longest_ns ? ns : longest_ns);
 }
+
+/* Sums over slices of the distribution that get thinner towards the tail. */
+double distribution_variance(const distribution *d, double rare) {
+    static const double step = 0.9;
+    int slices = d->kind == DISTRIBUTION_CONSTANT ? 0 : (int)ceil(log(rare) / log(step));
+    double variance = 0, beyond = 1;
+    for (int i = 0; i < slices; i++) {
+        double ns = (double)distribution_quantile_ns(d, 1 - beyond * (1 + step) / 2);
+        variance += beyond * (1 - step) * pow(ns - distribution_mean_ns(d), 2);
+        beyond *= step;
+    }
+    return variance;
+}

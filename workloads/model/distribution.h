@@ -29,6 +29,9 @@ double distribution_mean_ns(const distribution *d);
 /* The value that a share `p` of draws stay below, for 0 < p < 1. */
 int64_t distribution_quantile_ns(const distribution *d, double p);
 
+/* Of all but the slowest share `rare` of draws, since a heavy tail has no finite one. */
+double distribution_variance(const distribution *d, double rare);
+
 static inline bool distribution_is_zero(const distribution *d) {
     return d->ns == 0 && d->slow_ns == 0;
 }

@@ -1,5 +1,7 @@
 #include "workloads/model/spec.h"
 
+#include <math.h>
+
 static const int64_t longest_run_ns = INT64_C(366) * 86400 * 1000000000;
 static const double highest_rate_per_s = 1e9;
 static const size_t largest_alloc_bytes = (size_t)1 << 30;
@@ -91,6 +93,12 @@ int64_t workload_end_ns(const workload_spec *spec) {
 
 unsigned workload_submitters(const workload_spec *spec) {
     return spec->load == LOAD_CLIENTS ? spec->clients : MAX(spec->producers, 1);
+}
+
+double workload_most_unfinished(const workload_spec *spec) {
+    if (spec->load == LOAD_BURST || spec->load == LOAD_ROUND_TRIP)
+        return (double)workload_burst_size(spec) * workload_submitters(spec);
+    return spec->load == LOAD_CLIENTS ? (double)spec->clients : INFINITY;
 }
 
 double task_spec_mean_ns(const task_spec *task) {

@@ -91,6 +91,17 @@ int64_t workload_end_ns(const workload_spec *spec);
 /* The threads that submit: producers or clients. */
 unsigned workload_submitters(const workload_spec *spec);
 
+/* The tasks that a producer submits before it waits, in a burst or a round trip. */
+static inline unsigned workload_burst_size(const workload_spec *spec) {
+    enum { USUAL_BATCH = 32 };
+    if (spec->load == LOAD_ROUND_TRIP)
+        return 1;
+    return spec->batch ? spec->batch : USUAL_BATCH;
+}
+
+/* How many tasks the submitters can be waiting for at once; INFINITY if they do not wait. */
+double workload_most_unfinished(const workload_spec *spec);
+
 /* The mean time that a task takes when alone, leaving out `memory`, `alloc` and `plugin`. */
 double task_spec_mean_ns(const task_spec *task);
 

@@ -51,7 +51,7 @@ void load_begin(model_world *world) {
 /* ---- Submitting ---- */
 
 static void count_offer(model_world *world, arrival task) {
-    if (!world_measures(world, task))
+    if (world->spec->load == LOAD_FLOOD || !world_measures(world, task))
         return;
     world->result->outcome.offered++;
     world->first_due_ns = MIN(world->first_due_ns, task.due_ns);
@@ -105,9 +105,7 @@ static void flood(model_world *world) {
         return;
     if (world->pool.reject == MODEL_CALLER_RUNS)
         submit(world, world->next);
-    else if (pool_admit(world, world->next))
-        count_offer(world, world->next);
-    else
+    else if (!pool_admit(world, world->next))
         return;
     fetch_arrival(world);
 }
@@ -127,13 +125,20 @@ void load_submit_for_client(model_world *world, model_thread *client) {
 
 /* ---- Finishing ---- */
 
+/* A flood counts what ends after the warm-up, and leaves undone what is queued at the end. */
 static void book(model_world *world, const model_thread *thread) {
     model_result *result = world->result;
     result->outcome.completed++;
     result->outcome.caller_ran += !thread->is_worker;
     world->last_done_ns = world_now(world);
-    if (!workload_is_timed(world->spec))
+    world->cpu_ns += thread->cpu_ns;
+    if (world->spec->load == LOAD_FLOOD) {
+        result->outcome.offered++;
+        world->first_due_ns = world->start_ns;
+        while (world_now(world) >= (double)world->end_ns && world->backlog.length > 0)
+            backlog_take(&world->backlog);
         return;
+    }
     int64_t began_ns = (int64_t)thread->since_ns, now_ns = (int64_t)world_now(world);
     histogram_record(&result->latency, MAX(now_ns - thread->task.due_ns, 0));
     histogram_record(&result->queue_wait, MAX(began_ns - thread->task.due_ns, 0));
@@ -141,7 +146,9 @@ static void book(model_world *world, const model_thread *thread) {
 }
 
 void load_task_done(model_world *world, model_thread *thread) {
-    if (world_measures(world, thread->task))
+    bool after_warmup = world_now(world) >= (double)world->start_ns;
+    world->in_window += after_warmup && world_now(world) < (double)world->end_ns;
+    if (world->spec->load == LOAD_FLOOD ? after_warmup : world_measures(world, thread->task))
         book(world, thread);
     if (world->clients) {
         think(world, thread->task.number + world->spec->clients, 0);

@@ -68,26 +68,46 @@ static void reset(model_result *result) {
     result->threads_started = result->largest_queue = 0;
 }
 
-static void conclude(const model_world *world) {
+workload_supply model_supply(const model_machine *host, double threads) {
+    const model_costs *costs = &host->costs;
+    return (workload_supply){
+        .threads = threads,
+        .cpus = host->quota_cpus > 0 ? host->quota_cpus : host->cpus,
+        .slowdown = costs->slowdown,
+        .extra_cpu_ns =
+            distribution_mean_ns(&costs->extra_cpu) * (1 + costs->slowdown) + costs->dispatch_ns,
+        .extra_block_ns = distribution_mean_ns(&costs->extra_block),
+        .sleep_cpu_ns = costs->switch_cpu_ns,
+    };
+}
+
+static double most_threads(const workload_spec *spec, const model_pool *pool) {
+    if (pool->capacity == WORKLOAD_UNBOUNDED)
+        return pool->threads_first ? pool->max : MAX(pool->core, 1);
+    return pool->max + (pool->reject == MODEL_CALLER_RUNS ? workload_submitters(spec) : 0);
+}
+
+static void conclude(const model_world *world, const model_machine *host) {
     workload_outcome *books = &world->result->outcome;
     if (books->completed > 0)
         books->elapsed_ns = (int64_t)world->last_done_ns - world->first_due_ns;
-    books->cpu_ns = (int64_t)world->cpu_ns;
-    books->overloaded = workload_is_timed(world->spec) && workload_overloaded(books);
+    books->cpu_ns_per_task = books->completed ? world->cpu_ns / (double)books->completed : NAN;
+    workload_spec played = *world->spec; /* most_retries may have cut it short */
+    played.duration_ns = MAX(world->end_ns - world->start_ns, 1);
+    workload_supply supply = model_supply(host, most_threads(&played, &world->pool));
+    workload_conclude(&played, &supply, world->in_window, books);
     world->result->throttled_ns = world->cpus.throttled_ns;
 }
 
 void model_run(const workload_spec *spec, const model_pool *pool, const model_machine *host,
                model_result *result) {
-    /* A real flood drains its warm-up before it measures, so the model needs none. */
-    int64_t skipped_ns = spec->load == LOAD_FLOOD ? workload_start_ns(spec) : 0;
     model_world world = {
         .spec = spec,
         .pool = *pool,
         .costs = host->costs,
         .result = result,
-        .start_ns = workload_start_ns(spec) - skipped_ns,
-        .end_ns = workload_end_ns(spec) - skipped_ns,
+        .start_ns = workload_start_ns(spec),
+        .end_ns = workload_end_ns(spec),
         .cpus = cpus_new(host->cpus, host->quota_cpus),
         .timers = agenda_new(),
         .lock.free_slots = 1,
@@ -105,7 +125,7 @@ void model_run(const workload_spec *spec, const model_pool *pool, const model_ma
         pool_prestart(&world);
     load_begin(&world);
     play(&world);
-    conclude(&world);
+    conclude(&world, host);
 
     backlog_clear(&world.backlog);
     g_ptr_array_unref(world.threads);

@@ -56,6 +56,9 @@ typedef struct {
     double throttled_ns;
 } model_result;
 
+/* That many threads on the machine, for workload_demand_of. */
+workload_supply model_supply(const model_machine *host, double threads);
+
 /* Plays a flood or a timed load. `result` must be zeroed, or hold an earlier result. */
 void model_run(const workload_spec *spec, const model_pool *pool, const model_machine *host,
                model_result *result);

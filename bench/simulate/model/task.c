@@ -72,8 +72,7 @@ static bool begin(model_world *world, model_thread *thread) {
     double overhead_ns = thread->owed_ns + costs->dispatch_ns + sleeps * costs->switch_cpu_ns;
     double work_ns = (double)thread->costs.cpu_ns * (1 + costs->slowdown);
     thread->owed_ns = 0;
-    if (world_measures(world, thread->task))
-        world->cpu_ns += overhead_ns + work_ns + thread->costs.lock_ns * (1 + costs->slowdown);
+    thread->cpu_ns = overhead_ns + work_ns + thread->costs.lock_ns * (1 + costs->slowdown);
 
     work_ns += unfairness_ns(world, thread, work_ns);
     if (workload_is_timed(world->spec))

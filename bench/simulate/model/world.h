@@ -27,6 +27,7 @@ typedef struct model_thread {
     arrival task;
     task_costs costs;
     double since_ns; /* when it began its task, or went idle */
+    double cpu_ns;   /* what its task costs */
     double owed_ns;  /* CPU time spent on getting it to its task */
 } model_thread;
 
@@ -64,6 +65,7 @@ typedef struct {
     uint64_t retries;
     int64_t first_due_ns;
     double last_done_ns;
+    uint64_t in_window; /* completions between start_ns and end_ns */
 } model_world;
 
 static inline double world_now(const model_world *world) {

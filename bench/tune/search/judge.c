@@ -44,7 +44,7 @@ static tune_forecast forecast_of(const tune_question *question, const model_resu
         .latency_ns =
             question_latency_ns(question, &result->latency) * question->margin + question->lag_ns,
         .lost_share = (double)(books->rejected + books->dropped) / (double)MAX(books->offered, 1),
-        .throughput_per_s = (double)books->completed * 1e9 / (double)MAX(books->elapsed_ns, 1),
+        .throughput_per_s = books->throughput_per_s,
         .settled_per_s = settled_per_s(&books->timeline),
         .overloaded = books->overloaded,
     };

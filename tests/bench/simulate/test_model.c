@@ -54,7 +54,7 @@ static double refused_share(void) {
 }
 
 static double throughput(void) {
-    return (double)result.outcome.completed * SECOND / (double)result.outcome.elapsed_ns;
+    return result.outcome.throughput_per_s;
 }
 
 static double erlang_c(unsigned servers, double erlangs) {

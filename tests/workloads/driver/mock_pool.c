@@ -78,6 +78,7 @@ static int submit(void *context, workload_task_fn run, void *arg, int priority) 
     pthread_mutex_lock(&pool->lock);
     pool->result.highest_priority = MAX(pool->result.highest_priority, priority);
     mock_fate fate = decide(pool);
+    pool->result.ran_in_caller += fate == RUN_IN_CALLER;
     if (fate == ACCEPT || fate == RUN_TWICE)
         enqueue(pool, task);
     if (fate == RUN_TWICE)

@@ -20,7 +20,7 @@ typedef struct {
     workload_outcome outcome;
     GError *error;
     /* As the pool saw it, warm-up included. */
-    uint64_t ran;
+    uint64_t ran, ran_in_caller;
     size_t longest_queue;
     int highest_priority;
     /* From the timings. */

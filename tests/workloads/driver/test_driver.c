@@ -65,7 +65,10 @@ static void every_load_counts_what_the_pool_did(void **state) {
                 assert_int_equal(r.outcome.dropped > 0, fate == DROP);
                 assert_int_equal(r.outcome.rejected + r.outcome.retries > 0, fate == REFUSE);
                 if (load != LOAD_TREE)
-                    assert_int_equal(r.outcome.completed, r.ran + r.outcome.caller_ran);
+                    assert_int_equal(r.outcome.completed + r.outcome.skipped,
+                                     r.ran + r.ran_in_caller);
+                if (load != LOAD_TREE)
+                    assert_in_range(r.ran_in_caller - r.outcome.caller_ran, 0, r.outcome.skipped);
                 if (load != LOAD_TREE && !workload_is_timed(&spec))
                     assert_int_equal(r.outcome.rejected, 0);
             }
@@ -109,12 +112,42 @@ static void the_warmup_runs_and_is_not_counted(void **state) {
     assert_true(r.outcome.completed < r.ran);
 }
 
-/* Eight threads cannot finish more than eight such tasks in each 100 ms. */
-static void what_the_warmup_did_of_a_task_is_not_counted(void **state) {
+/* Eight threads end at most eight such tasks in each 100 ms, and one more wave on the window's
+ * edge. The drain ends 200 more, or would if a flood worked its queue off. */
+static void throughput_leaves_out_the_drain(void **state) {
     (void)state;
-    workload_spec spec = {.task.block.ns = 100 * MS, .warmup_ns = 80 * MS, .duration_ns = MS};
-    workload_outcome o = sound_run(spec, (mock_behaviour){.workers = 8}).outcome;
-    assert_true((int64_t)o.completed <= 8 * o.elapsed_ns / (100 * MS) + 2);
+    workload_spec spec = {
+        .task.block.ns = 100 * MS, .warmup_ns = 150 * MS, .duration_ns = 200 * MS};
+    workload_outcome o = sound_run(spec, (mock_behaviour){.workers = 8, .capacity = 200}).outcome;
+    assert_true(o.throughput_per_s <= 8 * 3 / 0.2);
+    assert_true(o.skipped > 0);
+
+    spec = evenly(10, MS);
+    spec.task.block.ns = 20 * MS;
+    o = sound_run(spec, (mock_behaviour){.workers = 8}).outcome;
+    assert_int_equal(o.completed, 10);
+    assert_true(o.throughput_per_s == 0);
+}
+
+/* The only task is due in the warm-up, and ends in the first tenth of the window. */
+static void throughput_counts_warmup_tasks_that_end_in_the_window(void **state) {
+    (void)state;
+    workload_spec spec = evenly(1, 2000 * MS);
+    spec.warmup_ns = 10 * MS;
+    spec.duration_ns = 1000 * MS;
+    spec.task.block.ns = 20 * MS;
+    workload_outcome o = sound_run(spec, faultless).outcome;
+    assert_int_equal(o.offered, 0);
+    assert_true(o.throughput_per_s == 1);
+}
+
+static void a_long_task_in_its_caller_is_no_stall(void **state) {
+    (void)state;
+    workload_spec spec = evenly(1, 4000 * MS);
+    spec.duration_ns = 2000 * MS; /* long enough for few looks, which keep time well */
+    spec.task.block.ns = 4600 * MS;
+    mock_behaviour caller_runs = {.fate = RUN_IN_CALLER, .period = 1};
+    assert_int_equal(sound_run(spec, caller_runs).outcome.caller_ran, 1);
 }
 
 static void latency_runs_from_the_due_time_when_the_producer_stalls(void **state) {
@@ -162,9 +195,9 @@ static void cpu_is_work_and_block_is_not(void **state) {
     (void)state;
     workload_spec spec = evenly(20, MS);
     spec.task.cpu.ns = 5 * MS;
-    assert_true(sound_run(spec, faultless).outcome.cpu_ns > 40 * MS);
+    assert_true(sound_run(spec, faultless).outcome.cpu_ns_per_task > 2 * MS);
     spec.task = (task_spec){.block.ns = 5 * MS};
-    assert_true(sound_run(spec, faultless).outcome.cpu_ns < 40 * MS);
+    assert_true(sound_run(spec, faultless).outcome.cpu_ns_per_task < 2 * MS);
 }
 
 static void a_lost_or_repeated_task_gives_no_number(void **state) {
@@ -250,7 +283,9 @@ int main(void) {
         cmocka_unit_test(trees_and_bursts_come_whole_and_fit_the_queue),
         cmocka_unit_test(a_flood_caps_an_unbounded_queue_and_fills_a_bounded_one),
         cmocka_unit_test(the_warmup_runs_and_is_not_counted),
-        cmocka_unit_test(what_the_warmup_did_of_a_task_is_not_counted),
+        cmocka_unit_test(throughput_leaves_out_the_drain),
+        cmocka_unit_test(throughput_counts_warmup_tasks_that_end_in_the_window),
+        cmocka_unit_test(a_long_task_in_its_caller_is_no_stall),
         cmocka_unit_test(latency_runs_from_the_due_time_when_the_producer_stalls),
         cmocka_unit_test(rejections_are_overload_and_show_in_the_timeline),
         cmocka_unit_test(clients_wait_and_think),

@@ -3,19 +3,12 @@
 #include "workloads/driver/shapes/feed.h"
 #include "workloads/driver/shapes/shapes.h"
 
-enum { USUAL_BATCH = 32, HOSTED_TASKS_PER_CALL = 256 };
-
-static inline unsigned batch_size(void) {
-    const workload_spec *spec = current_run.spec;
-    if (spec->load == LOAD_ROUND_TRIP)
-        return 1;
-    return spec->batch ? spec->batch : USUAL_BATCH;
-}
+enum { HOSTED_TASKS_PER_CALL = 256 };
 
 /* Acquire-release chains every task's effects to the one that opens the gate. */
 static inline void count_down(uint64_t number) {
     submitter *waiting = &current_run.submitters[number >> PRODUCER_SHIFT];
-    if (batch_size() == 1 ||
+    if (workload_burst_size(current_run.spec) == 1 ||
         atomic_fetch_sub_explicit(&waiting->burst_left, 1, memory_order_acq_rel) == 1)
         gate_open(&waiting->finished);
 }
@@ -55,7 +48,7 @@ static void submit_and_wait(submitter *self, uint64_t first, unsigned batch) {
 
 static void submit_all(submitter *self) {
     const workload_hosted *hosted = current_run.hosted;
-    unsigned batch = batch_size();
+    unsigned batch = workload_burst_size(current_run.spec);
     unsigned rounds = hosted && !current_run.plan.works ? MAX(HOSTED_TASKS_PER_CALL / batch, 1) : 1;
     unsigned count = batch * rounds;
     for (uint64_t first = dispatch_first_number(self); !run_is_over(); first += count) {

@@ -28,8 +28,11 @@ static int timed_task(void *arg) {
         finished_ns = clock_now_ns();
         ledger_add(own, phase, BOOK_FAILED, status != 0);
     }
+    own->timed.in_window +=
+        finished_ns >= current_run.measure_from_ns && finished_ns < current_run.end_ns;
     if (phase == PHASE_MEASURED) {
-        own->last_completion_ns = finished_ns;
+        own->timed.last_completion_ns = finished_ns;
+        own->timed.service_ns += finished_ns - started_ns;
         lanes_record(current_run.lanes, own,
                      (workload_timing){
                          .latency_ns = finished_ns - task.due_ns,

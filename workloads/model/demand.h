@@ -1,0 +1,53 @@
+/* What a workload asks of each resource, by arithmetic alone. */
+#ifndef WORKLOADS_MODEL_DEMAND_H
+#define WORKLOADS_MODEL_DEMAND_H
+
+#include "workloads/model/spec.h"
+
+typedef enum { DEMAND_THREADS, DEMAND_CPU, DEMAND_LOCK, DEMAND_DOWNSTREAM } demand_resource;
+enum { DEMAND_RESOURCES = DEMAND_DOWNSTREAM + 1 };
+
+/* What runs the tasks. Zero means no limit in `threads` and `cpus`, and no cost in the rest. */
+typedef struct {
+    double threads, cpus;
+    double slowdown;       /* 0.1: computing takes a tenth longer than asked */
+    double extra_cpu_ns;   /* for each task, beyond its spec */
+    double extra_block_ns; /* likewise */
+    double sleep_cpu_ns;   /* to go to sleep and be woken */
+} workload_supply;
+
+/* For each resource, the mean time that a task holds one unit if it never has to wait, and how
+ * many units there are. held_ns[DEMAND_THREADS] is thus the whole task. */
+typedef struct {
+    double held_ns[DEMAND_RESOURCES];
+    double units[DEMAND_RESOURCES];
+} workload_demand;
+
+/* Reads the whole log, if the spec has one. */
+workload_demand workload_demand_of(const workload_spec *spec, const workload_supply *supply);
+
+/* The tasks a second that the resource can carry; INFINITY if tasks do not use it. */
+double workload_ceiling_per_s(const workload_demand *demand, demand_resource resource);
+
+/* Of the resources from `first` on, the one with the lowest ceiling. */
+demand_resource workload_bottleneck(const workload_demand *demand, demand_resource first);
+
+/* The lowest ceiling of all. */
+double workload_capacity_per_s(const workload_demand *demand);
+
+/* The mean arrivals a second of a rate or a log; 0 for a load that waits for the pool. */
+double workload_offered_per_s(const workload_spec *spec, const workload_demand *demand);
+
+/* Whether more work arrives than can be done, however long the queue. */
+bool workload_exceeds(const workload_spec *spec, const workload_supply *supply);
+
+/* How long task `number` takes if it never has to wait. */
+double task_alone_ns(const workload_spec *spec, const workload_supply *supply, uint64_t number);
+
+/* Of the time that a task takes alone, leaving out the slowest share `rare` of each draw. */
+double task_variance(const task_spec *task, double rare);
+
+/* A time that only a share of about `rare` of tasks exceed when alone. */
+double task_longest_ns(const task_spec *task, double rare);
+
+#endif

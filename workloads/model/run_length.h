@@ -1,0 +1,15 @@
+/* How long a workload must run to reach a steady state and show it. */
+#ifndef WORKLOADS_MODEL_RUN_LENGTH_H
+#define WORKLOADS_MODEL_RUN_LENGTH_H
+
+#include "workloads/model/demand.h"
+
+typedef struct {
+    double warmup_ns, duration_ns;
+} run_length;
+
+/* `least`, or as much longer as the workload needs. Not for a log, which plays whole. */
+run_length run_length_for(const workload_spec *spec, const workload_supply *supply,
+                          run_length least);
+
+#endif
