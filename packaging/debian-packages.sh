@@ -5,6 +5,7 @@ build_packages=(gcc g++ libc6-dev meson ninja-build pkgconf libglib2.0-dev libhw
     libyaml-dev libjansson-dev libcsv-dev libjemalloc2 libbenchmark-dev gnuplot-nox)
 test_packages=(libcmocka-dev)
 peer_packages=(default-jdk-headless libtbb-dev libboost-dev)
+snippet_packages=(default-jdk-headless tomcat10-common libspring-context-java jq)
 packaging_packages=(git dpkg-dev xz-utils)
 install_test_packages=(clang cmake man-db gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 
