@@ -18,6 +18,7 @@ workloads_sources = files(
   'log/date.c',
   'log/header.c',
   'log/log.c',
+  'log/memory.c',
   'log/number.c',
   'log/replay.c',
   'log/rows.c',

@@ -246,12 +246,21 @@ bool header_find(table *source, const log_columns *columns, log_header *header, 
     for (const char *delimiter = ";,\t|"; *delimiter; delimiter++) {
         hunt.delimiter = *delimiter;
         hunt.rows_seen = 0;
-        table_scan(source, *delimiter, try_row, &hunt, unreadable ? NULL : &unreadable);
+        g_autoptr(GError) problem = NULL;
+        table_scan(source, *delimiter, try_row, &hunt, &problem);
+        /* The best of the rows that memory allowed may not be the header. */
+        if (g_error_matches(problem, WORKLOAD_ERROR, WORKLOAD_ERROR_SYSTEM)) {
+            g_clear_error(&hunt.problem);
+            hunt.problem = g_steal_pointer(&problem);
+            break;
+        }
+        if (!unreadable)
+            unreadable = g_steal_pointer(&problem);
     }
     for (role wanted = 0; wanted < ROLE_METRIC; wanted++)
         g_free(hunt.choices[wanted].name);
     *header = hunt.best;
-    if (!hunt.best_score)
+    if (!hunt.best_score && !hunt.problem)
         return workload_refuse(error, "%s",
                                unreadable ? unreadable->message : "no header and no rows");
     if (hunt.problem)

@@ -1,6 +1,8 @@
 /* From all the requests of a file to those that one trial plays. */
 #include "workloads/log/log.h"
 
+#include "workloads/log/memory.h"
+
 #include <math.h>
 
 static const double MOST_SPAN_NS = 4.6e18;
@@ -48,8 +50,13 @@ static char *summarise(const log_file *file, const request_log *log, double tota
 }
 
 static request_log *copy_window(const log_file *file, const log_request *window, size_t count,
-                                double speed, const log_playback *how) {
-    request_log log = {.requests = g_new(log_request, count),
+                                double speed, const log_playback *how, GError **error) {
+    log_request *requests = log_allocate(count * sizeof *requests, error);
+    if (!requests) {
+        g_prefix_error(error, "%s: ", file->name);
+        return NULL;
+    }
+    request_log log = {.requests = requests,
                        .count = count,
                        .has_cpu = file->whole.has_cpu || how->has_cpu_share,
                        .has_block = file->whole.has_block};
@@ -91,7 +98,7 @@ request_log *log_replay(const log_file *file, const log_playback *how, GError **
         workload_refuse(error, "%s: the replay is longer than the limit of 145 years", file->name);
         return NULL;
     }
-    return copy_window(file, window, end - first, speed, how);
+    return copy_window(file, window, end - first, speed, how, error);
 }
 
 void log_free(request_log *log) {

@@ -1,6 +1,7 @@
 #include "workloads/log/rows.h"
 
 #include "workloads/log/cell.h"
+#include "workloads/log/memory.h"
 
 #include <string.h>
 
@@ -250,9 +251,9 @@ static void forget_doubts(reader *self) {
 }
 
 bool rows_read(table *source, const log_header *header, log_rows *rows, GError **error) {
-    log_request *requests = g_try_new(log_request, table_lines(source));
+    log_request *requests = log_allocate(table_lines(source) * sizeof *requests, error);
     if (!requests)
-        return workload_refuse(error, "not enough memory for %zu lines", table_lines(source));
+        return false;
     /* A second pass is needed only when a cell proves that an earlier one was misread. */
     for (unsigned known = 0;;) {
         *rows = (log_rows){.requests = requests};

@@ -1,5 +1,7 @@
 #include "workloads/log/table.h"
 
+#include "workloads/log/memory.h"
+
 #include <csv.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -101,7 +103,9 @@ static bool inspect(table *self, GError **error) {
 }
 
 table *table_open(const char *path, GError **error) {
-    g_autoptr(table) self = g_new0(table, 1);
+    g_autoptr(table) self = log_allocate(sizeof *self, error);
+    if (!self)
+        return NULL;
     /* O_NONBLOCK: opening a named pipe would wait for its writer. */
     self->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     return inspect(self, error) ? g_steal_pointer(&self) : NULL;
@@ -199,6 +203,8 @@ static bool parse_piece(scan *self, const char *piece, size_t size) {
         size_t parsed = csv_parse(&self->parser, piece, size, take_cell, end_row, self);
         if (self->stopped || parsed == size)
             return !self->stopped;
+        if (csv_error(&self->parser) == CSV_ENOMEM)
+            return log_out_of_memory(self->error);
         if (self->parser.quoted || csv_error(&self->parser) != CSV_EPARSE)
             return bad_quote(self);
         csv_set_opts(&self->parser, STRICT_OPTIONS & ~CSV_STRICT);
@@ -231,7 +237,9 @@ static bool parse_file(scan *self, table *source) {
 
 bool table_scan(table *self, char delimiter, table_visitor *visit, void *data, GError **error) {
     /* Large, but only the pages that a row reaches become resident. */
-    g_autofree scan *pass = g_new0(scan, 1);
+    g_autofree scan *pass = log_allocate(sizeof *pass, error);
+    if (!pass)
+        return false;
     pass->visit = visit;
     pass->data = data;
     pass->error = error;

@@ -1,3 +1,10 @@
-test('log', executable('test_log', 'test_log.c', dependencies: [workloads_dep, cmocka_dep]),
-  suite: 'workloads',
-)
+foreach name : ['log', 'memory']
+  test('log-' + name,
+    executable('test_' + name, 'test_' + name + '.c',
+      link_with: scratch_lib,
+      dependencies: [workloads_dep, cmocka_dep],
+    ),
+    suite: 'workloads',
+    timeout: 120,
+  )
+endforeach

@@ -1,0 +1,26 @@
+#include "workloads/log/memory.h"
+
+#include <sys/mman.h>
+
+/* What follows makes small allocations, thread stacks and copies of a part of the log. */
+enum { LEAST_SPARE_BYTES = 4 << 20, MOST_SPARE_BYTES = 32 << 20 };
+
+/* Not by malloc, which would keep the freed room from thread stacks. */
+static bool has_room(size_t bytes) {
+    void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
+void *log_allocate(size_t bytes, GError **error) {
+    size_t spare = CLAMP(bytes, LEAST_SPARE_BYTES, MOST_SPARE_BYTES);
+    void *block = has_room(bytes + spare) ? g_try_malloc0(bytes) : NULL;
+    if (!block)
+        log_out_of_memory(error);
+    return block;
+}
+
+bool log_out_of_memory(GError **error) {
+    return workload_fail(error, WORKLOAD_ERROR_SYSTEM,
+                         "not enough memory for the log, which takes up to 48 bytes a request; use "
+                         "a shorter one, or raise the limit (ulimit -v)");
+}

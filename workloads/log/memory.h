@@ -1,0 +1,13 @@
+/* Memory for what grows with a log. GLib ends the process when its own allocations fail. */
+#ifndef WORKLOADS_LOG_MEMORY_H
+#define WORKLOADS_LOG_MEMORY_H
+
+#include "workloads/error.h"
+
+/* Zeroed; release it with g_free. Fails unless room is also left for the work that follows. */
+void *log_allocate(size_t bytes, GError **error);
+
+/* Sets `error` and returns false. */
+bool log_out_of_memory(GError **error);
+
+#endif
