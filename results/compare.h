@@ -10,6 +10,7 @@ typedef enum {
     VERDICT_BETTER,
     VERDICT_WORSE,      /* clearly, but within the threshold */
     VERDICT_MACHINE,    /* clearly different, but the CPUs moved by enough to explain it */
+    VERDICT_DEFINITION, /* clearly different, but format 1's definition can explain it */
     VERDICT_SUSPECTED,  /* past the threshold in every trial, but they are too few to be sure */
     VERDICT_REGRESSION, /* clearly, and past it; or the point no longer gives numbers */
 } comparison_verdict;

@@ -69,8 +69,8 @@ point_outcome dataset_outcome(const dataset *data, unsigned point);
 /* "ok" if any trial was sound; else the first failure's status, "skipped" or "not run". */
 const char *dataset_status(const dataset *data, unsigned point);
 
-/* Whether the point's throughput is format 1's, and would be another today. Floods and logs are
- * measured as they always were. */
+/* Whether the point's throughput is format 1's, and would be another today. Floods and logs come
+ * out the same, or nearly. */
 bool dataset_has_old_throughput(const dataset *data, unsigned point);
 
 /* Whether any trial was simulated. */

@@ -249,6 +249,15 @@ static bool machine_explains(const comparison_row *row, const dataset *before,
     return fmax(now / was, was / now) > clear_move && crossings > 0 && crossings < most_crossings;
 }
 
+static bool definition_explains(const comparison_row *row, const dataset *before,
+                                const dataset *after) {
+    compared_point a = {before, row->before_point}, b = {after, row->after_point};
+    if (row->metric != METRIC_THROUGHPUT || before->manifest->format == after->manifest->format)
+        return false;
+    return before->manifest->format == 1 ? format1_explains_flood(a, b)
+                                         : format1_explains_flood(b, a);
+}
+
 comparison *compare_datasets(const dataset *before, const dataset *after, double threshold,
                              GError **error) {
     g_autoptr(comparison) result = g_new(comparison, 1);
@@ -265,7 +274,9 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
         row->ratio = dataset_ratio(after, row->after_point, before, row->before_point, row->metric,
                                    result->rows->len);
         row->verdict = verdict_of(row, threshold);
-        if (row->verdict >= VERDICT_BETTER && machine_explains(row, before, after))
+        if (row->verdict >= VERDICT_BETTER && definition_explains(row, before, after))
+            row->verdict = VERDICT_DEFINITION;
+        else if (row->verdict >= VERDICT_BETTER && machine_explains(row, before, after))
             row->verdict = VERDICT_MACHINE;
         explained += row->verdict == VERDICT_MACHINE;
         result->regressions += row->verdict >= VERDICT_SUSPECTED;

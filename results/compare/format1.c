@@ -40,6 +40,11 @@ static bool computes(compared_point side) {
     return median(side, METRIC_CPU_PER_TASK) > negligible_share * median(side, METRIC_SERVICE_MEAN);
 }
 
+/* Format 1 charged the CPU time of the warm-up's backlog to the measured tasks. */
+static bool had_no_backlog(compared_point old) {
+    return median(old, METRIC_LATENCY_MEAN) < 0.01 * setting(old, "duration").number;
+}
+
 bool format1_agrees(compared_point old, compared_point new, metric_id metric) {
     bool alike = same_length(old, new);
     switch (metric) {
@@ -48,7 +53,7 @@ bool format1_agrees(compared_point old, compared_point new, metric_id metric) {
     case METRIC_COMPLETED:
         return alike;
     case METRIC_CPU_PER_TASK:
-        return alike && (computes(old) || computes(new));
+        return alike && had_no_backlog(old) && (computes(old) || computes(new));
     case METRIC_LATENCY_P50:
         return alike || waiting_ignores_length(old, new);
     case METRIC_LATENCY_P99: /* of under 100 tasks, it is only the slowest so far */
@@ -57,4 +62,13 @@ bool format1_agrees(compared_point old, compared_point new, metric_id metric) {
     default:
         return true;
     }
+}
+
+/* Format 1 counted the drain, in which threads run dry, and so can be too low by the drain's share.
+ * A window can be too low by the one task on each thread that it cuts off. */
+bool format1_explains_flood(compared_point old, compared_point new) {
+    double was = median(old, METRIC_THROUGHPUT), now = median(new, METRIC_THROUGHPUT);
+    double cut_off = median(new, METRIC_LARGEST_POOL) * 1e9 / setting(new, "duration").number;
+    double with_drain = median(old, METRIC_ELAPSED) / setting(old, "duration").number;
+    return now >= was - cut_off && now <= was * with_drain;
 }

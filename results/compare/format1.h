@@ -1,5 +1,5 @@
-/* What can be held against results of format 1. Under a rate or clients, their throughput ran from
- * the first arrival to the last completion, and a trial's default length ignored the workload. */
+/* What can be held against results of format 1. Their throughput ran from the first arrival to the
+ * last completion, and a trial's default length ignored the workload. */
 #ifndef RESULTS_COMPARE_FORMAT1_H
 #define RESULTS_COMPARE_FORMAT1_H
 
@@ -10,7 +10,10 @@ typedef struct {
     unsigned point;
 } compared_point;
 
-/* Whether a difference in the metric between the two would be a difference in speed. */
+/* Under a rate or clients: whether a difference in the metric would be a difference in speed. */
 bool format1_agrees(compared_point old, compared_point new, metric_id metric);
+
+/* Whether two floods' throughput differs by no more than the two definitions can. */
+bool format1_explains_flood(compared_point old, compared_point new);
 
 #endif

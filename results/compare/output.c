@@ -13,6 +13,7 @@ static const char *const verdict_names[] = {
     [VERDICT_BETTER] = "better",
     [VERDICT_WORSE] = "worse, within threshold",
     [VERDICT_MACHINE] = "the machine changed",
+    [VERDICT_DEFINITION] = "the definition changed",
     [VERDICT_SUSPECTED] = "suspected regression",
     [VERDICT_REGRESSION] = "regression",
 };

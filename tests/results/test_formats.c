@@ -84,6 +84,8 @@ static dataset *measured(int format, measurement as) {
         record->repeat = repeat;
         values[METRIC_THROUGHPUT] = as.throughput;
         values[METRIC_COMPLETED] = as.completed;
+        values[METRIC_ELAPSED] = as.completed / as.throughput * 1e9;
+        values[METRIC_LARGEST_POOL] = 10;
         values[METRIC_CPU_PER_TASK] = as.cpu_ms * 1e6;
         for (int i = 0; as.load && i < TIME_STATISTIC_COUNT; i++) {
             values[METRIC_QUEUE_WAIT_MEAN + i] = as.wait_ms * 1e6;
@@ -142,6 +144,23 @@ static void compare_holds_against_format_1_only_what_agrees(void **state G_GNUC_
     }
 }
 
+static comparison_verdict flood_verdict(double throughput, bool old_first) {
+    g_autoptr(dataset) old = measured(1, (measurement){NULL, 1, 50, 150, 0, 0, 1});
+    g_autoptr(dataset) new = measured(2, (measurement){NULL, 1, throughput, 150, 0, 0, 1});
+    g_autoptr(comparison) result =
+        compare_datasets(old_first ? old : new, old_first ? new : old, 0.1, NULL);
+    return g_array_index(result->rows, comparison_row, 0).verdict;
+}
+
+/* The old one drained for 2 s, and a window can cut off a task on each of 10 threads. */
+static void a_slow_flood_gets_an_allowance_and_no_more(void **state G_GNUC_UNUSED) {
+    assert_int_equal(flood_verdict(140, true), VERDICT_DEFINITION);
+    assert_int_equal(flood_verdict(140, false), VERDICT_DEFINITION);
+    assert_int_equal(flood_verdict(42, true), VERDICT_DEFINITION);
+    assert_int_equal(flood_verdict(35, true), VERDICT_REGRESSION);
+    assert_int_equal(flood_verdict(160, false), VERDICT_REGRESSION);
+}
+
 static void two_folders_of_format_1_compare_in_full(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) a = measured(1, (measurement){"rate", 1, 800, 800, 1, 4, 1});
     g_autoptr(dataset) b = measured(1, (measurement){"rate", 1, 400, 800, 1, 4, 1});
@@ -155,6 +174,7 @@ int main(void) {
         scratch_test(every_format_opens_whole_and_keeps_its_number),
         scratch_test(formats_are_never_mixed_in_one_folder),
         cmocka_unit_test(compare_holds_against_format_1_only_what_agrees),
+        cmocka_unit_test(a_slow_flood_gets_an_allowance_and_no_more),
         cmocka_unit_test(two_folders_of_format_1_compare_in_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
