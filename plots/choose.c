@@ -1,7 +1,6 @@
-#include "plots/choose.h"
+#include "plots/specs.h"
 
 #include "plots/kinds/kinds.h"
-#include "plots/parse.h"
 #include "plots/selection.h"
 #include "results/summary.h"
 
@@ -23,7 +22,7 @@ static void choose_for_sweep(const dataset *data, GPtrArray *figures) {
     const sweep_manifest *manifest = data->manifest;
     g_autoptr(GArray) points = sound_points(data);
     g_autoptr(GArray) axes = axes_among(manifest, points);
-    g_autoptr(GArray) worded = worded_axes(manifest, points);
+    g_autoptr(GArray) categorical = categorical_axes(manifest, points);
     g_autoptr(GArray) metrics = summary_leading_metrics(data);
     g_autoptr(GArray) none = index_list_new();
     bool numeric = best_numeric_axis(manifest, points, none) >= 0;
@@ -38,7 +37,7 @@ static void choose_for_sweep(const dataset *data, GPtrArray *figures) {
         if (metric_is_headline(metric) && is_axis(manifest, axes, "core") &&
             is_axis(manifest, axes, "max"))
             add(figures, &heatmap_kind, metric);
-        if (metric_is_headline(metric) && worded->len > 0)
+        if (metric_is_headline(metric) && categorical->len > 0)
             add(figures, &ratio_kind, metric);
     }
     if (points->len <= MOST_CURVES) {

@@ -1,4 +1,4 @@
-#include "plots/findings.h"
+#include "plots/plots.h"
 
 #include "plots/contrast.h"
 #include "plots/selection.h"
@@ -93,7 +93,8 @@ static void describe_axis(const scope *in, unsigned axis) {
         g_array_unref(pairs[i]);
 }
 
-static char *describe_point(const scope *in, unsigned point, metric_id id, const GArray *axes) {
+static void describe_point(GPtrArray *sentences, const scope *in, unsigned point, metric_id id,
+                           const GArray *axes) {
     const metric_info *metric = &metric_table[id];
     median_estimate estimate = dataset_estimate(in->data, point, id);
     short_text value = quantity(estimate.median, metric->unit);
@@ -101,25 +102,26 @@ static char *describe_point(const scope *in, unsigned point, metric_id id, const
         value = short_format("%s (%s)", value.text, quantity_interval(estimate, metric->unit).text);
     g_autofree char *where = point_label(in->data->manifest, point, axes);
     if (!*where)
-        return g_strdup_printf("%sthe %s is %s.", in->prefix, metric->label, value.text);
-    return g_strdup_printf("%sthe best %s%s is %s, with %s.", in->prefix, metric->label,
-                           id == METRIC_LATENCY_P99 ? " without overload" : "", value.text, where);
+        lines_add(sentences, "%sthe %s is %s.", in->prefix, metric->label, value.text);
+    else
+        lines_add(sentences, "%sthe best %s%s is %s, with %s.", in->prefix, metric->label,
+                  id == METRIC_LATENCY_P99 ? " without overload" : "", value.text, where);
 }
 
 /* Latency where there is any, and then only where the pool kept up: refusing work is quick. */
-static char *describe_best(const scope *in, const GArray *axes) {
+static void describe_best(GPtrArray *sentences, const scope *in, const GArray *axes) {
     static const metric_id telling[] = {METRIC_LATENCY_P99, METRIC_THROUGHPUT, METRIC_TIME_PER_OP};
     g_autoptr(GArray) kept_up = index_list_new();
     for (unsigned i = 0; i < in->points->len; i++)
         if (!dataset_outcome(in->data, index_at(in->points, i)).overloaded)
             list_add(kept_up, index_at(in->points, i));
-    for (size_t i = 0; i < G_N_ELEMENTS(telling); i++) {
+    int best = -1;
+    for (size_t i = 0; best < 0 && i < G_N_ELEMENTS(telling); i++) {
         const GArray *among = telling[i] == METRIC_LATENCY_P99 ? kept_up : in->points;
-        int best = best_point(in->data, among, telling[i]);
+        best = best_point(in->data, among, telling[i]);
         if (best >= 0)
-            return describe_point(in, best, telling[i], axes);
+            describe_point(sentences, in, best, telling[i], axes);
     }
-    return NULL;
 }
 
 static int by_weight(const void *a, const void *b) {
@@ -129,23 +131,17 @@ static int by_weight(const void *a, const void *b) {
     return (x->weight < y->weight) - (x->weight > y->weight);
 }
 
-static void add_sentence(GPtrArray *sentences, char *text) {
-    if (text)
-        g_ptr_array_add(sentences, printable_text(text));
-    g_free(text);
-}
-
 static void describe_overload(GPtrArray *sentences, const dataset *data) {
     unsigned overloaded = 0, total = 0;
     for (unsigned point = 0; point < data->manifest->points->len; point++) {
-        total += manifest_measures(data->manifest, point);
-        overloaded +=
-            manifest_measures(data->manifest, point) && dataset_outcome(data, point).overloaded;
+        bool measured = manifest_measures(data->manifest, point);
+        total += measured;
+        overloaded += measured && dataset_outcome(data, point).overloaded;
     }
     if (overloaded)
-        add_sentence(sentences, g_strdup_printf("overload (lost tasks or a growing backlog) was "
-                                                "seen at %u of %u points.",
-                                                overloaded, total));
+        lines_add(sentences,
+                  "overload (lost tasks or a growing backlog) was seen at %u of %u points.",
+                  overloaded, total);
 }
 
 GPtrArray *plots_findings(const dataset *data) {
@@ -170,7 +166,7 @@ GPtrArray *plots_findings(const dataset *data) {
         for (unsigned i = 0; i < axes->len; i++)
             describe_axis(&in, index_at(axes, i));
         if (by_case)
-            add_sentence(sentences, describe_best(&in, axes));
+            describe_best(sentences, &in, axes);
     }
     describe_overload(sentences, data);
 

@@ -1,4 +1,4 @@
-#include "plots/parse.h"
+#include "plots/specs.h"
 
 #include "plots/kinds/kinds.h"
 
@@ -11,9 +11,14 @@ static bool not_among(GError **error, const char *what, const char *word, const 
 
 static bool read_metric(const char *name, metric_id *metric, GError **error) {
     g_autoptr(GString) choices = g_string_new(NULL);
-    for (metric_id id = 0; id < METRIC_COUNT; id++)
-        g_string_append_printf(choices, " %s", metric_table[id].alias);
-    return metric_find(name, metric) || not_among(error, "metric", name, choices);
+    for (*metric = 0; *metric < METRIC_COUNT; ++*metric) {
+        const metric_info *known = &metric_table[*metric];
+        if (g_ascii_strcasecmp(name, known->name) == 0 ||
+            g_ascii_strcasecmp(name, known->alias) == 0)
+            return true;
+        g_string_append_printf(choices, " %s", known->alias);
+    }
+    return not_among(error, "metric", name, choices);
 }
 
 static bool read_setting(const sweep_manifest *manifest, const char *name, int *setting,

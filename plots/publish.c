@@ -1,10 +1,9 @@
 /* Writes a folder's derived files. */
 #include "plots/plots.h"
 
-#include "plots/choose.h"
 #include "plots/gnuplot/draw.h"
-#include "plots/parse.h"
 #include "plots/report/report.h"
+#include "plots/specs.h"
 #include "results/formats/file.h"
 #include "results/summary.h"
 
@@ -60,8 +59,8 @@ static bool draw(const char *folder, GArray *figures, plot_formats formats, GErr
         return false;
     for (unsigned i = 0; i < figures->len; i++) {
         report_figure *figure = &g_array_index(figures, report_figure, i);
-        figure->svg = draw_read_svg(folder, figure->name, error);
-        if (!figure->svg)
+        g_autofree char *path = g_strdup_printf("%s/%s.svg", folder, figure->name);
+        if (!g_file_get_contents(path, &figure->svg, NULL, error))
             return false;
     }
     return draw_figures(folder, names, "png", formats & PLOT_PNG, error) &&

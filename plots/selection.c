@@ -145,7 +145,7 @@ int best_numeric_axis(const sweep_manifest *manifest, const GArray *points, cons
     return best;
 }
 
-GArray *worded_axes(const sweep_manifest *manifest, const GArray *points) {
+GArray *categorical_axes(const sweep_manifest *manifest, const GArray *points) {
     g_autoptr(GArray) axes = axes_among(manifest, points);
     g_autoptr(GArray) unwanted = dividing_axes(manifest, true);
     for (unsigned i = 0; i < axes->len; i++)

@@ -34,7 +34,7 @@ GArray *dividing_axes(const sweep_manifest *manifest, bool cases_too);
 
 /* The varying setting of each sort that is best to draw along or to compare across, or -1. */
 int best_numeric_axis(const sweep_manifest *manifest, const GArray *points, const GArray *taken);
-GArray *worded_axes(const sweep_manifest *manifest, const GArray *points);
+GArray *categorical_axes(const sweep_manifest *manifest, const GArray *points);
 
 /* Whether it tells the model's predictions from what they predict. */
 bool is_simulation_switch(const manifest_setting *setting);

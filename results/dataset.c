@@ -6,19 +6,12 @@
 
 enum { POINTS_PER_BATCH = 1024, POINTS_PER_THREAD = 100 };
 
-static void free_record(void *record) {
-    record_free(record);
-}
-
-static void free_trials(void *trials) {
-    g_ptr_array_unref(trials);
-}
-
 dataset *dataset_new(sweep_manifest *manifest) {
     dataset *data = g_new(dataset, 1);
-    *data = (dataset){manifest, g_ptr_array_new_with_free_func(free_trials)};
+    *data = (dataset){manifest, g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
     for (unsigned i = 0; i < manifest->points->len; i++)
-        g_ptr_array_add(data->trials_by_point, g_ptr_array_new_with_free_func(free_record));
+        g_ptr_array_add(data->trials_by_point,
+                        g_ptr_array_new_with_free_func((GDestroyNotify)record_free));
     return data;
 }
 

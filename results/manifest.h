@@ -82,7 +82,8 @@ manifest_point *manifest_add_point(sweep_manifest *manifest, const setting_value
 manifest_point *manifest_add_blank_point(sweep_manifest *manifest);
 
 /* Makes this manifest share `part` of `parts`, once all points are added. Points that differ only
- * in worded settings (pool, queue, sync...) are there to be compared, and get the same share. */
+ * in categorical settings (pool, queue, sync...) are there to be compared, and get the same share.
+ */
 void manifest_split(sweep_manifest *manifest, unsigned part, unsigned parts);
 
 /* Whether this folder runs trials for the point: not skipped, no duplicate, and in its share. */

@@ -1,6 +1,7 @@
 #include "results/merge.h"
 
 #include "results/folder.h"
+#include "results/formats/columns.h"
 #include "results/formats/quantity.h"
 
 #include <math.h>
@@ -9,23 +10,23 @@ typedef struct {
     const char *path;
     dataset *data;  /* NULL: the part is absent */
     int *new_index; /* of each of its points in the merged sweep, or -1 */
-} share;
+} sweep_part;
 
 typedef struct {
-    GArray *shares; /* by part, from 0 */
-    share *first;   /* the lowest present */
+    GArray *parts;     /* by part, from 0 */
+    sweep_part *first; /* the lowest present */
     unsigned most_points;
     bool mixed_hardware;
 } merger;
 
-static void clear_share(void *pointer) {
-    share *part = pointer;
+static void clear_part(void *pointer) {
+    sweep_part *part = pointer;
     dataset_free(part->data);
     g_free(part->new_index);
 }
 
-static share *share_at(const merger *m, unsigned index) {
-    return &g_array_index(m->shares, share, index);
+static sweep_part *part_at(const merger *m, unsigned index) {
+    return &g_array_index(m->parts, sweep_part, index);
 }
 
 static bool same_json(const json_t *a, const json_t *b) {
@@ -46,7 +47,7 @@ static const char *difference(const sweep_manifest *a, const sweep_manifest *b) 
     return NULL;
 }
 
-static bool read_share(merger *m, const char *path, GError **error) {
+static bool read_part(merger *m, const char *path, GError **error) {
     g_autoptr(dataset) data = folder_read(path, error);
     if (!data)
         return false;
@@ -59,12 +60,12 @@ static bool read_share(merger *m, const char *path, GError **error) {
         m->mixed_hardware |=
             g_strcmp0(m->first->data->manifest->machine_name, manifest->machine_name) != 0;
     }
-    share *part =
-        &g_array_index(g_array_set_size(m->shares, manifest->parts), share, manifest->part - 1);
+    sweep_part *part =
+        &g_array_index(g_array_set_size(m->parts, manifest->parts), sweep_part, manifest->part - 1);
     if (part->data)
         return results_fail(error, RESULTS_ERROR_INPUT, "%s and %s are both part %u/%u", part->path,
                             path, manifest->part, manifest->parts);
-    *part = (share){path, g_steal_pointer(&data), g_new(int, manifest->points->len)};
+    *part = (sweep_part){path, g_steal_pointer(&data), g_new(int, manifest->points->len)};
     for (unsigned i = 0; i < manifest->points->len; i++)
         part->new_index[i] = -1;
     m->most_points = MAX(m->most_points, manifest->points->len);
@@ -80,8 +81,8 @@ static void add_once(GPtrArray *texts, const char *text) {
 static void describe_machines(const merger *m, sweep_manifest *merged) {
     const sweep_manifest *first = m->first->data->manifest;
     json_auto_t *machines = json_object();
-    for (unsigned i = 0; i < m->shares->len; i++) {
-        const sweep_manifest *part = share_at(m, i)->data ? share_at(m, i)->data->manifest : NULL;
+    for (unsigned i = 0; i < m->parts->len; i++) {
+        const sweep_manifest *part = part_at(m, i)->data ? part_at(m, i)->data->manifest : NULL;
         if (!part)
             continue;
         json_object_set(machines, part->machine_name ? part->machine_name : "unnamed",
@@ -128,7 +129,7 @@ static sweep_manifest *begin_manifest(const merger *m) {
     return merged;
 }
 
-static void copy_point(sweep_manifest *merged, share *from, unsigned index) {
+static void copy_point(sweep_manifest *merged, sweep_part *from, unsigned index) {
     const sweep_manifest *source = from->data->manifest;
     const manifest_point *point = manifest_point_at(source, index);
     g_autofree setting_value *values = g_new(setting_value, source->settings->len + 1);
@@ -146,10 +147,10 @@ static void copy_point(sweep_manifest *merged, share *from, unsigned index) {
  * machine. So does the division into parts: returns false if each part left the point to another.
  */
 static bool copy_from_owner(const merger *m, sweep_manifest *merged, unsigned index) {
-    share *witness = NULL;
+    sweep_part *witness = NULL;
     bool copied = false;
-    for (unsigned i = 0; i < m->shares->len; i++) {
-        share *part = share_at(m, i);
+    for (unsigned i = 0; i < m->parts->len; i++) {
+        sweep_part *part = part_at(m, i);
         if (!part->data || index >= part->data->manifest->points->len)
             continue;
         witness = witness ? witness : part;
@@ -162,7 +163,7 @@ static bool copy_from_owner(const merger *m, sweep_manifest *merged, unsigned in
         return true;
     copy_point(merged, witness, index);
     const manifest_point *point = manifest_point_at(witness->data->manifest, index);
-    return point->skipped || point->same_as >= 0 || !share_at(m, point->part - 1)->data;
+    return point->skipped || point->same_as >= 0 || !part_at(m, point->part - 1)->data;
 }
 
 static void copy_points(const merger *m, sweep_manifest *merged, GPtrArray *missing) {
@@ -170,15 +171,15 @@ static void copy_points(const merger *m, sweep_manifest *merged, GPtrArray *miss
     for (unsigned index = 0; index < m->most_points; index++)
         orphans += !copy_from_owner(m, merged, index);
     if (orphans)
-        g_ptr_array_add(missing,
-                        g_strdup_printf("no part ran %u of the points, since the machines divided "
-                                        "the sweep differently; use sizes that do not depend on "
-                                        "the CPUs, or machines that are alike",
-                                        orphans));
+        lines_add(missing,
+                  "no part ran %u of the points, since the machines divided "
+                  "the sweep differently; use sizes that do not depend on "
+                  "the CPUs, or machines that are alike",
+                  orphans);
 }
 
 /* Returns how many trials the part has yet to run. */
-static unsigned move_trials(share *part, dataset *merged) {
+static unsigned move_trials(sweep_part *part, dataset *merged) {
     const sweep_manifest *manifest = part->data->manifest;
     unsigned lacking = 0;
     for (unsigned point = 0; point < manifest->points->len; point++) {
@@ -197,11 +198,11 @@ static unsigned move_trials(share *part, dataset *merged) {
 }
 
 dataset *merge_folders(char *const *paths, GPtrArray *missing, GError **error) {
-    g_autoptr(GArray) shares = g_array_new(FALSE, TRUE, sizeof(share));
-    g_array_set_clear_func(shares, clear_share);
-    merger m = {.shares = shares};
+    g_autoptr(GArray) parts = g_array_new(FALSE, TRUE, sizeof(sweep_part));
+    g_array_set_clear_func(parts, clear_part);
+    merger m = {.parts = parts};
     for (; *paths; paths++)
-        if (!read_share(&m, *paths, error))
+        if (!read_part(&m, *paths, error))
             return NULL;
     if (!m.first) {
         results_fail(error, RESULTS_ERROR_INPUT, "there are no folders to merge");
@@ -211,15 +212,14 @@ dataset *merge_folders(char *const *paths, GPtrArray *missing, GError **error) {
     sweep_manifest *manifest = begin_manifest(&m);
     copy_points(&m, manifest, missing);
     dataset *merged = dataset_new(manifest);
-    for (unsigned i = 0; i < shares->len; i++) {
-        share *part = share_at(&m, i);
+    for (unsigned i = 0; i < parts->len; i++) {
+        sweep_part *part = part_at(&m, i);
         unsigned lacking = part->data ? move_trials(part, merged) : 0;
         if (!part->data)
-            g_ptr_array_add(missing, g_strdup_printf("part %u/%u is missing", i + 1, shares->len));
+            lines_add(missing, "part %u/%u is missing", i + 1, parts->len);
         else if (lacking)
-            g_ptr_array_add(missing,
-                            g_strdup_printf("part %u/%u (%s) is missing %u trial%s", i + 1,
-                                            shares->len, part->path, lacking, plural(lacking)));
+            lines_add(missing, "part %u/%u (%s) is missing %u trial%s", i + 1, parts->len,
+                      part->path, lacking, plural(lacking));
     }
     return merged;
 }

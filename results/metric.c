@@ -1,7 +1,5 @@
 #include "results/metric.h"
 
-#include <glib.h>
-
 const time_statistic time_statistics[TIME_STATISTIC_COUNT] = {
     {"mean", 0}, {"p50", 50}, {"p90", 90}, {"p95", 95}, {"p99", 99}, {"p99.9", 99.9}, {"max", 100},
 };
@@ -61,16 +59,5 @@ bool metric_is_headline(metric_id metric) {
     for (int i = 0; i < HEADLINE_COUNT; i++)
         if (headline_metrics[i] == metric)
             return true;
-    return false;
-}
-
-bool metric_find(const char *name, metric_id *found) {
-    for (metric_id id = 0; id < METRIC_COUNT; id++) {
-        if (g_ascii_strcasecmp(name, metric_table[id].name) == 0 ||
-            g_ascii_strcasecmp(name, metric_table[id].alias) == 0) {
-            *found = id;
-            return true;
-        }
-    }
     return false;
 }

@@ -86,7 +86,4 @@ typedef struct {
 enum { TIME_STATISTIC_COUNT = METRIC_QUEUE_WAIT_MEAN - METRIC_LATENCY_MEAN };
 extern const time_statistic time_statistics[TIME_STATISTIC_COUNT];
 
-/* Finds a metric by its name or alias, in any letter case. */
-bool metric_find(const char *name, metric_id *found);
-
 #endif

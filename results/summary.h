@@ -24,9 +24,6 @@ GPtrArray *summary_warnings(const dataset *data);
 /* A line (char *) for each reason why points were skipped, with their number. */
 GPtrArray *summary_skipped(const dataset *data);
 
-/* Whether a list of all points shows this one: it is no duplicate, and in this folder's share. */
-bool summary_lists(const dataset *data, unsigned point);
-
 /* The few metrics (unsigned) that a table of this sweep leads with. */
 GArray *summary_leading_metrics(const dataset *data);
 

@@ -39,10 +39,9 @@ static void free_panel(void *pointer) {
 }
 
 void chart_free(chart *figure) {
-    for (unsigned i = 0; figure->series && i < figure->series->len; i++)
+    for (unsigned i = 0; i < figure->series->len; i++)
         g_free(g_array_index(figure->series, chart_series, i).name);
-    if (figure->series)
-        g_array_unref(figure->series);
+    g_array_unref(figure->series);
     g_array_unref(figure->points);
     g_array_unref(figure->series_settings);
     g_ptr_array_unref(figure->panels);
@@ -94,8 +93,8 @@ static int choose_axis(const chart *figure, const char *preferred) {
 static void choose_series(chart *figure) {
     const sweep_manifest *manifest = figure->data->manifest;
     g_autoptr(GArray) taken = taken_settings(figure);
-    g_autoptr(GArray) worded = worded_axes(manifest, figure->points);
-    g_autoptr(GArray) candidates = list_without(worded, taken);
+    g_autoptr(GArray) categorical = categorical_axes(manifest, figure->points);
+    g_autoptr(GArray) candidates = list_without(categorical, taken);
     int numeric = best_numeric_axis(manifest, figure->points, taken);
     if (candidates->len == 0 && numeric >= 0)
         list_add(candidates, numeric);
@@ -212,9 +211,12 @@ chart *chart_new(const dataset *data, const figure_spec *spec) {
                       .unit = metric_table[y].unit,
                       .scale = spec->scale,
                       .target = spec->target,
+                      .series = g_array_new(FALSE, FALSE, sizeof(chart_series)),
                       .panels = g_ptr_array_new_with_free_func(free_panel)};
     for (unsigned point = 0; point < data->manifest->points->len; point++)
-        if (passes(data->manifest, spec->where, point) && spec->kind->has_data(data, point, y))
+        if (passes(data->manifest, spec->where, point) &&
+            (spec->kind->has_data ? spec->kind->has_data(data, point)
+                                  : dataset_point_measured(data, point, y)))
             list_add(figure->points, point);
     if (figure->points->len == 0 || !settle_roles(figure))
         return NULL;

@@ -23,9 +23,9 @@ typedef struct {
 
     /* Turns a panel's points into marks, and sets the axis that they lie along. */
     void (*fill)(struct chart *chart, struct chart_panel *panel);
-    bool (*has_data)(const dataset *data, unsigned point, metric_id metric);
 
     /* The rest may be left out. */
+    bool (*has_data)(const dataset *data, unsigned point); /* if it takes other than the metric */
     const char *usual_x; /* the setting to draw along, if it varies */
     const char *subject; /* names the figure's files in place of its metric */
     bool has_baseline;   /* holds the values of one series setting against each other */

@@ -52,14 +52,12 @@ static unsigned colour_of(const manifest_setting *setting, unsigned level) {
 void chart_make_series(chart *figure) {
     const sweep_manifest *manifest = figure->data->manifest;
     const GArray *settings = figure->series_settings;
-    g_autoptr(GArray) others = index_list_new();
-    for (unsigned i = 1; i < settings->len; i++)
-        list_add(others, index_at(settings, i));
+    g_autoptr(GArray) others = g_array_copy(figure->series_settings);
+    g_array_remove_range(others, 0, MIN(others->len, 1));
     unsigned count;
     g_autofree unsigned *variation = manifest_group(manifest, figure->points, others, &count);
     g_autofree unsigned *group = manifest_group(manifest, figure->points, settings, &count);
 
-    figure->series = g_array_new(FALSE, FALSE, sizeof(chart_series));
     figure->series_of_point = g_new0(unsigned, manifest->points->len);
     for (unsigned i = 0; i < figure->points->len; i++) {
         unsigned point = index_at(figure->points, i);

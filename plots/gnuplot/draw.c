@@ -85,17 +85,10 @@ bool draw_figures(const char *folder, const GPtrArray *names, const char *format
     return sound;
 }
 
-char *draw_read_svg(const char *folder, const char *name, GError **error) {
-    g_autofree char *path = path_of(folder, name, "svg");
-    char *svg = NULL;
-    g_file_get_contents(path, &svg, NULL, error);
-    return svg;
-}
-
 static bool is_ours(const char *folder, const char *name) {
     g_autofree char *path = path_of(folder, name, "gp");
     g_autofree char *script = NULL;
-    g_autofree char *first_line = script_first_line(name);
+    g_autofree char *first_line = g_strdup_printf(SCRIPT_FIRST_LINE, name);
     return g_file_get_contents(path, &script, NULL, NULL) && g_str_has_prefix(script, first_line);
 }
 

@@ -12,9 +12,6 @@ bool draw_write_sources(const char *folder, const char *name, const chart *figur
 bool draw_figures(const char *folder, const GPtrArray *names, const char *format, bool all,
                   GError **error);
 
-/* The figure's SVG. Free with g_free(). */
-char *draw_read_svg(const char *folder, const char *name, GError **error);
-
 /* Removes the figures that poolbench wrote here earlier and that are not among `names`. */
 void draw_remove_others(const char *folder, const GPtrArray *names);
 

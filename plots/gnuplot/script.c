@@ -197,11 +197,6 @@ static void lay_out(page *p) {
     p->height = p->top + p->cell_height * rows;
 }
 
-char *script_first_line(const char *name) {
-    return g_strdup_printf(
-        "# Written by poolbench. To draw it: gnuplot [-e \"format='png'\"] %s.gp\n", name);
-}
-
 void script_write(const chart *figure, const char *name, GString *script, GString *data) {
     g_autoptr(GString) body = g_string_new(NULL);
     g_autoptr(GString) styles = g_string_new(NULL);
@@ -212,8 +207,8 @@ void script_write(const chart *figure, const char *name, GString *script, GStrin
     for (unsigned i = 0; i < figure->panels->len; i++)
         put_panel(&p, figure->panels->pdata[i], i);
 
-    g_autofree char *first_line = script_first_line(name);
-    g_string_append_printf(script, "%sname = \"%s\"; width = %.0f; height = %.0f\n%s", first_line,
+    g_string_append_printf(script,
+                           SCRIPT_FIRST_LINE "name = \"%s\"; width = %.0f; height = %.0f\n%s", name,
                            name, p.width, p.height, PAGE_GP);
     for (unsigned i = 0; i < figure->series->len; i++) {
         const chart_series *series = &g_array_index(figure->series, chart_series, i);

@@ -8,7 +8,8 @@
 void script_write(const chart *figure, const char *name, GString *script, GString *data);
 
 /* How that script starts. It holds the name, so a copy under another name is known for the user's
- * own. Free with g_free(). */
-char *script_first_line(const char *name);
+ * own. */
+#define SCRIPT_FIRST_LINE                                                                          \
+    "# Written by poolbench. To draw it: gnuplot [-e \"format='png'\"] %s.gp\n"
 
 #endif

@@ -138,7 +138,6 @@ const figure_kind dots_kind = {
     .layout = ALONG_REST,
     .usual_metric = METRIC_COUNT,
     .fill = dots_fill,
-    .has_data = dataset_point_measured,
 };
 
 const figure_kind ratio_kind = {
@@ -147,6 +146,5 @@ const figure_kind ratio_kind = {
     .layout = ALONG_REST,
     .usual_metric = METRIC_COUNT,
     .fill = ratio_fill,
-    .has_data = dataset_point_measured,
     .has_baseline = true,
 };

@@ -60,7 +60,6 @@ const figure_kind lines_kind = {
     .layout = ALONG_SETTING,
     .usual_metric = METRIC_COUNT,
     .fill = lines_fill,
-    .has_data = dataset_point_measured,
 };
 
 const figure_kind load_kind = {
@@ -69,7 +68,6 @@ const figure_kind load_kind = {
     .layout = ALONG_SETTING,
     .usual_metric = METRIC_LATENCY_P99,
     .fill = lines_fill,
-    .has_data = dataset_point_measured,
     .usual_x = "rate",
 };
 
@@ -79,6 +77,5 @@ const figure_kind heatmap_kind = {
     .layout = ALONG_GRID,
     .usual_metric = METRIC_COUNT,
     .fill = heatmap_fill,
-    .has_data = dataset_point_measured,
     .usual_x = "core",
 };

@@ -9,8 +9,7 @@ static double nines(double percent) {
     return -log10(1 - percent / 100);
 }
 
-static bool percentiles_has_data(const dataset *data, unsigned point,
-                                 metric_id metric G_GNUC_UNUSED) {
+static bool percentiles_has_data(const dataset *data, unsigned point) {
     const trial_record *trial = dataset_middle_trial(data, point);
     return trial && !isnan(trial->curve[1]);
 }

@@ -41,7 +41,6 @@ const figure_kind region_kind = {
     .layout = ALONG_GRID,
     .usual_metric = METRIC_LATENCY_P99,
     .fill = region_fill,
-    .has_data = dataset_point_measured,
     .usual_x = "core",
     .check = region_check,
 };

@@ -21,7 +21,7 @@ static const trial_record *sampled_trial(const dataset *data, unsigned point) {
     return trial && trial->timeline && trial->timeline_step_ns > 0 ? trial : NULL;
 }
 
-static bool timeline_has_data(const dataset *data, unsigned point, metric_id metric G_GNUC_UNUSED) {
+static bool timeline_has_data(const dataset *data, unsigned point) {
     return sampled_trial(data, point) != NULL;
 }
 

@@ -1,7 +1,7 @@
 #include "plots/report/report.h"
 
 #include "plots/assets.h"
-#include "plots/findings.h"
+#include "plots/plots.h"
 #include "results/formats/columns.h"
 #include "results/formats/quantity.h"
 #include "results/summary.h"

@@ -30,14 +30,6 @@ void comparison_free(comparison *result) {
     g_free(result);
 }
 
-G_GNUC_PRINTF(2, 3) static void note(comparison *result, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_ptr_array_add(result->notes, printable_text(text));
-}
-
 static const char *text_or(const char *text, const char *fallback) {
     return text ? text : fallback;
 }
@@ -57,8 +49,8 @@ static void pair_settings(comparison *result, const sweep_manifest *a, const swe
         } else if (mine->levels->len == 1 && theirs->levels->len == 1) {
             const char *was = setting_level(mine, 0)->text, *now = setting_level(theirs, 0)->text;
             if (g_strcmp0(was, now) != 0)
-                note(result, "%s differs: %s in A, %s in B", mine->name, text_or(was, "unset"),
-                     text_or(now, "unset"));
+                lines_add(result->notes, "%s differs: %s in A, %s in B", mine->name,
+                          text_or(was, "unset"), text_or(now, "unset"));
         }
     }
 }
@@ -81,15 +73,15 @@ static const char *add_own_axes(const sweep_manifest *own, const sweep_manifest 
 static void note_conditions(comparison *result, const dataset *before, const dataset *after) {
     const sweep_manifest *a = before->manifest, *b = after->manifest;
     if (g_strcmp0(a->machine_name, b->machine_name) != 0)
-        note(result, "the machines differ: A ran on %s, B on %s",
-             text_or(a->machine_name, "an unnamed one"),
-             text_or(b->machine_name, "an unnamed one"));
+        lines_add(result->notes, "the machines differ: A ran on %s, B on %s",
+                  text_or(a->machine_name, "an unnamed one"),
+                  text_or(b->machine_name, "an unnamed one"));
     if (a->build && b->build && !json_equal(a->build, b->build))
-        note(result, "the builds of poolbench differ");
+        lines_add(result->notes, "the builds of poolbench differ");
     if (dataset_simulated(before))
-        note(result, "A is simulated");
+        lines_add(result->notes, "A is simulated");
     if (dataset_simulated(after))
-        note(result, "B is simulated");
+        lines_add(result->notes, "B is simulated");
 }
 
 static bool comparable(compared_point a, compared_point b, metric_id metric) {
@@ -105,13 +97,13 @@ static void add_rows(comparison *result, compared_point a, compared_point b, con
                      unsigned *left_out) {
     point_outcome was = dataset_outcome(a.data, a.point), now = dataset_outcome(b.data, b.point);
     if (was.sound == 0) {
-        note(result, "not compared, since it failed in A: %s", name);
+        lines_add(result->notes, "not compared, since it failed in A: %s", name);
         return;
     }
     bool broke = now.sound == 0;
     if (!broke && now.failed > was.failed)
-        note(result, "%u of %u trials failed in B, and only the rest are compared%s%s", now.failed,
-             now.failed + now.sound, *name ? ": " : "", name);
+        lines_add(result->notes, "%u of %u trials failed in B, and only the rest are compared%s%s",
+                  now.failed, now.failed + now.sound, *name ? ": " : "", name);
     for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
         metric_id metric = compared[i].metric, replaced = compared[i].stands_in_for;
         if (replaced != METRIC_COUNT && comparable(a, b, replaced))
@@ -163,13 +155,14 @@ static void pair_points(comparison *result, const dataset *before, const GArray 
     }
     unsigned only_b = g_hash_table_size(unmatched);
     if (only_a || only_b)
-        note(result, "not compared: %u point%s only in A and %u only in B", only_a, plural(only_a),
-             only_b);
+        lines_add(result->notes, "not compared: %u point%s only in A and %u only in B", only_a,
+                  plural(only_a), only_b);
     for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
         unsigned count = left_out[compared[i].metric];
         if (count && compared[i].why_not)
-            note(result, "not compared: %s at %u point%s, since %s",
-                 metric_table[compared[i].metric].label, count, plural(count), compared[i].why_not);
+            lines_add(result->notes, "not compared: %s at %u point%s, since %s",
+                      metric_table[compared[i].metric].label, count, plural(count),
+                      compared[i].why_not);
     }
 }
 
@@ -284,14 +277,14 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
         untested += row->before.samples == 1 || row->after.samples == 1;
     }
     if (explained)
-        note(result,
-             "%u of %u comparisons cannot show a regression, since the CPUs were nearer "
-             "each other on one side; measure both again",
-             explained, result->rows->len);
+        lines_add(result->notes,
+                  "%u of %u comparisons cannot show a regression, since the CPUs were nearer "
+                  "each other on one side; measure both again",
+                  explained, result->rows->len);
     if (untested)
-        note(result,
-             "%u of %u comparisons have no interval, since a side has only one trial; "
-             "raise --repeat or --benchmark_repetitions",
-             untested, result->rows->len);
+        lines_add(result->notes,
+                  "%u of %u comparisons have no interval, since a side has only one trial; "
+                  "raise --repeat or --benchmark_repetitions",
+                  untested, result->rows->len);
     return g_steal_pointer(&result);
 }

@@ -19,7 +19,7 @@ bool folder_has_manifest(const char *folder) {
 
 sweep_manifest *folder_read_manifest(const char *folder, GError **error) {
     g_autofree char *path = g_build_filename(folder, MANIFEST_FILE, NULL);
-    json_auto_t *json = json_read_file(path, error);
+    json_auto_t *json = json_read_file(path, false, error);
     if (!json)
         return NULL;
     sweep_manifest *manifest = manifest_from_json(json, error);

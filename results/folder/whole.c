@@ -32,31 +32,27 @@ static GBytes *fingerprint(const trial_record *record) {
     return g_bytes_new(facts, sizeof facts);
 }
 
-static GHashTable *fingerprints(const dataset *data) {
-    GHashTable *all =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+/* Returns how many were new. */
+static unsigned add_fingerprints(GHashTable *all, const dataset *data) {
+    unsigned added = 0;
     for (unsigned point = 0; point < data->trials_by_point->len; point++) {
         const GPtrArray *trials = data->trials_by_point->pdata[point];
         for (unsigned i = 0; i < trials->len; i++)
-            g_hash_table_add(all, fingerprint(trial_at(trials, i)));
+            added += g_hash_table_add(all, fingerprint(trial_at(trials, i)));
     }
-    return all;
+    return added;
 }
 
 static bool check_nothing_lost(const char *path, const dataset *data, GError **error) {
     g_autoptr(dataset) stored = folder_read(path, error);
     if (!stored)
         return false;
-    g_autoptr(GHashTable) old = fingerprints(stored);
-    g_autoptr(GHashTable) kept = fingerprints(data);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, old);
-    for (void *trial; g_hash_table_iter_next(&each, &trial, NULL);)
-        if (!g_hash_table_contains(kept, trial))
-            return results_fail(error, RESULTS_ERROR_INPUT,
-                                "%s holds other trials, which would be lost; choose another folder",
-                                path);
-    return true;
+    g_autoptr(GHashTable) kept =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    add_fingerprints(kept, data);
+    return add_fingerprints(kept, stored) == 0 ||
+           results_fail(error, RESULTS_ERROR_INPUT,
+                        "%s holds other trials, which would be lost; choose another folder", path);
 }
 
 static bool replace_records(const char *path, const dataset *data, GError **error) {

@@ -45,6 +45,14 @@ char *printable_text(const char *text) {
     return valid;
 }
 
+void lines_add(GPtrArray *lines, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(lines, printable_text(text));
+}
+
 static void add_cell(columns *table, const char *text, bool right) {
     cell added = {printable_text(text ? text : "-"), table->next_column++, 0, right};
     for (const char *c = added.text; *c; c = g_utf8_next_char(c)) {

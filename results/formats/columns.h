@@ -20,4 +20,7 @@ void columns_append_to(const columns *table, GString *out);
 /* Valid UTF-8 with a space for each control character. Free with g_free(). */
 char *printable_text(const char *text);
 
+/* Adds a printable line to a list (of char *) that owns its lines. */
+void lines_add(GPtrArray *lines, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 #endif

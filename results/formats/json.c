@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Room for the manifest of the largest sweep. */
-enum { MOST_VALUES = 6000000, MOST_CONTAINERS = 1000000 };
+enum { MOST_MIB = 512, MOST_VALUES = 6000000, MOST_CONTAINERS = 1000000 };
 
 json_t *json_from_number(double value) {
     if (!isfinite(value))
@@ -70,7 +70,7 @@ static bool check_size(const char *path, const char *text, size_t size, GError *
                         path, MOST_VALUES, MOST_CONTAINERS);
 }
 
-json_t *json_parse(const char *path, const char *text, size_t size, GError **error) {
+static json_t *parse(const char *path, const char *text, size_t size, GError **error) {
     if (!check_size(path, text, size, error))
         return NULL;
     json_error_t problem;
@@ -85,13 +85,19 @@ json_t *json_parse(const char *path, const char *text, size_t size, GError **err
     return json;
 }
 
-json_t *json_read_file(const char *path, GError **error) {
-    g_autoptr(GMappedFile) file = file_map(path, JSON_FILE_MOST_MIB, error);
+json_t *json_read_file(const char *path, bool nans, GError **error) {
+    g_autoptr(GMappedFile) file = file_map(path, MOST_MIB, error);
     if (!file)
         return NULL;
     size_t size;
     const char *text = file_text(file, &size);
-    return json_parse(path, text, size, error);
+    if (!nans || (!memmem(text, size, "NaN", 3) && !memmem(text, size, "Infinity", 8)))
+        return parse(path, text, size, error);
+    g_autoptr(GRegex) not_finite =
+        g_regex_new("\": -?(NaN|Infinity)(?=,?\\r?\\n)", G_REGEX_RAW, 0, NULL);
+    g_autofree char *mended =
+        g_regex_replace_literal(not_finite, text, (gssize)size, 0, "\": null", 0, NULL);
+    return parse(path, mended, mended ? strlen(mended) : 0, error);
 }
 
 static int append_to_string(const char *bytes, size_t size, void *out) {

@@ -25,13 +25,9 @@ const char *json_member_text(const json_t *object, const char *key);
 void json_put(json_t *object, const char *name, json_t *value);
 json_t *json_get_dotted(const json_t *object, const char *name);
 
-enum { JSON_FILE_MOST_MIB = 512 };
-
-/* Parses a file, with or without a byte order mark, unless it holds too many values. */
-json_t *json_read_file(const char *path, GError **error);
-
-/* The same for text that came from `path`. */
-json_t *json_parse(const char *path, const char *text, size_t size, GError **error);
+/* Parses a file, with or without a byte order mark, unless it holds too many values. With `nans`, a
+ * NaN or Infinity that ends a line is null: Google Benchmark writes them for a counter of zero. */
+json_t *json_read_file(const char *path, bool nans, GError **error);
 
 /* Appends the value as one line. */
 void json_append_line(GString *out, const json_t *json, size_t flags);

@@ -3,6 +3,11 @@
 #include <glib.h>
 #include <math.h>
 
+typedef struct {
+    double divisor;
+    const char *suffix; /* what follows the scaled number: " ms" */
+} quantity_scale;
+
 static const struct {
     const char *unit;
     quantity_scale scales[5]; /* rising, and ended by a divisor of 0 */
@@ -13,7 +18,7 @@ static const struct {
     {"share", {{0.01, "%"}}},
 };
 
-quantity_scale quantity_scale_for(double value, const char *unit) {
+static quantity_scale quantity_scale_for(double value, const char *unit) {
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
         if (strcmp(unit, units[i].unit) != 0)
             continue;

@@ -12,13 +12,6 @@ typedef struct {
 
 short_text short_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-typedef struct {
-    double divisor;
-    const char *suffix; /* what follows the scaled number: " ms" */
-} quantity_scale;
-
-quantity_scale quantity_scale_for(double value, const char *unit);
-
 /* What ends a noun for this many. */
 static inline const char *plural(double count) {
     return count == 1 ? "" : "s";

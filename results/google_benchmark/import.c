@@ -1,6 +1,5 @@
 #include "results/google_benchmark.h"
 
-#include "results/formats/file.h"
 #include "results/formats/json.h"
 #include "results/google_benchmark/runs.h"
 
@@ -160,25 +159,8 @@ static bool add_points(sweep_manifest *manifest, json_t *runs, GError **error) {
     return true;
 }
 
-/* Google Benchmark writes NaN and Infinity, which are not JSON: every run with repetitions does,
- * if a counter is always zero. It puts each member on a line of its own. */
-static json_t *read_file(const char *path, GError **error) {
-    g_autoptr(GMappedFile) file = file_map(path, JSON_FILE_MOST_MIB, error);
-    if (!file)
-        return NULL;
-    size_t size;
-    const char *text = file_text(file, &size);
-    if (!memmem(text, size, "NaN", 3) && !memmem(text, size, "Infinity", 8))
-        return json_parse(path, text, size, error);
-    g_autoptr(GRegex) not_finite =
-        g_regex_new("\": -?(NaN|Infinity)(?=,?\\r?\\n)", G_REGEX_RAW, 0, NULL);
-    g_autofree char *mended =
-        g_regex_replace_literal(not_finite, text, (gssize)size, 0, "\": null", 0, NULL);
-    return json_parse(path, mended, mended ? strlen(mended) : 0, error);
-}
-
 dataset *google_benchmark_import(const char *path, GError **error) {
-    json_auto_t *json = read_file(path, error);
+    json_auto_t *json = json_read_file(path, true, error);
     if (!json)
         return NULL;
     json_auto_t *runs = google_benchmark_runs(json_object_get(json, "benchmarks"));

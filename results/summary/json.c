@@ -56,9 +56,11 @@ json_t *summary_point_json(const dataset *data, unsigned point) {
 json_t *summary_sweep_json(const dataset *data) {
     const sweep_manifest *manifest = data->manifest;
     json_t *points = json_array();
-    for (unsigned point = 0; point < manifest->points->len; point++)
-        if (summary_lists(data, point))
+    for (unsigned point = 0; point < manifest->points->len; point++) {
+        const manifest_point *one = manifest_point_at(manifest, point);
+        if (one->same_as < 0 && one->part == manifest->part)
             json_array_append_new(points, summary_point_json(data, point));
+    }
     g_autoptr(GPtrArray) warnings = summary_warnings(data);
     return json_pack("{so so sb so so}", "title", json_from_text(manifest->title), "machine",
                      json_from_text(manifest->machine_name), "simulated", dataset_simulated(data),

@@ -87,10 +87,8 @@ static void warn_of_failures(GPtrArray *warnings, const dataset *data, trial_sta
     if (!first)
         return;
     g_autofree char *where = example(data, first->point);
-    g_autofree char *cause = printable_text(first->cause ? first->cause : "no cause recorded");
-    g_ptr_array_add(warnings,
-                    g_strdup_printf("%u trial%s gave no numbers (%s)%s: %s", count, plural(count),
-                                    trial_status_name(status), where, cause));
+    lines_add(warnings, "%u trial%s gave no numbers (%s)%s: %s", count, plural(count),
+              trial_status_name(status), where, first->cause ? first->cause : "no cause recorded");
 }
 
 static void run_check(GPtrArray *warnings, const dataset *data, size_t check) {
@@ -148,15 +146,7 @@ GPtrArray *summary_skipped(const dataset *data) {
         counts[i]++;
     }
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i <= MOST_SKIP_REASONS && counts[i]; i++) {
-        g_autofree char *reason = printable_text(reasons[i]);
-        g_ptr_array_add(
-            lines, g_strdup_printf("%u point%s skipped: %s", counts[i], plural(counts[i]), reason));
-    }
+    for (unsigned i = 0; i <= MOST_SKIP_REASONS && counts[i]; i++)
+        lines_add(lines, "%u point%s skipped: %s", counts[i], plural(counts[i]), reasons[i]);
     return lines;
-}
-
-bool summary_lists(const dataset *data, unsigned point) {
-    const manifest_point *p = manifest_point_at(data->manifest, point);
-    return p->same_as < 0 && p->part == data->manifest->part;
 }

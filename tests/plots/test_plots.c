@@ -1,8 +1,8 @@
 #include "tests/results/samples.h"
 
 #include "plots/chart/chart.h"
-#include "plots/parse.h"
 #include "plots/plots.h"
+#include "plots/specs.h"
 #include "results/compare.h"
 #include "results/google_benchmark.h"
 
