@@ -25,9 +25,12 @@ static bool check_target(const dataset *data, const settings *whole, GError **er
     if (!(measured <= settings_number(whole, SETTING_SLO)))
         return failure(error, "the target %s is not met: measured %s",
                        settings_text(whole, SETTING_SLO), quantity(measured, "ns").text);
-    return !dataset_outcome(data, 0).overloaded ||
-           failure(error, "the target %s is not met: the pool is overloaded, and lost %s of tasks",
-                   settings_text(whole, SETTING_SLO), quantity(lost, "share").text);
+    if (!dataset_outcome(data, 0).overloaded)
+        return true;
+    short_text how = lost > 0 ? short_format("lost %s of tasks", quantity(lost, "share").text)
+                              : short_format("falls further behind the longer the load lasts");
+    return failure(error, "the target %s is not met: the pool is overloaded, and %s",
+                   settings_text(whole, SETTING_SLO), how.text);
 }
 
 static sweep_plan *plan_one_point(lab *shared, request *flags, GError **error) {

@@ -159,7 +159,7 @@ const char *amount_description(amount kind) {
 }
 
 double amount_round(amount kind, double value) {
-    /* Or 9000m would miss 9 by its last bit, and so be a quota. */
+    /* Or 9000m would miss 9 by its last bit. */
     if (kind == AMOUNT_CPUS)
         return round(value * 1e6) / 1e6;
     return kinds[kind].whole ? round(value) : value;

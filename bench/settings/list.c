@@ -48,7 +48,8 @@ static bool read_range(setting_id id, const GMatchInfo *match, double cpus, rang
     return true;
 }
 
-static bool add_range(setting_id id, const range *span, GPtrArray *values, GError **error) {
+static bool add_range(setting_id id, const range *span, const char *last, GPtrArray *values,
+                      GError **error) {
     double steps = span->multiplies ? log(span->last / span->first) / log(span->step)
                                     : (span->last - span->first) / span->step;
     if (steps >= LIMIT_VALUES)
@@ -58,7 +59,7 @@ static bool add_range(setting_id id, const range *span, GPtrArray *values, GErro
         double at =
             span->multiplies ? span->first * pow(span->step, i) : span->first + i * span->step;
         double number = amount_round(setting_bare_form(id)->parts[0], MIN(at, span->last));
-        if (!add_value(id, value_of_number(id, number), values, error))
+        if (!add_value(id, value_as_written(id, value_of_number(id, number), last), values, error))
             return false;
     }
     return true;
@@ -76,7 +77,8 @@ static bool add_item(setting_id id, const char *item, double cpus, GPtrArray *va
     if (!may_be_range || !g_regex_match(pattern, item, 0, &match))
         return add_value(id, value_parse(id, item, cpus, error), values, error);
     range span;
-    return read_range(id, match, cpus, &span, error) && add_range(id, &span, values, error);
+    g_autofree char *last = g_match_info_fetch(match, 2);
+    return read_range(id, match, cpus, &span, error) && add_range(id, &span, last, values, error);
 }
 
 /* A comma also marks decimals and thousands. "1,5ms", "1,500" and "2,000,000" could be one number

@@ -178,7 +178,7 @@ const setting_row setting_table[SETTING_COUNT] = {
                        [MEMBIND_INTERLEAVE] = WORD("interleave"))),
     ROW(ALLOCATOR, "allocator", "Allocator", NULL, "The trial's malloc", .fallback = "jemalloc",
         .forms = FORMS(WORD("jemalloc"), ALSO("system", "|glibc|libc|"))),
-    ROW(CPUS, "cpus", "CPUs", "N", "Confine the trial; a fraction is a quota (all)",
+    ROW(CPUS, "cpus", "CPUs", "N", "Confine the trial; a fraction or 2000m is a quota (all)",
         .forms = FORMS(BARE(AMOUNT_CPUS)), .least = 0.01, .most = 8192),
     ROW(SIMULATE, "simulate", "Simulated", NULL, "Predict with the simulator", .fallback = "no",
         .forms = switches),

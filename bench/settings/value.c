@@ -50,6 +50,18 @@ const parsed_value *value_of_number(setting_id id, double number) {
     return value_of_form(id, FORM_NUMBER, (double[FORM_MAX_PARTS]){number});
 }
 
+const parsed_value *value_as_written(setting_id id, const parsed_value *one, const char *text) {
+    size_t length = strlen(text);
+    while (length > 0 && g_ascii_isspace(text[length - 1]))
+        length--;
+    if (id != SETTING_CPUS || one->number != floor(one->number) || length == 0 ||
+        g_ascii_tolower(text[length - 1]) != 'm')
+        return one;
+    parsed_value quota = *one;
+    quota.millicores = true;
+    return intern(id, g_strdup_printf("%.0fm", 1000 * one->number), quota);
+}
+
 const parsed_value *value_of_name(setting_id id, const char *name) {
     return intern(id, g_strdup(name), (parsed_value){.number = NAN});
 }
@@ -153,7 +165,7 @@ static const parsed_value *parse_forms(setting_id id, const char *text, double c
     }
     if (!check_bounds(row, &row->forms[form], parts, text, error))
         return NULL;
-    return value_of_form(id, form, parts);
+    return value_as_written(id, value_of_form(id, form, parts), text);
 }
 
 static bool check_text(const setting_row *row, const char *text, GError **error) {

@@ -10,7 +10,8 @@ typedef struct {
     const char *text; /* the one way that we write it; reads back as the same value */
     int form;         /* the index among its setting's forms; 0 for text */
     double parts[FORM_MAX_PARTS];
-    double number; /* a bare amount; otherwise NAN */
+    double number;   /* a bare amount; otherwise NAN */
+    bool millicores; /* whole CPUs, written as a quota: 2000m */
 } parsed_value;
 
 /* `cpus` is what 1x stands for. On bad input, NULL and a message that starts "NAME: ". */
@@ -23,6 +24,10 @@ const parsed_value *value_of_text(setting_id id, const char *text);
 const parsed_value *value_of_form(setting_id id, int form, const double *parts);
 
 const parsed_value *value_of_number(setting_id id, double number);
+
+/* `one`, unless it is a whole number of CPUs and `text` is in millicores, which makes it a quota.
+ */
+const parsed_value *value_as_written(setting_id id, const parsed_value *one, const char *text);
 
 /* For a setting whose values are text. Nothing is checked. */
 const parsed_value *value_of_name(setting_id id, const char *name);

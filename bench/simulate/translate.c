@@ -36,12 +36,20 @@ model_pool model_pool_of(const settings *point) {
     return pool;
 }
 
-/* A whole number confines the process. A fraction is a quota, over all the CPUs that there are. */
+bool model_is_unsure(const settings *point) {
+    model_pool pool = model_pool_of(point);
+    double clients = settings_number(point, SETTING_CLIENTS),
+           room = pool.max + (double)pool.capacity;
+    return clients_race_workers(point) && room >= clients && room < 2 * clients;
+}
+
+/* A count confines the process. A quota is spread over all the CPUs that there are. */
 static model_machine cpus_of(const settings *point, const machine *host) {
-    double asked = settings_number(point, SETTING_CPUS);
+    placement_spec where = placement_of(point);
+    double asked = where.cpus;
     if (asked == 0)
         return (model_machine){.cpus = host->allowed_cpus, .quota_cpus = host->quota_cpus};
-    if (asked == floor(asked))
+    if (!placement_is_quota(&where))
         return (model_machine){.cpus = asked};
     return (model_machine){.cpus = fmax(ceil(asked), host->allowed_cpus), .quota_cpus = asked};
 }
@@ -49,9 +57,11 @@ static model_machine cpus_of(const settings *point, const machine *host) {
 bool model_machine_of(const settings *point, const machine *host, model_machine *modelled,
                       GError **error) {
     *modelled = cpus_of(point, host);
+    bool confines = modelled->cpus == 1 && host->usable_cpus > 1 && !host->synthetic;
     bool ideal = settings_form(point, SETTING_OVERHEADS) == OVERHEADS_NONE;
     return (ideal || calibrate_costs(&modelled->costs, error)) &&
-           profile_task(point, &modelled->costs, error);
+           profile_task(point, &modelled->costs, error) &&
+           (ideal || profile_race(point, confines, &modelled->costs, error));
 }
 
 static json_t *assumptions_of(const model_machine *host) {
@@ -68,6 +78,7 @@ static json_t *assumptions_of(const model_machine *host) {
         {"switch_cpu_ns", round(costs->switch_cpu_ns)},
         {"dispatch_ns", round(costs->dispatch_ns)},
         {"slowdown", costs->slowdown},
+        {"overtaken_share", costs->overtaken_share},
         {"extra_cpu_ns", round(costs->extra_cpu.ns)},
         {"extra_block_ns", round(costs->extra_block.ns)},
     };

@@ -8,6 +8,10 @@
 
 model_pool model_pool_of(const settings *point);
 
+/* Whether the pool has room for every client, but not if the workers are slow to come back. How
+ * many it refuses is then up to the scheduler, and varies tenfold between real runs. */
+bool model_is_unsure(const settings *point);
+
 /* Calibrates, and profiles for real what the model cannot work out, so it takes from 50 ms to
  * half a second. */
 bool model_machine_of(const settings *point, const machine *host, model_machine *modelled,

@@ -59,6 +59,11 @@ void announce(const sweep_runner *runner, FILE *out) {
     if (outlook.done > 0)
         fprintf(out, "; resuming with %u done", outlook.done);
     fprintf(out, ", about %s\n", time);
+    const settings *first = &plan_point(runner->plan, 0)->point;
+    if (points == 1 && !first->given[SETTING_DURATION] && !settings_on(first, SETTING_SIMULATE) &&
+        first->values[SETTING_DURATION])
+        fprintf(out, "  each measures for %s after %s of warm-up (--duration, --warmup)\n",
+                settings_text(first, SETTING_DURATION), settings_text(first, SETTING_WARMUP));
     if (outlook.seconds_draining > MAX(outlook.seconds_left / 2, LONG_WAIT_S))
         fputs("  most of it after the arrivals end, to finish every task that was accepted\n", out);
     if (whole->values[SETTING_PRECISION])

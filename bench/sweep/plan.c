@@ -1,6 +1,7 @@
 #include "bench/sweep/plan.h"
 
 #include "bench/bounds.h"
+#include "bench/simulate/translate.h"
 #include "bench/sweep/defaults.h"
 
 /* The values of each setting within one case, on one number of CPUs, which fixes what 2x means. */
@@ -161,9 +162,21 @@ static void warn_of_stand_ins(lab *shared, const sweep_plan *plan) {
         const settings *point = &plan_point(plan, i)->point;
         if (plan_point(plan, i)->verdict != POINT_OK || !point_lacks_quota(point))
             continue;
-        warn("%s, so a fraction of a CPU is simulated. To measure it, start poolbench under that "
+        warn("%s, so it is simulated. To measure it, start poolbench under that "
              "quota: systemd-run --user --scope -p CPUQuota=%g%% poolbench ...",
              lab_obstacle(shared, point)->message, 100 * settings_number(point, SETTING_CPUS));
+        return;
+    }
+}
+
+static void warn_of_races(const sweep_plan *plan) {
+    for (unsigned i = 0; i < plan->points->len; i++) {
+        const settings *point = &plan_point(plan, i)->point;
+        if (plan_point(plan, i)->verdict != POINT_OK || !settings_on(point, SETTING_SIMULATE) ||
+            !model_is_unsure(point))
+            continue;
+        warn("the model cannot tell exactly how many tasks are refused: a client that does not "
+             "think races the worker that answered it, and the scheduler decides who wins");
         return;
     }
 }
@@ -190,6 +203,7 @@ sweep_plan *sweep_plan_new(lab *shared, GPtrArray *cases, GError **error) {
     if (!check_plan(plan, error))
         return NULL;
     warn_of_stand_ins(shared, plan);
+    warn_of_races(plan);
     return g_steal_pointer(&plan);
 }
 

@@ -113,6 +113,7 @@ placement_spec placement_of(const settings *point) {
         .pin = settings_form(point, SETTING_PIN),
         .membind = settings_form(point, SETTING_MEMBIND),
         .cpus = settings_number(point, SETTING_CPUS),
+        .quota = point->values[SETTING_CPUS] && point->values[SETTING_CPUS]->millicores,
         .producers = workload_submitters(&workload),
         .sharded = settings_form(point, SETTING_SHARD) == SHARD_NODE,
     };

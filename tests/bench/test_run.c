@@ -186,8 +186,24 @@ static void help_and_list_show_what_is_on_offer(void **state) {
     assert_contains(list->out, "quick");
 }
 
+static process_end end_of_slow_child(int64_t grace_ns) {
+    char *argv[] = {"/bin/sh", "sh", "-c", "printf ' ' >&3; sleep 1.5", NULL};
+    process_order order = {.argv = argv, .input = -1, .limits = {1e9, grace_ns, 1 << 30, 100}};
+    process_outcome outcome;
+    assert_true(supervise(&order, &outcome, NULL));
+    g_free(outcome.answer);
+    return outcome.end;
+}
+
+static void progress_moves_an_automatic_time_limit_back(void **state) {
+    (void)state;
+    assert_int_equal(end_of_slow_child(60e9), PROCESS_EXITED);
+    assert_int_equal(end_of_slow_child(0), PROCESS_OVER_TIME);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        scratch_test(progress_moves_an_automatic_time_limit_back),
         scratch_test(latency_counts_the_wait_of_an_overload),
         scratch_test(every_pool_keeps_its_books_in_a_flood),
         scratch_test(each_policy_reaches_the_pool),

@@ -62,7 +62,7 @@ static plan *plan_here(const machine *host, const placement_spec *spec, GError *
 }
 
 static bool needs_quota(const machine *host, const placement_spec *spec) {
-    return spec->cpus != floor(spec->cpus) && spec->cpus < host->usable_cpus;
+    return placement_is_quota(spec) && spec->cpus < host->usable_cpus;
 }
 
 bool placement_check(const machine *host, const placement_spec *spec, GError **error) {

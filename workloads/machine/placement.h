@@ -18,11 +18,16 @@ typedef struct {
     pin_mode pin;
     membind_mode membind; /* local and remote hold unpinned threads to a node, as PIN_NODE does */
     double cpus;          /* a count confines the process, a fraction sets a quota; 0: all */
+    bool quota;           /* makes a whole number of `cpus` a quota too */
     unsigned producers;   /* they take the first CPUs of the plan, and workers follow */
     bool sharded;         /* the pool keeps a queue per node */
     /* Optional. Runs on each thread once its memory is bound, to give it its home's arena. */
     void (*memory_bound)(unsigned home);
 } placement_spec;
+
+static inline bool placement_is_quota(const placement_spec *spec) {
+    return spec->quota || spec->cpus != (double)(long)spec->cpus;
+}
 
 /* What was really in force. Lists read like "0-3,8", and are empty when nothing was bound. */
 typedef struct {

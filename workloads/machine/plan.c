@@ -128,7 +128,7 @@ static bool lay_out(plan *self, const machine *host, pin_mode pin, membind_mode 
 
 plan *plan_new(const machine *host, const placement_spec *spec, GError **error) {
     g_autoptr(GPtrArray) cpus = order_cpus(host, spec->pin == PIN_SCATTER || spec->pin == PIN_NODE);
-    if (spec->cpus > 0 && spec->cpus == floor(spec->cpus))
+    if (spec->cpus > 0 && !placement_is_quota(spec))
         g_ptr_array_set_size(cpus, (int)MIN(spec->cpus, cpus->len));
 
     g_autoptr(plan) self = g_new0(plan, 1);

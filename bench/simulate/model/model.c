@@ -4,18 +4,31 @@
 #include "bench/simulate/model/load.h"
 #include "bench/simulate/model/pool.h"
 #include "bench/simulate/model/task.h"
+#include "workloads/mix.h"
+
+/* A worker that has just answered is not yet waiting, and the client that it woke may take its CPU.
+ */
+static bool is_overtaken(const model_world *world, const model_thread *worker) {
+    double share = world->costs.overtaken_share;
+    return share > 0 &&
+           (double)mix_nth(world->spec->seed + 1, worker->task.number) < share * 0x1p64;
+}
 
 static void resume(model_world *world, model_thread *thread) {
     if (thread->step == STEP_SUBMIT) {
         load_submit_for_client(world, thread);
         return;
     }
-    if (thread->step == STEP_POLL && !pool_next_task(world, thread))
+    if (thread->step < STEP_BEGIN && !pool_next_task(world, thread))
         return;
     while (task_advance(world, thread)) {
         load_task_done(world, thread);
         if (!thread->is_worker) {
             world_end_thread(world, thread);
+            return;
+        }
+        if (is_overtaken(world, thread)) {
+            world_resume_in(world, thread, STEP_RETURN, world->costs.wake_ns + 2);
             return;
         }
         if (!pool_next_task(world, thread))

@@ -36,6 +36,8 @@ typedef struct {
     double switch_cpu_ns; /* to go to sleep and be woken */
     double dispatch_ns;   /* to pass one task through the queue */
     double slowdown;      /* 0.1: computing takes a tenth longer than asked */
+    /* The chance that a client who does not think is back before the worker that answered it. */
+    double overtaken_share;
     /* The parts of a task that are known only from a profile. */
     distribution extra_cpu, extra_block;
 } model_costs;

@@ -11,6 +11,7 @@
 typedef enum {
     STEP_SUBMIT, /* a client has thought */
     STEP_POLL,   /* a worker has woken, and looks in the queue */
+    STEP_RETURN, /* a worker has answered its client, and looks in the queue */
     STEP_BEGIN,
     STEP_LOCK,
     STEP_HOLD_LOCK,

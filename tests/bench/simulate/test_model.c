@@ -196,6 +196,34 @@ static void clients_obey_littles_law(void **state) {
     assert_within(0.03, throughput(), 100);
 }
 
+static void a_worker_that_has_just_answered_is_not_yet_waiting(void **state) {
+    (void)state;
+    workload_spec spec = {.load = LOAD_CLIENTS,
+                          .clients = 1,
+                          .duration_ns = (int64_t)(100 * SECOND),
+                          .task.block.ns = MS};
+    model_machine host = {.cpus = 1, .costs = {.wake_ns = 1000, .overtaken_share = 0.25}};
+    play_on(host, spec, fixed(1, 0));
+    assert_within(0.03, refused_share(), 0.25 / 1.25);
+    play_on(host, spec, fixed(1, 1));
+    assert_int_equal(result.outcome.rejected, 0);
+}
+
+/* Each run is too short for a queue to show it. */
+static void more_work_than_any_one_resource_can_do_is_overload(void **state) {
+    (void)state;
+    const task_spec at_100_per_s[] = {{.block.ns = 400 * MS},
+                                      {.cpu.ns = 20 * MS},
+                                      {.lock.ns = 10 * MS},
+                                      {.downstream_slots = 5, .downstream.ns = 50 * MS}};
+    for (size_t i = 0; i < G_N_ELEMENTS(at_100_per_s); i++) {
+        for (int rate = 98; rate <= 102; rate += 4) {
+            play_on((model_machine){.cpus = 2}, even(rate, 20, at_100_per_s[i]), fixed(40, 100));
+            assert_int_equal(result.outcome.overloaded, rate > 100);
+        }
+    }
+}
+
 static void equal_tasks_in_a_flood_do_not_fall_into_step(void **state) {
     (void)state;
     workload_spec flood = {.duration_ns = (int64_t)(5 * SECOND),
@@ -230,6 +258,8 @@ int main(void) {
         cmocka_unit_test(the_machines_delays_add_to_latency),
         cmocka_unit_test(a_caller_that_runs_a_task_delays_the_arrivals_behind_it),
         cmocka_unit_test(clients_obey_littles_law),
+        cmocka_unit_test(a_worker_that_has_just_answered_is_not_yet_waiting),
+        cmocka_unit_test(more_work_than_any_one_resource_can_do_is_overload),
         cmocka_unit_test(equal_tasks_in_a_flood_do_not_fall_into_step),
         cmocka_unit_test(a_huge_backlog_keeps_its_tasks),
     };

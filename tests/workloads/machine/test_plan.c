@@ -113,6 +113,7 @@ static void cpus_confines_in_the_order_of_the_pinning(void **state) {
     assert_workers(host, (placement_spec){.cpus = 2}, "0,2");
     assert_workers(host, (placement_spec){.cpus = 2, .pin = PIN_SCATTER}, "0 8 0");
     assert_workers(host, (placement_spec){.cpus = 1.5}, "0-15");
+    assert_workers(host, (placement_spec){.cpus = 2, .quota = true}, "0-15");
     assert_workers(host, (placement_spec){.cpus = 3, .pin = PIN_NODE}, "0,4 8 0,4 0,4 8");
 }
 
