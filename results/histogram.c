@@ -18,11 +18,11 @@ static unsigned last_bucket(const histogram *h) {
     return histogram_bucket(h->max);
 }
 
-void histogram_merge(histogram *into, const histogram *from) {
+void histogram_merge_times(histogram *into, const histogram *from, uint64_t times) {
     for (unsigned i = first_bucket(from), last = last_bucket(from); i <= last; i++)
-        into->buckets[i] += from->buckets[i];
-    into->count += from->count;
-    into->sum += from->sum;
+        into->buckets[i] += times * from->buckets[i];
+    into->count += times * from->count;
+    into->sum += (double)times * from->sum;
     if (from->max > into->max)
         into->max = from->max;
     if (from->inverted_min > into->inverted_min)

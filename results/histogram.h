@@ -38,7 +38,12 @@ static inline void histogram_record(histogram *h, uint64_t value) {
         h->inverted_min = ~value;
 }
 
-void histogram_merge(histogram *into, const histogram *from);
+/* Adds each value of `from` this many times. */
+void histogram_merge_times(histogram *into, const histogram *from, uint64_t times);
+
+static inline void histogram_merge(histogram *into, const histogram *from) {
+    histogram_merge_times(into, from, 1);
+}
 
 /* Empties a histogram for reuse. */
 void histogram_reset(histogram *h);

@@ -164,6 +164,8 @@ const setting_row setting_table[SETTING_COUNT] = {
         .forms = FORMS(BARE(AMOUNT_THREADS), WORD("none")), .least = 1, .most = LIMIT_THREADS),
     ROW(DOWNSTREAM_TIME, "downstream-time", "Time downstream", "DIST",
         "How long a task holds a slot (its blocked time)", .forms = distributions),
+    ROW(SLOWDOWN, "slowdown", "Slowdown", "FACTOR", "1.2 makes blocked and downstream times 20% longer",
+        .forms = FORMS(BARE(AMOUNT_FACTOR)), .least = 1e-3, .most = 1e6),
     ROW(PLUGIN, "plugin", "Plug-in", "FILE", "Your own task, from a shared object",
         .text = TEXT_PATH),
     ROW(PLUGIN_ARG, "plugin-arg", "Plug-in argument", "TEXT", "Handed to the plug-in's set-up",
@@ -206,7 +208,7 @@ const setting_row setting_table[SETTING_COUNT] = {
 
     ROW(SLO, "slo", "Latency target", "p99=TIME", "Also mean, p50, p90, p95, p99.9 or max",
         .forms = targets, .equals_sign = true),
-    ROW(HEADROOM, "headroom", "Headroom", "N%", "Extra load that tune allows for",
+    ROW(HEADROOM, "headroom", "Headroom", "N%", "More tasks, and slower ones, to allow for",
         .fallback = "20%", .forms = shares, .most = 100),
     ROW(BUDGET, "budget", "Time budget", "TIME", "How long tune may take", .fallback = "60s",
         .forms = times, .least = 1e9, .most = LIMIT_REAL_TIME_NS),

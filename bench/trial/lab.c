@@ -30,6 +30,7 @@ lab *lab_open(GError **error) {
     *self = (lab){.host = host,
                   .log_files = memo_new((GDestroyNotify)log_file_free),
                   .log_facts = memo_new(g_free),
+                  .log_summaries = memo_new(NULL),
                   .placements = memo_new(free_obstacle)};
     return self;
 }
@@ -38,6 +39,7 @@ void lab_close(lab *self) {
     machine_close(self->host);
     g_hash_table_unref(self->log_files);
     g_hash_table_unref(self->log_facts);
+    g_hash_table_unref(self->log_summaries);
     g_hash_table_unref(self->placements);
     g_free(self);
 }
@@ -59,19 +61,20 @@ request_log *lab_replay(lab *self, const settings *point, GError **error) {
 static log_facts *facts_of(const request_log *log) {
     log_facts facts = {.count = log->count,
                        .span_ns = log->span_ns,
+                       .mean_cpu_ns = log->mean_cpu_ns,
+                       .mean_block_ns = log->mean_block_ns,
                        .has_cpu = log->has_cpu,
                        .has_block = log->has_block,
                        .fingerprint = log->fingerprint};
-    for (const log_request *one = log->requests; one < log->requests + log->count; one++) {
-        facts.mean_cpu_ns += one->cpu_ns / facts.count;
-        facts.mean_block_ns += one->block_ns / facts.count;
+    for (const log_request *one = log->requests; one < log->requests + log->count; one++)
         facts.longest_ns = MAX(facts.longest_ns, one->cpu_ns + one->block_ns);
-    }
     return g_memdup2(&facts, sizeof facts);
 }
 
 const log_facts *lab_log(lab *self, const settings *point, GError **error) {
-    g_autofree char *key = memo_key(point, SETTING_LOG, SETTING_LOG_SPEED, SETTING_CPU_SHARE);
+    g_autofree char *read = memo_key(point, SETTING_LOG, SETTING_LOG_SPEED, SETTING_CPU_SHARE);
+    g_autofree char *costs = memo_key(point, SETTING_LOCK, SETTING_SLOWDOWN, SETTING_CPU);
+    g_autofree char *key = g_strconcat(read, costs, NULL);
     log_facts *facts = g_hash_table_lookup(self->log_facts, key);
     if (facts)
         return facts;
@@ -79,7 +82,7 @@ const log_facts *lab_log(lab *self, const settings *point, GError **error) {
     g_autoptr(request_log) log = lab_replay(self, point, error);
     if (!log)
         return NULL;
-    if (!self->quiet)
+    if (!self->quiet && g_hash_table_add(self->log_summaries, g_strdup(log->summary)))
         fprintf(stderr, "%s\n", log->summary);
     facts = facts_of(log);
     g_hash_table_insert(self->log_facts, g_steal_pointer(&key), facts);

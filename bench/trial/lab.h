@@ -18,6 +18,7 @@ typedef struct {
 
     /* What is slow to find out, by the settings that decide it. */
     GHashTable *log_files, *log_facts, *placements;
+    GHashTable *log_summaries; /* those that have been printed */
 } lab;
 
 lab *lab_open(GError **error);

@@ -4,13 +4,18 @@
 
 #include <math.h>
 
+static double slowdown_of(const settings *point) {
+    return point->values[SETTING_SLOWDOWN] ? settings_number(point, SETTING_SLOWDOWN) : 1;
+}
+
 static distribution distribution_of(const settings *point, setting_id id) {
     const parsed_value *one = point->values[id];
     if (!one)
         return (distribution){0};
-    distribution made = {.kind = one->form, .ns = one->parts[0]};
+    double scale = id == SETTING_BLOCK || id == SETTING_DOWNSTREAM_TIME ? slowdown_of(point) : 1;
+    distribution made = {.kind = one->form, .ns = scale * one->parts[0]};
     if (made.kind == DISTRIBUTION_BIMODAL) {
-        made.slow_ns = one->parts[1];
+        made.slow_ns = scale * one->parts[1];
         made.slow_share = one->parts[2];
     } else {
         made.shape = one->parts[1];
@@ -129,12 +134,17 @@ log_columns log_columns_of(const settings *point) {
 }
 
 log_playback log_playback_of(const settings *point) {
+    task_spec task = task_of(point);
     return (log_playback){
         .from_ns = settings_number(point, SETTING_LOG_FROM),
         .to_ns = settings_number(point, SETTING_LOG_TO),
         .speed = settings_number(point, SETTING_LOG_SPEED),
         .has_cpu_share = point->values[SETTING_CPU_SHARE] != NULL,
         .cpu_share = settings_number(point, SETTING_CPU_SHARE),
+        .cpu_ns = distribution_mean_ns(&task.cpu),
+        .lock_ns = distribution_mean_ns(&task.lock),
+        .downstream_ns = distribution_mean_ns(&task.downstream) / slowdown_of(point),
+        .slowdown = slowdown_of(point),
     };
 }
 

@@ -15,6 +15,7 @@ typedef enum {
 
 typedef struct {
     answer_kind kind;
+    bool unlucky;     /* real runs drew tasks that miss in the model too, and so show nothing */
     GPtrArray *tried; /* of tune_evidence *, in order */
     /* One of those: the advice; or, if impossible, the nearest thing possible, or NULL. */
     const tune_evidence *shown;
@@ -27,7 +28,7 @@ typedef struct {
     tune_forecast one_fewer; /* with max one lower; zeroes if that was not open to choice */
     tune_forecast doubled;   /* at twice the user's load, if `has_doubled` */
     bool has_doubled;
-    double unavoidable_misses; /* the share of single runs that any pool misses, if notable */
+    double unavoidable_misses; /* the share of single runs that miss by luck, if notable */
     tune_diagnosis diagnosis;
 
     /* With no target. */
@@ -57,11 +58,13 @@ static inline tune_evidence *answer_try(const tune_job *job, tune_answer *answer
     return evidence;
 }
 
-static inline void answer_foresee_overload(const tune_question *question, tune_answer *answer) {
-    const workload_spec *spec = &question->workload;
+static inline void answer_foresee_overload(const tune_job *job, tune_answer *answer) {
+    tune_question own = question_roughly(&job->question);
+    job_use_tasks(job, &job->own, &own);
+    const workload_spec *spec = &own.workload;
     answer->has_doubled = spec->load != LOAD_FLOOD && 2 * spec->clients <= WORKLOAD_MAX_CLIENTS;
     if (answer->has_doubled)
-        answer->doubled = judge_forecast(question, &answer->shown->pool, 2);
+        answer->doubled = judge_forecast(&own, &answer->shown->pool, 2);
 }
 
 /* The fewest threads that meet the job's target. Corrects the job's question as it goes. */

@@ -17,14 +17,14 @@ static GPtrArray *records_new(void) {
 
 tune_evidence *evidence_new(const tune_job *job, const model_pool *pool, double load,
                             unsigned serial, GError **error) {
-    tune_evidence made = {.pool = *pool, .load = load};
+    tune_evidence made = {.pool = *pool, .load = load, .slowdown = job->question.slowdown};
     if (!job_point(job, pool, load, true, &made.twin_point, error) ||
-        !job_point(job, pool, load, job->doubt == DOUBT_MACHINE, &made.real_point, error))
+        !job_point(job, pool, load, !job_can_run(job), &made.real_point, error))
         return NULL;
     double seed = settings_number(&made.twin_point, SETTING_SEED) + 1 + serial;
     made.real_point.values[SETTING_SEED] = value_of_number(SETTING_SEED, fmod(seed, 1e15));
     made.twin_point.values[SETTING_SEED] = made.real_point.values[SETTING_SEED];
-    if (job->log) {
+    if (job->own.log) {
         made.log = lab_replay(job->shared, &made.twin_point, error);
         if (!made.log)
             return NULL;
@@ -57,7 +57,8 @@ static void add_twin(const tune_job *job, tune_evidence *evidence) {
 }
 
 void evidence_add_twins(const tune_job *job, tune_evidence *evidence) {
-    while (evidence->twins->len < (job->log ? 1 : TUNE_SIMULATED_RUNS))
+    while (evidence->twins->len <
+           (job->own.log && job->own.log->has_block ? 1 : TUNE_SIMULATED_RUNS))
         add_twin(job, evidence);
 }
 
@@ -84,9 +85,16 @@ double records_median(const GPtrArray *records, metric_id metric) {
     return statistics_median(values, records->len).median;
 }
 
+bool records_meet(const tune_job *job, const GPtrArray *records) {
+    unsigned met = 0;
+    for (unsigned i = 0; i < records->len; i++)
+        met += record_meets(job, g_ptr_array_index(records, i));
+    return records->len == 0 || 2 * met > records->len;
+}
+
 bool record_meets(const tune_job *job, const trial_record *record) {
     return record->values[job->metric] <= job->question.limit_ns &&
-           record->values[METRIC_LOST_SHARE] < TUNE_MOST_LOST;
+           record->values[METRIC_LOST_SHARE] < TUNE_MOST_LOST && !record->overloaded;
 }
 
 /* The median, over the runs, of the real value over what `host` predicts; 1 if there is none. */
@@ -107,13 +115,13 @@ static double real_over_model(const tune_evidence *evidence, const model_machine
 void evidence_correct(const tune_job *job, const tune_evidence *evidence, tune_question *question) {
     model_machine *host = &question->host;
     model_costs *costs = &host->costs;
-    tune_demand demand = question_demand(question, 1);
+    workload_demand demand = question_demand(question, 1);
     double cpu_ratio = real_over_model(evidence, host, METRIC_CPU_PER_TASK);
     costs->slowdown = (1 + costs->slowdown) * cpu_ratio - 1;
     costs->switch_cpu_ns *= cpu_ratio;
     costs->dispatch_ns *= cpu_ratio;
 
-    if (demand.held_ns[RESOURCE_THREADS] > demand.held_ns[RESOURCE_CPU]) {
+    if (demand.held_ns[DEMAND_THREADS] > demand.held_ns[DEMAND_CPU]) {
         double service_ns = records_median(evidence->runs, METRIC_SERVICE_MEAN);
         double service_ratio = real_over_model(evidence, host, METRIC_SERVICE_MEAN);
         costs->extra_block.ns =

@@ -8,7 +8,7 @@
 
 typedef struct {
     model_pool pool;
-    double load;
+    double load, slowdown;
     settings real_point, twin_point;
     request_log *log; /* as the points play it */
     /* Of trial_record *. A twin is made before its run, and is never revised. */
@@ -32,6 +32,9 @@ bool evidence_add_run(tune_job *job, tune_evidence *evidence, GError **error);
 
 /* NAN if there are no records. */
 double records_median(const GPtrArray *records, metric_id metric);
+
+/* Whether most meet the target, and so the medians that the user is shown. True of no records. */
+bool records_meet(const tune_job *job, const GPtrArray *records);
 
 bool record_meets(const tune_job *job, const trial_record *record);
 

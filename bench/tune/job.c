@@ -6,14 +6,17 @@
 #include "bench/sweep/target.h"
 #include "bench/trial/workload.h"
 #include "bench/tune/search/judge.h"
+#include "bench/tune/search/stretch.h"
 
 #include <math.h>
 
 enum {
     USUAL_PASSES = 3,
-    USUAL_JUDGEMENTS = 30,
+    USUAL_FULL_JUDGEMENTS = 8,
+    USUAL_ROUGH_JUDGEMENTS = 30,
     TASKS_BEYOND_TO_CONFIRM = 10,
-    MOST_SEARCHED_REQUESTS = 200000,
+    LEAST_REQUESTS_TO_CONFIRM = 10,
+    MOST_SAMPLED_REQUESTS = 100000,
     MOST_SEARCHED_RETRIES = 200000,
     /* No repeat of `run` has this number, so the search sees none of the seeds that check it. */
     SEARCH_REPEAT = 1 << 20,
@@ -36,15 +39,34 @@ static double tidy(double value) {
     return value > 0 ? round(value * unit) / unit : 0;
 }
 
+static void give_stretch(const tune_tasks *tasks, settings *point) {
+    give_number(point, SETTING_LOG_FROM, tasks->stretch_from_ns);
+    give_number(point, SETTING_LOG_TO, tasks->stretch_to_ns);
+}
+
+static void give_slowdown(const tune_tasks *tasks, settings *point) {
+    double own = settings_number(point, SETTING_SLOWDOWN);
+    if (tasks->slowdown > 1)
+        give_number(point, SETTING_SLOWDOWN, tidy((own > 0 ? own : 1) * tasks->slowdown));
+}
+
+void job_use_tasks(const tune_job *job, const tune_tasks *tasks, tune_question *question) {
+    question->slowdown = tasks->slowdown;
+    question->workload.task = tasks->task;
+    question->workload.log = tasks->log;
+    question->log_sample = tasks->sample;
+    const request_log *replayed = tasks->stretch ? tasks->stretch : tasks->log;
+    question->log_replayed =
+        replayed && job->doubt != DOUBT_NO_STRETCH ? *replayed : (request_log){0};
+}
+
 static void give_load(const tune_job *job, double load, settings *point) {
     const workload_spec *spec = &job->question.workload;
     if (spec->load == LOAD_LOG) {
         double speed = settings_number(&job->given, SETTING_LOG_SPEED);
         give_number(point, SETTING_LOG_SPEED, tidy((speed > 0 ? speed : 1) * load));
-        if (job->doubt == DOUBT_PART_OF_LOG) {
-            give_number(point, SETTING_LOG_FROM, job->log_from_ns);
-            give_number(point, SETTING_LOG_TO, job->log_to_ns);
-        }
+        if (job_plays_stretch(job))
+            give_stretch(job_tasks(job), point);
         return;
     }
     g_auto(scaled_workload) scaled;
@@ -69,6 +91,7 @@ bool job_point(const tune_job *job, const model_pool *pool, double load, bool si
     if (pool->capacity > 0)
         give_number(point, SETTING_CAPACITY, (double)pool->capacity);
     give_load(job, load, point);
+    give_slowdown(job_tasks(job), point);
     settings_give(point, SETTING_SIMULATE, value_of_form(SETTING_SIMULATE, simulated, NULL));
     if (!simulated)
         settings_give(point, SETTING_OVERHEADS, NULL);
@@ -151,22 +174,38 @@ static bool resolve(tune_job *job, settings *point, GError **error) {
     return check_tunable(job, point, error) || request_locate(job->flags, error);
 }
 
-static request_log sample_of(const request_log *log) {
-    request_log sample = *log;
-    for (int64_t span_ns = log->span_ns; sample.count > MOST_SEARCHED_REQUESTS && span_ns > 0;) {
-        span_ns = (int64_t)(0.9 * span_ns * MOST_SEARCHED_REQUESTS / (double)sample.count);
-        sample = log_busiest(log, span_ns);
-    }
-    return sample;
+static bool load_tasks(tune_job *job, settings point, double slowdown, tune_tasks *tasks,
+                       GError **error) {
+    tasks->slowdown = slowdown;
+    give_slowdown(tasks, &point);
+    tasks->task = workload_of(&point, NULL, 0).task;
+    if (!point.values[SETTING_LOG])
+        return true;
+    tasks->log = lab_replay(job->shared, &point, error);
+    if (tasks->log)
+        tasks->sample = log_hardest_within(tasks->log, MOST_SAMPLED_REQUESTS,
+                                           task_spec_mean_ns(&tasks->task) + 1);
+    return tasks->log;
+}
+
+static bool load_both_tasks(tune_job *job, const settings *point, double load, GError **error) {
+    if (!load_tasks(job, *point, 1, &job->own, error))
+        return false;
+    const task_spec *task = &job->own.task;
+    const request_log *log = job->own.log;
+    if (task_spec_is_empty(task) && !(log && log->mean_cpu_ns + log->mean_block_ns > 0))
+        return bad_input(error, "%s; say what a task costs, with --cpu and --block, or --workload",
+                         log ? "the log has no costs" : "tasks that cost nothing need no sizing");
+    bool blocks = !distribution_is_zero(&task->block) || !distribution_is_zero(&task->downstream) ||
+                  (log && log->mean_block_ns > 0);
+    return load == 1 || !blocks || load_tasks(job, *point, load, &job->slower, error);
 }
 
 static bool pose_question(tune_job *job, const settings *point, GError **error) {
-    if (point->values[SETTING_LOG]) {
-        job->log = lab_replay(job->shared, point, error);
-        if (!job->log)
-            return false;
-        job->sample = sample_of(job->log);
-    }
+    double load =
+        point->values[SETTING_SHAPE] ? 1 : 1 + settings_number(&job->whole, SETTING_HEADROOM);
+    if (!load_both_tasks(job, point, load, error))
+        return false;
     const bool *given = job->given.given;
     job->metric = target_metric(&job->whole);
     model_pool pool = model_pool_of(point);
@@ -177,9 +216,8 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
                          : given[SETTING_CORE] ? MAX(pool.core, 1)
                                                : 1;
     job->question = (tune_question){
-        .workload = workload_of(point, job->log ? &job->sample : NULL, SEARCH_REPEAT),
-        .load =
-            point->values[SETTING_SHAPE] ? 1 : 1 + settings_number(&job->whole, SETTING_HEADROOM),
+        .workload = workload_of(point, NULL, SEARCH_REPEAT),
+        .load = load,
         .percentile = job_statistic(job)->percentile,
         .limit_ns = settings_number(&job->whole, SETTING_SLO),
         .pool = pool,
@@ -188,31 +226,30 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
         .capacity_fixed = given[SETTING_CAPACITY] || pool.capacity == 0,
         .least_max = least_max,
         .most_max = given[SETTING_MAX] ? pool.max : fmax(fmin(room, TUNE_MOST_THREADS), least_max),
-        .margin = job->log ? log_margin : 1,
+        .margin = job->own.log ? log_margin : 1,
         .effort = CLAMP(budget_ns(job) / full_effort_budget_ns, 0.1, 1),
     };
+    job_use_tasks(job, job->slower.slowdown ? &job->slower : &job->own, &job->question);
     return model_machine_of(point, job->shared->host, &job->question.host, error);
 }
 
 /* Long bursts, a long ramp or a long `duration` put more tasks in each simulated run than the
  * effort asks for. */
 static bool check_affordable(const tune_job *job, GError **error) {
-    if (job->log)
-        return true;
     const tune_question *question = &job->question;
-    g_auto(scaled_workload) judged;
-    model_pool pool = question->pool;
-    pool.max = question->most_max;
-    judge_long_workload(question, &pool, question->load, &judged);
-    double span_ns = USUAL_JUDGEMENTS * (double)judged.spec.duration_ns +
-                     TUNE_SIMULATED_RUNS * (double)question->workload.duration_ns;
-    double cost_ns = span_ns / 1e9 * question_rate_per_s(question) * question->load * MODEL_TASK_NS;
+    double per_ns = question_rate_per_s(question) * question->load / 1e9;
+    double full = judge_long_run_ns(question, question->most_max, question->load) * per_ns;
+    tune_question rough = question_roughly(question);
+    double tasks = USUAL_FULL_JUDGEMENTS * full + TUNE_SIMULATED_RUNS * per_ns * job->run_ns +
+                   USUAL_ROUGH_JUDGEMENTS * per_ns *
+                       judge_long_run_ns(&rough, question->most_max, question->load);
+    double cost_ns = tasks * MODEL_TASK_NS;
     if (cost_ns <= fmax(budget_ns(job), 10e9))
         return true;
     g_autofree char *needed = amount_format(AMOUNT_TIME, rounded_up(cost_ns));
     return bad_input(error,
                      "budget: is too short to search a load with so many tasks in a run; give "
-                     "--budget %s, or a shorter duration or period of bursts",
+                     "--budget %s, or a shorter log, duration or period of bursts",
                      needed);
 }
 
@@ -222,25 +259,54 @@ static double real_time_ns(const tune_job *job) {
     return real_share * budget_ns(job);
 }
 
-/* A whole replay holds every request, so it never lacks samples. */
-static void plan_replays(tune_job *job) {
-    double load = job->question.load;
-    job->run_ns = (double)job->log->span_ns / load;
+static bool choose_stretch(tune_job *job, settings point, tune_tasks *tasks, GError **error) {
+    /* Leaves the stretch's requests a little of the target to wait in. */
+    const double own_share = 0.9;
+    if (!tasks->log)
+        return true;
+    stretch_rule rule = {task_spec_mean_ns(&tasks->task) + 1, job->question.percentile,
+                         tasks->log->has_block ? own_share * job->question.limit_ns : 0};
+    int64_t span_ns = (int64_t)(job->run_ns * job->question.load);
+    request_log hardest = log_hardest(tasks->log, span_ns, rule);
+    if (hardest.count < LEAST_REQUESTS_TO_CONFIRM)
+        hardest = log_hardest(tasks->log, span_ns, (stretch_rule){.added_ns = rule.added_ns});
+    /* Arrivals were rounded at the replay's speed, so the window has that much to spare. */
+    double speed = settings_number(&point, SETTING_LOG_SPEED);
+    double from_ns = (double)tasks->log->origin_ns + (double)hardest.requests[0].arrival_ns * speed;
+    tasks->stretch_from_ns = floor(fmax(from_ns - floor(speed), (double)tasks->log->origin_ns));
+    tasks->stretch_to_ns = ceil(from_ns + (double)(hardest.span_ns + 1) * speed);
+    give_slowdown(tasks, &point);
+    give_stretch(tasks, &point);
+    tasks->stretch = lab_replay(job->shared, &point, error);
+    return tasks->stretch;
+}
+
+/* A whole replay holds every request, so it never lacks samples. A stretch leaves time for four
+ * more, or for one more if it would otherwise be short of samples. */
+static bool plan_replays(tune_job *job, const settings *point, GError **error) {
+    const tune_question *question = &job->question;
+    job->run_ns = (double)job->own.log->span_ns / question->load;
     job->enough_budget_ns = whole_run_ns(job) / real_share;
-    if (whole_run_ns(job) <= real_time_ns(job)) {
-        if (!job->whole.given[SETTING_REPEAT])
-            job->passes_needed = CLAMP(real_time_ns(job) / 2 / whole_run_ns(job), 1, USUAL_PASSES);
-        return;
-    }
-    job->doubt = DOUBT_PART_OF_LOG;
-    job->passes_needed = 1;
-    job->run_ns = real_time_ns(job) / 5;
-    request_log busiest = log_busiest(job->log, (int64_t)(job->run_ns * load));
-    double speed = settings_number(&job->given, SETTING_LOG_SPEED);
-    speed = speed > 0 ? speed : 1;
-    job->log_from_ns =
-        settings_number(&job->given, SETTING_LOG_FROM) + busiest.requests[0].arrival_ns * speed;
-    job->log_to_ns = job->log_from_ns + job->run_ns * load * speed;
+    bool fits = 2 * whole_run_ns(job) <= real_time_ns(job);
+    if (!job->whole.given[SETTING_REPEAT])
+        job->passes_needed = CLAMP(real_time_ns(job) / 2 / whole_run_ns(job), 1, USUAL_PASSES);
+    if (fits)
+        return true;
+    double enough_ns = question_tasks_for(question, TASKS_BEYOND_TO_CONFIRM) * 1e9 /
+                       (question_rate_per_s(question) * question->load);
+    double share_ns = real_time_ns(job) / job->passes_needed, whole_ns = job->run_ns;
+    job->run_ns = fmin(CLAMP(enough_ns, share_ns / 5, share_ns / 2.5), whole_ns);
+    if (whole_run_ns(job) > share_ns)
+        job->doubt = DOUBT_FEW_SAMPLES;
+    if (job->run_ns == whole_ns)
+        return true;
+    if (!choose_stretch(job, *point, &job->own, error) ||
+        !choose_stretch(job, *point, &job->slower, error))
+        return false;
+    if (job->own.stretch->count < LEAST_REQUESTS_TO_CONFIRM)
+        job->doubt = DOUBT_FEW_SAMPLES;
+    job_use_tasks(job, job_tasks(job), &job->question);
+    return true;
 }
 
 /* The question's runs are as long as they should be, and the real ones as long as they can be:
@@ -285,10 +351,8 @@ static void check_machine(tune_job *job) {
         job->unavailable = g_strndup(reason->message, strcspn(reason->message, ";"));
     else if (settings_on(&point, SETTING_SIMULATE))
         job->unavailable = g_strdup("a CPU quota cannot be set here");
-    if (!job->unavailable)
-        return;
-    job->doubt = DOUBT_MACHINE;
-    job->run_ns = (double)job->question.workload.duration_ns; /* the budget no longer bounds it */
+    if (job->unavailable)
+        job->doubt = DOUBT_MACHINE;
 }
 
 tune_job *job_open(lab *shared, request *flags, GError **error) {
@@ -300,10 +364,10 @@ tune_job *job_open(lab *shared, request *flags, GError **error) {
     job->passes_needed = job->whole.given[SETTING_REPEAT]
                              ? settings_number(&job->whole, SETTING_REPEAT)
                              : USUAL_PASSES;
-    if (job->log)
-        plan_replays(job);
-    else
+    if (!job->own.log)
         plan_runs(job);
+    else if (!plan_replays(job, &point, error))
+        return NULL;
     check_machine(job);
     job->runs_left = job->passes_needed;
     shared->tick = show_progress;
@@ -313,8 +377,10 @@ tune_job *job_open(lab *shared, request *flags, GError **error) {
 
 void job_close(tune_job *job) {
     job->shared->tick = NULL;
-    if (job->log)
-        log_free(job->log);
+    log_free(job->own.log);
+    log_free(job->own.stretch);
+    log_free(job->slower.log);
+    log_free(job->slower.stretch);
     g_free(job->unavailable);
     g_free(job);
 }

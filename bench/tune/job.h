@@ -18,8 +18,18 @@ typedef enum {
     DOUBT_NONE,
     DOUBT_MACHINE,     /* there can be no real run: see `unavailable` */
     DOUBT_FEW_SAMPLES, /* too few tasks fit in the budget */
-    DOUBT_PART_OF_LOG, /* only its busiest stretch fits */
+    DOUBT_NO_STRETCH,  /* no pool meets the target in the part of the log that would fit */
 } tune_doubt;
+
+/* What a question's slowdown decides. */
+typedef struct {
+    double slowdown;
+    task_spec task;
+    request_log *log;     /* whole, at the user's speed; NULL for another load */
+    request_log *stretch; /* what real runs replay, if the whole outlasts the budget */
+    double stretch_from_ns, stretch_to_ns; /* in the log's own time */
+    request_log sample;
+} tune_tasks;
 
 typedef struct {
     lab *shared;
@@ -29,13 +39,11 @@ typedef struct {
     tune_question question;
     metric_id metric; /* the target's */
 
-    request_log *log;   /* whole, at the user's speed */
-    request_log sample; /* what the search plays: all of it, or its busiest stretch */
+    tune_tasks own, slower; /* as given, and with the headroom on their blocked times */
 
     /* Each real run. */
     double run_ns, warmup_ns;
-    double log_from_ns, log_to_ns; /* with DOUBT_PART_OF_LOG */
-    double slowest_run_ns;         /* so far, with its process and any JVM */
+    double slowest_run_ns; /* so far, with its process and any JVM */
     unsigned passes_needed;
     tune_doubt doubt;
     char *unavailable;
@@ -51,6 +59,23 @@ typedef struct {
 tune_job *job_open(lab *shared, request *flags, GError **error);
 void job_close(tune_job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tune_job, job_close)
+
+/* Puts one of the job's two kinds of task into a question. */
+void job_use_tasks(const tune_job *job, const tune_tasks *tasks, tune_question *question);
+
+/* Those in the job's own question. */
+static inline const tune_tasks *job_tasks(const tune_job *job) {
+    return job->question.slowdown > 1 ? &job->slower : &job->own;
+}
+
+static inline bool job_can_run(const tune_job *job) {
+    return job->doubt != DOUBT_MACHINE && job->doubt != DOUBT_NO_STRETCH;
+}
+
+/* Whether the job's points play only the log's hardest stretch. */
+static inline bool job_plays_stretch(const tune_job *job) {
+    return job_tasks(job)->stretch && job->question.log_replayed.count > 0;
+}
 
 /* The complete point at which `pool` meets the user's workload, at a multiple of its load. */
 bool job_point(const tune_job *job, const model_pool *pool, double load, bool simulated,

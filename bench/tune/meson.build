@@ -10,6 +10,8 @@ bench_sources += files(
   'search/knee.c',
   'search/question.c',
   'search/size.c',
+  'search/stretch.c',
+  'search/tail.c',
   'snippets/jdk.c',
   'snippets/libtpe.c',
   'snippets/platform.c',

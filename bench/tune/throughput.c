@@ -98,6 +98,6 @@ bool answer_knee(tune_job *job, tune_answer *answer, GError **error) {
     answer->kind = real ? ANSWER_CONFIRMED : ANSWER_UNCONFIRMED;
     answer->fit_is_measured = real;
     fit(answer);
-    answer_foresee_overload(&job->question, answer);
+    answer_foresee_overload(job, answer);
     return true;
 }

@@ -16,8 +16,10 @@ typedef struct {
 
 typedef struct {
     log_request *requests;
-    size_t count;         /* at least 1 */
-    int64_t span_ns;      /* the last arrival */
+    size_t count;      /* at least 1 */
+    int64_t span_ns;   /* the last arrival */
+    int64_t origin_ns; /* the first arrival, in the file's own time */
+    double mean_cpu_ns, mean_block_ns;
     bool has_cpu;         /* false: the log says nothing of it, and the `cpu` setting applies */
     bool has_block;       /* likewise for `block` */
     char *summary;        /* for the user: what was read, left out and assumed */
@@ -55,10 +57,18 @@ typedef struct {
 
     bool has_cpu_share; /* without it a duration is all blocked time */
     double cpu_share;   /* 0 to 1 */
+
+    /* The mean times that the settings add to each task. The log has counted them already, so they
+     * are taken out of its costs. */
+    double cpu_ns, lock_ns, downstream_ns;
+    double slowdown; /* multiplies the blocked time that is left; 0 means 1 */
 } log_playback;
 
 /* A copy of the window's requests, as they are to be played. */
 request_log *log_replay(const log_file *file, const log_playback *how, GError **error);
+
+/* Works out its mean costs from its requests. */
+void log_take_means(request_log *log);
 
 /* Stands for a request's two costs. */
 static inline uint64_t log_costs_hash(const log_request *one) {

@@ -30,12 +30,23 @@ static size_t count_before(const request_log *log, int64_t time_ns) {
     return low;
 }
 
-static char *summarise(const log_file *file, const request_log *log, double total_ns) {
+void log_take_means(request_log *log) {
+    double cpu_ns = 0, block_ns = 0;
+    for (const log_request *one = log->requests; one < log->requests + log->count; one++) {
+        cpu_ns += one->cpu_ns;
+        block_ns += one->block_ns;
+    }
+    log->mean_cpu_ns = cpu_ns / (double)MAX(log->count, 1);
+    log->mean_block_ns = block_ns / (double)MAX(log->count, 1);
+}
+
+static char *summarise(const log_file *file, const request_log *log) {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s log of %zu %s over %.6g s", file->format, log->count,
                     log->count == 1 ? "request" : "requests", log->span_ns / 1e9);
     if (log->has_cpu || log->has_block)
-        g_string_append_printf(text, ", %.5g ms each on average", total_ns / log->count / 1e6);
+        g_string_append_printf(text, ", %.5g ms each on average",
+                               (log->mean_cpu_ns + log->mean_block_ns) / 1e6);
     g_string_append(text, file->notes);
     if (file->only_durations && !log->has_cpu)
         g_string_append(text, "; durations are all blocked time unless cpu-share splits them");
@@ -58,9 +69,9 @@ static request_log *copy_window(const log_file *file, const log_request *window,
     }
     request_log log = {.requests = requests,
                        .count = count,
+                       .origin_ns = window->arrival_ns,
                        .has_cpu = file->whole.has_cpu || how->has_cpu_share,
                        .has_block = file->whole.has_block};
-    double total_ns = 0;
     for (size_t i = 0; i < count; i++) {
         log_request one = window[i];
         one.arrival_ns -= window->arrival_ns;
@@ -73,11 +84,63 @@ static request_log *copy_window(const log_file *file, const log_request *window,
         }
         log.requests[i] = one;
         log.span_ns = one.arrival_ns;
-        log.fingerprint = mix_nth(log.fingerprint, (uint64_t)one.arrival_ns) ^ log_costs_hash(&one);
-        total_ns += (double)one.cpu_ns + one.block_ns;
     }
-    log.summary = summarise(file, &log, total_ns);
+    log_take_means(&log);
+    log.summary = summarise(file, &log);
     return g_memdup2(&log, sizeof log);
+}
+
+/* What to take from each request, or all that it has if that is less, to lower the mean of its CPU
+ * or blocked time by `mean_ns`. Newton's method, which approaches from below. */
+static double deduction_ns(const request_log *log, bool from_cpu, double mean_ns) {
+    double each_ns = mean_ns;
+    for (double missing_ns = mean_ns; missing_ns > 1e-6 * mean_ns;) {
+        double taken_ns = 0, longer = 0;
+        for (const log_request *one = log->requests; one < log->requests + log->count; one++) {
+            double ns = from_cpu ? one->cpu_ns : one->block_ns;
+            taken_ns += fmin(ns, each_ns);
+            longer += ns > each_ns;
+        }
+        missing_ns = longer > 0 ? mean_ns - taken_ns / (double)log->count : 0;
+        each_ns += missing_ns * (double)log->count / fmax(longer, 1);
+    }
+    return each_ns;
+}
+
+static bool has_room(const char *setting, const char *kind, double wanted_ns, double logged_ns,
+                     GError **error) {
+    return wanted_ns <= logged_ns * (1 + 1e-6) ||
+           workload_refuse(error,
+                           "%s: is part of the log's %s, which is %.4g ms on average and cannot "
+                           "hold %.4g ms",
+                           setting, kind, logged_ns / 1e6, wanted_ns / 1e6);
+}
+
+static bool adjust_costs(const log_file *file, const log_playback *how, request_log *log,
+                         GError **error) {
+    double from_cpu_ns = log->has_cpu ? how->lock_ns : 0;
+    double from_block_ns = log->has_block ? how->downstream_ns : 0;
+    if (file->only_durations && !log->has_cpu)
+        from_block_ns += how->cpu_ns + how->lock_ns;
+    const char *blocks = how->downstream_ns > 0 ? "downstream-time"
+                         : how->cpu_ns > 0      ? "cpu"
+                                                : "lock";
+    if (!has_room("lock", "CPU time", from_cpu_ns, log->mean_cpu_ns, error) ||
+        !has_room(blocks, log->has_cpu ? "blocked time" : "time", from_block_ns, log->mean_block_ns,
+                  error))
+        return false;
+
+    double slowdown = how->slowdown > 0 ? how->slowdown : 1;
+    double less_cpu_ns = deduction_ns(log, true, from_cpu_ns);
+    double less_block_ns = deduction_ns(log, false, from_block_ns);
+    for (log_request *one = log->requests; one < log->requests + log->count; one++) {
+        one->cpu_ns = (float)fmax(one->cpu_ns - less_cpu_ns, 0);
+        one->block_ns = (float)(fmax(one->block_ns - less_block_ns, 0) * slowdown);
+        log->fingerprint =
+            mix_nth(log->fingerprint, (uint64_t)one->arrival_ns) ^ log_costs_hash(one);
+    }
+    log_take_means(log);
+    return true;
 }
 
 request_log *log_replay(const log_file *file, const log_playback *how, GError **error) {
@@ -98,7 +161,8 @@ request_log *log_replay(const log_file *file, const log_playback *how, GError **
         workload_refuse(error, "%s: the replay is longer than the limit of 145 years", file->name);
         return NULL;
     }
-    return copy_window(file, window, end - first, speed, how, error);
+    g_autoptr(request_log) log = copy_window(file, window, end - first, speed, how, error);
+    return log && adjust_costs(file, how, log, error) ? g_steal_pointer(&log) : NULL;
 }
 
 void log_free(request_log *log) {

@@ -6,15 +6,9 @@
 
 static void mean_costs(const workload_spec *spec, double *cpu_ns, double *block_ns) {
     const request_log *log = spec->load == LOAD_LOG ? spec->log : NULL;
-    double cpu_sum = 0, block_sum = 0;
-    for (size_t i = 0; log && i < log->count; i++) {
-        cpu_sum += log->requests[i].cpu_ns;
-        block_sum += log->requests[i].block_ns;
-    }
-    *cpu_ns =
-        log && log->has_cpu ? cpu_sum / (double)log->count : distribution_mean_ns(&spec->task.cpu);
-    *block_ns = log && log->has_block ? block_sum / (double)log->count
-                                      : distribution_mean_ns(&spec->task.block);
+    *cpu_ns = log && log->has_cpu ? log->mean_cpu_ns : distribution_mean_ns(&spec->task.cpu);
+    *block_ns =
+        log && log->has_block ? log->mean_block_ns : distribution_mean_ns(&spec->task.block);
 }
 
 static double or_unlimited(double units) {

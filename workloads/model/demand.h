@@ -23,7 +23,6 @@ typedef struct {
     double units[DEMAND_RESOURCES];
 } workload_demand;
 
-/* Reads the whole log, if the spec has one. */
 workload_demand workload_demand_of(const workload_spec *spec, const workload_supply *supply);
 
 /* The tasks a second that the resource can carry; INFINITY if tasks do not use it. */

@@ -49,7 +49,8 @@ static double quantile(const distribution *d, double p) {
 
 int64_t distribution_quantile_ns(const distribution *d, double p) {
     double ns = quantile(d, p);
-    return llrint(ns < longest_ns ? ns : longest_ns);
+    double most_ns = d->cut.at_ns > 0 && d->cut.at_ns < longest_ns ? d->cut.at_ns : longest_ns;
+    return llrint(ns < most_ns ? ns : most_ns);
 }
 
 /* Sums over slices of the distribution that get thinner towards the tail. */

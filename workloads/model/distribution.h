@@ -13,12 +13,21 @@ typedef enum {
     DISTRIBUTION_BIMODAL,
 } distribution_kind;
 
+/* For estimating the effect of rare long times: draws end at `at_ns`, but those of the first
+ * `long_tasks` tasks last `long_ns`. All zeroes is no cut. */
+typedef struct {
+    double at_ns;
+    uint64_t long_tasks;
+    int64_t long_ns;
+} distribution_cut;
+
 typedef struct {
     distribution_kind kind;
     double ns;         /* the mean; bimodal: the usual one of its two values */
     double shape;      /* lognormal: sigma of the logarithm; Pareto: alpha, above 1 */
     double slow_ns;    /* bimodal: the other value */
     double slow_share; /* bimodal: the chance of slow_ns, from 0 to 1 */
+    distribution_cut cut;
 } distribution;
 
 /* NULL if the parameters make sense, or else a static sentence that says what is allowed. */

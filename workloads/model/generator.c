@@ -17,6 +17,8 @@ static int64_t draw(const workload_spec *spec, quantity what, const distribution
                     uint64_t number) {
     if (d->kind == DISTRIBUTION_CONSTANT)
         return (int64_t)d->ns;
+    if (number < d->cut.long_tasks)
+        return d->cut.long_ns;
     return distribution_quantile_ns(d, uniform(spec, what, number));
 }
 

@@ -33,6 +33,7 @@ static json_t *load_json(const tune_job *job, double load) {
     const workload_spec *spec = &job->question.workload;
     json_t *json = json_object();
     json_put(json, "multiple", json_from_number(load));
+    json_put(json, "slowdown", json_from_number(job->question.slowdown));
     if (spec->load == LOAD_CLIENTS)
         json_put(json, "clients", json_from_number(scaled_clients(spec, load)));
     else if (spec->load != LOAD_FLOOD)
@@ -63,7 +64,7 @@ static void put_obstacle(json_t *json, const tune_job *job, const tune_answer *a
     const tune_diagnosis *found = &answer->diagnosis;
     json_put(json, "bottleneck", json_string(words_bottleneck(found)));
     if (found->enough_units)
-        json_put(json, found->resource == RESOURCE_CPU ? "cpus_needed" : "downstream_needed",
+        json_put(json, found->resource == DEMAND_CPU ? "cpus_needed" : "downstream_needed",
                  json_integer(found->enough_units));
     const tune_evidence *shown = answer->shown;
     if (shown)

@@ -74,7 +74,8 @@ dataset *records_of_point(const tune_job *job, const settings *point, const GPtr
 static bool add_simulated(collection *self, const char *name, const model_pool *pool, double load,
                           GError **error) {
     tune_job whole_log = *self->job;
-    whole_log.doubt = DOUBT_NONE;
+    whole_log.question.log_replayed.count = 0;
+    whole_log.question.rough = true;
     g_auto(scaled_workload) run;
     judge_long_workload(&whole_log.question, pool, load, &run);
     whole_log.run_ns = (double)run.spec.duration_ns;
@@ -177,8 +178,8 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
     dataset *data = finish(&all);
     sweep_manifest *manifest = data->manifest;
     /* These follow the size or the load, and tell no points apart by themselves. */
-    static const char *const followers[] = {"core",    "duration", "warmup",
-                                            "arrival", "log-from", "log-to"};
+    static const char *const followers[] = {"core",     "duration", "warmup",  "arrival",
+                                            "log-from", "log-to",   "slowdown"};
     for (size_t i = 0; i < G_N_ELEMENTS(followers); i++) {
         int setting = manifest_find_setting(manifest, followers[i]);
         if (setting >= 0)

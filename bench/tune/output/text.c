@@ -35,8 +35,9 @@ static void put_table(GString *out, const tune_job *job, const tune_evidence *sh
         short_format(" (with %s headroom)", quantity_round(shown->load - 1, "share").text);
     g_autoptr(columns) table = columns_new();
     columns_left(table,
-                 short_format("%s %s%s", timed ? "At" : "In", words_load(job, shown->load).text,
-                              has_headroom ? headroom.text : "")
+                 short_format("%s %s%s%s", timed ? "At" : "In", words_load(job, shown->load).text,
+                              has_headroom ? headroom.text : "",
+                              job_plays_stretch(job) ? ", hardest stretch" : "")
                      .text);
     columns_right(table, shown->runs->len ? "predicted" : "simulated");
     if (shown->runs->len > 0)

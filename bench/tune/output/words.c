@@ -1,5 +1,7 @@
 #include "bench/tune/output/words.h"
 
+#include "bench/tune/search/stretch.h"
+
 #include <math.h>
 
 static short_text figure(double value) {
@@ -51,6 +53,12 @@ short_text words_load(const tune_job *job, double load) {
     }
 }
 
+/* The same, with the slowdown that goes with it. */
+static short_text demand_of(const tune_job *job, double load, double slowdown) {
+    short_text slower = short_format(" with blocked times %s longer", share_of(slowdown - 1).text);
+    return short_format("%s%s", words_load(job, load).text, slowdown > 1 ? slower.text : "");
+}
+
 const char *words_bottleneck(const tune_diagnosis *diagnosis) {
     static const char *const resources[] = {"threads", "cpu", "lock", "downstream"};
     static const char *const obstacles[] = {[OBSTACLE_TASK] = "task",
@@ -67,16 +75,20 @@ static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
     for (unsigned i = 0; i < runs; i++)
         met += record_meets(job, g_ptr_array_index(evidence->runs, i));
     bool on_jvm = g_str_equal(settings_text(&evidence->real_point, SETTING_POOL), "jdk");
-    if (job->log)
-        return short_format("%u of %u real replay%s%s", met, runs, plural(runs),
-                            on_jvm ? " on the JVM" : "");
+    const tune_tasks *tasks = job_tasks(job);
+    short_text stretch = short_format(" of the log's hardest %s",
+                                      time_of(tasks->stretch_to_ns - tasks->stretch_from_ns).text);
+    if (tasks->log)
+        return short_format("%u of %u real replay%s%s%s", met, runs, plural(runs),
+                            tasks->stretch ? stretch.text : "", on_jvm ? " on the JVM" : "");
     return short_format("%u of %u real run%s of %s%s", met, runs, plural(runs),
                         time_of(settings_number(&evidence->real_point, SETTING_DURATION)).text,
                         on_jvm ? " on the JVM" : "");
 }
 
 static char *why_unconfirmed(const tune_job *job, const tune_evidence *shown) {
-    g_autofree char *budget = amount_format(AMOUNT_TIME, rounded_up(job->enough_budget_ns + 1e9));
+    g_autofree char *budget = amount_format(
+        AMOUNT_TIME, rounded_up(job->enough_budget_ns * (job->own.log ? 2 : 1) + 1e9));
     const char *ran = shown->runs->len ? "" : " Every figure is simulated.";
     switch (job->doubt) {
     case DOUBT_MACHINE:
@@ -89,10 +101,10 @@ static char *why_unconfirmed(const tune_job *job, const tune_evidence *shown) {
         return g_strdup_printf("Not confirmed: real runs within the budget give too few samples; "
                                "--budget %s would do.%s",
                                budget, ran);
-    case DOUBT_PART_OF_LOG:
-        return g_strdup_printf("Not confirmed: the log outlasts the budget, so the figures below "
-                               "are for its busiest %s alone; --budget %s replays it whole.",
-                               time_of(job->log_to_ns - job->log_from_ns).text, budget);
+    case DOUBT_NO_STRETCH:
+        return g_strdup_printf("Not confirmed: the target can be met over the whole log, but by no "
+                               "pool in its hardest stretch alone; --budget %s replays it whole.%s",
+                               budget, ran);
     default:
         if (shown->runs->len == 0 || job->question.limit_ns == 0)
             return g_strdup_printf("Not confirmed: the budget ran out.%s", ran);
@@ -111,6 +123,10 @@ static char *status_of_answer(const tune_job *job, const tune_answer *answer) {
         return g_strdup_printf("Confirmed: it met the target in %s.",
                                runs_met(job, answer->shown).text);
     case ANSWER_UNCONFIRMED:
+        if (answer->unlucky)
+            return g_strdup(
+                "Not confirmed: the real runs drew slow tasks, which miss the target in "
+                "the model too; a longer --duration evens that out. Every figure is simulated.");
         return why_unconfirmed(job, answer->shown);
     case ANSWER_REFUTED:
         return g_strdup_printf("It met the target in only %s. If other work was running, try "
@@ -167,14 +183,18 @@ static char *reason_for_knee(const tune_job *job, const tune_answer *answer) {
     static const char *const limits[] = {"the most threads allowed", "the CPUs", "the lock",
                                          "the downstream slots"};
     const tune_question *question = &job->question;
-    tune_demand demand = question_demand(question, question->most_max);
-    tune_resource scarcest = demand_scarcest(&demand, RESOURCE_THREADS);
+    workload_demand demand = question_demand(question, question->most_max);
+    demand_resource scarcest = workload_bottleneck(&demand, DEMAND_THREADS);
     bool load_limits = question->workload.load != LOAD_FLOOD &&
-                       answer->peak_per_s < 0.8 * demand_ceiling_per_s(&demand, scarcest);
+                       answer->peak_per_s < 0.8 * workload_ceiling_per_s(&demand, scarcest);
+    bool falls_short =
+        question->workload.load != LOAD_FLOOD && question->workload.load != LOAD_CLIENTS &&
+        question_rate_per_s(question) * question->load > workload_ceiling_per_s(&demand, scarcest);
     return g_strdup_printf("More threads add little: the best of the sizes tried reached %s, a "
-                           "ceiling set by %s. Give --slo to size for latency.",
+                           "ceiling set by %s.%s Give --slo to size for latency.",
                            rate_of(answer->peak_per_s).text,
-                           load_limits ? "the load itself" : limits[scarcest]);
+                           load_limits ? "the load itself" : limits[scarcest],
+                           falls_short ? " No pool carries this load." : "");
 }
 
 static char *scaling_of(const tune_answer *answer) {
@@ -192,44 +212,40 @@ static char *overload_of(const tune_job *job, const tune_answer *answer) {
     short_text lost = short_format("%s of tasks are refused, and the rest have",
                                    share_of(answer->doubled.lost_share).text);
     return g_strdup_printf("At twice your load%s, %s %s %s (simulated).",
-                           job->log ? "" : short_format(" (%s)", words_load(job, 2).text).text,
+                           job->own.log ? "" : short_format(" (%s)", words_load(job, 2).text).text,
                            answer->doubled.lost_share > 0 ? lost.text : "no task is refused, with",
                            statistic(job), time_of(answer->doubled.latency_ns).text);
 }
 
 static char *caveat_of(const tune_job *job, const tune_answer *answer) {
     GString *out = g_string_new(NULL);
-    if (answer->unavoidable_misses > 0)
+    const tune_question *question = &job->question;
+    if (question->slowdown < job->slower.slowdown)
         g_string_append_printf(out,
-                               " The target is so tight that about %.0f%% of short runs miss it "
-                               "with any pool.",
-                               100 * answer->unavoidable_misses);
-    if (job->doubt == DOUBT_PART_OF_LOG && job->question.limit_ns > 0)
+                               " The headroom covers the rate alone: with blocked times %s longer "
+                               "too, no pool meets the target.",
+                               share_of(job->slower.slowdown - 1).text);
+    if (answer->unavoidable_misses > 0)
+        g_string_append_printf(
+            out, " The target is for the long run: about %.0f%% of short runs miss it by luck.",
+            100 * answer->unavoidable_misses);
+    if (job_plays_stretch(job) && question->limit_ns > 0)
         g_string_append_printf(out, " Over the log as a whole, %s is %s (simulated).",
                                statistic(job), time_of(answer->long_run.latency_ns).text);
-    if (job->log && log_is_one_by_one(job->log))
+    if (job->own.log && log_is_one_by_one(job->own.log))
         g_string_append(out, " The log's requests never overlap, as from a load test with one "
                              "thread, so it understates a real load; scale it with --log-speed.");
-    if (job->log && job->sample.count < job->log->count)
-        g_string_append_printf(out, " The search played the log's busiest %zu requests.",
-                               job->sample.count);
-    const tune_question *question = &job->question;
-    if (job->log && answer->busy_threads > answer->shown->pool.max)
-        g_string_append_printf(
-            out,
-            " This pool falls behind, and catches up only because the log ends. If the load "
-            "lasts longer, it takes at least %.0f threads.",
-            ceil(answer->busy_threads));
     if (answer->shown->runs->len == 0 && question->limit_ns > 0 &&
         question->limit_ns < 2 * TUNE_MOST_LAG_NS)
         g_string_append_printf(
             out,
             " A real scheduler can add up to %s to the slowest tasks, which the model leaves out.",
             time_of(TUNE_MOST_LAG_NS).text);
-    if (job->log && job->log->count < 100)
+    if (job->own.log && job->own.log->count < 100)
         g_string_append_printf(out, " A log of %zu request%s says little about a service.",
-                               job->log->count, plural((double)job->log->count));
-    if (job->log && !job->log->has_cpu && distribution_is_zero(&job->question.workload.task.cpu))
+                               job->own.log->count, plural((double)job->own.log->count));
+    if (job->own.log && !job->own.log->has_cpu &&
+        distribution_is_zero(&job->question.workload.task.cpu))
         g_string_append(out, " Tasks are taken to use no CPU; give --cpu-share or --cpu.");
     char *text = g_string_free(out, out->len == 0);
     return text ? g_strchug(text) : NULL;
@@ -246,7 +262,7 @@ static char *shortage_of(const tune_job *job, const tune_diagnosis *found) {
     GString *out = g_string_new(NULL);
     g_string_append_printf(
         out, "The %sbottleneck is %s: ", found->obstacle == OBSTACLE_TASK ? "next " : "", name[0]);
-    if (found->resource == RESOURCE_LOCK)
+    if (found->resource == DEMAND_LOCK)
         g_string_append_printf(out, "this load holds it for %s of the time",
                                share_of(found->needed_units).text);
     else
@@ -295,18 +311,19 @@ static answer_words words_for_impossible(const tune_job *job, const tune_answer 
     answer_words words = {
         .headline =
             g_strdup_printf("No pool meets %s at %s.", target(job, job->question.limit_ns).text,
-                            words_load(job, job->question.load).text),
+                            demand_of(job, job->question.load, job->question.slowdown).text),
         .status = status_of_answer(job, answer),
         .reason = obstacle_of(job, found),
     };
     if (!answer->shown)
         return words;
     bool lacks_headroom = found->nearest.load >= 1 && found->nearest.load < job->question.load;
-    words.nearest = g_strdup_printf(
-        "Nearest possible (simulated): %s at %s%s, with %s.",
-        target(job, found->nearest.limit_ns).text, words_load(job, found->nearest.load).text,
-        lacks_headroom ? ", which is your load with less --headroom" : "",
-        sizes(&answer->shown->pool).text);
+    words.nearest =
+        g_strdup_printf("Nearest possible (simulated): %s at %s%s, with %s.",
+                        target(job, found->nearest.limit_ns).text,
+                        demand_of(job, found->nearest.load, found->nearest.slowdown).text,
+                        lacks_headroom ? ", which is your load with less --headroom" : "",
+                        sizes(&answer->shown->pool).text);
     return words;
 }
 
@@ -314,7 +331,8 @@ answer_words words_for(const tune_job *job, const tune_answer *answer) {
     if (answer->kind == ANSWER_IMPOSSIBLE)
         return words_for_impossible(job, answer);
     const tune_question *question = &job->question;
-    short_text pool = sizes(&answer->shown->pool), load = words_load(job, question->load);
+    short_text pool = sizes(&answer->shown->pool),
+               load = demand_of(job, question->load, answer->shown->slowdown);
     short_text goal = target(job, question->limit_ns);
     answer_words words = {.status = status_of_answer(job, answer)};
     if (answer->kind == ANSWER_REFUTED) {
@@ -336,7 +354,7 @@ answer_words words_for(const tune_job *job, const tune_answer *answer) {
     words.headline = g_strdup_printf("Use %s, for %s at %s.", pool.text, goal.text, load.text);
     words.reason = reason_for_target(job, answer);
     words.range = g_strdup_printf("The target holds up to %s (simulated).",
-                                  words_load(job, answer->highest_load).text);
+                                  demand_of(job, answer->highest_load, question->slowdown).text);
     return words;
 }
 

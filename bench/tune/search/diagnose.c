@@ -1,25 +1,18 @@
 #include "bench/tune/search/diagnose.h"
 
-#include "workloads/model/generator.h"
-
 #include <math.h>
 
 enum { TASKS_TIMED_ALONE = 100000, MOST_UNITS = 4096, MOST_LOAD_CUTS = 5 };
 
-static double latency_alone_ns(const tune_question *question) {
+double diagnose_alone_ns(const tune_question *question) {
     const workload_spec *spec = &question->workload;
     const model_costs *costs = &question->host.costs;
     g_autofree histogram *times = g_new0(histogram, 1);
     size_t count = spec->load == LOAD_LOG ? spec->log->count : TASKS_TIMED_ALONE;
-    double added_ns = costs->wake_ns + costs->oversleep_ns +
-                      distribution_mean_ns(&costs->extra_cpu) +
-                      distribution_mean_ns(&costs->extra_block);
-    for (size_t i = 0; i < count; i++) {
-        task_costs task = generate_costs(spec, i);
-        double work_ns = (double)(task.cpu_ns + task.lock_ns) * (1 + costs->slowdown);
-        histogram_record(times,
-                         (uint64_t)(added_ns + work_ns) + task.downstream_ns + task.block_ns);
-    }
+    workload_supply supply = model_supply(&question->host, 1);
+    for (size_t i = 0; i < count; i++)
+        histogram_record(times, (uint64_t)(costs->wake_ns + costs->oversleep_ns +
+                                           task_alone_ns(spec, &supply, i)));
     return question_latency_ns(question, times) * question->margin;
 }
 
@@ -38,13 +31,17 @@ static bool try_nearest(tune_diagnosis *found, tune_question nearest) {
     return sizing.feasible;
 }
 
-static bool try_unfixed(tune_diagnosis *found, tune_question question, unsigned most_max) {
+static bool try_unfixed(tune_diagnosis *found, tune_question question) {
     if (!question.core_fixed && !question.max_fixed && !question.capacity_fixed)
         return false;
     question.core_fixed = question.max_fixed = question.capacity_fixed = false;
     question.least_max = 1;
-    question.most_max = most_max;
+    question.most_max = MAX(question.most_max, TUNE_MOST_THREADS);
     return try_nearest(found, question);
+}
+
+bool diagnose_blames_settings(const tune_question *question) {
+    return try_unfixed(&(tune_diagnosis){0}, question_roughly(question));
 }
 
 static bool try_looser_target(tune_diagnosis *found, tune_question question, double from_ns) {
@@ -57,29 +54,28 @@ static bool try_looser_target(tune_diagnosis *found, tune_question question, dou
     return false;
 }
 
+/* Cuts the load until it is carried, narrows that down roughly, and settles it in full. */
 static void try_less_load(tune_diagnosis *found, tune_question question) {
-    double fails = question.load * fmin(1, found->units / found->needed_units);
-    for (int tries = 0;; tries++, fails = question.load) {
-        question.load = fails * (tries == 0 ? 0.8 : 0.4);
-        if (try_nearest(found, question))
-            break;
-        if (tries == MOST_LOAD_CUTS)
-            return;
+    const double first_cut = 0.8, further_cut = 0.4, precision = 1.05;
+    tune_question rough = question_roughly(&question);
+    double holds = 0, fails = question.load * fmin(1, found->units / found->needed_units);
+    for (int cuts = 0; holds == 0 ? cuts <= MOST_LOAD_CUTS : fails > precision * holds; cuts++) {
+        rough.load =
+            holds > 0 ? sqrt(fails * holds) : fails * (cuts == 0 ? first_cut : further_cut);
+        *(size_max(&rough).feasible ? &holds : &fails) = rough.load;
     }
-    while (fails > 1.06 * found->nearest.load) {
-        question.load = sqrt(fails * found->nearest.load);
-        if (!try_nearest(found, question))
-            fails = question.load;
-    }
+    question.load = holds;
+    for (int cuts = 0; holds > 0 && cuts <= MOST_LOAD_CUTS && !try_nearest(found, question); cuts++)
+        question.load /= precision;
 }
 
 static unsigned enough_units(tune_question question, const tune_diagnosis *found) {
-    if (found->resource != RESOURCE_CPU && found->resource != RESOURCE_DOWNSTREAM)
+    if (found->resource != DEMAND_CPU && found->resource != DEMAND_DOWNSTREAM)
         return 0;
     double least = floor(fmax(found->units, found->needed_units)) + 1;
     unsigned units = (unsigned)fmin(least, MOST_UNITS);
     for (int tries = 0; tries < 8 && units < MOST_UNITS; tries++, units += 1 + units * tries / 10) {
-        if (found->resource == RESOURCE_CPU)
+        if (found->resource == DEMAND_CPU)
             question.host = (model_machine){.cpus = units, .costs = question.host.costs};
         else
             question.workload.task.downstream_slots = units;
@@ -90,10 +86,10 @@ static unsigned enough_units(tune_question question, const tune_diagnosis *found
 }
 
 tune_diagnosis diagnose(const tune_question *question, const tune_sizing *closest) {
-    tune_demand demand = question_demand(question, question->most_max);
-    tune_resource scarcest = demand_scarcest(&demand, RESOURCE_THREADS);
+    workload_demand demand = question_demand(question, question->most_max);
+    demand_resource scarcest = workload_bottleneck(&demand, DEMAND_THREADS);
     tune_diagnosis found = {
-        .alone_ns = latency_alone_ns(question),
+        .alone_ns = diagnose_alone_ns(question),
         .resource = scarcest,
         .units = demand.units[scarcest],
         .needed_units =
@@ -114,7 +110,7 @@ tune_diagnosis diagnose(const tune_question *question, const tune_sizing *closes
         found.obstacle = OBSTACLE_SCHEDULER;
         try_looser_target(&found, *question,
                           fmax(closest->forecast.latency_ns, question->limit_ns));
-    } else if (try_unfixed(&found, *question, MAX(question->most_max, TUNE_MOST_THREADS))) {
+    } else if (try_unfixed(&found, *question)) {
         found.obstacle = OBSTACLE_SETTINGS;
     } else {
         found.obstacle = OBSTACLE_RESOURCE;

@@ -13,8 +13,8 @@ typedef enum {
 
 typedef struct {
     tune_obstacle obstacle;
-    double alone_ns;        /* the latency of tasks that never wait */
-    tune_resource resource; /* the scarcest */
+    double alone_ns;          /* the latency of tasks that never wait */
+    demand_resource resource; /* the scarcest */
     double needed_units, units;
     bool resource_is_short; /* if the tasks are too slow as well, for the nearest target */
     unsigned enough_units;  /* of CPUs or downstream slots, to make it up; 0 if not known */
@@ -23,6 +23,12 @@ typedef struct {
     tune_question nearest;
     tune_sizing nearest_sizing;
 } tune_diagnosis;
+
+/* The latency of tasks that never wait. */
+double diagnose_alone_ns(const tune_question *question);
+
+/* Whether a pool would meet the target, but for the sizes that the user fixed. */
+bool diagnose_blames_settings(const tune_question *question);
 
 tune_diagnosis diagnose(const tune_question *question, const tune_sizing *closest);
 

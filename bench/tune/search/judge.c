@@ -1,12 +1,27 @@
 #include "bench/tune/search/judge.h"
 
+#include "bench/tune/search/tail.h"
 #include "workloads/mix.h"
 
 #include <math.h>
 
 /* A long run shows a backlog that grows slowly and a tail that is rare. Short runs show the luck
  * that a user's own check will have, and the start from an empty pool. */
-enum { LONG_RUN_TASKS = 100000, SHORT_RUNS_TASKS = 120000, LEAST_RUNS = 3, RUNS_IN_A_LONG_RUN = 4 };
+enum {
+    LONG_RUN_TASKS = 1000000,
+    SHORT_RUNS_TASKS = 120000,
+    LEAST_RUNS = 3,
+    RUNS_IN_A_LONG_RUN = 4
+};
+
+/* A task is long if it outlasts this many targets, so that no queue rides it out, and if the long
+ * run has no room for this many in a row. */
+enum { TARGETS_IN_A_LONG_TASK = 20, LONG_TASKS_IN_A_RUN = 1000 };
+
+/* The allowance for luck, in standard errors. */
+static const double caution = 3;
+/* Where that comes to more load than this, the tail's own weight is allowance enough. */
+static const double most_extra_load = 0.03;
 
 /* A log and a ramp have a length of their own. */
 static bool can_stretch(const workload_spec *spec) {
@@ -14,10 +29,18 @@ static bool can_stretch(const workload_spec *spec) {
            (spec->load != LOAD_RATE || spec->arrival.kind != ARRIVAL_RAMP);
 }
 
-static double ns_per_task(const tune_question *question, const model_pool *pool, double load) {
+static bool draws_costs(const workload_spec *spec) {
+    return spec->load != LOAD_LOG || !spec->log->has_block;
+}
+
+static bool is_open_loop(const workload_spec *spec) {
+    return spec->load == LOAD_RATE || spec->load == LOAD_LOG;
+}
+
+static double ns_per_task(const tune_question *question, unsigned max, double load) {
     double per_s = question_rate_per_s(question) * load;
-    if (question->workload.load == LOAD_FLOOD || question->workload.load == LOAD_CLIENTS)
-        per_s = fmin(per_s, question_drain_per_s(question, pool->max));
+    if (!is_open_loop(&question->workload))
+        per_s = fmin(per_s, question_drain_per_s(question, max));
     return 1e9 / per_s;
 }
 
@@ -28,111 +51,254 @@ static void set_length(workload_spec *spec, double duration_ns) {
     spec->warmup_ns = MIN(spec->warmup_ns, spec->duration_ns / 4);
 }
 
-static double settled_per_s(const workload_timeline *timeline) {
-    size_t count = timeline->count;
-    while (count > 0 && timeline->points[count - 1].at_ns > timeline->duration_ns)
-        count--;
-    if (count < 2)
-        return NAN;
-    const timeline_point *from = &timeline->points[count / 4], *to = &timeline->points[count - 1];
-    return (double)(to->completed - from->completed) * 1e9 / (double)(to->at_ns - from->at_ns);
+enum { TASK_TIME_COUNT = 4 };
+static void task_spec_times(task_spec *task, distribution **times) {
+    times[0] = &task->cpu, times[1] = &task->lock, times[2] = &task->downstream,
+    times[3] = &task->block;
 }
 
-static tune_forecast forecast_of(const tune_question *question, const model_result *result) {
-    const workload_outcome *books = &result->outcome;
-    return (tune_forecast){
-        .latency_ns =
-            question_latency_ns(question, &result->latency) * question->margin + question->lag_ns,
-        .lost_share = (double)(books->rejected + books->dropped) / (double)MAX(books->offered, 1),
-        .throughput_per_s = books->throughput_per_s,
-        .settled_per_s = settled_per_s(&books->timeline),
-        .overloaded = books->overloaded,
-    };
+/* INFINITY if no task counts as long. */
+static double long_task_ns(const tune_question *question) {
+    const workload_spec *spec = &question->workload;
+    if (question->limit_ns == 0 || !can_stretch(spec))
+        return INFINITY;
+    double run_ns = LONG_RUN_TASKS * 1e9 / (question_rate_per_s(question) * question->load);
+    /* What is left of a task after two periods no longer follows the bursts. */
+    return fmax(fmax(TARGETS_IN_A_LONG_TASK * question->limit_ns, run_ns / LONG_TASKS_IN_A_RUN),
+                2 * (double)spec->arrival.period_ns);
+}
+
+/* By how much the work in a long run is off its mean, as a share of that. Both the number of tasks
+ * and their times vary. */
+static double work_error(const tune_question *question) {
+    task_spec task = question->workload.task;
+    distribution *times[TASK_TIME_COUNT];
+    task_spec_times(&task, times);
+    double variance = 0, cut_ns = long_task_ns(question);
+    for (size_t i = 0; i < TASK_TIME_COUNT; i++)
+        variance += tail_beyond(times[i], cut_ns).variance;
+    return sqrt((1 + variance / pow(question_task_ns(question), 2)) / LONG_RUN_TASKS);
+}
+
+/* However even the tasks, a real machine takes a percent. However uneven, a fifth will do. */
+double judge_most_busy(const tune_question *question) {
+    return CLAMP(1 - caution * work_error(question), 0.8, 0.99);
+}
+
+static const request_log *long_run_log(const tune_question *question) {
+    return question->rough ? &question->log_sample : question->workload.log;
+}
+
+/* A log that has its costs is the same in every play, so a rough number of them will do. */
+double judge_long_run_ns(const tune_question *question, unsigned max, double load) {
+    const workload_spec *spec = &question->workload;
+    bool rough = question->rough || !draws_costs(spec);
+    double tasks = question->effort * LONG_RUN_TASKS * (rough ? TUNE_ROUGH_SHARE : 1);
+    double length_ns = fmax(tasks * ns_per_task(question, max, load),
+                            RUNS_IN_A_LONG_RUN * (double)question_least_run_ns(question, load));
+    if (spec->load != LOAD_LOG)
+        return can_stretch(spec) ? length_ns : (double)spec->duration_ns;
+    double period_ns = question_log_period_ns(question, long_run_log(question)) / load;
+    return ceil(length_ns / period_ns) * period_ns;
 }
 
 void judge_long_workload(const tune_question *question, const model_pool *pool, double load,
                          scaled_workload *run) {
+    double length_ns = judge_long_run_ns(question, pool->max, load);
     scaled_workload_init(run, &question->workload, load);
-    set_length(&run->spec,
-               fmax(question->effort * LONG_RUN_TASKS * ns_per_task(question, pool, load),
-                    RUNS_IN_A_LONG_RUN * (double)question_least_run_ns(question, load)));
+    set_length(&run->spec, length_ns);
+    if (question->workload.load != LOAD_LOG)
+        return;
+    const request_log *log = long_run_log(question);
+    double period_ns = question_log_period_ns(question, log);
+    scaled_workload_play(run, log, (size_t)llround(length_ns * load / period_ns), period_ns, load);
+}
+
+/* Totals over runs, each of which stands for a share of the time. */
+typedef struct {
+    histogram latency;
+    double offered_per_s, lost_per_s, throughput_per_s;
+    double scale;
+    bool overloaded; /* the first run, which has the fewest long tasks */
+} weighted_runs;
+
+static void add_run(weighted_runs *runs, const workload_spec *spec, const model_pool *pool,
+                    const model_machine *host, double weight) {
+    /* A histogram's counts are whole, so the first run's are scaled up to leave room below. */
+    const double first_scale = 1e6;
+    g_autofree model_result *result = g_new0(model_result, 1);
+    model_run(spec, pool, host, result);
+    const workload_outcome *books = &result->outcome;
+    double per_s = weight * 1e9 / (double)(workload_end_ns(spec) - workload_start_ns(spec));
+    if (runs->scale == 0) {
+        runs->scale = first_scale / per_s;
+        runs->overloaded = books->overloaded;
+    }
+    runs->offered_per_s += per_s * (double)books->offered;
+    runs->lost_per_s += per_s * (double)(books->rejected + books->dropped);
+    runs->throughput_per_s += weight * books->throughput_per_s;
+    histogram_merge_times(&runs->latency, &result->latency, (uint64_t)ceil(runs->scale * per_s));
+}
+
+static tune_forecast forecast_of(const tune_question *question, const weighted_runs *runs) {
+    double lost_share = runs->lost_per_s > 0 ? runs->lost_per_s / runs->offered_per_s : 0;
+    return (tune_forecast){
+        .latency_ns =
+            question_latency_ns(question, &runs->latency) * question->margin + question->lag_ns,
+        .lost_share = lost_share,
+        .throughput_per_s = runs->throughput_per_s,
+        .overloaded = runs->overloaded || lost_share >= TUNE_MOST_LOST,
+    };
+}
+
+static tune_forecast forecast_run(const tune_question *question, const workload_spec *spec,
+                                  const model_pool *pool) {
+    g_autofree weighted_runs *runs = g_new0(weighted_runs, 1);
+    add_run(runs, spec, pool, &question->host, 1);
+    return forecast_of(question, runs);
+}
+
+/* Of the task's times, the one with the most beyond the cut. */
+static distribution *longest_tail(task_spec *task, double cut_ns, double *excess_ns) {
+    distribution *times[TASK_TIME_COUNT], *longest = NULL;
+    task_spec_times(task, times);
+    *excess_ns = 0;
+    for (size_t i = 0; i < TASK_TIME_COUNT && isfinite(cut_ns); i++) {
+        double beyond_ns = tail_beyond(times[i], cut_ns).excess_ns;
+        longest = beyond_ns > *excess_ns ? times[i] : longest;
+        *excess_ns = fmax(*excess_ns, beyond_ns);
+    }
+    return longest;
+}
+
+/* See tail.h. */
+static tune_forecast forecast_long_run(const tune_question *question, const model_pool *pool,
+                                       double load, bool wary) {
+    /* A rare stratum gets this share of the run, or the time of a long task if that is more. */
+    const double least_share = 0.03;
+    g_auto(scaled_workload) run;
+    judge_long_workload(question, pool, load, &run);
+    double cut_ns = long_task_ns(question), gap_ns = ns_per_task(question, pool->max, load),
+           excess_ns;
+    distribution *tail = longest_tail(&run.spec.task, cut_ns, &excess_ns);
+    if (!tail)
+        return forecast_run(question, &run.spec, pool);
+
+    tail_stratum strata[TAIL_MOST_STRATA];
+    size_t count = tail_strata(excess_ns / gap_ns, wary, strata);
+    g_autofree weighted_runs *runs = g_new0(weighted_runs, 1);
+    double whole_ns = (double)run.spec.duration_ns, warmup_ns = (double)run.spec.warmup_ns;
+    double period_ns = fmax((double)run.spec.arrival.period_ns, 1);
+    for (const tail_stratum *one = strata; one < strata + count; one++) {
+        double length_ns = fmax(whole_ns * fmax(one->weight, least_share), fmin(cut_ns, whole_ns));
+        run.spec.duration_ns = (int64_t)(ceil(length_ns / period_ns) * period_ns);
+        /* The endless tasks come first, and are not to be counted. */
+        run.spec.warmup_ns =
+            (int64_t)(warmup_ns + ceil(2 * one->long_tasks * gap_ns / period_ns) * period_ns);
+        run.spec.seed = mix_nth(question->workload.seed, one->long_tasks);
+        tail->cut = (distribution_cut){cut_ns, one->long_tasks, workload_end_ns(&run.spec)};
+        add_run(runs, &run.spec, pool, &question->host, one->weight);
+    }
+    tune_forecast forecast = forecast_of(question, runs);
+    if (question->percentile == 0)
+        forecast.latency_ns += excess_ns;
+    return forecast;
 }
 
 tune_forecast judge_forecast(const tune_question *question, const model_pool *pool, double load) {
-    g_autofree model_result *result = g_new0(model_result, 1);
-    g_auto(scaled_workload) run;
-    judge_long_workload(question, pool, load, &run);
-    model_run(&run.spec, pool, &question->host, result);
-    return forecast_of(question, result);
+    return forecast_long_run(question, pool, load, false);
+}
+
+bool judge_has_long_tasks(const tune_question *question) {
+    task_spec task = question->workload.task;
+    double excess_ns;
+    return longest_tail(&task, long_task_ns(question), &excess_ns);
+}
+
+/* Under a quota, a pool that has once fallen behind is throttled, and its threads then spend part
+ * of each period neither computing nor blocked. It can stay behind for good, under a load that it
+ * carried until then. So it must gain on the load even when flat out. */
+bool judge_keeps_up(const tune_question *question, const model_pool *pool, double load) {
+    const double flat_out = 1.5, least_gain = 1.01;
+    double per_s = question_rate_per_s(question) * load;
+    if (!is_open_loop(&question->workload))
+        return true;
+    if (per_s > judge_most_busy(question) * question_drain_per_s(question, pool->max))
+        return false;
+    if (question->host.quota_cpus == 0 || question->workload.load != LOAD_RATE)
+        return true;
+    tune_question rough = question_roughly(question);
+    return judge_forecast(&rough, pool, flat_out * load).throughput_per_s >= least_gain * per_s;
 }
 
 bool forecast_meets(const tune_question *question, tune_forecast forecast) {
     return !(forecast.latency_ns > question->limit_ns) && !forecast.overloaded;
 }
 
-double judge_missed_runs(const tune_question *question, const model_pool *pool, double load,
-                         double tolerated) {
-    g_autofree model_result *result = g_new0(model_result, 1);
-    g_auto(scaled_workload) run;
-    scaled_workload_init(&run, &question->workload, load);
-    double each_ns = ns_per_task(question, pool, load);
+/* Sets up the run that a user would make to check a pool, and returns how many to make. */
+static unsigned short_runs(const tune_question *question, const model_pool *pool, double load,
+                           scaled_workload *run) {
+    scaled_workload_init(run, &question->workload, load);
+    double each_ns = ns_per_task(question, pool->max, load);
     double longest_ns =
         fmax(each_ns * SHORT_RUNS_TASKS / 10, (double)question_least_run_ns(question, load));
-    set_length(&run.spec, fmin((double)run.spec.duration_ns, longest_ns));
-    double tasks = (double)workload_end_ns(&run.spec) / each_ns;
-    unsigned runs = CLAMP(question->effort * SHORT_RUNS_TASKS / tasks, LEAST_RUNS, JUDGE_MOST_RUNS),
-             missed = 0;
+    set_length(&run->spec, fmin((double)run->spec.duration_ns, longest_ns));
+    if (run->spec.load == LOAD_LOG)
+        scaled_workload_play(run, &question->log_replayed, 1, 0, load);
+    double tasks = run->spec.load == LOAD_LOG ? (double)run->log.count
+                                              : (double)workload_end_ns(&run->spec) / each_ns;
+    if (!draws_costs(&run->spec))
+        return 1;
+    return CLAMP(question->effort * SHORT_RUNS_TASKS / tasks, LEAST_RUNS, JUDGE_MOST_RUNS);
+}
+
+static tune_forecast forecast_replays(const tune_question *question, const model_pool *pool,
+                                      double load) {
+    g_auto(scaled_workload) run;
+    g_autofree weighted_runs *runs = g_new0(weighted_runs, 1);
+    for (unsigned i = 0, count = short_runs(question, pool, load, &run); i < count; i++) {
+        run.spec.seed = mix_nth(question->workload.seed, i);
+        add_run(runs, &run.spec, pool, &question->host, 1.0 / count);
+    }
+    return forecast_of(question, runs);
+}
+
+tune_forecast judge_cautiously(const tune_question *question, const model_pool *pool, double load) {
+    tune_question wary = *question;
+    const workload_spec *spec = &question->workload;
+    bool is_drawn = draws_costs(spec);
+    double beyond = 1 - question->percentile / 100;
+    if (is_drawn && question->percentile > 0)
+        wary.percentile += 100 * caution * sqrt(beyond * (1 - beyond) / LONG_RUN_TASKS);
+    double extra = is_drawn && is_open_loop(spec) ? caution * work_error(question) : 0;
+    tune_forecast forecast =
+        forecast_long_run(&wary, pool, load * (1 + fmin(extra, most_extra_load)), true);
+    forecast.overloaded |= !judge_keeps_up(question, pool, load);
+    if (question->log_replayed.count == 0)
+        return forecast;
+
+    tune_forecast stretch = forecast_replays(question, pool, load);
+    forecast.latency_ns = fmax(forecast.latency_ns, stretch.latency_ns);
+    forecast.lost_share = fmax(forecast.lost_share, stretch.lost_share);
+    forecast.overloaded |= stretch.overloaded;
+    return forecast;
+}
+
+double judge_missed_runs(const tune_question *question, const model_pool *pool, double load,
+                         double tolerated) {
+    if (question->workload.load == LOAD_LOG && question->log_replayed.count == 0)
+        return 0;
+    g_auto(scaled_workload) run;
+    unsigned runs = short_runs(question, pool, load, &run), missed = 0;
     for (unsigned i = 0; i < runs && missed <= tolerated * runs; i++) {
         run.spec.seed = mix_nth(question->workload.seed, i);
-        model_run(&run.spec, pool, &question->host, result);
-        tune_forecast forecast = forecast_of(question, result);
-        missed += forecast.latency_ns > question->limit_ns || forecast.lost_share >= TUNE_MOST_LOST;
+        missed += !forecast_meets(question, forecast_run(question, &run.spec, pool));
     }
     return (double)missed / runs;
 }
 
-/* Of all but the slowest millionth of draws, since a heavy tail has no finite one. */
-static double variance_of(const distribution *d) {
-    enum { STEPS = 140 };
-    const double step = 0.9;
-    double variance = 0;
-    for (int i = 0; i < STEPS; i++) {
-        double beyond = pow(step, i);
-        double ns = (double)distribution_quantile_ns(d, 1 - beyond * (1 + step) / 2);
-        variance += beyond * (1 - step) * pow(ns - distribution_mean_ns(d), 2);
-    }
-    return variance;
-}
-
-/* A queue that is busy a share r of the time takes about (1 + c) / (1 - r)^2 tasks to settle,
- * where c is the variance of task times over their squared mean. The long run must see it settle
- * several times. */
-double judge_most_busy(const tune_question *question) {
-    enum { SETTLINGS = 8 };
-    const task_spec *task = &question->workload.task;
-    double variance = variance_of(&task->cpu) + variance_of(&task->lock) +
-                      variance_of(&task->downstream) + variance_of(&task->block);
-    double c = variance / pow(question_task_ns(question), 2);
-    return fmax(1 - sqrt(SETTLINGS * (1 + c) / LONG_RUN_TASKS), 0.8);
-}
-
-/* Under a quota, a pool that has once fallen behind is throttled, and its threads then spend part
- * of each period neither computing nor blocked. It can stay behind for good, under a load that it
- * carried until then. */
-static bool recovers(const tune_question *question, const model_pool *pool, double load) {
-    if (question->host.quota_cpus == 0 || question->workload.load != LOAD_RATE)
-        return true;
-    double flat_out_per_s = judge_forecast(question, pool, 1.5 * load).settled_per_s;
-    return flat_out_per_s >= 1.01 * question_rate_per_s(question) * load;
-}
-
-bool judge_holds_given(const tune_question *question, const model_pool *pool, double load,
-                       double tolerated, tune_forecast forecast) {
-    return forecast_meets(question, forecast) && recovers(question, pool, load) &&
-           judge_missed_runs(question, pool, load, tolerated) <= tolerated;
-}
-
 bool judge_holds(const tune_question *question, const model_pool *pool, double load,
                  double tolerated) {
-    return judge_holds_given(question, pool, load, tolerated, judge_forecast(question, pool, load));
+    return judge_missed_runs(question, pool, load, tolerated) <= tolerated &&
+           forecast_meets(question, judge_cautiously(question, pool, load));
 }

@@ -6,20 +6,30 @@
 
 enum { JUDGE_MOST_RUNS = 30 };
 
-/* How the pool does in the long run. */
+/* How the pool does under a load that goes on. */
 typedef struct {
     double latency_ns; /* at the target's percentile, with the question's margin and lag */
     double lost_share;
     double throughput_per_s;
-    double settled_per_s; /* the same without the run's start and its drain; NAN for a brief run */
     bool overloaded;
 } tune_forecast;
 
 tune_forecast judge_forecast(const tune_question *question, const model_pool *pool, double load);
 
-/* The run that a forecast comes from. */
+/* The run that a forecast comes from, and its length for a pool of this max. */
+double judge_long_run_ns(const tune_question *question, unsigned max, double load);
 void judge_long_workload(const tune_question *question, const model_pool *pool, double load,
                          scaled_workload *run);
+
+/* What advice rests on: the forecast with an allowance for the luck of the model's own run, or
+ * that for the part of a log that real runs replay, whichever is worse. */
+tune_forecast judge_cautiously(const tune_question *question, const model_pool *pool, double load);
+
+/* Whether some tasks take threads for far longer than a queue can ride out. */
+bool judge_has_long_tasks(const tune_question *question);
+
+/* Whether the pool finishes tasks faster than they come, by more than a long run can be wrong. */
+bool judge_keeps_up(const tune_question *question, const model_pool *pool, double load);
 
 bool forecast_meets(const tune_question *question, tune_forecast forecast);
 
@@ -35,9 +45,5 @@ double judge_most_busy(const tune_question *question);
 /* Meets the target in the long run, and in all but the tolerated share of separate runs. */
 bool judge_holds(const tune_question *question, const model_pool *pool, double load,
                  double tolerated);
-
-/* The same, for a caller that has the pool's forecast at that load. */
-bool judge_holds_given(const tune_question *question, const model_pool *pool, double load,
-                       double tolerated, tune_forecast forecast);
 
 #endif

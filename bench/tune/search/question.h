@@ -13,11 +13,18 @@
 /* The largest pool that is considered, unless the user fixes a larger one. */
 enum { TUNE_MOST_THREADS = 4000 };
 
+/* A rough judgement simulates this share of the tasks. */
+#define TUNE_ROUGH_SHARE 0.05
+
 typedef struct {
     workload_spec workload; /* at the user's own load; its warm-up and duration make one run */
     double load;            /* what to size for, as a multiple of that: 1 + headroom */
-    double percentile;      /* of latency; 0 for the mean */
-    double limit_ns;        /* 0: no target, so find the knee */
+    double slowdown;        /* by which its blocked times already exceed the user's own */
+    request_log log_sample; /* all of its log, or the hardest part, for rough judgements */
+    request_log
+        log_replayed;  /* the part that real runs replay, if any: it must meet the target too */
+    double percentile; /* of latency; 0 for the mean */
+    double limit_ns;   /* 0: no target, so find the knee */
 
     model_pool pool;
     bool core_fixed, max_fixed, capacity_fixed;
@@ -29,30 +36,25 @@ typedef struct {
      * `lag_ns`: the time for which a scheduler leaves a thread waiting beside an idle CPU. */
     double margin, lag_ns;
     double effort; /* from 0 to 1: scales how many tasks each judgement simulates */
+    bool rough;
 } tune_question;
 
-typedef enum { RESOURCE_THREADS, RESOURCE_CPU, RESOURCE_LOCK, RESOURCE_DOWNSTREAM } tune_resource;
-enum { RESOURCE_COUNT = RESOURCE_DOWNSTREAM + 1 };
+static inline tune_question question_roughly(const tune_question *question) {
+    tune_question rough = *question;
+    rough.rough = true;
+    return rough;
+}
 
-/* For each resource, the mean time that a task holds one unit, and how many units there are. */
-typedef struct {
-    double held_ns[RESOURCE_COUNT];
-    double units[RESOURCE_COUNT];
-} tune_demand;
-
-tune_demand question_demand(const tune_question *question, unsigned threads);
-
-/* The tasks a second that the resource can carry; INFINITY if tasks do not use it. */
-double demand_ceiling_per_s(const tune_demand *demand, tune_resource resource);
-
-/* Of the resources from `first` on, the one with the lowest ceiling. */
-tune_resource demand_scarcest(const tune_demand *demand, tune_resource first);
+workload_demand question_demand(const tune_question *question, unsigned threads);
 
 /* The most tasks a second that a pool of this size can finish. */
 double question_drain_per_s(const tune_question *question, unsigned threads);
 
 /* Mean arrivals a second at the user's own load; for clients and a flood, the most there can be. */
 double question_rate_per_s(const tune_question *question);
+
+/* The time between plays of a log, or of a part of it, that stands for a load that goes on. */
+double question_log_period_ns(const tune_question *question, const request_log *log);
 
 /* The mean time for which a task holds its thread, if it waits for nothing else. */
 double question_task_ns(const tune_question *question);
@@ -76,16 +78,12 @@ typedef struct {
     request_log log;
 } scaled_workload;
 
+/* For a log, scaled_workload_play must follow. */
 void scaled_workload_init(scaled_workload *scaled, const workload_spec *spec, double load);
+void scaled_workload_play(scaled_workload *scaled, const request_log *log, size_t plays,
+                          double period_ns, double load);
 void scaled_workload_clear(scaled_workload *scaled);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scaled_workload, scaled_workload_clear)
-
-/* The stretch of `span_ns` that holds the most requests, as a view into the log. Its arrivals
- * keep their times, so the first is not at 0. */
-request_log log_busiest(const request_log *log, int64_t span_ns);
-
-/* Whether each request starts soon after the last has ended. */
-bool log_is_one_by_one(const request_log *log);
 
 /* To two digits, as a person would write it. */
 double rounded_up(double value);

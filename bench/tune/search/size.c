@@ -5,6 +5,12 @@
 enum { LARGEST_CAPACITY = 100000, MOST_DOUBLINGS = 8, FLAT_RUNGS_TO_STOP = 2 };
 
 static const double usually_tolerated = 1.5 / JUDGE_MOST_RUNS;
+/* The most threads that are added for the sake of short runs, as a share of the least. */
+static const double spare_share = 0.06;
+/* A step that leaves more of the distance to the target than this has not helped. */
+static const double least_progress = 0.995;
+/* A rough judgement of a pool with threads to spare is seldom wrong by more than this factor. */
+static const double rough_error = 1.1;
 
 model_pool size_pool_of(const tune_question *question, unsigned max, double wait_ns) {
     model_pool pool = question->pool;
@@ -26,16 +32,16 @@ static double distance(const tune_question *question, tune_forecast forecast) {
 /* Starts from a queue that empties within the target, so that under overload an accepted task
  * takes about twice that at worst. The queue grows if refusals are the only fault, and shrinks if
  * it keeps the pool from growing. */
-static tune_sizing try_max(const tune_question *question, unsigned max, double tolerated) {
-    tune_sizing best = {.tolerated = tolerated};
+static tune_sizing try_max(const tune_question *question, unsigned max) {
+    tune_sizing best = {0};
     model_pool pool = size_pool_of(question, max, question->limit_ns);
     bool queue_delays_growth = pool.core < max && !pool.threads_first;
     for (int doublings = 0;;) {
-        tune_forecast forecast = judge_forecast(question, &pool, question->load);
-        bool holds = judge_holds_given(question, &pool, question->load, tolerated, forecast);
+        tune_forecast forecast = judge_cautiously(question, &pool, question->load);
+        bool holds = forecast_meets(question, forecast);
         if (holds || !best.pool.max ||
             distance(question, forecast) < distance(question, best.forecast))
-            best = (tune_sizing){holds, pool, forecast, tolerated, 0};
+            best = (tune_sizing){holds, pool, forecast, usually_tolerated, 0};
         if (holds || question->capacity_fixed)
             return best;
         bool only_refuses = forecast.latency_ns <= question->limit_ns && forecast.lost_share > 0;
@@ -52,30 +58,29 @@ static tune_sizing try_max(const tune_question *question, unsigned max, double t
 }
 
 static unsigned least_possible(const tune_question *question) {
-    bool steady = question->workload.load == LOAD_RATE;
-    double least =
-        steady ? floor(question_busy_threads(question) / judge_most_busy(question)) + 1 : 1;
+    double least = question->workload.load == LOAD_CLIENTS
+                       ? 1
+                       : ceil(question_busy_threads(question) / judge_most_busy(question));
     return CLAMP(least, question->least_max, question->most_max);
 }
 
-/* More threads can also make latency worse, once they share CPUs. So this climbs in steps that
- * start small, until a pool holds or more threads have stopped helping. `*failed` is the last
- * size that did not hold. */
-static tune_sizing climb(const tune_question *question, double tolerated, unsigned *failed) {
-    unsigned max = least_possible(question);
-    unsigned step =
-        MAX(1, (unsigned)fmin(question_busy_threads(question), question->most_max) / 16);
+/* More threads can also make latency worse, once they share CPUs. So this climbs from `max` in
+ * steps that start small, until a pool holds or more threads have stopped helping. `*failed` is the
+ * last size that did not hold. */
+static tune_sizing climb(const tune_question *question, unsigned max, unsigned step,
+                         unsigned *failed) {
     tune_sizing closest = {0};
-    *failed = max - 1;
     for (int flat = 0;; step *= 2) {
-        tune_sizing tried = try_max(question, max, tolerated);
+        tune_sizing tried = try_max(question, max);
         if (tried.feasible)
             return tried;
-        bool closer = !closest.pool.max || distance(question, tried.forecast) <
-                                               0.995 * distance(question, closest.forecast);
+        bool closer =
+            !closest.pool.max || distance(question, tried.forecast) <
+                                     least_progress * distance(question, closest.forecast);
         closest = closer ? tried : closest;
         flat = closer ? 0 : flat + 1;
         *failed = max;
+        /* Well past the mean load, hardly a task still waits for a thread. */
         if (max == question->most_max ||
             (flat >= FLAT_RUNGS_TO_STOP && max >= 2 * question_busy_threads(question) + 4))
             return closest;
@@ -83,24 +88,56 @@ static tune_sizing climb(const tune_question *question, double tolerated, unsign
     }
 }
 
-tune_sizing size_max(const tune_question *question) {
-    unsigned failed;
-    double unavoidable = 0;
-    tune_sizing best = climb(question, usually_tolerated, &failed);
-    if (!best.feasible && forecast_meets(question, best.forecast)) {
-        unavoidable = judge_missed_runs(question, &best.pool, question->load, 1);
-        best = climb(question, unavoidable + usually_tolerated, &failed);
+/* The least max that holds in the long run, looking about `guess` in steps that start at `step`. */
+static tune_sizing least_max(const tune_question *question, unsigned guess, unsigned step) {
+    unsigned failed = least_possible(question) - 1;
+    tune_sizing best = climb(question, guess, step, &failed);
+    for (bool from_guess = best.pool.max == guess; best.feasible && failed + 1 < best.pool.max;) {
+        unsigned gap = (best.pool.max - failed) / 2;
+        unsigned max = best.pool.max - (from_guess ? MIN(step, gap) : gap);
+        tune_sizing tried = try_max(question, max);
+        best = tried.feasible ? tried : best;
+        failed = tried.feasible ? failed : max;
+        step = MIN(2 * step, gap);
     }
-    while (best.feasible && failed + 1 < best.pool.max) {
-        unsigned middle = (failed + best.pool.max) / 2;
-        tune_sizing tried = try_max(question, middle, best.tolerated);
-        if (tried.feasible)
-            best = tried;
-        else
-            failed = middle;
-    }
-    best.unavoidable = unavoidable;
     return best;
+}
+
+/* A pool at the edge of the long run misses in many short ones. It gets the threads that cure
+ * that, if a few will do. */
+static tune_sizing steady_short_runs(const tune_question *question, tune_sizing least) {
+    unsigned most = (unsigned)fmin(least.pool.max * (1 + spare_share) + 0.5, question->most_max);
+    unsigned step = MAX((most - least.pool.max) / 3, 1);
+    double missed = judge_missed_runs(question, &least.pool, question->load, 1);
+    tune_sizing best = least;
+    for (unsigned max = least.pool.max + step; missed > usually_tolerated && max <= most;
+         max += step) {
+        tune_sizing tried = try_max(question, max);
+        double now_missed = judge_missed_runs(question, &tried.pool, question->load, missed);
+        if (tried.feasible &&
+            (now_missed <= usually_tolerated || now_missed < missed - usually_tolerated)) {
+            best = tried;
+            missed = now_missed;
+        }
+    }
+    best.unavoidable = missed > usually_tolerated ? missed : 0;
+    best.tolerated += best.unavoidable;
+    return best;
+}
+
+/* Rough judgements find the neighbourhood, so that few full ones are needed. */
+tune_sizing size_max(const tune_question *question) {
+    tune_question rough = question_roughly(question);
+    unsigned least = least_possible(question);
+    tune_sizing best = least_max(&rough, least, MAX(least / 16, 1));
+    if (!question->rough && (best.feasible || size_misses_within(question, &best, rough_error)))
+        best = least_max(question, best.pool.max, MAX(best.pool.max / 100, 1));
+    return best.feasible ? steady_short_runs(question, best) : best;
+}
+
+bool size_misses_within(const tune_question *question, const tune_sizing *closest, double factor) {
+    return !closest->forecast.overloaded &&
+           closest->forecast.latency_ns < factor * question->limit_ns;
 }
 
 /* Until the pool grows, the core threads alone empty the queue, so it shrinks with them. */
@@ -117,8 +154,13 @@ static model_pool with_core(const tune_question *question, model_pool pool, unsi
  * threads can carry: the queue stays nearly full, and empties slowly. */
 static bool core_holds(const tune_question *question, const tune_sizing *sizing, unsigned core) {
     model_pool pool = with_core(question, sizing->pool, core);
-    bool may_fall_behind = question->host.quota_cpus > 0 ||
-                           core * judge_most_busy(question) < question_busy_threads(question);
+    tune_question rough = question_roughly(question);
+    model_pool core_alone = pool;
+    core_alone.max = core;
+    bool may_fall_behind =
+        question->host.quota_cpus > 0 ||
+        core * judge_most_busy(question) < question_busy_threads(question) ||
+        (judge_has_long_tasks(question) && !judge_holds(&rough, &core_alone, question->load, 1));
     bool queue_fills = !pool.threads_first && may_fall_behind;
     double full_wait_ns = (double)pool.capacity * 1e9 / question_drain_per_s(question, core);
     if (queue_fills && full_wait_ns >= question->limit_ns)
@@ -128,10 +170,10 @@ static bool core_holds(const tune_question *question, const tune_sizing *sizing,
     for (size_t i = 0; i < G_N_ELEMENTS(loads); i++) {
         if (i > 0 && (loads[i] >= question->load || pool.threads_first))
             continue;
-        if (!judge_holds(question, &pool, loads[i], sizing->tolerated))
+        if (!judge_holds(&rough, &pool, loads[i], sizing->tolerated))
             return false;
     }
-    return true;
+    return forecast_meets(question, judge_cautiously(question, &pool, question->load));
 }
 
 /* The answer is nearly always at one end, so the ends are tried first. */
@@ -149,20 +191,20 @@ void size_core(const tune_question *question, tune_sizing *sizing) {
     if (holds == sizing->pool.core)
         return;
     sizing->pool = with_core(question, sizing->pool, holds);
-    sizing->forecast = judge_forecast(question, &sizing->pool, question->load);
 }
 
 double size_highest_load(const tune_question *question, const tune_sizing *sizing) {
     const workload_spec *spec = &question->workload;
-    double holds = question->load, fails = 1000;
+    double holds = question->load, fails;
+    tune_question rough = question_roughly(question);
     if (spec->load == LOAD_CLIENTS)
         fails = (WORKLOAD_MAX_CLIENTS + 1.0) / spec->clients;
-    else if (spec->load == LOAD_RATE)
+    else
         fails = judge_most_busy(question) * question_drain_per_s(question, sizing->pool.max) /
                 question_rate_per_s(question);
     while (fails > 1.01 * holds) {
         double load = fmin(sqrt(holds * fails), 2 * holds);
-        if (judge_holds(question, &sizing->pool, load, sizing->tolerated))
+        if (judge_holds(&rough, &sizing->pool, load, sizing->tolerated))
             holds = load;
         else
             fails = load;

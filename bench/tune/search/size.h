@@ -8,8 +8,7 @@ typedef struct {
     bool feasible;
     model_pool pool; /* if not feasible, the one that came closest */
     tune_forecast forecast;
-    /* Shares of single runs: that may miss, and that any pool misses because the target is so
-     * near the tasks' own time. */
+    /* Shares of short runs: that may miss, and that do by luck which a few threads cannot cure. */
     double tolerated, unavoidable;
 } tune_sizing;
 
@@ -19,6 +18,9 @@ model_pool size_pool_of(const tune_question *question, unsigned max, double wait
 
 /* The smallest max, with a queue to suit. */
 tune_sizing size_max(const tune_question *question);
+
+/* Whether the closest pool carries the load, and misses the target by less than this factor. */
+bool size_misses_within(const tune_question *question, const tune_sizing *closest, double factor);
 
 /* Lowers core for as long as the target holds at the question's load and at every lighter one. */
 void size_core(const tune_question *question, tune_sizing *sizing);

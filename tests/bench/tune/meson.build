@@ -1,8 +1,8 @@
 slow_in_company = shared_module('slow_in_company', 'slow_in_company.c', dependencies: plugin_dep)
 
-foreach name : ['search', 'tune']
+foreach name, sources : {'advice': ['reference_pool.c'], 'search': [], 'tune': []}
   test('tune-' + name,
-    executable('test_' + name, 'test_' + name + '.c',
+    executable('test_' + name, 'test_' + name + '.c', sources,
       link_with: bench_test_support,
       dependencies: [bench_dep, cmocka_dep],
     ),

@@ -79,13 +79,13 @@ static void advice_near_a_quota_holds_in_a_much_longer_run(void **state) {
     assert_true(forecast_meets(&question, in_a_much_longer_run(question, &sizing.pool)));
 }
 
-/* 30.6 threads are busy either way. */
+/* 30.6 threads are busy either way. On 31, short runs often end with a backlog. */
 static void a_heavy_tail_gets_more_room_than_a_light_one(void **state) {
     (void)state;
-    tune_question even = ask(600, (task_spec){.block.ns = 51 * MS}, 9000 * MS), heavy = even;
+    tune_question even = ask(600, (task_spec){.block.ns = 51 * MS}, 500 * MS), heavy = even;
     heavy.workload.task.block =
         (distribution){.kind = DISTRIBUTION_PARETO, .ns = 51 * MS, .shape = 1.5};
-    assert_int_equal(size(&even).pool.max, 31);
+    assert_int_equal(size(&even).pool.max, 32);
     assert_in_range(size(&heavy).pool.max, 33, 39);
 }
 
@@ -158,13 +158,13 @@ static void names_what_makes_a_target_impossible(void **state) {
     assert_in_range(found.nearest.limit_ns, 46 * MS, 55 * MS);
 
     found = diagnosis_of(ask(1000, (task_spec){.cpu.ns = 3.5 * MS}, 200 * MS));
-    assert_int_equal(found.resource, RESOURCE_CPU);
+    assert_int_equal(found.resource, DEMAND_CPU);
     assert_int_equal(found.enough_units, 4);
     assert_in_range(1000 * found.nearest.load, 480, 571);
 
     found = diagnosis_of(
         ask(1000, (task_spec){.downstream_slots = 4, .downstream = waits_10ms.block}, 62 * MS));
-    assert_int_equal(found.resource, RESOURCE_DOWNSTREAM);
+    assert_int_equal(found.resource, DEMAND_DOWNSTREAM);
     assert_in_range(found.enough_units, 12, 13);
 
     tune_question few = ask(1000, waits_10ms, 62 * MS);

@@ -2,6 +2,8 @@
  * loaded machine. */
 #include "tests/bench/support.h"
 
+#include <stdbool.h>
+
 #define MODEL_ONLY "tune --simulate --overheads none --budget 2s "
 
 static const char *text_at(json_t *json, const char *path) {
@@ -52,11 +54,6 @@ static void says_what_it_could_not_confirm(void **state) {
     g_autoptr(finished) rare =
         poolbench(0, "tune --budget 1s --block 1ms --rate 10/s --slo p99=9s");
     assert_contains(rare->out, "too few samples");
-
-    write_file("long.csv", "arrival_s,duration_ms\n0,5\n500,5\n500.01,5\n900,5\n");
-    g_autoptr(finished) log = poolbench(0, "tune --budget 1s --log long.csv --slo p99=9s");
-    assert_contains(log->out, "outlasts the budget");
-    assert_contains(log->out, "as a whole");
 }
 
 static void fixed_settings_stay_and_reach_every_format(void **state) {
@@ -84,9 +81,9 @@ static void pastes_the_pool_that_was_tried(void **state) {
         {"--prestart --core-timeout", "allowCoreThreadTimeOut(true)"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *command =
-            g_strconcat(MODEL_ONLY "--rate 1000/s --slo p99=1s --core 1 --max 1 --capacity 9 ",
-                        cases[i][0], NULL);
+        g_autofree char *command = g_strconcat(
+            MODEL_ONLY "--block 1us --rate 1000/s --slo p99=1s --core 1 --max 1 --capacity 9 ",
+            cases[i][0], NULL);
         g_autoptr(finished) done = poolbench(0, command);
         assert_contains(done->out, cases[i][1]);
     }
@@ -111,13 +108,85 @@ static void write_even_log(const char *name, int gap_ms) {
     write_file(name, log->str);
 }
 
-static void warns_of_a_pool_that_only_outlasts_its_log(void **state) {
+/* The log keeps ten threads busy, though fewer would be done with it well within the target. */
+static void a_short_log_stands_for_a_load_that_goes_on(void **state) {
     (void)state;
     write_even_log("short.csv", 10);
-    g_autoptr(finished) small = poolbench(0, MODEL_ONLY "--log short.csv --slo p99=9s --max 11");
-    assert_contains(small->out, "behind");
-    g_autoptr(finished) ample = poolbench(0, MODEL_ONLY "--log short.csv --slo p99=9s --max 20");
-    assert_null(strstr(ample->out, "behind"));
+#define SHORT_LOG MODEL_ONLY "--json --log short.csv --slo p99=9s "
+    json_auto_t *bare = poolbench_json(SHORT_LOG "--headroom 0%"),
+                *usual = poolbench_json(SHORT_LOG);
+    assert_in_range(number_at(bare, "recommended.max"), 10, 11);
+    assert_int_equal(number_at(usual, "recommended.max"), 15);
+    finished_free(poolbench(1, SHORT_LOG "--headroom 0% --max 9"));
+}
+
+/* Ten minutes of many light requests, with a minute of few heavy ones that keep 20 threads busy. */
+static void a_long_log_is_confirmed_on_its_hardest_stretch(void **state) {
+    (void)state;
+    g_autoptr(GString) log = g_string_new("arrival_ms,duration_ms\n");
+    for (int ms = 0; ms < 600000; ms += ms / 60000 == 7 ? 5 : 2)
+        g_string_append_printf(log, "%d,%d\n", ms, ms / 60000 == 7 ? 100 : 4);
+    write_file("long.csv", log->str);
+    json_auto_t *answer =
+        poolbench_json("tune --json --log long.csv --slo p99=2s --headroom 0% --budget 20s");
+    assert_in_range(number_at(answer, "recommended.max"), 20, 23);
+    assert_true(json_is_true(json_at(answer, "confirmed")));
+    assert_contains(text_at(answer, "confirmation"), "hardest");
+    assert_true(number_at(answer, "measured.service_ns.p50") > 99e6);
+}
+
+static void headroom_covers_slower_tasks_where_any_pool_can(void **state) {
+    (void)state;
+#define TEN_BUSY MODEL_ONLY "--json --block 100ms --rate 100/s --arrival even --headroom 50% "
+    json_auto_t *both = poolbench_json(TEN_BUSY "--slo p99=200ms");
+    assert_int_equal(number_at(both, "recommended.max"), 23);
+    assert_float_equal(number_at(both, "predicted.service_ns.mean"), 150e6, 1e3);
+    json_auto_t *rate = poolbench_json(TEN_BUSY "--slo p99=140ms");
+    assert_int_equal(number_at(rate, "recommended.max"), 16);
+    assert_contains(text_at(rate, "caveat"), "the rate alone");
+    finished_free(poolbench(1, TEN_BUSY "--slo p99=200ms --max 20"));
+}
+
+/* Three threads serve the quick tasks. The slow ones in service are Poisson with mean 2: there are
+ * more than five of them 1.7% of the time, and more than seven 0.11%. */
+static void advice_holds_through_tasks_that_no_run_would_meet(void **state) {
+    (void)state;
+    json_auto_t *answer =
+        poolbench_json(MODEL_ONLY "--json --rate 1000/s --headroom 0% --slo p99=30ms "
+                                  "--block bimodal:2.5ms:20000s:0.00001%");
+    assert_in_range(number_at(answer, "recommended.max"), 9, 11);
+    assert_int_equal(number_at(answer, "recommended.core"), number_at(answer, "recommended.max"));
+}
+
+static void a_logged_duration_holds_all_that_a_request_did(void **state) {
+    (void)state;
+    static const char *const parts[] = {"--downstream 8 --downstream-time 70ms", "--cpu 30ms",
+                                        "--lock 5ms --cpu-share 10%", "--lock 5ms --cpu 1ms"};
+    write_even_log("even.csv", 200);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *command = g_strconcat(
+            "simulate --json --repeat 1 --overheads none --log even.csv ", parts[i], NULL);
+        json_auto_t *record = poolbench_json(command);
+        assert_float_equal(number_at(record, "service_ns.mean"), 100e6, 1e3);
+    }
+    assert_says(2, "simulate --log even.csv --downstream 8 --downstream-time 101ms", "cannot hold");
+}
+
+/* The target is near the tasks' own p99, where a short run's luck decides. */
+static void figures_agree_with_the_verdict(void **state) {
+    (void)state;
+    for (int ms = 44; ms <= 52; ms += 2) {
+        g_autofree char *command = g_strdup_printf(
+            "\"$POOLBENCH\" " MODEL_ONLY "--json --block exp:10ms --rate 300/s --slo p99=%dms", ms);
+        g_autoptr(finished) done = shell(command);
+        json_auto_t *answer = json_loads(done->out, 0, NULL);
+        bool feasible = json_is_true(json_at(answer, "feasible"));
+        assert_int_equal(done->status, !feasible);
+        assert_int_equal(g_str_has_prefix(text_at(answer, "summary"), "Use "), feasible);
+        assert_true(ms == 46 || feasible == (ms > 46));
+        assert_true(!feasible || number_at(answer, "predicted.latency_ns.p99") <= ms * 1e6);
+        assert_true(!feasible || json_is_false(json_at(answer, "predicted.overloaded")));
+    }
 }
 
 static void warns_of_a_log_from_one_thread(void **state) {
@@ -175,8 +244,11 @@ static void refuses_what_it_cannot_size(void **state) {
         {"tune --rate 1/s --slo p99=1s --slo p50=1ms", "one target"},
         {"tune --rate 1/s --arrival ramp:9/s", "give --duration"},
         {"tune --clients 9000", "limit of 10000"},
-        {"tune --rate 9000/s --arrival bursts:1h:24h --slo p99=1s", "give --budget"},
+        {"tune --rate 2000/s --slo p99=50ms", "say what a task costs"},
+        {"tune --log arrivals.csv --slo p99=50ms", "say what a task costs"},
+        {"tune --block 1ms --rate 900/s --arrival bursts:1h:24h --slo p99=1s", "give --budget"},
     };
+    write_file("arrivals.csv", "arrival_ms\n0\n5\n9\n");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_says(2, cases[i][0], cases[i][1]);
 }
@@ -189,7 +261,12 @@ int main(void) {
         scratch_test(fixed_settings_stay_and_reach_every_format),
         scratch_test(pastes_the_pool_that_was_tried),
         scratch_test(sizes_for_the_percentile_that_is_asked),
-        scratch_test(warns_of_a_pool_that_only_outlasts_its_log),
+        scratch_test(a_short_log_stands_for_a_load_that_goes_on),
+        scratch_test(a_long_log_is_confirmed_on_its_hardest_stretch),
+        scratch_test(headroom_covers_slower_tasks_where_any_pool_can),
+        scratch_test(advice_holds_through_tasks_that_no_run_would_meet),
+        scratch_test(a_logged_duration_holds_all_that_a_request_did),
+        scratch_test(figures_agree_with_the_verdict),
         scratch_test(warns_of_a_log_from_one_thread),
         scratch_test(an_impossible_target_fails_with_its_bottleneck),
         scratch_test(with_no_target_it_finds_the_knee),
