@@ -209,12 +209,6 @@ tune_forecast judge_forecast(const tune_question *question, const model_pool *po
     return forecast_long_run(question, pool, load, false);
 }
 
-bool judge_has_long_tasks(const tune_question *question) {
-    task_spec task = question->workload.task;
-    double excess_ns;
-    return longest_tail(&task, long_task_ns(question), &excess_ns);
-}
-
 /* Under a quota, a pool that has once fallen behind is throttled, and its threads then spend part
  * of each period neither computing nor blocked. It can stay behind for good, under a load that it
  * carried until then. So it must gain on the load even when flat out. */

@@ -25,9 +25,6 @@ void judge_long_workload(const tune_question *question, const model_pool *pool, 
  * that for the part of a log that real runs replay, whichever is worse. */
 tune_forecast judge_cautiously(const tune_question *question, const model_pool *pool, double load);
 
-/* Whether some tasks take threads for far longer than a queue can ride out. */
-bool judge_has_long_tasks(const tune_question *question);
-
 /* Whether the pool finishes tasks faster than they come, by more than a long run can be wrong. */
 bool judge_keeps_up(const tune_question *question, const model_pool *pool, double load);
 

@@ -140,57 +140,38 @@ bool size_misses_within(const tune_question *question, const tune_sizing *closes
            closest->forecast.latency_ns < factor * question->limit_ns;
 }
 
-/* Until the pool grows, the core threads alone empty the queue, so it shrinks with them. */
-static model_pool with_core(const tune_question *question, model_pool pool, unsigned core) {
-    pool.core = core;
-    double share = question_drain_per_s(question, core) / question_drain_per_s(question, pool.max);
-    if (!question->capacity_fixed && !pool.threads_first)
-        pool.capacity = (size_t)llround(rounded_up(
-            fmax(ceil(share * (double)pool.capacity), (double)question->least_capacity)));
-    return pool;
+/* A pool that grows only once its queue is full is at its slowest just before it grows. So its core
+ * threads must meet the target by themselves, and a larger max is only a reserve. */
+static void size_core_below_reserve(const tune_question *question, tune_sizing *sizing) {
+    tune_question free_max = *question;
+    free_max.least_max = MAX(question->least_core, 1);
+    tune_sizing alone = size_max(&free_max);
+    alone.pool.max = sizing->pool.max;
+    if (alone.feasible && judge_holds(question, &alone.pool, question->load, alone.tolerated))
+        *sizing = alone;
 }
 
-/* A pool that grows only when its queue is full is at its worst under a load near what its core
- * threads can carry: the queue stays nearly full, and empties slowly. */
-static bool core_holds(const tune_question *question, const tune_sizing *sizing, unsigned core) {
-    model_pool pool = with_core(question, sizing->pool, core);
-    tune_question rough = question_roughly(question);
-    model_pool core_alone = pool;
-    core_alone.max = core;
-    bool may_fall_behind =
-        question->host.quota_cpus > 0 ||
-        core * judge_most_busy(question) < question_busy_threads(question) ||
-        (judge_has_long_tasks(question) && !judge_holds(&rough, &core_alone, question->load, 1));
-    bool queue_fills = !pool.threads_first && may_fall_behind;
-    double full_wait_ns = (double)pool.capacity * 1e9 / question_drain_per_s(question, core);
-    if (queue_fills && full_wait_ns >= question->limit_ns)
-        return false;
-    double core_load = question->load * core / question_busy_threads(question);
-    double loads[] = {question->load, core_load, 0.85 * core_load, 0.7 * core_load, 1};
-    for (size_t i = 0; i < G_N_ELEMENTS(loads); i++) {
-        if (i > 0 && (loads[i] >= question->load || pool.threads_first))
-            continue;
-        if (!judge_holds(&rough, &pool, loads[i], sizing->tolerated))
-            return false;
+/* In a pool that adds a thread before it queues, core only saves starting threads. One nearly
+ * always does, so it is tried first. */
+static void size_spare_core(const tune_question *question, tune_sizing *sizing) {
+    model_pool pool = sizing->pool;
+    unsigned failed = MAX(question->least_core, 1) - 1;
+    for (pool.core = failed + 1; failed + 1 < sizing->pool.core;
+         pool.core = (failed + sizing->pool.core) / 2) {
+        if (judge_holds(question, &pool, question->load, sizing->tolerated))
+            sizing->pool = pool;
+        else
+            failed = pool.core;
     }
-    return forecast_meets(question, judge_cautiously(question, &pool, question->load));
 }
 
-/* The answer is nearly always at one end, so the ends are tried first. */
 void size_core(const tune_question *question, tune_sizing *sizing) {
     if (question->core_fixed || !sizing->feasible)
         return;
-    unsigned failed = MAX(question->least_core, 1) - 1, holds = sizing->pool.max;
-    for (unsigned tries = 0; failed + 1 < holds; tries++) {
-        unsigned core = tries == 0 ? holds - 1 : tries == 1 ? failed + 1 : (failed + holds) / 2;
-        if (core_holds(question, sizing, core))
-            holds = core;
-        else
-            failed = core;
-    }
-    if (holds == sizing->pool.core)
-        return;
-    sizing->pool = with_core(question, sizing->pool, holds);
+    if (sizing->pool.threads_first || sizing->pool.capacity == 0)
+        size_spare_core(question, sizing);
+    else if (question->max_fixed)
+        size_core_below_reserve(question, sizing);
 }
 
 double size_highest_load(const tune_question *question, const tune_sizing *sizing) {

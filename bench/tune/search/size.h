@@ -22,7 +22,7 @@ tune_sizing size_max(const tune_question *question);
 /* Whether the closest pool carries the load, and misses the target by less than this factor. */
 bool size_misses_within(const tune_question *question, const tune_sizing *closest, double factor);
 
-/* Lowers core for as long as the target holds at the question's load and at every lighter one. */
+/* Lowers core, where the pool does not depend on a full queue for the threads that it needs. */
 void size_core(const tune_question *question, tune_sizing *sizing);
 
 /* The highest multiple of the user's load at which a feasible sizing holds, to within 1%. */

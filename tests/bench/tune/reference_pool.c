@@ -52,25 +52,17 @@ static void replace_earliest(double *free_at, unsigned threads, double time) {
     free_at[at] = time;
 }
 
-/* The recursion of Kiefer and Wolfowitz: a task starts on the thread that is free first. Threads
- * past core come one at a time, whenever the queue is full. Tasks that are queued by then do not
- * get the new thread, which errs against the pool. */
-bool reference_meets(const reference_tasks *tasks, unsigned core, unsigned max, size_t capacity) {
-    g_autofree double *free_at = g_new0(double, max), *starts = g_new(double, tasks->count);
+/* The recursion of Kiefer and Wolfowitz: a task starts on the thread that is free first. */
+bool reference_meets(const reference_tasks *tasks, unsigned threads, size_t capacity) {
+    g_autofree double *free_at = g_new0(double, threads), *starts = g_new(double, tasks->count);
     size_t accepted = 0, started = 0, late = 0, refused = 0;
-    unsigned threads = core;
     for (size_t i = 0; i < tasks->count; i++) {
         double now = tasks->arrivals[i];
         while (started < accepted && starts[started] <= now)
             started++;
         if (free_at[0] > now && accepted - started >= capacity) {
-            if (threads == max) {
-                refused++;
-                continue;
-            }
-            for (unsigned at = threads++; at > 0; at = (at - 1) / 2)
-                free_at[at] = free_at[(at - 1) / 2];
-            free_at[0] = now;
+            refused++;
+            continue;
         }
         double start = fmax(now, free_at[0]);
         starts[accepted++] = start;

@@ -1,5 +1,5 @@
 /* A second simulation of a pool, to hold advice against. It shares no code with the product, not
- * even random numbers. Its machine is ideal, and its threads never expire. */
+ * even random numbers. Its machine is ideal, and its size is fixed. */
 #ifndef TESTS_BENCH_TUNE_REFERENCE_POOL_H
 #define TESTS_BENCH_TUNE_REFERENCE_POOL_H
 
@@ -29,6 +29,6 @@ reference_tasks reference_draw(const reference_load *load, size_t count, unsigne
 void reference_clear(reference_tasks *tasks);
 
 /* Whether the pool meets the load's target on these tasks, and refuses under 0.1% of them. */
-bool reference_meets(const reference_tasks *tasks, unsigned core, unsigned max, size_t capacity);
+bool reference_meets(const reference_tasks *tasks, unsigned threads, size_t capacity);
 
 #endif

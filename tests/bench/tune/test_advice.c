@@ -72,8 +72,7 @@ static char *flags_of(const reference_load *load) {
 static unsigned least_threads(const reference_tasks *tasks, unsigned enough, size_t capacity) {
     for (unsigned too_few = enough / 2; too_few + 1 < enough;) {
         unsigned threads = (too_few + enough) / 2;
-        if (reference_meets(tasks, threads, threads, capacity) ||
-            reference_meets(tasks, threads, threads, SIZE_MAX))
+        if (reference_meets(tasks, threads, capacity) || reference_meets(tasks, threads, SIZE_MAX))
             enough = threads;
         else
             too_few = threads;
@@ -93,15 +92,15 @@ static bool advice_is_right(const reference_load *load, unsigned long tasks_seed
     g_autofree char *command =
         g_strconcat("tune --json --simulate --overheads none --headroom 0% ", flags, NULL);
     json_auto_t *answer = poolbench_json(command);
-    unsigned core = number_at(answer, "recommended.core"),
-             max = number_at(answer, "recommended.max");
+    unsigned max = number_at(answer, "recommended.max");
+    assert_int_equal(number_at(answer, "recommended.core"), max);
     size_t capacity = number_at(answer, "recommended.capacity");
 
     reference_tasks tasks = reference_draw(load, tasks_to_draw(load), tasks_seed);
-    bool meets = reference_meets(&tasks, core, max, capacity);
+    bool meets = reference_meets(&tasks, max, capacity);
     unsigned least = least_threads(&tasks, meets ? max : 3 * max / 2 + 2, capacity);
     reference_clear(&tasks);
-    printf("%s,%u,%u,%zu,%s,%u,%.1f\n", flags, core, max, capacity, meets ? "yes" : "no", least,
+    printf("%s,%u,%zu,%s,%u,%.1f\n", flags, max, capacity, meets ? "yes" : "no", least,
            number_at(answer, "elapsed_ns") / 1e9);
     fflush(stdout);
     return meets && max <= 1.1 * least + 1;
@@ -111,7 +110,7 @@ static void advice_holds_and_is_near_the_least(void **state) {
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     unsigned wrong = 0;
-    puts("workload,core,max,capacity,met,least,seconds");
+    puts("workload,threads,capacity,met,least,seconds");
     for (unsigned i = 0; i < workloads; i++) {
         reference_load load = random_load(random, i % KINDS);
         wrong += !advice_is_right(&load, g_rand_int(random));
@@ -125,10 +124,10 @@ static void the_reference_agrees_with_theory(void **state) {
     (void)state;
     reference_load load = {EXPONENTIAL, .time = 1, .rate = 10, .percentile = 99, .limit = 5.5};
     reference_tasks tasks = reference_draw(&load, TASKS / 4, 1);
-    assert_false(reference_meets(&tasks, 20, 20, 0));
-    assert_true(reference_meets(&tasks, 21, 21, 0));
-    assert_false(reference_meets(&tasks, 11, 11, SIZE_MAX));
-    assert_true(reference_meets(&tasks, 12, 12, SIZE_MAX));
+    assert_false(reference_meets(&tasks, 20, 0));
+    assert_true(reference_meets(&tasks, 21, 0));
+    assert_false(reference_meets(&tasks, 11, SIZE_MAX));
+    assert_true(reference_meets(&tasks, 12, SIZE_MAX));
     reference_clear(&tasks);
 }
 

@@ -33,8 +33,12 @@ static void costs_have_their_known_moments(void **state) {
                    1e6 * sqrt(exp(0.64) - 1));
     assert_moments((distribution){.kind = DISTRIBUTION_PARETO, .ns = 1e6, .shape = 5}, 1e6,
                    1e6 / sqrt(5 * 3));
-    assert_moments((distribution){DISTRIBUTION_BIMODAL, 1e3, 0, 101e3, 0.2}, 21e3, 1e5 * 0.4);
-    assert_moments((distribution){DISTRIBUTION_BIMODAL, 101e3, 0, 1e3, 0.2}, 81e3, 1e5 * 0.4);
+    assert_moments(
+        (distribution){DISTRIBUTION_BIMODAL, .ns = 1e3, .slow_ns = 101e3, .slow_share = 0.2}, 21e3,
+        1e5 * 0.4);
+    assert_moments(
+        (distribution){DISTRIBUTION_BIMODAL, .ns = 101e3, .slow_ns = 1e3, .slow_share = 0.2}, 81e3,
+        1e5 * 0.4);
 }
 
 static void costs_of_one_task_are_independent(void **state) {
