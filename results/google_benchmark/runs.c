@@ -50,15 +50,15 @@ static bool starts_again(const json_t *run, const json_t *entry) {
 }
 
 /* `latest` has the last run of each name and place in the program. */
-static void add_entry(json_t *runs, json_t *latest, json_t *entry, GHashTable *names) {
+static void add_entry(GPtrArray *runs, json_t *latest, json_t *entry, GHashTable *names) {
     g_autofree char *name = g_strdup(entry_name(entry));
     const char *statistic = take_statistic(entry, name, names);
     g_autofree char *key = g_strdup_printf("%lld %lld %s", index_in(entry, "family_index"),
                                            index_in(entry, "per_family_instance_index"), name);
     json_t *run = json_object_get(latest, key);
     if (!run || (!statistic && starts_again(run, entry))) {
-        run = json_pack("{ss s[]}", "name", name, "trials");
-        json_array_append_new(runs, run);
+        run = json_pack("{ss s[] sO}", "name", name, "trials", "first", entry);
+        g_ptr_array_add(runs, run);
         json_object_set(latest, key, run);
     }
     if (!statistic) {
@@ -70,22 +70,34 @@ static void add_entry(json_t *runs, json_t *latest, json_t *entry, GHashTable *n
         json_object_set(run, statistic, entry);
 }
 
+/* Interleaved runs are reported in a random order, which must not decide who is "NAME #2". */
+static int by_place_in_program(const void *a, const void *b) {
+    const json_t *x = json_object_get(*(json_t *const *)a, "first");
+    const json_t *y = json_object_get(*(json_t *const *)b, "first");
+    const char *key = index_in(x, "family_index") != index_in(y, "family_index")
+                          ? "family_index"
+                          : "per_family_instance_index";
+    return (index_in(x, key) > index_in(y, key)) - (index_in(x, key) < index_in(y, key));
+}
+
 json_t *google_benchmark_runs(const json_t *entries) {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     size_t i;
-    json_t *entry, *run, *runs = json_array();
+    json_t *entry, *runs = json_array();
     json_array_foreach(entries, i, entry) {
         if (entry_name(entry))
             g_hash_table_add(names, (char *)entry_name(entry));
     }
-    json_auto_t *all = json_array();
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
     json_auto_t *latest = json_object();
     json_array_foreach(entries, i, entry) {
         bool is_fit = json_object_get(entry, "big_o") || json_object_get(entry, "rms");
         if (entry_name(entry) && !is_fit)
             add_entry(all, latest, entry, names);
     }
-    json_array_foreach(all, i, run) {
+    g_ptr_array_sort(all, by_place_in_program);
+    for (i = 0; i < all->len; i++) {
+        json_t *run = all->pdata[i];
         json_t *trials = json_object_get(run, "trials"), *median = json_object_get(run, "median");
         if (json_array_size(trials) == 0)
             json_array_append(trials, median ? median : json_object_get(run, "mean"));

@@ -51,6 +51,8 @@ static void benchmarks_of_one_name_stay_apart(void **state G_GNUC_UNUSED) {
         assert_verdicts(LOAD({"x/8", 9000, 5, first}, {"x/8", 200, 5, second}),
                         LOAD({"x/8", 9000, 5, first}, {"x/8", 400, 5, second}), "=R");
     }
+    assert_verdicts(LOAD({"x", 9000, 5, layouts[0][0]}, {"x", 200, 5, layouts[0][1]}),
+                    LOAD({"x", 200, 5, layouts[0][1]}, {"x", 9000, 5, layouts[0][0]}), "==");
     assert_verdicts(LOAD({"x/a/8", 900, 5, NULL}, {"x/8/a", 200, 5, NULL}),
                     LOAD({"x/a/8", 900, 5, NULL}, {"x/8/a", 400, 5, NULL}), "=R");
 }
