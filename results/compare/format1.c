@@ -65,10 +65,11 @@ bool format1_agrees(compared_point old, compared_point new, metric_id metric) {
 }
 
 /* Format 1 counted the drain, in which threads run dry, and so can be too low by the drain's share.
- * A window can be too low by the one task on each thread that it cuts off. */
+ * Either can be off by the one task on each thread that an edge cuts. benchmark.json records
+ * neither, and then any rise may be the drain's. */
 bool format1_explains_flood(compared_point old, compared_point new) {
     double was = median(old, METRIC_THROUGHPUT), now = median(new, METRIC_THROUGHPUT);
     double cut_off = median(new, METRIC_LARGEST_POOL) * 1e9 / setting(new, "duration").number;
     double with_drain = median(old, METRIC_ELAPSED) / setting(old, "duration").number;
-    return now >= was - cut_off && now <= was * with_drain;
+    return now >= was - fmax(cut_off, 0) && !(now > was * with_drain + cut_off);
 }

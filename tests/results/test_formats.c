@@ -28,6 +28,7 @@ static void assert_opens_whole(const char *folder, int format) {
 /* The samples are never regenerated: every later release must read them as they are. */
 static void every_format_opens_whole_and_keeps_its_number(void **state G_GNUC_UNUSED) {
     assert_opens_whole(SAMPLES "/format-1", 1);
+    assert_opens_whole(SAMPLES "/format-2", 2);
 }
 
 static void store_part(const char *path, unsigned part, int format) {
@@ -154,11 +155,11 @@ static comparison_verdict flood_verdict(double throughput, bool old_first) {
 
 /* The old one drained for 2 s, and a window can cut off a task on each of 10 threads. */
 static void a_slow_flood_gets_an_allowance_and_no_more(void **state G_GNUC_UNUSED) {
-    assert_int_equal(flood_verdict(140, true), VERDICT_DEFINITION);
+    assert_int_equal(flood_verdict(155, true), VERDICT_DEFINITION);
     assert_int_equal(flood_verdict(140, false), VERDICT_DEFINITION);
     assert_int_equal(flood_verdict(42, true), VERDICT_DEFINITION);
     assert_int_equal(flood_verdict(35, true), VERDICT_REGRESSION);
-    assert_int_equal(flood_verdict(160, false), VERDICT_REGRESSION);
+    assert_int_equal(flood_verdict(165, false), VERDICT_REGRESSION);
 }
 
 static void two_folders_of_format_1_compare_in_full(void **state G_GNUC_UNUSED) {
