@@ -24,6 +24,8 @@ enum {
 
 /* The rest of the budget is for the search. */
 static const double real_share = 0.85;
+/* Not the warm-up that `run` would choose, which is for the default pool and not the one sought. */
+static const double least_warmup_ns = 200e6;
 static const double full_effort_budget_ns = 20e9;
 /* Every replay of a log is alike, so no unlucky run keeps the search from the very edge. */
 static const double log_margin = 1.02;
@@ -320,7 +322,7 @@ static void plan_runs(tune_job *job) {
             (int64_t)rounded_up(fmax(1e9, (double)question_least_run_ns(question, question->load)));
     double settling_ns = 3 * question_task_ns(question) + distribution_mean_ns(&spec->think);
     if (!job->given.given[SETTING_WARMUP])
-        spec->warmup_ns = MAX(spec->warmup_ns, (int64_t)rounded_up(settling_ns));
+        spec->warmup_ns = (int64_t)fmax(least_warmup_ns, rounded_up(settling_ns));
     job->warmup_ns = (double)spec->warmup_ns;
 
     double per_s = question_rate_per_s(question) * question->load;
