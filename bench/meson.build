@@ -1,12 +1,5 @@
 # Everything but main() is one static library, which the tests and fuzzers link too.
-bench_sources = files(
-  'error.c',
-  'installed.c',
-  'machine_json.c',
-  'provenance.c',
-  'script_file.c',
-  'suggest.c',
-)
+bench_sources = []
 bench_deps = [tpe_dep, own_queues_dep, workloads_dep, results_dep, plots_dep, dependency('yaml-0.1')]
 data_folder = get_option('datadir') / 'poolbench'
 program_folder = get_option('libexecdir') / 'poolbench'
@@ -18,14 +11,16 @@ bench_args = [
   '-DPOOLBENCH_PROGRAM_FOLDER="@0@"'.format(program_folder),
 ]
 
-# Each folder adds to bench_sources, bench_deps and bench_args.
+# Each folder adds to bench_sources, bench_deps and bench_args, and uses only those before it.
+subdir('support')
 subdir('settings')
+subdir('scenario')
+subdir('model')
 subdir('pools')
 subdir('peers')
 subdir('trial')
 subdir('sweep')
 subdir('sweeps')
-subdir('simulate')
 subdir('tune')
 subdir('explain')
 subdir('micro')
@@ -43,7 +38,7 @@ bench_dep = declare_dependency(
   include_directories: root_inc,
 )
 
-poolbench = executable('poolbench', 'main.c',
+poolbench = executable('poolbench', 'commands/main.c',
   dependencies: bench_dep,
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),

@@ -1,6 +1,6 @@
 #include "bench/commands/command.h"
 
-#include "bench/suggest.h"
+#include "bench/support/suggest.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef BENCH_COMMANDS_COMMAND_H
 #define BENCH_COMMANDS_COMMAND_H
 
-#include "bench/error.h"
+#include "bench/support/error.h"
 
 typedef struct command {
     const char *name;

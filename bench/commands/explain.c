@@ -1,7 +1,7 @@
 #include "bench/commands/flags.h"
 #include "bench/explain/transcript.h"
 #include "bench/pools/libtpe.h"
-#include "bench/script_file.h"
+#include "bench/support/script_file.h"
 #include "bench/sweep/defaults.h"
 
 /* The script holds every other setting. */

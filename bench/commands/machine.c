@@ -1,6 +1,6 @@
 #include "bench/commands/command.h"
 #include "bench/commands/output.h"
-#include "bench/machine_json.h"
+#include "bench/support/machine_json.h"
 #include "workloads/machine/noise.h"
 
 #include <stdio.h>

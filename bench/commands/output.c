@@ -1,6 +1,6 @@
 #include "bench/commands/output.h"
 
-#include "bench/error.h"
+#include "bench/support/error.h"
 #include "results/summary.h"
 
 #include <stdio.h>

@@ -3,9 +3,9 @@
 
 #include "bench/commands/flags.h"
 #include "bench/commands/output.h"
+#include "bench/settings/slo.h"
 #include "bench/sweep/announce.h"
 #include "bench/sweep/describe.h"
-#include "bench/sweep/target.h"
 #include "results/formats/quantity.h"
 #include "results/summary.h"
 
@@ -19,7 +19,7 @@ static bool keep_trial(void *data, trial_record *record, GError **error) {
 static bool check_target(const dataset *data, const settings *whole, GError **error) {
     if (!whole->values[SETTING_SLO])
         return true;
-    metric_id metric = target_metric(whole);
+    metric_id metric = slo_metric(whole);
     double measured = dataset_estimate(data, 0, metric).median;
     double lost = dataset_estimate(data, 0, METRIC_LOST_SHARE).median;
     if (!(measured <= settings_number(whole, SETTING_SLO)))
@@ -36,7 +36,7 @@ static bool check_target(const dataset *data, const settings *whole, GError **er
 static sweep_plan *plan_one_point(lab *shared, request *flags, GError **error) {
     settings given;
     if (!request_single(flags, shared->host->usable_cpus, &given, error) ||
-        !target_check(&given, error))
+        !slo_check(&given, error))
         return NULL;
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
     g_ptr_array_add(cases, flags);

@@ -1,6 +1,6 @@
 #include "bench/commands/flags.h"
 #include "bench/commands/output.h"
-#include "bench/provenance.h"
+#include "bench/support/provenance.h"
 #include "bench/tune/output/records.h"
 #include "bench/tune/output/show.h"
 #include "plots/plots.h"

@@ -1,7 +1,7 @@
 #include "bench/explain/script.h"
 
-#include "bench/bounds.h"
-#include "bench/suggest.h"
+#include "bench/support/bounds.h"
+#include "bench/support/suggest.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef BENCH_EXPLAIN_SCRIPT_H
 #define BENCH_EXPLAIN_SCRIPT_H
 
-#include "bench/error.h"
+#include "bench/support/error.h"
 
 #include <tpe.h>
 

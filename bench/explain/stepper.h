@@ -2,7 +2,7 @@
 #ifndef BENCH_EXPLAIN_STEPPER_H
 #define BENCH_EXPLAIN_STEPPER_H
 
-#include "bench/error.h"
+#include "bench/support/error.h"
 
 #include <pthread.h>
 #include <tpe.h>

@@ -1,6 +1,6 @@
 #include "bench/micro/launch.h"
 
-#include "bench/installed.h"
+#include "bench/support/installed.h"
 
 char **micro_command_line(const char *const *defaults, const char *const *flags) {
     g_autofree char *program = installed_program("micro/poolbench-micro");

@@ -2,7 +2,7 @@
 #ifndef BENCH_MICRO_LAUNCH_H
 #define BENCH_MICRO_LAUNCH_H
 
-#include "bench/error.h"
+#include "bench/support/error.h"
 
 /* The program, then our defaults, then `flags`: of two equal flags the later wins. Both lists end
  * with NULL. */

@@ -1,7 +1,7 @@
 #include "bench/micro/versus_jdk.h"
 
-#include "bench/installed.h"
 #include "bench/micro/launch.h"
+#include "bench/support/installed.h"
 #include "results/formats/columns.h"
 #include "results/formats/json.h"
 #include "results/formats/quantity.h"

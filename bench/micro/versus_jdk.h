@@ -2,7 +2,7 @@
 #ifndef BENCH_MICRO_VERSUS_JDK_H
 #define BENCH_MICRO_VERSUS_JDK_H
 
-#include "bench/error.h"
+#include "bench/support/error.h"
 
 /* Prints a table of times and ratios, or the same as JSON. `flags` are Google Benchmark's, and end
  * with NULL. */

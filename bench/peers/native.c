@@ -1,7 +1,7 @@
 /* The peers that run as native code. */
-#include "bench/installed.h"
 #include "bench/peers/module.h"
 #include "bench/peers/peer.h"
+#include "bench/support/installed.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 #include "bench/settings/list.h"
 
-#include "bench/bounds.h"
+#include "bench/support/bounds.h"
 
 #include <math.h>
 #include <string.h>

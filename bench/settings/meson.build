@@ -3,6 +3,7 @@ bench_sources += files(
   'list.c',
   'request.c',
   'script.c',
+  'slo.c',
   'table.c',
   'value.c',
 )

@@ -1,8 +1,8 @@
 /* Reads libyaml's events and builds no tree, so nesting is refused at its first bracket. */
 #include "bench/settings/script.h"
 
-#include "bench/bounds.h"
-#include "bench/suggest.h"
+#include "bench/support/bounds.h"
+#include "bench/support/suggest.h"
 
 #include <string.h>
 #include <yaml.h>

@@ -1,7 +1,7 @@
 #include "bench/settings/table.h"
 
-#include "bench/bounds.h"
-#include "bench/suggest.h"
+#include "bench/support/bounds.h"
+#include "bench/support/suggest.h"
 #include "examples/queues/own_queues.h"
 #include "workloads/machine/placement.h"
 #include "workloads/model/spec.h"

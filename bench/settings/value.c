@@ -1,7 +1,7 @@
 #include "bench/settings/value.h"
 
-#include "bench/bounds.h"
-#include "bench/suggest.h"
+#include "bench/support/bounds.h"
+#include "bench/support/suggest.h"
 
 #include <math.h>
 #include <string.h>

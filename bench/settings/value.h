@@ -3,8 +3,8 @@
 #ifndef BENCH_SETTINGS_VALUE_H
 #define BENCH_SETTINGS_VALUE_H
 
-#include "bench/error.h"
 #include "bench/settings/table.h"
+#include "bench/support/error.h"
 
 typedef struct {
     const char *text; /* the one way that we write it; reads back as the same value */

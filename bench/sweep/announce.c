@@ -1,6 +1,6 @@
 #include "bench/sweep/announce.h"
 
-#include "bench/sweep/progress.h"
+#include "bench/support/progress.h"
 #include "results/formats/quantity.h"
 
 #include <math.h>

@@ -1,10 +1,10 @@
 #include "bench/sweep/catalog.h"
 
-#include "bench/bounds.h"
-#include "bench/installed.h"
-#include "bench/script_file.h"
 #include "bench/settings/script.h"
-#include "bench/suggest.h"
+#include "bench/support/bounds.h"
+#include "bench/support/installed.h"
+#include "bench/support/script_file.h"
+#include "bench/support/suggest.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "bench/sweep/defaults.h"
 
-#include "bench/bounds.h"
 #include "bench/pools/pool.h"
-#include "bench/suggest.h"
+#include "bench/scenario/scenario.h"
+#include "bench/support/bounds.h"
+#include "bench/support/suggest.h"
 #include "bench/trial/allocator.h"
-#include "bench/trial/workload.h"
 #include "workloads/model/presets.h"
 #include "workloads/model/run_length.h"
 

@@ -1,7 +1,7 @@
 #include "bench/sweep/describe.h"
 
 #include "bench/pools/pool.h"
-#include "bench/provenance.h"
+#include "bench/support/provenance.h"
 
 #include <inttypes.h>
 #include <math.h>

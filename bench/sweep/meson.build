@@ -5,8 +5,6 @@ bench_sources += files(
   'describe.c',
   'plan.c',
   'point.c',
-  'progress.c',
   'runner.c',
   'slurm.c',
-  'target.c',
 )

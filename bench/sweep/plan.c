@@ -1,7 +1,7 @@
 #include "bench/sweep/plan.h"
 
-#include "bench/bounds.h"
-#include "bench/simulate/translate.h"
+#include "bench/pools/translate.h"
+#include "bench/support/bounds.h"
 #include "bench/sweep/defaults.h"
 
 /* The values of each setting within one case, on one number of CPUs, which fixes what 2x means. */

@@ -1,10 +1,10 @@
 #include "bench/sweep/point.h"
 
-#include "bench/bounds.h"
 #include "bench/pools/pool.h"
+#include "bench/scenario/scenario.h"
+#include "bench/support/bounds.h"
 #include "bench/sweep/defaults.h"
 #include "bench/trial/allocator.h"
-#include "bench/trial/workload.h"
 
 static bool check_one_load(const settings *point, GError **error) {
     const char *first = NULL;

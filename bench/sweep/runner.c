@@ -1,6 +1,6 @@
 #include "bench/sweep/runner.h"
 
-#include "bench/sweep/progress.h"
+#include "bench/support/progress.h"
 #include "bench/trial/forecast.h"
 #include "bench/trial/trial.h"
 #include "workloads/mix.h"

@@ -1,7 +1,7 @@
 #include "bench/sweep/slurm.h"
 
-#include "bench/bounds.h"
-#include "bench/provenance.h"
+#include "bench/support/bounds.h"
+#include "bench/support/provenance.h"
 
 #include <errno.h>
 #include <stdio.h>

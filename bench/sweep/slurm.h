@@ -2,7 +2,7 @@
 #ifndef BENCH_SWEEP_SLURM_H
 #define BENCH_SWEEP_SLURM_H
 
-#include "bench/error.h"
+#include "bench/support/error.h"
 
 typedef struct {
     const char *count; /* of parts, as typed */

@@ -1,9 +1,9 @@
 /* A trial lasts while tasks arrive, and then until the backlog has drained. */
 #include "bench/trial/forecast.h"
 
+#include "bench/model/model.h"
 #include "bench/pools/pool.h"
-#include "bench/simulate/model/model.h"
-#include "bench/trial/workload.h"
+#include "bench/scenario/scenario.h"
 
 #include <math.h>
 

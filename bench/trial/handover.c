@@ -1,7 +1,7 @@
 /* The file is a request_log followed by its requests: the same program is at both ends. */
 #include "bench/trial/handover.h"
 
-#include "bench/error.h"
+#include "bench/support/error.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 #include "bench/trial/lab.h"
 
-#include "bench/trial/workload.h"
+#include "bench/scenario/scenario.h"
 
 #include <stdio.h>
 

@@ -1,14 +1,14 @@
 #include "bench/trial/measure.h"
 
-#include "bench/machine_json.h"
 #include "bench/pools/pool.h"
+#include "bench/pools/recorder.h"
+#include "bench/scenario/scenario.h"
+#include "bench/support/machine_json.h"
 #include "bench/trial/allocator.h"
 #include "bench/trial/arenas.h"
 #include "bench/trial/handover.h"
 #include "bench/trial/process_status.h"
-#include "bench/trial/recorder.h"
 #include "bench/trial/supervisor.h"
-#include "bench/trial/workload.h"
 #include "workloads/clock.h"
 #include "workloads/machine/distance.h"
 

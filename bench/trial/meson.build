@@ -1,13 +1,13 @@
 bench_sources += files(
   'allocator.c',
   'arenas.c',
+  'calibrate.c',
   'forecast.c',
   'handover.c',
   'lab.c',
   'measure.c',
   'process_status.c',
-  'recorder.c',
+  'profile.c',
   'supervisor.c',
   'trial.c',
-  'workload.c',
 )

@@ -2,7 +2,7 @@
  * stack, and RLIMIT_NPROC counts all of a user's processes and does not bind root. */
 #include "bench/trial/supervisor.h"
 
-#include "bench/error.h"
+#include "bench/support/error.h"
 #include "bench/trial/process_status.h"
 
 #include <errno.h>

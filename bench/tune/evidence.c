@@ -1,8 +1,8 @@
 #include "bench/tune/evidence.h"
 
-#include "bench/simulate/translate.h"
+#include "bench/pools/translate.h"
+#include "bench/scenario/scenario.h"
 #include "bench/trial/trial.h"
-#include "bench/trial/workload.h"
 #include "results/statistics.h"
 
 #include <math.h>

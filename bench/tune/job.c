@@ -1,10 +1,10 @@
 #include "bench/tune/job.h"
 
 #include "bench/pools/pool.h"
-#include "bench/simulate/translate.h"
+#include "bench/pools/translate.h"
+#include "bench/scenario/scenario.h"
+#include "bench/settings/slo.h"
 #include "bench/sweep/plan.h"
-#include "bench/sweep/target.h"
-#include "bench/trial/workload.h"
 #include "bench/tune/search/judge.h"
 #include "bench/tune/search/stretch.h"
 
@@ -155,7 +155,7 @@ static bool check_tunable(const tune_job *job, const settings *point, GError **e
             error,
             "clients: with the headroom, they are past the limit of %d; give less --headroom",
             WORKLOAD_MAX_CLIENTS);
-    return target_check(given, error);
+    return slo_check(given, error);
 }
 
 /* Checks the settings as `simulate` would, and completes them. */
@@ -209,7 +209,7 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
     if (!load_both_tasks(job, point, load, error))
         return false;
     const bool *given = job->given.given;
-    job->metric = target_metric(&job->whole);
+    job->metric = slo_metric(&job->whole);
     model_pool pool = model_pool_of(point);
     pool.most_retries = MOST_SEARCHED_RETRIES;
     double room = settings_number(point, SETTING_THREAD_LIMIT) -

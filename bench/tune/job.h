@@ -4,7 +4,7 @@
 #define BENCH_TUNE_JOB_H
 
 #include "bench/settings/request.h"
-#include "bench/sweep/progress.h"
+#include "bench/support/progress.h"
 #include "bench/trial/lab.h"
 #include "bench/tune/search/question.h"
 #include "results/formats/quantity.h"

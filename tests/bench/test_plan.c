@@ -1,8 +1,8 @@
 /* From a script's text to the points that it asks for. */
+#include "bench/scenario/scenario.h"
 #include "bench/settings/script.h"
 #include "bench/sweep/describe.h"
 #include "bench/trial/forecast.h"
-#include "bench/trial/workload.h"
 #include "tests/bench/support.h"
 
 static lab *shared;

@@ -1,10 +1,10 @@
 #include "tests/fuzz/targets.h"
 
-#include "bench/bounds.h"
 #include "bench/explain/script.h"
-#include "bench/script_file.h"
 #include "bench/settings/list.h"
 #include "bench/settings/script.h"
+#include "bench/support/bounds.h"
+#include "bench/support/script_file.h"
 #include "bench/sweep/describe.h"
 #include "plots/gnuplot/script.h"
 #include "plots/plots.h"

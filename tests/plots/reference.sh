@@ -11,7 +11,7 @@ drawn_by() {
     grep -rhoi 'gnuplot [0-9][0-9.]* patchlevel [0-9a-z]*' "$1" | sort -u
 }
 
-"$root/bench/sweeps/studies" figures "$1" "$scratch"
+"$root/scripts/studies" figures "$1" "$scratch"
 published=$(drawn_by "$root/plots/reference")
 here=$(drawn_by "$scratch")
 if [ -z "$published" ] || [ -z "$here" ]; then

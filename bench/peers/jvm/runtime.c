@@ -1,7 +1,7 @@
 #include "bench/peers/jvm/runtime.h"
 
-#include "bench/error.h"
-#include "bench/installed.h"
+#include "bench/support/error.h"
+#include "bench/support/installed.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

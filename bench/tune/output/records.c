@@ -1,9 +1,9 @@
 #include "bench/tune/output/records.h"
 
-#include "bench/bounds.h"
-#include "bench/simulate/translate.h"
+#include "bench/pools/translate.h"
+#include "bench/scenario/scenario.h"
+#include "bench/support/bounds.h"
 #include "bench/sweep/describe.h"
-#include "bench/trial/workload.h"
 #include "bench/tune/output/words.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef BENCH_TUNE_SEARCH_QUESTION_H
 #define BENCH_TUNE_SEARCH_QUESTION_H
 
-#include "bench/simulate/model/model.h"
+#include "bench/model/model.h"
 
 /* The share of tasks that a pool may refuse or drop. */
 #define TUNE_MOST_LOST 0.001

@@ -3,8 +3,8 @@
 #ifndef BENCH_TUNE_SNIPPETS_PLATFORM_H
 #define BENCH_TUNE_SNIPPETS_PLATFORM_H
 
+#include "bench/model/model.h"
 #include "bench/settings/settings.h"
-#include "bench/simulate/model/model.h"
 #include "results/formats/quantity.h"
 #include "workloads/machine/machine.h"
 

@@ -1,6 +1,6 @@
 #include "bench/tune/snippets/snippets.h"
 
-#include "bench/simulate/translate.h"
+#include "bench/pools/translate.h"
 #include "bench/tune/snippets/platform.h"
 #include "results/formats/json.h"
 

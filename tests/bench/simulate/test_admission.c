@@ -1,6 +1,6 @@
 /* The model and the real engine play the same random scripts, and must decide alike. The engine's
  * tasks wait on a clock that the test moves, and only once the pool is at rest. */
-#include "bench/simulate/model/model.h"
+#include "bench/model/model.h"
 
 #include <pthread.h>
 #include <sched.h>

@@ -1,5 +1,5 @@
 /* The model on an ideal machine, against queueing theory and cases worked out by hand. */
-#include "bench/simulate/model/model.h"
+#include "bench/model/model.h"
 
 #include <math.h>
 

@@ -1,0 +1,3 @@
+bench_sources += files(
+  'scenario.c',
+)

@@ -1,0 +1,9 @@
+bench_sources += files(
+  'error.c',
+  'installed.c',
+  'machine_json.c',
+  'progress.c',
+  'provenance.c',
+  'script_file.c',
+  'suggest.c',
+)
