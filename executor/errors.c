@@ -15,6 +15,7 @@ const char *tpe_strerror(int error) {
         [-TPE_EFORKED] = "inherited from the parent process",
         [-TPE_ESEALED] = "the pool's settings are sealed",
         [-TPE_EDECLINED] = "the thread factory declined",
+        [-TPE_EEXITED] = "the thread exited or was cancelled",
     };
     const int count = sizeof texts / sizeof *texts;
     return error <= 0 && error > -count ? texts[-error] : "unknown error";

@@ -29,6 +29,7 @@ executor_sources = files(
   'tasks/future.c',
   'tasks/task.c',
   'threads/fork.c',
+  'threads/guard.c',
   'threads/interrupt.c',
   'threads/thread.c',
   'threads/waitlist.c',

@@ -40,10 +40,10 @@ struct tpe_wait {
     void (*found_work)(tpe_pace *pace);
 
     /* Optional: keeps a worker awake for a while, and returns as soon as `look` is true. One worker
-     * lingers at a time, and submitters wake nobody meanwhile. */
+     * lingers at a time, and submitters wake nobody meanwhile, so it must keep its CPU. */
     void (*linger)(tpe_pace *pace, bool (*look)(void *), void *context);
 
-    /* Optional: for a worker that goes to sleep while another is searching. Above 0, it stands by
+    /* Optional: for a worker that goes to sleep while another lingers. Above 0, it stands by
      * for that long: it will then wake by itself, and until then nobody is woken. */
     int64_t (*standby_ns)(const tpe_pace *pace);
 

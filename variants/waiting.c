@@ -1,6 +1,7 @@
 /* Ways for an idle worker to wait, other than parking at once. */
 #include "executor/seams.h"
 #include "executor/threads/clock.h"
+#include "executor/threads/guard.h"
 #include "variants/quota.h"
 
 #include <sched.h>
@@ -11,8 +12,6 @@ enum {
     /* Waits in a row that must be short before a worker spins. One is often chance. */
     SHORT_WAITS_TO_SPIN = 2,
     SHORT_WAITS_REMEMBERED = 4,
-    /* The submitter may be waiting for this very CPU. */
-    YIELD_INTERVAL_NS = 8000,
     OUTCOME_SPIN_US = 5,
     /* A worker whose whole spell of work was this short cost more to wake than it was worth. */
     BRIEF_WORK_NS = 5000,
@@ -36,19 +35,13 @@ static void note_work(tpe_pace *pace) {
         pace->short_waits++;
 }
 
-/* False if it was in vain. */
+/* False if it was in vain. It never yields: that would hand a busy thread a whole time slice, in
+ * which nobody is woken. */
 static bool spin(const tpe_pace *pace, int64_t span, bool (*look)(void *), void *context) {
-    int64_t yield_interval = pace->cpus == 1 ? 0 : YIELD_INTERVAL_NS;
-    for (int64_t now = pace->idle_since, next_yield = now + yield_interval; !look(context);
-         now = tpe_now()) {
-        if (now >= pace->idle_since + span)
+    while (!look(context)) {
+        if (tpe_now() >= pace->idle_since + span)
             return false;
-        if (now < next_yield) {
-            tpe_cpu_pause(1);
-        } else {
-            sched_yield();
-            next_yield = now + yield_interval;
-        }
+        tpe_cpu_pause();
     }
     return true;
 }
@@ -59,7 +52,9 @@ static void spin_for_a_short_wait(tpe_pace *pace, bool (*look)(void *), void *co
 
 static bool is_rationed(tpe_pace *pace) {
     if (pace->idle_since >= pace->next_quota_check) {
+        int cancellation = tpe_disable_cancellation();
         pace->rationed = tpe_cpu_quota("") < pace->cpus;
+        tpe_restore_cancellation(cancellation);
         pace->idle_since = tpe_now(); /* the reading is no part of the wait */
         pace->next_quota_check = pace->idle_since + TPE_SECONDS(QUOTA_CHECK_INTERVAL_S);
     }

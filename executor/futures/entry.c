@@ -10,24 +10,47 @@ static tpe_pool *running_pool(void) {
     return scope ? scope->pool : NULL;
 }
 
-static void report(tpe_future *future, int failure) {
-    tpe_pool *pool = running_pool();
-    tpe_task entry = tpe_future_entry(future);
-    if (pool)
-        tpe_report_failure(pool, &entry, failure);
+/* One run of a future's body. */
+typedef struct run {
+    tpe_future *future;
+    void *value;
+    int failure;
+    bool returned; /* if not, whoever is running the entry reports the failure */
+} run;
+
+static void call_body(void *self) {
+    run *state = self;
+    state->failure = TPE_EEXITED;
+    state->failure = state->future->call(state->future->arg, &state->value);
+    state->returned = true;
 }
 
-static int run_once(void *arg) {
-    tpe_future *future = arg;
-    if (!tpe_future_begin_run(future)) {
+static void report(void *self) {
+    const run *state = self;
+    tpe_pool *pool = running_pool();
+    tpe_task entry = tpe_future_entry(state->future);
+    if (pool && state->returned)
+        tpe_report_failure(pool, &entry, state->failure);
+}
+
+static void settle(void *self) {
+    const run *state = self;
+    tpe_future_end_run(state->future, state->failure, state->value);
+}
+
+static void report_and_settle(void *self) {
+    const run *state = self;
+    if (state->failure && state->future->unheld)
+        tpe_finally(report, settle, self);
+    else
+        settle(self);
+}
+
+static int run_once(void *future) {
+    if (tpe_future_begin_run(future))
+        tpe_finally(call_body, report_and_settle, &(run){.future = future});
+    else
         tpe_future_dispose_entry(future);
-        return 0;
-    }
-    void *value = NULL;
-    int failure = future->call(future->arg, &value);
-    if (failure && future->unheld)
-        report(future, failure);
-    tpe_future_end_run(future, failure, value);
     return 0;
 }
 
@@ -36,6 +59,11 @@ static bool may_repeat(tpe_pool *pool, const tpe_future *future) {
         return false;
     tpe_state state = tpe_run_state(pool);
     return state == TPE_RUNNING || (state == TPE_SHUTDOWN && atomic_load(&pool->keep_periodic));
+}
+
+static void remove_unless_repeating(void *future) {
+    if (!may_repeat(running_pool(), future))
+        tpe_remove_future(running_pool(), future);
 }
 
 /* On success the entry is the queue's again, or has been disposed of. */
@@ -47,34 +75,45 @@ static int queue_next_run(tpe_pool *pool, tpe_future *future) {
     tpe_future_retain(future);
     tpe_future_mark_queued(future, pool);
     int error = pool->impl.offer_again(pool->queue, &entry);
-    if (!error)
-        tpe_announce_delayed(pool, &entry);
+    if (error) {
+        tpe_future_release(future);
+        return error;
+    }
+    tpe_announce_delayed(pool, &entry);
     /* A cancel or a shutdown that came meanwhile looked for the entry in vain. */
-    if (!error && !may_repeat(pool, future))
-        tpe_remove_future(pool, future);
-    tpe_future_release(future);
-    return error;
+    tpe_finally(remove_unless_repeating, tpe_future_let_go, future);
+    return 0;
 }
 
-static int run_periodically(void *arg) {
-    tpe_future *future = arg;
-    tpe_pool *pool = running_pool();
-    int failure = 0;
-    if (tpe_future_begin_run(future) && may_repeat(pool, future)) {
-        void *value = NULL;
-        failure = future->call(future->arg, &value);
-        tpe_future_drop_value(future, value);
-        if (!failure && may_repeat(pool, future)) {
-            failure = queue_next_run(pool, future);
-            if (!failure)
-                return 0;
-        }
-    }
-    if (failure) {
-        report(future, failure);
-        tpe_future_fail(future, failure);
-    }
-    tpe_future_dispose_entry(future);
+static void drop_value(void *self) {
+    const run *state = self;
+    tpe_future_drop_value(state->future, state->value);
+}
+
+static void fail_series(void *self) {
+    const run *state = self;
+    tpe_future_fail(state->future, state->failure);
+}
+
+static void repeat_or_end(void *self) {
+    run *state = self;
+    if (!state->failure && !may_repeat(running_pool(), state->future))
+        tpe_future_dispose_entry(state->future);
+    else if (!state->failure)
+        state->failure = queue_next_run(running_pool(), state->future);
+    if (state->failure)
+        tpe_finally(report, fail_series, state);
+}
+
+static void end_periodic_run(void *state) {
+    tpe_finally(drop_value, repeat_or_end, state);
+}
+
+static int run_periodically(void *future) {
+    if (tpe_future_begin_run(future) && may_repeat(running_pool(), future))
+        tpe_finally(call_body, end_periodic_run, &(run){.future = future});
+    else
+        tpe_future_dispose_entry(future);
     return 0;
 }
 

@@ -45,12 +45,12 @@ static bool recall(tpe_future *future, bool only_if_removing_on_cancel, tpe_scop
     return taken;
 }
 
-static void recall_and_dispose(tpe_future *future, bool only_if_removing_on_cancel) {
+static void recall_if_wanted_and_release(void *future) {
     tpe_scope hold;
-    if (recall(future, only_if_removing_on_cancel, &hold)) {
-        tpe_future_dispose_entry(future);
-        tpe_release_hold(&hold);
-    }
+    bool taken = recall(future, true, &hold);
+    tpe_future_release(future);
+    if (taken)
+        tpe_release_hold_after(&hold, tpe_future_dispose_entry, future);
 }
 
 bool tpe_future_cancel(tpe_future *future, bool interrupt) {
@@ -58,16 +58,17 @@ bool tpe_future_cancel(tpe_future *future, bool interrupt) {
         return false;
     /* A hook or a task may cancel without a reference of its own, and on_done may drop the last. */
     tpe_future_retain(future);
-    bool settled = tpe_future_mark_cancelled(future, interrupt);
-    if (settled)
-        recall_and_dispose(future, true);
-    tpe_future_release(future);
+    bool settled = tpe_future_mark_cancelled(future, interrupt, recall_if_wanted_and_release);
+    if (!settled)
+        tpe_future_release(future);
     return settled;
 }
 
 static int attempt_release(void *future) {
-    if (tpe_future_get_state(future) == TPE_FUTURE_CANCELLED)
-        recall_and_dispose(future, false);
+    tpe_scope hold;
+    if (tpe_future_get_state(future) == TPE_FUTURE_CANCELLED && recall(future, false, &hold) &&
+        !tpe_release_hold_after(&hold, tpe_future_dispose_entry, future))
+        return TPE_EFORKED;
     return tpe_future_is_released(future) ? 0 : TPE_NOT_YET;
 }
 

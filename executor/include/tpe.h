@@ -11,6 +11,16 @@
  * Threads. Any thread may make any call at any time, tasks and callbacks included, unless the call
  * says otherwise. Callbacks run with none of the library's locks held, except the comparator.
  *
+ * A task or callback may end its thread, by pthread_exit or deferred cancellation. That counts as
+ * returning TPE_EEXITED: the library finishes what it was doing, and replaces a worker. Calls that
+ * an interrupt can end are cancellation points while they sleep, and no others are. The thread
+ * factory, the comparator and a queue of your own must return, and must not fork.
+ *
+ * Processes. Workers block asynchronous signals, and fork unblocks them in a worker's child.
+ * posix_spawn, and so system and popen, pass the mask on: give it POSIX_SPAWN_SETSIGMASK and an
+ * empty set. A child that returns from a task or callback does none of the pool's work; a worker's
+ * child just ends its thread.
+ *
  * Time is in nanoseconds on the monotonic clock. A limit of zero or less polls.
  */
 #ifndef TPE_H
@@ -43,6 +53,7 @@ enum {
     TPE_EFORKED = -10,     /* the object belongs to the parent process */
     TPE_ESEALED = -11,     /* the pool's settings cannot be changed */
     TPE_EDECLINED = -12,   /* from a thread factory: no thread this time */
+    TPE_EEXITED = -13,     /* as a failure: the thread ended by pthread_exit or cancellation */
 };
 
 /* A static, English description of a code. */
@@ -82,7 +93,7 @@ typedef struct tpe_task {
     tpe_dispose_fn dispose;
     /* Lower leaves a priority queue first. Other queues ignore it and need not keep it. */
     int priority;
-    /* The pool's own; what you put here is ignored. */
+    /* The pool's own; what you put here is ignored. A queue keeps it. */
     int64_t due_ns;
 } tpe_task;
 
@@ -220,8 +231,8 @@ typedef struct tpe_config {
     bool sealed;                /* every tpe_set_* call returns TPE_ESEALED */
     const tpe_variant *variant; /* NULL: faithful */
 
-    /* Optional. Workers write a CSV row here for each task that they run, which
-     * `poolbench tune --log` reads. While recording, queues are the locked ones. The stream stays
+    /* Optional. A CSV row goes here for each task that a worker or caller-runs runs, which
+     * `poolbench tune --log` reads. The stream stays
      * yours: close it after tpe_destroy, and check for errors then. */
     FILE *load_log;
 } tpe_config;
@@ -236,10 +247,10 @@ tpe_config tpe_preset_single_scheduled(void);
 /* Creates a pool with no threads yet. On error *pool is NULL. TPE_ENOMEM. */
 TPE_MUST_CHECK int tpe_create(tpe_pool **pool, const tpe_config *config);
 
-/* Shuts down, lets the queue finish, joins every thread and frees the pool. Not interruptible.
- * The pool's own tasks may go on using it, and other threads its futures; another thread may still
- * be returning from the shutdown call, but from no other. NULL is a no-op. TPE_EDEADLOCK from the
- * pool's own tasks and callbacks. */
+/* Shuts down, lets the queue finish, joins every thread and frees the pool. Neither an interrupt
+ * nor cancellation ends it. The pool's own tasks may go on using it, and other threads its futures;
+ * another thread may still be returning from the shutdown call, but from no other. NULL is a no-op.
+ * TPE_EDEADLOCK from the pool's own tasks and callbacks. */
 int tpe_destroy(tpe_pool *pool);
 
 /* ---- Submitting ------------------------------------------------------------------------------ */
@@ -250,7 +261,8 @@ TPE_MUST_CHECK int tpe_execute(tpe_pool *pool, tpe_run_fn run, void *arg);
 TPE_MUST_CHECK int tpe_execute_task(tpe_pool *pool, const tpe_task *task);
 
 /* The same, but a saturated pool makes the caller wait for room; only a shut-down pool goes to the
- * handler. Also TPE_EINTERRUPTED, and TPE_ETIMEDOUT from the timed one. */
+ * handler. Also TPE_EINTERRUPTED, and TPE_ETIMEDOUT from the timed one. A caller that is
+ * cancelled in the wait keeps its task, as after an error. */
 TPE_MUST_CHECK int tpe_execute_blocking(tpe_pool *pool, const tpe_task *task);
 TPE_MUST_CHECK int tpe_execute_timed(tpe_pool *pool, const tpe_task *task, int64_t timeout_ns);
 
@@ -271,7 +283,8 @@ int tpe_prestart(tpe_pool *pool, int *started);
 int tpe_prestart_all(tpe_pool *pool, int *started);
 
 /* Setters follow the rules of tpe_config, change nothing when they refuse, and never interrupt a
- * running task. TPE_ESEALED. Raising core starts workers for queued tasks where it can. */
+ * running task. TPE_ESEALED. Raising core starts workers for queued tasks where it can, and so,
+ * with threads-first growth, does raising max. */
 int tpe_set_core(tpe_pool *pool, int core);
 int tpe_set_max(tpe_pool *pool, int max);
 int tpe_set_sizes(tpe_pool *pool, int core, int max);

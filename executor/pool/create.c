@@ -1,8 +1,8 @@
+#include "executor/pool/factory.h"
 #include "executor/pool/idle.h"
 #include "executor/pool/run.h"
 #include "executor/pool/settings.h"
 #include "executor/pool/state.h"
-#include "executor/pool/worker.h"
 #include "executor/threads/clock.h"
 
 #include <sched.h>
@@ -14,9 +14,7 @@ static const struct tpe_sync sync_mutex = {&tpe_array_queue, &tpe_linked_queue,
 static const struct tpe_wait wait_park = {.sleep = tpe_signal_await};
 
 static tpe_queue_impl choose_queue(const tpe_config *config) {
-    /* The lock-free queues have no room in a slot for the arrival time that the log needs. */
-    const struct tpe_sync *sync =
-        config->variant->sync && !config->load_log ? config->variant->sync : &sync_mutex;
+    const struct tpe_sync *sync = config->variant->sync ? config->variant->sync : &sync_mutex;
     const tpe_queue_impl *const built_in[] = {
         [TPE_QUEUE_ARRAY] = sync->array,
         [TPE_QUEUE_LINKED] = sync->linked,
@@ -50,7 +48,7 @@ static void initialise(tpe_pool *pool, const tpe_config *config) {
     pool->generation = tpe_fork_generation;
     pool->created_at = tpe_now();
     pool->cpus = allowed_cpus();
-    pool->stamps_tasks = config->queue == TPE_QUEUE_DELAY || config->load_log;
+    atomic_init(&pool->stamps_tasks, config->queue == TPE_QUEUE_DELAY || config->load_log);
     pool->watches_tasks =
         config->hooks.before || config->hooks.after || config->hooks.on_failure || config->load_log;
 
@@ -98,13 +96,10 @@ int tpe_create(tpe_pool **created, const tpe_config *config) {
     return 0;
 }
 
-int tpe_destroy(tpe_pool *pool) {
-    if (!pool)
-        return 0;
-    int error = tpe_check_pool(pool);
-    if (error || tpe_is_inside(pool))
-        return error ? error : TPE_EDEADLOCK;
+static int finish_and_free(tpe_pool *pool) {
     tpe_shutdown(pool);
+    if (tpe_check_pool(pool)) /* a callback has forked */
+        return TPE_EFORKED;
 
     pthread_mutex_lock(&pool->lock);
     while (tpe_run_state(pool) != TPE_TERMINATED || atomic_load(&pool->holds) > 0 ||
@@ -112,10 +107,22 @@ int tpe_destroy(tpe_pool *pool) {
         pthread_cond_wait(&pool->vacated, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
 
-    tpe_join_worker(pool->last_to_leave);
+    tpe_join_thread(pool->last_to_leave);
     pool->impl.ops.destroy(pool->queue);
     pthread_cond_destroy(&pool->vacated);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
     return 0;
+}
+
+int tpe_destroy(tpe_pool *pool) {
+    if (!pool)
+        return 0;
+    int error = tpe_check_pool(pool);
+    if (error || tpe_is_inside(pool))
+        return error ? error : TPE_EDEADLOCK;
+    int cancellation = tpe_disable_cancellation();
+    error = finish_and_free(pool);
+    tpe_restore_cancellation(cancellation);
+    return error;
 }

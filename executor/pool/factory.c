@@ -1,9 +1,19 @@
 #include "executor/pool/factory.h"
 
+#include "executor/pool/state.h"
+#include "executor/threads/clock.h"
+
 #include <limits.h>
 #include <signal.h>
 
 enum { NAME_SIZE = 16 }; /* the kernel's limit, with the terminator */
+
+enum {
+    /* Beyond the workers: the last to leave, whom nobody has joined, and one on its way out. */
+    SPARE_THREADS = 2,
+    /* A thread that takes longer to end may be in a destructor that waits for the starter. */
+    LONGEST_EXIT_S = 1,
+};
 
 bool tpe_stack_size_is_valid(size_t stack_size) {
     return stack_size == 0 || stack_size >= (size_t)PTHREAD_STACK_MIN;
@@ -26,6 +36,38 @@ static int start_default_thread(tpe_worker *worker, void *(*body)(void *)) {
     return error;
 }
 
+/* A worker gives up its place well before its thread ends, so the count of workers alone would let
+ * threads start faster than they end. */
+static bool has_room_for_thread(tpe_pool *pool, int threads) {
+    int largest = atomic_load(&pool->largest), max = atomic_load(&pool->max);
+    int staying = tpe_worker_count(pool) + atomic_load(&pool->waiting_leavers);
+    return threads < (largest < max ? largest : max) + SPARE_THREADS ||
+           threads < staying + SPARE_THREADS;
+}
+
+static void count_thread(tpe_pool *pool) {
+    int64_t deadline = TPE_FOREVER;
+    int last_seen = -1;
+    for (unsigned turns = 0;; tpe_relax(&turns)) {
+        int threads = atomic_load(&pool->threads), ended = atomic_load(&pool->threads_joined);
+        if ((has_room_for_thread(pool, threads) || tpe_has_passed(deadline)) &&
+            atomic_compare_exchange_strong(&pool->threads, &threads, threads + 1))
+            return;
+        if (ended != last_seen)
+            deadline = tpe_deadline(TPE_SECONDS(LONGEST_EXIT_S));
+        last_seen = ended;
+    }
+}
+
+void tpe_join_thread(tpe_worker *worker) {
+    if (!worker)
+        return;
+    pthread_join(worker->handle, NULL);
+    atomic_fetch_add(&worker->pool->threads_joined, 1);
+    atomic_fetch_sub(&worker->pool->threads, 1);
+    free(worker);
+}
+
 int tpe_start_thread(tpe_worker *worker, void *(*body)(void *)) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
     sigset_t asynchronous, callers;
@@ -33,13 +75,18 @@ int tpe_start_thread(tpe_worker *worker, void *(*body)(void *)) {
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         sigdelset(&asynchronous, faults[i]);
 
+    tpe_pool *pool = worker->pool;
+    count_thread(pool);
+    int cancellation = tpe_disable_cancellation();
     /* Inherited, so that no signal can land before the thread could have blocked it itself. */
     pthread_sigmask(SIG_SETMASK, &asynchronous, &callers);
-    tpe_pool *pool = worker->pool;
     tpe_thread_factory_fn factory = atomic_load(&pool->thread_factory);
     int error =
         factory ? factory(body, worker, pool->config.context) : start_default_thread(worker, body);
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    tpe_restore_cancellation(cancellation);
+    if (error)
+        atomic_fetch_sub(&pool->threads, 1);
     return error == 0 || error == TPE_EDECLINED ? error : TPE_ETHREAD;
 }
 

@@ -10,7 +10,8 @@
  * When tasks are so short that one worker keeps up, rule 2 would wake a second for nothing, again
  * and again. That worker may *stand by* instead: it sleeps on a short timer and holds off wake-ups,
  * and the timer bounds how long a task can wait behind one that blocks. The next worker to go to
- * sleep ends this, as it may have been the last one awake.
+ * sleep ends this, as it may have been the last one awake. It stands by only beside a worker that
+ * lingers, or just did. Any other may be waiting for the submitter's CPU, and so would the timer.
  *
  * A synchronous queue keeps its own list of waiting workers, and chooses among them itself. */
 #include "executor/pool/idle.h"
@@ -24,7 +25,7 @@ typedef struct idler {
     tpe_worker *worker;
     tpe_task *task;
     int shard;
-    bool searching, found;
+    bool searching, lingered, found;
 } idler;
 
 void tpe_idlers_init(tpe_idlers *idlers) {
@@ -56,7 +57,7 @@ static idler *choose_sleeper(tpe_pool *pool, int shard) {
     return TPE_ITEM(latest ? head->prev : head->next, idler);
 }
 
-void tpe_wake_sleeper(tpe_pool *pool) {
+static void wake_sleeper(tpe_pool *pool, int submitter_cpu, bool as_helper) {
     tpe_idlers *idlers = &pool->idlers;
     tpe_thread *to_kick = NULL;
     int shard = shard_here(pool);
@@ -64,6 +65,9 @@ void tpe_wake_sleeper(tpe_pool *pool) {
     if (tpe_needs_waking(atomic_load(&idlers->census))) {
         idler *chosen = choose_sleeper(pool, shard);
         tpe_list_remove(&chosen->link);
+        chosen->worker->submitter_cpu = submitter_cpu;
+        if (as_helper)
+            atomic_store_explicit(&idlers->helper, chosen->worker, memory_order_relaxed);
         atomic_fetch_add(&idlers->census, TPE_SEARCHER - TPE_SLEEPER);
         if (tpe_signal_set(&chosen->worker->thread, TPE_SIGNAL_WAKE))
             to_kick = &chosen->worker->thread;
@@ -73,8 +77,8 @@ void tpe_wake_sleeper(tpe_pool *pool) {
         tpe_signal_kick(to_kick);
 }
 
-static bool others_search(const idler *self, uint64_t census) {
-    return census / TPE_SEARCHER > (self->searching ? 1 : 0);
+void tpe_wake_sleeper(tpe_pool *pool) {
+    wake_sleeper(pool, sched_getcpu(), false);
 }
 
 static bool become_only_searcher(idler *self) {
@@ -82,7 +86,7 @@ static bool become_only_searcher(idler *self) {
     uint64_t seen = atomic_load(census);
     while (!self->searching && seen < TPE_SEARCHER)
         self->searching = atomic_compare_exchange_weak(census, &seen, seen + TPE_SEARCHER);
-    return self->searching && !others_search(self, atomic_load(census));
+    return self->searching && atomic_load(census) / TPE_SEARCHER == 1;
 }
 
 static void stop_searching(idler *self) {
@@ -91,10 +95,31 @@ static void stop_searching(idler *self) {
     self->searching = false;
 }
 
+/* A worker that spins where its submitter runs either keeps that thread off the CPU, or is itself
+ * kept off for a time slice while it holds off wake-ups. A sleeper is let on at once. */
+static bool shares_cpu_with_submitter(const tpe_worker *worker) {
+    return worker->submitter_cpu == sched_getcpu();
+}
+
+/* Above 0 if the worker should stand by for that long. */
+static int64_t standby_ns(const tpe_worker *worker) {
+    tpe_pool *pool = worker->pool;
+    bool is_second = atomic_load_explicit(&pool->idlers.lingering, memory_order_relaxed) ||
+                     atomic_load_explicit(&pool->idlers.helper, memory_order_relaxed) == worker;
+    const struct tpe_wait *wait = pool->variant.wait;
+    return is_second && wait->standby_ns ? wait->standby_ns(&worker->pace) : 0;
+}
+
 static void linger(idler *self, bool (*look)(void *)) {
-    const struct tpe_wait *wait = self->worker->pool->variant.wait;
-    if (wait->linger && become_only_searcher(self))
-        wait->linger(&self->worker->pace, look, self);
+    tpe_pool *pool = self->worker->pool;
+    const struct tpe_wait *wait = pool->variant.wait;
+    if (!wait->linger || shares_cpu_with_submitter(self->worker) || standby_ns(self->worker) > 0 ||
+        !become_only_searcher(self))
+        return;
+    self->lingered = true;
+    atomic_store_explicit(&pool->idlers.lingering, true, memory_order_relaxed);
+    wait->linger(&self->worker->pace, look, self);
+    atomic_store_explicit(&pool->idlers.lingering, false, memory_order_relaxed);
 }
 
 static void rest(tpe_worker *worker, unsigned signals, int64_t deadline) {
@@ -116,17 +141,16 @@ static void set_standby(tpe_idlers *idlers, const idler *standby) {
 /* Returns the deadline, brought forward if the worker stands by. */
 static int64_t join_sleepers(idler *self, int64_t deadline) {
     tpe_pool *pool = self->worker->pool;
-    const struct tpe_wait *wait = pool->variant.wait;
-    int64_t nap = wait->standby_ns ? wait->standby_ns(&self->worker->pace) : 0;
     self->shard = shard_here(pool);
     tpe_signal_take(&self->worker->thread, TPE_SIGNAL_WAKE);
     pthread_mutex_lock(&pool->idlers.lock);
     tpe_list_append(&pool->idlers.sleepers, &self->link);
-    bool stands_by = nap > 0 && others_search(self, atomic_load(&pool->idlers.census));
-    set_standby(&pool->idlers, stands_by ? self : NULL);
+    int64_t nap = standby_ns(self->worker);
+    atomic_store_explicit(&pool->idlers.helper, NULL, memory_order_relaxed);
+    set_standby(&pool->idlers, nap > 0 ? self : NULL);
     atomic_fetch_add(&pool->idlers.census, TPE_SLEEPER - (self->searching ? TPE_SEARCHER : 0));
     pthread_mutex_unlock(&pool->idlers.lock);
-    return stands_by ? tpe_sooner(deadline, tpe_deadline(nap)) : deadline;
+    return nap > 0 ? tpe_sooner(deadline, tpe_deadline(nap)) : deadline;
 }
 
 static void leave_sleepers(idler *self) {
@@ -181,15 +205,18 @@ static void sleep_unless_queued(idler *self, int64_t deadline) {
 
 static void wait_at_queue(idler *self, int64_t deadline) {
     tpe_pool *pool = self->worker->pool;
+    bool expects_task = true; /* not when only a timer has woken it */
     do {
-        linger(self, look_in_queue);
+        if (expects_task)
+            linger(self, look_in_queue);
         if (!self->found)
             sleep_unless_queued(self, deadline);
+        expects_task = self->searching;
     } while (!self->found && !look_in_queue(self) && !tpe_has_passed(deadline));
 
     stop_searching(self);
     if (tpe_needs_waking(atomic_load(&pool->idlers.census)) && tpe_queue_size(pool) > 0)
-        tpe_wake_sleeper(pool); /* rule 2 */
+        wake_sleeper(pool, self->worker->submitter_cpu, self->lingered); /* rule 2 */
 }
 
 static bool look_at_signals(void *context) {
@@ -217,6 +244,7 @@ static void wait_as_taker(idler *self, int64_t deadline) {
     }
     self->found = tpe_signal_take(taker.thread, TPE_SIGNAL_HANDED);
     *self->task = taker.task;
+    self->worker->submitter_cpu = taker.submitter_cpu;
 }
 
 tpe_wait_end tpe_wait_for_task(tpe_worker *worker, int64_t deadline, tpe_task *task) {

@@ -2,10 +2,10 @@
  *
  *   state.h        the run state and worker count, in one word
  *   idle.c         how workers wait for tasks, and who wakes them
+ *   run.c          one task between its hooks
  *   termination.c  the last two states, and what holds them off
  *   removal.c      tasks that leave the queue by any way but a worker
- *   factory.c      starting and naming threads
- *   run.c          one task between its hooks
+ *   factory.c      starting, naming and joining threads
  *   worker.c       a worker's birth, loop and exit
  *   submit.c       admission
  *   reject.c, shutdown.c, settings.c, monitor.c, create.c
@@ -21,6 +21,7 @@
 #include "executor/memory.h"
 #include "executor/seams.h"
 #include "executor/threads/fork.h"
+#include "executor/threads/guard.h"
 #include "executor/threads/waitlist.h"
 
 typedef struct tpe_worker {
@@ -30,9 +31,10 @@ typedef struct tpe_worker {
     _Atomic uint64_t rest_edges;                    /* waiting for a signal */
     tpe_thread thread;
     tpe_pace pace;
+    int submitter_cpu; /* where the task that last woke it came from; set by the waker */
     tpe_pool *pool;
-    tpe_task first_task; /* run is NULL if there is none */
-    unsigned number;     /* for the default factory's names; 0 from a user's factory */
+    tpe_task task;   /* its latest; at birth, run is NULL if it has none */
+    unsigned number; /* for the default factory's names; 0 from a user's factory */
     pthread_t handle;
 
     tpe_link link;   /* main lock */
@@ -42,6 +44,10 @@ typedef struct tpe_worker {
 typedef struct tpe_idlers {
     /* The numbers of sleepers and searchers, and whether a sleeper stands by: see idle.c. */
     alignas(TPE_APART) _Atomic uint64_t census;
+    atomic_bool lingering; /* a searcher is spinning; only a hint, so relaxed */
+    /* Woken by a worker that had been lingering, and nobody has gone to sleep since. Also a hint.
+     */
+    _Atomic(const tpe_worker *) helper;
     /* When the timekeeper, the one sleeper with an alarm for the queue, will wake. */
     _Atomic int64_t alarm;
     alignas(TPE_APART) pthread_mutex_t lock;
@@ -55,7 +61,9 @@ struct tpe_pool {
     tpe_queue_impl impl;
     tpe_variant variant; /* `wait` is never NULL */
     unsigned generation;
-    bool stamps_tasks;    /* due_ns matters: for the delay queue or the load log */
+    /* Tasks need a due_ns: a time for the delay queue or the load log, or else an identity, once
+     * the pool could lose its last worker. It is never cleared. */
+    atomic_bool stamps_tasks;
     bool watches_tasks;   /* there are task hooks or a load log */
     int cpus;             /* that its creator may run on */
     atomic_int core, max; /* the settings change under the main lock */
@@ -81,7 +89,7 @@ struct tpe_pool {
     tpe_link workers;          /* including those that are leaving */
     tpe_worker *last_to_leave; /* not joined yet */
     atomic_int holds;          /* see tpe_hold; rises without the lock */
-    int largest;
+    atomic_int largest;        /* read without it */
     uint64_t completed_by_leavers, threads_started;
     pthread_cond_t vacated; /* tpe_destroy */
     tpe_waitlist termination;
@@ -90,6 +98,9 @@ struct tpe_pool {
     tpe_config config; /* as created; the settings that can change are above */
     tpe_variant chosen_variant;
     _Atomic uint64_t failed;
+    atomic_int threads;         /* started and not yet joined */
+    atomic_int waiting_leavers; /* of those, the ones that cannot end until another has started */
+    atomic_int threads_joined;
     atomic_uint threads_named;
     unsigned number;
     int64_t created_at;

@@ -1,4 +1,5 @@
 /* The JDK's four rejection policies. */
+#include "executor/pool/run.h"
 #include "executor/pool/state.h"
 #include "executor/pool/submit.h"
 #include "executor/pool/termination.h"
@@ -20,9 +21,10 @@ static bool evict_oldest(tpe_pool *pool) {
     tpe_scope hold;
     tpe_hold(pool, &hold);
     bool found = pool->impl.ops.poll(pool->queue, &oldest);
-    if (found)
-        tpe_task_dispose(&oldest);
-    tpe_release_hold(&hold);
+    if (found && oldest.dispose)
+        tpe_release_hold_after(&hold, oldest.dispose, oldest.arg);
+    else
+        tpe_release_hold(&hold);
     return found;
 }
 
@@ -31,6 +33,8 @@ int tpe_reject_discard_oldest(tpe_pool *pool, const tpe_task *task, void *contex
     bool may_retry = true;
     while (error == TPE_EREJECTED && may_retry && tpe_run_state(pool) == TPE_RUNNING) {
         bool evicted = evict_oldest(pool);
+        if (tpe_check_pool(pool))
+            return TPE_EFORKED;
         error = tpe_admit(pool, task);
         may_retry = error && (evicted || tpe_queue_size(pool) > 0);
     }
@@ -40,9 +44,6 @@ int tpe_reject_discard_oldest(tpe_pool *pool, const tpe_task *task, void *contex
 int tpe_reject_caller_runs(tpe_pool *pool, const tpe_task *task, void *context) {
     if (tpe_run_state(pool) != TPE_RUNNING)
         return tpe_reject_discard(pool, task, context);
-    tpe_scope scope;
-    tpe_scope_enter(&scope, pool);
-    tpe_report_failure(pool, task, task->run(task->arg));
-    tpe_scope_leave(&scope);
+    tpe_run_here(pool, task, task);
     return 0;
 }

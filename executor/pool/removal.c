@@ -35,12 +35,12 @@ bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future) {
     return wanted.found;
 }
 
-/* Once a worker serves, our task may have run, and an equal one may be another submitter's. */
+/* A task shows 0 if it came before the pool stamped them, or if a user's queue keeps no due_ns. */
 static int take_match_if_unserved(const tpe_task *task, void *context) {
     search *wanted = context;
     if (atomic_load(&wanted->pool->serving) > 0)
         return TPE_SIFT_STOP;
-    bool may_match = !tpe_is_scheduler(wanted->pool) || task->due_ns == wanted->task.due_ns;
+    bool may_match = task->due_ns == wanted->task.due_ns || !task->due_ns || !wanted->task.due_ns;
     return may_match ? take_match(task, context) : TPE_SIFT_KEEP;
 }
 
@@ -52,6 +52,14 @@ bool tpe_withdraw(tpe_pool *pool, const tpe_task *task) {
     return wanted.found;
 }
 
+static void hand_back(void *task) {
+    tpe_task_hand_back(task);
+}
+
+static void dispose(void *task) {
+    tpe_task_dispose(task);
+}
+
 bool tpe_remove(tpe_pool *pool, tpe_run_fn run, void *arg, tpe_task *removed) {
     if (tpe_check_pool(pool) || !run)
         return false;
@@ -59,13 +67,12 @@ bool tpe_remove(tpe_pool *pool, tpe_run_fn run, void *arg, tpe_task *removed) {
     tpe_scope hold;
     tpe_hold(pool, &hold);
     pool->impl.ops.sift(pool->queue, false, take_match, &wanted);
-    if (wanted.found && removed) {
+    if (wanted.found && removed)
         *removed = wanted.task;
-        tpe_task_hand_back(removed);
-    } else if (wanted.found) {
-        tpe_task_dispose(&wanted.task);
-    }
-    tpe_release_hold(&hold);
+    if (wanted.found)
+        tpe_release_hold_after(&hold, removed ? hand_back : dispose, &wanted.task);
+    else
+        tpe_release_hold(&hold);
     return wanted.found;
 }
 
@@ -76,8 +83,9 @@ bool tpe_remove_future(tpe_pool *pool, tpe_future *future) {
     tpe_hold(pool, &hold);
     bool found = tpe_unqueue_future(pool, future);
     if (found)
-        tpe_future_dispose_entry(future);
-    tpe_release_hold(&hold);
+        tpe_release_hold_after(&hold, tpe_future_dispose_entry, future);
+    else
+        tpe_release_hold(&hold);
     return found;
 }
 
@@ -102,7 +110,18 @@ static int take_unwanted(const tpe_task *task, void *context) {
     return TPE_SIFT_TAKE;
 }
 
-void tpe_sweep(tpe_pool *pool) {
+static bool dispose_of_next_swept(void *context) {
+    _Atomic(tpe_future *) *chain = context;
+    tpe_future *future = atomic_load(chain);
+    if (future) {
+        atomic_store_explicit(chain, atomic_load(&future->next_swept), memory_order_relaxed);
+        tpe_future_dispose_entry(future);
+    }
+    return future != NULL;
+}
+
+void tpe_sweep(void *self) {
+    tpe_pool *pool = self;
     _Atomic(tpe_future *) taken = NULL;
     sweep rules = {.drops_later_than = TPE_FOREVER, .end = &taken};
     if (tpe_is_scheduler(pool) && tpe_run_state(pool) != TPE_RUNNING) {
@@ -113,10 +132,7 @@ void tpe_sweep(tpe_pool *pool) {
         pthread_mutex_unlock(&pool->lock);
     }
     pool->impl.ops.sift(pool->queue, false, take_unwanted, &rules);
-    for (tpe_future *future = atomic_load(&taken), *next; future; future = next) {
-        next = atomic_load(&future->next_swept);
-        tpe_future_dispose_entry(future);
-    }
+    tpe_repeat(dispose_of_next_swept, (void *)&taken);
 }
 
 int tpe_purge(tpe_pool *pool) {
@@ -125,7 +141,37 @@ int tpe_purge(tpe_pool *pool) {
         return error;
     tpe_scope hold;
     tpe_hold(pool, &hold);
-    tpe_sweep(pool);
-    tpe_release_hold(&hold);
-    return 0;
+    return tpe_release_hold_after(&hold, tpe_sweep, pool) ? 0 : TPE_EFORKED;
+}
+
+typedef struct drain {
+    tpe_pool *pool;
+    tpe_task_list *unrun;
+    int error;
+} drain;
+
+static bool drain_next(void *context) {
+    drain *self = context;
+    tpe_pool *pool = self->pool;
+    tpe_task task;
+    if (!(tpe_is_scheduler(pool) ? pool->impl.poll_early : pool->impl.ops.poll)(pool->queue, &task))
+        return false;
+    if (self->unrun && !self->error && !tpe_task_list_append(self->unrun, &task))
+        self->error = TPE_ENOMEM;
+    if (self->unrun && !self->error)
+        tpe_task_hand_back(&task);
+    else
+        tpe_task_dispose(&task);
+    return true;
+}
+
+static void drain_all(void *context) {
+    drain *self = context;
+    if (tpe_repeat(drain_next, self) && self->error)
+        tpe_task_list_dispose(self->unrun);
+}
+
+int tpe_drain(const tpe_scope *hold, tpe_task_list *unrun) {
+    drain self = {.pool = hold->pool, .unrun = unrun};
+    return tpe_release_hold_after(hold, drain_all, &self) ? self.error : TPE_EFORKED;
 }

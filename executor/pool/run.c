@@ -19,7 +19,9 @@ static usage usage_so_far(void) {
 
 /* Write errors stay in the stream, for its owner. */
 void tpe_begin_load_log(tpe_pool *pool) {
+    int cancellation = tpe_disable_cancellation();
     (void)fputs("arrival_ns,cpu_ns,block_ns\n", pool->config.load_log);
+    tpe_restore_cancellation(cancellation);
 }
 
 static int run_and_log(tpe_pool *pool, const tpe_task *task) {
@@ -28,36 +30,95 @@ static int run_and_log(tpe_pool *pool, const tpe_task *task) {
     usage before = usage_so_far();
     int failure = task->run(task->arg);
     usage after = usage_so_far();
+    if (tpe_check_pool(pool))
+        return failure;
 
     int64_t cpu = after.cpu - before.cpu, off_cpu = after.wall - before.wall - cpu;
     /* A task that never slept was only waiting for a CPU, which is no part of its cost. */
     bool blocked = after.sleeps > before.sleeps && off_cpu > 0;
+    int cancellation = tpe_disable_cancellation();
     (void)fprintf(pool->config.load_log, "%" PRId64 ",%" PRId64 ",%" PRId64 "\n",
                   task->due_ns - pool->created_at, cpu, blocked ? off_cpu : 0);
+    tpe_restore_cancellation(cancellation);
     return failure;
 }
 
-static int run_between_hooks(tpe_pool *pool, const tpe_task *task) {
-    const tpe_config *config = &pool->config;
-    int failure = config->hooks.before ? config->hooks.before(pool, task, config->context) : 0;
-    if (failure) {
-        tpe_report_failure(pool, task, failure); /* while the argument is still there */
-        tpe_task_dispose(task);
-        return failure;
+typedef struct run {
+    tpe_pool *pool;
+    const tpe_task *task, *blamed;
+    tpe_future *future;
+    tpe_scope scope;
+    int step;
+    int failure; /* TPE_EEXITED while the user's code runs, in case it never returns */
+    bool started;
+} run;
+
+static void run_body(run *self) {
+    const tpe_task *task = self->task;
+    self->started = true;
+    self->failure = TPE_EEXITED;
+    int failure =
+        self->pool->config.load_log ? run_and_log(self->pool, task) : task->run(task->arg);
+    pthread_testcancel(); /* meant for the task, not for its hooks */
+    self->failure = failure;
+}
+
+static void call_after_hook(run *self) {
+    const tpe_config *config = &self->pool->config;
+    int failure = self->failure;
+    self->failure = TPE_EEXITED;
+    int superseding = config->hooks.after(self->pool, self->task, failure, config->context);
+    self->failure = superseding ? superseding : failure;
+}
+
+static bool step_between_hooks(void *context) {
+    enum { BEFORE, BODY, AFTER, REPORT, DISPOSE, RELEASE };
+    run *self = context;
+    const tpe_config *config = &self->pool->config;
+    int step = self->step++;
+    if (step == BEFORE && config->hooks.before) {
+        self->failure = TPE_EEXITED;
+        self->failure = config->hooks.before(self->pool, self->task, config->context);
+    } else if (step == BODY && !self->failure) {
+        run_body(self);
+    } else if (step == AFTER && self->started && config->hooks.after) {
+        call_after_hook(self);
+    } else if (step == REPORT) { /* while a skipped task's argument is still there */
+        tpe_report_failure(self->pool, self->task, self->failure);
+    } else if (step == DISPOSE && !self->started) {
+        tpe_task_dispose(self->task);
+    } else if (step == RELEASE) {
+        tpe_future_release(self->future);
     }
-    failure = config->load_log ? run_and_log(pool, task) : task->run(task->arg);
-    int superseding =
-        config->hooks.after ? config->hooks.after(pool, task, failure, config->context) : 0;
-    if (superseding)
-        failure = superseding;
-    tpe_report_failure(pool, task, failure);
-    return failure;
+    return step < RELEASE;
 }
 
 int tpe_run_watched(tpe_pool *pool, const tpe_task *task) {
     /* Running the entry may drop the last reference, and the hooks may look at the future. */
-    tpe_future *future = tpe_future_retain(tpe_future_of(task));
-    int failure = run_between_hooks(pool, task);
-    tpe_future_release(future);
-    return failure;
+    run self = {pool, task, .future = tpe_future_retain(tpe_future_of(task))};
+    tpe_repeat(step_between_hooks, &self);
+    return self.failure;
+}
+
+static bool step_without_hooks(void *context) {
+    enum { BODY, REPORT, LEAVE };
+    run *self = context;
+    int step = self->step++;
+    if (step == BODY) {
+        bool logs = self->blamed && self->pool->config.load_log;
+        self->failure =
+            logs ? run_and_log(self->pool, self->task) : self->task->run(self->task->arg);
+    } else if (step == REPORT) {
+        tpe_report_failure(self->pool, self->blamed, self->failure);
+    } else if (step == LEAVE) {
+        tpe_scope_leave(&self->scope);
+        tpe_future_release(self->future);
+    }
+    return step < LEAVE;
+}
+
+void tpe_run_here(tpe_pool *pool, const tpe_task *task, const tpe_task *blamed) {
+    run self = {pool, task, blamed, tpe_future_retain(tpe_future_of(task)), .failure = TPE_EEXITED};
+    tpe_scope_enter(&self.scope, pool);
+    tpe_repeat(step_without_hooks, &self);
 }

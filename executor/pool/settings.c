@@ -37,6 +37,8 @@ bool tpe_config_is_valid(const tpe_config *config) {
 }
 
 void tpe_publish_settings(tpe_pool *pool, const tpe_config *config) {
+    if (config->core == 0 || config->core_timeout)
+        atomic_store(&pool->stamps_tasks, true);
     /* Readers take no lock, so core stays within max at every step. */
     if (config->max > atomic_load(&pool->max))
         atomic_store(&pool->max, config->max);
@@ -119,6 +121,9 @@ static int commit(tpe_pool *pool, const tpe_config *config) {
         return error;
     if (config->core > was.core)
         start_workers_for_queue(pool, config->core - was.core);
+    /* A higher max, or a factory that works, is room for the threads that queued tasks wanted. */
+    while (tpe_grow_if_wanted(pool)) {
+    }
     tpe_waitlist_wake_one(&pool->room);
     return 0;
 }

@@ -2,7 +2,6 @@
 #include "executor/pool/removal.h"
 #include "executor/pool/state.h"
 #include "executor/pool/termination.h"
-#include "executor/tasks/task.h"
 
 /* Under a hold. A submitter that saw the pool running may queue its task until the queue closes,
  * and that task is accepted like any other: the hold keeps the pool from ending before then. Taking
@@ -26,26 +25,9 @@ int tpe_shutdown(tpe_pool *pool) {
     tpe_hold(pool, &hold);
     advance_and_signal(pool, TPE_SHUTDOWN, TPE_SIGNAL_POKE);
     if (tpe_is_scheduler(pool))
-        tpe_sweep(pool);
+        return tpe_release_hold_after(&hold, tpe_sweep, pool) ? 0 : TPE_EFORKED;
     tpe_release_hold(&hold);
     return 0;
-}
-
-static int drain(tpe_pool *pool, tpe_task_list *unrun) {
-    bool (*take)(void *, tpe_task *) =
-        tpe_is_scheduler(pool) ? pool->impl.poll_early : pool->impl.ops.poll;
-    int error = 0;
-    for (tpe_task task; take(pool->queue, &task);) {
-        if (unrun && !error && !tpe_task_list_append(unrun, &task)) {
-            tpe_task_list_dispose(unrun);
-            error = TPE_ENOMEM;
-        }
-        if (unrun && !error)
-            tpe_task_hand_back(&task);
-        else
-            tpe_task_dispose(&task);
-    }
-    return error;
 }
 
 int tpe_shutdown_now(tpe_pool *pool, tpe_task_list *unrun) {
@@ -57,7 +39,5 @@ int tpe_shutdown_now(tpe_pool *pool, tpe_task_list *unrun) {
     tpe_scope hold;
     tpe_hold(pool, &hold);
     advance_and_signal(pool, TPE_STOP, TPE_SIGNAL_POKE | TPE_SIGNAL_INTERRUPT);
-    error = drain(pool, unrun);
-    tpe_release_hold(&hold);
-    return error;
+    return tpe_drain(&hold, unrun);
 }

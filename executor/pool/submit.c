@@ -43,9 +43,7 @@ TPE_HOT int start_worker(void *self, const void *task, bool within_core) {
     return tpe_add_worker(pool, task, atomic_load(within_core ? &pool->core : &pool->max));
 }
 
-TPE_HOT int enqueue(void *self, const void *offered) {
-    tpe_pool *pool = self;
-    const tpe_task *task = offered;
+TPE_HOT int enqueue(tpe_pool *pool, const tpe_task *task, int64_t due_ns) {
     if (tpe_run_state(pool) != TPE_RUNNING)
         return TPE_EREJECTED;
     if (!is_served(pool) && !pool->impl.enlist) {
@@ -61,7 +59,15 @@ TPE_HOT int enqueue(void *self, const void *offered) {
         return offer_failed(pool, error);
     tpe_announce_task(pool);
     tpe_grow_if_wanted(pool);
-    return is_served(pool) ? 0 : find_worker_or_withdraw(pool, run, arg, 0);
+    return is_served(pool) ? 0 : find_worker_or_withdraw(pool, run, arg, due_ns);
+}
+
+TPE_HOT int enqueue_any(void *pool, const void *task) {
+    return enqueue(pool, task, ((const tpe_task *)task)->due_ns);
+}
+
+TPE_HOT int enqueue_unstamped(void *pool, const void *task) {
+    return enqueue(pool, task, 0);
 }
 
 void tpe_announce_delayed(tpe_pool *pool, const tpe_task *task) {
@@ -84,17 +90,18 @@ static int admit_delayed(tpe_pool *pool, const tpe_task *task) {
     return is_served(pool) ? 0 : find_worker_or_withdraw(pool, task->run, task->arg, task->due_ns);
 }
 
-TPE_HOT int admit_now(tpe_pool *pool, const tpe_task *task) {
-    static const tpe_admission_steps steps = {below_core, grows_before_queueing, start_worker,
-                                              enqueue};
-    return tpe_admission(&steps, pool, task);
+TPE_HOT int admit_now(tpe_pool *pool, const tpe_task *task, bool may_be_stamped) {
+    static const tpe_admission_steps steps[] = {
+        {below_core, grows_before_queueing, start_worker, enqueue_unstamped},
+        {below_core, grows_before_queueing, start_worker, enqueue_any}};
+    return tpe_admission(&steps[may_be_stamped], pool, task);
 }
 
 int tpe_admit(tpe_pool *pool, const tpe_task *task) {
     tpe_future *future = tpe_future_of(task);
     if (future)
         tpe_future_mark_queued(future, pool);
-    int error = tpe_is_scheduler(pool) ? admit_delayed(pool, task) : admit_now(pool, task);
+    int error = tpe_is_scheduler(pool) ? admit_delayed(pool, task) : admit_now(pool, task, true);
     if (error && future)
         tpe_future_mark_loose(future);
     return error;
@@ -109,27 +116,25 @@ TPE_HOT int check_submission(const tpe_pool *pool, const tpe_task *task) {
     return task && task->run ? tpe_check_pool(pool) : TPE_EINVAL;
 }
 
-/* A scheduled future's entry comes with its time. Others are copied only if they need one, since
- * copying a task that was just written stalls the processor. */
-static bool needs_stamp(const tpe_pool *pool, const tpe_task *task) {
+/* Where no time is wanted, the copy's address serves as an identity: no other call under way has
+ * it. A scheduled future's entry comes with its time. */
+static void stamp(tpe_pool *pool, tpe_task *copy, const tpe_task *task) {
     const tpe_future *future = tpe_future_of(task);
-    return pool->stamps_tasks && !(future && tpe_future_is_scheduled(future));
-}
-
-static tpe_task stamp(const tpe_task *task) {
-    tpe_task stamped = *task;
-    stamped.due_ns = tpe_now();
-    return stamped;
+    *copy = *task;
+    if (!tpe_is_scheduler(pool) && !pool->config.load_log)
+        copy->due_ns = atomic_load(&pool->stamps_tasks) ? (intptr_t)copy : 0;
+    else if (!future || !tpe_future_is_scheduled(future))
+        copy->due_ns = tpe_now();
 }
 
 TPE_RARE int execute_any(tpe_pool *pool, const tpe_task *task) {
     int error = check_submission(pool, task);
     if (error)
         return error;
-    tpe_task stamped;
-    if (needs_stamp(pool, task)) {
-        stamped = stamp(task);
-        task = &stamped;
+    tpe_task copy;
+    if (atomic_load(&pool->stamps_tasks)) { /* copying what was just written stalls the CPU */
+        stamp(pool, &copy, task);
+        task = &copy;
     }
     error = tpe_admit(pool, task);
     return error == TPE_EREJECTED ? reject(pool, task) : error;
@@ -137,9 +142,10 @@ TPE_RARE int execute_any(tpe_pool *pool, const tpe_task *task) {
 
 /* The usual case of execute_any, kept apart so that it stays short. */
 TPE_HOT int execute(tpe_pool *pool, const tpe_task *task) {
-    if (TPE_UNLIKELY(check_submission(pool, task) || pool->stamps_tasks || tpe_future_of(task)))
+    if (TPE_UNLIKELY(check_submission(pool, task) || atomic_load(&pool->stamps_tasks) ||
+                     tpe_future_of(task)))
         return execute_any(pool, task);
-    int error = admit_now(pool, task);
+    int error = admit_now(pool, task, false);
     return TPE_UNLIKELY(error == TPE_EREJECTED) ? reject(pool, task) : error;
 }
 
@@ -154,6 +160,8 @@ int tpe_execute_task(tpe_pool *pool, const tpe_task *task) {
 typedef struct submission {
     tpe_pool *pool;
     tpe_task task;
+    int64_t timeout;
+    int error;
 } submission;
 
 static int attempt_admission(void *context) {
@@ -163,13 +171,30 @@ static int attempt_admission(void *context) {
     return saturated ? TPE_NOT_YET : error;
 }
 
+static void await_admission(void *context) {
+    submission *waiting = context;
+    waiting->error =
+        tpe_waitlist_await(&waiting->pool->room, attempt_admission, waiting, waiting->timeout);
+}
+
+/* A submitter that is cancelled keeps its task, as after an error; but it cannot know of an entry.
+ */
+static void abandon_entry(void *context) {
+    tpe_future *future = tpe_future_of(&((submission *)context)->task);
+    if (future)
+        tpe_future_abandon(future);
+}
+
 int tpe_execute_timed(tpe_pool *pool, const tpe_task *task, int64_t timeout_ns) {
     int error = check_submission(pool, task);
     if (error)
         return error;
-    submission waiting = {pool, needs_stamp(pool, task) ? stamp(task) : *task};
-    error = tpe_waitlist_await(&pool->room, attempt_admission, &waiting, timeout_ns);
-    return error == TPE_EREJECTED ? reject(pool, &waiting.task) : error;
+    submission waiting = {.pool = pool, .timeout = timeout_ns};
+    stamp(pool, &waiting.task, task);
+    waiting.error = attempt_admission(&waiting);
+    if (waiting.error == TPE_NOT_YET)
+        tpe_guard(await_admission, abandon_entry, &waiting);
+    return waiting.error == TPE_EREJECTED ? reject(pool, &waiting.task) : waiting.error;
 }
 
 int tpe_execute_blocking(tpe_pool *pool, const tpe_task *task) {

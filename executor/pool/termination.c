@@ -1,6 +1,7 @@
 #include "executor/pool/termination.h"
 
 #include "executor/pool/idle.h"
+#include "executor/pool/run.h"
 #include "executor/pool/state.h"
 
 /* Main lock. True for the one caller that must go on to finish. If the word changes under us,
@@ -13,14 +14,19 @@ static bool begin_tidying(tpe_pool *pool) {
            tpe_word_swap(pool, word, tpe_word_with_state(word, TPE_TIDYING));
 }
 
-static void finish_tidying(tpe_pool *pool) {
-    const tpe_hooks *hooks = &pool->config.hooks;
-    if (hooks->terminated) {
-        tpe_scope scope;
-        tpe_scope_enter(&scope, pool);
-        tpe_report_failure(pool, NULL, hooks->terminated(pool, pool->config.context));
-        tpe_scope_leave(&scope);
-    }
+static int call_terminated_hook(void *self) {
+    tpe_pool *pool = self;
+    return pool->config.hooks.terminated(pool, pool->config.context);
+}
+
+static void tidy(void *self) {
+    tpe_pool *pool = self;
+    if (pool->config.hooks.terminated)
+        tpe_run_here(pool, &(tpe_task){.run = call_terminated_hook, .arg = pool}, NULL);
+}
+
+static void finish_tidying(void *self) {
+    tpe_pool *pool = self;
     /* Under the lock, which tpe_destroy takes before it frees what we are touching. */
     pthread_mutex_lock(&pool->lock);
     tpe_advance_state(pool, TPE_TERMINATED);
@@ -46,7 +52,7 @@ static void review_and_unlock(tpe_pool *pool) {
     bool tidying = begin_tidying(pool);
     pthread_mutex_unlock(&pool->lock);
     if (tidying)
-        finish_tidying(pool);
+        tpe_finally(tidy, finish_tidying, pool);
 }
 
 void tpe_review_ending(tpe_pool *pool) {
@@ -72,4 +78,23 @@ void tpe_release_hold(const tpe_scope *hold) {
     atomic_fetch_sub(&pool->holds, 1);
     pthread_cond_broadcast(&pool->vacated);
     review_and_unlock(pool);
+}
+
+typedef struct held_call {
+    const tpe_scope *hold;
+    tpe_step_fn body;
+    void *context;
+} held_call;
+
+static void call_body(void *self) {
+    const held_call *call = self;
+    call->body(call->context);
+}
+
+static void release(void *self) {
+    tpe_release_hold(((const held_call *)self)->hold);
+}
+
+bool tpe_release_hold_after(const tpe_scope *hold, tpe_step_fn body, void *context) {
+    return tpe_finally(call_body, release, &(held_call){hold, body, context});
 }

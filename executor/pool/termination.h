@@ -14,5 +14,7 @@ void tpe_review_ending(tpe_pool *pool);
  */
 void tpe_hold(tpe_pool *pool, tpe_scope *hold);
 void tpe_release_hold(const tpe_scope *hold);
+/* For a body that calls the user: see tpe_finally. */
+bool tpe_release_hold_after(const tpe_scope *hold, tpe_step_fn body, void *context);
 
 #endif

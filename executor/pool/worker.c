@@ -5,15 +5,20 @@
  * nobody serving gives its task to a new worker, so a failure leaves nothing to undo. Any other
  * queues its task and then reads `serving` again; a leaver lowers `serving` and then reads the
  * queue. Whichever finds tasks and no server starts one. If that fails, the submitter takes its
- * task back, and the leaver stays. */
+ * task back, and the leaver stays, or keeps trying if its thread has to end. */
 #include "executor/pool/worker.h"
 
 #include "executor/pool/factory.h"
 #include "executor/pool/idle.h"
+#include "executor/pool/removal.h"
 #include "executor/pool/run.h"
 #include "executor/pool/state.h"
 #include "executor/pool/termination.h"
 #include "executor/threads/clock.h"
+
+/* How a thread that is ending tries for a successor, and for how long once the pool is shut down.
+ */
+enum { RETRY_INTERVAL_NS = 1000000, RETRIES_AFTER_SHUTDOWN = 1000 };
 
 static void *worker_main(void *self);
 
@@ -37,15 +42,24 @@ static bool reserve(tpe_pool *pool, int limit, bool with_task) {
     }
 }
 
+/* A starter may be waiting for threads to end, and must not wait for one that waits for it. */
+static void count_waiting_leaver(tpe_pool *pool, int change) {
+    if (tpe_is_inside(pool))
+        atomic_fetch_add(&pool->waiting_leavers, change);
+}
+
 /* Reserves a place if tasks are queued and nobody serves. A worker that is only counted may yet
  * fail to start, so this waits to see. */
 static bool reserve_if_stranded(tpe_pool *pool) {
-    for (unsigned turns = 0;; tpe_relax(&turns)) {
+    for (unsigned turns = 0;;) {
         if (atomic_load(&pool->serving) > 0 || tpe_run_state(pool) >= TPE_STOP ||
             tpe_queue_size(pool) == 0)
             return false;
         if (reserve(pool, 1, false))
             return true;
+        count_waiting_leaver(pool, 1);
+        tpe_relax(&turns);
+        count_waiting_leaver(pool, -1);
     }
 }
 
@@ -72,9 +86,10 @@ static int start(tpe_pool *pool, const tpe_task *first_task) {
     bool unentered = true;
     worker->pool = pool;
     worker->pace.cpus = pool->cpus;
+    worker->submitter_cpu = sched_getcpu();
     worker->unentered = &unentered;
     if (first_task)
-        worker->first_task = *first_task;
+        worker->task = *first_task;
 
     int free_at_birth = first_task == NULL;
     count_free(pool, free_at_birth);
@@ -150,7 +165,7 @@ static int64_t idle_deadline(tpe_pool *pool, uint32_t word, bool timed_out) {
 }
 
 /* False when the worker is to leave; it is then no longer counted. */
-TPE_RARE bool wait_or_leave(tpe_worker *worker, tpe_task *task) {
+static bool wait_or_leave(tpe_worker *worker, tpe_task *task) {
     tpe_pool *pool = worker->pool;
     for (bool timed_out = false;;) {
         uint32_t word = tpe_word_load(pool);
@@ -174,83 +189,111 @@ TPE_RARE bool wait_or_leave(tpe_worker *worker, tpe_task *task) {
     }
 }
 
+/* A cancellation that came while the worker was idle was not meant for its next task. */
+TPE_RARE bool wait_for_next_task(tpe_worker *worker) {
+    bool found = wait_or_leave(worker, &worker->task);
+    if (found)
+        pthread_testcancel();
+    return found;
+}
+
 /* The usual case of wait_or_leave, kept apart so that it stays short. */
-TPE_HOT bool next_task(tpe_worker *worker, tpe_task *task) {
-    tpe_pool *pool = worker->pool;
+TPE_HOT bool next_task(tpe_pool *pool, tpe_worker *worker) {
     uint32_t word = tpe_word_load(pool);
     bool carries_on =
         tpe_state_of(word) == TPE_RUNNING && tpe_workers_of(word) <= atomic_load(&pool->max);
-    return TPE_LIKELY(carries_on && pool->impl.poll_ready(pool->queue, task)) ||
-           wait_or_leave(worker, task);
+    return TPE_LIKELY(carries_on && pool->impl.poll_ready(pool->queue, &worker->task)) ||
+           wait_for_next_task(worker);
 }
 
-TPE_HOT int run_task(tpe_worker *worker, const tpe_task *task) {
-    tpe_pool *pool = worker->pool;
+TPE_HOT void note_task_taken(tpe_pool *pool) {
+    count_free(pool, -1);
+    tpe_waitlist_wake_one(&pool->room);
+    tpe_grow_if_wanted(pool);
+}
+
+/* Release, for monitor.c: who sees the edge sees what the worker did before it. */
+TPE_HOT void cross_task_edge(tpe_worker *worker) {
+    uint64_t edges = atomic_load_explicit(&worker->task_edges, memory_order_relaxed);
+    atomic_store_explicit(&worker->task_edges, edges + 1, memory_order_release);
+}
+
+static void end_failed_task(tpe_worker *worker) {
+    atomic_store(&worker->pool->stamps_tasks, true);
+    atomic_fetch_add(&worker->pool->failed, 1);
+    cross_task_edge(worker);
+    tpe_uncount_worker(worker->pool);
+}
+
+typedef enum ending { CARRIES_ON, DISMISSED, FAILED, FORKED } ending;
+
+TPE_HOT ending run_task(tpe_pool *pool, tpe_worker *worker) {
+    const tpe_task *task = &worker->task;
     /* In this order: if the interrupt that we clear was tpe_shutdown_now's, we see its state. */
     tpe_signal_take(&worker->thread, TPE_SIGNAL_INTERRUPT);
     if (TPE_UNLIKELY(tpe_run_state(pool) >= TPE_STOP))
         tpe_interrupt(&worker->thread);
 
-    /* Release, for monitor.c: who sees the edge sees what the worker did before it. */
-    uint64_t edges = atomic_load_explicit(&worker->task_edges, memory_order_relaxed);
-    atomic_store_explicit(&worker->task_edges, edges + 1, memory_order_release);
+    cross_task_edge(worker);
     int failure =
         TPE_UNLIKELY(pool->watches_tasks) ? tpe_run_watched(pool, task) : task->run(task->arg);
-    if (TPE_UNLIKELY(failure))
-        atomic_fetch_add(&pool->failed, 1);
-    atomic_store_explicit(&worker->task_edges, edges + 2, memory_order_release);
-    return failure;
+    if (TPE_UNLIKELY(pool->generation != tpe_fork_generation))
+        return FORKED;
+    pthread_testcancel(); /* one that is still pending was meant for this task */
+    if (TPE_UNLIKELY(failure)) {
+        end_failed_task(worker);
+        return FAILED;
+    }
+    cross_task_edge(worker);
+    count_free(pool, 1);
+    return CARRIES_ON;
 }
 
-/* Runs tasks until the worker is no longer counted. True if a failure ended it. */
-static bool work(tpe_worker *worker) {
+/* Runs tasks until the worker is no longer counted, or finds itself in a child process. */
+static ending work(tpe_worker *worker) {
     tpe_pool *pool = worker->pool;
-    tpe_task task = worker->first_task;
-    worker->first_task.run = NULL;
-    for (bool has_task = task.run != NULL;; has_task = false) {
-        if (TPE_LIKELY(!has_task)) {
-            has_task = next_task(worker, &task);
+    ending end = worker->task.run ? run_task(pool, worker) : CARRIES_ON;
+    while (TPE_LIKELY(end == CARRIES_ON)) {
+        if (TPE_UNLIKELY(!next_task(pool, worker))) {
             count_free(pool, -1);
-            if (!has_task)
-                return false;
-            tpe_waitlist_wake_one(&pool->room);
-            tpe_grow_if_wanted(pool);
+            return DISMISSED;
         }
-        if (TPE_UNLIKELY(run_task(worker, &task))) {
-            tpe_uncount_worker(pool);
-            return true;
-        }
-        count_free(pool, 1);
+        note_task_taken(pool);
+        end = run_task(pool, worker);
     }
+    return end;
 }
 
 /* ---- Exit ---- */
 
-/* Replaces the worker if the pool needs that. True if no other thread could be had, and this one
- * has taken the place itself. */
-static bool leave_or_stay(tpe_pool *pool, bool failed) {
+/* Stops serving, and starts a replacement if the pool needs one. False if none could be had: its
+ * place is then still reserved. */
+static bool leave(tpe_pool *pool, bool failed) {
     atomic_fetch_sub(&pool->serving, 1);
     int limit =
         failed || tpe_wants_worker(pool, 0) ? atomic_load(&pool->max) : tpe_permanent_workers(pool);
     bool reserved = reserve(pool, limit, false) || reserve_if_stranded(pool);
-    if (!reserved || start(pool, NULL) == 0)
-        return false;
-    count_free(pool, 1);
-    atomic_fetch_add(&pool->serving, 1);
-    return true;
+    return !reserved || start(pool, NULL) == 0;
 }
 
-void tpe_join_worker(tpe_worker *worker) {
-    if (!worker)
-        return;
-    pthread_join(worker->handle, NULL);
-    free(worker);
+static void serve(void *self) {
+    tpe_worker *worker = self;
+    for (;;) {
+        ending end = work(worker);
+        if (end == FORKED || leave(worker->pool, end == FAILED))
+            return;
+        worker->task.run = NULL; /* it takes its replacement's place */
+        count_free(worker->pool, 1);
+        atomic_fetch_add(&worker->pool->serving, 1);
+    }
 }
 
-/* Each leaver joins the one before it, and tpe_destroy joins the last: no thread outlives the pool,
- * and at most one dead stack is kept. */
-static void depart(tpe_worker *worker) {
+/* Each leaver joins the one before it, and tpe_destroy joins the last: no thread outlives the pool.
+ */
+static void depart(void *self) {
+    tpe_worker *worker = self;
     tpe_pool *pool = worker->pool;
+    tpe_thread_adopt(NULL);
     worker->handle = pthread_self();
     pthread_mutex_lock(&pool->lock);
     tpe_list_remove(&worker->link);
@@ -260,7 +303,72 @@ static void depart(tpe_worker *worker) {
     tpe_waitlist_wake_one(&pool->lull);
     pthread_cond_broadcast(&pool->vacated);
     pthread_mutex_unlock(&pool->lock);
-    tpe_join_worker(previous);
+    tpe_join_thread(previous);
+}
+
+static void pass_duties_on(void *self) {
+    tpe_worker *worker = self;
+    tpe_pool *pool = worker->pool;
+    if (pool->impl.attend)
+        pool->impl.attend(pool->queue, TPE_FOREVER);
+    /* We may have been the one to take the next task, or to set an alarm for it. */
+    if (tpe_queue_size(pool) > 0)
+        tpe_announce_task(pool);
+    tpe_signal_take(&worker->thread, TPE_SIGNAL_INTERRUPT); /* not for the terminated hook */
+    tpe_review(pool);
+}
+
+static void retire(tpe_worker *worker) {
+    tpe_disable_cancellation();
+    tpe_finally(pass_duties_on, depart, worker);
+}
+
+/* Waits before another try at starting a thread. False if the pool should end without one. */
+static bool may_retry(tpe_pool *pool, int *retries) {
+    count_waiting_leaver(pool, 1);
+    tpe_nap(RETRY_INTERVAL_NS);
+    count_waiting_leaver(pool, -1);
+    tpe_state state = tpe_run_state(pool);
+    return state == TPE_RUNNING || (state == TPE_SHUTDOWN && ++*retries < RETRIES_AFTER_SHUTDOWN);
+}
+
+/* The worker has taken a task and not begun it. A new thread gets both the task and the place. */
+static void pass_task_on(tpe_worker *worker) {
+    note_task_taken(worker->pool);
+    for (int retries = 0; start(worker->pool, &worker->task) != 0;) {
+        if (!may_retry(worker->pool, &retries)) {
+            tpe_task_dispose(&worker->task);
+            tpe_uncount_worker(worker->pool);
+            return;
+        }
+    }
+}
+
+static void insist_on_worker(tpe_pool *pool) {
+    for (int retries = 0; tpe_ensure_worker(pool) != 0;) {
+        if (!may_retry(pool, &retries)) {
+            tpe_scope hold;
+            tpe_hold(pool, &hold);
+            tpe_drain(&hold, NULL);
+            return;
+        }
+    }
+}
+
+/* The thread is ending, by pthread_exit or cancellation, and so cannot stay for want of another. */
+static void leave_abruptly(void *self) {
+    tpe_worker *worker = self;
+    tpe_pool *pool = worker->pool;
+    bool in_task = atomic_load(&worker->task_edges) % 2;
+    if (in_task)
+        end_failed_task(worker);
+    else
+        pass_task_on(worker);
+    if (!leave(pool, in_task)) {
+        tpe_uncount_worker(pool);
+        insist_on_worker(pool);
+    }
+    retire(worker);
 }
 
 static void *worker_main(void *self) {
@@ -275,19 +383,7 @@ static void *worker_main(void *self) {
     tpe_scope scope;
     tpe_thread_adopt(&worker->thread);
     tpe_scope_enter(&scope, pool);
-    bool staying = true;
-    while (staying)
-        staying = leave_or_stay(pool, work(worker));
-
-    if (pool->impl.attend)
-        pool->impl.attend(pool->queue, TPE_FOREVER);
-    /* We may have been the one to take the next task, or to set an alarm for it. */
-    if (tpe_queue_size(pool) > 0)
-        tpe_announce_task(pool);
-    tpe_signal_take(&worker->thread, TPE_SIGNAL_INTERRUPT); /* not for the terminated hook */
-    tpe_review(pool);
-    tpe_scope_leave(&scope);
-    tpe_thread_adopt(NULL);
-    depart(worker);
+    if (tpe_guard(serve, leave_abruptly, worker))
+        retire(worker);
     return NULL;
 }

@@ -23,12 +23,8 @@ static inline bool tpe_wants_worker(tpe_pool *pool, size_t more) {
 
 /* A submitter queues its task and then counts the free workers; a worker stops being free and then
  * counts the tasks. Each calls this, so a task never waits for want of a thread that max allows. */
-static inline void tpe_grow_if_wanted(tpe_pool *pool) {
-    if (tpe_wants_worker(pool, 0))
-        tpe_add_worker(pool, NULL, atomic_load(&pool->max));
+static inline bool tpe_grow_if_wanted(tpe_pool *pool) {
+    return tpe_wants_worker(pool, 0) && tpe_add_worker(pool, NULL, atomic_load(&pool->max)) == 0;
 }
-
-/* Waits for a worker's thread to end, and frees it. NULL is a no-op. */
-void tpe_join_worker(tpe_worker *worker);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-enum { TPE_TRIES_BEFORE_SLEEP = 4, TPE_PAUSES_BETWEEN_TRIES = 64 };
+enum { TPE_TRIES_BEFORE_SLEEP = 4, TPE_NS_BETWEEN_TRIES = 1500 };
 
 /* The lock is held for far less time than a sleep on it would take, and a sleeper costs the holder
  * a system call too. Standing aside leaves the holder a run of operations in its own cache. */
@@ -14,7 +14,7 @@ static inline void tpe_lock_queue(pthread_mutex_t *lock) {
     for (int tries = 0; tries < TPE_TRIES_BEFORE_SLEEP; tries++) {
         if (pthread_mutex_trylock(lock) == 0)
             return;
-        tpe_cpu_pause(TPE_PAUSES_BETWEEN_TRIES);
+        tpe_spin_for(TPE_NS_BETWEEN_TRIES);
     }
     pthread_mutex_lock(lock);
 }

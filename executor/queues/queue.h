@@ -5,13 +5,15 @@
 #include "executor/list.h"
 #include "executor/threads/thread.h"
 
+#include <sched.h>
 #include <tpe.h>
 
 /* A worker that waits at a synchronous queue. */
 typedef struct tpe_taker {
     tpe_thread *thread;
-    tpe_task task; /* valid once the thread has TPE_SIGNAL_HANDED */
-    union {        /* the queue's own */
+    tpe_task task;     /* valid once the thread has TPE_SIGNAL_HANDED */
+    int submitter_cpu; /* likewise */
+    union {            /* the queue's own */
         tpe_link link;
         struct {
             void *seat;
@@ -51,6 +53,7 @@ typedef struct tpe_queue_impl {
  * which may be gone an instant later. */
 static inline void tpe_taker_hand(tpe_taker *taker, const tpe_task *task) {
     taker->task = *task;
+    taker->submitter_cpu = sched_getcpu();
     tpe_signal(taker->thread, TPE_SIGNAL_HANDED);
 }
 

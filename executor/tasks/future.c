@@ -50,9 +50,16 @@ void tpe_future_release(tpe_future *future) {
     if (!future || (atomic_load_explicit(&future->references, memory_order_acquire) > 1 &&
                     atomic_fetch_sub_explicit(&future->references, 1, memory_order_acq_rel) > 1))
         return;
-    if (!atomic_load_explicit(&future->value_was_got, memory_order_relaxed))
-        tpe_future_drop_value(future, future->value);
-    free(future);
+    bool unclaimed = !atomic_load_explicit(&future->value_was_got, memory_order_relaxed);
+    void (*drop_value)(void *) = unclaimed && future->value ? future->drop_value : NULL;
+    void *value = future->value;
+    free(future); /* first, as the callback may not return */
+    if (drop_value)
+        drop_value(value);
+}
+
+void tpe_future_let_go(void *future) {
+    tpe_future_release(future);
 }
 
 /* Waits out a pin, then moves to `stage` and, if still pending, to `outcome`. Says whether it was
@@ -73,12 +80,19 @@ static void deliver(tpe_future *future, bool was_accepted) {
         listener->deliver(future, was_accepted);
 }
 
-/* By the one thread that settled the future. */
-static void announce(tpe_future *future) {
+static void call_on_done(void *self) {
+    tpe_future *future = self;
+    future->on_done(future, future->done_context);
+}
+
+/* By the one thread that settled the future, which goes on with `then` whatever on_done does. */
+static void announce(tpe_future *future, tpe_step_fn then) {
     tpe_waitlist_wake_all(&future->waiters);
     deliver(future, true);
     if (future->on_done)
-        future->on_done(future, future->done_context);
+        tpe_finally(call_on_done, then, future);
+    else
+        then(future);
 }
 
 void tpe_future_mark_queued(tpe_future *future, tpe_pool *pool) {
@@ -100,51 +114,73 @@ bool tpe_future_begin_run(tpe_future *future) {
     return advance(future, RUNNING, TPE_FUTURE_PENDING);
 }
 
-void tpe_future_end_run(tpe_future *future, int failure, void *value) {
-    future->value = value;
-    future->failure = failure;
-    if (advance(future, RELEASED, failure ? TPE_FUTURE_FAILED : TPE_FUTURE_DONE)) {
-        announce(future);
-    } else {
-        future->value = NULL;
-        tpe_future_drop_value(future, value);
-        tpe_waitlist_wake_all(&future->waiters);
-    }
-    tpe_future_release(future);
+static void drop_late_value(void *self) {
+    tpe_future *future = self;
+    void *value = future->value;
+    future->value = NULL;
+    tpe_future_drop_value(future, value);
 }
 
-static void settle_unrun(tpe_future *future, tpe_future_state outcome) {
-    set_runner(future, tpe_current_thread());
-    if (advance(future, LOOSE, outcome))
-        announce(future);
-}
-
-void tpe_future_hand_back(tpe_future *future) {
-    settle_unrun(future, TPE_FUTURE_CANCELLED);
-    set_runner(future, NULL);
-}
-
-void tpe_future_fail(tpe_future *future, int failure) {
-    future->failure = failure;
-    settle_unrun(future, TPE_FUTURE_FAILED);
-}
-
-void tpe_future_dispose_entry(void *entry_arg) {
-    tpe_future *future = entry_arg;
-    settle_unrun(future, TPE_FUTURE_CANCELLED);
-    if (future->dispose)
-        future->dispose(future->arg);
-    tpe_future_abandon(future);
-}
-
-void tpe_future_abandon(tpe_future *future) {
-    if (advance(future, RELEASED, TPE_FUTURE_CANCELLED))
-        deliver(future, false);
+static void wake_and_release(void *self) {
+    tpe_future *future = self;
     tpe_waitlist_wake_all(&future->waiters);
     tpe_future_release(future);
 }
 
-bool tpe_future_mark_cancelled(tpe_future *future, bool interrupt) {
+void tpe_future_end_run(tpe_future *future, int failure, void *value) {
+    future->value = value;
+    future->failure = failure;
+    if (advance(future, RELEASED, failure ? TPE_FUTURE_FAILED : TPE_FUTURE_DONE))
+        announce(future, tpe_future_let_go);
+    else
+        tpe_finally(drop_late_value, wake_and_release, future);
+}
+
+static void settle_unrun(tpe_future *future, tpe_future_state outcome, tpe_step_fn then) {
+    set_runner(future, tpe_current_thread());
+    if (advance(future, LOOSE, outcome))
+        announce(future, then);
+    else
+        then(future);
+}
+
+static void forget_runner(void *future) {
+    set_runner(future, NULL);
+}
+
+void tpe_future_hand_back(tpe_future *future) {
+    settle_unrun(future, TPE_FUTURE_CANCELLED, forget_runner);
+}
+
+static void call_dispose(void *self) {
+    tpe_future *future = self;
+    future->dispose(future->arg);
+}
+
+static void dispose_and_abandon(void *self) {
+    tpe_future *future = self;
+    if (future->dispose)
+        tpe_finally(call_dispose, tpe_future_abandon, future);
+    else
+        tpe_future_abandon(future);
+}
+
+void tpe_future_fail(tpe_future *future, int failure) {
+    future->failure = failure;
+    settle_unrun(future, TPE_FUTURE_FAILED, dispose_and_abandon);
+}
+
+void tpe_future_dispose_entry(void *entry_arg) {
+    settle_unrun(entry_arg, TPE_FUTURE_CANCELLED, dispose_and_abandon);
+}
+
+void tpe_future_abandon(void *future) {
+    if (advance(future, RELEASED, TPE_FUTURE_CANCELLED))
+        deliver(future, false);
+    wake_and_release(future);
+}
+
+bool tpe_future_mark_cancelled(tpe_future *future, bool interrupt, tpe_step_fn then) {
     unsigned word = atomic_load(&future->word), pin;
     do {
         if (word & OUTCOME)
@@ -156,7 +192,7 @@ bool tpe_future_mark_cancelled(tpe_future *future, bool interrupt) {
         tpe_interrupt(atomic_load_explicit(&future->runner, memory_order_relaxed));
         tpe_future_unpin(future);
     }
-    announce(future);
+    announce(future, then);
     return true;
 }
 

@@ -14,6 +14,7 @@
 #define TPE_FUTURE_H
 
 #include "executor/threads/fork.h"
+#include "executor/threads/guard.h"
 #include "executor/threads/thread.h"
 #include "executor/threads/waitlist.h"
 
@@ -115,14 +116,17 @@ bool tpe_future_begin_run(tpe_future *future);
 void tpe_future_end_run(tpe_future *future, int failure, void *value);
 /* Cancels the future and keeps the entry, for the user. */
 void tpe_future_hand_back(tpe_future *future);
-/* Settles as failed, unless settled already. The entry is still to be disposed of. */
+/* Settles as failed, unless settled already, and disposes of the entry. */
 void tpe_future_fail(tpe_future *future, int failure);
 /* Drops an entry that was never accepted, with none of the user's callbacks. */
-void tpe_future_abandon(tpe_future *future);
+void tpe_future_abandon(void *future);
+/* tpe_future_release, as a step. */
+void tpe_future_let_go(void *future);
 void tpe_future_drop_value(const tpe_future *future, void *value);
 
 /* For anyone with a reference. */
-bool tpe_future_mark_cancelled(tpe_future *future, bool interrupt);
+/* If it settles the future, it calls then(future) after on_done. */
+bool tpe_future_mark_cancelled(tpe_future *future, bool interrupt, tpe_step_fn then);
 bool tpe_future_is_released(const tpe_future *future);
 bool tpe_future_is_held_here(const tpe_future *future); /* in its body or a callback */
 /* The pool that has accepted the entry, pinned until tpe_future_unpin; or NULL. */

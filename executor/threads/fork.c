@@ -1,12 +1,14 @@
 #include "executor/threads/fork.h"
 
+#include "executor/threads/thread.h"
+
 #include <pthread.h>
-#include <stdatomic.h>
 
 unsigned tpe_fork_generation;
 
 static void next_generation(void) {
     tpe_fork_generation++;
+    tpe_thread_leave_pools();
 }
 
 bool tpe_watch_forks(void) {

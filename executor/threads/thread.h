@@ -31,6 +31,9 @@ struct tpe_thread {
  * so that it can be signalled before the thread starts and after it ends. */
 void tpe_thread_adopt(tpe_thread *thread);
 
+/* In a forked child, whose one thread works for no pool, and so unblocks a worker's signals. */
+void tpe_thread_leave_pools(void);
+
 void tpe_scope_enter(tpe_scope *scope, tpe_pool *pool);
 void tpe_scope_leave(const tpe_scope *scope);
 bool tpe_is_inside(const tpe_pool *pool);
@@ -61,20 +64,26 @@ static inline bool tpe_signal_take(tpe_thread *self, unsigned signal) {
     return true;
 }
 
-/* Sleeps until one of the signals is set (true; it stays set) or the deadline passes (false). */
+/* Sleeps until one of the signals is set (true; it stays set) or the deadline passes (false). A
+ * sleep that TPE_SIGNAL_INTERRUPT can end is also a cancellation point. */
 bool tpe_signal_await(tpe_thread *self, unsigned signals, int64_t deadline);
 
-static inline void tpe_cpu_pause(unsigned times) {
-    while (times-- > 0) {
+static inline void tpe_cpu_pause(void) {
 #if defined(__x86_64__) || defined(__i386__)
-        __builtin_ia32_pause();
+    __builtin_ia32_pause();
 #elif defined(__aarch64__)
-        __asm__ volatile("isb");
+    __asm__ volatile("isb");
 #else
-        atomic_signal_fence(memory_order_seq_cst);
+    atomic_signal_fence(memory_order_seq_cst);
 #endif
-    }
 }
+
+/* Keeps the CPU, and off shared memory, for this long; returns how long it really was. It goes by
+ * the clock, since a pause instruction takes from 1 to 50 ns depending on the processor. */
+int64_t tpe_spin_for(int64_t duration_ns);
+
+/* Sleeps for less than a second, heeding neither interrupts nor cancellation. */
+void tpe_nap(long duration_ns);
 
 /* One turn of waiting for another thread to finish a short step. Gives up the CPU more and more as
  * *turns, which starts at 0, grows, in case that thread needs this CPU. */

@@ -2,6 +2,7 @@
 
 #include "executor/list.h"
 #include "executor/threads/clock.h"
+#include "executor/threads/guard.h"
 #include "executor/threads/thread.h"
 
 enum { LOCKED = 1 };
@@ -48,6 +49,7 @@ static waiter *unlist(waiter *first, waiter *leaver) {
 static void leave(tpe_waitlist *list, waiter *self) {
     waiter *first = lock(list);
     unlock(list, atomic_load(&self->listed) ? unlist(first, self) : first);
+    tpe_signal_take(self->thread, TPE_SIGNAL_WAKE); /* or a worker would never look at rest */
 }
 
 void tpe_waitlist_wake(tpe_waitlist *list, bool all) {
@@ -65,18 +67,48 @@ void tpe_waitlist_wake(tpe_waitlist *list, bool all) {
         tpe_signal_kick(sleeper);
 }
 
-static int attempt_or_sleep(tpe_waitlist *list, int (*attempt)(void *), void *context,
-                            int64_t deadline) {
-    waiter self = {.thread = tpe_current_thread()};
-    enlist(list, &self);
-    int result = attempt(context);
+typedef struct wait {
+    tpe_waitlist *list;
+    int (*attempt)(void *);
+    void *context;
+    int64_t deadline;
+    waiter self;
+    int result;
+} wait;
+
+static void attempt_or_sleep(wait *state) {
+    waiter *self = &state->self;
+    enlist(state->list, self);
+    state->result = state->attempt(state->context);
+    if (state->result == TPE_EFORKED)
+        return;
     /* The attempt may have run user code that used up our signal, so `listed` decides. */
-    tpe_signal_take(self.thread, TPE_SIGNAL_WAKE);
-    if (result == TPE_NOT_YET && atomic_load(&self.listed))
-        tpe_signal_await(self.thread, TPE_SIGNAL_WAKE | TPE_SIGNAL_INTERRUPT, deadline);
-    leave(list, &self);
-    tpe_signal_take(self.thread, TPE_SIGNAL_WAKE); /* or a worker would never look at rest */
-    return result == TPE_NOT_YET ? attempt(context) : result;
+    tpe_signal_take(self->thread, TPE_SIGNAL_WAKE);
+    if (state->result == TPE_NOT_YET && atomic_load(&self->listed))
+        tpe_signal_await(self->thread, TPE_SIGNAL_WAKE | TPE_SIGNAL_INTERRUPT, state->deadline);
+    leave(state->list, self);
+    if (state->result == TPE_NOT_YET)
+        state->result = state->attempt(state->context);
+}
+
+static void wait_for_result(void *context) {
+    wait *state = context;
+    while (state->result == TPE_NOT_YET) {
+        if (tpe_interrupted())
+            state->result = TPE_EINTERRUPTED;
+        else if (tpe_has_passed(state->deadline))
+            state->result = TPE_ETIMEDOUT;
+        else
+            attempt_or_sleep(state);
+    }
+}
+
+/* We may have absorbed a wake-up that another waiter could use. */
+static void stop_waiting(void *context) {
+    wait *state = context;
+    if (state->result == TPE_NOT_YET) /* the thread is ending */
+        leave(state->list, &state->self);
+    tpe_waitlist_wake_one(state->list);
 }
 
 int tpe_waitlist_await(tpe_waitlist *list, int (*attempt)(void *), void *context, int64_t timeout) {
@@ -86,18 +118,11 @@ int tpe_waitlist_await(tpe_waitlist *list, int (*attempt)(void *), void *context
     if (timeout <= 0)
         return TPE_ETIMEDOUT;
 
-    int64_t deadline = tpe_deadline(timeout);
-    while (result == TPE_NOT_YET) {
-        if (tpe_interrupted())
-            result = TPE_EINTERRUPTED;
-        else if (tpe_has_passed(deadline))
-            result = TPE_ETIMEDOUT;
-        else
-            result = attempt_or_sleep(list, attempt, context, deadline);
-    }
-    /* We may have absorbed a wake-up that another waiter could use. */
-    tpe_waitlist_wake_one(list);
-    return result;
+    wait state = {
+        list,       attempt, context, tpe_deadline(timeout), {.thread = tpe_current_thread()},
+        TPE_NOT_YET};
+    tpe_finally(wait_for_result, stop_waiting, &state);
+    return state.result;
 }
 
 int tpe_waitlist_watch(tpe_waitlist *list, int (*attempt)(void *), void *context, int64_t timeout,
@@ -106,7 +131,7 @@ int tpe_waitlist_watch(tpe_waitlist *list, int (*attempt)(void *), void *context
     if (result == TPE_NOT_YET && spin_ns > 0 && timeout > 0) {
         int64_t until = tpe_deadline(tpe_sooner(spin_ns, timeout));
         while ((result = attempt(context)) == TPE_NOT_YET && !tpe_has_passed(until))
-            tpe_cpu_pause(1);
+            tpe_cpu_pause();
     }
     return result == TPE_NOT_YET ? tpe_waitlist_await(list, attempt, context, timeout) : result;
 }

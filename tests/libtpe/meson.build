@@ -4,6 +4,7 @@ libtpe_test_support = declare_dependency(
     'support/probe.c',
     'support/subjects.c',
     'support/suite.c',
+    'support/thread_count.c',
     dependencies: [cmocka_dep, tpe_static_dep.partial_dependency(includes: true)],
     include_directories: root_inc,
   ),
@@ -13,6 +14,7 @@ libtpe_test_support = declare_dependency(
 
 contract_topics = [
   'admission',
+  'escapes',
   'failures',
   'futures',
   'invoking',
@@ -61,6 +63,14 @@ test('libtpe-preemption',
   ),
   suite: 'libtpe',
   timeout: 600,
+)
+
+test('libtpe-spinning',
+  executable('test_spinning', 'spinning.c',
+    dependencies: [libtpe_test_support, tpe_static_dep],
+    link_args: '-Wl,--wrap=clock_gettime,--wrap=sched_yield,--wrap=pthread_mutex_lock',
+  ),
+  suite: 'libtpe',
 )
 
 test('libtpe-quota',

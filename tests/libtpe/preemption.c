@@ -2,6 +2,7 @@
  * A step is a lock, a wait or an interrupt in the static library, which the linker's --wrap lets us
  * see. With locked counts, that includes every use of the state word.
  * Usage: preemption [PATTERN] */
+#include "executor/pool/pool.h"
 #include "tests/libtpe/support/fixture.h"
 #include "tests/libtpe/support/wrap.h"
 
@@ -98,6 +99,74 @@ static void submit_to_a_leaving_worker(void) {
     ended(task);
 }
 
+static atomic_bool threads_run_out;
+
+static int scarce_factory(void *(*body)(void *), void *arg, void *context) {
+    return threads_run_out ? TPE_ETHREAD : plain_factory(body, arg, context);
+}
+
+/* Two submit the same task. The first is stopped after its offer, for as long as the task takes to
+ * run; the second before its offer, until the last worker has left, and again after it. */
+typedef struct gate {
+    atomic_bool reached, open;
+} gate;
+
+static gate after_first_offer, before_second_offer, after_second_offer;
+static _Thread_local gate *before_offer, *after_offer;
+static int (*real_offer)(void *, const tpe_task *);
+
+static void pass(gate *self) {
+    if (!self)
+        return;
+    self->reached = true;
+    WAIT_UNTIL(self->open);
+}
+
+static int gated_offer(void *queue, const tpe_task *task) {
+    pass(before_offer);
+    int result = real_offer(queue, task);
+    pass(after_offer);
+    return result;
+}
+
+static int execute_through_gates(probe *self) {
+    before_offer = self->priority ? &before_second_offer : NULL;
+    after_offer = self->priority ? &after_second_offer : &after_first_offer;
+    return execute_other(self);
+}
+
+static void failed_start_is_blamed_on_the_task_that_did_not_run(void) {
+    after_first_offer = before_second_offer = after_second_offer = (gate){0};
+    threads_run_out = false;
+    tpe_config config = sized(0, 1, 2);
+    config.thread_factory = scarce_factory;
+    create(config);
+    real_offer = pool->impl.ops.offer;
+    pool->impl.ops.offer = gated_offer;
+    probe *task = quick(), *busy = started(execute(held()));
+
+    probe *first = in_background(doing_to(execute_through_gates, task));
+    assert_eventually(after_first_offer.reached);
+    finish(busy);
+    ended(task);
+    assert_pool(1, 0, 0);
+    probe *second = doing_to(execute_through_gates, task);
+    second->priority = 1;
+    in_background(second);
+    assert_eventually(before_second_offer.reached);
+    threads_run_out = true;
+    assert_ok(tpe_set_keep_alive(pool, 0));
+    assert_pool(0, 0, 0);
+    before_second_offer.open = true;
+    assert_eventually(after_second_offer.reached);
+
+    after_first_offer.open = true;
+    int first_result = answer_of(first);
+    after_second_offer.open = true;
+    assert_int_equal(answer_of(second), TPE_ETHREAD);
+    assert_ok(first_result);
+}
+
 static void time_out_beside_another_worker(void) {
     create_sized(2, 2, 1);
     probe *slow = doing(volunteer), *other = held();
@@ -182,6 +251,7 @@ static void series_that_meets_shutdown_ends(void) {
 
 static TOPIC(preemption, CHECK(submission_that_meets_shutdown_is_run_or_rejected, SLEEPS),
              CHECK(task_that_meets_a_leaving_worker_runs, SLEEPS),
+             CHECK(failed_start_is_blamed_on_the_task_that_did_not_run, STORES),
              CHECK(simultaneous_timeouts_never_undershoot_core, ARRAY | SLEEPS),
              CHECK(outcome_that_meets_a_waiter_wakes_it, ARRAY | SLEEPS),
              CHECK(late_interrupt_never_hits_the_next_task, ARRAY | SLEEPS),

@@ -1,8 +1,9 @@
 /* Many threads submit, cancel, resize, remove, purge and shut down at once, and every task must be
- * run, disposed of or handed back exactly once. The seed fixes each thread's choices, though not
- * how they interleave.
- * Usage: stress [TASKS [SEED [PATTERN]]], where TASKS is shared among the subjects. */
+ * run, disposed of or handed back exactly once. Some tasks end their threads. The seed fixes each
+ * thread's choices, though not how they interleave. Usage: stress [TASKS [SEED [PATTERN]]], where
+ * TASKS is shared among the subjects. */
 #include "tests/libtpe/support/suite.h"
+#include "tests/libtpe/support/thread_count.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,7 +13,8 @@ enum { PLAYERS = 4, MOST_EACH = 4096, MOST_WORKERS = 5, MOST_CAPACITY = 64, KEPT
 /* One task. Plain fields are ordered only by the library, which ThreadSanitizer checks. */
 typedef struct ticket {
     bool fails, accepted;
-    atomic_int fates; /* runs and disposals */
+    enum { RETURNS, EXITS, IS_CANCELLED } ending; /* on a worker */
+    atomic_int fates;                             /* runs and disposals */
 } ticket;
 
 typedef struct player {
@@ -28,6 +30,7 @@ typedef struct player {
 static uint64_t tasks_each_subject, seed = 1, total_offered, total_accepted;
 static tpe_pool *pool;
 static player players[PLAYERS];
+static _Thread_local bool is_player;
 
 static unsigned draw(uint64_t *random, unsigned below) {
     *random = *random * 6364136223846793005U + 1442695040888963407U;
@@ -46,7 +49,12 @@ static void dispose(void *arg) {
 
 static int run(void *arg) {
     dispose(arg);
-    return ((ticket *)arg)->fails;
+    const ticket *self = arg;
+    if (self->ending == EXITS && !is_player)
+        pthread_exit(NULL);
+    if (self->ending == IS_CANCELLED && !is_player)
+        pthread_cancel(pthread_self());
+    return self->fails;
 }
 
 static int call(void *arg, void **value) {
@@ -71,6 +79,8 @@ static void let_go(player *self, tpe_future **future) {
 static void offer(player *self) {
     ticket *next = &self->tickets[self->issued++];
     next->fails = draw(&self->random, 512) == 0;
+    if (draw(&self->random, 256) == 0)
+        next->ending = draw(&self->random, 2) ? EXITS : IS_CANCELLED;
     int priority = (int)draw(&self->random, 4);
     tpe_task task = {.run = run, .arg = next, .dispose = dispose, .priority = priority};
     tpe_callable callable = {.call = call, .arg = next, .dispose = dispose, .priority = priority};
@@ -164,6 +174,7 @@ static void stop(player *self) {
 
 static void *play(void *arg) {
     player *self = arg;
+    is_player = true;
     while (self->issued < self->quota && !self->surprises) {
         if (self->issued == self->stops_at)
             stop(self);
@@ -203,6 +214,8 @@ static void play_round(uint64_t *random, int most_each) {
     config.capacity_ceiling = MOST_CAPACITY;
     config.reject = draw_policy(random);
     config.schedule.remove_on_cancel = draw(random, 2);
+    config.thread_factory = counting_factory;
+    restart_thread_count(draw(random, 2) ? 0 : TPE_MICROSECONDS(100));
     assert_ok(tpe_create(&pool, &config));
 
     int quota = 1 + (int)draw(random, most_each);
@@ -225,6 +238,8 @@ static void play_round(uint64_t *random, int most_each) {
     assert_true(last.pool_size == 0 && last.queued == 0 && last.task_count == last.completed);
     assert_true(last.largest_pool_size <= MOST_WORKERS);
     assert_ok(tpe_destroy(pool));
+    /* Two spare threads, and as many that wait to see whether a start fails. */
+    assert_true(most_threads_at_once() <= MOST_WORKERS + 4);
     for (int i = 0; i < PLAYERS; i++)
         audit(&players[i]);
 }

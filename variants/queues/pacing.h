@@ -5,15 +5,15 @@
 
 #include "executor/threads/thread.h"
 
-/* In pauses, of 10 to 50 ns each. */
+/* In nanoseconds. */
 enum {
     /* A counter races if it takes a step this often. */
-    TPE_PACE_OF_TASKS = 3,
-    TPE_PACE_OF_FUTURES = 8,
+    TPE_PACE_OF_TASKS = 75,
+    TPE_PACE_OF_FUTURES = 200,
 
-    TPE_SHORT_PAUSE = 24,
-    TPE_LONG_PAUSE = 128,
-    TPE_STANDING_ASIDE = 512,
+    TPE_SHORT_PAUSE = 600,
+    TPE_LONG_PAUSE = 3200,
+    TPE_STANDING_ASIDE = 12500,
 };
 
 enum { TPE_MOST_TURNS_ASIDE = 8 };
@@ -21,12 +21,12 @@ enum { TPE_MOST_TURNS_ASIDE = 8 };
 /* Pauses, and says whether the counter, last seen at *seen, raced on meanwhile. A flag in its top
  * two bits is no progress. Each glance takes the line from its writer, so they had better be few.
  */
-static inline bool tpe_races_on(const _Atomic uint64_t *counter, uint64_t *seen, unsigned pauses,
-                                unsigned pace) {
+static inline bool tpe_races_on(const _Atomic uint64_t *counter, uint64_t *seen, int pause,
+                                int pace) {
     uint64_t before = *seen;
-    tpe_cpu_pause(pauses);
+    int64_t spent = tpe_spin_for(pause);
     *seen = atomic_load(counter);
-    return *seen >> 62 == 0 && (int64_t)(*seen - before) >= pauses / pace;
+    return *seen >> 62 == 0 && (int64_t)(*seen - before) >= spent / pace;
 }
 
 /* After losing a CAS: leaves a racing winner a long run. A winner with real work to do is soon out
@@ -39,10 +39,10 @@ static inline void tpe_back_off(const _Atomic uint64_t *counter, uint64_t seen) 
 
 /* Waits while the counter races towards the goal. */
 static inline void tpe_let_pull_ahead(const _Atomic uint64_t *counter, uint64_t seen, uint64_t goal,
-                                      unsigned pace) {
-    unsigned pauses = TPE_SHORT_PAUSE;
-    while (tpe_races_on(counter, &seen, pauses, pace) && seen < goal)
-        pauses = TPE_LONG_PAUSE;
+                                      int pace) {
+    int pause = TPE_SHORT_PAUSE;
+    while (tpe_races_on(counter, &seen, pause, pace) && seen < goal)
+        pause = TPE_LONG_PAUSE;
 }
 
 #endif

@@ -17,7 +17,7 @@ enum {
 };
 
 static size_t bytes_each(const tpe_segment_store *store) {
-    return store->slots_each * sizeof(tpe_slot);
+    return store->slots_each * TPE_BYTES_PER_SLOT;
 }
 
 static void push(tpe_segment **stack, tpe_segment *segment) {
@@ -39,8 +39,8 @@ static void unmap_segments(const tpe_segment_store *store, tpe_segment *first, s
 
 /* Adds cold segments. NULL if out of memory. */
 static tpe_segment *map_segments(tpe_segment_store *store, size_t count) {
-    tpe_slot *slots = mmap(NULL, count * bytes_each(store), PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *slots = mmap(NULL, count * bytes_each(store), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (slots == MAP_FAILED)
         return NULL;
     tpe_segment *segments = calloc(count, sizeof *segments);
@@ -49,7 +49,7 @@ static tpe_segment *map_segments(tpe_segment_store *store, size_t count) {
         return NULL;
     }
     while (count-- > 0) {
-        segments[count].slots = slots + count * store->slots_each;
+        segments[count].slots = (tpe_slot *)(slots + count * bytes_each(store));
         push(&store->cold, &segments[count]);
     }
     return segments;

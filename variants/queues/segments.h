@@ -15,8 +15,10 @@ typedef struct tpe_slot {
     _Atomic tpe_dispose_fn dispose;
 } tpe_slot;
 
+enum { TPE_BYTES_PER_SLOT = sizeof(tpe_slot) + sizeof(int64_t) };
+
 typedef struct tpe_segment {
-    tpe_slot *slots;
+    tpe_slot *slots;       /* followed by each one's due_ns, apart since takers seldom want it */
     _Atomic uint64_t base; /* the position of its first slot */
     struct tpe_segment *prev, *next;
 } tpe_segment;

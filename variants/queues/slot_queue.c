@@ -49,8 +49,9 @@ typedef struct slot_queue {
     _Atomic(tpe_segment *) head_segment;
 
     alignas(TPE_APART) _Atomic int64_t capacity;
-    uint64_t mask; /* position -> slot within its segment */
-    uint64_t span; /* positions that one segment covers: all of them, for a ring */
+    uint64_t mask;            /* position -> slot within its segment */
+    uint64_t span;            /* positions that one segment covers: all of them, for a ring */
+    atomic_bool keeps_due_ns; /* from the first task that has one: it costs a fifth of the speed */
 
     alignas(TPE_APART) pthread_mutex_t lock; /* the chain, the store, and setting FROZEN */
     tpe_segment_store store;
@@ -69,6 +70,11 @@ TPE_HOT tpe_slot *slot_at(const slot_queue *queue, const tpe_segment *segment, u
     return &segment->slots[position & queue->mask];
 }
 
+TPE_HOT _Atomic int64_t *due_at(const slot_queue *queue, const tpe_segment *segment,
+                                uint64_t position) {
+    return (_Atomic int64_t *)(segment->slots + queue->mask + 1) + (position & queue->mask);
+}
+
 /* Acquire pairs with the release in publish, and makes the task's fields visible. */
 TPE_HOT bool holds(const tpe_slot *slot, uint64_t position) {
     return atomic_load_explicit(&slot->stamp, memory_order_acquire) == position + 1;
@@ -79,13 +85,28 @@ TPE_HOT bool holds_future(const tpe_slot *slot, uint64_t position) {
            atomic_load_explicit(&slot->dispose, memory_order_relaxed) == tpe_future_dispose_entry;
 }
 
-TPE_HOT void read_slot(const tpe_slot *slot, tpe_task *task) {
+/* Relaxed: the stamp and the counters order it with the slot. */
+TPE_HOT bool keeps_due_ns(const slot_queue *queue) {
+    return TPE_UNLIKELY(atomic_load_explicit(&queue->keeps_due_ns, memory_order_relaxed));
+}
+
+TPE_HOT void read_slot(const slot_queue *queue, const tpe_segment *segment, uint64_t position,
+                       tpe_task *task) {
+    const tpe_slot *slot = slot_at(queue, segment, position);
     *task = (tpe_task){.run = atomic_load_explicit(&slot->run, memory_order_relaxed),
                        .arg = atomic_load_explicit(&slot->arg, memory_order_relaxed),
                        .dispose = atomic_load_explicit(&slot->dispose, memory_order_relaxed)};
+    if (keeps_due_ns(queue))
+        task->due_ns = atomic_load_explicit(due_at(queue, segment, position), memory_order_relaxed);
 }
 
-TPE_HOT void publish(tpe_slot *slot, uint64_t position, const tpe_task *task) {
+TPE_HOT void publish(slot_queue *queue, const tpe_segment *segment, uint64_t position,
+                     const tpe_task *task) {
+    tpe_slot *slot = slot_at(queue, segment, position);
+    if (TPE_UNLIKELY(task->due_ns) && !keeps_due_ns(queue))
+        atomic_store(&queue->keeps_due_ns, true);
+    if (keeps_due_ns(queue))
+        atomic_store_explicit(due_at(queue, segment, position), task->due_ns, memory_order_relaxed);
     atomic_store_explicit(&slot->run, task->run, memory_order_relaxed);
     atomic_store_explicit(&slot->arg, task->arg, memory_order_relaxed);
     atomic_store_explicit(&slot->dispose, task->dispose, memory_order_relaxed);
@@ -150,13 +171,12 @@ static bool is_full(slot_queue *queue, uint64_t tail) {
 /* If the CAS succeeds the segment is still the one: head cannot have passed this position. */
 TPE_HOT bool try_offer(slot_queue *queue, uint64_t tail, const tpe_task *task) {
     const tpe_segment *segment = atomic_load(&queue->tail_segment);
-    tpe_slot *slot = slot_at(queue, segment, tail);
     /* The next offer's CAS waits for our stores, and they for a line that a taker had last. */
     tpe_prepare_to_write(slot_at(queue, segment, tail + SLOTS_AHEAD));
     if (!covers(queue, segment, tail) ||
         !atomic_compare_exchange_strong(&queue->tail, &tail, tail + 1))
         return false;
-    publish(slot, tail, task);
+    publish(queue, segment, tail, task);
     return true;
 }
 
@@ -198,10 +218,9 @@ TPE_HOT void prefetch_future(const slot_queue *queue, const tpe_segment *segment
 /* Never succeeds while head is FROZEN, which no stamp is. */
 TPE_HOT bool try_poll(slot_queue *queue, uint64_t head, tpe_task *task) {
     const tpe_segment *segment = atomic_load(&queue->head_segment);
-    const tpe_slot *slot = slot_at(queue, segment, head);
-    if (!holds(slot, head))
+    if (!holds(slot_at(queue, segment, head), head))
         return false;
-    read_slot(slot, task);
+    read_slot(queue, segment, head, task);
     if (TPE_UNLIKELY(tpe_future_of(task)))
         prefetch_future(queue, segment, head + FUTURES_AHEAD);
     return atomic_compare_exchange_strong(&queue->head, &head, head + 1);
@@ -282,22 +301,22 @@ static tpe_slot *step_forward(const slot_queue *queue, cursor *at) {
     return slot_at(queue, at->segment, at->position++);
 }
 
-static tpe_slot *step_back(const slot_queue *queue, cursor *at) {
+static void step_back(const slot_queue *queue, cursor *at) {
     if (!covers(queue, at->segment, --at->position))
         at->segment = at->segment->prev;
-    return slot_at(queue, at->segment, at->position);
 }
 
 /* Moves the survivors among [head, end) up against `end`, and returns the new head. A taker that
  * read a slot before the freeze loses its CAS if anything moved, since head is then further on. */
-static uint64_t close_gaps(const slot_queue *queue, uint64_t head, cursor end) {
+static uint64_t close_gaps(slot_queue *queue, uint64_t head, cursor end) {
     cursor from = end, to = end;
     while (from.position > head) {
         tpe_task task;
-        read_slot(step_back(queue, &from), &task);
+        step_back(queue, &from);
+        read_slot(queue, from.segment, from.position, &task);
         if (task.run) {
-            tpe_slot *slot = step_back(queue, &to);
-            publish(slot, to.position, &task);
+            step_back(queue, &to);
+            publish(queue, to.segment, to.position, &task);
         }
     }
     return to.position;
@@ -315,7 +334,7 @@ static void slot_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *conte
         for (unsigned turns = 0; !holds(slot, at.position - 1);)
             tpe_relax(&turns);
         tpe_task task;
-        read_slot(slot, &task);
+        read_slot(queue, at.segment, at.position - 1, &task);
         verdict = sieve(&task, context);
         if (verdict & TPE_SIFT_TAKE) {
             atomic_store_explicit(&slot->run, NULL, memory_order_relaxed);
@@ -372,7 +391,7 @@ static int create(void **self, int64_t capacity, uint64_t slots, size_t reserve)
  */
 static int array_create(void **self, const tpe_config *config) {
     uint64_t ceiling = tpe_array_ceiling(config), slots = 1;
-    if (ceiling > PTRDIFF_MAX / sizeof(tpe_slot) / 2)
+    if (ceiling > PTRDIFF_MAX / TPE_BYTES_PER_SLOT / 2)
         return TPE_ENOMEM;
     if (ceiling > LARGEST_RING)
         return create(self, config->capacity, LINKED_SEGMENT_SLOTS,

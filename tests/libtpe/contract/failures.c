@@ -161,6 +161,19 @@ static void queue_survives_a_worker_that_cannot_be_replaced(void) {
     ended(queued);
 }
 
+static void new_room_starts_workers_for_queued_tasks(void) {
+    create_sized(1, 1, 8);
+    for (int i = 0; i < 6; i++)
+        execute(held());
+    assert_ok(tpe_set_max(pool, 2));
+    assert_pool(2, 2, 4);
+    assert_ok(tpe_set_sizes(pool, 0, 4));
+    assert_pool(4, 4, 2);
+    assert_ok(tpe_set_thread_factory(pool, declining_factory) | tpe_set_max(pool, 8));
+    assert_ok(tpe_set_thread_factory(pool, plain_factory));
+    assert_eventually(stats().active == 6);
+}
+
 /* While the first start is failing, the task is removed if it can be, and an equal one is sent. */
 static int meddle_then_fail(void *(*body)(void *), void *arg, void *context) {
     probe *rival = context;
@@ -194,6 +207,7 @@ TOPIC(failures, CHECK(hooks_bracket_each_task_on_its_worker, PROMPT),
       CHECK(future_keeps_its_failure_from_the_worker, ANY),
       CHECK(failure_that_nobody_holds_is_reported, ANY),
       CHECK(declined_worker_moves_admission_on, STORES),
+      CHECK(new_room_starts_workers_for_queued_tasks, THREADS_FIRST | STORES),
       CHECK(task_with_no_worker_to_run_it_is_withdrawn, ANY),
       CHECK(failed_start_never_takes_back_an_equal_task, STORES),
       CHECK(failed_start_never_takes_back_an_equal_task, DELAYS),

@@ -4,8 +4,9 @@
 
 /* clang-format off */
 #define TOPICS(X) \
-    X(settings) X(admission) X(rejection) X(workers) X(failures) X(shutdown) X(futures) \
-    X(invoking) X(scheduling) X(periodic) X(queues) X(waiting) X(races) X(process) X(recording)
+    X(settings) X(admission) X(rejection) X(workers) X(failures) X(escapes) X(shutdown) \
+    X(futures) X(invoking) X(scheduling) X(periodic) X(queues) X(waiting) X(races) X(process) \
+    X(recording)
 /* clang-format on */
 
 #define DECLARE(name) extern const topic name##_topic;

@@ -1,5 +1,6 @@
 /* How a pool behaves as part of a process: its threads, signals, fork and idle cost. */
 #include "tests/libtpe/support/fixture.h"
+#include "tests/libtpe/support/thread_count.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -151,7 +152,27 @@ static void scheduler_without_core_sleeps_to_its_deadline(void) {
     assert_eventually(sleeps_through_a_while(worker));
 }
 
-TOPIC(process, CHECK(default_threads_are_numbered_by_pool_and_thread, PLAIN),
+static void threads_never_pile_up_however_workers_leave(void) {
+    enum { MAX = 3, TASKS = 24 };
+    for (int fails = 0; fails <= subject_has(&tested, PROMPT); fails++) {
+        tpe_config config = sized(fails ? MAX : 0, MAX, 4);
+        config.keep_alive_ns = 0;
+        config.thread_factory = counting_factory;
+        restart_thread_count(MOMENT / 4);
+        create(config);
+        for (int i = 0; i < TASKS; i++) {
+            probe *each = failing(quick(), fails);
+            tpe_task task = task_of(each);
+            assert_ok(booked(each, tpe_execute_blocking(pool, &task)));
+            assert_eventually(fails || (each->ends > 0 && stats().pool_size == 0));
+        }
+        destroy();
+        assert_in_range(most_threads_at_once(), 1, MAX + 3);
+    }
+}
+
+TOPIC(process, CHECK(threads_never_pile_up_however_workers_leave, SLEEPS),
+      CHECK(default_threads_are_numbered_by_pool_and_thread, PLAIN),
       CHECK(default_threads_get_the_stack_asked_for, PLAIN),
       CHECK(workers_block_asynchronous_signals_and_handle_none, ANY),
       CHECK(forked_child_cannot_use_the_pool_but_can_make_one, ANY),

@@ -81,5 +81,18 @@ static void unrun_tasks_have_no_row(void) {
     assert_int_equal(destroy_and_read(rows), 1);
 }
 
+static void task_that_the_caller_runs_has_a_row(void) {
+    create_recording(1, 1);
+    assert_ok(tpe_set_reject(pool, tpe_reject_caller_runs));
+    probe *busy = started(execute(held()));
+    execute(quick());
+    assert_true(ran_here(execute(doing(compute))));
+    finish(busy);
+    row rows[MOST_ROWS] = {0};
+    assert_int_equal(destroy_and_read(rows), 3);
+    assert_true(rows[0].cpu_ns >= MOMENT && rows[0].arrival_ns > rows[1].arrival_ns);
+}
+
 TOPIC(recording, CHECK(rows_tell_arrival_cpu_and_blocked_time_apart, STORES | SLEEPS),
-      CHECK(every_run_has_one_whole_row, ANY), CHECK(unrun_tasks_have_no_row, STORES));
+      CHECK(task_that_the_caller_runs_has_a_row, STORES), CHECK(every_run_has_one_whole_row, ANY),
+      CHECK(unrun_tasks_have_no_row, STORES));

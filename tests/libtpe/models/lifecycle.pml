@@ -2,7 +2,8 @@
  * handed back once, a pool that is shut down terminates once and only after its last task, and
  * tpe_destroy frees it only when no worker can touch it.
  *
- * Workers time out, and one task or thread start may fail. A worker may be there already. That
+ * Workers time out, and one task or thread start may fail; a task that fails may end its thread.
+ * A worker may be there already. That
  * races either with two submitters, or with one submitter and either kind of shutdown.
  * wake.pml shows that a queued task reaches a waiting worker, so here a worker just waits for one.
  * The queue holds one task. */
@@ -174,7 +175,7 @@ inline run_task() {
         ending != STOP || interrupt[me]; /* the hardest case for tpe_shutdown_now */
         assert(state < TIDYING);
         finished++;
-        if :: may_fail -> may_fail = false; failed = true :: skip fi
+        if :: may_fail -> may_fail = false; failed = true; if :: exiting = true :: skip fi :: skip fi
     }
 }
 
@@ -184,11 +185,27 @@ inline work() {
     :: if :: !ok -> next_task() :: else fi;
        if :: !ok -> break :: else -> ok = false fi;
        run_task();
+#ifdef WITHOUT_LEAVING_WHEN_THE_THREAD_ENDS
+end_gone:
+       !exiting;
+#endif
        if :: failed -> count--; break :: else fi
     od
 }
 
 #define wanted_after_leaving (failed * max + !failed * core)
+
+/* The code tries again and again. Here it waits for a thread to be free. */
+inline insist_on_worker() {
+    do
+    :: !alive[0] || !alive[1] || serving > 0 || queued == 0 ->
+        reserve_if_stranded();
+        if :: !ok -> break :: else fi;
+        start_or_unreserve(false);
+        if :: ok -> ok = false; break :: else fi
+    od;
+    skip
+}
 
 /* `ok` is whether it stays. */
 inline leave_or_stay() {
@@ -201,18 +218,25 @@ inline leave_or_stay() {
     if
     :: ok ->
         start(false);
-#ifndef WITHOUT_STAYING_FOR_WANT_OF_A_THREAD
-        d_step { ok = !ok; serving = serving + ok }
-#else
-        d_step { count = count - !ok; ok = false }
+        if
+        :: exiting && !ok ->
+            count--;
+#ifndef WITHOUT_INSISTING_ON_A_SUCCESSOR
+            insist_on_worker()
 #endif
+#ifndef WITHOUT_STAYING_FOR_WANT_OF_A_THREAD
+        :: else -> d_step { ok = !ok; serving = serving + ok }
+#else
+        :: else -> d_step { count = count - !ok; ok = false }
+#endif
+        fi
     :: else
     fi
 }
 
 proctype thread() {
     LOCALS;
-    bool timed_out, failed;
+    bool timed_out, failed, exiting;
 end_unused:
     do
     :: alive[me] ->
@@ -224,6 +248,7 @@ end_unused:
         atomic { /* depart */
             !main_lock;
             assert(!freed);
+            exiting = false;
             entered[me] = false; poke[me] = false; interrupt[me] = false; alive[me] = false
         }
     od

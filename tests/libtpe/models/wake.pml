@@ -101,7 +101,7 @@ inline sleep_unless_queued() {
     atomic {
         !idle_lock;
         idle_lock = true;
-        if :: !scheduler && searchers > searching -> stands_by = true :: skip fi;
+        if :: !scheduler -> stands_by = true :: skip fi;
         standby = (stands_by -> me : WORKERS)
     }
     d_step {

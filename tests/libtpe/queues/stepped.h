@@ -91,7 +91,7 @@
 #include "executor/threads/thread.h"
 
 #define tpe_relax(turns) ((void)(turns), step_aside())
-#define tpe_cpu_pause(times) ((void)(times))
+#define tpe_spin_for(duration_ns) __extension__({ (duration_ns); })
 #define tpe_now stepped_now
 
 #define sched_getcpu stepped_cpu

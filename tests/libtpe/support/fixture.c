@@ -13,7 +13,7 @@ tpe_config sized(int core, int max, int64_t capacity) {
     return subject_config(&tested, core, max, capacity);
 }
 
-static void join_background(void) {
+void join_background(void) {
     while (background_count > 0)
         pthread_join(background[--background_count], NULL);
 }

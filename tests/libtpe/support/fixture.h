@@ -35,6 +35,8 @@ probe *schedule(probe *self, int64_t delay_ns);
 
 /* Calls the probe on a thread of its own, outside the pool, and gives it a moment to block. */
 probe *in_background(probe *self);
+/* Waits until all such threads have ended, however they end. */
+void join_background(void);
 /* Waits for it, and returns what its action returned. */
 int answer_of(probe *self);
 

@@ -1,0 +1,133 @@
+/* Where the library's threads spin, and for how long. The linker's --wrap gives a thread a clock of
+ * the test's own, so nothing here depends on the machine's speed.
+ * Usage: spinning [PATTERN] */
+#include "executor/queues/lock.h"
+#include "executor/seams.h"
+#include "tests/libtpe/support/fixture.h"
+#include "tests/libtpe/support/wrap.h"
+#include "variants/queues/pacing.h"
+
+#include <sched.h>
+
+/* While tick_ns is above 0, each reading of the clock takes that long. */
+static _Thread_local int64_t tick_ns, clock_ns;
+static _Thread_local int yields;
+static _Atomic uint64_t racing_counter;
+static int64_t ns_per_step = 1;
+
+WRAP(int, clock_gettime, clockid_t clock, struct timespec *now) {
+    if (!tick_ns)
+        return __real_clock_gettime(clock, now);
+    clock_ns += tick_ns;
+    racing_counter = clock_ns / ns_per_step;
+    *now = (struct timespec){.tv_nsec = clock_ns};
+    return 0;
+}
+
+WRAP(int, sched_yield, void) {
+    yields++;
+    return __real_sched_yield();
+}
+
+WRAP(int, pthread_mutex_lock, pthread_mutex_t *lock) {
+    return tick_ns ? 0 : __real_pthread_mutex_lock(lock);
+}
+
+static int64_t time_of(void (*spin)(void), int64_t tick) {
+    clock_ns = 0;
+    tick_ns = tick;
+    spin();
+    tick_ns = 0;
+    return clock_ns;
+}
+
+static void back_off(void) {
+    tpe_back_off(&racing_counter, 0);
+}
+
+static void lock_a_held_queue(void) {
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    assert_ok(pthread_mutex_trylock(&lock));
+    tpe_lock_queue(&lock);
+    pthread_mutex_unlock(&lock);
+}
+
+static void pauses_last_as_documented_on_any_processor(void) {
+    for (int64_t tick = 1; tick <= 100; tick *= 10) {
+        assert_in_range(time_of(lock_a_held_queue, tick), 6000, 7000);
+        ns_per_step = 50; /* 20 million tasks a second */
+        assert_in_range(time_of(back_off, tick), 100000, 103000);
+        ns_per_step = 125; /* 8 million */
+        assert_in_range(time_of(back_off, tick), 600, 800);
+    }
+}
+
+static bool find_nothing(void *context) {
+    (void)context;
+    return false;
+}
+
+static void linger_in_vain(void) {
+    tpe_pace pace = {.cpus = 1, .short_waits = 4, .next_quota_check = TPE_FOREVER};
+    tpe_wait_adaptive.linger(&pace, find_nothing, NULL);
+}
+
+/* Nobody is woken while it lingers, and a yield can last a time slice. */
+static void lingering_worker_keeps_its_cpu(void) {
+    yields = 0;
+    assert_in_range(time_of(linger_in_vain, 10), 30000, 31000);
+    assert_int_equal(yields, 0);
+}
+
+static atomic_int lingerings;
+
+static void count_lingering(tpe_pace *pace, bool (*look)(void *), void *context) {
+    lingerings++;
+    tpe_wait_adaptive.linger(pace, look, context);
+}
+
+static void pin(pthread_t thread, int cpu) {
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+    assert_ok(pthread_setaffinity_np(thread, sizeof only, &only));
+}
+
+static int lingerings_on(pthread_t worker, int cpu) {
+    pin(worker, cpu);
+    assert_pool(1, 0, 0);
+    lingerings = 0;
+    for (int i = 0; i < 10; i++) {
+        ended(execute(quick()));
+        assert_pool(1, 0, 0);
+    }
+    return lingerings;
+}
+
+static void worker_lingers_only_off_the_submitters_cpu(void) {
+    static struct tpe_wait counting;
+    counting = tpe_wait_adaptive;
+    counting.linger = count_lingering;
+    tested.variant.wait = &counting;
+    create_sized(1, 1, 1);
+    pthread_t worker = ended(execute(quick()))->thread;
+
+    cpu_set_t allowed;
+    assert_ok(sched_getaffinity(0, sizeof allowed, &allowed));
+    int here = sched_getcpu(), wrong = 0;
+    pin(pthread_self(), here);
+    for (int cpu = 0, tried = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &allowed) && (cpu == here || tried++ == 0))
+            wrong += (lingerings_on(worker, cpu) == 0) != (cpu == here);
+    assert_ok(sched_setaffinity(0, sizeof allowed, &allowed));
+    assert_int_equal(wrong, 0);
+}
+
+static TOPIC(spinning, CHECK(pauses_last_as_documented_on_any_processor, ARRAY | PLAIN),
+             CHECK(lingering_worker_keeps_its_cpu, ARRAY | PLAIN),
+             CHECK(worker_lingers_only_off_the_submitters_cpu, PROMPT | ADAPTIVE));
+
+int main(int argc, char **argv) {
+    return run_topics((const topic *[]){&spinning_topic, NULL}, argc > 1 ? argv[1] : NULL,
+                      fixture_tidy);
+}
