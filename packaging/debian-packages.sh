@@ -7,7 +7,9 @@ test_packages=(libcmocka-dev)
 peer_packages=(default-jdk-headless libtbb-dev libboost-dev)
 snippet_packages=(default-jdk-headless tomcat10-common libspring-context-java jq)
 packaging_packages=(git dpkg-dev xz-utils)
-install_test_packages=(clang cmake man-db gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+# 32 bits come from a cross compiler, because gcc-multilib conflicts with the one for arm64.
+install_test_packages=(clang cmake man-db gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+    gcc-i686-linux-gnu libc6-dev-i386-cross musl-tools)
 
 # Not empty once install_missing has installed something.
 installed_now=

@@ -52,3 +52,22 @@ check_consumer() {
     output=$("$@") || fail "$* failed"
     [ "$output" = "sum 5050" ] || fail "$* printed '$output'"
 }
+
+# check_port NAME COMPILER [FLAG...]: builds libtpe with it, and runs programs built the same way.
+check_port() {
+    local name=$1 program
+    shift
+    rm -rf port
+    CC="$*" quietly meson setup port "$root" -Dharness=false -Dtests=disabled -Ddebug=false \
+        -Dwerror=true
+    quietly ninja -C port
+    local compile=("$@" -D_GNU_SOURCE -I"$root/executor/include" -pthread)
+    for program in consumer/main portability/waits; do
+        quietly "${compile[@]}" "$here/$program.c" port/variants/libtpe.a -o "${program#*/}"
+    done
+    quietly "${compile[@]}" "$here/portability/load.c" -ldl -o load
+    check_consumer ./main
+    quietly timeout 60 ./waits
+    quietly ./load port/variants/libtpe.so
+    passed "$name: futures, timed waits and dlopen"
+}
