@@ -18,7 +18,7 @@ typedef struct {
     const char *version;
     /* NULL if the threads cannot be started. `config` outlives the pool. */
     void *(*open)(const peer_config *config);
-    /* These two are a workload_target's. */
+    /* These two are a workload_pool's. */
     int (*submit)(void *pool, int (*run)(void *), void *arg, int priority);
     void (*stop)(void *pool);
     void (*close)(void *pool);

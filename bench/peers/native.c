@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 
-/* A trial's process has one pool. The target points straight at it, to add no call per task. */
+/* A trial's process has one pool. The driver calls it directly, to add no call per task. */
 static struct {
     const peer_module *module;
     peer_config config;
@@ -19,24 +19,24 @@ static void enter_worker(void *where) {
 }
 
 static bool open_module(const peer_module *module, const trial_context *trial,
-                        workload_target *target, GError **error) {
+                        workload_pool *driven, GError **error) {
     peer.module = module;
     peer.config = (peer_config){.threads = (int)settings_number(trial->point, SETTING_CORE),
                                 .enter_worker = enter_worker,
                                 .context = trial->placement};
-    *target = (workload_target){.pool = module->open(&peer.config),
-                                .submit = module->submit,
-                                .stop = module->stop,
-                                .capacity = WORKLOAD_UNBOUNDED};
-    return target->pool ||
+    *driven = (workload_pool){.handle = module->open(&peer.config),
+                              .submit = module->submit,
+                              .stop = module->stop,
+                              .capacity = WORKLOAD_UNBOUNDED};
+    return driven->handle ||
            failure(error, "%s cannot start %d threads", module->version, peer.config.threads);
 }
 
-static bool open_glib(const trial_context *trial, workload_target *target, GError **error) {
-    return open_module(&glib_peer, trial, target, error);
+static bool open_glib(const trial_context *trial, workload_pool *driven, GError **error) {
+    return open_module(&glib_peer, trial, driven, error);
 }
 
-static bool open_shared(const trial_context *trial, workload_target *target, GError **error) {
+static bool open_shared(const trial_context *trial, workload_pool *driven, GError **error) {
     const pool_kind *kind = pool_backend(trial->point);
     g_autofree char *name = g_strdup_printf("peers/%s.so", kind->name);
     g_autofree char *path = installed_program(name);
@@ -45,12 +45,12 @@ static bool open_shared(const trial_context *trial, workload_target *target, GEr
     if (!module)
         return failure(error, "cannot load the pool %s, which needs %s: %s", kind->name,
                        kind->package, dlerror());
-    return open_module(module, trial, target, error);
+    return open_module(module, trial, driven, error);
 }
 
-static void close_peer(const workload_target *target, trial_record *record) {
+static void close_peer(const workload_pool *driven, trial_record *record) {
     peer_finish(record, peer.module->version, peer.workers);
-    peer.module->close(target->pool);
+    peer.module->close(driven->handle);
 }
 
 const pool_kind tbb_pool = {

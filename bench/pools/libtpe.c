@@ -118,7 +118,7 @@ static void free_executor(executor *self) {
     g_free(self);
 }
 
-static bool open_executor(const trial_context *trial, workload_target *target, GError **error) {
+static bool open_executor(const trial_context *trial, workload_pool *driven, GError **error) {
     const machine *host = trial->host;
     executor *self = g_new0(executor, 1);
     self->placement = trial->placement;
@@ -140,8 +140,8 @@ static bool open_executor(const trial_context *trial, workload_target *target, G
                                               : "");
     }
 
-    *target = (workload_target){
-        .pool = self,
+    *driven = (workload_pool){
+        .handle = self,
         .submit = submit,
         .probe = probe,
         .stop = stop,
@@ -150,8 +150,8 @@ static bool open_executor(const trial_context *trial, workload_target *target, G
     return true;
 }
 
-static void close_executor(const workload_target *target, trial_record *record) {
-    executor *self = target->pool;
+static void close_executor(const workload_pool *driven, trial_record *record) {
+    executor *self = driven->handle;
     tpe_stats stats = stats_of(self);
     record->values[METRIC_LARGEST_POOL] = stats.largest_pool_size;
     record->values[METRIC_THREADS_STARTED] = stats.threads_started;

@@ -32,10 +32,10 @@ typedef struct {
      * message starts with the setting at fault and a colon. */
     bool (*check)(const settings *point, GError **error);
 
-    /* A pool that takes tasks fills in `target`. After the workload has stopped it, `close` adds
+    /* A pool that takes tasks fills in `driven`. After the workload has stopped it, `close` adds
      * what only it knows (METRIC_LARGEST_POOL), may fail the record, and frees the pool. */
-    bool (*open)(const trial_context *trial, workload_target *target, GError **error);
-    void (*close)(const workload_target *target, trial_record *record);
+    bool (*open)(const trial_context *trial, workload_pool *driven, GError **error);
+    void (*close)(const workload_pool *driven, trial_record *record);
     /* The simulator plays the whole workload itself. With neither, a pool was not built. */
     bool (*play)(const trial_context *trial, trial_record *record, GError **error);
 } pool_kind;
@@ -57,7 +57,7 @@ bool pool_is_built(const pool_kind *pool);
 /* True also of every setting that is not about the pool. */
 bool pool_honours(const pool_kind *pool, setting_id id);
 
-/* For `open`: the target's capacity. */
+/* For `open`: the capacity of its queue. */
 size_t pool_capacity(const settings *point);
 
 /* For `close`: fails the trial because pthread_create returned `problem`. */

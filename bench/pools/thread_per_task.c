@@ -92,22 +92,22 @@ static void stop(void *pool) {
         join_job(g_queue_pop_head_link(&self->finished)->data);
 }
 
-static bool open_spawner(const trial_context *trial, workload_target *target, GError **error) {
+static bool open_spawner(const trial_context *trial, workload_pool *driven, GError **error) {
     (void)error;
     spawner *self = g_new0(spawner, 1);
     self->placement = trial->placement;
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->none_alive, NULL);
-    *target = (workload_target){.pool = self,
-                                .submit = submit,
-                                .probe = probe,
-                                .stop = stop,
-                                .capacity = WORKLOAD_UNBOUNDED};
+    *driven = (workload_pool){.handle = self,
+                              .submit = submit,
+                              .probe = probe,
+                              .stop = stop,
+                              .capacity = WORKLOAD_UNBOUNDED};
     return true;
 }
 
-static void close_spawner(const workload_target *target, trial_record *record) {
-    spawner *self = target->pool;
+static void close_spawner(const workload_pool *driven, trial_record *record) {
+    spawner *self = driven->handle;
     record->values[METRIC_LARGEST_POOL] = self->most_alive;
     record->values[METRIC_THREADS_STARTED] = self->started;
     if (self->start_error)

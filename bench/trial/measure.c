@@ -33,8 +33,8 @@ static double cpus_of(const trial_context *trial) {
 
 static bool drive(const pool_kind *pool, const trial_context *trial, trial_record *record,
                   GError **error) {
-    workload_target target;
-    if (!pool->open(trial, &target, error))
+    workload_pool driven;
+    if (!pool->open(trial, &driven, error))
         return false;
     g_autoptr(recorder) times = recorder_new(workload_lane_count());
     workload_options options = {.context = times,
@@ -44,11 +44,11 @@ static bool drive(const pool_kind *pool, const trial_context *trial, trial_recor
                                 .supply = supply_of(trial->point, trial->host->usable_cpus),
                                 .progress = supervised_progress};
     workload_outcome outcome;
-    bool ran = workload_run(trial->workload, &target, &options, &outcome, error);
+    bool ran = workload_run(trial->workload, &driven, &options, &outcome, error);
     if (ran)
         recorder_finish(times, trial->workload, &outcome, record);
     record->values[METRIC_ALLOCATED] = allocator_allocated_bytes();
-    pool->close(&target, record);
+    pool->close(&driven, record);
     return ran;
 }
 

@@ -22,9 +22,9 @@ static gate_patience patience_for(unsigned usable_cpus) {
     return (gate_patience){.spin_ns = usable_cpus == 1 ? 0 : 2000, .yield_ns = 100000};
 }
 
-static bool prepare(const workload_spec *spec, const workload_target *target,
+static bool prepare(const workload_spec *spec, const workload_pool *pool,
                     const workload_options *options, GError **error) {
-    current_run = (run_state){.spec = spec, .target = *target};
+    current_run = (run_state){.spec = spec, .pool = *pool};
     if (!workload_check(spec, error))
         return false;
     current_run.shape = shapes[spec->load];
@@ -32,7 +32,7 @@ static bool prepare(const workload_spec *spec, const workload_target *target,
     current_run.plan.works = spec->load == LOAD_LOG || !task_spec_is_empty(&spec->task);
     current_run.plan.patience = patience_for((unsigned)ceil(options->supply.cpus));
     if (spec->load == LOAD_TREE) {
-        current_run.plan.tree_size = tree_size(spec, target->capacity, error);
+        current_run.plan.tree_size = tree_size(spec, pool->capacity, error);
         if (current_run.plan.tree_size == 0)
             return false;
     }
@@ -42,10 +42,10 @@ static bool prepare(const workload_spec *spec, const workload_target *target,
 
     current_run.lanes = lanes_new(options);
     books_reset();
-    if (target->hosted && !workload_is_timed(spec) && current_run.bare_tasks &&
+    if (pool->hosted && !workload_is_timed(spec) && current_run.bare_tasks &&
         !spec->task.plugin_path) {
-        current_run.hosted = target->hosted;
-        target->hosted->begin(target->pool, &current_run.plan);
+        current_run.hosted = pool->hosted;
+        pool->hosted->begin(pool->handle, &current_run.plan);
     }
     return true;
 }
@@ -127,16 +127,16 @@ static bool close_books(const watch_report *watched, const workload_options *opt
     return true;
 }
 
-bool workload_run(const workload_spec *spec, const workload_target *target,
+bool workload_run(const workload_spec *spec, const workload_pool *pool,
                   const workload_options *options, workload_outcome *outcome, GError **error) {
     *outcome = (workload_outcome){0};
     watch_report watched = {0};
-    bool ran = prepare(spec, target, options, error) && submitters_start(options->placement, error);
+    bool ran = prepare(spec, pool, options, error) && submitters_start(options->placement, error);
     if (ran) {
         watched = watch_run(&outcome->timeline, options->progress);
         submitters_join();
     }
-    target->stop(target->pool);
+    pool->stop(pool->handle);
     bool sound = ran && close_books(&watched, options, outcome, error);
     submitters_free();
     lanes_free(current_run.lanes);

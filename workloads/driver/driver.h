@@ -21,18 +21,18 @@ typedef struct {
 
 /* The pool under test. */
 typedef struct {
-    void *pool;
+    void *handle;
     /* 0: accepted, so either run(arg) or workload_dispose(arg) is called once, on any thread and
      * perhaps before this returns. Anything else: refused. Called by producers and by tasks,
      * with the same `run` throughout a run. */
-    int (*submit)(void *pool, workload_task_fn run, void *arg, int priority);
+    int (*submit)(void *handle, workload_task_fn run, void *arg, int priority);
     /* Optional; feeds the timeline, and lets a lost task be reported instead of awaited. */
-    workload_pool_state (*probe)(void *pool);
+    workload_pool_state (*probe)(void *handle);
     /* Called once by every workload_run, after measuring: returns when no task runs or will. */
-    void (*stop)(void *pool);
+    void (*stop)(void *handle);
     size_t capacity;                      /* of the queue, or WORKLOAD_UNBOUNDED */
     const struct workload_hosted *hosted; /* optional: see hosted.h */
-} workload_target;
+} workload_pool;
 
 /* One completed task of a timed load. */
 typedef struct {
@@ -87,7 +87,7 @@ typedef struct {
 
 /* Blocks until every task is accounted for. One run at a time in a process. Fails with a
  * WORKLOAD_ERROR, or as placement_alloc does, and then the outcome means nothing. */
-bool workload_run(const workload_spec *spec, const workload_target *target,
+bool workload_run(const workload_spec *spec, const workload_pool *pool,
                   const workload_options *options, workload_outcome *outcome, GError **error);
 
 /* For a timed load or its model, once the counts and the timeline are in: works out the throughput

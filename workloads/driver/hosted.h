@@ -18,13 +18,13 @@ typedef struct {
 
 typedef struct workload_hosted {
     /* Also blanks the far side's books. */
-    void (*begin)(void *pool, const hosted_plan *plan);
+    void (*begin)(void *handle, const hosted_plan *plan);
     /* Submits first, first + stride, ... until one is refused; returns how many were accepted. */
-    unsigned (*offer)(void *pool, uint64_t first, uint64_t stride, unsigned count);
+    unsigned (*offer)(void *handle, uint64_t first, uint64_t stride, unsigned count);
     /* Submits `batch` tasks and waits for them, `rounds` times, with numbers from `first` on. */
-    void (*bursts)(void *pool, uint64_t first, unsigned batch, unsigned rounds);
+    void (*bursts)(void *handle, uint64_t first, unsigned batch, unsigned rounds);
     /* Adds what tasks have booked. The driver books the offers that it asks for. */
-    void (*add_up)(void *pool, book_totals *totals);
+    void (*add_up)(void *handle, book_totals *totals);
 } workload_hosted;
 
 /* The body of task `number` in the current run. */

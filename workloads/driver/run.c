@@ -6,7 +6,7 @@ book_totals run_totals(void) {
     book_totals totals = {0};
     books_add_up(PHASE_MEASURED, &totals);
     if (current_run.hosted)
-        current_run.hosted->add_up(current_run.target.pool, &totals);
+        current_run.hosted->add_up(current_run.pool.handle, &totals);
     return totals;
 }
 

@@ -34,8 +34,8 @@ typedef struct {
     /* Fixed before any submitter starts. */
     const workload_spec *spec;
     const load_shape *shape;
-    workload_target target;
-    const workload_hosted *hosted; /* the target's, if this load can use it */
+    workload_pool pool;
+    const workload_hosted *hosted; /* the pool's, if this load can use it */
     hosted_plan plan;
     task_body *body;
     timing_lanes *lanes;

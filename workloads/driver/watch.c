@@ -36,8 +36,8 @@ static void sample_if_due(workload_timeline *timeline, const watch_report *repor
     int64_t at_ns = clock_now_ns() - report->from_ns;
     if (at_ns < timeline_next_ns(timeline))
         return;
-    const workload_target *target = &current_run.target;
-    workload_pool_state state = target->probe ? target->probe(target->pool) : state_from_books();
+    const workload_pool *pool = &current_run.pool;
+    workload_pool_state state = pool->probe ? pool->probe(pool->handle) : state_from_books();
     book_totals now = run_totals();
     const book_totals *warmup = &report->warmup;
     uint64_t finished = books_finished(&now) - books_finished(warmup);
@@ -54,9 +54,9 @@ static void sample_if_due(workload_timeline *timeline, const watch_report *repor
 
 /* A pool does not count a task that it has left its submitter to run. */
 static bool nothing_runs(const book_totals *totals, bool submitted) {
-    const workload_target *target = &current_run.target;
-    return (submitted || totals->of[BOOK_STARTED] <= totals->of[BOOK_COMPLETED]) && target->probe &&
-           target->probe(target->pool).active == 0;
+    const workload_pool *pool = &current_run.pool;
+    return (submitted || totals->of[BOOK_STARTED] <= totals->of[BOOK_COMPLETED]) && pool->probe &&
+           pool->probe(pool->handle).active == 0;
 }
 
 static void await_drain(workload_timeline *timeline, const watch_report *report,

@@ -11,7 +11,7 @@ endif
 bench_args += '-DPEER_HAS_JVM=@0@'.format(has_jvm.to_int())
 
 if has_jvm
-  bench_sources += files('runtime.c', 'target.c')
+  bench_sources += files('runtime.c', 'bridge.c')
   bench_args += jni_args + ['-DPEER_JAVA_HOME="@0@"'.format(java_home)]
   peer_files += jar('poolbench',
     'poolbench/Bridge.java',

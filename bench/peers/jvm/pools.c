@@ -1,9 +1,9 @@
 /* The JDK's ThreadPoolExecutor and ForkJoinPool. */
-#include "bench/peers/jvm/target.h"
+#include "bench/peers/jvm/bridge.h"
 #include "bench/peers/peer.h"
 
 #if PEER_HAS_JVM
-#define RUNS_ON_JVM .open = jvm_target_open, .close = jvm_target_close, .start_ns = 1e9
+#define RUNS_ON_JVM .open = jvm_pool_open, .close = jvm_pool_close, .start_ns = 1e9
 #else
 #define RUNS_ON_JVM .open = NULL
 #endif

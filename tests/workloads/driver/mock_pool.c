@@ -139,14 +139,14 @@ mock_result mock_run(workload_spec spec, mock_behaviour behaviour) {
     };
     for (size_t i = 0; i < pool.state.pool_size; i++)
         pthread_create(&pool.threads[i], NULL, work, &pool);
-    workload_target target = {
-        .pool = &pool,
+    workload_pool driven = {
+        .handle = &pool,
         .submit = submit,
         .probe = probe,
         .stop = stop,
         .capacity = behaviour.capacity ? behaviour.capacity : WORKLOAD_UNBOUNDED,
     };
-    workload_run(&spec, &target, &(workload_options){.context = &pool, .record = record},
+    workload_run(&spec, &driven, &(workload_options){.context = &pool, .record = record},
                  &pool.result.outcome, &pool.result.error);
     return pool.result;
 }

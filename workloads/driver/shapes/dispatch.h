@@ -28,15 +28,15 @@ static inline uint64_t dispatch_number(void *arg) {
 
 /* Whether the pool accepted the task. */
 static inline bool dispatch_submit(workload_task_fn task, uint64_t number) {
-    const workload_target *target = &current_run.target;
+    const workload_pool *pool = &current_run.pool;
     if (G_LIKELY(current_run.bare_tasks))
-        return target->submit(target->pool, task, dispatch_bare_arg(number), 0) == 0;
+        return pool->submit(pool->handle, task, dispatch_bare_arg(number), 0) == 0;
 
     const workload_spec *spec = current_run.spec;
     size_t bytes = spec->task.alloc_bytes;
     task_payload *payload = bytes ? task_payload_new(bytes, number) : NULL;
     void *arg = payload ? payload : dispatch_bare_arg(number);
-    if (target->submit(target->pool, task, arg, generate_priority(spec, number)) == 0)
+    if (pool->submit(pool->handle, task, arg, generate_priority(spec, number)) == 0)
         return true;
     free(payload);
     return false;

@@ -44,7 +44,7 @@ static unsigned offer(submitter *producer, const feed_plan *plan, uint64_t first
     uint64_t checksum;
     unsigned accepted;
     if (current_run.hosted) {
-        accepted = current_run.hosted->offer(current_run.target.pool, first, plan->stride, count);
+        accepted = current_run.hosted->offer(current_run.pool.handle, first, plan->stride, count);
         checksum = dispatch_checksum(first, plan->stride, accepted);
     } else {
         accepted = offer_here(plan, first, count, &checksum);
@@ -107,7 +107,7 @@ static int64_t quarter_drain_ns(const pool_view *view, uint64_t tasks) {
 
 void feed(submitter *producer, const feed_plan *plan) {
     uint64_t number = dispatch_first_number(producer);
-    uint64_t capacity = MIN(current_run.target.capacity, FEED_BACKLOG);
+    uint64_t capacity = MIN(current_run.pool.capacity, FEED_BACKLOG);
     pool_view view = {0};
     unsigned refusals = 0;
     while (!run_is_over()) {

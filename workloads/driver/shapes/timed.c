@@ -68,7 +68,7 @@ static void submit_when_due(submitter *self, uint64_t number, int64_t due_ns) {
     ledger_add(self->books, phase, BOOK_BALANCE, books_checksum(number));
     ledger_add(self->books, phase, BOOK_OFFERED, 1);
     ticket *issued = ticket_issue(&self->tickets, task);
-    if (current_run.target.submit(current_run.target.pool, timed_task, issued, priority) != 0)
+    if (current_run.pool.submit(current_run.pool.handle, timed_task, issued, priority) != 0)
         give_up(issued, BOOK_REJECTED);
 }
 

@@ -70,7 +70,7 @@ static void submit_all(submitter *self) {
                    .task = current_run.plan.works ? working_task : empty_task,
                    .stride = 1 << TREE_NODE_BITS,
                    .weight = current_run.plan.tree_size,
-                   .max_backlog = max_backlog(current_run.target.capacity),
+                   .max_backlog = max_backlog(current_run.pool.capacity),
                });
 }
 

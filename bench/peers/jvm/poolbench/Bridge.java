@@ -4,7 +4,7 @@ import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.TimeUnit;
 
-/** Every call between poolbench and Java. The other half is target.c. */
+/** Every call between poolbench and Java. The other half is bridge.c. */
 final class Bridge {
     /** Set before any producer starts. */
     static Pool pool;
@@ -68,9 +68,9 @@ final class Bridge {
     }
 
     static int offer(long first, long stride, int count) {
-        Pool target = pool;
+        Pool current = pool;
         int accepted = 0;
-        while (accepted < count && target.offer(new Dispatch(first + accepted * stride, null))) {
+        while (accepted < count && current.offer(new Dispatch(first + accepted * stride, null))) {
             accepted++;
         }
         return accepted;

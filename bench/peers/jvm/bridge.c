@@ -1,5 +1,5 @@
 /* The C half of poolbench/Bridge.java. */
-#include "bench/peers/jvm/target.h"
+#include "bench/peers/jvm/bridge.h"
 
 #include "bench/peers/jvm/runtime.h"
 #include "bench/peers/peer.h"
@@ -162,18 +162,18 @@ static jint limit_of(const settings *point, setting_id id) {
     return settings_unbounded(point, id) ? G_MAXINT32 : (jint)settings_number(point, id);
 }
 
-static bool open_pool(const settings *point, workload_target *target) {
+static bool open_pool(const settings *point, workload_pool *driven) {
     static const workload_hosted hosted = {begin, offer, bursts, add_up};
     call(OPEN, word_of(point, SETTING_POOL), (jint)settings_number(point, SETTING_CORE),
          limit_of(point, SETTING_MAX), (jlong)settings_number(point, SETTING_KEEP_ALIVE),
          settings_on(point, SETTING_CORE_TIMEOUT), settings_on(point, SETTING_PRESTART),
          word_of(point, SETTING_QUEUE), limit_of(point, SETTING_CAPACITY),
          word_of(point, SETTING_REJECT));
-    *target = (workload_target){.submit = submit,
-                                .probe = probe,
-                                .stop = stop,
-                                .capacity = pool_capacity(point),
-                                .hosted = &hosted};
+    *driven = (workload_pool){.submit = submit,
+                              .probe = probe,
+                              .stop = stop,
+                              .capacity = pool_capacity(point),
+                              .hosted = &hosted};
     return !jvm_first_exception();
 }
 
@@ -202,12 +202,12 @@ static jlong compiling_ms(void) {
 static bool warm_up(const trial_context *trial, GError **error) {
     workload_spec spec = warmup_for(trial->workload);
     workload_options options = {.cpu_steps_per_ns = trial->cpu_steps_per_ns};
-    workload_target target;
+    workload_pool driven;
     workload_outcome outcome;
     for (int round = 1; round <= MOST_WARMUP_ROUNDS; round++) {
         jlong before_ms = compiling_ms();
-        if (!open_pool(trial->point, &target) ||
-            !workload_run(&spec, &target, &options, &outcome, error))
+        if (!open_pool(trial->point, &driven) ||
+            !workload_run(&spec, &driven, &options, &outcome, error))
             return false;
         if (round >= FEWEST_WARMUP_ROUNDS &&
             compiling_ms() - before_ms < IDLE_COMPILER_MS_PER_ROUND)
@@ -216,12 +216,12 @@ static bool warm_up(const trial_context *trial, GError **error) {
     return true;
 }
 
-bool jvm_target_open(const trial_context *trial, workload_target *target, GError **error) {
+bool jvm_pool_open(const trial_context *trial, workload_pool *driven, GError **error) {
     if (!jvm_start(error))
         return false;
     if (bind_bridge(jvm_env()) && warm_up(trial, error)) {
         worker_placement = trial->placement;
-        if (open_pool(trial->point, target))
+        if (open_pool(trial->point, driven))
             return true;
     }
     if (!jvm_first_exception())
@@ -230,7 +230,7 @@ bool jvm_target_open(const trial_context *trial, workload_target *target, GError
     return failure(error, "the JVM threw %s", jvm_first_exception());
 }
 
-void jvm_target_close(const workload_target *target G_GNUC_UNUSED, trial_record *record) {
+void jvm_pool_close(const workload_pool *driven G_GNUC_UNUSED, trial_record *record) {
     JNIEnv *env = jvm_env();
     jint largest = (*env)->CallStaticIntMethod(env, bridge, method_ids[LARGEST]);
     jvm_threw(env);
