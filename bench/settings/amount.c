@@ -1,5 +1,7 @@
 #include "bench/settings/amount.h"
 
+#include "common/time_units.h"
+
 #include <glib.h>
 #include <math.h>
 #include <string.h>
@@ -10,17 +12,10 @@ typedef struct {
     double size;
 } unit;
 
+#define TIME_UNIT(ns, symbol, shown, spellings) {(spellings), (symbol), (ns)},
+
 /* Each table runs from large to small, the order in which formatting tries them. */
-static const unit time_units[] = {
-    {"|d|day|days|", NULL, 86400e9},
-    {"|h|hr|hrs|hour|hours|", "h", 3600e9},
-    {"|m|min|mins|minute|minutes|", NULL, 60e9},
-    {"|s|sec|secs|second|seconds|", "s", 1e9},
-    {"|ms|msec|millis|millisecond|milliseconds|", "ms", 1e6},
-    {"|us|\u00b5s|\u03bcs|usec|micros|microsecond|microseconds|", "us", 1e3},
-    {"|ns|nsec|nanos|nanosecond|nanoseconds|", "ns", 1},
-    {0},
-};
+static const unit time_units[] = {LONG_TIME_UNITS(TIME_UNIT) TIME_UNITS(TIME_UNIT){0}};
 static const unit byte_units[] = {
     {"|t|ti|tib|", "TiB", 0x1p40}, {"|g|gi|gib|", "GiB", 0x1p30},
     {"|m|mi|mib|", "MiB", 0x1p20}, {"|k|ki|kib|", "KiB", 0x1p10},

@@ -1,5 +1,7 @@
 #include "results/formats/quantity.h"
 
+#include "common/time_units.h"
+
 #include <glib.h>
 #include <math.h>
 
@@ -8,13 +10,15 @@ typedef struct {
     const char *suffix; /* what follows the scaled number: " ms" */
 } quantity_scale;
 
+#define TIME_SCALE(ns, symbol, shown, spellings) {(ns), " " shown},
+
 static const struct {
     const char *unit;
-    quantity_scale scales[5]; /* rising, and ended by a divisor of 0 */
+    quantity_scale scales[5]; /* falling, and ended by a divisor of 0 */
 } units[] = {
-    {"ns", {{1, " ns"}, {1e3, " µs"}, {1e6, " ms"}, {1e9, " s"}}},
-    {"bytes", {{1, " B"}, {1e3, " kB"}, {1e6, " MB"}, {1e9, " GB"}}},
-    {"/s", {{1, "/s"}, {1e3, " k/s"}, {1e6, " M/s"}, {1e9, " G/s"}}},
+    {"ns", {TIME_UNITS(TIME_SCALE)}},
+    {"bytes", {{1e9, " GB"}, {1e6, " MB"}, {1e3, " kB"}, {1, " B"}}},
+    {"/s", {{1e9, " G/s"}, {1e6, " M/s"}, {1e3, " k/s"}, {1, "/s"}}},
     {"share", {{0.01, "%"}}},
 };
 
@@ -24,7 +28,7 @@ static quantity_scale quantity_scale_for(double value, const char *unit) {
             continue;
         const quantity_scale *scale = units[i].scales;
         /* 999.5 would print as 1000. */
-        while (scale[1].divisor && fabs(value) >= scale[1].divisor * 0.9995)
+        while (scale[1].divisor && (isnan(value) || fabs(value) < scale->divisor * 0.9995))
             scale++;
         return *scale;
     }

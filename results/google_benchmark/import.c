@@ -1,5 +1,6 @@
 #include "results/google_benchmark.h"
 
+#include "common/time_units.h"
 #include "results/formats/json.h"
 #include "results/google_benchmark/runs.h"
 
@@ -49,11 +50,16 @@ static double number_in(const char *text) {
     return end && end > text && !*end ? number : NAN;
 }
 
+#define TIME_UNIT(ns, symbol, shown, spellings) {(ns), (symbol)},
+
 static double nanoseconds_in(const char *unit) {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
+    static const struct {
+        double ns;
+        const char *symbol;
+    } units[] = {TIME_UNITS(TIME_UNIT)};
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (g_strcmp0(unit, units[i]) == 0)
-            return pow(1000, (double)i);
+        if (g_strcmp0(unit, units[i].symbol) == 0)
+            return units[i].ns;
     return NAN;
 }
 
