@@ -1,6 +1,6 @@
 /* GLib's own readers take ISO 8601 alone, to the microsecond, or a date by the locale; a log may
  * need nanoseconds and must read the same everywhere. GLib still does the calendar. */
-#include "workloads/log/cell.h"
+#include "workloads/log/parse.h"
 
 #include <glib.h>
 #include <string.h>
@@ -16,15 +16,18 @@ static int take_digits(const char **text, int most, int *value) {
     return digits;
 }
 
-static bool take_word(const char **text, const char *word) {
-    if (g_ascii_strncasecmp(*text, word, strlen(word)) != 0)
-        return false;
-    *text += strlen(word);
+/* `word` is in lower case. */
+static inline bool take_word(const char **text, const char *word) {
+    const char *at = *text;
+    for (; *word; word++, at++)
+        if (*at != *word && (*at < 'A' || g_ascii_tolower(*at) != *word))
+            return false;
+    *text = at;
     return true;
 }
 
 static void skip_spaces(const char **text) {
-    while (**text && (take_word(text, " ") || take_word(text, "\u202F")))
+    while (take_word(text, " ") || take_word(text, "\u202F"))
         continue;
 }
 
@@ -66,7 +69,7 @@ static bool split_date(const char **text, date_parts *parts) {
     return !g_ascii_isdigit(*at);
 }
 
-static bool is_day_first(const date_parts *parts, unsigned known, cell_evidence *evidence) {
+static bool is_day_first(const date_parts *parts, unsigned known, parse_evidence *evidence) {
     if (parts->named_month || parts->dotted)
         return parts->named_month != 1;
     if (parts->values[0] > 12 || parts->values[1] > 12)
@@ -76,13 +79,11 @@ static bool is_day_first(const date_parts *parts, unsigned known, cell_evidence 
     return (evidence->shown | evidence->assumed) == DAY_FIRST;
 }
 
-static bool take_day(const char **text, unsigned known, cell_date *date) {
+static bool take_day(const char **text, unsigned known, parsed_date *date) {
     date_parts parts = {0};
     if (!split_date(text, &parts))
         return false;
-    int year = parts.values[0];
-    int month = parts.values[1];
-    int day = parts.values[2];
+    int year = parts.values[0], month = parts.values[1], day = parts.values[2];
     if (parts.first_digits != 4) {
         bool day_first = is_day_first(&parts, known, &date->evidence);
         year = parts.values[2] + (parts.values[2] < 100 ? 2000 : 0);
@@ -110,9 +111,7 @@ static int64_t take_fraction_ns(const char **text) {
 }
 
 static bool take_time(const char **text, int64_t *ns) {
-    int hour = 0;
-    int minute = 0;
-    int second = 0;
+    int hour = 0, minute = 0, second = 0;
     if (!take_digits(text, 2, &hour) || !take_word(text, ":") || take_digits(text, 2, &minute) != 2)
         return false;
     if (take_word(text, ":")) {
@@ -121,8 +120,8 @@ static bool take_time(const char **text, int64_t *ns) {
         *ns = take_fraction_ns(text);
     }
     skip_spaces(text);
-    bool afternoon = **text && take_word(text, "pm");
-    if (afternoon || (**text && take_word(text, "am"))) {
+    bool afternoon = take_word(text, "pm");
+    if (afternoon || take_word(text, "am")) {
         if (hour < 1 || hour > 12)
             return false;
         hour = hour % 12 + (afternoon ? 12 : 0);
@@ -133,13 +132,12 @@ static bool take_time(const char **text, int64_t *ns) {
 
 static bool take_zone(const char **text, int64_t *offset_ns) {
     skip_spaces(text);
-    if (!take_word(text, "Z") && !take_word(text, "UTC"))
-        take_word(text, "GMT");
+    if (!take_word(text, "z") && !take_word(text, "utc"))
+        take_word(text, "gmt");
     bool west = take_word(text, "-");
     if (!west && !take_word(text, "+"))
         return true;
-    int hours = 0;
-    int minutes = 0;
+    int hours = 0, minutes = 0;
     if (!take_digits(text, 2, &hours))
         return false;
     take_word(text, ":");
@@ -148,10 +146,9 @@ static bool take_zone(const char **text, int64_t *offset_ns) {
     return hours < 24 && minutes < 60;
 }
 
-bool cell_read_date(const char *text, unsigned known, cell_date *date) {
-    *date = (cell_date){0};
-    int64_t time_ns = 0;
-    int64_t offset_ns = 0;
+bool parse_date(const char *text, unsigned known, parsed_date *date) {
+    *date = (parsed_date){0};
+    int64_t time_ns = 0, offset_ns = 0;
     if (!take_day(&text, known, date))
         return false;
     text += strspn(text, "Tt ,:_");

@@ -1,4 +1,4 @@
-/* A request log, read from a table into arrivals and costs that can be replayed. */
+/* A request log, read into arrivals and costs that can be replayed. */
 #ifndef WORKLOADS_LOG_LOG_H
 #define WORKLOADS_LOG_LOG_H
 
@@ -39,9 +39,9 @@ typedef struct {
 typedef struct {
     request_log whole;   /* at its own speed; no summary or fingerprint */
     bool only_durations; /* which stand as blocked time until a share splits them */
-    const char *format;  /* "plain", "JMeter" or "k6" */
+    const char *format;  /* its name in formats.c */
     char *name;          /* of the file, for messages */
-    char *notes;         /* what the reading left out and assumed, each after "; " */
+    GString *notes;      /* what the reading left out and assumed, each after "; " */
 } log_file;
 
 /* A message names the file and, where it can, the line, column and value. */

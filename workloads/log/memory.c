@@ -12,11 +12,11 @@ static bool has_room(size_t bytes) {
 }
 
 void *log_allocate(size_t bytes, GError **error) {
-    size_t spare = CLAMP(bytes, LEAST_SPARE_BYTES, MOST_SPARE_BYTES);
-    void *block = has_room(bytes + spare) ? g_try_malloc0(bytes) : NULL;
-    if (!block)
-        log_out_of_memory(error);
-    return block;
+    g_autofree void *block = g_try_malloc(bytes);
+    if (block && has_room(CLAMP(bytes, LEAST_SPARE_BYTES, MOST_SPARE_BYTES)))
+        return g_steal_pointer(&block);
+    log_out_of_memory(error);
+    return NULL;
 }
 
 bool log_out_of_memory(GError **error) {

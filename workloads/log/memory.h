@@ -4,7 +4,7 @@
 
 #include "workloads/error.h"
 
-/* Zeroed; release it with g_free. Fails unless room is also left for the work that follows. */
+/* Release it with g_free. Fails unless room is also left for the work that follows. */
 void *log_allocate(size_t bytes, GError **error);
 
 /* Sets `error` and returns false. */

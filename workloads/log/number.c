@@ -1,22 +1,24 @@
-#include "workloads/log/cell.h"
+#include "workloads/log/parse.h"
+
+#include "common/time_units.h"
 
 #include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
-int64_t cell_unit_ns(const char *word) {
+#define UNIT(ns, symbol, shown, spellings) {(int64_t)(ns), (spellings)},
+
+int64_t parse_unit_ns(const char *word) {
     static const struct {
-        const char *names[7];
         int64_t ns;
-    } units[] = {
-        {{"ms", "msec", "millis", "millisecond", "milliseconds"}, 1000000},
-        {{"s", "sec", "secs", "second", "seconds"}, 1000000000},
-        {{"us", "\u00B5s", "\u03BCs", "usec", "micros", "microsecond", "microseconds"}, 1000},
-        {{"ns", "nsec", "nanos", "nanosecond", "nanoseconds"}, 1},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        for (size_t k = 0; k < G_N_ELEMENTS(units[i].names) && units[i].names[k]; k++)
-            if (g_ascii_strcasecmp(word, units[i].names[k]) == 0)
+        const char *spellings;
+    } units[] = {TIME_UNITS(UNIT)};
+    size_t size = strcspn(word, "|");
+    char first = g_ascii_tolower(*word);
+    for (size_t i = 0; i < G_N_ELEMENTS(units) && !word[size]; i++)
+        for (const char *at = units[i].spellings; *at; at++)
+            if (*at == '|' && at[1] == first && size && !g_ascii_strncasecmp(at + 1, word, size) &&
+                at[size + 1] == '|')
                 return units[i].ns;
     return 0;
 }
@@ -36,7 +38,7 @@ typedef struct {
 static size_t gap_size(const char *text) {
     static const char *const gaps[] = {" ", "'", "\u00A0", "\u202F", "\u2019"};
     for (size_t i = 0; *text && i < G_N_ELEMENTS(gaps); i++)
-        if (g_str_has_prefix(text, gaps[i]))
+        if (*text == *gaps[i] && g_str_has_prefix(text, gaps[i]))
             return strlen(gaps[i]);
     return 0;
 }
@@ -72,7 +74,7 @@ static unsigned as_decimal(char mark) {
 }
 
 /* How many of the digits are decimals, or -1 if the marks make no number. */
-static int count_decimals(const digit_runs *runs, unsigned known, cell_evidence *evidence) {
+static int count_decimals(const digit_runs *runs, unsigned known, parse_evidence *evidence) {
     int last = runs->count - 1;
     unsigned decimal = as_decimal(runs->marks[last]);
     bool may_be_whole = are_thousands(runs, runs->count);
@@ -98,8 +100,8 @@ static long double scaled(long double value, long exponent) {
     return exponent < 0 ? value / power : value * power;
 }
 
-bool cell_read_number(const char *text, unsigned known, cell_number *number) {
-    *number = (cell_number){0};
+bool parse_number(const char *text, unsigned known, parsed_number *number) {
+    *number = (parsed_number){0};
     bool negative = *text == '-';
     digit_runs runs;
     const char *rest = scan_runs(text + (negative || *text == '+'), &runs);
@@ -119,6 +121,6 @@ bool cell_read_number(const char *text, unsigned known, cell_number *number) {
         return false;
     number->value = scaled(negative ? -runs.whole : runs.whole, exponent - decimals);
     number->rounded = exponent > decimals;
-    number->unit_ns = *rest ? cell_unit_ns(rest + gap_size(rest)) : 0;
+    number->unit_ns = *rest ? parse_unit_ns(rest + gap_size(rest)) : 0;
     return !*rest || number->unit_ns;
 }

@@ -47,7 +47,7 @@ static char *summarise(const log_file *file, const request_log *log) {
     if (log->has_cpu || log->has_block)
         g_string_append_printf(text, ", %.5g ms each on average",
                                (log->mean_cpu_ns + log->mean_block_ns) / 1e6);
-    g_string_append(text, file->notes);
+    g_string_append(text, file->notes->str);
     if (file->only_durations && !log->has_cpu)
         g_string_append(text, "; durations are all blocked time unless cpu-share splits them");
     else if (!log->has_cpu || !log->has_block)

@@ -1,5 +1,5 @@
+#include "workloads/log/csv/rows.h"
 #include "workloads/log/log.h"
-#include "workloads/log/table.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -161,6 +161,23 @@ static void columns_can_be_named(void **state) {
                    "no column 'took:h' for log-cpu");
 }
 
+static void the_likeliest_header_decides_the_format(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"timestamp,duration_ms\n1s,5\n", "plain log"},
+        {"timeStamp,elapsed,duration_ms,cpu_ms\n1,5,5,1\n", "JMeter log"},
+        {"timestamp,elapsed,metric_name,metric_value\n1,9,http_req_duration,5\n", "k6 log"},
+        {"metric_name,timestamp,metric_value\ntimeStamp,elapsed,label,success\n1,5\n",
+         "JMeter log"},
+        {"timestamp,elapsed\narrival_s,cpu_ms,block_ms\n1,5,5\n", "plain log"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(request_log) log = load(cases[i][0], DEFAULTS, NULL);
+        if (!log || !g_str_has_prefix(log->summary, cases[i][1]))
+            fail_msg("%s is not a %s", cases[i][0], cases[i][1]);
+    }
+}
+
 static void a_window_is_cut_before_the_speed_applies(void **state) {
     (void)state;
     const char *text = "arrival_s,cpu_ms\n100,1\n101,2\n102,3\n103,4\n";
@@ -186,6 +203,8 @@ static void what_cannot_be_read_is_named(void **state) {
         {"arrival_s,cpu_ms\n0,\n", "line 2, column 2 (cpu_ms): the cell is empty"},
         {"arrival_s,cpu_ms\n0,-1\n", "is negative"},
         {"arrival_s,cpu_ms\n0,1.2.3\n", "not a number"},
+        {"arrival_s,cpu_ms\n0,1 s|sec\n", "not a number"},
+        {"arrival_s,cpu_ms\n0,1 m\n", "not a number"},
         {"arrival_s,cpu_s\n0,1e9\n", "limit of 7 days"},
         {"arrival_s\n1700000000000\n", "is the unit right?"},
         {"arrival_s,cpu_ms\n0,5,1,5\n", "line 2, column 4: '5' lies beyond"},
@@ -210,13 +229,13 @@ static void what_cannot_be_read_is_named(void **state) {
 
 static void input_past_a_limit_is_refused(void **state) {
     (void)state;
-    g_autofree char *commas = g_strnfill(TABLE_MOST_ROW_BYTES, ',');
+    g_autofree char *commas = g_strnfill(CSV_MOST_ROW_BYTES, ',');
     g_autofree char *wide = g_strconcat("arrival_s,label\n0", commas, NULL);
     assert_refused(wide, DEFAULTS, "limit of 1 MiB");
-    g_autofree char *tall = g_strnfill(TABLE_MOST_LINES + 1, '\n');
+    g_autofree char *tall = g_strnfill(SOURCE_MOST_LINES + 1, '\n');
     assert_refused(tall, DEFAULTS, "limit of 50 million lines");
     g_autoptr(GError) error = NULL;
-    assert_null(load_bytes("", 0, TABLE_MOST_BYTES + 1, DEFAULTS, &error));
+    assert_null(load_bytes("", 0, SOURCE_MOST_BYTES + 1, DEFAULTS, &error));
     assert_non_null(strstr(error->message, "limit of 4 GiB"));
 }
 
@@ -228,6 +247,7 @@ int main(void) {
         cmocka_unit_test(whole_seconds_are_spread_within_their_second),
         cmocka_unit_test(costs_come_from_the_log_or_are_left_to_the_settings),
         cmocka_unit_test(columns_can_be_named),
+        cmocka_unit_test(the_likeliest_header_decides_the_format),
         cmocka_unit_test(a_window_is_cut_before_the_speed_applies),
         cmocka_unit_test(what_cannot_be_read_is_named),
         cmocka_unit_test(input_past_a_limit_is_refused),

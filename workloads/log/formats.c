@@ -1,0 +1,61 @@
+/* The formats that a log can have, and the choice among them. */
+#include "workloads/log/csv/table.h"
+
+enum { MILLISECOND_NS = 1000000, SECOND_NS = 1000000000 };
+
+static const csv_layout k6 = {
+    .signature = {"timestamp", "metricname", "metricvalue"},
+    .stems = {[FIELD_ARRIVAL] = {"timestamp"}, [FIELD_DURATION] = {"metricvalue"}},
+    .duration_unit_ns = MILLISECOND_NS,
+    .epoch_unit_ns = SECOND_NS,
+    .stamps_end = true,
+    .metric_stem = "metricname",
+    .metric = "http_req_duration",
+};
+
+static const csv_layout jmeter = {
+    .signature = {"timestamp", "elapsed"},
+    .stems = {[FIELD_ARRIVAL] = {"timestamp"}, [FIELD_DURATION] = {"elapsed"}},
+    .duration_unit_ns = MILLISECOND_NS,
+    .chosen_unit_ns = MILLISECOND_NS,
+    .epoch_unit_ns = MILLISECOND_NS,
+};
+
+/* The surest reads a log, or the first of equals. The last takes any, and says what it lacks. */
+static const log_format formats[] = {
+    {"k6", csv_recognise, csv_read, &k6},
+    {"JMeter", csv_recognise, csv_read, &jmeter},
+    {"plain", csv_recognise, csv_read, &csv_plain},
+};
+
+static bool read_file(log_file *file, const char *path, const log_columns *columns,
+                      GError **error) {
+    g_auto(log_source) source;
+    if (!source_open(&source, path, error))
+        return false;
+    g_autoptr(GError) problem = NULL;
+    size_t best = 0, best_score = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats) && !problem; i++) {
+        size_t score = formats[i].recognise(formats[i].layout, &source, columns, &problem);
+        best = score > best_score ? i : best;
+        best_score = MAX(score, best_score);
+    }
+    return problem ? workload_fail(error, problem->code, "%s", problem->message)
+                   : normalise(&formats[best], &source, columns, file, error);
+}
+
+log_file *log_file_read(const char *path, const log_columns *columns, GError **error) {
+    g_autoptr(log_file) file = g_new(log_file, 1);
+    *file = (log_file){.name = g_filename_display_name(path), .notes = g_string_new(NULL)};
+    if (read_file(file, path, columns, error))
+        return g_steal_pointer(&file);
+    g_prefix_error(error, "%s: ", file->name);
+    return NULL;
+}
+
+void log_file_free(log_file *file) {
+    g_free(file->whole.requests);
+    g_free(file->name);
+    g_string_free(file->notes, TRUE);
+    g_free(file);
+}
