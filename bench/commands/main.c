@@ -54,6 +54,7 @@ int main(int argc, char **argv) {
     /* A closed pipe or a file size limit is then a failed write, which gets a message. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    fail_when_out_of_memory();
 
     if (argc < 2) {
         print_help(stderr);

@@ -11,6 +11,7 @@ bench_test_env = {
 
 foreach name : [
   'explain',
+  'low_memory',
   'micro',
   'peers',
   'plan',
