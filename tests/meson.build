@@ -1,5 +1,7 @@
 subdir('libtpe')
 
+test('layers', find_program('layers.sh'))
+
 if get_option('harness')
   scratch_lib = static_library('scratch', 'scratch.c',
     dependencies: [glib_dep, cmocka_dep],

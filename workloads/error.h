@@ -23,4 +23,20 @@ bool workload_fail(GError **error, workload_error code, const char *format, ...)
 /* The same, for the commonest code. */
 #define workload_refuse(error, ...) workload_fail(error, WORKLOAD_ERROR_INPUT, __VA_ARGS__)
 
+/* Bad input that one setting is to blame for. Its message reads "SETTING: PROBLEM; REMEDY". */
+#define SETTING_ERROR (setting_error_quark())
+GQuark setting_error_quark(void);
+
+typedef struct {
+    char *setting, *problem;
+    char *remedy; /* may be NULL */
+} setting_fault;
+
+/* Sets `error` and returns false. The format gives the problem. */
+bool refuse_setting(GError **error, const char *setting, const char *remedy, const char *format,
+                    ...) G_GNUC_PRINTF(4, 5);
+
+/* NULL for an error of another domain. */
+const setting_fault *setting_fault_of(const GError *error);
+
 #endif

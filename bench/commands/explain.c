@@ -1,6 +1,7 @@
 #include "bench/commands/flags.h"
 #include "bench/explain/transcript.h"
 #include "bench/pools/libtpe.h"
+#include "bench/scenario/resolve.h"
 #include "bench/support/script_file.h"
 #include "bench/sweep/defaults.h"
 
@@ -18,7 +19,8 @@ static bool choose_variant(const request *asked, tpe_variant *variant, GError **
     if (!pool_is_libtpe(pool_find(name)))
         return bad_input(error, "--pool: explain steps only libtpe's pools, and %s is not one",
                          name);
-    *variant = libtpe_variant(&chosen);
+    scenario resolved = scenario_of(&chosen);
+    *variant = libtpe_variant(&resolved.pools[0]);
     return true;
 }
 

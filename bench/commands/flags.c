@@ -65,12 +65,10 @@ request *command_parse_settings(const command *self, const GOptionEntry *flags, 
     g_autoptr(request) given = request_new();
     g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
-    for (const setting_group *row = setting_groups; row->name; row++) {
-        GOptionGroup *group = group_of(row->name, row->heading, given);
-        for (setting_id id = row->first; id < row[1].first; id++)
-            add_flag(group, entry_of(self, id, strings));
-        g_ptr_array_add(groups, group);
-    }
+    for (const group_row *row = setting_groups; row < setting_groups + GROUP_COUNT; row++)
+        g_ptr_array_add(groups, group_of(row->name, row->heading, given));
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        add_flag(groups->pdata[setting_table[id].group], entry_of(self, id, strings));
     g_ptr_array_add(groups, NULL);
     if (most > 0)
         close_switches(*argc, *argv);
@@ -91,9 +89,10 @@ request *command_parse_some_settings(const command *self, const char *const *nam
     return parsed ? g_steal_pointer(&given) : NULL;
 }
 
-void warn_of_unused_targets(const command *self, const request *given, setting_id first) {
-    for (setting_id id = first; id < SETTING_COUNT; id++) {
-        if (given->entries[id].texts)
+void warn_of_unused_targets(const command *self, const request *given, bool uses_slo) {
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        bool unused = setting_table[id].group == GROUP_TARGET && !(id == SETTING_SLO && uses_slo);
+        if (unused && given->entries[id].texts)
             warn("%s has no effect on %s; it is for tune", setting_table[id].name, self->name);
     }
 }

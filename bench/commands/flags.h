@@ -13,7 +13,7 @@ request *command_parse_settings(const command *self, const GOptionEntry *flags, 
 request *command_parse_some_settings(const command *self, const char *const *names, int operands,
                                      int *argc, char ***argv, GError **error);
 
-/* For a command that has no use for the target settings from `first` on. */
-void warn_of_unused_targets(const command *self, const request *given, setting_id first);
+/* For a command that has no use for the settings of `tune`, other than perhaps `slo`. */
+void warn_of_unused_targets(const command *self, const request *given, bool uses_slo);
 
 #endif

@@ -1,9 +1,9 @@
 #include "bench/commands/command.h"
 #include "bench/commands/output.h"
 #include "bench/pools/pool.h"
+#include "bench/pools/queues.h"
 #include "bench/settings/request.h"
 #include "bench/sweep/catalog.h"
-#include "examples/queues/own_queues.h"
 #include "workloads/model/presets.h"
 
 #include <stdio.h>
@@ -25,19 +25,10 @@ static json_t *list_pools(void) {
     return rows;
 }
 
-#define OWN_SUMMARY(name, summary) summary,
-
 static json_t *list_queues(void) {
-    static const char *const summaries[] = {
-        [QUEUE_ARRAY] = "bounded, first in first out; mutex or lock-free",
-        [QUEUE_LINKED] = "bounded or unbounded, first in first out; mutex or lock-free",
-        [QUEUE_SYNCHRONOUS] = "holds nothing, and hands each task to a worker; mutex or lock-free",
-        [QUEUE_PRIORITY] = "by priority; always locked",
-        [QUEUE_DELAY] = "by due time, unbounded; always locked",
-        OWN_QUEUES(OWN_SUMMARY)};
     json_t *rows = json_array();
-    for (size_t i = 0; i < G_N_ELEMENTS(summaries); i++)
-        add_row(rows, setting_table[SETTING_QUEUE].forms[i].word, g_strdup(summaries[i]));
+    for (const queue_row *queue = queue_table; queue->name; queue++)
+        add_row(rows, queue->name, g_strdup(queue->summary));
     return rows;
 }
 

@@ -42,7 +42,7 @@ static bool dispatch(int argc, char **argv, GError **error) {
     else if (strcmp(argv[0], "--version") == 0)
         puts("poolbench " POOLBENCH_VERSION);
     else if (strcmp(argv[0], TRIAL_COMMAND) == 0)
-        return trial_serve(argc, argv, error);
+        return trial_serve(argv, error);
     else
         return run_named(argc, argv, error);
     return true;

@@ -33,7 +33,7 @@ static bool check_target(const dataset *data, const settings *whole, GError **er
                    settings_text(whole, SETTING_SLO), how.text);
 }
 
-static sweep_plan *plan_one_point(lab *shared, request *flags, GError **error) {
+static sweep_plan *plan_one_point(harness *shared, request *flags, GError **error) {
     settings given;
     if (!request_single(flags, shared->host->usable_cpus, &given, error) ||
         !slo_check(&given, error))
@@ -47,10 +47,10 @@ bool run_one_point(const command *self, bool simulated, int argc, char **argv, G
     gboolean json = FALSE;
     const GOptionEntry own[] = {json_flag(&json), {0}};
     g_autoptr(request) flags = command_parse_settings(self, own, 0, 0, &argc, &argv, error);
-    g_autoptr(lab) shared = flags ? lab_open(error) : NULL;
+    g_autoptr(harness) shared = flags ? harness_open(error) : NULL;
     if (!shared)
         return false;
-    warn_of_unused_targets(self, flags, SETTING_HEADROOM);
+    warn_of_unused_targets(self, flags, true);
     if (simulated)
         request_set(flags, SETTING_SIMULATE, "yes");
     g_autoptr(sweep_plan) plan = plan_one_point(shared, flags, error);

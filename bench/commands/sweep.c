@@ -62,8 +62,8 @@ static GPtrArray *read_cases(const char *script, const request *flags, GError **
     return cases;
 }
 
-static sweep_manifest *describe(lab *shared, const sweep_plan *plan, const sweep_options *options,
-                                GError **error) {
+static sweep_manifest *describe(harness *shared, const sweep_plan *plan,
+                                const sweep_options *options, GError **error) {
     g_autoptr(sweep_manifest) manifest = plan_describe(shared, plan);
     manifest->command = g_strdup(options->command_line);
     if (!manifest->title)
@@ -120,7 +120,7 @@ static bool publish(const dataset *data, const sweep_options *options, GError **
     return published && check_trials(data, error);
 }
 
-static bool carry_out(lab *shared, const sweep_plan *plan, const sweep_options *options,
+static bool carry_out(harness *shared, const sweep_plan *plan, const sweep_options *options,
                       GError **error) {
     sweep_manifest *manifest = describe(shared, plan, options, error);
     if (!manifest)
@@ -188,8 +188,8 @@ static bool sweep(const command *self, int argc, char **argv, GError **error) {
     g_autoptr(GPtrArray) cases = read_cases(script, flags, error);
     if (!cases)
         return false;
-    warn_of_unused_targets(self, g_ptr_array_index(cases, 0), SETTING_SLO);
-    g_autoptr(lab) shared = lab_open(error);
+    warn_of_unused_targets(self, g_ptr_array_index(cases, 0), false);
+    g_autoptr(harness) shared = harness_open(error);
     if (shared)
         shared->elsewhere = options.slurm != NULL;
     g_autoptr(sweep_plan) plan = shared ? sweep_plan_new(shared, cases, error) : NULL;

@@ -42,7 +42,7 @@ static void warn_of_noise(const tune_job *job, const tune_answer *answer) {
     const tune_evidence *evidence = answer->closest ? answer->closest : answer->shown;
     if (!evidence || evidence->runs->len == 0 || answer->kind == ANSWER_CONFIRMED)
         return;
-    g_autoptr(dataset) runs = records_of_point(job, &evidence->real_point, evidence->runs);
+    g_autoptr(dataset) runs = records_of_point(job, &evidence->real, evidence->runs);
     print_warnings(runs);
 }
 
@@ -55,7 +55,7 @@ static bool run(const command *self, int argc, char **argv, GError **error) {
         json_flag(&json),
         {0}};
     g_autoptr(request) flags = command_parse_settings(self, own, 0, 0, &argc, &argv, error);
-    g_autoptr(lab) shared = flags ? lab_open(error) : NULL;
+    g_autoptr(harness) shared = flags ? harness_open(error) : NULL;
     g_autoptr(tune_job) job = shared ? job_open(shared, flags, error) : NULL;
     if (!job || (out && !prepare_folder(out, error)))
         return false;

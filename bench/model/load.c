@@ -84,13 +84,13 @@ static void submit(model_world *world, arrival task) {
     count_offer(world, task);
     if (pool_admit(world, task))
         return;
-    if (world->pool.reject == MODEL_CALLER_RUNS) {
+    if (world->pool.reject == REJECT_CALLER_RUNS) {
         run_on_caller(world, task);
-    } else if (world->pool.reject == MODEL_DISCARD_OLDEST && world->backlog.length > 0) {
+    } else if (world->pool.reject == REJECT_DISCARD_OLDEST && world->backlog.length > 0) {
         lose(world, backlog_take(&world->backlog), &books->dropped);
         pool_admit(world, task);
     } else {
-        lose(world, task, world->pool.reject == MODEL_ABORT ? &books->rejected : &books->dropped);
+        lose(world, task, world->pool.reject == REJECT_ABORT ? &books->rejected : &books->dropped);
     }
 }
 
@@ -103,7 +103,7 @@ static void flood(model_world *world) {
                   world->backlog.length > 2 * (size_t)world->workers;
     if (world->exhausted || enough)
         return;
-    if (world->pool.reject == MODEL_CALLER_RUNS)
+    if (world->pool.reject == REJECT_CALLER_RUNS)
         submit(world, world->next);
     else if (!pool_admit(world, world->next))
         return;

@@ -97,7 +97,7 @@ workload_supply model_supply(const model_machine *host, double threads) {
 static double most_threads(const workload_spec *spec, const model_pool *pool) {
     if (pool->capacity == WORKLOAD_UNBOUNDED)
         return pool->threads_first ? pool->max : MAX(pool->core, 1);
-    return pool->max + (pool->reject == MODEL_CALLER_RUNS ? workload_submitters(spec) : 0);
+    return pool->max + (pool->reject == REJECT_CALLER_RUNS ? workload_submitters(spec) : 0);
 }
 
 static void conclude(const model_world *world, const model_machine *host) {

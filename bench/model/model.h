@@ -3,19 +3,18 @@
 #ifndef BENCH_MODEL_MODEL_H
 #define BENCH_MODEL_MODEL_H
 
+#include "bench/scenario/scenario.h"
 #include "results/histogram.h"
 #include "workloads/driver/driver.h"
 
 /* About how long the model takes to play one task, for forecasts. */
 enum { MODEL_TASK_NS = 250 };
 
-typedef enum { MODEL_ABORT, MODEL_DISCARD, MODEL_DISCARD_OLDEST, MODEL_CALLER_RUNS } model_policy;
-
 typedef struct {
     unsigned core, max;
     size_t capacity; /* 0: a synchronous queue; or WORKLOAD_UNBOUNDED */
     double keep_alive_ns;
-    model_policy reject;
+    reject_policy reject;
     bool by_priority;
     bool core_timeout;
     bool prestart;

@@ -21,7 +21,7 @@ static void enter_worker(void *where) {
 static bool open_module(const peer_module *module, const trial_context *trial,
                         workload_pool *driven, GError **error) {
     peer.module = module;
-    peer.config = (peer_config){.threads = (int)settings_number(trial->point, SETTING_CORE),
+    peer.config = (peer_config){.threads = (int)trial->pool->core,
                                 .enter_worker = enter_worker,
                                 .context = trial->placement};
     *driven = (workload_pool){.handle = module->open(&peer.config),
@@ -37,7 +37,7 @@ static bool open_glib(const trial_context *trial, workload_pool *driven, GError 
 }
 
 static bool open_shared(const trial_context *trial, workload_pool *driven, GError **error) {
-    const pool_kind *kind = pool_backend(trial->point);
+    const pool_kind *kind = pool_find(trial->pool->kind);
     g_autofree char *name = g_strdup_printf("peers/%s.so", kind->name);
     g_autofree char *path = installed_program(name);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);

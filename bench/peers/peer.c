@@ -8,10 +8,10 @@
 static atomic_uint workers_alive;
 static pthread_key_t worker_key;
 
-bool peer_check_threads(const settings *point, GError **error) {
-    return settings_number(point, SETTING_CORE) >= 1 ||
-           bad_input(error, "core: the pool %s needs at least 1 thread",
-                     settings_text(point, SETTING_POOL));
+bool peer_check_threads(const scenario *whole G_GNUC_UNUSED, const pool_spec *pool,
+                        GError **error) {
+    return pool->core >= 1 ||
+           refuse_setting(error, "core", NULL, "the pool %s needs at least 1 thread", pool->kind);
 }
 
 /* Asks for a second turn, which comes after every other key's destructor has had its first. */

@@ -8,7 +8,7 @@
 #define PEER_UNBOUNDED "queue=linked capacity=unbounded"
 
 /* The `check` of such a pool. */
-bool peer_check_threads(const settings *point, GError **error);
+bool peer_check_threads(const scenario *whole, const pool_spec *pool, GError **error);
 
 /* Places the calling thread, once. */
 void peer_enter_worker(placement *where);

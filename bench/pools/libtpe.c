@@ -1,7 +1,7 @@
-/* libtpe, under three names for three sets of insides. */
+/* libtpe, under three names for three variants. */
 #include "bench/pools/libtpe.h"
 
-#include "examples/queues/own_queues.h"
+#include "bench/pools/queues.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -66,49 +66,34 @@ static void stop(void *pool) {
     tpe_await_termination(self->pool, TPE_FOREVER);
 }
 
-tpe_variant libtpe_variant(const settings *point) {
+tpe_variant libtpe_variant(const pool_spec *pool) {
     static const struct tpe_wait *const waits[] = {
         [WAIT_PARK] = NULL, [WAIT_SPIN] = &tpe_wait_spin, [WAIT_ADAPTIVE] = &tpe_wait_adaptive};
-    bool threads_first = settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST;
     return (tpe_variant){
-        .sync = settings_form(point, SETTING_SYNC) == SYNC_LOCK_FREE ? &tpe_sync_lock_free : NULL,
-        .counts = settings_form(point, SETTING_COUNTS) == COUNTS_LOCKED ? &tpe_counts_locked : NULL,
-        .wait = waits[settings_form(point, SETTING_WAIT)],
-        .growth = threads_first ? &tpe_growth_threads_first : NULL,
-        .shard = settings_form(point, SETTING_SHARD) == SHARD_NODE ? &tpe_shard_node : NULL,
+        .sync = pool->lock_free ? &tpe_sync_lock_free : NULL,
+        .counts = pool->locked_counts ? &tpe_counts_locked : NULL,
+        .wait = waits[pool->wait],
+        .growth = pool->threads_first ? &tpe_growth_threads_first : NULL,
+        .shard = pool->sharded ? &tpe_shard_node : NULL,
     };
 }
 
-#define OWN_TYPE(name, summary) &name##_queue,
-
-static tpe_config config_of(const settings *point) {
-    static const tpe_queue_type *const own_queues[] = {OWN_QUEUES(OWN_TYPE)};
-    static const tpe_queue_kind queues[] = {
-        [QUEUE_ARRAY] = TPE_QUEUE_ARRAY,
-        [QUEUE_LINKED] = TPE_QUEUE_LINKED,
-        [QUEUE_SYNCHRONOUS] = TPE_QUEUE_SYNCHRONOUS,
-        [QUEUE_PRIORITY] = TPE_QUEUE_PRIORITY,
-        [QUEUE_DELAY] = TPE_QUEUE_DELAY,
-    };
+static tpe_config config_of(const pool_spec *pool) {
     static const tpe_reject_fn policies[] = {
         [REJECT_ABORT] = tpe_reject_abort,
         [REJECT_DISCARD] = tpe_reject_discard,
         [REJECT_DISCARD_OLDEST] = tpe_reject_discard_oldest,
         [REJECT_CALLER_RUNS] = tpe_reject_caller_runs,
     };
-    int queue = settings_form(point, SETTING_QUEUE);
     return (tpe_config){
-        .core = (int)settings_number(point, SETTING_CORE),
-        .max = settings_unbounded(point, SETTING_MAX) ? TPE_MAX_WORKERS
-                                                      : (int)settings_number(point, SETTING_MAX),
-        .keep_alive_ns = (int64_t)settings_number(point, SETTING_KEEP_ALIVE),
-        .core_timeout = settings_on(point, SETTING_CORE_TIMEOUT),
-        .queue = queue >= QUEUE_OWN ? TPE_QUEUE_CUSTOM : queues[queue],
-        .queue_type = queue >= QUEUE_OWN ? own_queues[queue - QUEUE_OWN] : NULL,
-        .capacity = settings_unbounded(point, SETTING_CAPACITY)
-                        ? TPE_UNBOUNDED
-                        : (int64_t)settings_number(point, SETTING_CAPACITY),
-        .reject = policies[settings_form(point, SETTING_REJECT)],
+        .core = (int)pool->core,
+        .max = (int)MIN(pool->max, TPE_MAX_WORKERS),
+        .keep_alive_ns = pool->keep_alive_ns,
+        .core_timeout = pool->core_timeout,
+        .queue = queue_of(pool)->kind,
+        .queue_type = queue_of(pool)->type,
+        .capacity = pool->capacity == WORKLOAD_UNBOUNDED ? TPE_UNBOUNDED : (int64_t)pool->capacity,
+        .reject = policies[pool->reject],
         .thread_factory = start_worker,
     };
 }
@@ -123,14 +108,14 @@ static bool open_executor(const trial_context *trial, workload_pool *driven, GEr
     executor *self = g_new0(executor, 1);
     self->placement = trial->placement;
 
-    tpe_variant variant = libtpe_variant(trial->point);
+    tpe_variant variant = libtpe_variant(trial->pool);
     variant.node_of_cpu = host->cpu_to_node;
     variant.cpu_count = (int)host->cpu_to_node_length;
-    tpe_config config = config_of(trial->point);
+    tpe_config config = config_of(trial->pool);
     config.variant = &variant;
     config.context = self;
     int problem = tpe_create(&self->pool, &config);
-    if (!problem && settings_on(trial->point, SETTING_PRESTART))
+    if (!problem && trial->pool->prestart)
         problem = tpe_prestart_all(self->pool, NULL);
     if (problem) {
         free_executor(self);
@@ -145,7 +130,7 @@ static bool open_executor(const trial_context *trial, workload_pool *driven, GEr
         .submit = submit,
         .probe = probe,
         .stop = stop,
-        .capacity = pool_capacity(trial->point),
+        .capacity = trial->pool->capacity,
     };
     return true;
 }
@@ -163,16 +148,12 @@ static void close_executor(const workload_pool *driven, trial_record *record) {
     free_executor(self);
 }
 
-static bool check_insides(const settings *point, GError **error) {
-    int queue = settings_form(point, SETTING_QUEUE);
-    const char *name = settings_text(point, SETTING_QUEUE);
-    if (settings_form(point, SETTING_SHARD) == SHARD_NODE && queue != QUEUE_ARRAY &&
-        queue != QUEUE_LINKED)
-        return bad_input(error, "queue: only array and linked queues can be sharded, not %s", name);
-    if (point->given[SETTING_SYNC] && settings_form(point, SETTING_SYNC) == SYNC_LOCK_FREE &&
-        (queue == QUEUE_PRIORITY || queue == QUEUE_DELAY || queue >= QUEUE_OWN))
-        return bad_input(error, "sync: a %s queue has no lock-free form", name);
-    return true;
+static bool check_variant(const scenario *whole G_GNUC_UNUSED, const pool_spec *pool,
+                          GError **error) {
+    return !pool->sharded || pool->queue == QUEUE_ARRAY || pool->queue == QUEUE_LINKED ||
+           refuse_setting(error, "queue", NULL,
+                          "only array and linked queues can be sharded, not %s",
+                          queue_of(pool)->name);
 }
 
 bool pool_is_libtpe(const pool_kind *pool) {
@@ -181,8 +162,8 @@ bool pool_is_libtpe(const pool_kind *pool) {
 
 const pool_kind faithful_pool = {
     .name = "faithful",
-    .summary = "libtpe with the JDK's insides: mutex queues, and workers that park",
-    .check = check_insides,
+    .summary = "libtpe as the JDK does it: mutex queues, and workers that park",
+    .check = check_variant,
     .open = open_executor,
     .close = close_executor,
 };
@@ -191,7 +172,7 @@ const pool_kind fast_pool = {
     .name = "fast",
     .summary = "libtpe with lock-free queues and adaptive waiting",
     .implies = "sync=lock-free wait=adaptive",
-    .check = check_insides,
+    .check = check_variant,
     .open = open_executor,
     .close = close_executor,
 };
@@ -200,7 +181,7 @@ const pool_kind numa_pool = {
     .name = "numa",
     .summary = "fast, with a queue for each NUMA node",
     .implies = "sync=lock-free wait=adaptive shard=node",
-    .check = check_insides,
+    .check = check_variant,
     .open = open_executor,
     .close = close_executor,
 };

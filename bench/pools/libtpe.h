@@ -8,7 +8,7 @@
 
 bool pool_is_libtpe(const pool_kind *pool);
 
-/* The insides that a point asks for. The map of CPUs to nodes is the caller's to add. */
-tpe_variant libtpe_variant(const settings *point);
+/* The map of CPUs to nodes is the caller's to add. */
+tpe_variant libtpe_variant(const pool_spec *pool);
 
 #endif

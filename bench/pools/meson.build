@@ -1,9 +1,9 @@
 bench_sources += files(
   'libtpe.c',
   'pool.c',
+  'queues.c',
   'recorder.c',
   'simulator.c',
   'table.c',
   'thread_per_task.c',
-  'translate.c',
 )

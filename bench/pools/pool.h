@@ -3,17 +3,21 @@
 #ifndef BENCH_POOLS_POOL_H
 #define BENCH_POOLS_POOL_H
 
-#include "bench/settings/settings.h"
+#include "bench/model/model.h"
+#include "bench/scenario/scenario.h"
+#include "bench/support/error.h"
 #include "results/record.h"
 #include "workloads/driver/driver.h"
 
 /* What a pool is given, in the trial's own process. */
 typedef struct {
-    const settings *point;         /* complete and checked */
+    const scenario *scenario;
+    const pool_spec *pool;
     const workload_spec *workload; /* with this repeat's seed */
     const machine *host;
     placement *placement; /* each worker calls placement_enter_worker; NULL when simulating */
     double cpu_steps_per_ns;
+    model_machine modelled; /* only when simulating */
 } trial_context;
 
 typedef struct {
@@ -23,42 +27,35 @@ typedef struct {
     const char *package; /* the Debian package that an optional pool needs */
     double start_ns;     /* roughly how long `open` takes, if long enough to matter to a forecast */
 
-    /* The pool and insides settings that it obeys, such as "core max"; NULL for all. Any other is
+    /* The pool and variant settings that it obeys, such as "core max"; NULL for all. Any other is
      * left out of its records, and refused if the user gives it a value not in `implies`. */
     const char *honours;
     /* Its own defaults, and facts about it, such as "wait=adaptive" or "capacity=unbounded". */
     const char *implies;
-    /* Optional, and quick: refuses what `honours` cannot express. Runs before any trial. The
-     * message starts with the setting at fault and a colon. */
-    bool (*check)(const settings *point, GError **error);
+    /* Optional, and quick: refuses what `honours` cannot express. Runs before any trial. */
+    bool (*check)(const scenario *whole, const pool_spec *pool, GError **error);
 
     /* A pool that takes tasks fills in `driven`. After the workload has stopped it, `close` adds
      * what only it knows (METRIC_LARGEST_POOL), may fail the record, and frees the pool. */
     bool (*open)(const trial_context *trial, workload_pool *driven, GError **error);
     void (*close)(const workload_pool *driven, trial_record *record);
     /* The simulator plays the whole workload itself. With neither, a pool was not built. */
-    bool (*play)(const trial_context *trial, trial_record *record, GError **error);
+    void (*play)(const trial_context *trial, trial_record *record);
 } pool_kind;
 
 /* NULL-terminated. */
 extern const pool_kind *const pool_table[];
 
-/* Stands in for the pool of a point with `simulate` on. */
+/* Stands in for the pool of a simulated scenario. */
 extern const pool_kind *const pool_simulator;
 
 /* NULL if there is no such pool. */
 const pool_kind *pool_find(const char *name);
 
-/* What runs the point's trials: its pool, or the simulator. */
-const pool_kind *pool_backend(const settings *point);
+/* What runs the scenario's trials: its pool, or the simulator. */
+const pool_kind *pool_backend(const scenario *whole);
 
 bool pool_is_built(const pool_kind *pool);
-
-/* True also of every setting that is not about the pool. */
-bool pool_honours(const pool_kind *pool, setting_id id);
-
-/* For `open`: the capacity of its queue. */
-size_t pool_capacity(const settings *point);
 
 /* For `close`: fails the trial because pthread_create returned `problem`. */
 void pool_fail_for_thread(trial_record *record, int problem);

@@ -1,52 +1,121 @@
 /* The model, as a pool that trials can drive. */
-#include "bench/pools/pool.h"
-#include "bench/pools/translate.h"
-#include "bench/scenario/scenario.h"
+#include "bench/pools/simulator.h"
+
+#include "bench/pools/recorder.h"
 #include "bench/support/bounds.h"
+#include "results/formats/json.h"
 
 #include <math.h>
 
 /* No pool passes tasks on faster. It bounds the count of tasks that cost nothing. */
 static const double least_interval_ns = 100;
 
+/* A pool with no max stops just past the limit on threads, which fails the trial. */
+model_pool model_pool_of(const scenario *whole, const pool_spec *pool) {
+    return (model_pool){
+        .core = pool->core,
+        .max = pool->max == POOL_NO_MAX ? (unsigned)whole->limits.threads + 1 : pool->max,
+        .capacity = pool->capacity,
+        .keep_alive_ns = (double)pool->keep_alive_ns,
+        .reject = pool->reject,
+        .by_priority = pool->queue == QUEUE_PRIORITY,
+        .core_timeout = pool->core_timeout,
+        .prestart = pool->prestart,
+        .threads_first = pool->threads_first,
+        .wakes_latest = pool->queue == QUEUE_SYNCHRONOUS || pool->wait != WAIT_PARK,
+    };
+}
+
+bool model_is_unsure(const scenario *whole) {
+    double clients = whole->load.clients,
+           room = whole->pools[0].max + (double)whole->pools[0].capacity;
+    return scenario_has_race(whole) && room >= clients && room < 2 * clients;
+}
+
+static json_t *assumptions_of(const model_machine *host) {
+    const model_costs *costs = &host->costs;
+    const struct {
+        const char *name;
+        double value;
+    } assumed[] = {
+        {"cpu_count", host->cpus},
+        {"cpu_quota", host->quota_cpus},
+        {"thread_start_ns", round(costs->start_ns)},
+        {"wake_ns", round(costs->wake_ns)},
+        {"oversleep_ns", round(costs->oversleep_ns)},
+        {"switch_cpu_ns", round(costs->switch_cpu_ns)},
+        {"dispatch_ns", round(costs->dispatch_ns)},
+        {"slowdown", costs->slowdown},
+        {"overtaken_share", costs->overtaken_share},
+        {"extra_cpu_ns", round(costs->extra_cpu.ns)},
+        {"extra_block_ns", round(costs->extra_block.ns)},
+    };
+    json_t *json = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(assumed); i++)
+        if (assumed[i].value != 0)
+            json_put(json, assumed[i].name, json_from_number(assumed[i].value));
+    return json;
+}
+
+void model_record(const workload_spec *spec, const model_pool *pool, const model_machine *host,
+                  trial_record *record) {
+    g_autofree model_result *result = g_new0(model_result, 1);
+    model_run(spec, pool, host, result);
+
+    g_autoptr(recorder) no_times = recorder_new(1);
+    recorder_finish(no_times, spec, &result->outcome, record);
+    if (workload_is_timed(spec)) {
+        record_set_times(record, METRIC_LATENCY_MEAN, &result->latency);
+        record_set_times(record, METRIC_QUEUE_WAIT_MEAN, &result->queue_wait);
+        record_set_times(record, METRIC_SERVICE_MEAN, &result->service);
+    }
+    record->values[METRIC_RETRIES] = NAN;
+    record->values[METRIC_LARGEST_POOL] = result->largest_pool;
+    record->values[METRIC_LARGEST_QUEUE] = result->largest_queue;
+    record->values[METRIC_THREADS_STARTED] = result->threads_started;
+    if (host->quota_cpus > 0)
+        record->values[METRIC_THROTTLED] = result->throttled_ns;
+    record->simulated = true;
+    record->in_force = assumptions_of(host);
+}
+
 /* A log is bounded by its reader. */
-static double most_tasks(const settings *point) {
-    workload_spec spec = workload_of(point, NULL, 0);
+static double most_tasks(const scenario *whole, const pool_spec *pool) {
+    workload_spec spec = scenario_workload(whole, 0);
     double span_ns = (double)(spec.warmup_ns + spec.duration_ns);
+    if (spec.load == LOAD_LOG)
+        return 0;
     if (spec.load == LOAD_RATE)
         return fmax(spec.arrival.rate_per_s, spec.arrival.final_rate_per_s) * span_ns / 1e9;
-    double at_once = spec.load == LOAD_CLIENTS ? spec.clients : model_pool_of(point).max;
+    double at_once = spec.load == LOAD_CLIENTS ? spec.clients : model_pool_of(whole, pool).max;
     double cycle_ns = task_spec_mean_ns(&spec.task) + distribution_mean_ns(&spec.think);
     return span_ns / fmax(cycle_ns / at_once, least_interval_ns);
 }
 
-static bool check(const settings *point, GError **error) {
-    if (settings_form(point, SETTING_SHAPE) != LOAD_FLOOD)
-        return bad_input(error,
-                         "shape: %s measures the cost of dispatch, which the simulator takes as "
-                         "given; use run",
-                         settings_text(point, SETTING_SHAPE));
-    if (settings_form(point, SETTING_WAIT) == WAIT_SPIN)
-        return bad_input(error, "wait: the simulator has no model of workers that spin; use run");
-    double tasks = most_tasks(point);
+static bool check(const scenario *whole, const pool_spec *pool, GError **error) {
+    if (!workload_is_timed(&whole->load) && whole->load.load != LOAD_FLOOD)
+        return refuse_setting(error, "shape", "use run",
+                              "measures the cost of dispatch, which the simulator takes as given");
+    if (pool->wait == WAIT_SPIN)
+        return refuse_setting(error, "wait", "use run",
+                              "the simulator has no model of workers that spin");
+    double tasks = most_tasks(whole, pool);
     return tasks <= LIMIT_SIMULATED_TASKS ||
-           bad_input(error, "duration: makes up to %.3g tasks, past the simulator's limit of %.0f",
-                     tasks, LIMIT_SIMULATED_TASKS);
+           refuse_setting(error, "duration", NULL,
+                          "makes up to %.3g tasks, past the simulator's limit of %.0f", tasks,
+                          LIMIT_SIMULATED_TASKS);
 }
 
-static bool play(const trial_context *trial, trial_record *record, GError **error) {
-    model_machine host;
-    if (!model_machine_of(trial->point, trial->host, &host, error))
-        return false;
+static void play(const trial_context *trial, trial_record *record) {
+    model_machine host = trial->modelled;
     /* Tasks that cost nothing would otherwise come without end. */
     if (trial->workload->load == LOAD_FLOOD || trial->workload->load == LOAD_CLIENTS)
         host.costs.dispatch_ns = fmax(host.costs.dispatch_ns, least_interval_ns);
-    model_pool pool = model_pool_of(trial->point);
+    model_pool pool = model_pool_of(trial->scenario, trial->pool);
     model_record(trial->workload, &pool, &host, record);
-    double limit = settings_number(trial->point, SETTING_THREAD_LIMIT);
+    double limit = trial->scenario->limits.threads;
     if (record->values[METRIC_LARGEST_POOL] > limit)
         record_fail(record, TRIAL_OVER_THREADS, "would pass its thread-limit of %.0f", limit);
-    return true;
 }
 
 const pool_kind simulated_pool = {.name = "simulator", .check = check, .play = play};

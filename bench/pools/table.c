@@ -33,7 +33,6 @@ const pool_kind *pool_find(const char *name) {
     return *row;
 }
 
-const pool_kind *pool_backend(const settings *point) {
-    return settings_on(point, SETTING_SIMULATE) ? pool_simulator
-                                                : pool_find(settings_text(point, SETTING_POOL));
+const pool_kind *pool_backend(const scenario *whole) {
+    return whole->simulated ? pool_simulator : pool_find(whole->pools[0].kind);
 }

@@ -1,3 +1,4 @@
 bench_sources += files(
+  'resolve.c',
   'scenario.c',
 )

@@ -1,170 +1,32 @@
 #include "bench/scenario/scenario.h"
 
+#include "workloads/driver/driver.h"
 #include "workloads/mix.h"
 
 #include <math.h>
 
-static double slowdown_of(const settings *point) {
-    return point->values[SETTING_SLOWDOWN] ? settings_number(point, SETTING_SLOWDOWN) : 1;
+workload_spec scenario_workload(const scenario *self, unsigned repeat) {
+    workload_spec spec = self->load;
+    spec.task = self->classes[0].task;
+    spec.seed = mix_nth(spec.seed, repeat);
+    return spec;
 }
 
-static distribution distribution_of(const settings *point, setting_id id) {
-    const parsed_value *one = point->values[id];
-    if (!one)
-        return (distribution){0};
-    double scale = id == SETTING_BLOCK || id == SETTING_DOWNSTREAM_TIME ? slowdown_of(point) : 1;
-    distribution made = {.kind = one->form, .ns = scale * one->parts[0]};
-    if (made.kind == DISTRIBUTION_BIMODAL) {
-        made.slow_ns = scale * one->parts[1];
-        made.slow_share = one->parts[2];
-    } else {
-        made.shape = one->parts[1];
-    }
-    return made;
-}
-
-static task_spec task_of(const settings *point) {
-    task_spec task = {
-        .alloc_bytes = settings_number(point, SETTING_ALLOC),
-        .cpu = distribution_of(point, SETTING_CPU),
-        .plugin_path = settings_text(point, SETTING_PLUGIN),
-        .plugin_argument = settings_text(point, SETTING_PLUGIN_ARG),
-        .lock = distribution_of(point, SETTING_LOCK),
-        .downstream_slots = settings_number(point, SETTING_DOWNSTREAM),
-        .block = distribution_of(point, SETTING_BLOCK),
-    };
-    const parsed_value *memory = point->values[SETTING_MEMORY];
-    if (memory)
-        task.memory = (memory_spec){memory->form, memory->parts[0], memory->parts[1]};
-    if (task.downstream_slots > 0 && point->values[SETTING_DOWNSTREAM_TIME]) {
-        task.downstream = distribution_of(point, SETTING_DOWNSTREAM_TIME);
-    } else if (task.downstream_slots > 0) {
-        task.downstream = task.block;
-        task.block = (distribution){0};
-    }
-    return task;
-}
-
-static arrival_spec arrival_of(const settings *point) {
-    arrival_spec made = {.kind = settings_form(point, SETTING_ARRIVAL),
-                         .rate_per_s = settings_number(point, SETTING_RATE)};
-    if (made.kind == ARRIVAL_RAMP)
-        made.final_rate_per_s = settings_number(point, SETTING_ARRIVAL);
-    if (made.kind == ARRIVAL_BURSTS) {
-        made.burst_ns = point->values[SETTING_ARRIVAL]->parts[0];
-        made.period_ns = point->values[SETTING_ARRIVAL]->parts[1];
-    }
-    return made;
-}
-
-static load_kind load_of(const settings *point) {
-    if (point->values[SETTING_LOG])
-        return LOAD_LOG;
-    if (point->values[SETTING_CLIENTS])
-        return LOAD_CLIENTS;
-    return point->values[SETTING_RATE] ? LOAD_RATE : settings_form(point, SETTING_SHAPE);
-}
-
-workload_spec workload_of(const settings *point, const request_log *log, unsigned repeat) {
-    return (workload_spec){
-        .load = load_of(point),
-        .arrival = arrival_of(point),
-        .clients = settings_number(point, SETTING_CLIENTS),
-        .think = distribution_of(point, SETTING_THINK),
-        .log = log,
-        .batch = point->idle[SETTING_BATCH] ? 0 : settings_number(point, SETTING_BATCH),
-        .producers = point->idle[SETTING_PRODUCERS] ? 0 : settings_number(point, SETTING_PRODUCERS),
-        .priorities = settings_number(point, SETTING_PRIORITIES),
-        .warmup_ns = settings_number(point, SETTING_WARMUP),
-        .duration_ns = settings_number(point, SETTING_DURATION),
-        .seed = mix_nth(settings_number(point, SETTING_SEED), repeat),
-        .task = task_of(point),
-    };
-}
-
-bool grows_threads_first(const settings *point) {
-    return settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST &&
-           settings_form(point, SETTING_QUEUE) != QUEUE_DELAY;
-}
-
-static double most_workers(const settings *point, const workload_spec *spec) {
-    if (!point->values[SETTING_CORE])
-        return INFINITY;
-    double core = fmax(settings_number(point, SETTING_CORE), 1);
-    if (!point->values[SETTING_MAX] || point->idle[SETTING_MAX])
-        return core;
-    double max =
-        settings_unbounded(point, SETTING_MAX) ? INFINITY : settings_number(point, SETTING_MAX);
-    if (grows_threads_first(point) || point->idle[SETTING_CAPACITY])
-        return max;
-    double overflow = workload_most_unfinished(spec) - settings_number(point, SETTING_CAPACITY);
-    return CLAMP(overflow, core, max);
-}
-
-workload_supply supply_of(const settings *point, double usable_cpus) {
-    workload_spec spec = workload_of(point, NULL, 0);
-    bool callers_run =
-        settings_form(point, SETTING_REJECT) == REJECT_CALLER_RUNS &&
-        (point->idle[SETTING_CAPACITY] || !settings_unbounded(point, SETTING_CAPACITY));
+workload_supply scenario_supply(const scenario *self, double usable_cpus) {
+    const pool_spec *pool = &self->pools[self->classes[0].pool];
+    double core = MAX(pool->core, 1), max = pool->max == POOL_NO_MAX ? INFINITY : (double)pool->max;
+    bool fills = pool->capacity != WORKLOAD_UNBOUNDED;
+    double overflow = fills ? workload_most_unfinished(&self->load) - (double)pool->capacity : 0;
+    double workers = pool->threads_first || pool->capacity == 0 ? max : CLAMP(overflow, core, max);
+    bool callers_run = fills && pool->reject == REJECT_CALLER_RUNS;
     return (workload_supply){
-        .threads = most_workers(point, &spec) + (callers_run ? workload_submitters(&spec) : 0),
-        .cpus = point->values[SETTING_CPUS] ? settings_number(point, SETTING_CPUS) : usable_cpus,
+        .threads = workers + (callers_run ? workload_submitters(&self->load) : 0),
+        .cpus = self->placement.cpus > 0 ? self->placement.cpus : usable_cpus,
     };
 }
 
-placement_spec placement_of(const settings *point) {
-    workload_spec workload = workload_of(point, NULL, 0);
-    return (placement_spec){
-        .pin = settings_form(point, SETTING_PIN),
-        .membind = settings_form(point, SETTING_MEMBIND),
-        .cpus = settings_number(point, SETTING_CPUS),
-        .quota = point->values[SETTING_CPUS] && point->values[SETTING_CPUS]->millicores,
-        .producers = workload_submitters(&workload),
-        .sharded = settings_form(point, SETTING_SHARD) == SHARD_NODE,
-    };
-}
-
-log_columns log_columns_of(const settings *point) {
-    return (log_columns){
-        .arrival = settings_text(point, SETTING_LOG_ARRIVAL),
-        .duration = settings_text(point, SETTING_LOG_DURATION),
-        .cpu = settings_text(point, SETTING_LOG_CPU),
-        .block = settings_text(point, SETTING_LOG_BLOCK),
-    };
-}
-
-log_playback log_playback_of(const settings *point) {
-    task_spec task = task_of(point);
-    return (log_playback){
-        .from_ns = settings_number(point, SETTING_LOG_FROM),
-        .to_ns = settings_number(point, SETTING_LOG_TO),
-        .speed = settings_number(point, SETTING_LOG_SPEED),
-        .has_cpu_share = point->values[SETTING_CPU_SHARE] != NULL,
-        .cpu_share = settings_number(point, SETTING_CPU_SHARE),
-        .cpu_ns = distribution_mean_ns(&task.cpu),
-        .lock_ns = distribution_mean_ns(&task.lock),
-        .downstream_ns = distribution_mean_ns(&task.downstream) / slowdown_of(point),
-        .slowdown = slowdown_of(point),
-    };
-}
-
-static void fill(settings *point, setting_id id, int form, const double *parts) {
-    if (!point->values[id] && parts[0] > 0)
-        point->values[id] = value_of_form(id, form, parts);
-}
-
-static void fill_distribution(settings *point, setting_id id, const distribution *d) {
-    double second = d->kind == DISTRIBUTION_BIMODAL ? d->slow_ns : d->shape;
-    fill(point, id, (int)d->kind, (double[FORM_MAX_PARTS]){d->ns, second, d->slow_share});
-}
-
-void settings_fill_task(settings *point, const task_spec *task) {
-    fill_distribution(point, SETTING_CPU, &task->cpu);
-    fill_distribution(point, SETTING_BLOCK, &task->block);
-    fill_distribution(point, SETTING_LOCK, &task->lock);
-    fill_distribution(point, SETTING_DOWNSTREAM_TIME, &task->downstream);
-    fill(point, SETTING_ALLOC, FORM_NUMBER, (double[FORM_MAX_PARTS]){task->alloc_bytes});
-    fill(point, SETTING_DOWNSTREAM, FORM_NUMBER, (double[FORM_MAX_PARTS]){task->downstream_slots});
-    fill(point, SETTING_MEMORY, (int)task->memory.kind,
-         (double[FORM_MAX_PARTS]){task->memory.working_set_bytes, task->memory.bytes_per_task});
+bool scenario_has_race(const scenario *self) {
+    const pool_spec *pool = &self->pools[0];
+    return self->load.load == LOAD_CLIENTS && distribution_is_zero(&self->load.think) &&
+           pool->max != POOL_NO_MAX && pool->capacity < self->load.clients && !self->ideal_machine;
 }

@@ -1,26 +1,71 @@
-/* Between settings and the structs of workloads/. */
+/* What a trial plays: pools, classes of task and a load. Settings are resolved into this once, and
+ * the model, the pools and the trials know nothing else of them. Plain data: copy it freely. */
 #ifndef BENCH_SCENARIO_SCENARIO_H
 #define BENCH_SCENARIO_SCENARIO_H
 
-#include "bench/settings/settings.h"
+#include "bench/settings/pool_choices.h"
 #include "workloads/machine/placement.h"
 #include "workloads/model/demand.h"
 
-/* `log` is the point's log, or NULL if it has none. The seed follows from the point's seed and the
- * repeat alone, so that the pools being compared get the same arrivals and costs. */
-workload_spec workload_of(const settings *point, const request_log *log, unsigned repeat);
+#include <limits.h>
 
-/* Whether the pool adds threads before it queues. A delay queue never does. */
-bool grows_threads_first(const settings *point);
+enum { SCENARIO_MOST_POOLS = 1, SCENARIO_MOST_CLASSES = 1 };
 
-/* The most threads that the point's load can have running its tasks, and its CPUs. */
-workload_supply supply_of(const settings *point, double usable_cpus);
+#define POOL_NO_MAX UINT_MAX
 
-placement_spec placement_of(const settings *point);
-log_columns log_columns_of(const settings *point);
-log_playback log_playback_of(const settings *point);
+/* What a kind of pool cannot be told is filled in with what it does: most peers have one size and
+ * no bound, and a thread per task has no core, no max and no queue. */
+typedef struct {
+    const char *kind; /* names a row of the pool table */
+    unsigned core, max;
+    queue_kind queue;
+    const char *own_queue; /* the name of a QUEUE_OWN */
+    size_t capacity;       /* 0 in a synchronous queue; or WORKLOAD_UNBOUNDED */
+    int64_t keep_alive_ns;
+    bool core_timeout, prestart;
+    reject_policy reject;
+    /* The variant. All zeroes is the JDK's. */
+    bool lock_free, locked_counts, threads_first, sharded;
+    wait_strategy wait;
+} pool_spec;
 
-/* Sets the task settings that `point` lacks from a named workload. */
-void settings_fill_task(settings *point, const task_spec *task);
+typedef struct {
+    unsigned pool; /* the one that runs it */
+    task_spec task;
+} task_class;
+
+typedef struct {
+    const char *path; /* NULL: the load is no log */
+    log_columns columns;
+    log_playback playback;
+} log_origin;
+
+typedef struct {
+    double time_ns; /* 0: as long as the forecast allows */
+    double memory_bytes, threads;
+} trial_limits;
+
+typedef struct {
+    pool_spec pools[SCENARIO_MOST_POOLS]; /* the first takes the arrivals */
+    task_class classes[SCENARIO_MOST_CLASSES];
+    /* Without a task, which is the classes' part. Its log is an outline that has no requests. */
+    workload_spec load;
+    log_origin log;
+
+    placement_spec placement;
+    bool jemalloc;
+    bool simulated, ideal_machine;
+    trial_limits limits;
+} scenario;
+
+/* The seed follows from the scenario's and the repeat alone, so that the pools being compared get
+ * the same arrivals and costs. */
+workload_spec scenario_workload(const scenario *self, unsigned repeat);
+
+/* The most threads that can be running tasks, callers included, and the CPUs that they have. */
+workload_supply scenario_supply(const scenario *self, double usable_cpus);
+
+/* Whether clients can come back, to a full queue, before the workers that answered them. */
+bool scenario_has_race(const scenario *self);
 
 #endif

@@ -10,8 +10,8 @@ static bool add_value(setting_id id, const parsed_value *one, GPtrArray *values,
         return false;
     g_ptr_array_add(values, (parsed_value *)one);
     if (values->len > LIMIT_VALUES)
-        return bad_input(error, "%s: the list is past the limit of %d values",
-                         setting_table[id].name, LIMIT_VALUES);
+        return refuse_setting(error, setting_table[id].name, NULL,
+                              "the list is past the limit of %d values", LIMIT_VALUES);
     return true;
 }
 
@@ -35,16 +35,17 @@ static bool read_range(setting_id id, const GMatchInfo *match, double cpus, rang
 
     bool counts = kind == AMOUNT_COUNT || kind == AMOUNT_THREADS || kind == AMOUNT_CPUS;
     if (!counts && !(step && *step))
-        return bad_input(error, "%s: the range '%s' needs a step, such as 'step %s' or 'times 2'",
-                         name, text, span->first > 0 ? from->text : to->text);
+        return refuse_setting(error, name, NULL,
+                              "the range '%s' needs a step, such as 'step %s' or 'times 2'", text,
+                              span->first > 0 ? from->text : to->text);
     if (step && *step &&
         !amount_parse(span->multiplies ? AMOUNT_FACTOR : kind, step, cpus, &span->step))
-        return bad_input(error, "%s: cannot read the step of '%s'", name, text);
+        return refuse_setting(error, name, NULL, "cannot read the step of '%s'", text);
     if (!(span->first <= span->last))
-        return bad_input(error, "%s: the range '%s' must rise from one number to another", name,
-                         text);
+        return refuse_setting(error, name, NULL,
+                              "the range '%s' must rise from one number to another", text);
     if (span->multiplies ? span->step <= 1 || span->first == 0 : span->step == 0)
-        return bad_input(error, "%s: the range '%s' never reaches its end", name, text);
+        return refuse_setting(error, name, NULL, "the range '%s' never reaches its end", text);
     return true;
 }
 
@@ -53,8 +54,8 @@ static bool add_range(setting_id id, const range *span, const char *last, GPtrAr
     double steps = span->multiplies ? log(span->last / span->first) / log(span->step)
                                     : (span->last - span->first) / span->step;
     if (steps >= LIMIT_VALUES)
-        return bad_input(error, "%s: the range is past the limit of %d values",
-                         setting_table[id].name, LIMIT_VALUES);
+        return refuse_setting(error, setting_table[id].name, NULL,
+                              "the range is past the limit of %d values", LIMIT_VALUES);
     for (int i = 0; i <= (int)(steps + 1e-9); i++) {
         double at =
             span->multiplies ? span->first * pow(span->step, i) : span->first + i * span->step;
@@ -93,10 +94,9 @@ static bool check_commas(setting_id id, const char *text, GError **error) {
     if (!setting_table[id].forms || !g_regex_match(pattern, text, 0, &match))
         return true;
     g_autofree char *found = g_match_info_fetch(match, 0);
-    return bad_input(error,
-                     "%s: '%.80s' could be one number or a list; write a number as 1500 or 1.5, "
-                     "and a list with a space after each comma",
-                     setting_table[id].name, found);
+    return refuse_setting(error, setting_table[id].name,
+                          "write a number as 1500 or 1.5, and a list with a space after each comma",
+                          "'%.80s' could be one number or a list", found);
 }
 
 /* The end of the item at `text`: a comma or semicolon outside parentheses. */

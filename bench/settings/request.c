@@ -2,8 +2,6 @@
 
 #include "bench/settings/list.h"
 
-#include <string.h>
-
 request *request_new(void) {
     return g_new0(request, 1);
 }
@@ -72,8 +70,8 @@ bool request_take(const request *self, setting_id id, double cpus, settings *giv
     if (!values)
         return false;
     if (values->len > 1) {
-        bad_input(error, "%s: takes one value%s", setting_table[id].name,
-                  (int)id < POINT_SETTING_COUNT ? " here; lists and ranges are for a sweep" : "");
+        refuse_setting(error, setting_table[id].name, NULL, "takes one value%s",
+                       setting_can_vary(id) ? " here; lists and ranges are for a sweep" : "");
         return request_locate(self, error);
     }
     settings_give(given, id, values->len ? g_ptr_array_index(values, 0) : NULL);
@@ -93,10 +91,8 @@ bool request_single(const request *self, double cpus, settings *given, GError **
 }
 
 bool request_locate(const request *self, GError **error) {
-    if (!error || !*error)
-        return false;
-    g_autofree char *name = g_strndup((*error)->message, strcspn((*error)->message, ":"));
-    setting_id id = setting_find(name);
+    const setting_fault *fault = error ? setting_fault_of(*error) : NULL;
+    setting_id id = fault ? setting_find(fault->setting) : SETTING_COUNT;
     if (id == SETTING_COUNT || !self->entries[id].texts)
         return false;
     if (self->entries[id].origin)

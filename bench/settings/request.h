@@ -36,8 +36,7 @@ bool request_take(const request *self, setting_id id, double cpus, settings *giv
 /* The same for every setting. `cpus` is what 1x stands for, unless `cpus` is given. */
 bool request_single(const request *self, double cpus, settings *given, GError **error);
 
-/* Puts the file and line, or "--", before a message that starts with a setting's name and a colon.
- * Returns false. */
+/* Puts the file and line, or "--", before the message of a SETTING_ERROR. Returns false. */
 bool request_locate(const request *self, GError **error);
 
 #endif

@@ -103,7 +103,7 @@ static bool read_setting(reader *self, request *document, bool is_case, GError *
     if (document->entries[id].texts)
         return bad_input(error, "%s: %s: already set at %s; give one list", origin, name,
                          document->entries[id].origin);
-    if (is_case && id >= (setting_id)POINT_SETTING_COUNT)
+    if (is_case && !setting_can_vary(id))
         return bad_input(error, "%s: %s: holds for the whole sweep; set it above the first ---",
                          origin, name);
     return read_value(self, id, origin, request_begin(document, id, origin), error);

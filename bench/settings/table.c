@@ -2,7 +2,6 @@
 
 #include "bench/support/bounds.h"
 #include "bench/support/suggest.h"
-#include "examples/queues/own_queues.h"
 #include "workloads/machine/placement.h"
 #include "workloads/model/spec.h"
 
@@ -18,10 +17,10 @@
 static const value_form switches[] = {
     [FORM_NO] = ALSO("no", "|false|off|0|n|none|"), [FORM_YES] = ALSO("yes", "|true|on|1|y|all|"),
     {0}};
-#define OWN_QUEUE(name, summary) WORD(#name),
 static const value_form queues[] = {
-    WORD("array"), WORD("linked"), WORD("synchronous"), WORD("priority"), WORD("delay"),
-    OWN_QUEUES(OWN_QUEUE) {0}};
+    [QUEUE_ARRAY] = WORD("array"), [QUEUE_LINKED] = WORD("linked"),
+    [QUEUE_SYNCHRONOUS] = WORD("synchronous"), [QUEUE_PRIORITY] = WORD("priority"),
+    [QUEUE_DELAY] = WORD("delay"), [QUEUE_OWN] = {0}};
 static const value_form times[] = {BARE(AMOUNT_TIME), {0}};
 static const value_form counts[] = {BARE(AMOUNT_COUNT), {0}};
 static const value_form threads[] = {BARE(AMOUNT_THREADS), {0}};
@@ -53,24 +52,25 @@ static const value_form targets[] = {
     TARGET("mean", "|avg|average|"), TARGET("p50", "|median|"), TARGET("p90", NULL),
     TARGET("p95", NULL), TARGET("p99", NULL), TARGET("p99.9", "|p999|"), TARGET("max", NULL), {0}};
 
-const setting_group setting_groups[] = {
-    {"pool", "The pool:", SETTING_CASE},
-    {"insides", "Its insides, which --pool sets together:", SETTING_SYNC},
-    {"load", "The load (without rate, clients or log, a flood):", SETTING_SHAPE},
-    {"task", "What a task does (DIST: 200us, exp:5ms, lognormal:5ms:1, pareto:5ms:2.5,\n"
-             "bimodal:1ms:50ms:10%):", SETTING_WORKLOAD},
-    {"machine", "The machine:", SETTING_PIN},
-    {"limits", "Limits on each trial:", SETTING_TIME_LIMIT},
-    {"sweep", "Repeats and the report:", SETTING_TITLE},
-    {"target", "The target:", SETTING_SLO},
-    {NULL, NULL, SETTING_COUNT},
+const group_row setting_groups[GROUP_COUNT] = {
+    [GROUP_POOL] = {"pool", "The pool:"},
+    [GROUP_VARIANT] = {"variant", "Its variant, which --pool sets as a whole:"},
+    [GROUP_LOAD] = {"load", "The load (without rate, clients or log, a flood):"},
+    [GROUP_TASK] = {"task", "What a task does (DIST: 200us, exp:5ms, lognormal:5ms:1, "
+                            "pareto:5ms:2.5,\nbimodal:1ms:50ms:10%):"},
+    [GROUP_MACHINE] = {"machine", "The machine:"},
+    [GROUP_LIMITS] = {"limits", "Limits on each trial:"},
+    [GROUP_SWEEP] = {"sweep", "Repeats and the report:"},
+    [GROUP_TARGET] = {"target", "The target:"},
 };
 
+/* A row belongs to the GROUP that is defined above it. */
 #define ROW(id, flag, axis, value, text, ...) \
     [SETTING_##id] = {.name = (flag), .label = (axis), .placeholder = (value), .help = (text), \
-                      __VA_ARGS__}
+                      .group = GROUP, __VA_ARGS__}
 
 const setting_row setting_table[SETTING_COUNT] = {
+#define GROUP GROUP_POOL
     ROW(CASE, "case", "Case", "TEXT", "A name for settings that vary together",
         .text = TEXT_PROSE),
     ROW(POOL, "pool", "Pool", "NAME", "faithful, fast, numa, or another from `poolbench list`",
@@ -78,14 +78,15 @@ const setting_row setting_table[SETTING_COUNT] = {
     ROW(PRESET, "preset", "Preset", NULL, "The settings of one of Java's Executors",
         .forms = FORMS(WORD("fixed"), WORD("single"), WORD("cached"), WORD("scheduled"))),
     ROW(QUEUE, "queue", "Queue", NULL, "Where tasks wait", .fallback = "array",
-        .forms = queues),
+        .forms = queues, .text = TEXT_NAME),
     ROW(CAPACITY, "capacity", "Queue capacity", "N|unbounded", "How many tasks may wait",
         .fallback = "1024", .forms = FORMS(BARE(AMOUNT_THREADS), UNBOUNDED),
-        .most = LIMIT_CAPACITY),
+        .most = LIMIT_CAPACITY, .needs = NEEDS_ROOM),
     ROW(CORE, "core", "Core threads", "N", "Threads kept when idle; 2x is twice the CPUs",
         .usual = "1x", .forms = threads, .most = LIMIT_THREADS),
     ROW(MAX, "max", "Maximum threads", "N|unbounded", "The most threads", .usual = "core",
-        .forms = FORMS(BARE(AMOUNT_THREADS), UNBOUNDED), .least = 1, .most = LIMIT_THREADS),
+        .forms = FORMS(BARE(AMOUNT_THREADS), UNBOUNDED), .least = 1, .most = LIMIT_THREADS,
+        .needs = NEEDS_GROWTH),
     ROW(KEEP_ALIVE, "keep-alive", "Keep-alive time", "TIME", "How long a spare thread waits",
         .fallback = "60s", .forms = times),
     ROW(CORE_TIMEOUT, "core-timeout", "Core threads time out", NULL, "Let core threads end too",
@@ -96,6 +97,8 @@ const setting_row setting_table[SETTING_COUNT] = {
         .forms = FORMS(WORD("abort"), WORD("discard"), WORD("discard-oldest"),
                        WORD("caller-runs"))),
 
+#undef GROUP
+#define GROUP GROUP_VARIANT
     ROW(SYNC, "sync", "Queue synchronisation", NULL, "How the queue is guarded",
         .fallback = "mutex", .forms = FORMS(WORD("mutex"), WORD("lock-free"))),
     ROW(COUNTS, "counts", "Counts", NULL, "How the state word is read and written",
@@ -103,49 +106,55 @@ const setting_row setting_table[SETTING_COUNT] = {
     ROW(WAIT, "wait", "Waiting", NULL, "How an idle worker waits", .fallback = "park",
         .forms = FORMS(WORD("park"), WORD("spin"), WORD("adaptive"))),
     ROW(GROWTH, "growth", "Growth", NULL, "What fills first past core", .fallback = "queue-first",
-        .forms = FORMS(WORD("queue-first"), WORD("threads-first"))),
+        .forms = FORMS(WORD("queue-first"), WORD("threads-first")), .needs = NEEDS_NO_DELAY),
     ROW(SHARD, "shard", "Sharding", NULL, "One queue, or one for each NUMA node",
         .fallback = "none", .forms = FORMS(WORD("none"), WORD("node"))),
 
+#undef GROUP
+#define GROUP GROUP_LOAD
     ROW(SHAPE, "shape", "Shape", NULL, "Tasks as fast as the pool takes them", .fallback = "flood",
         .forms = FORMS([LOAD_FLOOD] = WORD("flood"), [LOAD_TREE] = WORD("tree"),
-                       [LOAD_BURST] = WORD("burst"), [LOAD_ROUND_TRIP] = WORD("round-trip"))),
+                       [LOAD_BURST] = WORD("burst"), [LOAD_ROUND_TRIP] = WORD("round-trip")),
+        .needs = NEEDS_DISPATCH),
     ROW(BATCH, "batch", "Tasks in a batch", "N", "Tasks in a burst (32) or a tree (8191)",
-        .forms = threads, .least = 1, .most = WORKLOAD_MAX_BACKLOG >> 2),
+        .forms = threads, .least = 1, .most = WORKLOAD_MAX_BACKLOG >> 2, .needs = NEEDS_BATCHES),
     ROW(RATE, "rate", "Arrival rate", "RATE", "Open loop: arrivals such as 2000/s",
         .forms = FORMS(BARE(AMOUNT_RATE)), .least = 1e-6, .most = LIMIT_RATE_PER_S),
     ROW(ARRIVAL, "arrival", "Arrivals", "KIND", "poisson, even, bursts:100ms:1s or ramp:5000/s",
-        .fallback = "poisson", .forms = arrivals),
+        .fallback = "poisson", .forms = arrivals, .needs = NEEDS_RATE),
     ROW(CLIENTS, "clients", "Clients", "N", "Closed loop: each submits, waits and thinks",
         .forms = threads, .least = 1, .most = WORKLOAD_MAX_CLIENTS),
     ROW(THINK, "think", "Think time", "DIST", "A client's pause between tasks", .fallback = "0",
-        .forms = distributions),
+        .forms = distributions, .needs = NEEDS_CLIENTS),
     ROW(LOG, "log", "Request log", "FILE", "Replay a CSV, JMeter or k6 log", .text = TEXT_PATH),
     ROW(LOG_ARRIVAL, "log-arrival", "Arrival column", "NAME[:UNIT]", "The log's column of arrivals",
-        .text = TEXT_PROSE),
+        .text = TEXT_PROSE, .needs = NEEDS_LOG),
     ROW(LOG_DURATION, "log-duration", "Duration column", "NAME[:UNIT]", "Its column of durations",
-        .text = TEXT_PROSE),
+        .text = TEXT_PROSE, .needs = NEEDS_LOG),
     ROW(LOG_CPU, "log-cpu", "CPU column", "NAME[:UNIT]", "Its column of CPU times",
-        .text = TEXT_PROSE),
+        .text = TEXT_PROSE, .needs = NEEDS_LOG),
     ROW(LOG_BLOCK, "log-block", "Blocked column", "NAME[:UNIT]", "Its column of blocked times",
-        .text = TEXT_PROSE),
+        .text = TEXT_PROSE, .needs = NEEDS_LOG),
     ROW(LOG_FROM, "log-from", "Window start", "TIME", "Replay from this far into the log",
-        .forms = times),
+        .forms = times, .needs = NEEDS_LOG),
     ROW(LOG_TO, "log-to", "Window end", "TIME", "Replay up to this far into the log",
-        .forms = times, .least = 1),
+        .forms = times, .least = 1, .needs = NEEDS_LOG),
     ROW(LOG_SPEED, "log-speed", "Replay speed", "FACTOR", "2 halves the gaps between arrivals",
-        .fallback = "1", .forms = FORMS(BARE(AMOUNT_FACTOR)), .least = 1e-3, .most = 1e9),
+        .fallback = "1", .forms = FORMS(BARE(AMOUNT_FACTOR)), .least = 1e-3, .most = 1e9,
+        .needs = NEEDS_LOG),
     ROW(PRODUCERS, "producers", "Producers", "N", "Threads that submit", .fallback = "1",
-        .forms = threads, .least = 1, .most = WORKLOAD_MAX_PRODUCERS),
+        .forms = threads, .least = 1, .most = WORKLOAD_MAX_PRODUCERS, .needs = NEEDS_PRODUCERS),
     ROW(PRIORITIES, "priorities", "Priorities", "N", "Each task draws one of this many",
         .forms = counts, .least = 1, .most = WORKLOAD_MAX_PRIORITIES),
     ROW(DURATION, "duration", "Duration", "TIME", "How long tasks arrive; slow ones get longer", .fallback = "1s",
-        .forms = times, .least = 1e3),
+        .forms = times, .least = 1e3, .needs = NEEDS_NO_LOG),
     ROW(WARMUP, "warmup", "Warm-up", "TIME", "Unmeasured load before that; likewise", .fallback = "200ms",
-        .forms = times),
+        .forms = times, .needs = NEEDS_NO_LOG),
     ROW(SEED, "seed", "Seed", "N", "Fixes arrivals, costs and the order of trials",
         .fallback = "1", .forms = counts, .most = 1e15),
 
+#undef GROUP
+#define GROUP GROUP_TASK
     ROW(WORKLOAD, "workload", "Workload", "NAME", "A named kind of task, from `poolbench list`",
         .text = TEXT_NAME),
     ROW(CPU, "cpu", "CPU time of a task", "DIST", "Work on the CPU", .fallback = "0",
@@ -153,7 +162,7 @@ const setting_row setting_table[SETTING_COUNT] = {
     ROW(BLOCK, "block", "Blocked time of a task", "DIST", "Time asleep", .fallback = "0",
         .forms = distributions),
     ROW(CPU_SHARE, "cpu-share", "CPU share", "N%", "The part of a logged duration that is CPU",
-        .forms = shares, .most = 1),
+        .forms = shares, .most = 1, .needs = NEEDS_LOG),
     ROW(MEMORY, "memory", "Working set", "KIND", "stream:64MiB or chase:64MiB, then :PER_TASK",
         .forms = memories),
     ROW(ALLOC, "alloc", "Allocation", "SIZE", "Allocated by the producer, freed by the worker",
@@ -163,14 +172,17 @@ const setting_row setting_table[SETTING_COUNT] = {
     ROW(DOWNSTREAM, "downstream", "Downstream slots", "N|none", "Slots of a shared resource",
         .forms = FORMS(BARE(AMOUNT_THREADS), WORD("none")), .least = 1, .most = LIMIT_THREADS),
     ROW(DOWNSTREAM_TIME, "downstream-time", "Time downstream", "DIST",
-        "How long a task holds a slot (its blocked time)", .forms = distributions),
+        "How long a task holds a slot (its blocked time)", .forms = distributions,
+        .needs = NEEDS_DOWNSTREAM),
     ROW(SLOWDOWN, "slowdown", "Slowdown", "FACTOR", "1.2 makes blocked and downstream times 20% longer",
         .forms = FORMS(BARE(AMOUNT_FACTOR)), .least = 1e-3, .most = 1e6),
     ROW(PLUGIN, "plugin", "Plug-in", "FILE", "Your own task, from a shared object",
         .text = TEXT_PATH),
     ROW(PLUGIN_ARG, "plugin-arg", "Plug-in argument", "TEXT", "Handed to the plug-in's set-up",
-        .text = TEXT_PROSE),
+        .text = TEXT_PROSE, .needs = NEEDS_PLUGIN),
 
+#undef GROUP
+#define GROUP GROUP_MACHINE
     ROW(PIN, "pin", "Pinning", NULL, "Where threads run", .fallback = "none",
         .forms = FORMS([PIN_NONE] = WORD("none"), [PIN_COMPACT] = WORD("compact"),
                        [PIN_SCATTER] = WORD("scatter"), [PIN_NODE] = ALSO("node", "|pernode|"))),
@@ -185,8 +197,10 @@ const setting_row setting_table[SETTING_COUNT] = {
     ROW(SIMULATE, "simulate", "Simulated", NULL, "Predict with the simulator", .fallback = "no",
         .forms = switches),
     ROW(OVERHEADS, "overheads", "Overheads", NULL, "What threads cost in the simulator",
-        .forms = FORMS(WORD("calibrated"), WORD("none"))),
+        .forms = FORMS(WORD("calibrated"), WORD("none")), .needs = NEEDS_SIMULATOR),
 
+#undef GROUP
+#define GROUP GROUP_LIMITS
     ROW(TIME_LIMIT, "time-limit", "Time limit", "TIME|auto", "Past it, the trial has hung",
         .fallback = "auto", .forms = FORMS(BARE(AMOUNT_TIME), WORD("auto")), .least = 1e6),
     ROW(MEMORY_LIMIT, "memory-limit", "Memory limit", "SIZE", "Resident memory",
@@ -194,6 +208,8 @@ const setting_row setting_table[SETTING_COUNT] = {
     ROW(THREAD_LIMIT, "thread-limit", "Thread limit", "N", "Threads of every kind",
         .fallback = "12000", .forms = counts, .least = 4, .most = 2 * LIMIT_THREADS),
 
+#undef GROUP
+#define GROUP GROUP_SWEEP
     ROW(TITLE, "title", "Title", "TEXT", "Heads the report", .text = TEXT_PROSE),
     ROW(REPEAT, "repeat", "Repeats", "N", "Trials of each point", .fallback = "5", .forms = counts,
         .least = 1, .most = LIMIT_REPEATS),
@@ -206,6 +222,8 @@ const setting_row setting_table[SETTING_COUNT] = {
     ROW(FIGURES, "figures", "Figures", "LIST", "Such as 'lines y=p99 x=core' (chosen for you)",
         .text = TEXT_PROSE),
 
+#undef GROUP
+#define GROUP GROUP_TARGET
     ROW(SLO, "slo", "Latency target", "p99=TIME", "Also mean, p50, p90, p95, p99.9 or max",
         .forms = targets, .equals_sign = true),
     ROW(HEADROOM, "headroom", "Headroom", "N%", "More tasks, and slower ones, to allow for",

@@ -3,10 +3,11 @@
 #define BENCH_SETTINGS_TABLE_H
 
 #include "bench/settings/amount.h"
+#include "bench/settings/pool_choices.h"
 
 #include <stddef.h>
 
-/* In the order of --help, and of a sweep's columns. */
+/* In the order of --help, and of a sweep's columns. It has no other meaning. */
 typedef enum {
     SETTING_CASE,
     SETTING_POOL,
@@ -85,36 +86,52 @@ typedef enum {
     SETTING_COUNT
 } setting_id;
 
-/* A group is a run of settings. Those before SETTING_TITLE describe a point and can be swept. */
-enum {
-    FIRST_POOL_SETTING = SETTING_PRESET,
-    FIRST_LOAD_SETTING = SETTING_SHAPE,
-    POINT_SETTING_COUNT = SETTING_TITLE,
-};
-
 /* Each names a kind of load, so a point has at most one of them. */
 enum { LOAD_SETTING_COUNT = 4 };
 extern const setting_id load_settings[LOAD_SETTING_COUNT];
 
-typedef struct {
-    const char *name;
-    const char *heading;
-    setting_id first; /* it runs to the next group's first */
+typedef enum {
+    GROUP_POOL,
+    GROUP_VARIANT,
+    GROUP_LOAD,
+    GROUP_TASK,
+    GROUP_MACHINE,
+    GROUP_LIMITS,
+    GROUP_SWEEP,
+    GROUP_TARGET,
+    GROUP_COUNT
 } setting_group;
 
-/* Ends with a row whose name is NULL and whose `first` is SETTING_COUNT. */
-extern const setting_group setting_groups[];
+typedef struct {
+    const char *name, *heading;
+} group_row;
+
+extern const group_row setting_groups[GROUP_COUNT];
+
+/* What a setting needs beside it to have any effect. */
+typedef enum {
+    NEEDS_NOTHING,
+    NEEDS_ROOM,
+    NEEDS_GROWTH,
+    NEEDS_NO_DELAY,
+    NEEDS_DISPATCH,
+    NEEDS_BATCHES,
+    NEEDS_RATE,
+    NEEDS_CLIENTS,
+    NEEDS_LOG,
+    NEEDS_NO_LOG,
+    NEEDS_PRODUCERS,
+    NEEDS_DOWNSTREAM,
+    NEEDS_PLUGIN,
+    NEEDS_SIMULATOR,
+} setting_need;
 
 /* The forms of settings whose words belong to no other module. */
 enum { FORM_NO, FORM_YES };
 enum { FORM_NUMBER, FORM_NO_NUMBER }; /* a number, or else "unbounded", "none" or "auto" */
 enum { PRESET_FIXED, PRESET_SINGLE, PRESET_CACHED, PRESET_SCHEDULED };
-/* From QUEUE_OWN on come the queues of examples/queues/. */
-enum { QUEUE_ARRAY, QUEUE_LINKED, QUEUE_SYNCHRONOUS, QUEUE_PRIORITY, QUEUE_DELAY, QUEUE_OWN };
-enum { REJECT_ABORT, REJECT_DISCARD, REJECT_DISCARD_OLDEST, REJECT_CALLER_RUNS };
 enum { SYNC_MUTEX, SYNC_LOCK_FREE };
 enum { COUNTS_CAS, COUNTS_LOCKED };
-enum { WAIT_PARK, WAIT_SPIN, WAIT_ADAPTIVE };
 enum { GROWTH_QUEUE_FIRST, GROWTH_THREADS_FIRST };
 enum { SHARD_NONE, SHARD_NODE };
 enum { ALLOCATOR_JEMALLOC, ALLOCATOR_SYSTEM };
@@ -133,7 +150,7 @@ typedef struct {
 
 typedef enum {
     TEXT_NONE,  /* read by its forms */
-    TEXT_NAME,  /* looked up in another table, in any letter case */
+    TEXT_NAME,  /* looked up in another table, in any letter case, unless it is one of the forms */
     TEXT_PATH,  /* a file that must exist */
     TEXT_PROSE, /* kept whole: a comma does not make it a list */
 } text_kind;
@@ -148,10 +165,24 @@ typedef struct {
     const value_form *forms; /* ends with a NULL word */
     double least, most;      /* of a bare amount; `most` of 0 leaves only the general limits */
     text_kind text;
+    setting_group group;
+    setting_need needs;
     bool equals_sign; /* written word=amount */
 } setting_row;
 
 extern const setting_row setting_table[SETTING_COUNT];
+
+/* Whether it describes one point, and so can be swept. */
+static inline bool setting_can_vary(setting_id id) {
+    return setting_table[id].group != GROUP_SWEEP && setting_table[id].group != GROUP_TARGET;
+}
+
+/* Whether it says how a pool of the chosen kind is set up. */
+static inline bool setting_configures_pool(setting_id id) {
+    setting_group group = setting_table[id].group;
+    return (group == GROUP_POOL || group == GROUP_VARIANT) && id != SETTING_POOL &&
+           id != SETTING_CASE;
+}
 
 /* Finds a setting in any letter case, with _ or a space for -. Returns SETTING_COUNT if none. */
 setting_id setting_find(const char *name);

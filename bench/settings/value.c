@@ -63,7 +63,10 @@ const parsed_value *value_as_written(setting_id id, const parsed_value *one, con
 }
 
 const parsed_value *value_of_name(setting_id id, const char *name) {
-    return intern(id, g_strdup(name), (parsed_value){.number = NAN});
+    parsed_value named = {.number = NAN};
+    while (setting_table[id].forms && setting_table[id].forms[named.form].word)
+        named.form++;
+    return intern(id, g_strdup(name), named);
 }
 
 const parsed_value *value_of_text(setting_id id, const char *text) {
@@ -83,6 +86,12 @@ char *setting_words(setting_id id, const char *between) {
     return g_string_free(words, FALSE);
 }
 
+bool refuse_word(setting_id id, const char *text, const char *allowed, const char *hint,
+                 GError **error) {
+    g_autofree char *remedy = g_strconcat("allowed: ", allowed, hint, NULL);
+    return refuse_setting(error, setting_table[id].name, remedy, "cannot read '%.80s'", text);
+}
+
 static bool refuse(setting_id id, const char *text, const char *first_piece, GError **error) {
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     for (const value_form *form = setting_table[id].forms; form->word; form++) {
@@ -92,8 +101,7 @@ static bool refuse(setting_id id, const char *text, const char *first_piece, GEr
     g_ptr_array_add(words, NULL);
     g_autofree char *hint = did_you_mean(first_piece, (const char *const *)words->pdata);
     g_autofree char *allowed = setting_words(id, ", ");
-    return bad_input(error, "%s: cannot read '%.80s'; allowed: %s%s", setting_table[id].name, text,
-                     allowed, hint);
+    return refuse_word(id, text, allowed, hint, error);
 }
 
 static int find_form(const value_form *forms, const char *word) {
@@ -143,9 +151,9 @@ static bool check_bounds(const setting_row *row, const value_form *form, const d
         if (parts[i] >= least && parts[i] <= most)
             continue;
         g_autofree char *bound = amount_format(form->parts[i], parts[i] < least ? least : most);
-        return bad_input(error, "%s: '%.80s' is %s %s", row->name, text,
-                         parts[i] < least ? "too small; the least allowed is" : "past the limit of",
-                         bound);
+        return refuse_setting(
+            error, row->name, NULL, "'%.80s' is %s %s", text,
+            parts[i] < least ? "too small; the least allowed is" : "past the limit of", bound);
     }
     return true;
 }
@@ -170,14 +178,14 @@ static const parsed_value *parse_forms(setting_id id, const char *text, double c
 
 static bool check_text(const setting_row *row, const char *text, GError **error) {
     if (strlen(text) > LIMIT_VALUE_BYTES)
-        return bad_input(error, "%s: the value is past the limit of %d bytes", row->name,
-                         LIMIT_VALUE_BYTES);
+        return refuse_setting(error, row->name, NULL, "the value is past the limit of %d bytes",
+                              LIMIT_VALUE_BYTES);
     if (!g_utf8_validate(text, -1, NULL))
-        return bad_input(error, "%s: the value is not UTF-8 text", row->name);
+        return refuse_setting(error, row->name, NULL, "the value is not UTF-8 text");
     if (!*text)
-        return bad_input(error, "%s: the value is missing", row->name);
+        return refuse_setting(error, row->name, NULL, "the value is missing");
     if (row->text == TEXT_PATH && !g_file_test(text, G_FILE_TEST_IS_REGULAR))
-        return bad_input(error, "%s: there is no regular file '%s'", row->name, text);
+        return refuse_setting(error, row->name, NULL, "there is no regular file '%s'", text);
     return true;
 }
 
@@ -188,6 +196,8 @@ const parsed_value *value_parse(setting_id id, const char *text, double cpus, GE
         return NULL;
     if (row->text == TEXT_NONE)
         return parse_forms(id, bare, cpus, error);
+    if (row->forms && find_form(row->forms, bare) >= 0)
+        return value_of_form(id, find_form(row->forms, bare), NULL);
     g_autofree char *folded = g_strdelimit(g_ascii_strdown(bare, -1), "_ ", '-');
     return value_of_name(id, row->text == TEXT_NAME ? folded : bare);
 }

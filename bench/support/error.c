@@ -1,7 +1,6 @@
 #include "bench/support/error.h"
 
 #include "results/error.h"
-#include "workloads/error.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -32,9 +31,10 @@ bool failure(GError **error, const char *format, ...) {
 }
 
 exit_status status_of(const GError *error) {
-    if (g_error_matches(error, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT))
+    if (g_error_matches(error, WORKLOAD_ERROR, WORKLOAD_ERROR_INPUT) ||
+        g_error_matches(error, WORKLOAD_ERROR, WORKLOAD_ERROR_UNAVAILABLE))
         return STATUS_BAD_INPUT;
-    if (error->domain == G_OPTION_ERROR)
+    if (error->domain == G_OPTION_ERROR || error->domain == SETTING_ERROR)
         return STATUS_BAD_INPUT;
     bool carries_status = error->domain == BENCH_ERROR || error->domain == RESULTS_ERROR;
     return carries_status ? (exit_status)error->code : STATUS_FAILED;

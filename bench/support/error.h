@@ -2,8 +2,7 @@
 #ifndef BENCH_SUPPORT_ERROR_H
 #define BENCH_SUPPORT_ERROR_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "workloads/error.h"
 
 typedef enum {
     STATUS_DONE = 0,

@@ -14,8 +14,8 @@ static json_t *count_reasons(const sweep_plan *plan) {
         const planned_point *one = plan_point(plan, i);
         if (one->verdict != POINT_UNAVAILABLE)
             continue;
-        json_int_t before = json_integer_value(json_object_get(counts, one->reason));
-        json_object_set_new(counts, one->reason, json_integer(before + 1));
+        json_int_t before = json_integer_value(json_object_get(counts, one->reason->message));
+        json_object_set_new(counts, one->reason->message, json_integer(before + 1));
     }
     return counts;
 }
@@ -26,7 +26,7 @@ static void announce_left_out(const sweep_plan *plan, FILE *out) {
         first++;
     if (plan->impossible > 0)
         fprintf(out, "  %u impossible point%s skipped, such as %s\n", plan->impossible,
-                plural(plan->impossible), plan_point(plan, first)->reason);
+                plural(plan->impossible), plan_point(plan, first)->reason->message);
     if (plan->equal > 0)
         fprintf(out,
                 "  %u equal point%s measured once with others: max has no effect on an unbounded "

@@ -1,7 +1,8 @@
 #include "bench/sweep/defaults.h"
 
 #include "bench/pools/pool.h"
-#include "bench/scenario/scenario.h"
+#include "bench/pools/queues.h"
+#include "bench/scenario/resolve.h"
 #include "bench/support/bounds.h"
 #include "bench/support/suggest.h"
 #include "bench/trial/allocator.h"
@@ -63,43 +64,41 @@ static bool is_simulated(const settings *point) {
     return settings_on(point, SETTING_SIMULATE);
 }
 
-/* With an unbounded queue, an offer never fails, so the pool never grows past core. */
-static bool can_grow(const settings *point) {
-    return !has_room(point) || !settings_unbounded(point, SETTING_CAPACITY) ||
-           grows_threads_first(point);
-}
-
 static bool has_no_delay(const settings *point) {
     return settings_form(point, SETTING_QUEUE) != QUEUE_DELAY;
 }
 
+/* With an unbounded queue, an offer never fails, so the pool never grows past core. */
+static bool can_grow(const settings *point) {
+    return !has_room(point) || !settings_unbounded(point, SETTING_CAPACITY) ||
+           (settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST && has_no_delay(point));
+}
+
 static const struct {
-    setting_id first, last;
     bool (*holds)(const settings *point);
     const char *needs;
 } conditions[] = {
-    {SETTING_CAPACITY, SETTING_CAPACITY, has_room, "a queue that is not synchronous"},
-    {SETTING_MAX, SETTING_MAX, can_grow, "a bounded queue, or threads-first growth"},
-    {SETTING_GROWTH, SETTING_GROWTH, has_no_delay, "a queue other than delay"},
-    {SETTING_SHAPE, SETTING_SHAPE, is_dispatch, "a load without rate, clients or log"},
-    {SETTING_BATCH, SETTING_BATCH, has_batches, "the shape burst or tree"},
-    {SETTING_ARRIVAL, SETTING_ARRIVAL, has_rate, "a rate"},
-    {SETTING_THINK, SETTING_THINK, has_clients, "clients"},
-    {SETTING_LOG_ARRIVAL, SETTING_LOG_SPEED, has_log, "a log"},
-    {SETTING_CPU_SHARE, SETTING_CPU_SHARE, has_log, "a log"},
-    {SETTING_PRODUCERS, SETTING_PRODUCERS, has_producers, "a load other than clients or a tree"},
-    {SETTING_DURATION, SETTING_WARMUP, has_no_log, "a load other than a log, which plays whole"},
-    {SETTING_DOWNSTREAM_TIME, SETTING_DOWNSTREAM_TIME, has_downstream, "downstream slots"},
-    {SETTING_PLUGIN_ARG, SETTING_PLUGIN_ARG, has_plugin, "a plugin"},
-    {SETTING_OVERHEADS, SETTING_OVERHEADS, is_simulated, "simulate"},
+    [NEEDS_ROOM] = {has_room, "a queue that is not synchronous"},
+    [NEEDS_GROWTH] = {can_grow, "a bounded queue, or threads-first growth"},
+    [NEEDS_NO_DELAY] = {has_no_delay, "a queue other than delay"},
+    [NEEDS_DISPATCH] = {is_dispatch, "a load without rate, clients or log"},
+    [NEEDS_BATCHES] = {has_batches, "the shape burst or tree"},
+    [NEEDS_RATE] = {has_rate, "a rate"},
+    [NEEDS_CLIENTS] = {has_clients, "clients"},
+    [NEEDS_LOG] = {has_log, "a log"},
+    [NEEDS_PRODUCERS] = {has_producers, "a load other than clients or a tree"},
+    [NEEDS_NO_LOG] = {has_no_log, "a load other than a log, which plays whole"},
+    [NEEDS_DOWNSTREAM] = {has_downstream, "downstream slots"},
+    [NEEDS_PLUGIN] = {has_plugin, "a plugin"},
+    [NEEDS_SIMULATOR] = {is_simulated, "simulate"},
 };
 
 const char *setting_needs(setting_id id) {
-    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
-        if (id >= conditions[i].first && id <= conditions[i].last)
-            return conditions[i].needs;
-    }
-    return NULL;
+    return conditions[setting_table[id].needs].needs;
+}
+
+bool pool_honours(const pool_kind *pool, setting_id id) {
+    return !pool->honours || !setting_configures_pool(id) || setting_is_among(id, pool->honours);
 }
 
 /* Parsed once, because a large sweep asks for every point. */
@@ -150,8 +149,7 @@ static bool refuse_name(const settings *point, setting_id id, GPtrArray *names, 
     g_ptr_array_add(names, NULL);
     g_autofree char *allowed = g_strjoinv(", ", (char **)names->pdata);
     g_autofree char *hint = did_you_mean(point->values[id]->text, (const char **)names->pdata);
-    return bad_input(error, "%s: cannot read '%.80s'; allowed: %s%s", setting_table[id].name,
-                     point->values[id]->text, allowed, hint);
+    return refuse_word(id, point->values[id]->text, allowed, hint, error);
 }
 
 static bool refuse_pool(const settings *point, GError **error) {
@@ -159,6 +157,16 @@ static bool refuse_pool(const settings *point, GError **error) {
     for (const pool_kind *const *row = pool_table; *row; row++)
         g_ptr_array_add(names, (char *)(*row)->name);
     return refuse_name(point, SETTING_POOL, names, error);
+}
+
+static bool check_queue(const settings *point, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const queue_row *row = queue_table; row->name; row++) {
+        if (strcmp(row->name, settings_text(point, SETTING_QUEUE)) == 0)
+            return true;
+        g_ptr_array_add(names, (char *)row->name);
+    }
+    return refuse_name(point, SETTING_QUEUE, names, error);
 }
 
 static bool fill_workload(settings *point, GError **error) {
@@ -193,9 +201,10 @@ static void fill_sizes(settings *point, const pool_kind *pool, double cpus) {
 }
 
 static void drop_idle(settings *point, const pool_kind *pool) {
-    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
-        for (setting_id id = conditions[i].first; id <= conditions[i].last; id++)
-            point->idle[id] = point->values[id] && !conditions[i].holds(point);
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        setting_need need = setting_table[id].needs;
+        point->idle[id] =
+            point->values[id] && need != NEEDS_NOTHING && !conditions[need].holds(point);
     }
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
         bool honoured = pool_honours(pool, id);
@@ -213,6 +222,8 @@ bool defaults_apply(settings *point, double cpus, GError **error) {
     const pool_kind *pool = pool_find(settings_text(point, SETTING_POOL));
     if (!pool)
         return refuse_pool(point, error);
+    if (point->values[SETTING_QUEUE] && !check_queue(point, error))
+        return false;
     if (point->values[SETTING_PRESET])
         fill(point, settings_of_pairs(preset_settings[settings_form(point, SETTING_PRESET)]));
     if (point->values[SETTING_WORKLOAD] && !fill_workload(point, error))
@@ -224,19 +235,20 @@ bool defaults_apply(settings *point, double cpus, GError **error) {
     return true;
 }
 
-static void lengthen(settings *point, setting_id id, double ns) {
+static int64_t lengthen(settings *point, setting_id id, double ns) {
     if (!point->given[id])
         point->values[id] = value_of_number(id, round(fmin(ns, LIMIT_REAL_TIME_NS)));
+    return (int64_t)settings_number(point, id);
 }
 
-void defaults_fit_run_length(settings *point, double cpus) {
+void defaults_fit_run_length(settings *point, scenario *whole, double cpus) {
     if (has_log(point))
         return;
-    workload_spec spec = workload_of(point, NULL, 0);
-    workload_supply supply = supply_of(point, cpus);
+    workload_spec spec = scenario_workload(whole, 0);
+    workload_supply supply = scenario_supply(whole, cpus);
     run_length least = {settings_number(table_defaults(), SETTING_WARMUP),
                         settings_number(table_defaults(), SETTING_DURATION)};
     run_length needed = run_length_for(&spec, &supply, least);
-    lengthen(point, SETTING_WARMUP, needed.warmup_ns);
-    lengthen(point, SETTING_DURATION, needed.duration_ns);
+    whole->load.warmup_ns = lengthen(point, SETTING_WARMUP, needed.warmup_ns);
+    whole->load.duration_ns = lengthen(point, SETTING_DURATION, needed.duration_ns);
 }

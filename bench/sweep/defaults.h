@@ -2,22 +2,26 @@
 #ifndef BENCH_SWEEP_DEFAULTS_H
 #define BENCH_SWEEP_DEFAULTS_H
 
+#include "bench/pools/pool.h"
 #include "bench/settings/settings.h"
 
 /* Fills in, from the strongest source to the weakest: the preset, the named workload, the pool's
  * own defaults, what follows from other settings, and the table's defaults. A default that has no
  * effect is left unset, and a given value that has none is marked idle. `cpus` is the machine's.
- * Fails on an unknown pool or workload. */
+ * Fails on an unknown pool, queue or workload. */
 bool defaults_apply(settings *point, double cpus, GError **error);
 
-/* Makes a warm-up and a duration that the user did not give as long as the workload needs. The
- * point must be complete, and its workload valid. */
-void defaults_fit_run_length(settings *point, double cpus);
+/* Makes a warm-up and a duration that the user did not give as long as the workload needs, in both
+ * forms of the point. Its workload must be valid. */
+void defaults_fit_run_length(settings *point, scenario *whole, double cpus);
 
 /* The value that `pairs` ("core=1 max=1"; may be NULL) has for a setting, or NULL. */
 const parsed_value *implied_value(const char *pairs, setting_id id);
 
 /* What a setting needs to have any effect, as "a rate"; NULL if it always has one. */
 const char *setting_needs(setting_id id);
+
+/* True also of every setting that is not about the pool. */
+bool pool_honours(const pool_kind *pool, setting_id id);
 
 #endif

@@ -1,7 +1,7 @@
 #include "bench/sweep/describe.h"
 
-#include "bench/pools/pool.h"
 #include "bench/support/provenance.h"
+#include "bench/sweep/defaults.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -50,10 +50,10 @@ static bool is_axis(const sweep_plan *plan, setting_id id) {
 }
 
 static void add_points(const sweep_plan *plan, sweep_manifest *manifest) {
-    setting_id ids[POINT_SETTING_COUNT];
+    setting_id ids[SETTING_COUNT];
     unsigned count = 0;
-    for (int id = 0; id < POINT_SETTING_COUNT; id++) {
-        if (!is_set_anywhere(plan, id))
+    for (int id = 0; id < SETTING_COUNT; id++) {
+        if (!setting_can_vary(id) || !is_set_anywhere(plan, id))
             continue;
         ids[count++] = id;
         manifest_add_setting(manifest, setting_table[id].name, setting_table[id].label, unit_of(id),
@@ -61,7 +61,7 @@ static void add_points(const sweep_plan *plan, sweep_manifest *manifest) {
     }
     for (unsigned i = 0; i < plan->points->len; i++) {
         const planned_point *planned = plan_point(plan, i);
-        setting_value values[POINT_SETTING_COUNT];
+        setting_value values[SETTING_COUNT];
         for (unsigned column = 0; column < count; column++) {
             const parsed_value *one = planned->point.values[ids[column]];
             values[column] =
@@ -69,20 +69,21 @@ static void add_points(const sweep_plan *plan, sweep_manifest *manifest) {
                                 one && ids[column] == SETTING_POOL && pool_find(one->text)->peer};
         }
         manifest_point *added = manifest_add_point(manifest, values);
-        added->skipped = g_strdup(planned->reason);
+        added->skipped = planned->reason ? g_strdup(planned->reason->message) : NULL;
         added->same_as = planned->same_as;
     }
 }
 
 /* The logs and plug-ins by content, so that a sweep does not resume after one has changed. */
-static json_t *fingerprints(lab *shared, const sweep_plan *plan) {
+static json_t *fingerprints(const sweep_plan *plan) {
     json_t *files = json_object();
     for (unsigned i = 0; i < plan->points->len; i++) {
         const settings *point = &plan_point(plan, i)->point;
         const char *plugin = settings_text(point, SETTING_PLUGIN);
         if (point->values[SETTING_LOG]) {
             char key[17];
-            g_snprintf(key, sizeof key, "%016" PRIx64, lab_log(shared, point, NULL)->fingerprint);
+            g_snprintf(key, sizeof key, "%016" PRIx64,
+                       plan_point(plan, i)->scenario.load.log->fingerprint);
             json_object_set_new(files, key, json_string("log"));
         }
         if (plugin && !json_object_get(files, plugin)) {
@@ -94,7 +95,7 @@ static json_t *fingerprints(lab *shared, const sweep_plan *plan) {
 }
 
 /* Values as we write them, so that a script that is only spelled differently is the same sweep. */
-static json_t *identity(lab *shared, const sweep_plan *plan, const sweep_manifest *manifest) {
+static json_t *identity(const sweep_plan *plan, const sweep_manifest *manifest) {
     json_t *sweep = json_object();
     const request *first = g_ptr_array_index(plan->cases, 0);
     for (unsigned i = 0; i < manifest->settings->len; i++) {
@@ -106,12 +107,12 @@ static json_t *identity(lab *shared, const sweep_plan *plan, const sweep_manifes
             json_array_append_new(texts, json_string(setting_level(setting, level)->text));
         json_object_set_new(sweep, setting->name, texts);
     }
-    for (setting_id id = SETTING_PRECISION; id <= SETTING_MEASURE_ALL; id++) {
-        if (plan->whole.given[id])
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        if (plan->whole.given[id] && setting_is_among(id, "precision max-repeat measure-all"))
             json_object_set_new(sweep, setting_table[id].name,
                                 json_string(settings_text(&plan->whole, id)));
     }
-    json_auto_t *files = fingerprints(shared, plan);
+    json_auto_t *files = fingerprints(plan);
     if (json_object_size(files) > 0)
         json_object_set(sweep, "files", files);
     return sweep;
@@ -129,13 +130,13 @@ static void add_figures(const request *first, sweep_manifest *manifest) {
     }
 }
 
-sweep_manifest *plan_describe(lab *shared, const sweep_plan *plan) {
+sweep_manifest *plan_describe(harness *shared, const sweep_plan *plan) {
     sweep_manifest *manifest = manifest_for_machine(shared->host);
     manifest->title = g_strdup(settings_text(&plan->whole, SETTING_TITLE));
     manifest->seed = settings_number(&plan_point(plan, 0)->point, SETTING_SEED);
     manifest->repeat = settings_number(&plan->whole, SETTING_REPEAT);
     add_figures(g_ptr_array_index(plan->cases, 0), manifest);
     add_points(plan, manifest);
-    manifest->sweep = identity(shared, plan, manifest);
+    manifest->sweep = identity(plan, manifest);
     return manifest;
 }

@@ -6,6 +6,6 @@
 #include "results/manifest.h"
 
 /* The manifest's points are the plan's, in order. The caller sets `command`. */
-sweep_manifest *plan_describe(lab *shared, const sweep_plan *plan);
+sweep_manifest *plan_describe(harness *shared, const sweep_plan *plan);
 
 #endif

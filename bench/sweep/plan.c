@@ -1,33 +1,33 @@
 #include "bench/sweep/plan.h"
 
-#include "bench/pools/translate.h"
+#include "bench/pools/simulator.h"
 #include "bench/support/bounds.h"
 #include "bench/sweep/defaults.h"
 
 /* The values of each setting within one case, on one number of CPUs, which fixes what 2x means. */
 typedef struct {
     const request *source;
-    GPtrArray *values[POINT_SETTING_COUNT];
+    GPtrArray *values[SETTING_COUNT];
 } grid;
 
 static void grid_free(void *freed) {
     grid *self = freed;
-    for (int id = 0; id < POINT_SETTING_COUNT && self->values[id]; id++)
+    for (int id = 0; id < SETTING_COUNT && self->values[id]; id++)
         g_ptr_array_unref(self->values[id]);
     g_free(self);
 }
 
 static double grid_size(const grid *self) {
     double size = 1;
-    for (int id = 0; id < POINT_SETTING_COUNT; id++)
+    for (int id = 0; id < SETTING_COUNT; id++)
         size *= MAX(self->values[id]->len, 1);
     return size;
 }
 
 static bool grid_fill(grid *self, const parsed_value *cpus, double machine_cpus, GError **error) {
-    for (int id = 0; id < POINT_SETTING_COUNT; id++) {
+    for (int id = 0; id < SETTING_COUNT; id++) {
         self->values[id] =
-            id == SETTING_CPUS
+            id == SETTING_CPUS || !setting_can_vary(id)
                 ? g_ptr_array_new()
                 : request_values(self->source, id, cpus ? cpus->number : machine_cpus, error);
         if (!self->values[id])
@@ -38,8 +38,8 @@ static bool grid_fill(grid *self, const parsed_value *cpus, double machine_cpus,
     return true;
 }
 
-static bool add_grids(const lab *shared, const request *source, GPtrArray *grids, double *points,
-                      GError **error) {
+static bool add_grids(const harness *shared, const request *source, GPtrArray *grids,
+                      double *points, GError **error) {
     double machine_cpus = shared->host->usable_cpus;
     g_autoptr(GPtrArray) cpus = request_values(source, SETTING_CPUS, machine_cpus, error);
     if (!cpus)
@@ -59,7 +59,7 @@ static bool add_grids(const lab *shared, const request *source, GPtrArray *grids
 
 static settings grid_point(const grid *self, size_t index) {
     settings point = {0};
-    for (int id = POINT_SETTING_COUNT - 1; id >= 0; id--) {
+    for (int id = SETTING_COUNT - 1; id >= 0; id--) {
         const GPtrArray *values = self->values[id];
         if (values->len == 0)
             continue;
@@ -70,20 +70,20 @@ static settings grid_point(const grid *self, size_t index) {
 }
 
 static void planned_point_free(void *freed) {
-    g_free(((planned_point *)freed)->reason);
+    g_clear_error(&((planned_point *)freed)->reason);
     g_free(freed);
 }
 
-static bool add_points(lab *shared, sweep_plan *plan, const grid *from, GError **error) {
+static bool add_points(harness *shared, sweep_plan *plan, const grid *from, GError **error) {
     for (size_t i = 0, size = grid_size(from); i < size; i++) {
         planned_point made = {.point = grid_point(from, i), .same_as = -1};
         g_autoptr(GError) reason = NULL;
-        made.verdict = point_resolve(shared, &made.point, &reason);
+        made.verdict = point_resolve(shared, &made.point, &made.scenario, &reason);
         if (made.verdict == POINT_BAD_INPUT) {
             g_propagate_error(error, g_steal_pointer(&reason));
             return request_locate(from->source, error);
         }
-        made.reason = reason ? g_strdup(reason->message) : NULL;
+        made.reason = g_steal_pointer(&reason);
         plan->impossible += made.verdict == POINT_IMPOSSIBLE;
         plan->unavailable += made.verdict == POINT_UNAVAILABLE;
         g_ptr_array_add(plan->points, g_memdup2(&made, sizeof made));
@@ -122,18 +122,19 @@ static bool check_effect(const sweep_plan *plan, setting_id id, GError **error) 
     if (!surprises)
         return true;
     const char *name = setting_table[id].name;
-    if ((int)id < FIRST_LOAD_SETTING || id == SETTING_DURATION || id == SETTING_WARMUP) {
+    if (setting_configures_pool(id) || id == SETTING_DURATION || id == SETTING_WARMUP) {
         warn("%s has no effect here: it needs %s", name, setting_needs(id));
         return true;
     }
-    bad_input(error, "%s: has no effect here: it needs %s", name, setting_needs(id));
+    refuse_setting(error, name, NULL, "has no effect here: it needs %s", setting_needs(id));
     return request_locate(g_ptr_array_index(plan->cases, 0), error);
 }
 
 static bool read_whole(sweep_plan *plan, GError **error) {
     const request *first = g_ptr_array_index(plan->cases, 0);
-    for (int id = POINT_SETTING_COUNT; id < SETTING_COUNT; id++) {
-        if (id != SETTING_FIGURES && !request_take(first, id, 1, &plan->whole, error))
+    for (int id = 0; id < SETTING_COUNT; id++) {
+        if (!setting_can_vary(id) && id != SETTING_FIGURES &&
+            !request_take(first, id, 1, &plan->whole, error))
             return false;
     }
     return defaults_apply(&plan->whole, 1, error);
@@ -142,38 +143,40 @@ static bool read_whole(sweep_plan *plan, GError **error) {
 static bool check_plan(const sweep_plan *plan, GError **error) {
     unsigned possible = plan->points->len - plan->impossible - plan->unavailable;
     if (possible == 0) {
-        bad_input(error, "%s%s", plan_point(plan, 0)->reason,
-                  plan->points->len > 1 ? " (and no other point can be measured either)" : "");
+        g_propagate_error(error, g_error_copy(plan_point(plan, 0)->reason));
+        if (plan->points->len > 1)
+            warn("no point of the sweep can be measured");
         return request_locate(g_ptr_array_index(plan->cases, 0), error);
     }
     double trials = (possible - plan->equal) * settings_number(&plan->whole, SETTING_REPEAT);
     if (trials > LIMIT_TRIALS)
         return bad_input(error, "the sweep has %.0f trials, past the limit of %d", trials,
                          LIMIT_TRIALS);
-    for (int id = 0; id < POINT_SETTING_COUNT; id++) {
+    for (int id = 0; id < SETTING_COUNT; id++) {
         if (setting_needs(id) && !check_effect(plan, id, error))
             return false;
     }
     return true;
 }
 
-static void warn_of_stand_ins(lab *shared, const sweep_plan *plan) {
+static void warn_of_stand_ins(harness *shared, const sweep_plan *plan) {
     for (unsigned i = 0; i < plan->points->len; i++) {
         const settings *point = &plan_point(plan, i)->point;
         if (plan_point(plan, i)->verdict != POINT_OK || !point_lacks_quota(point))
             continue;
         warn("%s, so it is simulated. To measure it, start poolbench under that "
              "quota: systemd-run --user --scope -p CPUQuota=%g%% poolbench ...",
-             lab_obstacle(shared, point)->message, 100 * settings_number(point, SETTING_CPUS));
+             harness_obstacle(shared, &plan_point(plan, i)->scenario.placement)->message,
+             100 * settings_number(point, SETTING_CPUS));
         return;
     }
 }
 
 static void warn_of_races(const sweep_plan *plan) {
     for (unsigned i = 0; i < plan->points->len; i++) {
-        const settings *point = &plan_point(plan, i)->point;
-        if (plan_point(plan, i)->verdict != POINT_OK || !settings_on(point, SETTING_SIMULATE) ||
-            !model_is_unsure(point))
+        const scenario *whole = &plan_point(plan, i)->scenario;
+        if (plan_point(plan, i)->verdict != POINT_OK || !whole->simulated ||
+            !model_is_unsure(whole))
             continue;
         warn("the model cannot tell exactly how many tasks are refused: a client that does not "
              "think races the worker that answered it, and the scheduler decides who wins");
@@ -181,7 +184,7 @@ static void warn_of_races(const sweep_plan *plan) {
     }
 }
 
-sweep_plan *sweep_plan_new(lab *shared, GPtrArray *cases, GError **error) {
+sweep_plan *sweep_plan_new(harness *shared, GPtrArray *cases, GError **error) {
     g_autoptr(sweep_plan) plan = g_new0(sweep_plan, 1);
     plan->cases = g_ptr_array_ref(cases);
     plan->points = g_ptr_array_new_with_free_func(planned_point_free);

@@ -7,9 +7,10 @@
 
 typedef struct {
     settings point;
+    scenario scenario;
     point_verdict verdict;
-    char *reason; /* why it is not POINT_OK */
-    int same_as;  /* the index of an earlier, equal point, or -1 */
+    GError *reason; /* why it is not POINT_OK */
+    int same_as;    /* the index of an earlier, equal point, or -1 */
 } planned_point;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
 
 /* Fails on bad input, on passing a limit, or if no point can be measured. Warns of a given setting
  * that has no effect. */
-sweep_plan *sweep_plan_new(lab *shared, GPtrArray *cases, GError **error);
+sweep_plan *sweep_plan_new(harness *shared, GPtrArray *cases, GError **error);
 void sweep_plan_free(sweep_plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep_plan, sweep_plan_free)
 

@@ -2,7 +2,8 @@
 #ifndef BENCH_SWEEP_POINT_H
 #define BENCH_SWEEP_POINT_H
 
-#include "bench/trial/lab.h"
+#include "bench/settings/settings.h"
+#include "bench/trial/harness.h"
 
 typedef enum {
     POINT_OK,
@@ -11,9 +12,9 @@ typedef enum {
     POINT_BAD_INPUT,   /* a mistake, which stops a whole sweep */
 } point_verdict;
 
-/* Completes the given settings in place (see defaults_apply) and checks them. Anything but
- * POINT_OK sets `error` as bad input, with a message that starts with the setting at fault. */
-point_verdict point_resolve(lab *shared, settings *point, GError **error);
+/* Completes the given settings in place (see defaults_apply), resolves them into `whole`, and
+ * checks both. Anything but POINT_OK sets `error` as bad input. */
+point_verdict point_resolve(harness *shared, settings *point, scenario *whole, GError **error);
 
 /* Whether point_resolve turned to the simulator because the point's quota cannot be set here. */
 bool point_lacks_quota(const settings *point);

@@ -5,8 +5,13 @@
 #include "bench/trial/trial.h"
 #include "workloads/mix.h"
 
+static trial_forecast forecast_of(const sweep_runner *self, unsigned point) {
+    return forecast_trial(&plan_point(self->plan, point)->scenario,
+                          self->shared->host->usable_cpus);
+}
+
 static double likely_seconds(const sweep_runner *self, unsigned point) {
-    return forecast_trial(self->shared, &plan_point(self->plan, point)->point).likely_ns / 1e9;
+    return forecast_of(self, point).likely_ns / 1e9;
 }
 
 sweep_outlook runner_outlook(const sweep_runner *self) {
@@ -20,7 +25,7 @@ sweep_outlook runner_outlook(const sweep_runner *self) {
             done += dataset_has(self->data, point, repeat);
         outlook.trials += manifest->repeat;
         outlook.done += done;
-        trial_forecast each = forecast_trial(self->shared, &plan_point(self->plan, point)->point);
+        trial_forecast each = forecast_of(self, point);
         outlook.seconds_left += (manifest->repeat - done) * each.likely_ns / 1e9;
         outlook.seconds_draining += (manifest->repeat - done) * each.drain_ns / 1e9;
     }
@@ -89,7 +94,7 @@ static bool run_round(const sweep_runner *self, unsigned round, tracker *track, 
         track->trial_started_us = g_get_monotonic_time();
         show(track);
         trial_record *record =
-            trial_run(self->shared, &plan_point(self->plan, point)->point, round, error);
+            trial_run(self->shared, &plan_point(self->plan, point)->scenario, round, error);
         if (!record)
             return request_locate(g_ptr_array_index(self->plan->cases, 0), error);
         record->point = point;

@@ -6,7 +6,7 @@
 #include "results/dataset.h"
 
 typedef struct {
-    lab *shared;
+    harness *shared;
     const sweep_plan *plan;
     const dataset *data; /* the trials so far */
     /* Takes the record and adds it to `data`. False stops the sweep. */

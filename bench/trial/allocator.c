@@ -1,6 +1,7 @@
 #include "bench/trial/allocator.h"
 
 #include <dlfcn.h>
+#include <glib.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -9,12 +10,11 @@ bool allocator_is_sanitized(void) {
     return dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size") != NULL;
 }
 
-char **allocator_environment(const settings *point) {
+char **allocator_environment(bool jemalloc) {
     char **environment = g_get_environ();
     const char *inherited = g_environ_getenv(environment, "LD_PRELOAD");
     g_auto(GStrv) libraries = g_strsplit_set(inherited ? inherited : "", ": ", -1);
-    bool wanted = settings_form(point, SETTING_ALLOCATOR) == ALLOCATOR_JEMALLOC;
-    g_autoptr(GString) preload = g_string_new(wanted ? "libjemalloc.so.2" : "");
+    g_autoptr(GString) preload = g_string_new(jemalloc ? "libjemalloc.so.2" : "");
     for (char **library = libraries; *library; library++) {
         if (**library && !strstr(*library, "jemalloc"))
             g_string_append_printf(preload, " %s", *library);

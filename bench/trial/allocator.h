@@ -2,15 +2,13 @@
 #ifndef BENCH_TRIAL_ALLOCATOR_H
 #define BENCH_TRIAL_ALLOCATOR_H
 
-#include "bench/settings/settings.h"
-
 #include <stdbool.h>
 
 /* A sanitizer owns malloc, and will not start with another preloaded. */
 bool allocator_is_sanitized(void);
 
-/* Our environment, changed so that a child runs on the point's allocator. */
-char **allocator_environment(const settings *point);
+/* Our environment, changed so that a child runs on jemalloc or else the system's malloc. */
+char **allocator_environment(bool jemalloc);
 
 /* "jemalloc", "system", or the file that this process's malloc comes from. */
 const char *allocator_in_force(void);

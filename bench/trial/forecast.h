@@ -2,16 +2,15 @@
 #ifndef BENCH_TRIAL_FORECAST_H
 #define BENCH_TRIAL_FORECAST_H
 
-#include "bench/trial/lab.h"
+#include "bench/scenario/scenario.h"
 
 typedef struct {
     double likely_ns;
     double drain_ns; /* the part of it that comes after the last arrival */
-    double limit_ns; /* the point's time-limit, with "auto" worked out */
+    double limit_ns; /* the time limit, with "auto" worked out */
     double grace_ns; /* how long past an automatic limit each sign of progress lets it go on */
 } trial_forecast;
 
-/* For a point that point_resolve has accepted. */
-trial_forecast forecast_trial(lab *shared, const settings *point);
+trial_forecast forecast_trial(const scenario *whole, double usable_cpus);
 
 #endif

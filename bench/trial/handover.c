@@ -1,4 +1,5 @@
-/* The file is a request_log followed by its requests: the same program is at both ends. */
+/* The arguments are a handover in Base64, and then the texts that its scenario points to: the same
+ * program is at both ends. */
 #include "bench/trial/handover.h"
 
 #include "bench/support/error.h"
@@ -17,27 +18,68 @@ static bool write_all(int file, const void *bytes, size_t size) {
     return true;
 }
 
-int handover_write(const request_log *log, GError **error) {
-    int file = memfd_create("requests", MFD_CLOEXEC);
-    if (file >= 0 && write_all(file, log, sizeof *log) &&
-        write_all(file, log->requests, log->count * sizeof *log->requests))
-        return file;
-    failure(error, "cannot hand the log to a trial: %s", g_strerror(errno));
-    if (file >= 0)
-        close(file);
-    return -1;
+/* Of const char **, for each text that the scenario has. Any other pointer in it is not for a
+ * trial. */
+static GPtrArray *texts_of(scenario *whole) {
+    GPtrArray *texts = g_ptr_array_new();
+    for (size_t i = 0; i < SCENARIO_MOST_POOLS; i++) {
+        g_ptr_array_add(texts, &whole->pools[i].kind);
+        g_ptr_array_add(texts, &whole->pools[i].own_queue);
+    }
+    for (size_t i = 0; i < SCENARIO_MOST_CLASSES; i++) {
+        g_ptr_array_add(texts, &whole->classes[i].task.plugin_path);
+        g_ptr_array_add(texts, &whole->classes[i].task.plugin_argument);
+    }
+    for (unsigned i = texts->len; i-- > 0;)
+        if (!*(const char **)texts->pdata[i])
+            g_ptr_array_remove_index(texts, i);
+    return texts;
 }
 
-const request_log *handover_read(int file, GError **error) {
+char **handover_write(const handover *order, int *requests_file, GError **error) {
+    const request_log *log = &order->log;
+    *requests_file = log->count ? memfd_create("requests", MFD_CLOEXEC) : -1;
+    if (log->count && (*requests_file < 0 || !write_all(*requests_file, log->requests,
+                                                        log->count * sizeof *log->requests))) {
+        failure(error, "cannot hand the log to a trial: %s", g_strerror(errno));
+        if (*requests_file >= 0)
+            close(*requests_file);
+        return NULL;
+    }
+    scenario whole = order->whole;
+    g_autoptr(GPtrArray) texts = texts_of(&whole);
+    char **arguments = g_new0(char *, texts->len + 2);
+    arguments[0] = g_base64_encode((const void *)order, sizeof *order);
+    for (unsigned i = 0; i < texts->len; i++)
+        arguments[i + 1] = g_strdup(*(const char **)texts->pdata[i]);
+    return arguments;
+}
+
+const handover *handover_read(char **arguments, int requests_file, GError **error) {
+    static handover order;
+    size_t size = 0;
+    g_autofree void *bytes = g_base64_decode(arguments[0] ? arguments[0] : "", &size);
+    if (size != sizeof order) {
+        bad_input(error, "only poolbench itself starts a trial; see poolbench run --help");
+        return NULL;
+    }
+    memcpy(&order, bytes, size);
+    g_autoptr(GPtrArray) texts = texts_of(&order.whole);
+    for (unsigned i = 0; i < texts->len; i++)
+        *(const char **)texts->pdata[i] = arguments[i + 1];
+    order.whole.log = (log_origin){0};
+    if (order.log.count == 0)
+        return &order;
+
     /* Populated, so that no page fault falls within the measurement. */
-    request_log *log = mmap(NULL, (size_t)lseek(file, 0, SEEK_END), PROT_READ | PROT_WRITE,
-                            MAP_SHARED | MAP_POPULATE, file, 0);
-    if (log == MAP_FAILED) {
+    order.log.requests = mmap(NULL, order.log.count * sizeof(log_request), PROT_READ,
+                              MAP_SHARED | MAP_POPULATE, requests_file, 0);
+    if (order.log.requests == MAP_FAILED) {
         failure(error, "cannot take over the log: %s", g_strerror(errno));
         return NULL;
     }
-    close(file);
-    log->requests = (log_request *)(log + 1);
-    log->summary = NULL;
-    return log;
+    close(requests_file);
+    order.log.summary = NULL;
+    order.whole.load.log = &order.log;
+    return &order;
 }

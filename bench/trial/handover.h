@@ -1,13 +1,21 @@
-/* A log's requests, from the process that has read them to a trial's, in a file in memory. */
+/* A scenario and its log, from the process that has resolved them to a trial's. */
 #ifndef BENCH_TRIAL_HANDOVER_H
 #define BENCH_TRIAL_HANDOVER_H
 
-#include "workloads/log/log.h"
+#include "bench/scenario/scenario.h"
 
-/* Returns the file's descriptor, for the caller to close, or -1. */
-int handover_write(const request_log *log, GError **error);
+typedef struct {
+    scenario whole;
+    unsigned repeat;
+    double cpu_steps_per_ns;
+    request_log log; /* if the scenario has one; its summary is not handed over */
+} handover;
 
-/* The log stays mapped until the process ends. It has no summary. */
-const request_log *handover_read(int file, GError **error);
+/* The arguments that carry it, for the caller to free. Its requests go in a file in memory, whose
+ * descriptor is the caller's to close, or -1 if there are none. NULL on failure. */
+char **handover_write(const handover *order, int *requests_file, GError **error);
+
+/* It lasts until the process ends, and the scenario's log is the whole one. */
+const handover *handover_read(char **arguments, int requests_file, GError **error);
 
 #endif

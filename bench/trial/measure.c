@@ -2,12 +2,11 @@
 
 #include "bench/pools/pool.h"
 #include "bench/pools/recorder.h"
-#include "bench/scenario/scenario.h"
 #include "bench/support/machine_json.h"
 #include "bench/trial/allocator.h"
 #include "bench/trial/arenas.h"
-#include "bench/trial/handover.h"
 #include "bench/trial/process_status.h"
+#include "bench/trial/profile.h"
 #include "bench/trial/supervisor.h"
 #include "workloads/clock.h"
 #include "workloads/machine/distance.h"
@@ -17,8 +16,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static bool check_allocator(const settings *point, GError **error) {
-    const char *wanted = settings_text(point, SETTING_ALLOCATOR), *got = allocator_in_force();
+static bool check_allocator(bool jemalloc, GError **error) {
+    const char *wanted = jemalloc ? "jemalloc" : "system", *got = allocator_in_force();
     if (strcmp(wanted, got) == 0)
         return true;
     return failure(error, "asked for the %s allocator but got %s; %s", wanted, got,
@@ -27,7 +26,7 @@ static bool check_allocator(const settings *point, GError **error) {
 }
 
 static double cpus_of(const trial_context *trial) {
-    double asked = settings_number(trial->point, SETTING_CPUS);
+    double asked = trial->scenario->placement.cpus;
     return asked > 0 ? asked : trial->host->usable_cpus;
 }
 
@@ -41,7 +40,8 @@ static bool drive(const pool_kind *pool, const trial_context *trial, trial_recor
                                 .record = recorder_add,
                                 .placement = trial->placement,
                                 .cpu_steps_per_ns = trial->cpu_steps_per_ns,
-                                .supply = supply_of(trial->point, trial->host->usable_cpus),
+                                .supply =
+                                    scenario_supply(trial->scenario, trial->host->usable_cpus),
                                 .progress = supervised_progress};
     workload_outcome outcome;
     bool ran = workload_run(trial->workload, &driven, &options, &outcome, error);
@@ -68,10 +68,10 @@ static void note_resources(const placement_report *report, double cpu_time_ns,
 
 static bool measure_for_real(const pool_kind *pool, trial_context *trial, trial_record *record,
                              GError **error) {
-    placement_spec where = placement_of(trial->point);
+    placement_spec where = trial->scenario->placement;
     where.memory_bound = arenas_enter;
     int64_t started_ns = clock_now_ns();
-    if (!check_allocator(trial->point, error))
+    if (!check_allocator(trial->scenario->jemalloc, error))
         return false;
     cpu_set_t allowed = {0};
     sched_getaffinity(0, sizeof allowed, &allowed);
@@ -98,30 +98,29 @@ static bool measure_for_real(const pool_kind *pool, trial_context *trial, trial_
     return ran;
 }
 
-static bool measure(const settings *point, unsigned repeat, double cpu_steps_per_ns,
-                    trial_record *record, GError **error) {
-    const request_log *log = NULL;
-    if (point->values[SETTING_LOG]) {
-        log = handover_read(SUPERVISED_INPUT_FD, error);
-        if (!log)
-            return false;
-    }
+static bool measure(const handover *order, trial_record *record, GError **error) {
+    const scenario *whole = &order->whole;
     g_autoptr(machine) host = machine_open(error);
     if (!host)
         return false;
-    workload_spec workload = workload_of(point, log, repeat);
-    trial_context trial = {point, &workload, host, NULL, cpu_steps_per_ns};
-    const pool_kind *pool = pool_backend(point);
-    record->simulated = pool == pool_simulator;
-    return record->simulated ? pool->play(&trial, record, error)
-                             : measure_for_real(pool, &trial, record, error);
+    workload_spec workload = scenario_workload(whole, order->repeat);
+    trial_context trial = {.scenario = whole,
+                           .pool = &whole->pools[0],
+                           .workload = &workload,
+                           .host = host,
+                           .cpu_steps_per_ns = order->cpu_steps_per_ns};
+    if (!whole->simulated)
+        return measure_for_real(pool_backend(whole), &trial, record, error);
+    if (!profile_machine(whole, host, &trial.modelled, error))
+        return false;
+    pool_simulator->play(&trial, record);
+    return true;
 }
 
-trial_record *trial_measure(const settings *point, unsigned repeat, double cpu_steps_per_ns,
-                            GError **error) {
+trial_record *trial_measure(const handover *order, GError **error) {
     g_autoptr(trial_record) record = record_new();
     g_autoptr(GError) problem = NULL;
-    if (measure(point, repeat, cpu_steps_per_ns, record, &problem))
+    if (measure(order, record, &problem))
         return g_steal_pointer(&record);
     if (status_of(problem) == STATUS_BAD_INPUT) {
         g_propagate_error(error, g_steal_pointer(&problem));

@@ -2,12 +2,11 @@
 #ifndef BENCH_TRIAL_MEASURE_H
 #define BENCH_TRIAL_MEASURE_H
 
-#include "bench/settings/settings.h"
+#include "bench/trial/handover.h"
 #include "results/record.h"
 
 /* A trial that fails still gives a record. NULL means bad input, such as a file that is not a
  * plug-in. */
-trial_record *trial_measure(const settings *point, unsigned repeat, double cpu_steps_per_ns,
-                            GError **error);
+trial_record *trial_measure(const handover *order, GError **error);
 
 #endif

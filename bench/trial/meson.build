@@ -4,7 +4,7 @@ bench_sources += files(
   'calibrate.c',
   'forecast.c',
   'handover.c',
-  'lab.c',
+  'harness.c',
   'measure.c',
   'process_status.c',
   'profile.c',

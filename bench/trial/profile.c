@@ -1,8 +1,7 @@
 #include "bench/trial/profile.h"
 
-#include "bench/pools/pool.h"
-#include "bench/scenario/scenario.h"
-#include "bench/sweep/point.h"
+#include "bench/support/error.h"
+#include "bench/trial/calibrate.h"
 #include "bench/trial/trial.h"
 
 #include <gsl/gsl_cdf.h>
@@ -11,28 +10,25 @@
 /* A smaller allocation costs about a microsecond or less. */
 enum { LEAST_PROFILED_BYTES = 16 << 10 };
 
-/* A real trial in which each client has a thread, so that a task never waits for another. */
-static trial_record *run_briefly(settings trial, unsigned clients, const char *duration,
-                                 GError **error) {
-    settings_give(&trial, SETTING_CORE, value_of_number(SETTING_CORE, clients));
-    settings_give(&trial, SETTING_CLIENTS, value_of_number(SETTING_CLIENTS, clients));
-    settings_give(&trial, SETTING_WARMUP, value_of_text(SETTING_WARMUP, "0"));
-    settings_give(&trial, SETTING_DURATION, value_of_text(SETTING_DURATION, duration));
-    g_autoptr(lab) shared = lab_open(error);
-    if (!shared || point_resolve(shared, &trial, error) != POINT_OK)
-        return NULL;
-    g_autoptr(trial_record) record = trial_run(shared, &trial, 0, error);
+enum { TASK_PROFILE_NS = 300000000, RACE_PROFILE_NS = 200000000, RACE_TASK_NS = 200000 };
+
+/* Each client has a thread, so that a task never waits for another. */
+static scenario brief_trial(const scenario *whole, unsigned clients, int64_t duration_ns) {
+    return (scenario){
+        .pools = {{.kind = "faithful", .core = clients, .max = clients, .capacity = clients}},
+        .load = {.load = LOAD_CLIENTS, .clients = clients, .duration_ns = duration_ns, .seed = 1},
+        .placement.producers = clients,
+        .limits = {.memory_bytes = whole->limits.memory_bytes, .threads = G_MAXINT},
+    };
+}
+
+static trial_record *run_briefly(const scenario *trial, GError **error) {
+    g_autoptr(harness) shared = harness_open(error);
+    g_autoptr(trial_record) record = shared ? trial_run(shared, trial, 0, error) : NULL;
     if (!record || record->status == TRIAL_OK)
         return g_steal_pointer(&record);
     failure(error, "cannot profile the task for the simulator: %s", record->cause);
     return NULL;
-}
-
-static settings only(const settings *point, const setting_id *kept, size_t count) {
-    settings made = {0};
-    for (size_t i = 0; i < count; i++)
-        settings_give(&made, kept[i], point->values[kept[i]]);
-    return made;
 }
 
 /* The lognormal whose p99 stands to its mean as the measured one does. */
@@ -43,14 +39,18 @@ static distribution shaped(double mean_ns, double p99_over_mean) {
         .kind = DISTRIBUTION_LOGNORMAL, .ns = mean_ns, .shape = fmax(sigma, 1e-3)};
 }
 
-bool profile_task(const settings *point, model_costs *costs, GError **error) {
-    if (!point->values[SETTING_PLUGIN] && settings_form(point, SETTING_MEMORY) == MEMORY_NONE &&
-        settings_number(point, SETTING_ALLOC) < LEAST_PROFILED_BYTES)
+static bool profile_task(const scenario *whole, model_costs *costs, GError **error) {
+    const task_spec *task = &whole->classes[0].task;
+    if (!task->plugin_path && task->memory.kind == MEMORY_NONE &&
+        task->alloc_bytes < LEAST_PROFILED_BYTES)
         return true;
-    static const setting_id kept[] = {SETTING_MEMORY,     SETTING_ALLOC,     SETTING_PLUGIN,
-                                      SETTING_PLUGIN_ARG, SETTING_ALLOCATOR, SETTING_MEMORY_LIMIT};
-    g_autoptr(trial_record) record =
-        run_briefly(only(point, kept, G_N_ELEMENTS(kept)), 1, "300ms", error);
+    scenario trial = brief_trial(whole, 1, TASK_PROFILE_NS);
+    trial.jemalloc = whole->jemalloc;
+    trial.classes[0].task = (task_spec){.alloc_bytes = task->alloc_bytes,
+                                        .memory = task->memory,
+                                        .plugin_path = task->plugin_path,
+                                        .plugin_argument = task->plugin_argument};
+    g_autoptr(trial_record) record = run_briefly(&trial, error);
     if (!record)
         return false;
 
@@ -58,38 +58,30 @@ bool profile_task(const settings *point, model_costs *costs, GError **error) {
     double spread = record->values[METRIC_SERVICE_P99] / whole_ns;
     /* Only a plug-in can block. The client and the worker each slept once for each task. */
     double cpu_ns = record->values[METRIC_CPU_PER_TASK] - 2 * costs->switch_cpu_ns;
-    if (!point->values[SETTING_PLUGIN] || cpu_ns > 0.8 * whole_ns)
+    if (!task->plugin_path || cpu_ns > 0.8 * whole_ns)
         cpu_ns = whole_ns;
     costs->extra_cpu = shaped(fmax(cpu_ns, 0), spread);
     costs->extra_block = shaped(whole_ns - costs->extra_cpu.ns, spread);
     return true;
 }
 
-bool clients_race_workers(const settings *point) {
-    workload_spec spec = workload_of(point, NULL, 0);
-    return spec.load == LOAD_CLIENTS && distribution_is_zero(&spec.think) &&
-           point->values[SETTING_QUEUE] && pool_capacity(point) < spec.clients &&
-           settings_form(point, SETTING_OVERHEADS) != OVERHEADS_NONE;
-}
-
 /* The scheduler settles the race by which CPUs are busy, so the stand-in task computes if the real
  * one mostly does. */
-bool profile_race(const settings *point, bool on_one_cpu, model_costs *costs, GError **error) {
-    if (!clients_race_workers(point))
-        return true;
-    static const setting_id kept[] = {SETTING_SYNC, SETTING_WAIT};
-    settings trial = only(point, kept, G_N_ELEMENTS(kept));
-    workload_spec spec = workload_of(point, NULL, 0);
+static bool profile_race(const scenario *whole, bool on_one_cpu, model_costs *costs,
+                         GError **error) {
+    scenario trial = brief_trial(whole, 2, RACE_PROFILE_NS);
+    pool_spec *pool = &trial.pools[0];
+    pool->queue = QUEUE_SYNCHRONOUS;
+    pool->capacity = 0;
+    pool->lock_free = whole->pools[0].lock_free;
+    pool->wait = whole->pools[0].wait;
+    trial.placement.cpus = on_one_cpu;
+    workload_spec spec = scenario_workload(whole, 0);
     workload_demand demand = workload_demand_of(&spec, &(workload_supply){0});
     bool computes = 2 * demand.held_ns[DEMAND_CPU] > demand.held_ns[DEMAND_THREADS];
-    setting_id cost = computes ? SETTING_CPU : SETTING_BLOCK;
-    settings_give(&trial, cost, value_of_text(cost, "200us"));
-    settings_give(&trial, SETTING_QUEUE, value_of_form(SETTING_QUEUE, QUEUE_SYNCHRONOUS, NULL));
-    settings_give(&trial, SETTING_ALLOCATOR,
-                  value_of_form(SETTING_ALLOCATOR, ALLOCATOR_SYSTEM, NULL));
-    if (on_one_cpu)
-        settings_give(&trial, SETTING_CPUS, value_of_number(SETTING_CPUS, 1));
-    g_autoptr(trial_record) record = run_briefly(trial, 2, "200ms", error);
+    task_spec *task = &trial.classes[0].task;
+    *(computes ? &task->cpu : &task->block) = (distribution){.ns = RACE_TASK_NS};
+    g_autoptr(trial_record) record = run_briefly(&trial, error);
     if (!record)
         return false;
     /* Laplace's rule: that no race was lost in a short trial does not show that none can be. */
@@ -99,4 +91,23 @@ bool profile_race(const settings *point, bool on_one_cpu, model_costs *costs, GE
     double hidden = refused * WORKLOAD_CLIENT_BACKOFF_NS / latency_ns;
     costs->overtaken_share = (refused + 1) / (fmax(completed - hidden, refused) + 2);
     return true;
+}
+
+/* A count confines the process. A quota is spread over all the CPUs that there are. */
+static model_machine cpus_of(const placement_spec *where, const machine *host) {
+    double asked = where->cpus;
+    if (asked == 0)
+        return (model_machine){.cpus = host->allowed_cpus, .quota_cpus = host->quota_cpus};
+    if (!placement_is_quota(where))
+        return (model_machine){.cpus = asked};
+    return (model_machine){.cpus = fmax(ceil(asked), host->allowed_cpus), .quota_cpus = asked};
+}
+
+bool profile_machine(const scenario *whole, const machine *host, model_machine *modelled,
+                     GError **error) {
+    *modelled = cpus_of(&whole->placement, host);
+    bool confines = modelled->cpus == 1 && host->usable_cpus > 1 && !host->synthetic;
+    return (whole->ideal_machine || calibrate_costs(&modelled->costs, error)) &&
+           profile_task(whole, &modelled->costs, error) &&
+           (!scenario_has_race(whole) || profile_race(whole, confines, &modelled->costs, error));
 }

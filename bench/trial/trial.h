@@ -2,16 +2,16 @@
 #ifndef BENCH_TRIAL_TRIAL_H
 #define BENCH_TRIAL_TRIAL_H
 
-#include "bench/trial/lab.h"
+#include "bench/trial/harness.h"
 #include "results/record.h"
 
 #define TRIAL_COMMAND "trial"
 
-/* For a point that point_resolve has accepted. A trial that crashes, hangs or passes a limit gives
+/* For a scenario that has been checked. A trial that crashes, hangs or passes a limit gives
  * a record that says so. NULL means that no trial could be run: bad input, or no process. */
-trial_record *trial_run(lab *shared, const settings *point, unsigned repeat, GError **error);
+trial_record *trial_run(harness *shared, const scenario *whole, unsigned repeat, GError **error);
 
 /* The other end: argv[0] is TRIAL_COMMAND. */
-bool trial_serve(int argc, char **argv, GError **error);
+bool trial_serve(char **argv, GError **error);
 
 #endif

@@ -52,7 +52,9 @@ static inline tune_evidence *answer_try(const tune_job *job, tune_answer *answer
                                         const model_pool *pool, double load, GError **error) {
     if (!answer->tried)
         answer->tried = g_ptr_array_new_with_free_func((GDestroyNotify)evidence_free);
-    tune_evidence *evidence = evidence_new(job, pool, load, answer->tried->len, error);
+    /* Sizes that are compared on throughput get the same seed, as in a sweep. */
+    unsigned serial = job->question.limit_ns > 0 ? answer->tried->len : 0;
+    tune_evidence *evidence = evidence_new(job, pool, load, serial, error);
     if (evidence)
         g_ptr_array_add(answer->tried, evidence);
     return evidence;

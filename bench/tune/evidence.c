@@ -1,7 +1,6 @@
 #include "bench/tune/evidence.h"
 
-#include "bench/pools/translate.h"
-#include "bench/scenario/scenario.h"
+#include "bench/pools/simulator.h"
 #include "bench/trial/trial.h"
 #include "results/statistics.h"
 
@@ -18,14 +17,11 @@ static GPtrArray *records_new(void) {
 tune_evidence *evidence_new(const tune_job *job, const model_pool *pool, double load,
                             unsigned serial, GError **error) {
     tune_evidence made = {.pool = *pool, .load = load, .slowdown = job->question.slowdown};
-    if (!job_point(job, pool, load, true, &made.twin_point, error) ||
-        !job_point(job, pool, load, !job_can_run(job), &made.real_point, error))
+    if (!job_point(job, pool, load, true, serial + 1, &made.twin, error) ||
+        !job_point(job, pool, load, !job_can_run(job), serial + 1, &made.real, error))
         return NULL;
-    double seed = settings_number(&made.twin_point, SETTING_SEED) + 1 + serial;
-    made.real_point.values[SETTING_SEED] = value_of_number(SETTING_SEED, fmod(seed, 1e15));
-    made.twin_point.values[SETTING_SEED] = made.real_point.values[SETTING_SEED];
     if (job->own.log) {
-        made.log = lab_replay(job->shared, &made.twin_point, error);
+        made.log = harness_replay(job->shared, &made.twin.scenario.log, error);
         if (!made.log)
             return NULL;
     }
@@ -44,7 +40,8 @@ void evidence_free(tune_evidence *evidence) {
 
 trial_record *evidence_predict(const tune_evidence *evidence, const model_machine *host,
                                unsigned repeat) {
-    workload_spec spec = workload_of(&evidence->twin_point, evidence->log, repeat);
+    workload_spec spec = scenario_workload(&evidence->twin.scenario, repeat);
+    spec.log = evidence->log;
     trial_record *record = record_new();
     record->repeat = repeat;
     model_record(&spec, &evidence->pool, host, record);
@@ -68,7 +65,7 @@ bool evidence_add_run(tune_job *job, tune_evidence *evidence, GError **error) {
     job_show(job, short_format("real run %u, with max %u", done + 1, evidence->pool.max));
     add_twin(job, evidence);
     double began_ns = job_spent_ns(job);
-    trial_record *run = trial_run(job->shared, &evidence->real_point, done, error);
+    trial_record *run = trial_run(job->shared, &evidence->real.scenario, done, error);
     job->slowest_run_ns = fmax(job->slowest_run_ns, job_spent_ns(job) - began_ns);
     if (!run)
         return request_locate(job->flags, error);

@@ -9,7 +9,7 @@
 typedef struct {
     model_pool pool;
     double load, slowdown;
-    settings real_point, twin_point;
+    planned_point real, twin;
     request_log *log; /* as the points play it */
     /* Of trial_record *. A twin is made before its run, and is never revised. */
     GPtrArray *runs, *twins;

@@ -1,10 +1,11 @@
 #include "bench/tune/job.h"
 
 #include "bench/pools/pool.h"
-#include "bench/pools/translate.h"
-#include "bench/scenario/scenario.h"
+#include "bench/pools/simulator.h"
+#include "bench/scenario/resolve.h"
 #include "bench/settings/slo.h"
-#include "bench/sweep/plan.h"
+#include "bench/sweep/defaults.h"
+#include "bench/trial/profile.h"
 #include "bench/tune/search/judge.h"
 #include "bench/tune/search/stretch.h"
 
@@ -86,8 +87,12 @@ static void give_load(const tune_job *job, double load, settings *point) {
 }
 
 bool job_point(const tune_job *job, const model_pool *pool, double load, bool simulated,
-               settings *point, GError **error) {
-    *point = job->given;
+               unsigned serial, planned_point *made, GError **error) {
+    *made = (planned_point){.point = job->given, .same_as = -1};
+    settings *point = &made->point;
+    if (serial > 0)
+        give_number(point, SETTING_SEED,
+                    fmod((double)job->asked.load.seed + serial, setting_table[SETTING_SEED].most));
     give_number(point, SETTING_CORE, pool->core);
     give_number(point, SETTING_MAX, pool->max);
     if (pool->capacity > 0)
@@ -97,7 +102,7 @@ bool job_point(const tune_job *job, const model_pool *pool, double load, bool si
     settings_give(point, SETTING_SIMULATE, value_of_form(SETTING_SIMULATE, simulated, NULL));
     if (!simulated)
         settings_give(point, SETTING_OVERHEADS, NULL);
-    return point_resolve(job->shared, point, error) == POINT_OK;
+    return point_resolve(job->shared, point, &made->scenario, error) == POINT_OK;
 }
 
 double job_spent_ns(const tune_job *job) {
@@ -138,23 +143,25 @@ static bool check_tunable(const tune_job *job, const settings *point, GError **e
     const settings *given = &job->given;
     const pool_kind *pool = pool_find(settings_text(point, SETTING_POOL));
     if (!pool_honours(pool, SETTING_MAX) || !pool_honours(pool, SETTING_CAPACITY))
-        return bad_input(error, "pool: %s has no max and capacity to tune", pool->name);
+        return refuse_setting(error, "pool", NULL, "%s has no max and capacity to tune",
+                              pool->name);
     if (given->given[SETTING_PRESET])
-        return bad_input(error, "preset: has no bound on its queue or its threads; leave it out");
+        return refuse_setting(error, "preset", "leave it out",
+                              "has no bound on its queue or its threads");
     if (settings_unbounded(point, SETTING_CAPACITY))
-        return bad_input(error, "%s: tune recommends only bounded queues; leave it out",
-                         given->given[SETTING_CAPACITY] ? "capacity" : "queue");
+        return refuse_setting(error, given->given[SETTING_CAPACITY] ? "capacity" : "queue",
+                              "leave it out", "tune recommends only bounded queues");
     if (settings_unbounded(point, SETTING_MAX))
-        return bad_input(error, "max: tune recommends only bounded pools; leave it out");
+        return refuse_setting(error, "max", "leave it out", "tune recommends only bounded pools");
     if (settings_form(point, SETTING_ARRIVAL) == ARRIVAL_RAMP && !given->given[SETTING_DURATION])
-        return bad_input(error, "arrival: a ramp's length decides the answer; give --duration, or "
-                                "size for its peak with --rate alone");
+        return refuse_setting(error, "arrival",
+                              "give --duration, or size for its peak with --rate alone",
+                              "a ramp's length decides the answer");
     double headroom = settings_number(&job->whole, SETTING_HEADROOM);
     if (settings_number(point, SETTING_CLIENTS) * (1 + headroom) > WORKLOAD_MAX_CLIENTS + 1e-6)
-        return bad_input(
-            error,
-            "clients: with the headroom, they are past the limit of %d; give less --headroom",
-            WORKLOAD_MAX_CLIENTS);
+        return refuse_setting(error, "clients", "give less --headroom",
+                              "with the headroom, they are past the limit of %d",
+                              WORKLOAD_MAX_CLIENTS);
     return slo_check(given, error);
 }
 
@@ -173,6 +180,7 @@ static bool resolve(tune_job *job, settings *point, GError **error) {
     job->shared->quiet = true;
     job->whole = plan->whole;
     *point = plan_point(plan, 0)->point;
+    job->asked = plan_point(plan, 0)->scenario;
     return check_tunable(job, point, error) || request_locate(job->flags, error);
 }
 
@@ -180,10 +188,11 @@ static bool load_tasks(tune_job *job, settings point, double slowdown, tune_task
                        GError **error) {
     tasks->slowdown = slowdown;
     give_slowdown(tasks, &point);
-    tasks->task = workload_of(&point, NULL, 0).task;
-    if (!point.values[SETTING_LOG])
+    scenario slowed = scenario_of(&point);
+    tasks->task = slowed.classes[0].task;
+    if (!slowed.log.path)
         return true;
-    tasks->log = lab_replay(job->shared, &point, error);
+    tasks->log = harness_replay(job->shared, &slowed.log, error);
     if (tasks->log)
         tasks->sample = log_hardest_within(tasks->log, MOST_SAMPLED_REQUESTS,
                                            task_spec_mean_ns(&tasks->task) + 1);
@@ -210,7 +219,7 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
         return false;
     const bool *given = job->given.given;
     job->metric = slo_metric(&job->whole);
-    model_pool pool = model_pool_of(point);
+    model_pool pool = model_pool_of(&job->asked, &job->asked.pools[0]);
     pool.most_retries = MOST_SEARCHED_RETRIES;
     double room = settings_number(point, SETTING_THREAD_LIMIT) -
                   settings_number(point, SETTING_CLIENTS) - 100;
@@ -218,7 +227,7 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
                          : given[SETTING_CORE] ? MAX(pool.core, 1)
                                                : 1;
     job->question = (tune_question){
-        .workload = workload_of(point, NULL, SEARCH_REPEAT),
+        .workload = scenario_workload(&job->asked, SEARCH_REPEAT),
         .load = load,
         .percentile = job_statistic(job)->percentile,
         .limit_ns = settings_number(&job->whole, SETTING_SLO),
@@ -232,7 +241,7 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
         .effort = CLAMP(budget_ns(job) / full_effort_budget_ns, 0.1, 1),
     };
     job_use_tasks(job, job->slower.slowdown ? &job->slower : &job->own, &job->question);
-    return model_machine_of(point, job->shared->host, &job->question.host, error);
+    return profile_machine(&job->asked, job->shared->host, &job->question.host, error);
 }
 
 /* Long bursts, a long ramp or a long `duration` put more tasks in each simulated run than the
@@ -249,10 +258,10 @@ static bool check_affordable(const tune_job *job, GError **error) {
     if (cost_ns <= fmax(budget_ns(job), 10e9))
         return true;
     g_autofree char *needed = amount_format(AMOUNT_TIME, rounded_up(cost_ns));
-    return bad_input(error,
-                     "budget: is too short to search a load with so many tasks in a run; give "
-                     "--budget %s, or a shorter log, duration or period of bursts",
-                     needed);
+    short_text remedy =
+        short_format("give --budget %s, or a shorter log, duration or period of bursts", needed);
+    return refuse_setting(error, "budget", remedy.text,
+                          "is too short to search a load with so many tasks in a run");
 }
 
 /* ---- The real runs ---- */
@@ -279,7 +288,8 @@ static bool choose_stretch(tune_job *job, settings point, tune_tasks *tasks, GEr
     tasks->stretch_to_ns = ceil(from_ns + (double)(hardest.span_ns + 1) * speed);
     give_slowdown(tasks, &point);
     give_stretch(tasks, &point);
-    tasks->stretch = lab_replay(job->shared, &point, error);
+    scenario cut = scenario_of(&point);
+    tasks->stretch = harness_replay(job->shared, &cut.log, error);
     return tasks->stretch;
 }
 
@@ -343,21 +353,27 @@ static void plan_runs(tune_job *job) {
         job->run_ns = fmin(job->run_ns, rounded_down(real_time_ns(job) / 5));
 }
 
+static char *without_remedy(const GError *error) {
+    const setting_fault *fault = setting_fault_of(error);
+    return fault ? g_strdup_printf("%s %s", fault->setting, fault->problem)
+                 : g_strdup(error->message);
+}
+
 static void check_machine(tune_job *job) {
-    settings point;
+    planned_point real;
     g_autoptr(GError) reason = NULL;
     model_pool pool = job->question.pool;
     if (settings_on(&job->given, SETTING_SIMULATE))
         job->unavailable = g_strdup("--simulate leaves out the real runs");
-    else if (!job_point(job, &pool, job->question.load, false, &point, &reason))
-        job->unavailable = g_strndup(reason->message, strcspn(reason->message, ";"));
-    else if (settings_on(&point, SETTING_SIMULATE))
+    else if (!job_point(job, &pool, job->question.load, false, 0, &real, &reason))
+        job->unavailable = without_remedy(reason);
+    else if (real.scenario.simulated)
         job->unavailable = g_strdup("a CPU quota cannot be set here");
     if (job->unavailable)
         job->doubt = DOUBT_MACHINE;
 }
 
-tune_job *job_open(lab *shared, request *flags, GError **error) {
+tune_job *job_open(harness *shared, request *flags, GError **error) {
     g_autoptr(tune_job) job = g_new0(tune_job, 1);
     *job = (tune_job){.shared = shared, .flags = flags, .bar = progress_begin()};
     settings point;

@@ -5,7 +5,7 @@
 
 #include "bench/settings/request.h"
 #include "bench/support/progress.h"
-#include "bench/trial/lab.h"
+#include "bench/sweep/plan.h"
 #include "bench/tune/search/question.h"
 #include "results/formats/quantity.h"
 #include "results/metric.h"
@@ -32,9 +32,10 @@ typedef struct {
 } tune_tasks;
 
 typedef struct {
-    lab *shared;
+    harness *shared;
     request *flags;
     settings given; /* as typed */
+    scenario asked; /* those, completed with the default pool */
     settings whole; /* slo, headroom, budget and the like, with their defaults */
     tune_question question;
     metric_id metric; /* the target's */
@@ -56,7 +57,7 @@ typedef struct {
 } tune_job;
 
 /* Borrows both. NULL on bad input. */
-tune_job *job_open(lab *shared, request *flags, GError **error);
+tune_job *job_open(harness *shared, request *flags, GError **error);
 void job_close(tune_job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tune_job, job_close)
 
@@ -77,9 +78,10 @@ static inline bool job_plays_stretch(const tune_job *job) {
     return job_tasks(job)->stretch && job->question.log_replayed.count > 0;
 }
 
-/* The complete point at which `pool` meets the user's workload, at a multiple of its load. */
+/* The complete point at which `pool` meets the user's workload, at a multiple of its load. Each
+ * `serial` has a seed of its own, and 0 the user's. */
 bool job_point(const tune_job *job, const model_pool *pool, double load, bool simulated,
-               settings *point, GError **error);
+               unsigned serial, planned_point *made, GError **error);
 
 static inline const time_statistic *job_statistic(const tune_job *job) {
     return &time_statistics[job->metric - METRIC_LATENCY_MEAN];

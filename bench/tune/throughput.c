@@ -20,7 +20,7 @@ static bool loses_tasks(const tune_evidence *evidence) {
     return records_median(records_of(evidence), METRIC_LOST_SHARE) >= TUNE_MOST_LOST;
 }
 
-/* Every size gets the same seed, as in a sweep. Does nothing for a size that was tried. */
+/* Does nothing for a size that was tried. */
 static bool measure(tune_job *job, tune_answer *answer, double threads, bool real, GError **error) {
     const tune_question *question = &job->question;
     unsigned max = CLAMP(round(threads), question->least_max, question->most_max);
@@ -33,9 +33,6 @@ static bool measure(tune_job *job, tune_answer *answer, double threads, bool rea
     tune_evidence *evidence = answer_try(job, answer, &pool, question->load, error);
     if (!evidence)
         return false;
-    const tune_evidence *first = g_ptr_array_index(answer->tried, 0);
-    evidence->real_point.values[SETTING_SEED] = first->real_point.values[SETTING_SEED];
-    evidence->twin_point.values[SETTING_SEED] = first->real_point.values[SETTING_SEED];
     if (!real)
         evidence_add_twins(job, evidence);
     return !real || evidence_add_run(job, evidence, error);

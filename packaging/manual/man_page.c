@@ -40,12 +40,13 @@ static void print_settings(const manual *self) {
          "In a sweep, a setting takes a list or a range.\n"
          "Times carry a unit.\n"
          "Defaults are in parentheses.");
-    for (const setting_group *group = setting_groups; group->name; group++) {
+    for (const group_row *group = setting_groups; group < setting_groups + GROUP_COUNT; group++) {
         put(".SS ", group->name);
         put("\n", group->heading);
         putchar('\n');
-        for (setting_id id = group->first; id < group[1].first; id++)
-            print_flag(self->settings[id]);
+        for (setting_id id = 0; id < SETTING_COUNT; id++)
+            if (&setting_groups[setting_table[id].group] == group)
+                print_flag(self->settings[id]);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "bench/trial/forecast.h"
 #include "tests/bench/support.h"
 
-static lab *shared;
+static harness *shared;
 
 static sweep_plan *try_plan(const char *script, GError **error) {
     g_autoptr(GPtrArray) cases = script_parse("s.yaml", script, strlen(script), error);
@@ -76,8 +76,8 @@ static void downstream_holds_the_blocked_time_unless_it_has_its_own(void **state
     (void)state;
     g_autoptr(sweep_plan) plan = plan_of("block: 5ms\ndownstream: 3\n---\nseed: 1\n---\n"
                                          "downstream-time: 2ms");
-    task_spec held = workload_of(&plan_point(plan, 0)->point, NULL, 0).task;
-    task_spec apart = workload_of(&plan_point(plan, 1)->point, NULL, 0).task;
+    task_spec held = plan_point(plan, 0)->scenario.classes[0].task;
+    task_spec apart = plan_point(plan, 1)->scenario.classes[0].task;
     assert_true(held.downstream.ns == 5e6 && held.block.ns == 0);
     assert_true(apart.downstream.ns == 2e6 && apart.block.ns == 5e6);
 }
@@ -85,9 +85,9 @@ static void downstream_holds_the_blocked_time_unless_it_has_its_own(void **state
 static void compared_pools_share_seeds_and_repeats_do_not(void **state) {
     (void)state;
     g_autoptr(sweep_plan) plan = plan_of("pool: faithful, fast\nrate: 10/s");
-    const settings *one = &plan_point(plan, 0)->point, *other = &plan_point(plan, 1)->point;
-    assert_int_equal(workload_of(one, NULL, 3).seed, workload_of(other, NULL, 3).seed);
-    assert_int_not_equal(workload_of(one, NULL, 3).seed, workload_of(one, NULL, 4).seed);
+    const scenario *one = &plan_point(plan, 0)->scenario, *other = &plan_point(plan, 1)->scenario;
+    assert_int_equal(scenario_workload(one, 3).seed, scenario_workload(other, 3).seed);
+    assert_int_not_equal(scenario_workload(one, 3).seed, scenario_workload(one, 4).seed);
 }
 
 static void assert_counts(const char *script, unsigned impossible, unsigned unavailable,
@@ -113,7 +113,7 @@ static void skips_and_merges_points(void **state) {
 
 static void a_quota_that_cannot_be_set_is_simulated(void **state) {
     (void)state;
-    g_autoptr(lab) bare = lab_open(NULL);
+    g_autoptr(harness) bare = harness_open(NULL);
     g_free(bare->host->root);
     bare->host->root = g_strdup("/dev/null"); /* no cgroups below it */
     const char *script = "cpus: 0.25\nshape: flood, burst\n";
@@ -121,15 +121,15 @@ static void a_quota_that_cannot_be_set_is_simulated(void **state) {
     g_autoptr(sweep_plan) plan = sweep_plan_new(bare, cases, NULL);
     assert_int_equal(plan_point(plan, 0)->verdict, POINT_OK);
     assert_true(point_lacks_quota(&plan_point(plan, 0)->point));
-    assert_contains(plan_point(plan, 1)->reason, "cpus: a CPU quota cannot be set here");
-    assert_null(strstr(plan_point(plan, 1)->reason, "use run"));
+    assert_contains(plan_point(plan, 1)->reason->message, "cpus: a CPU quota cannot be set here");
+    assert_null(strstr(plan_point(plan, 1)->reason->message, "use run"));
 }
 
 static trial_forecast forecast_of(const char *more) {
     g_autofree char *script =
         g_strconcat("core: 1\nmax: 100\nblock: 10ms\nduration: 3s\nwarmup: 0\n", more, NULL);
     g_autoptr(sweep_plan) plan = plan_of(script);
-    return forecast_trial(shared, &plan_point(plan, 0)->point);
+    return forecast_trial(&plan_point(plan, 0)->scenario, shared->host->usable_cpus);
 }
 
 /* One thread takes 30 s over 3,000 tasks, and a hundred keep up with them. */
@@ -191,7 +191,7 @@ int main(void) {
         cmocka_unit_test(a_pool_whose_queue_never_fills_is_given_time_to_drain),
         cmocka_unit_test(names_the_line_and_the_cause),
     };
-    g_autoptr(lab) opened = lab_open(NULL);
+    g_autoptr(harness) opened = harness_open(NULL);
     shared = opened;
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

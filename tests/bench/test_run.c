@@ -1,4 +1,5 @@
 /* `poolbench run`, and the program around it, from outside. */
+#include "bench/settings/table.h"
 #include "bench/trial/allocator.h"
 #include "bench/trial/supervisor.h"
 #include "tests/bench/support.h"
@@ -156,6 +157,7 @@ static void nothing_outlives_kill_9(void **state) {
 
 static void bad_usage_names_the_fix(void **state) {
     (void)state;
+    assert_says(2, "run --queue linkd", "did you mean 'linked'?");
     assert_says(2, "swep", "did you mean 'sweep'?");
     assert_says(2, "run --cores 2", "did you mean 'core'?");
     assert_says(2, "run --core", "--core");

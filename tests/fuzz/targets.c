@@ -48,9 +48,9 @@ static char *script_text(const char *bytes, size_t *size, GError **error) {
 }
 
 static bool read_sweep(const char *bytes, size_t size, GError **error) {
-    static lab *shared;
+    static harness *shared;
     if (!shared) {
-        shared = lab_open(NULL);
+        shared = harness_open(NULL);
         shared->elsewhere = true;
     }
     g_autofree char *text = script_text(bytes, &size, error);

@@ -19,7 +19,7 @@ typedef struct {
     size_t count;      /* at least 1 */
     int64_t span_ns;   /* the last arrival */
     int64_t origin_ns; /* the first arrival, in the file's own time */
-    double mean_cpu_ns, mean_block_ns;
+    double mean_cpu_ns, mean_block_ns, longest_ns;
     bool has_cpu;         /* false: the log says nothing of it, and the `cpu` setting applies */
     bool has_block;       /* likewise for `block` */
     char *summary;        /* for the user: what was read, left out and assumed */
@@ -67,7 +67,7 @@ typedef struct {
 /* A copy of the window's requests, as they are to be played. */
 request_log *log_replay(const log_file *file, const log_playback *how, GError **error);
 
-/* Works out its mean costs from its requests. */
+/* Works out its mean and longest costs from its requests. */
 void log_take_means(request_log *log);
 
 /* Stands for a request's two costs. */

@@ -32,9 +32,11 @@ static size_t count_before(const request_log *log, int64_t time_ns) {
 
 void log_take_means(request_log *log) {
     double cpu_ns = 0, block_ns = 0;
+    log->longest_ns = 0;
     for (const log_request *one = log->requests; one < log->requests + log->count; one++) {
         cpu_ns += one->cpu_ns;
         block_ns += one->block_ns;
+        log->longest_ns = MAX(log->longest_ns, one->cpu_ns + one->block_ns);
     }
     log->mean_cpu_ns = cpu_ns / (double)MAX(log->count, 1);
     log->mean_block_ns = block_ns / (double)MAX(log->count, 1);

@@ -48,10 +48,8 @@ static plan *plan_here(const machine *host, const placement_spec *spec, GError *
                       "the topology is synthetic and nothing can be bound to it, so pin, membind, "
                       "cpus and shard give no timings");
     else if (spec->cpus > host->usable_cpus)
-        workload_fail(
-            error, WORKLOAD_ERROR_UNAVAILABLE,
-            "cpus is %g, but only %g can be used here; `simulate` predicts larger machines",
-            spec->cpus, host->usable_cpus);
+        refuse_setting(error, "cpus", "`simulate` predicts larger machines",
+                       "is %g, but only %g can be used here", spec->cpus, host->usable_cpus);
     else if (spec->cpus > 0 && spec->cpus < CGROUP_LEAST_CPUS)
         workload_fail(error, WORKLOAD_ERROR_UNAVAILABLE,
                       "cpus is %g, but the kernel's least quota is %g", spec->cpus,

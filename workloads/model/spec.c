@@ -9,12 +9,12 @@ static const uint64_t largest_working_set_bytes = (uint64_t)256 << 30;
 
 /* Passes `holds` through, and says what the setting needed if it does not. */
 static bool require(bool holds, const char *setting, const char *need, GError **error) {
-    return holds || workload_refuse(error, "%s: %s", setting, need);
+    return holds || refuse_setting(error, setting, NULL, "%s", need);
 }
 
 static bool at_most(unsigned value, unsigned limit, const char *setting, GError **error) {
     return value <= limit ||
-           workload_refuse(error, "%s: %u is above the limit of %u", setting, value, limit);
+           refuse_setting(error, setting, NULL, "%u is above the limit of %u", value, limit);
 }
 
 static bool check_distribution(const distribution *d, const char *setting, GError **error) {

@@ -77,7 +77,7 @@ typedef struct {
     task_spec task;
 } workload_spec;
 
-/* Quick, and touches no file. The message starts with the name of the setting at fault. */
+/* Quick, and touches no file. Fails with a SETTING_ERROR. */
 bool workload_check(const workload_spec *spec, GError **error);
 
 static inline bool workload_is_timed(const workload_spec *spec) {

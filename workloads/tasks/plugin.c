@@ -11,7 +11,7 @@ bool plugin_open(task_plugin *plugin, const char *path, const char *argument, GE
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     task_plugin loaded = {.library = dlopen(absolute, RTLD_NOW | RTLD_LOCAL)};
     if (!loaded.library)
-        return workload_refuse(error, "plugin: %s", dlerror());
+        return refuse_setting(error, "plugin", NULL, "%s", dlerror());
     loaded.task = dlsym(loaded.library, "poolbench_task");
     loaded.teardown = dlsym(loaded.library, "poolbench_teardown");
     setup_fn setup = dlsym(loaded.library, "poolbench_setup");
@@ -22,7 +22,7 @@ bool plugin_open(task_plugin *plugin, const char *path, const char *argument, GE
     else if (setup)
         problem = setup(argument ? argument : "", &loaded.state);
     if (problem) {
-        workload_refuse(error, "plugin: %s: %s", path, problem);
+        refuse_setting(error, "plugin", NULL, "%s: %s", path, problem);
         dlclose(loaded.library);
         return false;
     }

@@ -3,6 +3,7 @@
 
 #include "bench/peers/jvm/runtime.h"
 #include "bench/peers/peer.h"
+#include "bench/pools/queues.h"
 #include "workloads/driver/hosted.h"
 
 /* Stopping a pool takes paths that the compiler had left out, and discards the code that lacks
@@ -153,26 +154,25 @@ static void add_up(void *pool G_GNUC_UNUSED, book_totals *totals) {
     totals->workers += (uint64_t)counts[BOOK_COLUMNS + 1];
 }
 
-static jstring word_of(const settings *point, setting_id id) {
+static jstring text_of(const char *word) {
     JNIEnv *env = jvm_env();
-    return (*env)->NewStringUTF(env, point->values[id] ? settings_text(point, id) : "");
+    return (*env)->NewStringUTF(env, word);
 }
 
-static jint limit_of(const settings *point, setting_id id) {
-    return settings_unbounded(point, id) ? G_MAXINT32 : (jint)settings_number(point, id);
-}
-
-static bool open_pool(const settings *point, workload_pool *driven) {
+static bool open_pool(const pool_spec *pool, workload_pool *driven) {
     static const workload_hosted hosted = {begin, offer, bursts, add_up};
-    call(OPEN, word_of(point, SETTING_POOL), (jint)settings_number(point, SETTING_CORE),
-         limit_of(point, SETTING_MAX), (jlong)settings_number(point, SETTING_KEEP_ALIVE),
-         settings_on(point, SETTING_CORE_TIMEOUT), settings_on(point, SETTING_PRESTART),
-         word_of(point, SETTING_QUEUE), limit_of(point, SETTING_CAPACITY),
-         word_of(point, SETTING_REJECT));
+    static const char *const policies[] = {[REJECT_ABORT] = "abort",
+                                           [REJECT_DISCARD] = "discard",
+                                           [REJECT_DISCARD_OLDEST] = "discard-oldest",
+                                           [REJECT_CALLER_RUNS] = "caller-runs"};
+    call(OPEN, text_of(pool->kind), (jint)pool->core, (jint)MIN(pool->max, G_MAXINT32),
+         (jlong)pool->keep_alive_ns, pool->core_timeout, pool->prestart,
+         text_of(queue_of(pool)->name), (jint)MIN(pool->capacity, G_MAXINT32),
+         text_of(policies[pool->reject]));
     *driven = (workload_pool){.submit = submit,
                               .probe = probe,
                               .stop = stop,
-                              .capacity = pool_capacity(point),
+                              .capacity = pool->capacity,
                               .hosted = &hosted};
     return !jvm_first_exception();
 }
@@ -206,7 +206,7 @@ static bool warm_up(const trial_context *trial, GError **error) {
     workload_outcome outcome;
     for (int round = 1; round <= MOST_WARMUP_ROUNDS; round++) {
         jlong before_ms = compiling_ms();
-        if (!open_pool(trial->point, &driven) ||
+        if (!open_pool(trial->pool, &driven) ||
             !workload_run(&spec, &driven, &options, &outcome, error))
             return false;
         if (round >= FEWEST_WARMUP_ROUNDS &&
@@ -221,7 +221,7 @@ bool jvm_pool_open(const trial_context *trial, workload_pool *driven, GError **e
         return false;
     if (bind_bridge(jvm_env()) && warm_up(trial, error)) {
         worker_placement = trial->placement;
-        if (open_pool(trial->point, driven))
+        if (open_pool(trial->pool, driven))
             return true;
     }
     if (!jvm_first_exception())

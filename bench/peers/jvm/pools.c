@@ -1,6 +1,7 @@
 /* The JDK's ThreadPoolExecutor and ForkJoinPool. */
 #include "bench/peers/jvm/bridge.h"
 #include "bench/peers/peer.h"
+#include "bench/pools/queues.h"
 
 #if PEER_HAS_JVM
 #define RUNS_ON_JVM .open = jvm_pool_open, .close = jvm_pool_close, .start_ns = 1e9
@@ -8,13 +9,14 @@
 #define RUNS_ON_JVM .open = NULL
 #endif
 
-static bool check_executor(const settings *point, GError **error) {
-    int queue = settings_form(point, SETTING_QUEUE);
-    if (queue == QUEUE_DELAY || queue >= QUEUE_OWN)
-        return bad_input(error, "queue: the pool jdk has no %s queue for plain tasks",
-                         settings_text(point, SETTING_QUEUE));
-    if (queue == QUEUE_PRIORITY && !settings_unbounded(point, SETTING_CAPACITY))
-        return bad_input(error, "capacity: the JDK's priority queue is always unbounded");
+static bool check_executor(const scenario *whole G_GNUC_UNUSED, const pool_spec *pool,
+                           GError **error) {
+    if (pool->queue == QUEUE_DELAY || pool->queue == QUEUE_OWN)
+        return refuse_setting(error, "queue", NULL, "the pool jdk has no %s queue for plain tasks",
+                              queue_of(pool)->name);
+    if (pool->queue == QUEUE_PRIORITY && pool->capacity != WORKLOAD_UNBOUNDED)
+        return refuse_setting(error, "capacity", NULL,
+                              "the JDK's priority queue is always unbounded");
     return true;
 }
 

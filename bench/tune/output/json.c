@@ -10,19 +10,21 @@
 /* The sizes, and whatever else the user said about the pool. */
 static json_t *settings_json(const tune_job *job, const settings *point) {
     json_t *json = json_object();
-    for (int id = SETTING_POOL; id < FIRST_LOAD_SETTING; id++) {
+    for (int id = 0; id < SETTING_COUNT; id++) {
         const parsed_value *value = point->values[id];
-        bool is_size = id >= SETTING_QUEUE && id <= SETTING_KEEP_ALIVE;
-        if (!value || point->idle[id] || !(is_size || job->given.given[id]))
+        bool is_size = setting_is_among(id, "queue capacity core max keep-alive");
+        bool of_pool = id == SETTING_POOL || setting_configures_pool(id);
+        if (!value || point->idle[id] || !(is_size || (of_pool && job->given.given[id])))
             continue;
-        bool is_count = id >= SETTING_CAPACITY && id <= SETTING_MAX;
+        bool is_count = setting_is_among(id, "capacity core max");
         json_put(json, setting_table[id].name,
                  is_count ? json_from_number(value->number) : json_from_text(value->text));
     }
     return json;
 }
 
-static json_t *records_json(const tune_job *job, const settings *point, const GPtrArray *records) {
+static json_t *records_json(const tune_job *job, const planned_point *point,
+                            const GPtrArray *records) {
     if (records->len == 0)
         return json_null();
     g_autoptr(dataset) data = records_of_point(job, point, records);
@@ -57,7 +59,7 @@ static void put_advice(json_t *json, const tune_job *job, const tune_answer *ans
                            answer->fit.contention, "coherence", answer->fit.coherence, "r_squared",
                            answer->fit.r_squared, "peak_threads",
                            json_from_number(usl_peak_threads(answer->fit))));
-    snippets_put_json(json, &answer->shown->twin_point, job->shared->host);
+    snippets_put_json(json, &answer->shown->twin, job->shared->host);
 }
 
 static void put_obstacle(json_t *json, const tune_job *job, const tune_answer *answer) {
@@ -69,10 +71,10 @@ static void put_obstacle(json_t *json, const tune_job *job, const tune_answer *a
     const tune_evidence *shown = answer->shown;
     if (shown)
         json_put(json, "nearest",
-                 json_pack("{so so so so}", "settings", settings_json(job, &shown->twin_point),
+                 json_pack("{so so so so}", "settings", settings_json(job, &shown->twin.point),
                            "slo_ns", json_from_number(round(found->nearest.limit_ns)), "load",
                            load_json(job, shown->load), "predicted",
-                           records_json(job, &shown->twin_point, shown->twins)));
+                           records_json(job, &shown->twin, shown->twins)));
 }
 
 json_t *answer_json(const tune_job *job, const tune_answer *answer) {
@@ -81,11 +83,9 @@ json_t *answer_json(const tune_job *job, const tune_answer *answer) {
     const tune_evidence *evidence = impossible ? answer->closest : answer->shown;
     json_t *json = json_pack(
         "{sb sb so so so}", "feasible", feasible, "confirmed", answer->kind == ANSWER_CONFIRMED,
-        "recommended", feasible ? settings_json(job, &evidence->twin_point) : json_null(),
-        "predicted",
-        evidence ? records_json(job, &evidence->twin_point, evidence->twins) : json_null(),
-        "measured",
-        evidence ? records_json(job, &evidence->real_point, evidence->runs) : json_null());
+        "recommended", feasible ? settings_json(job, &evidence->twin.point) : json_null(),
+        "predicted", evidence ? records_json(job, &evidence->twin, evidence->twins) : json_null(),
+        "measured", evidence ? records_json(job, &evidence->real, evidence->runs) : json_null());
     json_put(json, "slo", json_from_text(settings_text(&job->whole, SETTING_SLO)));
     json_put(json, "load", load_json(job, job->question.load));
     json_put(json, "summary", json_from_text(words.headline));

@@ -1,7 +1,6 @@
 #include "bench/tune/output/records.h"
 
-#include "bench/pools/translate.h"
-#include "bench/scenario/scenario.h"
+#include "bench/pools/simulator.h"
 #include "bench/support/bounds.h"
 #include "bench/sweep/describe.h"
 #include "bench/tune/output/words.h"
@@ -32,8 +31,8 @@ static void collection_clear(collection *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(collection, collection_clear)
 
-static void add_point(collection *self, const settings *point, const char *name) {
-    planned_point planned = {.point = *point, .same_as = -1};
+static void add_point(collection *self, const planned_point *point, const char *name) {
+    planned_point planned = *point;
     if (name)
         settings_give(&planned.point, SETTING_CASE, value_of_text(SETTING_CASE, name));
     g_ptr_array_add(self->plan.points, g_memdup2(&planned, sizeof planned));
@@ -45,7 +44,7 @@ static void add_record(collection *self, trial_record *record) {
     g_ptr_array_add(self->records, record);
 }
 
-static void add_copies(collection *self, const settings *point, const char *name,
+static void add_copies(collection *self, const planned_point *point, const char *name,
                        const GPtrArray *records) {
     if (records->len > 0)
         add_point(self, point, name);
@@ -64,7 +63,8 @@ static dataset *finish(collection *self) {
     return data;
 }
 
-dataset *records_of_point(const tune_job *job, const settings *point, const GPtrArray *records) {
+dataset *records_of_point(const tune_job *job, const planned_point *point,
+                          const GPtrArray *records) {
     g_auto(collection) one = collection_new(job);
     add_copies(&one, point, NULL, records);
     return finish(&one);
@@ -80,11 +80,11 @@ static bool add_simulated(collection *self, const char *name, const model_pool *
     judge_long_workload(&whole_log.question, pool, load, &run);
     whole_log.run_ns = (double)run.spec.duration_ns;
     whole_log.warmup_ns = (double)run.spec.warmup_ns;
-    settings point;
-    if (!job_point(&whole_log, pool, load, true, &point, error))
+    planned_point point;
+    if (!job_point(&whole_log, pool, load, true, 0, &point, error))
         return false;
     trial_record *record = record_new();
-    run.spec.seed = workload_of(&point, NULL, 0).seed;
+    run.spec.seed = scenario_workload(&point.scenario, 0).seed;
     model_record(&run.spec, pool, &whole_log.question.host, record);
     add_point(self, &point, name);
     add_record(self, record);
@@ -164,8 +164,8 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
     const tune_question *question = &job->question;
     for (unsigned i = 0; answer->tried && i < answer->tried->len; i++) {
         const tune_evidence *one = g_ptr_array_index(answer->tried, i);
-        add_copies(&all, &one->real_point, "tried", one->runs);
-        add_copies(&all, &one->twin_point, "tried", one->twins);
+        add_copies(&all, &one->real, "tried", one->runs);
+        add_copies(&all, &one->twin, "tried", one->twins);
     }
     const tune_evidence *shown = answer->shown;
     if (!shown && !add_simulated(&all, "load", &question->pool, question->load, error))

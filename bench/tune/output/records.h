@@ -6,7 +6,8 @@
 #include "results/dataset.h"
 
 /* One point with copies of its records. */
-dataset *records_of_point(const tune_job *job, const settings *point, const GPtrArray *records);
+dataset *records_of_point(const tune_job *job, const planned_point *point,
+                          const GPtrArray *records);
 
 /* Every real run and prediction and, newly simulated, the sizes and loads around the answer. */
 dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GError **error);

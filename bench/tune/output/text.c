@@ -71,6 +71,6 @@ char *answer_text(const tune_job *job, const tune_answer *answer) {
     for (unsigned i = before_table; i < sentences->len; i++)
         put_wrapped(out, g_ptr_array_index(sentences, i));
     g_string_append_c(out, '\n');
-    snippets_put_text(out, &answer->shown->twin_point, job->shared->host);
+    snippets_put_text(out, &answer->shown->twin, job->shared->host);
     return g_string_free(out, FALSE);
 }

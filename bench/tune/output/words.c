@@ -74,7 +74,7 @@ static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
     unsigned met = 0, runs = evidence->runs->len;
     for (unsigned i = 0; i < runs; i++)
         met += record_meets(job, g_ptr_array_index(evidence->runs, i));
-    bool on_jvm = g_str_equal(settings_text(&evidence->real_point, SETTING_POOL), "jdk");
+    bool on_jvm = g_str_equal(evidence->real.scenario.pools[0].kind, "jdk");
     const tune_tasks *tasks = job_tasks(job);
     short_text stretch = short_format(" of the log's hardest %s",
                                       time_of(tasks->stretch_to_ns - tasks->stretch_from_ns).text);
@@ -82,7 +82,7 @@ static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
         return short_format("%u of %u real replay%s%s%s", met, runs, plural(runs),
                             tasks->stretch ? stretch.text : "", on_jvm ? " on the JVM" : "");
     return short_format("%u of %u real run%s of %s%s", met, runs, plural(runs),
-                        time_of(settings_number(&evidence->real_point, SETTING_DURATION)).text,
+                        time_of(evidence->real.scenario.load.duration_ns).text,
                         on_jvm ? " on the JVM" : "");
 }
 

@@ -2,7 +2,7 @@
 #include "bench/tune/snippets/platform.h"
 
 static void check(snippet *self) {
-    const model_pool *pool = &self->pool;
+    const pool_spec *pool = &self->pool;
     snippet_outside_libtpe(self);
     /* The two orders differ only where there are both threads to add and a queue to fill. */
     if (pool->threads_first && pool->core < pool->max && pool->capacity > 0)
@@ -11,16 +11,16 @@ static void check(snippet *self) {
 
 /* With nothing to evict, libtpe drops the new task, where DiscardOldestPolicy retries until the
  * stack overflows. */
-static const char *policy_of(const model_pool *pool) {
+static const char *policy_of(const pool_spec *pool) {
     static const char *const policies[] = {NULL, "Discard", "DiscardOldest", "CallerRuns"};
-    bool nothing_to_evict = pool->reject == MODEL_DISCARD_OLDEST && pool->capacity == 0;
-    return policies[nothing_to_evict ? MODEL_DISCARD : pool->reject];
+    bool nothing_to_evict = pool->reject == REJECT_DISCARD_OLDEST && pool->capacity == 0;
+    return policies[nothing_to_evict ? REJECT_DISCARD : pool->reject];
 }
 
 /* One expression, so that it can initialise a field. */
 static void put_executor(GString *out, const snippet *self) {
-    const model_pool *pool = &self->pool;
-    bool linked = settings_form(self->point, SETTING_QUEUE) == QUEUE_LINKED;
+    const pool_spec *pool = &self->pool;
+    bool linked = self->pool.queue == QUEUE_LINKED;
     whole_time keep_alive = snippet_keep_alive(self);
     g_string_append_printf(out, "new ThreadPoolExecutor(%u, %u, %lld%s, TimeUnit.%s, ", pool->core,
                            pool->max, keep_alive.count, keep_alive.count > G_MAXINT32 ? "L" : "",
@@ -47,7 +47,7 @@ void write_jdk(snippet *self) {
 /* Spring Boot lets core threads time out unless it is told not to. */
 static void put_properties(GString *out, const snippet *self) {
     static const char key[] = "spring.task.execution.pool.";
-    const model_pool *pool = &self->pool;
+    const pool_spec *pool = &self->pool;
     g_string_append_printf(out, "%score-size=%u\n%smax-size=%u\n%squeue-capacity=%zu", key,
                            pool->core, key, pool->max, key, pool->capacity);
     g_string_append_printf(out, "\n%sallow-core-thread-timeout=%s", key,
@@ -75,7 +75,7 @@ static void put_beans(GString *out, const snippet *self) {
 /* No property sets the policy or prestarts, and Boot cuts the keep-alive to whole seconds. */
 void write_spring_async(snippet *self) {
     check(self);
-    if (self->pool.reject == MODEL_ABORT && !self->pool.prestart &&
+    if (self->pool.reject == REJECT_ABORT && !self->pool.prestart &&
         (!snippet_threads_expire(self) || snippet_keep_alive_fits(self, 1e9))) {
         put_properties(self->text, self);
     } else {

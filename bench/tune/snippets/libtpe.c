@@ -5,9 +5,9 @@ enum { CPUS_TO_A_LINE = 24 };
 
 static void put_queue(GString *out, const snippet *self) {
     const char *name = settings_text(self->point, SETTING_QUEUE);
-    int queue = settings_form(self->point, SETTING_QUEUE);
+    int queue = self->pool.queue;
     g_autofree char *constant = g_ascii_strup(name, -1);
-    if (queue >= QUEUE_OWN)
+    if (queue == QUEUE_OWN)
         g_string_append_printf(out, ", .queue = TPE_QUEUE_CUSTOM, .queue_type = &%s_queue", name);
     else if (queue != QUEUE_ARRAY)
         g_string_append_printf(out, ", .queue = TPE_QUEUE_%s", constant);
@@ -29,15 +29,15 @@ static void put_node_map(GString *out, const machine *host) {
 /* The first form of each seam is the JDK's way, which needs no member. */
 static void put_variant(GString *out, const snippet *self) {
     g_autoptr(GString) members = g_string_new(NULL);
-    for (setting_id id = SETTING_SYNC; id <= SETTING_SHARD; id++) {
-        if (settings_form(self->point, id) == 0)
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        if (setting_table[id].group != GROUP_VARIANT || settings_form(self->point, id) == 0)
             continue;
         const char *seam = setting_table[id].name;
         g_string_append_printf(members, "%s.%s = &tpe_%s_%s", members->len ? ", " : "", seam, seam,
                                settings_text(self->point, id));
     }
     g_string_replace(members, "-", "_", 0);
-    if (settings_form(self->point, SETTING_SHARD) == SHARD_NODE)
+    if (self->pool.sharded)
         put_node_map(members, self->host);
     if (g_str_equal(members->str, ".sync = &tpe_sync_lock_free, .wait = &tpe_wait_adaptive"))
         g_string_append(out, ",\n .variant = &tpe_fast");
@@ -47,7 +47,7 @@ static void put_variant(GString *out, const snippet *self) {
 
 static void put_config(GString *out, const snippet *self) {
     static const char *const policies[] = {NULL, "discard", "discard_oldest", "caller_runs"};
-    const model_pool *pool = &self->pool;
+    const pool_spec *pool = &self->pool;
     whole_time keep_alive = snippet_keep_alive(self);
     g_string_append_printf(out, "(tpe_config){.core = %u, .max = %u", pool->core, pool->max);
     put_queue(out, self);
@@ -65,7 +65,7 @@ static void put_config(GString *out, const snippet *self) {
 void write_libtpe(snippet *self) {
     GString *out = self->text;
     const char *queue = settings_text(self->point, SETTING_QUEUE);
-    bool own_queue = settings_form(self->point, SETTING_QUEUE) >= QUEUE_OWN;
+    bool own_queue = self->pool.queue == QUEUE_OWN;
     if (!own_queue && !self->pool.prestart) {
         put_config(out, self);
         return;

@@ -10,7 +10,7 @@ void snippet_lacks(snippet *self, const char *what, const char *flags) {
 
 void snippet_outside_libtpe(snippet *self) {
     const settings *point = self->point;
-    if (settings_form(point, SETTING_QUEUE) > QUEUE_SYNCHRONOUS)
+    if (self->pool.queue == QUEUE_PRIORITY || self->pool.queue == QUEUE_OWN)
         snippet_lacks(self,
                       short_format("a bounded %s queue", settings_text(point, SETTING_QUEUE)).text,
                       "--queue array");
@@ -33,7 +33,7 @@ bool snippet_keep_alive_fits(const snippet *self, double unit_ns) {
 
 whole_time snippet_keep_alive(const snippet *self) {
     static const char *const units[] = {"NANOSECONDS", "MICROSECONDS", "MILLISECONDS", "SECONDS"};
-    long long count = llround(self->pool.keep_alive_ns);
+    long long count = self->pool.keep_alive_ns;
     size_t unit = 0;
     for (; unit + 1 < G_N_ELEMENTS(units) && count % 1000 == 0; unit++)
         count /= 1000;

@@ -3,7 +3,7 @@
 #ifndef BENCH_TUNE_SNIPPETS_PLATFORM_H
 #define BENCH_TUNE_SNIPPETS_PLATFORM_H
 
-#include "bench/model/model.h"
+#include "bench/scenario/scenario.h"
 #include "bench/settings/settings.h"
 #include "results/formats/quantity.h"
 #include "workloads/machine/machine.h"
@@ -11,7 +11,7 @@
 typedef struct {
     const settings *point;
     const machine *host;
-    model_pool pool;
+    pool_spec pool;
 
     const char *key; /* in JSON */
     GString *text;   /* with no newline at the end; never shown if anything is lacking */

@@ -1,6 +1,5 @@
 #include "bench/tune/snippets/snippets.h"
 
-#include "bench/pools/translate.h"
 #include "bench/tune/snippets/platform.h"
 #include "results/formats/json.h"
 
@@ -28,10 +27,10 @@ static void snippet_clear(snippet *self) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(snippet, snippet_clear)
 
 /* If the platform lacks anything, the text is the reason. */
-static snippet snippet_for(const platform *row, const settings *point, const machine *host) {
-    snippet made = {.point = point,
+static snippet snippet_for(const platform *row, const planned_point *point, const machine *host) {
+    snippet made = {.point = &point->point,
                     .host = host,
-                    .pool = model_pool_of(point),
+                    .pool = point->scenario.pools[0],
                     .key = row->key,
                     .text = g_string_new(NULL),
                     .lacks = g_string_new(NULL),
@@ -42,7 +41,7 @@ static snippet snippet_for(const platform *row, const settings *point, const mac
     return made;
 }
 
-void snippets_put_text(GString *out, const settings *point, const machine *host) {
+void snippets_put_text(GString *out, const planned_point *point, const machine *host) {
     g_autoptr(GString) omitted = g_string_new(NULL);
     for (const platform *row = platforms; row < platforms + G_N_ELEMENTS(platforms); row++) {
         g_auto(snippet) one = snippet_for(row, point, host);
@@ -59,7 +58,7 @@ void snippets_put_text(GString *out, const settings *point, const machine *host)
         g_string_append_printf(out, "\n%s", omitted->str);
 }
 
-void snippets_put_json(json_t *json, const settings *point, const machine *host) {
+void snippets_put_json(json_t *json, const planned_point *point, const machine *host) {
     json_t *written = json_object(), *omitted = json_object();
     for (const platform *row = platforms; row < platforms + G_N_ELEMENTS(platforms); row++) {
         g_auto(snippet) one = snippet_for(row, point, host);

@@ -3,15 +3,15 @@
 #ifndef BENCH_TUNE_SNIPPETS_SNIPPETS_H
 #define BENCH_TUNE_SNIPPETS_SNIPPETS_H
 
-#include "bench/settings/settings.h"
+#include "bench/sweep/plan.h"
 #include "workloads/machine/machine.h"
 
 #include <jansson.h>
 
 /* For both, `point` is complete, and has a bounded queue and a bounded max. */
-void snippets_put_text(GString *out, const settings *point, const machine *host);
+void snippets_put_text(GString *out, const planned_point *point, const machine *host);
 
 /* Adds the members "paste" and "paste_omitted". */
-void snippets_put_json(json_t *json, const settings *point, const machine *host);
+void snippets_put_json(json_t *json, const planned_point *point, const machine *host);
 
 #endif

@@ -6,12 +6,12 @@ enum { DEFAULT_MAX_CONNECTIONS = 8192 };
 static const double default_keep_alive_ns = 60e9;
 
 static void check(snippet *self) {
-    const model_pool *pool = &self->pool;
+    const pool_spec *pool = &self->pool;
     snippet_outside_libtpe(self);
     /* A queue of one is no substitute: idle threads too are fed through it. */
     if (pool->capacity == 0)
         snippet_lacks(self, "a synchronous queue", "--queue array");
-    if (pool->reject != MODEL_ABORT)
+    if (pool->reject != REJECT_ABORT)
         snippet_lacks(
             self, short_format("the %s policy", settings_text(self->point, SETTING_REJECT)).text,
             "--reject abort");
@@ -19,21 +19,21 @@ static void check(snippet *self) {
         snippet_lacks(self, "a time-out for core threads", "--core-timeout=no");
     if (pool->threads_first || pool->core == pool->max)
         return;
-    bool on_jdk = g_str_equal(settings_text(self->point, SETTING_POOL), "jdk");
+    bool on_jdk = g_str_equal(self->pool.kind, "jdk");
     snippet_lacks(self, "queue-first growth",
                   on_jdk ? "--pool faithful --growth threads-first" : "--growth threads-first");
 }
 
 /* Each request holds a connection, and those past the limit never reach the pool. Twice what the
  * pool holds leaves room for idle ones. 0 if the default is enough. */
-static size_t connections_needed(const model_pool *pool) {
+static size_t connections_needed(const pool_spec *pool) {
     size_t needed = 2 * (pool->max + pool->capacity);
     return needed > DEFAULT_MAX_CONNECTIONS ? needed : 0;
 }
 
 void write_tomcat(snippet *self) {
     GString *out = self->text;
-    const model_pool *pool = &self->pool;
+    const pool_spec *pool = &self->pool;
     bool keep_alive_fits = snippet_keep_alive_fits(self, 1e6);
     check(self);
     if (snippet_threads_expire(self) && !keep_alive_fits)
@@ -53,7 +53,7 @@ void write_tomcat(snippet *self) {
 
 void write_spring_web(snippet *self) {
     static const char key[] = "server.tomcat.threads.";
-    const model_pool *pool = &self->pool;
+    const pool_spec *pool = &self->pool;
     check(self);
     if (snippet_threads_expire(self) && pool->keep_alive_ns != default_keep_alive_ns)
         snippet_lacks(self, "a property for the keep-alive", "--keep-alive 60s");

@@ -174,7 +174,7 @@ static void the_machines_delays_add_to_latency(void **state) {
 static void a_caller_that_runs_a_task_delays_the_arrivals_behind_it(void **state) {
     (void)state;
     model_pool pool = fixed(1, 0);
-    pool.reject = MODEL_CALLER_RUNS;
+    pool.reject = REJECT_CALLER_RUNS;
     play(even(400, 400, (task_spec){.block.ns = 10 * MS}), pool);
     assert_int_equal(result.outcome.completed, 400);
     assert_int_equal(result.outcome.caller_ran, 200);

@@ -40,6 +40,13 @@ static mock_result run_at_least(uint64_t tasks, workload_spec spec, mock_behavio
     }
 }
 
+static void assert_blames(workload_spec spec, mock_behaviour behaviour, const char *setting,
+                          const char *text) {
+    g_autoptr(GError) error = mock_run(spec, behaviour).error;
+    const setting_fault *fault = setting_fault_of(error);
+    assert_true(fault && g_str_equal(fault->setting, setting) && strstr(fault->problem, text));
+}
+
 static void assert_fails(workload_spec spec, mock_behaviour behaviour, int code, const char *text) {
     g_autoptr(GError) error = mock_run(spec, behaviour).error;
     assert_true(g_error_matches(error, WORKLOAD_ERROR, code));
@@ -83,7 +90,7 @@ static void trees_and_bursts_come_whole_and_fit_the_queue(void **state) {
     assert_int_equal(r.outcome.completed % 21, 0);
     assert_int_equal(r.outcome.completed, r.ran);
     assert_int_equal(r.outcome.rejected + r.outcome.retries, 0);
-    assert_fails(tree, (mock_behaviour){.capacity = 20}, WORKLOAD_ERROR_INPUT, "capacity:");
+    assert_blames(tree, (mock_behaviour){.capacity = 20}, "capacity", "a tree");
 
     r = run_at_least(100, (workload_spec){.load = LOAD_BURST, .batch = 9}, faultless);
     assert_int_equal(r.outcome.completed % 9, 0);
@@ -270,11 +277,11 @@ static void plugins_run_fail_and_refuse(void **state) {
     spec.task.plugin_path = EXAMPLE_PLUGIN;
     assert_int_equal(sound_run(spec, faultless).outcome.failed, 0);
     spec.task.plugin_argument = "many";
-    assert_fails(spec, faultless, WORKLOAD_ERROR_INPUT, "how many numbers");
+    assert_blames(spec, faultless, "plugin", "how many numbers");
     spec.task.plugin_path = FAILING_PLUGIN;
     assert_int_equal(sound_run(spec, faultless).outcome.failed, 10);
     spec.task.plugin_path = "missing.so";
-    assert_fails(spec, faultless, WORKLOAD_ERROR_INPUT, "missing.so");
+    assert_blames(spec, faultless, "plugin", "missing.so");
 }
 
 int main(void) {

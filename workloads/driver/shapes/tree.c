@@ -19,8 +19,8 @@ unsigned tree_size(const workload_spec *spec, size_t capacity, GError **error) {
         size = MAX((unsigned)MIN(by_time, (double)by_room), 3);
     }
     if (size > capacity) {
-        workload_refuse(error, "capacity: a tree of %u tasks needs a queue that holds as many",
-                        size);
+        refuse_setting(error, "capacity", NULL,
+                       "a tree of %u tasks needs a queue that holds as many", size);
         return 0;
     }
     return size;

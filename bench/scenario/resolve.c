@@ -1,0 +1,171 @@
+#include "bench/scenario/resolve.h"
+
+#include "workloads/driver/driver.h"
+
+static double slowdown_of(const settings *point) {
+    return point->values[SETTING_SLOWDOWN] ? settings_number(point, SETTING_SLOWDOWN) : 1;
+}
+
+static distribution distribution_of(const settings *point, setting_id id) {
+    const parsed_value *one = point->values[id];
+    if (!one)
+        return (distribution){0};
+    double scale = id == SETTING_BLOCK || id == SETTING_DOWNSTREAM_TIME ? slowdown_of(point) : 1;
+    distribution made = {.kind = one->form, .ns = scale * one->parts[0]};
+    if (made.kind == DISTRIBUTION_BIMODAL) {
+        made.slow_ns = scale * one->parts[1];
+        made.slow_share = one->parts[2];
+    } else {
+        made.shape = one->parts[1];
+    }
+    return made;
+}
+
+static task_spec task_of(const settings *point) {
+    task_spec task = {
+        .alloc_bytes = settings_number(point, SETTING_ALLOC),
+        .cpu = distribution_of(point, SETTING_CPU),
+        .plugin_path = settings_text(point, SETTING_PLUGIN),
+        .plugin_argument = settings_text(point, SETTING_PLUGIN_ARG),
+        .lock = distribution_of(point, SETTING_LOCK),
+        .downstream_slots = settings_number(point, SETTING_DOWNSTREAM),
+        .block = distribution_of(point, SETTING_BLOCK),
+    };
+    const parsed_value *memory = point->values[SETTING_MEMORY];
+    if (memory)
+        task.memory = (memory_spec){memory->form, memory->parts[0], memory->parts[1]};
+    if (task.downstream_slots > 0 && point->values[SETTING_DOWNSTREAM_TIME]) {
+        task.downstream = distribution_of(point, SETTING_DOWNSTREAM_TIME);
+    } else if (task.downstream_slots > 0) {
+        task.downstream = task.block;
+        task.block = (distribution){0};
+    }
+    return task;
+}
+
+static arrival_spec arrival_of(const settings *point) {
+    arrival_spec made = {.kind = settings_form(point, SETTING_ARRIVAL),
+                         .rate_per_s = settings_number(point, SETTING_RATE)};
+    if (made.kind == ARRIVAL_RAMP)
+        made.final_rate_per_s = settings_number(point, SETTING_ARRIVAL);
+    if (made.kind == ARRIVAL_BURSTS) {
+        made.burst_ns = point->values[SETTING_ARRIVAL]->parts[0];
+        made.period_ns = point->values[SETTING_ARRIVAL]->parts[1];
+    }
+    return made;
+}
+
+static load_kind load_kind_of(const settings *point) {
+    if (point->values[SETTING_LOG])
+        return LOAD_LOG;
+    if (point->values[SETTING_CLIENTS])
+        return LOAD_CLIENTS;
+    return point->values[SETTING_RATE] ? LOAD_RATE : settings_form(point, SETTING_SHAPE);
+}
+
+static workload_spec load_of(const settings *point) {
+    return (workload_spec){
+        .load = load_kind_of(point),
+        .arrival = arrival_of(point),
+        .clients = settings_number(point, SETTING_CLIENTS),
+        .think = distribution_of(point, SETTING_THINK),
+        .batch = point->idle[SETTING_BATCH] ? 0 : settings_number(point, SETTING_BATCH),
+        .producers = point->idle[SETTING_PRODUCERS] ? 0 : settings_number(point, SETTING_PRODUCERS),
+        .priorities = settings_number(point, SETTING_PRIORITIES),
+        .warmup_ns = settings_number(point, SETTING_WARMUP),
+        .duration_ns = settings_number(point, SETTING_DURATION),
+        .seed = settings_number(point, SETTING_SEED),
+    };
+}
+
+static pool_spec pool_of(const settings *point) {
+    queue_kind queue =
+        point->values[SETTING_CORE] ? settings_form(point, SETTING_QUEUE) : QUEUE_SYNCHRONOUS;
+    setting_id most = point->values[SETTING_MAX] ? SETTING_MAX : SETTING_CORE;
+    bool has_max = point->values[most] && !settings_unbounded(point, most);
+    return (pool_spec){
+        .kind = settings_text(point, SETTING_POOL),
+        .core = settings_number(point, SETTING_CORE),
+        .max = has_max ? (unsigned)settings_number(point, most) : POOL_NO_MAX,
+        .queue = queue,
+        .own_queue = queue == QUEUE_OWN ? settings_text(point, SETTING_QUEUE) : NULL,
+        .capacity = queue == QUEUE_SYNCHRONOUS ? 0
+                    : settings_unbounded(point, SETTING_CAPACITY)
+                        ? WORKLOAD_UNBOUNDED
+                        : (size_t)settings_number(point, SETTING_CAPACITY),
+        .keep_alive_ns = settings_number(point, SETTING_KEEP_ALIVE),
+        .core_timeout = settings_on(point, SETTING_CORE_TIMEOUT),
+        .prestart = settings_on(point, SETTING_PRESTART),
+        .reject = settings_form(point, SETTING_REJECT),
+        .lock_free = settings_form(point, SETTING_SYNC) == SYNC_LOCK_FREE,
+        .locked_counts = settings_form(point, SETTING_COUNTS) == COUNTS_LOCKED,
+        .threads_first = settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST &&
+                         !point->idle[SETTING_GROWTH],
+        .sharded = settings_form(point, SETTING_SHARD) == SHARD_NODE,
+        .wait = settings_form(point, SETTING_WAIT),
+    };
+}
+
+static log_origin log_of(const settings *point, const task_spec *task) {
+    return (log_origin){
+        .path = settings_text(point, SETTING_LOG),
+        .columns = {.arrival = settings_text(point, SETTING_LOG_ARRIVAL),
+                    .duration = settings_text(point, SETTING_LOG_DURATION),
+                    .cpu = settings_text(point, SETTING_LOG_CPU),
+                    .block = settings_text(point, SETTING_LOG_BLOCK)},
+        .playback = {.from_ns = settings_number(point, SETTING_LOG_FROM),
+                     .to_ns = settings_number(point, SETTING_LOG_TO),
+                     .speed = settings_number(point, SETTING_LOG_SPEED),
+                     .has_cpu_share = point->values[SETTING_CPU_SHARE] != NULL,
+                     .cpu_share = settings_number(point, SETTING_CPU_SHARE),
+                     .cpu_ns = distribution_mean_ns(&task->cpu),
+                     .lock_ns = distribution_mean_ns(&task->lock),
+                     .downstream_ns = distribution_mean_ns(&task->downstream) / slowdown_of(point),
+                     .slowdown = slowdown_of(point)},
+    };
+}
+
+scenario scenario_of(const settings *point) {
+    scenario made = {
+        .pools = {pool_of(point)},
+        .classes = {{.task = task_of(point)}},
+        .load = load_of(point),
+        .jemalloc = settings_form(point, SETTING_ALLOCATOR) == ALLOCATOR_JEMALLOC,
+        .simulated = settings_on(point, SETTING_SIMULATE),
+        .ideal_machine = settings_form(point, SETTING_OVERHEADS) == OVERHEADS_NONE,
+        .limits = {.time_ns = settings_number(point, SETTING_TIME_LIMIT),
+                   .memory_bytes = settings_number(point, SETTING_MEMORY_LIMIT),
+                   .threads = settings_number(point, SETTING_THREAD_LIMIT)},
+    };
+    made.log = log_of(point, &made.classes[0].task);
+    made.placement = (placement_spec){
+        .pin = settings_form(point, SETTING_PIN),
+        .membind = settings_form(point, SETTING_MEMBIND),
+        .cpus = settings_number(point, SETTING_CPUS),
+        .quota = point->values[SETTING_CPUS] && point->values[SETTING_CPUS]->millicores,
+        .producers = workload_submitters(&made.load),
+        .sharded = made.pools[0].sharded,
+    };
+    return made;
+}
+
+static void fill(settings *point, setting_id id, int form, const double *parts) {
+    if (!point->values[id] && parts[0] > 0)
+        point->values[id] = value_of_form(id, form, parts);
+}
+
+static void fill_distribution(settings *point, setting_id id, const distribution *d) {
+    double second = d->kind == DISTRIBUTION_BIMODAL ? d->slow_ns : d->shape;
+    fill(point, id, (int)d->kind, (double[FORM_MAX_PARTS]){d->ns, second, d->slow_share});
+}
+
+void settings_fill_task(settings *point, const task_spec *task) {
+    fill_distribution(point, SETTING_CPU, &task->cpu);
+    fill_distribution(point, SETTING_BLOCK, &task->block);
+    fill_distribution(point, SETTING_LOCK, &task->lock);
+    fill_distribution(point, SETTING_DOWNSTREAM_TIME, &task->downstream);
+    fill(point, SETTING_ALLOC, FORM_NUMBER, (double[FORM_MAX_PARTS]){task->alloc_bytes});
+    fill(point, SETTING_DOWNSTREAM, FORM_NUMBER, (double[FORM_MAX_PARTS]){task->downstream_slots});
+    fill(point, SETTING_MEMORY, (int)task->memory.kind,
+         (double[FORM_MAX_PARTS]){task->memory.working_set_bytes, task->memory.bytes_per_task});
+}

@@ -1,0 +1,14 @@
+/* The one place where settings become a scenario. */
+#ifndef BENCH_SCENARIO_RESOLVE_H
+#define BENCH_SCENARIO_RESOLVE_H
+
+#include "bench/scenario/scenario.h"
+#include "bench/settings/settings.h"
+
+/* From complete settings. Nothing is checked, and a log is not read. */
+scenario scenario_of(const settings *point);
+
+/* The other way: sets the task settings that `point` lacks from a named workload. */
+void settings_fill_task(settings *point, const task_spec *task);
+
+#endif

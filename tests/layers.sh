@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Fails if a source includes a header from a folder that it may not use.
+#
+#   tests/layers.sh [ROOT]
+set -euo pipefail
+cd "${1:-$(dirname "$0")/..}"
+
+harness="common workloads results"
+settings="$harness bench/support bench/settings"
+# A scenario's users know no settings.
+scenario="$harness bench/support bench/scenario"
+pools="$scenario bench/model bench/pools"
+trial="$pools bench/trial"
+sweep="$trial bench/settings bench/sweep plots"
+
+# What each folder may use beside itself.
+declare -A allowed=(
+    [executor]=""
+    [variants]="executor"
+    [common]=""
+    [workloads]="common"
+    [results]="common"
+    [plots]="common results"
+    [bench/support]="$harness"
+    [bench/settings]="$settings"
+    [bench/scenario]="$settings"
+    [bench/model]="$scenario executor"
+    [bench/pools]="$pools examples"
+    [bench/peers]="$pools"
+    [bench/trial]="$trial"
+    [bench/sweep]="$sweep"
+    [bench/tune]="$sweep"
+    [bench/explain]="$settings"
+    [bench/micro]="$settings executor variants"
+    [bench/commands]="$sweep bench/tune bench/explain bench/micro"
+)
+
+layer_of() {
+    [[ $1 =~ ^(bench/)?[^/]+ ]] && echo "${BASH_REMATCH[0]}"
+}
+
+status=0
+while IFS=: read -r file line included; do
+    from=$(layer_of "$file")
+    to=$(layer_of "$included")
+    if [[ ! -v allowed[$from] ]]; then
+        echo "$file: belongs to no layer" >&2
+        status=1
+    elif [[ " $from ${allowed[$from]} " != *" $to "* ]]; then
+        echo "$file:$line: $from may not include $included" >&2
+        status=1
+    fi
+done < <(grep -rnoP --include='*.[ch]' --include='*.cpp' '^#include "\K[^"]*/[^"]*' \
+    executor variants common workloads results plots bench)
+exit $status
