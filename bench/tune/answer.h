@@ -22,11 +22,11 @@ typedef struct {
     const tune_evidence *closest; /* if impossible: real runs that bore it out, or NULL */
 
     /* From the model, as corrected by every real run. */
-    tune_forecast long_run; /* at the load to size for */
-    double busy_threads;    /* on average */
+    tune_prediction long_run; /* at the load to size for */
+    double busy_threads;      /* on average */
     double highest_load;
-    tune_forecast one_fewer; /* with max one lower; zeroes if that was not open to choice */
-    tune_forecast doubled;   /* at twice the user's load, if `has_doubled` */
+    tune_prediction one_fewer; /* with max one lower; zeroes if that was not open to choice */
+    tune_prediction doubled;   /* at twice the user's load, if `has_doubled` */
     bool has_doubled;
     double unavoidable_misses; /* the share of single runs that miss by luck, if notable */
     tune_diagnosis diagnosis;
@@ -66,7 +66,7 @@ static inline void answer_foresee_overload(const tune_job *job, tune_answer *ans
     const workload_spec *spec = &own.workload;
     answer->has_doubled = spec->load != LOAD_FLOOD && 2 * spec->clients <= WORKLOAD_MAX_CLIENTS;
     if (answer->has_doubled)
-        answer->doubled = judge_forecast(&own, &answer->shown->pool, 2);
+        answer->doubled = predict_long_run(&own, &answer->shown->pool, 2);
 }
 
 /* The fewest threads that meet the job's target. Corrects the job's question as it goes. */

@@ -6,15 +6,15 @@
 #include "bench/settings/slo.h"
 #include "bench/sweep/defaults.h"
 #include "bench/trial/profile.h"
-#include "bench/tune/search/judge.h"
+#include "bench/tune/search/predict.h"
 #include "bench/tune/search/stretch.h"
 
 #include <math.h>
 
 enum {
     USUAL_PASSES = 3,
-    USUAL_FULL_JUDGEMENTS = 8,
-    USUAL_ROUGH_JUDGEMENTS = 30,
+    USUAL_FULL_PREDICTIONS = 8,
+    USUAL_ROUGH_PREDICTIONS = 30,
     TASKS_BEYOND_TO_CONFIRM = 10,
     LEAST_REQUESTS_TO_CONFIRM = 10,
     MOST_SAMPLED_REQUESTS = 100000,
@@ -23,10 +23,23 @@ enum {
     SEARCH_REPEAT = 1 << 20,
 };
 
-/* The rest of the budget is for the search. */
-static const double real_share = 0.85;
-/* Not the warm-up that `run` would choose, which is for the default pool and not the one sought. */
-static const double least_warmup_ns = 200e6;
+enum {
+    DRAIN_TASK_TIMES = 3,    /* after which 95% of exponential tasks have ended */
+    HARNESS_THREADS = 100,   /* a trial's own, and a JVM's */
+    STRETCHES_IN_BUDGET = 5, /* a miss and the passes that make up for it, with one to spare */
+    TARGET_ROUNDS = 2,       /* of real runs that the budget should hold */
+    KNEE_ROUNDS = 4,
+};
+
+/* The rest of the budget is for the search, and the last of it for the answer. */
+static const double real_share = 0.85, usable_share = 0.95;
+/* Below this effort, a tail would rest on a handful of tasks. */
+static const double least_effort = 0.1;
+/* A search this short is let through whatever the budget: refusing it would save little. */
+static const double negligible_search_ns = 10e9;
+/* Not the lengths that `run` would choose, which are for the default pool and not the one sought.
+ */
+static const double least_warmup_ns = 200e6, least_duration_ns = 1e9;
 static const double full_effort_budget_ns = 20e9;
 /* Every replay of a log is alike, so no unlucky run keeps the search from the very edge. */
 static const double log_margin = 1.02;
@@ -115,12 +128,12 @@ static double budget_ns(const tune_job *job) {
 
 /* With the time that its last tasks take to finish. */
 static double whole_run_ns(const tune_job *job) {
-    return fmax(job->warmup_ns + job->run_ns + 3 * question_task_ns(&job->question),
+    return fmax(job->warmup_ns + job->run_ns + DRAIN_TASK_TIMES * question_task_ns(&job->question),
                 job->slowest_run_ns);
 }
 
 bool job_has_time_for(const tune_job *job, unsigned runs) {
-    return job_spent_ns(job) + runs * whole_run_ns(job) <= 0.95 * budget_ns(job);
+    return job_spent_ns(job) + runs * whole_run_ns(job) <= usable_share * budget_ns(job);
 }
 
 static void show_progress(void *context) {
@@ -222,7 +235,7 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
     model_pool pool = model_pool_of(&job->asked, &job->asked.pools[0]);
     pool.most_retries = MOST_SEARCHED_RETRIES;
     double room = settings_number(point, SETTING_THREAD_LIMIT) -
-                  settings_number(point, SETTING_CLIENTS) - 100;
+                  settings_number(point, SETTING_CLIENTS) - HARNESS_THREADS;
     unsigned least_max = given[SETTING_MAX]    ? pool.max
                          : given[SETTING_CORE] ? MAX(pool.core, 1)
                                                : 1;
@@ -238,7 +251,7 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
         .least_max = least_max,
         .most_max = given[SETTING_MAX] ? pool.max : fmax(fmin(room, TUNE_MOST_THREADS), least_max),
         .margin = job->own.log ? log_margin : 1,
-        .effort = CLAMP(budget_ns(job) / full_effort_budget_ns, 0.1, 1),
+        .effort = CLAMP(budget_ns(job) / full_effort_budget_ns, least_effort, 1),
     };
     job_use_tasks(job, job->slower.slowdown ? &job->slower : &job->own, &job->question);
     return profile_machine(&job->asked, job->shared->host, &job->question.host, error);
@@ -249,13 +262,13 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
 static bool check_affordable(const tune_job *job, GError **error) {
     const tune_question *question = &job->question;
     double per_ns = question_rate_per_s(question) * question->load / 1e9;
-    double full = judge_long_run_ns(question, question->most_max, question->load) * per_ns;
+    double full = predict_long_run_ns(question, question->most_max, question->load) * per_ns;
     tune_question rough = question_roughly(question);
-    double tasks = USUAL_FULL_JUDGEMENTS * full + TUNE_SIMULATED_RUNS * per_ns * job->run_ns +
-                   USUAL_ROUGH_JUDGEMENTS * per_ns *
-                       judge_long_run_ns(&rough, question->most_max, question->load);
+    double tasks = USUAL_FULL_PREDICTIONS * full + TUNE_SIMULATED_RUNS * per_ns * job->run_ns +
+                   USUAL_ROUGH_PREDICTIONS * per_ns *
+                       predict_long_run_ns(&rough, question->most_max, question->load);
     double cost_ns = tasks * MODEL_TASK_NS;
-    if (cost_ns <= fmax(budget_ns(job), 10e9))
+    if (cost_ns <= fmax(budget_ns(job), negligible_search_ns))
         return true;
     g_autofree char *needed = amount_format(AMOUNT_TIME, rounded_up(cost_ns));
     short_text remedy =
@@ -299,15 +312,18 @@ static bool plan_replays(tune_job *job, const settings *point, GError **error) {
     const tune_question *question = &job->question;
     job->run_ns = (double)job->own.log->span_ns / question->load;
     job->enough_budget_ns = whole_run_ns(job) / real_share;
-    bool fits = 2 * whole_run_ns(job) <= real_time_ns(job);
+    bool fits = TARGET_ROUNDS * whole_run_ns(job) <= real_time_ns(job);
     if (!job->whole.given[SETTING_REPEAT])
-        job->passes_needed = CLAMP(real_time_ns(job) / 2 / whole_run_ns(job), 1, USUAL_PASSES);
+        job->passes_needed =
+            CLAMP(real_time_ns(job) / TARGET_ROUNDS / whole_run_ns(job), 1, USUAL_PASSES);
     if (fits)
         return true;
     double enough_ns = question_tasks_for(question, TASKS_BEYOND_TO_CONFIRM) * 1e9 /
                        (question_rate_per_s(question) * question->load);
     double share_ns = real_time_ns(job) / job->passes_needed, whole_ns = job->run_ns;
-    job->run_ns = fmin(CLAMP(enough_ns, share_ns / 5, share_ns / 2.5), whole_ns);
+    job->run_ns =
+        fmin(CLAMP(enough_ns, share_ns / STRETCHES_IN_BUDGET, 2 * share_ns / STRETCHES_IN_BUDGET),
+             whole_ns);
     if (whole_run_ns(job) > share_ns)
         job->doubt = DOUBT_FEW_SAMPLES;
     if (job->run_ns == whole_ns)
@@ -328,9 +344,10 @@ static void plan_runs(tune_job *job) {
     workload_spec *spec = &question->workload;
     bool own_length = job->given.given[SETTING_DURATION];
     if (!own_length)
-        spec->duration_ns =
-            (int64_t)rounded_up(fmax(1e9, (double)question_least_run_ns(question, question->load)));
-    double settling_ns = 3 * question_task_ns(question) + distribution_mean_ns(&spec->think);
+        spec->duration_ns = (int64_t)rounded_up(
+            fmax(least_duration_ns, (double)question_least_run_ns(question, question->load)));
+    double settling_ns =
+        DRAIN_TASK_TIMES * question_task_ns(question) + distribution_mean_ns(&spec->think);
     if (!job->given.given[SETTING_WARMUP])
         spec->warmup_ns = (int64_t)fmax(least_warmup_ns, rounded_up(settling_ns));
     job->warmup_ns = (double)spec->warmup_ns;
@@ -341,7 +358,8 @@ static void plan_runs(tune_job *job) {
     if (spec->arrival.kind == ARRIVAL_BURSTS)
         enough_ns = fmax(enough_ns, (double)spec->arrival.period_ns);
     double fixed_ns = whole_run_ns(job), share_ns = real_time_ns(job) / job->passes_needed;
-    double shorter_ns = fmax(share_ns / (question->limit_ns > 0 ? 2 : 4) - fixed_ns, enough_ns);
+    double shorter_ns = fmax(
+        share_ns / (question->limit_ns > 0 ? TARGET_ROUNDS : KNEE_ROUNDS) - fixed_ns, enough_ns);
     job->run_ns = own_length ? spec->duration_ns : fmin(spec->duration_ns, rounded_up(shorter_ns));
     job->enough_budget_ns =
         job->passes_needed * (fmax(job->run_ns, enough_ns) + fixed_ns) / real_share;
@@ -350,7 +368,7 @@ static void plan_runs(tune_job *job) {
     job->doubt = DOUBT_FEW_SAMPLES;
     job->passes_needed = 1;
     if (!own_length)
-        job->run_ns = fmin(job->run_ns, rounded_down(real_time_ns(job) / 5));
+        job->run_ns = fmin(job->run_ns, rounded_down(real_time_ns(job) / STRETCHES_IN_BUDGET));
 }
 
 static char *without_remedy(const GError *error) {

@@ -1,13 +1,14 @@
 bench_sources += files(
   'evidence.c',
   'job.c',
+  'latency.c',
   'output/json.c',
   'output/records.c',
+  'output/sentences.c',
   'output/text.c',
-  'output/words.c',
   'search/diagnose.c',
-  'search/judge.c',
   'search/knee.c',
+  'search/predict.c',
   'search/question.c',
   'search/size.c',
   'search/stretch.c',
@@ -17,6 +18,5 @@ bench_sources += files(
   'snippets/platform.c',
   'snippets/snippets.c',
   'snippets/tomcat.c',
-  'target.c',
   'throughput.c',
 )

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MOST_MOVES = 3, MOST_POINTS = 16 };
+enum { MOST_MOVES = 3, LEAST_POINTS = 3, MOST_POINTS = 16 };
 
 /* Below the knee's own share, to allow for the noise of single runs. */
 static const double confirming_share = 0.9;
@@ -75,10 +75,11 @@ static void fit(tune_answer *answer) {
 }
 
 bool answer_knee(tune_job *job, tune_answer *answer, GError **error) {
+    /* In order of worth, as the budget may not last: the knee, then ever wider, then nearer. */
     static const double multiples[] = {1, 2, 0.5, 4, 0.25, 1.4, 0.75};
     job_show(job, short_format("searching in the simulator"));
     unsigned knee = knee_find(&job->question).pool.max, below;
-    bool real = job->doubt == DOUBT_NONE && job_has_time_for(job, 3);
+    bool real = job->doubt == DOUBT_NONE && job_has_time_for(job, LEAST_POINTS);
     for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)
         if (!measure(job, answer, knee * multiples[i], real, error))
             return false;

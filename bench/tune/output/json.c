@@ -1,7 +1,7 @@
 #include "results/formats/json.h"
 #include "bench/tune/output/records.h"
+#include "bench/tune/output/sentences.h"
 #include "bench/tune/output/show.h"
-#include "bench/tune/output/words.h"
 #include "bench/tune/snippets/snippets.h"
 #include "results/summary.h"
 
@@ -64,7 +64,7 @@ static void put_advice(json_t *json, const tune_job *job, const tune_answer *ans
 
 static void put_obstacle(json_t *json, const tune_job *job, const tune_answer *answer) {
     const tune_diagnosis *found = &answer->diagnosis;
-    json_put(json, "bottleneck", json_string(words_bottleneck(found)));
+    json_put(json, "bottleneck", json_string(bottleneck_name(found)));
     if (found->enough_units)
         json_put(json, found->resource == DEMAND_CPU ? "cpus_needed" : "downstream_needed",
                  json_integer(found->enough_units));
@@ -78,7 +78,7 @@ static void put_obstacle(json_t *json, const tune_job *job, const tune_answer *a
 }
 
 json_t *answer_json(const tune_job *job, const tune_answer *answer) {
-    g_auto(answer_words) words = words_for(job, answer);
+    g_auto(answer_sentences) said = sentences_for(job, answer);
     bool feasible = answer_is_feasible(answer), impossible = answer->kind == ANSWER_IMPOSSIBLE;
     const tune_evidence *evidence = impossible ? answer->closest : answer->shown;
     json_t *json = json_pack(
@@ -88,10 +88,10 @@ json_t *answer_json(const tune_job *job, const tune_answer *answer) {
         "measured", evidence ? records_json(job, &evidence->real, evidence->runs) : json_null());
     json_put(json, "slo", json_from_text(settings_text(&job->whole, SETTING_SLO)));
     json_put(json, "load", load_json(job, job->question.load));
-    json_put(json, "summary", json_from_text(words.headline));
-    json_put(json, "confirmation", json_from_text(words.status));
-    json_put(json, "reason", json_from_text(words.reason));
-    json_put(json, "caveat", json_from_text(words.caveat));
+    json_put(json, "summary", json_from_text(said.headline));
+    json_put(json, "confirmation", json_from_text(said.status));
+    json_put(json, "reason", json_from_text(said.reason));
+    json_put(json, "caveat", json_from_text(said.caveat));
     if (feasible)
         put_advice(json, job, answer);
     if (impossible)

@@ -3,7 +3,7 @@
 #include "bench/pools/simulator.h"
 #include "bench/support/bounds.h"
 #include "bench/sweep/describe.h"
-#include "bench/tune/output/words.h"
+#include "bench/tune/output/sentences.h"
 
 #include <math.h>
 
@@ -77,7 +77,7 @@ static bool add_simulated(collection *self, const char *name, const model_pool *
     whole_log.question.log_replayed.count = 0;
     whole_log.question.rough = true;
     g_auto(scaled_workload) run;
-    judge_long_workload(&whole_log.question, pool, load, &run);
+    predict_long_workload(&whole_log.question, pool, load, &run);
     whole_log.run_ns = (double)run.spec.duration_ns;
     whole_log.warmup_ns = (double)run.spec.warmup_ns;
     planned_point point;
@@ -187,8 +187,8 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
     }
     if (manifest->figures->len == 0)
         name_figures(job, answer, manifest->figures);
-    g_auto(answer_words) words = words_for(job, answer);
-    g_autoptr(GPtrArray) sentences = words_in_order(&words);
+    g_auto(answer_sentences) said = sentences_for(job, answer);
+    g_autoptr(GPtrArray) sentences = sentences_in_order(&said);
     for (unsigned i = 0; i < sentences->len; i++)
         g_ptr_array_add(manifest->findings, g_strdup(g_ptr_array_index(sentences, i)));
     return data;

@@ -1,5 +1,5 @@
+#include "bench/tune/output/sentences.h"
 #include "bench/tune/output/show.h"
-#include "bench/tune/output/words.h"
 #include "bench/tune/snippets/snippets.h"
 #include "results/formats/columns.h"
 
@@ -34,11 +34,11 @@ static void put_table(GString *out, const tune_job *job, const tune_evidence *sh
     short_text headroom =
         short_format(" (with %s headroom)", quantity_round(shown->load - 1, "share").text);
     g_autoptr(columns) table = columns_new();
-    columns_left(table,
-                 short_format("%s %s%s%s", timed ? "At" : "In", words_load(job, shown->load).text,
-                              has_headroom ? headroom.text : "",
-                              job_plays_stretch(job) ? ", hardest stretch" : "")
-                     .text);
+    columns_left(table, short_format("%s %s%s%s", timed ? "At" : "In",
+                                     load_in_words(job, shown->load).text,
+                                     has_headroom ? headroom.text : "",
+                                     job_plays_stretch(job) ? ", hardest stretch" : "")
+                            .text);
     columns_right(table, shown->runs->len ? "predicted" : "simulated");
     if (shown->runs->len > 0)
         columns_right(table, "measured");
@@ -57,8 +57,8 @@ static void put_table(GString *out, const tune_job *job, const tune_evidence *sh
 }
 
 char *answer_text(const tune_job *job, const tune_answer *answer) {
-    g_auto(answer_words) words = words_for(job, answer);
-    g_autoptr(GPtrArray) sentences = words_in_order(&words);
+    g_auto(answer_sentences) said = sentences_for(job, answer);
+    g_autoptr(GPtrArray) sentences = sentences_in_order(&said);
     GString *out = g_string_new(NULL);
     unsigned before_table = answer_is_feasible(answer) ? 2 : sentences->len;
     for (unsigned i = 0; i < before_table; i++)

@@ -2,7 +2,12 @@
 
 #include <math.h>
 
-enum { TASKS_TIMED_ALONE = 100000, MOST_UNITS = 4096, MOST_LOAD_CUTS = 5 };
+enum { TASKS_TIMED_ALONE = 100000, MOST_UNITS = 4096, MOST_LOAD_CUTS = 5, MOST_UNIT_STEPS = 8 };
+
+/* A resource this busy, and a target this far above the tasks' own time, leave room to queue. */
+static const double comfortable_share = 0.8, comfortable_target = 1.25;
+/* So little of the load is near nothing, and it is better to give up some latency. */
+static const double least_useful_share = 0.1;
 
 double diagnose_alone_ns(const tune_question *question) {
     const workload_spec *spec = &question->workload;
@@ -45,6 +50,7 @@ bool diagnose_blames_settings(const tune_question *question) {
 }
 
 static bool try_looser_target(tune_diagnosis *found, tune_question question, double from_ns) {
+    /* Small steps first, since the closest pool is often just short. */
     static const double factors[] = {1.03, 1.15, 1.5, 2, 3, 4, 6, 8, 12, 16};
     for (size_t i = 0; i < G_N_ELEMENTS(factors); i++) {
         question.limit_ns = rounded_up(from_ns * factors[i]);
@@ -56,12 +62,12 @@ static bool try_looser_target(tune_diagnosis *found, tune_question question, dou
 
 /* Cuts the load until it is carried, narrows that down roughly, and settles it in full. */
 static void try_less_load(tune_diagnosis *found, tune_question question) {
-    const double first_cut = 0.8, further_cut = 0.4, precision = 1.05;
+    const double further_cut = 0.4, precision = 1.05;
     tune_question rough = question_roughly(&question);
     double holds = 0, fails = question.load * fmin(1, found->units / found->needed_units);
     for (int cuts = 0; holds == 0 ? cuts <= MOST_LOAD_CUTS : fails > precision * holds; cuts++) {
         rough.load =
-            holds > 0 ? sqrt(fails * holds) : fails * (cuts == 0 ? first_cut : further_cut);
+            holds > 0 ? sqrt(fails * holds) : fails * (cuts == 0 ? comfortable_share : further_cut);
         *(size_max(&rough).feasible ? &holds : &fails) = rough.load;
     }
     question.load = holds;
@@ -74,7 +80,9 @@ static unsigned enough_units(tune_question question, const tune_diagnosis *found
         return 0;
     double least = floor(fmax(found->units, found->needed_units)) + 1;
     unsigned units = (unsigned)fmin(least, MOST_UNITS);
-    for (int tries = 0; tries < 8 && units < MOST_UNITS; tries++, units += 1 + units * tries / 10) {
+    /* Each step is a tenth larger than the last. */
+    for (int tries = 0; tries < MOST_UNIT_STEPS && units < MOST_UNITS;
+         tries++, units += 1 + units * tries / 10) {
         if (found->resource == DEMAND_CPU)
             question.host = (model_machine){.cpus = units, .costs = question.host.costs};
         else
@@ -97,11 +105,11 @@ tune_diagnosis diagnose(const tune_question *question, const tune_sizing *closes
     };
     if (found.alone_ns > question->limit_ns) {
         found.obstacle = OBSTACLE_TASK;
-        bool carries_load = !closest->forecast.overloaded && found.needed_units < found.units;
+        bool carries_load = !closest->prediction.overloaded && found.needed_units < found.units;
         if (!try_looser_target(&found, *question,
-                               carries_load ? closest->forecast.latency_ns : found.alone_ns)) {
+                               carries_load ? closest->prediction.latency_ns : found.alone_ns)) {
             tune_question looser = *question;
-            looser.limit_ns = rounded_up(1.25 * found.alone_ns);
+            looser.limit_ns = rounded_up(comfortable_target * found.alone_ns);
             found.resource_is_short = true;
             found.enough_units = enough_units(looser, &found);
             try_less_load(&found, looser);
@@ -109,7 +117,7 @@ tune_diagnosis diagnose(const tune_question *question, const tune_sizing *closes
     } else if (holds_without_lag(*question)) {
         found.obstacle = OBSTACLE_SCHEDULER;
         try_looser_target(&found, *question,
-                          fmax(closest->forecast.latency_ns, question->limit_ns));
+                          fmax(closest->prediction.latency_ns, question->limit_ns));
     } else if (try_unfixed(&found, *question)) {
         found.obstacle = OBSTACLE_SETTINGS;
     } else {
@@ -118,10 +126,9 @@ tune_diagnosis diagnose(const tune_question *question, const tune_sizing *closes
         found.enough_units = enough_units(*question, &found);
         try_less_load(&found, *question);
     }
-    /* So little load is near nothing: give up some latency instead. */
     tune_question bearable = *question;
-    bearable.load *= fmin(1, 0.8 * found.units / found.needed_units);
-    if (found.nearest.load < 0.1 * bearable.load)
+    bearable.load *= fmin(1, comfortable_share * found.units / found.needed_units);
+    if (found.nearest.load < least_useful_share * bearable.load)
         try_looser_target(&found, bearable, fmax(found.alone_ns, question->limit_ns));
     size_core(&found.nearest, &found.nearest_sizing);
     return found;

@@ -20,16 +20,22 @@ static tune_sizing try_max(const tune_question *question, unsigned max) {
     model_pool pool = knee_pool_of(question, max);
     return (tune_sizing){.feasible = true,
                          .pool = pool,
-                         .forecast = judge_forecast(question, &pool, question->load)};
+                         .prediction = predict_long_run(question, &pool, question->load)};
 }
+
+/* A gain below this is the noise of the model's run. */
+static const double least_gain = 1.005;
+enum { FLAT_DOUBLINGS_TO_STOP = 2 };
 
 static tune_sizing find_peak(const tune_question *question) {
     tune_sizing peak = try_max(question, question->least_max);
-    for (unsigned max = peak.pool.max, flat = 0; flat < 2 && max < question->most_max;) {
+    for (unsigned max = peak.pool.max, flat = 0;
+         flat < FLAT_DOUBLINGS_TO_STOP && max < question->most_max;) {
         max = MIN(2 * max, question->most_max);
         tune_sizing tried = try_max(question, max);
-        bool gains = tried.forecast.throughput_per_s > 1.005 * peak.forecast.throughput_per_s ||
-                     (peak.forecast.overloaded && !tried.forecast.overloaded);
+        bool gains =
+            tried.prediction.throughput_per_s > least_gain * peak.prediction.throughput_per_s ||
+            (peak.prediction.overloaded && !tried.prediction.overloaded);
         peak = gains ? tried : peak;
         flat = gains ? 0 : flat + 1;
     }
@@ -40,8 +46,8 @@ tune_sizing knee_find(const tune_question *question) {
     tune_sizing peak = find_peak(question), knee = peak;
     for (unsigned failed = question->least_max - 1; failed + 1 < knee.pool.max;) {
         tune_sizing tried = try_max(question, (failed + knee.pool.max) / 2);
-        if (tried.forecast.throughput_per_s >= KNEE_SHARE * peak.forecast.throughput_per_s &&
-            (peak.forecast.overloaded || !tried.forecast.overloaded))
+        if (tried.prediction.throughput_per_s >= KNEE_SHARE * peak.prediction.throughput_per_s &&
+            (peak.prediction.overloaded || !tried.prediction.overloaded))
             knee = tried;
         else
             failed = tried.pool.max;

@@ -13,14 +13,14 @@
 /* The largest pool that is considered, unless the user fixes a larger one. */
 enum { TUNE_MOST_THREADS = 4000 };
 
-/* A rough judgement simulates this share of the tasks. */
+/* A rough prediction simulates this share of the tasks. */
 #define TUNE_ROUGH_SHARE 0.05
 
 typedef struct {
     workload_spec workload; /* at the user's own load; its warm-up and duration make one run */
     double load;            /* what to size for, as a multiple of that: 1 + headroom */
     double slowdown;        /* by which its blocked times already exceed the user's own */
-    request_log log_sample; /* all of its log, or the hardest part, for rough judgements */
+    request_log log_sample; /* all of its log, or the hardest part, for rough predictions */
     request_log
         log_replayed;  /* the part that real runs replay, if any: it must meet the target too */
     double percentile; /* of latency; 0 for the mean */
@@ -35,7 +35,7 @@ typedef struct {
     /* Real latency, beyond what the host's costs explain, is the model's times `margin` plus
      * `lag_ns`: the time for which a scheduler leaves a thread waiting beside an idle CPU. */
     double margin, lag_ns;
-    double effort; /* from 0 to 1: scales how many tasks each judgement simulates */
+    double effort; /* from 0 to 1: scales how many tasks each prediction simulates */
     bool rough;
 } tune_question;
 

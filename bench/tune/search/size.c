@@ -2,14 +2,17 @@
 
 #include <math.h>
 
-enum { LARGEST_CAPACITY = 100000, MOST_DOUBLINGS = 8, FLAT_RUNGS_TO_STOP = 2 };
+enum { LARGEST_CAPACITY = 100000, MOST_DOUBLINGS = 8, FLAT_RUNGS_TO_STOP = 2, SPARE_STEPS = 3 };
 
-static const double usually_tolerated = 1.5 / JUDGE_MOST_RUNS;
+/* One run in thirty, and safely short of two. */
+static const double usually_tolerated = 1.5 / PREDICT_MOST_RUNS;
 /* The most threads that are added for the sake of short runs, as a share of the least. */
 static const double spare_share = 0.06;
+/* First steps, as shares: about how far off the mean load is as a guess, and a rough prediction. */
+static const double rough_step = 0.06, full_step = 0.01;
 /* A step that leaves more of the distance to the target than this has not helped. */
 static const double least_progress = 0.995;
-/* A rough judgement of a pool with threads to spare is seldom wrong by more than this factor. */
+/* A rough prediction of a pool with threads to spare is seldom wrong by more than this factor. */
 static const double rough_error = 1.1;
 
 model_pool size_pool_of(const tune_question *question, unsigned max, double wait_ns) {
@@ -25,8 +28,8 @@ model_pool size_pool_of(const tune_question *question, unsigned max, double wait
 }
 
 /* Lower is closer to the target. */
-static double distance(const tune_question *question, tune_forecast forecast) {
-    return forecast.latency_ns / question->limit_ns + forecast.lost_share / TUNE_MOST_LOST;
+static double distance(const tune_question *question, tune_prediction prediction) {
+    return prediction.latency_ns / question->limit_ns + prediction.lost_share / TUNE_MOST_LOST;
 }
 
 /* Starts from a queue that empties within the target, so that under overload an accepted task
@@ -37,14 +40,15 @@ static tune_sizing try_max(const tune_question *question, unsigned max) {
     model_pool pool = size_pool_of(question, max, question->limit_ns);
     bool queue_delays_growth = pool.core < max && !pool.threads_first;
     for (int doublings = 0;;) {
-        tune_forecast forecast = judge_cautiously(question, &pool, question->load);
-        bool holds = forecast_meets(question, forecast);
+        tune_prediction prediction = predict_cautiously(question, &pool, question->load);
+        bool holds = prediction_meets(question, prediction);
         if (holds || !best.pool.max ||
-            distance(question, forecast) < distance(question, best.forecast))
-            best = (tune_sizing){holds, pool, forecast, usually_tolerated, 0};
+            distance(question, prediction) < distance(question, best.prediction))
+            best = (tune_sizing){holds, pool, prediction, usually_tolerated, 0};
         if (holds || question->capacity_fixed)
             return best;
-        bool only_refuses = forecast.latency_ns <= question->limit_ns && forecast.lost_share > 0;
+        bool only_refuses =
+            prediction.latency_ns <= question->limit_ns && prediction.lost_share > 0;
         if (only_refuses && doublings >= 0 && doublings < MOST_DOUBLINGS) {
             pool.capacity *= 2;
             doublings++;
@@ -60,7 +64,7 @@ static tune_sizing try_max(const tune_question *question, unsigned max) {
 static unsigned least_possible(const tune_question *question) {
     double least = question->workload.load == LOAD_CLIENTS
                        ? 1
-                       : ceil(question_busy_threads(question) / judge_most_busy(question));
+                       : ceil(question_busy_threads(question) / predict_most_busy(question));
     return CLAMP(least, question->least_max, question->most_max);
 }
 
@@ -75,8 +79,8 @@ static tune_sizing climb(const tune_question *question, unsigned max, unsigned s
         if (tried.feasible)
             return tried;
         bool closer =
-            !closest.pool.max || distance(question, tried.forecast) <
-                                     least_progress * distance(question, closest.forecast);
+            !closest.pool.max || distance(question, tried.prediction) <
+                                     least_progress * distance(question, closest.prediction);
         closest = closer ? tried : closest;
         flat = closer ? 0 : flat + 1;
         *failed = max;
@@ -107,13 +111,13 @@ static tune_sizing least_max(const tune_question *question, unsigned guess, unsi
  * that, if a few will do. */
 static tune_sizing steady_short_runs(const tune_question *question, tune_sizing least) {
     unsigned most = (unsigned)fmin(least.pool.max * (1 + spare_share) + 0.5, question->most_max);
-    unsigned step = MAX((most - least.pool.max) / 3, 1);
-    double missed = judge_missed_runs(question, &least.pool, question->load, 1);
+    unsigned step = MAX((most - least.pool.max) / SPARE_STEPS, 1);
+    double missed = predict_missed_runs(question, &least.pool, question->load, 1);
     tune_sizing best = least;
     for (unsigned max = least.pool.max + step; missed > usually_tolerated && max <= most;
          max += step) {
         tune_sizing tried = try_max(question, max);
-        double now_missed = judge_missed_runs(question, &tried.pool, question->load, missed);
+        double now_missed = predict_missed_runs(question, &tried.pool, question->load, missed);
         if (tried.feasible &&
             (now_missed <= usually_tolerated || now_missed < missed - usually_tolerated)) {
             best = tried;
@@ -125,19 +129,19 @@ static tune_sizing steady_short_runs(const tune_question *question, tune_sizing 
     return best;
 }
 
-/* Rough judgements find the neighbourhood, so that few full ones are needed. */
+/* Rough predictions find the neighbourhood, so that few full ones are needed. */
 tune_sizing size_max(const tune_question *question) {
     tune_question rough = question_roughly(question);
     unsigned least = least_possible(question);
-    tune_sizing best = least_max(&rough, least, MAX(least / 16, 1));
+    tune_sizing best = least_max(&rough, least, MAX(least * rough_step, 1));
     if (!question->rough && (best.feasible || size_misses_within(question, &best, rough_error)))
-        best = least_max(question, best.pool.max, MAX(best.pool.max / 100, 1));
+        best = least_max(question, best.pool.max, MAX(best.pool.max * full_step, 1));
     return best.feasible ? steady_short_runs(question, best) : best;
 }
 
 bool size_misses_within(const tune_question *question, const tune_sizing *closest, double factor) {
-    return !closest->forecast.overloaded &&
-           closest->forecast.latency_ns < factor * question->limit_ns;
+    return !closest->prediction.overloaded &&
+           closest->prediction.latency_ns < factor * question->limit_ns;
 }
 
 /* A pool that grows only once its queue is full is at its slowest just before it grows. So its core
@@ -147,7 +151,7 @@ static void size_core_below_reserve(const tune_question *question, tune_sizing *
     free_max.least_max = MAX(question->least_core, 1);
     tune_sizing alone = size_max(&free_max);
     alone.pool.max = sizing->pool.max;
-    if (alone.feasible && judge_holds(question, &alone.pool, question->load, alone.tolerated))
+    if (alone.feasible && predict_holds(question, &alone.pool, question->load, alone.tolerated))
         *sizing = alone;
 }
 
@@ -158,7 +162,7 @@ static void size_spare_core(const tune_question *question, tune_sizing *sizing) 
     unsigned failed = MAX(question->least_core, 1) - 1;
     for (pool.core = failed + 1; failed + 1 < sizing->pool.core;
          pool.core = (failed + sizing->pool.core) / 2) {
-        if (judge_holds(question, &pool, question->load, sizing->tolerated))
+        if (predict_holds(question, &pool, question->load, sizing->tolerated))
             sizing->pool = pool;
         else
             failed = pool.core;
@@ -181,11 +185,11 @@ double size_highest_load(const tune_question *question, const tune_sizing *sizin
     if (spec->load == LOAD_CLIENTS)
         fails = (WORKLOAD_MAX_CLIENTS + 1.0) / spec->clients;
     else
-        fails = judge_most_busy(question) * question_drain_per_s(question, sizing->pool.max) /
+        fails = predict_most_busy(question) * question_drain_per_s(question, sizing->pool.max) /
                 question_rate_per_s(question);
-    while (fails > 1.01 * holds) {
+    while (fails > (1 + full_step) * holds) {
         double load = fmin(sqrt(holds * fails), 2 * holds);
-        if (judge_holds(&rough, &sizing->pool, load, sizing->tolerated))
+        if (predict_holds(&rough, &sizing->pool, load, sizing->tolerated))
             holds = load;
         else
             fails = load;

@@ -2,12 +2,12 @@
 #ifndef BENCH_TUNE_SEARCH_SIZE_H
 #define BENCH_TUNE_SEARCH_SIZE_H
 
-#include "bench/tune/search/judge.h"
+#include "bench/tune/search/predict.h"
 
 typedef struct {
     bool feasible;
     model_pool pool; /* if not feasible, the one that came closest */
-    tune_forecast forecast;
+    tune_prediction prediction;
     /* Shares of short runs: that may miss, and that do by luck which a few threads cannot cure. */
     double tolerated, unavoidable;
 } tune_sizing;

@@ -70,6 +70,7 @@ request_log log_repeated(const request_log *log, size_t plays, double period_ns,
 }
 
 bool log_is_one_by_one(const request_log *log) {
+    enum { LEAST_REQUESTS = 20 };          /* fewer can fail to overlap by chance */
     static const double rounding_ns = 2e6; /* of JMeter's two clocks */
     double busy_ns = 0;
     for (size_t i = 1; i < log->count; i++) {
@@ -80,5 +81,5 @@ bool log_is_one_by_one(const request_log *log) {
             return false;
         busy_ns += took_ns;
     }
-    return log->count >= 20 && busy_ns > (double)log->span_ns / 4;
+    return log->count >= LEAST_REQUESTS && busy_ns > (double)log->span_ns / 4;
 }

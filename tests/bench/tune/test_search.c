@@ -48,7 +48,7 @@ static void finds_the_fewest_threads_and_bounds_the_queue(void **state) {
     assert_in_range(sizing.pool.max, 12, 13);
     assert_int_equal(sizing.pool.core, sizing.pool.max);
 
-    tune_forecast doubled = judge_forecast(&question, &sizing.pool, 2);
+    tune_prediction doubled = predict_long_run(&question, &sizing.pool, 2);
     assert_float_equal(doubled.lost_share, 1 - sizing.pool.max / 20.0, 0.02);
     assert_true(doubled.latency_ns < 2 * question.limit_ns);
     double highest = size_highest_load(&question, &sizing);
@@ -62,10 +62,10 @@ static void a_loose_target_still_gets_a_pool_that_keeps_up(void **state) {
     assert_int_equal(size(&question).pool.max, 13);
 }
 
-static tune_forecast in_a_much_longer_run(tune_question question, const model_pool *pool) {
+static tune_prediction in_a_much_longer_run(tune_question question, const model_pool *pool) {
     question.effort = 10;
     question.workload.seed = 77;
-    return judge_forecast(&question, pool, question.load);
+    return predict_long_run(&question, pool, question.load);
 }
 
 static void advice_near_a_quota_holds_in_a_much_longer_run(void **state) {
@@ -76,7 +76,7 @@ static void advice_near_a_quota_holds_in_a_much_longer_run(void **state) {
     question.host = (model_machine){.cpus = 3, .quota_cpus = 2.5};
     tune_sizing sizing = size(&question);
     assert_true(sizing.feasible);
-    assert_true(forecast_meets(&question, in_a_much_longer_run(question, &sizing.pool)));
+    assert_true(prediction_meets(&question, in_a_much_longer_run(question, &sizing.pool)));
 }
 
 /* 30.6 threads are busy either way. On 31, short runs often end with a backlog. */
@@ -128,7 +128,7 @@ static void a_large_fixed_max_gets_a_queue_that_suits_its_core(void **state) {
     question.least_max = question.most_max = 200;
     tune_sizing sizing = size(&question);
     assert_in_range(sizing.pool.core, 12, 13);
-    assert_true(judge_forecast(&question, &sizing.pool, 2).latency_ns < 2 * question.limit_ns);
+    assert_true(predict_long_run(&question, &sizing.pool, 2).latency_ns < 2 * question.limit_ns);
 }
 
 /* Erlang B at 10 erlangs falls below 0.1% at 21 servers, and below 0.01% at 24. */

@@ -1,8 +1,13 @@
-#include "bench/tune/output/words.h"
+#include "bench/tune/output/sentences.h"
 
 #include "bench/tune/search/stretch.h"
 
 #include <math.h>
+
+/* A log needs this many requests to have a p99. */
+enum { TELLING_REQUESTS = 100 };
+/* Contention keeps real throughput this far below a ceiling that sets it. */
+static const double near_ceiling = 0.8;
 
 static short_text figure(double value) {
     return quantity_round(value, "");
@@ -35,7 +40,7 @@ static short_text sizes(const model_pool *pool) {
                         pool->capacity ? queue.text : "no queue");
 }
 
-short_text words_load(const tune_job *job, double load) {
+short_text load_in_words(const tune_job *job, double load) {
     const workload_spec *spec = &job->question.workload;
     double clients = scaled_clients(spec, load);
     switch (spec->load) {
@@ -56,10 +61,10 @@ short_text words_load(const tune_job *job, double load) {
 /* The same, with the slowdown that goes with it. */
 static short_text demand_of(const tune_job *job, double load, double slowdown) {
     short_text slower = short_format(" with blocked times %s longer", share_of(slowdown - 1).text);
-    return short_format("%s%s", words_load(job, load).text, slowdown > 1 ? slower.text : "");
+    return short_format("%s%s", load_in_words(job, load).text, slowdown > 1 ? slower.text : "");
 }
 
-const char *words_bottleneck(const tune_diagnosis *diagnosis) {
+const char *bottleneck_name(const tune_diagnosis *diagnosis) {
     static const char *const resources[] = {"threads", "cpu", "lock", "downstream"};
     static const char *const obstacles[] = {[OBSTACLE_TASK] = "task",
                                             [OBSTACLE_SCHEDULER] = "scheduler",
@@ -150,7 +155,7 @@ static void explain_max(const tune_job *job, const tune_answer *answer, GString 
     g_string_append_printf(out, "A task holds a thread for %s, so %s are busy on average",
                            time_of(question_task_ns(question)).text,
                            figure(answer->busy_threads).text);
-    tune_forecast fewer = answer->one_fewer;
+    tune_prediction fewer = answer->one_fewer;
     if (fewer.latency_ns == 0) {
         g_string_append(out, ".");
         return;
@@ -185,8 +190,9 @@ static char *reason_for_knee(const tune_job *job, const tune_answer *answer) {
     const tune_question *question = &job->question;
     workload_demand demand = question_demand(question, question->most_max);
     demand_resource scarcest = workload_bottleneck(&demand, DEMAND_THREADS);
-    bool load_limits = question->workload.load != LOAD_FLOOD &&
-                       answer->peak_per_s < 0.8 * workload_ceiling_per_s(&demand, scarcest);
+    bool load_limits =
+        question->workload.load != LOAD_FLOOD &&
+        answer->peak_per_s < near_ceiling * workload_ceiling_per_s(&demand, scarcest);
     bool falls_short =
         question->workload.load != LOAD_FLOOD && question->workload.load != LOAD_CLIENTS &&
         question_rate_per_s(question) * question->load > workload_ceiling_per_s(&demand, scarcest);
@@ -212,7 +218,8 @@ static char *overload_of(const tune_job *job, const tune_answer *answer) {
     short_text lost = short_format("%s of tasks are refused, and the rest have",
                                    share_of(answer->doubled.lost_share).text);
     return g_strdup_printf("At twice your load%s, %s %s %s (simulated).",
-                           job->own.log ? "" : short_format(" (%s)", words_load(job, 2).text).text,
+                           job->own.log ? ""
+                                        : short_format(" (%s)", load_in_words(job, 2).text).text,
                            answer->doubled.lost_share > 0 ? lost.text : "no task is refused, with",
                            statistic(job), time_of(answer->doubled.latency_ns).text);
 }
@@ -241,7 +248,7 @@ static char *caveat_of(const tune_job *job, const tune_answer *answer) {
             out,
             " A real scheduler can add up to %s to the slowest tasks, which the model leaves out.",
             time_of(TUNE_MOST_LAG_NS).text);
-    if (job->own.log && job->own.log->count < 100)
+    if (job->own.log && job->own.log->count < TELLING_REQUESTS)
         g_string_append_printf(out, " A log of %zu request%s says little about a service.",
                                job->own.log->count, plural((double)job->own.log->count));
     if (job->own.log && !job->own.log->has_cpu &&
@@ -306,9 +313,9 @@ static char *obstacle_of(const tune_job *job, const tune_diagnosis *found) {
         grows_late ? " This pool grows past core only once its queue is full." : "");
 }
 
-static answer_words words_for_impossible(const tune_job *job, const tune_answer *answer) {
+static answer_sentences sentences_for_impossible(const tune_job *job, const tune_answer *answer) {
     const tune_diagnosis *found = &answer->diagnosis;
-    answer_words words = {
+    answer_sentences said = {
         .headline =
             g_strdup_printf("No pool meets %s at %s.", target(job, job->question.limit_ns).text,
                             demand_of(job, job->question.load, job->question.slowdown).text),
@@ -316,51 +323,51 @@ static answer_words words_for_impossible(const tune_job *job, const tune_answer 
         .reason = obstacle_of(job, found),
     };
     if (!answer->shown)
-        return words;
+        return said;
     bool lacks_headroom = found->nearest.load >= 1 && found->nearest.load < job->question.load;
-    words.nearest =
+    said.nearest =
         g_strdup_printf("Nearest possible (simulated): %s at %s%s, with %s.",
                         target(job, found->nearest.limit_ns).text,
                         demand_of(job, found->nearest.load, found->nearest.slowdown).text,
                         lacks_headroom ? ", which is your load with less --headroom" : "",
                         sizes(&answer->shown->pool).text);
-    return words;
+    return said;
 }
 
-answer_words words_for(const tune_job *job, const tune_answer *answer) {
+answer_sentences sentences_for(const tune_job *job, const tune_answer *answer) {
     if (answer->kind == ANSWER_IMPOSSIBLE)
-        return words_for_impossible(job, answer);
+        return sentences_for_impossible(job, answer);
     const tune_question *question = &job->question;
     short_text pool = sizes(&answer->shown->pool),
                load = demand_of(job, question->load, answer->shown->slowdown);
     short_text goal = target(job, question->limit_ns);
-    answer_words words = {.status = status_of_answer(job, answer)};
+    answer_sentences said = {.status = status_of_answer(job, answer)};
     if (answer->kind == ANSWER_REFUTED) {
-        words.headline = g_strdup_printf("No pool was found that meets %s at %s in real runs. The "
-                                         "last one tried had %s.",
-                                         goal.text, load.text, pool.text);
-        return words;
+        said.headline = g_strdup_printf("No pool was found that meets %s at %s in real runs. The "
+                                        "last one tried had %s.",
+                                        goal.text, load.text, pool.text);
+        return said;
     }
-    words.caveat = caveat_of(job, answer);
+    said.caveat = caveat_of(job, answer);
     if (answer->has_doubled)
-        words.overload = overload_of(job, answer);
+        said.overload = overload_of(job, answer);
     if (question->limit_ns == 0) {
-        words.headline =
+        said.headline =
             g_strdup_printf("Use %s: the knee of throughput against threads.", pool.text);
-        words.reason = reason_for_knee(job, answer);
-        words.scaling = answer->has_fit ? scaling_of(answer) : NULL;
-        return words;
+        said.reason = reason_for_knee(job, answer);
+        said.scaling = answer->has_fit ? scaling_of(answer) : NULL;
+        return said;
     }
-    words.headline = g_strdup_printf("Use %s, for %s at %s.", pool.text, goal.text, load.text);
-    words.reason = reason_for_target(job, answer);
-    words.range = g_strdup_printf("The target holds up to %s (simulated).",
-                                  demand_of(job, answer->highest_load, question->slowdown).text);
-    return words;
+    said.headline = g_strdup_printf("Use %s, for %s at %s.", pool.text, goal.text, load.text);
+    said.reason = reason_for_target(job, answer);
+    said.range = g_strdup_printf("The target holds up to %s (simulated).",
+                                 demand_of(job, answer->highest_load, question->slowdown).text);
+    return said;
 }
 
-GPtrArray *words_in_order(const answer_words *words) {
-    char *all[] = {words->headline, words->status,   words->reason,  words->nearest,
-                   words->range,    words->overload, words->scaling, words->caveat};
+GPtrArray *sentences_in_order(const answer_sentences *said) {
+    char *all[] = {said->headline, said->status,   said->reason,  said->nearest,
+                   said->range,    said->overload, said->scaling, said->caveat};
     GPtrArray *sentences = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
         if (all[i])
@@ -368,8 +375,8 @@ GPtrArray *words_in_order(const answer_words *words) {
     return sentences;
 }
 
-void words_clear(answer_words *words) {
-    GPtrArray *sentences = words_in_order(words);
+void sentences_clear(answer_sentences *said) {
+    GPtrArray *sentences = sentences_in_order(said);
     g_ptr_array_set_free_func(sentences, g_free);
     g_ptr_array_unref(sentences);
 }

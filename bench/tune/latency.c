@@ -126,8 +126,8 @@ static void rule_out(tune_job *job, const model_pool *failed, const GPtrArray *r
 /* Real runs are short, so passing them is not enough: the model that they have corrected must
  * still expect the pool to last. */
 static bool lasts(const tune_question *question, const model_pool *pool) {
-    return judge_keeps_up(question, pool, question->load) &&
-           forecast_meets(question, judge_forecast(question, pool, question->load));
+    return predict_keeps_up(question, pool, question->load) &&
+           prediction_meets(question, predict_long_run(question, pool, question->load));
 }
 
 static bool go_round(tune_job *job, tune_answer *answer, tune_rounds *state, GError **error) {
@@ -154,7 +154,7 @@ static void foresee(const tune_job *job, const tune_sizing *latest, tune_answer 
     const tune_question *question = &job->question;
     tune_sizing advice = {
         .feasible = true, .pool = answer->shown->pool, .tolerated = latest->tolerated};
-    answer->long_run = judge_forecast(question, &advice.pool, question->load);
+    answer->long_run = predict_long_run(question, &advice.pool, question->load);
     answer->busy_threads = question_busy_threads(question);
     /* Clients that wait longer ask less often. */
     if (question->workload.load == LOAD_CLIENTS)
@@ -167,7 +167,7 @@ static void foresee(const tune_job *job, const tune_sizing *latest, tune_answer 
     if (fewer.max > 0 && !question->max_fixed &&
         (!question->core_fixed || fewer.core <= fewer.max)) {
         fewer.core = MIN(fewer.core, fewer.max);
-        answer->one_fewer = judge_forecast(question, &fewer, question->load);
+        answer->one_fewer = predict_long_run(question, &fewer, question->load);
     }
 }
 
@@ -175,7 +175,8 @@ static void foresee(const tune_job *job, const tune_sizing *latest, tune_answer 
 static bool show_in_model(tune_job *job, tune_answer *answer, const model_pool *pool, double load,
                           GError **error) {
     if (!job->given.given[SETTING_DURATION] && !job->own.log) {
-        double share_ns = judge_long_run_ns(&job->question, pool->max, load) / TUNE_SIMULATED_RUNS;
+        double share_ns =
+            predict_long_run_ns(&job->question, pool->max, load) / TUNE_SIMULATED_RUNS;
         double period_ns = fmax((double)job->question.workload.arrival.period_ns, 1);
         job->run_ns = fmin(ceil(rounded_up(share_ns) / period_ns) * period_ns, longest_shown_ns);
     }

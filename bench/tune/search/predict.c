@@ -1,4 +1,4 @@
-#include "bench/tune/search/judge.h"
+#include "bench/tune/search/predict.h"
 
 #include "bench/tune/search/tail.h"
 #include "workloads/mix.h"
@@ -81,7 +81,7 @@ static double work_error(const tune_question *question) {
 }
 
 /* However even the tasks, a real machine takes a percent. However uneven, a fifth will do. */
-double judge_most_busy(const tune_question *question) {
+double predict_most_busy(const tune_question *question) {
     return CLAMP(1 - caution * work_error(question), 0.8, 0.99);
 }
 
@@ -90,7 +90,7 @@ static const request_log *long_run_log(const tune_question *question) {
 }
 
 /* A log that has its costs is the same in every play, so a rough number of them will do. */
-double judge_long_run_ns(const tune_question *question, unsigned max, double load) {
+double predict_long_run_ns(const tune_question *question, unsigned max, double load) {
     const workload_spec *spec = &question->workload;
     bool rough = question->rough || !draws_costs(spec);
     double tasks = question->effort * LONG_RUN_TASKS * (rough ? TUNE_ROUGH_SHARE : 1);
@@ -102,9 +102,9 @@ double judge_long_run_ns(const tune_question *question, unsigned max, double loa
     return ceil(length_ns / period_ns) * period_ns;
 }
 
-void judge_long_workload(const tune_question *question, const model_pool *pool, double load,
-                         scaled_workload *run) {
-    double length_ns = judge_long_run_ns(question, pool->max, load);
+void predict_long_workload(const tune_question *question, const model_pool *pool, double load,
+                           scaled_workload *run) {
+    double length_ns = predict_long_run_ns(question, pool->max, load);
     scaled_workload_init(run, &question->workload, load);
     set_length(&run->spec, length_ns);
     if (question->workload.load != LOAD_LOG)
@@ -140,9 +140,9 @@ static void add_run(weighted_runs *runs, const workload_spec *spec, const model_
     histogram_merge_times(&runs->latency, &result->latency, (uint64_t)ceil(runs->scale * per_s));
 }
 
-static tune_forecast forecast_of(const tune_question *question, const weighted_runs *runs) {
+static tune_prediction prediction_of(const tune_question *question, const weighted_runs *runs) {
     double lost_share = runs->lost_per_s > 0 ? runs->lost_per_s / runs->offered_per_s : 0;
-    return (tune_forecast){
+    return (tune_prediction){
         .latency_ns =
             question_latency_ns(question, &runs->latency) * question->margin + question->lag_ns,
         .lost_share = lost_share,
@@ -151,11 +151,11 @@ static tune_forecast forecast_of(const tune_question *question, const weighted_r
     };
 }
 
-static tune_forecast forecast_run(const tune_question *question, const workload_spec *spec,
-                                  const model_pool *pool) {
+static tune_prediction predict_run(const tune_question *question, const workload_spec *spec,
+                                   const model_pool *pool) {
     g_autofree weighted_runs *runs = g_new0(weighted_runs, 1);
     add_run(runs, spec, pool, &question->host, 1);
-    return forecast_of(question, runs);
+    return prediction_of(question, runs);
 }
 
 /* Of the task's times, the one with the most beyond the cut. */
@@ -172,17 +172,17 @@ static distribution *longest_tail(task_spec *task, double cut_ns, double *excess
 }
 
 /* See tail.h. */
-static tune_forecast forecast_long_run(const tune_question *question, const model_pool *pool,
-                                       double load, bool wary) {
+static tune_prediction long_run(const tune_question *question, const model_pool *pool, double load,
+                                bool wary) {
     /* A rare stratum gets this share of the run, or the time of a long task if that is more. */
     const double least_share = 0.03;
     g_auto(scaled_workload) run;
-    judge_long_workload(question, pool, load, &run);
+    predict_long_workload(question, pool, load, &run);
     double cut_ns = long_task_ns(question), gap_ns = ns_per_task(question, pool->max, load),
            excess_ns;
     distribution *tail = longest_tail(&run.spec.task, cut_ns, &excess_ns);
     if (!tail)
-        return forecast_run(question, &run.spec, pool);
+        return predict_run(question, &run.spec, pool);
 
     tail_stratum strata[TAIL_MOST_STRATA];
     size_t count = tail_strata(excess_ns / gap_ns, wary, strata);
@@ -199,34 +199,35 @@ static tune_forecast forecast_long_run(const tune_question *question, const mode
         tail->cut = (distribution_cut){cut_ns, one->long_tasks, workload_end_ns(&run.spec)};
         add_run(runs, &run.spec, pool, &question->host, one->weight);
     }
-    tune_forecast forecast = forecast_of(question, runs);
+    tune_prediction prediction = prediction_of(question, runs);
     if (question->percentile == 0)
-        forecast.latency_ns += excess_ns;
-    return forecast;
+        prediction.latency_ns += excess_ns;
+    return prediction;
 }
 
-tune_forecast judge_forecast(const tune_question *question, const model_pool *pool, double load) {
-    return forecast_long_run(question, pool, load, false);
+tune_prediction predict_long_run(const tune_question *question, const model_pool *pool,
+                                 double load) {
+    return long_run(question, pool, load, false);
 }
 
 /* Under a quota, a pool that has once fallen behind is throttled, and its threads then spend part
  * of each period neither computing nor blocked. It can stay behind for good, under a load that it
  * carried until then. So it must gain on the load even when flat out. */
-bool judge_keeps_up(const tune_question *question, const model_pool *pool, double load) {
+bool predict_keeps_up(const tune_question *question, const model_pool *pool, double load) {
     const double flat_out = 1.5, least_gain = 1.01;
     double per_s = question_rate_per_s(question) * load;
     if (!is_open_loop(&question->workload))
         return true;
-    if (per_s > judge_most_busy(question) * question_drain_per_s(question, pool->max))
+    if (per_s > predict_most_busy(question) * question_drain_per_s(question, pool->max))
         return false;
     if (question->host.quota_cpus == 0 || question->workload.load != LOAD_RATE)
         return true;
     tune_question rough = question_roughly(question);
-    return judge_forecast(&rough, pool, flat_out * load).throughput_per_s >= least_gain * per_s;
+    return predict_long_run(&rough, pool, flat_out * load).throughput_per_s >= least_gain * per_s;
 }
 
-bool forecast_meets(const tune_question *question, tune_forecast forecast) {
-    return !(forecast.latency_ns > question->limit_ns) && !forecast.overloaded;
+bool prediction_meets(const tune_question *question, tune_prediction prediction) {
+    return !(prediction.latency_ns > question->limit_ns) && !prediction.overloaded;
 }
 
 /* Sets up the run that a user would make to check a pool, and returns how many to make. */
@@ -243,21 +244,22 @@ static unsigned short_runs(const tune_question *question, const model_pool *pool
                                               : (double)workload_end_ns(&run->spec) / each_ns;
     if (!draws_costs(&run->spec))
         return 1;
-    return CLAMP(question->effort * SHORT_RUNS_TASKS / tasks, LEAST_RUNS, JUDGE_MOST_RUNS);
+    return CLAMP(question->effort * SHORT_RUNS_TASKS / tasks, LEAST_RUNS, PREDICT_MOST_RUNS);
 }
 
-static tune_forecast forecast_replays(const tune_question *question, const model_pool *pool,
-                                      double load) {
+static tune_prediction predict_replays(const tune_question *question, const model_pool *pool,
+                                       double load) {
     g_auto(scaled_workload) run;
     g_autofree weighted_runs *runs = g_new0(weighted_runs, 1);
     for (unsigned i = 0, count = short_runs(question, pool, load, &run); i < count; i++) {
         run.spec.seed = mix_nth(question->workload.seed, i);
         add_run(runs, &run.spec, pool, &question->host, 1.0 / count);
     }
-    return forecast_of(question, runs);
+    return prediction_of(question, runs);
 }
 
-tune_forecast judge_cautiously(const tune_question *question, const model_pool *pool, double load) {
+tune_prediction predict_cautiously(const tune_question *question, const model_pool *pool,
+                                   double load) {
     tune_question wary = *question;
     const workload_spec *spec = &question->workload;
     bool is_drawn = draws_costs(spec);
@@ -265,34 +267,34 @@ tune_forecast judge_cautiously(const tune_question *question, const model_pool *
     if (is_drawn && question->percentile > 0)
         wary.percentile += 100 * caution * sqrt(beyond * (1 - beyond) / LONG_RUN_TASKS);
     double extra = is_drawn && is_open_loop(spec) ? caution * work_error(question) : 0;
-    tune_forecast forecast =
-        forecast_long_run(&wary, pool, load * (1 + fmin(extra, most_extra_load)), true);
-    forecast.overloaded |= !judge_keeps_up(question, pool, load);
+    tune_prediction prediction =
+        long_run(&wary, pool, load * (1 + fmin(extra, most_extra_load)), true);
+    prediction.overloaded |= !predict_keeps_up(question, pool, load);
     if (question->log_replayed.count == 0)
-        return forecast;
+        return prediction;
 
-    tune_forecast stretch = forecast_replays(question, pool, load);
-    forecast.latency_ns = fmax(forecast.latency_ns, stretch.latency_ns);
-    forecast.lost_share = fmax(forecast.lost_share, stretch.lost_share);
-    forecast.overloaded |= stretch.overloaded;
-    return forecast;
+    tune_prediction stretch = predict_replays(question, pool, load);
+    prediction.latency_ns = fmax(prediction.latency_ns, stretch.latency_ns);
+    prediction.lost_share = fmax(prediction.lost_share, stretch.lost_share);
+    prediction.overloaded |= stretch.overloaded;
+    return prediction;
 }
 
-double judge_missed_runs(const tune_question *question, const model_pool *pool, double load,
-                         double tolerated) {
+double predict_missed_runs(const tune_question *question, const model_pool *pool, double load,
+                           double tolerated) {
     if (question->workload.load == LOAD_LOG && question->log_replayed.count == 0)
         return 0;
     g_auto(scaled_workload) run;
     unsigned runs = short_runs(question, pool, load, &run), missed = 0;
     for (unsigned i = 0; i < runs && missed <= tolerated * runs; i++) {
         run.spec.seed = mix_nth(question->workload.seed, i);
-        missed += !forecast_meets(question, forecast_run(question, &run.spec, pool));
+        missed += !prediction_meets(question, predict_run(question, &run.spec, pool));
     }
     return (double)missed / runs;
 }
 
-bool judge_holds(const tune_question *question, const model_pool *pool, double load,
-                 double tolerated) {
-    return judge_missed_runs(question, pool, load, tolerated) <= tolerated &&
-           forecast_meets(question, judge_cautiously(question, pool, load));
+bool predict_holds(const tune_question *question, const model_pool *pool, double load,
+                   double tolerated) {
+    return predict_missed_runs(question, pool, load, tolerated) <= tolerated &&
+           prediction_meets(question, predict_cautiously(question, pool, load));
 }

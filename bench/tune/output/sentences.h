@@ -1,6 +1,6 @@
 /* The answer in sentences, for the screen, the JSON and the report alike. */
-#ifndef BENCH_TUNE_OUTPUT_WORDS_H
-#define BENCH_TUNE_OUTPUT_WORDS_H
+#ifndef BENCH_TUNE_OUTPUT_SENTENCES_H
+#define BENCH_TUNE_OUTPUT_SENTENCES_H
 
 #include "bench/tune/answer.h"
 #include "results/formats/quantity.h"
@@ -15,19 +15,19 @@ typedef struct {
     char *overload;
     char *scaling; /* the fitted law */
     char *caveat;
-} answer_words;
+} answer_sentences;
 
-answer_words words_for(const tune_job *job, const tune_answer *answer);
-void words_clear(answer_words *words);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(answer_words, words_clear)
+answer_sentences sentences_for(const tune_job *job, const tune_answer *answer);
+void sentences_clear(answer_sentences *said);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(answer_sentences, sentences_clear)
 
 /* Those that apply (char *, borrowed), in the order above. */
-GPtrArray *words_in_order(const answer_words *words);
+GPtrArray *sentences_in_order(const answer_sentences *said);
 
 /* A multiple of the user's load: "2400/s", "60 clients", "1.2x the log's speed". */
-short_text words_load(const tune_job *job, double load);
+short_text load_in_words(const tune_job *job, double load);
 
 /* In one word: "cpu", "lock", "downstream", "threads", "settings", "scheduler" or "task". */
-const char *words_bottleneck(const tune_diagnosis *diagnosis);
+const char *bottleneck_name(const tune_diagnosis *diagnosis);
 
 #endif
