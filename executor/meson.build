@@ -25,6 +25,7 @@ executor_sources = files(
   'queues/array.c',
   'queues/heap.c',
   'queues/linked.c',
+  'queues/queue.c',
   'queues/synchronous.c',
   'tasks/future.c',
   'tasks/task.c',

@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 struct tpe_sync {
-    const tpe_queue_impl *array, *linked, *synchronous;
+    const tpe_queue_impl *queues[TPE_QUEUE_CUSTOM]; /* by tpe_queue_kind; NULL: the JDK's */
 };
 
 /* The run state and the worker count, packed as pool/state.h describes. */
@@ -22,13 +22,13 @@ struct tpe_counts {
 };
 
 /* What a way of waiting remembers of one worker. Starts zeroed, but for cpus. */
-typedef struct tpe_pace {
+typedef struct tpe_wait_history {
     int cpus;
     int short_waits;
     int64_t idle_since, busy_since;
-    bool rationed; /* a quota allows less than those CPUs */
+    bool under_quota; /* a quota allows less than those CPUs */
     int64_t next_quota_check;
-} tpe_pace;
+} tpe_wait_history;
 
 struct tpe_wait {
     bool wakes_latest;
@@ -36,16 +36,16 @@ struct tpe_wait {
     uint8_t outcome_spin_us;
 
     /* Optional: a worker has run out of work, or has found some again. */
-    void (*went_idle)(tpe_pace *pace);
-    void (*found_work)(tpe_pace *pace);
+    void (*went_idle)(tpe_wait_history *history);
+    void (*found_work)(tpe_wait_history *history);
 
     /* Optional: keeps a worker awake for a while, and returns as soon as `look` is true. One worker
-     * lingers at a time, and submitters wake nobody meanwhile, so it must keep its CPU. */
-    void (*linger)(tpe_pace *pace, bool (*look)(void *), void *context);
+     * spins at a time, and submitters wake nobody meanwhile, so it must keep its CPU. */
+    void (*spin)(tpe_wait_history *history, bool (*look)(void *), void *context);
 
-    /* Optional: for a worker that goes to sleep while another lingers. Above 0, it stands by
+    /* Optional: for a worker that goes to sleep while another spins. Above 0, it stands by
      * for that long: it will then wake by itself, and until then nobody is woken. */
-    int64_t (*standby_ns)(const tpe_pace *pace);
+    int64_t (*standby_ns)(const tpe_wait_history *history);
 
     /* As tpe_signal_await. */
     bool (*sleep)(tpe_thread *self, unsigned signals, int64_t deadline);

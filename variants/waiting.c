@@ -18,60 +18,62 @@ enum {
     STANDBY_NS = 100000,
     /* Under a quota, CPU time that is spun away is taken from tasks: the kernel stops them all for
      * the rest of its period. So a spin may then cost no more CPU time than a sleep would. */
-    RATIONED_SPIN_NS = 3000,
+    SPIN_UNDER_QUOTA_NS = 3000,
     WAITS_SAT_OUT_AFTER_VAIN_SPIN = 32,
     QUOTA_CHECK_INTERVAL_S = 5,
 };
 
-static void note_idle(tpe_pace *pace) {
-    pace->idle_since = tpe_now();
+static void note_idle(tpe_wait_history *history) {
+    history->idle_since = tpe_now();
 }
 
-static void note_work(tpe_pace *pace) {
-    pace->busy_since = tpe_now();
-    if (pace->busy_since - pace->idle_since > SHORT_WAIT_NS)
-        pace->short_waits /= 2;
-    else if (pace->short_waits < SHORT_WAITS_REMEMBERED)
-        pace->short_waits++;
+static void note_work(tpe_wait_history *history) {
+    history->busy_since = tpe_now();
+    if (history->busy_since - history->idle_since > SHORT_WAIT_NS)
+        history->short_waits /= 2;
+    else if (history->short_waits < SHORT_WAITS_REMEMBERED)
+        history->short_waits++;
 }
 
 /* False if it was in vain. It never yields: that would hand a busy thread a whole time slice, in
  * which nobody is woken. */
-static bool spin(const tpe_pace *pace, int64_t span, bool (*look)(void *), void *context) {
+static bool spin(const tpe_wait_history *history, int64_t span, bool (*look)(void *),
+                 void *context) {
     while (!look(context)) {
-        if (tpe_now() >= pace->idle_since + span)
+        if (tpe_now() >= history->idle_since + span)
             return false;
         tpe_cpu_pause();
     }
     return true;
 }
 
-static void spin_for_a_short_wait(tpe_pace *pace, bool (*look)(void *), void *context) {
-    spin(pace, SHORT_WAIT_NS, look, context);
+static void spin_for_a_short_wait(tpe_wait_history *history, bool (*look)(void *), void *context) {
+    spin(history, SHORT_WAIT_NS, look, context);
 }
 
-static bool is_rationed(tpe_pace *pace) {
-    if (pace->idle_since >= pace->next_quota_check) {
+static bool is_under_quota(tpe_wait_history *history) {
+    if (history->idle_since >= history->next_quota_check) {
         int cancellation = tpe_disable_cancellation();
-        pace->rationed = tpe_cpu_quota("") < pace->cpus;
+        history->under_quota = tpe_cpu_quota("") < history->cpus;
         tpe_restore_cancellation(cancellation);
-        pace->idle_since = tpe_now(); /* the reading is no part of the wait */
-        pace->next_quota_check = pace->idle_since + TPE_SECONDS(QUOTA_CHECK_INTERVAL_S);
+        history->idle_since = tpe_now(); /* the reading is no part of the wait */
+        history->next_quota_check = history->idle_since + TPE_SECONDS(QUOTA_CHECK_INTERVAL_S);
     }
-    return pace->rationed;
+    return history->under_quota;
 }
 
-static void spin_if_waits_are_short(tpe_pace *pace, bool (*look)(void *), void *context) {
-    if (pace->short_waits < SHORT_WAITS_TO_SPIN)
+static void spin_if_waits_are_short(tpe_wait_history *history, bool (*look)(void *),
+                                    void *context) {
+    if (history->short_waits < SHORT_WAITS_TO_SPIN)
         return;
-    if (!is_rationed(pace))
-        spin_for_a_short_wait(pace, look, context);
-    else if (!spin(pace, RATIONED_SPIN_NS, look, context))
-        pace->short_waits = -WAITS_SAT_OUT_AFTER_VAIN_SPIN;
+    if (!is_under_quota(history))
+        spin_for_a_short_wait(history, look, context);
+    else if (!spin(history, SPIN_UNDER_QUOTA_NS, look, context))
+        history->short_waits = -WAITS_SAT_OUT_AFTER_VAIN_SPIN;
 }
 
-static int64_t stand_by_after_brief_work(const tpe_pace *pace) {
-    return pace->idle_since - pace->busy_since < BRIEF_WORK_NS ? STANDBY_NS : 0;
+static int64_t stand_by_after_brief_work(const tpe_wait_history *history) {
+    return history->idle_since - history->busy_since < BRIEF_WORK_NS ? STANDBY_NS : 0;
 }
 
 const struct tpe_wait tpe_wait_adaptive = {
@@ -79,7 +81,7 @@ const struct tpe_wait tpe_wait_adaptive = {
     .outcome_spin_us = OUTCOME_SPIN_US,
     .went_idle = note_idle,
     .found_work = note_work,
-    .linger = spin_if_waits_are_short,
+    .spin = spin_if_waits_are_short,
     .standby_ns = stand_by_after_brief_work,
     .sleep = tpe_signal_await,
 };
@@ -98,6 +100,6 @@ const struct tpe_wait tpe_wait_spin = {
     .wakes_latest = true,
     .outcome_spin_us = OUTCOME_SPIN_US,
     .went_idle = note_idle,
-    .linger = spin_for_a_short_wait,
+    .spin = spin_for_a_short_wait,
     .sleep = spin_for_signal,
 };

@@ -23,12 +23,6 @@ struct tpe_completions {
 
 static tpe_future closed;
 
-static int check_service(const tpe_completions *service) {
-    if (!service)
-        return TPE_EINVAL;
-    return service->generation == tpe_fork_generation ? 0 : TPE_EFORKED;
-}
-
 static void adjust_balance(tpe_completions *service, int64_t change) {
     if (atomic_fetch_add(&service->balance, change) + change == 0)
         free(service);
@@ -61,7 +55,7 @@ int tpe_completions_create(tpe_completions **created, tpe_pool *pool) {
     if (!created)
         return TPE_EINVAL;
     *created = NULL;
-    int error = tpe_check_pool(pool);
+    int error = TPE_CHECK(pool);
     if (error)
         return error;
     tpe_completions *service = tpe_alloc_apart(sizeof *service);
@@ -81,7 +75,7 @@ int tpe_completions_submit(tpe_completions *service, const tpe_callable *callabl
     if (holder)
         *holder = NULL;
     tpe_future *future;
-    int error = check_service(service);
+    int error = TPE_CHECK(service);
     if (!error)
         error = tpe_future_make(service->pool, callable, &future);
     if (error)
@@ -123,7 +117,7 @@ int tpe_completions_take(tpe_completions *service, int64_t timeout_ns, tpe_futur
     if (!future)
         return TPE_EINVAL;
     *future = NULL;
-    int error = check_service(service);
+    int error = TPE_CHECK(service);
     return error ? error
                  : tpe_waitlist_watch(&service->takers, attempt_take, &(taking){service, future},
                                       timeout_ns, service->spin_ns);
@@ -137,7 +131,7 @@ static void release_all(tpe_future *untaken) {
 }
 
 void tpe_completions_destroy(tpe_completions *service) {
-    if (check_service(service))
+    if (TPE_CHECK(service))
         return;
     release_all(service->ready);
     release_all(atomic_exchange(&service->arrived, &closed));

@@ -81,7 +81,7 @@ static int queue_next_run(tpe_pool *pool, tpe_future *future) {
     }
     tpe_announce_delayed(pool, &entry);
     /* A cancel or a shutdown that came meanwhile looked for the entry in vain. */
-    tpe_finally(remove_unless_repeating, tpe_future_let_go, future);
+    tpe_finally(remove_unless_repeating, tpe_future_release_step, future);
     return 0;
 }
 
@@ -126,7 +126,7 @@ tpe_task tpe_future_entry(tpe_future *future) {
 }
 
 int tpe_future_make(tpe_pool *pool, const tpe_callable *callable, tpe_future **future) {
-    int error = callable && callable->call ? tpe_check_pool(pool) : TPE_EINVAL;
+    int error = callable && callable->call ? TPE_CHECK(pool) : TPE_EINVAL;
     if (error)
         return error;
     *future = tpe_future_new(callable);
@@ -136,7 +136,7 @@ int tpe_future_make(tpe_pool *pool, const tpe_callable *callable, tpe_future **f
     return 0;
 }
 
-int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *patience,
+int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *timeout,
                       tpe_future **holder) {
     future->unheld = !holder && !tpe_future_listener(future) && !future->on_done;
     if (holder) {
@@ -145,7 +145,7 @@ int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *patienc
     }
     tpe_task entry = tpe_future_entry(future);
     int error =
-        patience ? tpe_execute_timed(pool, &entry, *patience) : tpe_execute_task(pool, &entry);
+        timeout ? tpe_execute_timed(pool, &entry, *timeout) : tpe_execute_task(pool, &entry);
     if (!error)
         return 0;
     if (holder)
@@ -156,13 +156,13 @@ int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *patienc
     return error;
 }
 
-static int submit(tpe_pool *pool, const tpe_callable *callable, const int64_t *patience,
+static int submit(tpe_pool *pool, const tpe_callable *callable, const int64_t *timeout,
                   tpe_future **holder) {
     tpe_future *future;
     if (holder)
         *holder = NULL;
     int error = tpe_future_make(pool, callable, &future);
-    return error ? error : tpe_future_submit(pool, future, patience, holder);
+    return error ? error : tpe_future_submit(pool, future, timeout, holder);
 }
 
 int tpe_submit(tpe_pool *pool, const tpe_callable *callable, tpe_future **future) {

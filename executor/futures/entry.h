@@ -10,9 +10,9 @@ int tpe_future_make(tpe_pool *pool, const tpe_callable *callable, tpe_future **f
 tpe_task tpe_future_entry(tpe_future *future);
 
 /* Gives a new future to the pool and, if `holder` is not NULL, a reference to the holder. After an
- * error the future is gone, and none of its callbacks has run. `patience` is how long to wait for
+ * error the future is gone, and none of its callbacks has run. `timeout` is how long to wait for
  * room, or NULL to go to the rejection handler. */
-int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *patience,
+int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *timeout,
                       tpe_future **holder);
 
 #endif

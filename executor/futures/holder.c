@@ -12,7 +12,7 @@ static int attempt_outcome(void *future) {
 }
 
 int tpe_future_get_timed(tpe_future *future, int64_t timeout_ns, void **value) {
-    int error = tpe_check_future(future);
+    int error = TPE_CHECK(future);
     if (error)
         return error;
     error = tpe_waitlist_watch(&future->waiters, attempt_outcome, future, timeout_ns,
@@ -31,7 +31,7 @@ int tpe_future_get(tpe_future *future, void **value) {
 
 /* Takes the entry out of its queue, if it is in one. If true, the caller has the entry, and a hold
  * on its pool to release. */
-static bool recall(tpe_future *future, bool only_if_removing_on_cancel, tpe_scope *hold) {
+static bool unqueue(tpe_future *future, bool only_if_removing_on_cancel, tpe_scope *hold) {
     tpe_pool *pool = tpe_future_pin_home(future);
     if (!pool)
         return false;
@@ -41,24 +41,24 @@ static bool recall(tpe_future *future, bool only_if_removing_on_cancel, tpe_scop
     bool taken = wanted && tpe_unqueue_future(pool, future);
     tpe_future_unpin(future);
     if (wanted && !taken)
-        tpe_release_hold(hold);
+        tpe_release_hold(hold, NULL, NULL);
     return taken;
 }
 
-static void recall_if_wanted_and_release(void *future) {
+static void unqueue_if_wanted_and_release(void *future) {
     tpe_scope hold;
-    bool taken = recall(future, true, &hold);
+    bool taken = unqueue(future, true, &hold);
     tpe_future_release(future);
     if (taken)
-        tpe_release_hold_after(&hold, tpe_future_dispose_entry, future);
+        tpe_release_hold(&hold, tpe_future_dispose_entry, future);
 }
 
 bool tpe_future_cancel(tpe_future *future, bool interrupt) {
-    if (tpe_check_future(future))
+    if (TPE_CHECK(future))
         return false;
     /* A hook or a task may cancel without a reference of its own, and on_done may drop the last. */
     tpe_future_retain(future);
-    bool settled = tpe_future_mark_cancelled(future, interrupt, recall_if_wanted_and_release);
+    bool settled = tpe_future_mark_cancelled(future, interrupt, unqueue_if_wanted_and_release);
     if (!settled)
         tpe_future_release(future);
     return settled;
@@ -66,14 +66,14 @@ bool tpe_future_cancel(tpe_future *future, bool interrupt) {
 
 static int attempt_release(void *future) {
     tpe_scope hold;
-    if (tpe_future_get_state(future) == TPE_FUTURE_CANCELLED && recall(future, false, &hold) &&
-        !tpe_release_hold_after(&hold, tpe_future_dispose_entry, future))
+    if (tpe_future_get_state(future) == TPE_FUTURE_CANCELLED && unqueue(future, false, &hold) &&
+        !tpe_release_hold(&hold, tpe_future_dispose_entry, future))
         return TPE_EFORKED;
     return tpe_future_is_released(future) ? 0 : TPE_NOT_YET;
 }
 
 int tpe_future_join(tpe_future *future, int64_t timeout_ns) {
-    int error = tpe_check_future(future);
+    int error = TPE_CHECK(future);
     if (error || tpe_future_is_held_here(future))
         return error ? error : TPE_EDEADLOCK;
     return tpe_waitlist_await(&future->waiters, attempt_release, future, timeout_ns);
@@ -81,11 +81,10 @@ int tpe_future_join(tpe_future *future, int64_t timeout_ns) {
 
 bool tpe_future_run(tpe_future *future) {
     tpe_scope hold;
-    if (tpe_check_future(future) || tpe_future_is_scheduled(future) ||
-        !recall(future, false, &hold))
+    if (TPE_CHECK(future) || tpe_future_is_scheduled(future) || !unqueue(future, false, &hold))
         return false;
     tpe_future_mark_loose(future);
-    tpe_release_hold(&hold);
+    tpe_release_hold(&hold, NULL, NULL);
     tpe_task entry = tpe_future_entry(future);
     entry.run(entry.arg);
     return true;

@@ -30,7 +30,7 @@ static void dispose_of_all(const tpe_callable *callables, size_t count) {
 static int make_futures(batch *self, const tpe_callable *callables) {
     for (size_t i = 0; i < self->count; i++)
         self->futures[i] = NULL;
-    int error = callables || self->count == 0 ? tpe_check_pool(self->pool) : TPE_EINVAL;
+    int error = callables || self->count == 0 ? TPE_CHECK(self->pool) : TPE_EINVAL;
     for (size_t i = 0; !error && i < self->count; i++)
         error = tpe_future_make(self->pool, &callables[i], &self->futures[i]);
     for (size_t i = 0; i < self->count && self->futures[i]; i++) {

@@ -155,7 +155,7 @@ typedef struct tpe_hooks {
     void (*on_failure)(tpe_pool *pool, const tpe_task *task, int failure, void *context);
 } tpe_hooks;
 
-/* ---- Variants: other insides for the same contract ------------------------------------------- */
+/* ---- Variants: other implementations of the same contract ------------------------------------ */
 
 /* A member left NULL is the JDK's way. The pool copies what it needs. */
 typedef struct tpe_variant {

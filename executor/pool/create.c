@@ -9,28 +9,25 @@
 
 const tpe_variant tpe_faithful = {0};
 
-static const struct tpe_sync sync_mutex = {&tpe_array_queue, &tpe_linked_queue,
-                                           &tpe_synchronous_queue};
 static const struct tpe_wait wait_park = {.sleep = tpe_signal_await};
 
 static tpe_queue_impl choose_queue(const tpe_config *config) {
-    const struct tpe_sync *sync = config->variant->sync ? config->variant->sync : &sync_mutex;
-    const tpe_queue_impl *const built_in[] = {
-        [TPE_QUEUE_ARRAY] = sync->array,
-        [TPE_QUEUE_LINKED] = sync->linked,
-        [TPE_QUEUE_SYNCHRONOUS] = sync->synchronous,
+    static const tpe_queue_impl *const faithful[] = {
+        [TPE_QUEUE_ARRAY] = &tpe_array_queue,
+        [TPE_QUEUE_LINKED] = &tpe_linked_queue,
+        [TPE_QUEUE_SYNCHRONOUS] = &tpe_synchronous_queue,
         [TPE_QUEUE_PRIORITY] = &tpe_priority_queue,
         [TPE_QUEUE_DELAY] = &tpe_delay_queue,
     };
-    return config->queue == TPE_QUEUE_CUSTOM ? (tpe_queue_impl){.ops = *config->queue_type}
-                                             : *built_in[config->queue];
+    if (config->queue == TPE_QUEUE_CUSTOM)
+        return (tpe_queue_impl){.kind = TPE_BUFFER, .ops = *config->queue_type};
+    const struct tpe_sync *sync = config->variant->sync;
+    return *(sync && sync->queues[config->queue] ? sync->queues : faithful)[config->queue];
 }
 
 static int create_queue(tpe_pool *pool, const tpe_config *config) {
     const struct tpe_shard *shard = config->variant->shard;
-    tpe_queue_impl chosen = choose_queue(config);
-    if (!chosen.poll_ready)
-        chosen.poll_ready = chosen.ops.poll;
+    tpe_queue_impl chosen = tpe_queue_with_defaults(choose_queue(config));
     pool->impl = shard ? *shard->impl : chosen;
     return shard ? shard->create(&pool->queue, config, &chosen)
                  : chosen.ops.create(&pool->queue, config);
@@ -66,7 +63,7 @@ static void initialise(tpe_pool *pool, const tpe_config *config) {
 
     pthread_mutex_init(&pool->state.lock, NULL);
     pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->vacated, NULL);
+    pthread_cond_init(&pool->destroyable, NULL);
     tpe_list_init(&pool->workers);
     tpe_idlers_init(&pool->idlers);
 }
@@ -98,18 +95,18 @@ int tpe_create(tpe_pool **created, const tpe_config *config) {
 
 static int finish_and_free(tpe_pool *pool) {
     tpe_shutdown(pool);
-    if (tpe_check_pool(pool)) /* a callback has forked */
+    if (TPE_CHECK(pool)) /* a callback has forked */
         return TPE_EFORKED;
 
     pthread_mutex_lock(&pool->lock);
     while (tpe_run_state(pool) != TPE_TERMINATED || atomic_load(&pool->holds) > 0 ||
            !tpe_list_is_empty(&pool->workers))
-        pthread_cond_wait(&pool->vacated, &pool->lock);
+        pthread_cond_wait(&pool->destroyable, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
 
     tpe_join_thread(pool->last_to_leave);
     pool->impl.ops.destroy(pool->queue);
-    pthread_cond_destroy(&pool->vacated);
+    pthread_cond_destroy(&pool->destroyable);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
     return 0;
@@ -118,7 +115,7 @@ static int finish_and_free(tpe_pool *pool) {
 int tpe_destroy(tpe_pool *pool) {
     if (!pool)
         return 0;
-    int error = tpe_check_pool(pool);
+    int error = TPE_CHECK(pool);
     if (error || tpe_is_inside(pool))
         return error ? error : TPE_EDEADLOCK;
     int cancellation = tpe_disable_cancellation();

@@ -1,9 +1,9 @@
 /* How workers wait for tasks. A wake-up costs as much as a thousand queue operations, so a
- * submitter wakes a sleeper only when no worker is *searching*: lingering, or woken and not yet at
+ * submitter wakes a sleeper only when no worker is *searching*: spinning, or woken and not yet at
  * work. Two rules keep a task from waiting while a worker sleeps:
  *
  *   1. A worker joins the sleepers, and then polls once more. A submitter queues its task, and then
- *      reads the census.
+ *      reads the idle counts.
  *   2. A worker that stops waiting, for any reason, stops searching, and then announces whatever is
  *      still queued. So each wakes the next, and no task is left behind one that blocks.
  *
@@ -11,21 +11,21 @@
  * and again. That worker may *stand by* instead: it sleeps on a short timer and holds off wake-ups,
  * and the timer bounds how long a task can wait behind one that blocks. The next worker to go to
  * sleep ends this, as it may have been the last one awake. It stands by only beside a worker that
- * lingers, or just did. Any other may be waiting for the submitter's CPU, and so would the timer.
+ * spins, or just did. Any other may be waiting for the submitter's CPU, and so would the timer.
  *
  * A synchronous queue keeps its own list of waiting workers, and chooses among them itself. */
 #include "executor/pool/idle.h"
 
 #include "executor/threads/clock.h"
 
-enum { SLEEPERS_TRIED_FOR_SHARD = 16 };
+enum { SLEEPERS_TRIED_FOR_PART = 16 };
 
 typedef struct idler {
     tpe_link link; /* idle lock */
     tpe_worker *worker;
     tpe_task *task;
-    int shard;
-    bool searching, lingered, found;
+    size_t part;
+    bool searching, spun, found;
 } idler;
 
 void tpe_idlers_init(tpe_idlers *idlers) {
@@ -39,19 +39,16 @@ void tpe_signal_workers(tpe_pool *pool, unsigned signal) {
         tpe_signal(&TPE_ITEM(link, tpe_worker)->thread, signal);
 }
 
-static int shard_here(tpe_pool *pool) {
-    return pool->impl.shard_here ? pool->impl.shard_here(pool->queue) : 0;
-}
-
-/* Idle lock. The variant's first choice, or the nearest to it on the given shard. */
-static idler *choose_sleeper(tpe_pool *pool, int shard) {
+/* Idle lock. The variant's first choice, or the nearest to it that uses the given part of the
+ * queue. */
+static idler *choose_sleeper(tpe_pool *pool, size_t part) {
     tpe_link *head = &pool->idlers.sleepers, *link = head;
     bool latest = pool->variant.wait->wakes_latest;
-    for (int tried = 0; tried < SLEEPERS_TRIED_FOR_SHARD; tried++) {
+    for (int tried = 0; tried < SLEEPERS_TRIED_FOR_PART; tried++) {
         link = latest ? link->prev : link->next;
         if (link == head)
             break;
-        if (TPE_ITEM(link, idler)->shard == shard)
+        if (TPE_ITEM(link, idler)->part == part)
             return TPE_ITEM(link, idler);
     }
     return TPE_ITEM(latest ? head->prev : head->next, idler);
@@ -59,22 +56,22 @@ static idler *choose_sleeper(tpe_pool *pool, int shard) {
 
 static void wake_sleeper(tpe_pool *pool, int submitter_cpu, bool as_helper) {
     tpe_idlers *idlers = &pool->idlers;
-    tpe_thread *to_kick = NULL;
-    int shard = shard_here(pool);
+    tpe_thread *to_wake = NULL;
+    size_t part = pool->impl.local_part(pool->queue);
     pthread_mutex_lock(&idlers->lock);
-    if (tpe_needs_waking(atomic_load(&idlers->census))) {
-        idler *chosen = choose_sleeper(pool, shard);
+    if (tpe_needs_waking(atomic_load(&idlers->counts))) {
+        idler *chosen = choose_sleeper(pool, part);
         tpe_list_remove(&chosen->link);
         chosen->worker->submitter_cpu = submitter_cpu;
         if (as_helper)
             atomic_store_explicit(&idlers->helper, chosen->worker, memory_order_relaxed);
-        atomic_fetch_add(&idlers->census, TPE_SEARCHER - TPE_SLEEPER);
+        atomic_fetch_add(&idlers->counts, TPE_SEARCHER - TPE_SLEEPER);
         if (tpe_signal_set(&chosen->worker->thread, TPE_SIGNAL_WAKE))
-            to_kick = &chosen->worker->thread;
+            to_wake = &chosen->worker->thread;
     }
     pthread_mutex_unlock(&idlers->lock);
-    if (to_kick)
-        tpe_signal_kick(to_kick);
+    if (to_wake)
+        tpe_futex_wake(to_wake);
 }
 
 void tpe_wake_sleeper(tpe_pool *pool) {
@@ -82,16 +79,16 @@ void tpe_wake_sleeper(tpe_pool *pool) {
 }
 
 static bool become_only_searcher(idler *self) {
-    _Atomic uint64_t *census = &self->worker->pool->idlers.census;
-    uint64_t seen = atomic_load(census);
+    _Atomic uint64_t *counts = &self->worker->pool->idlers.counts;
+    uint64_t seen = atomic_load(counts);
     while (!self->searching && seen < TPE_SEARCHER)
-        self->searching = atomic_compare_exchange_weak(census, &seen, seen + TPE_SEARCHER);
-    return self->searching && atomic_load(census) / TPE_SEARCHER == 1;
+        self->searching = atomic_compare_exchange_weak(counts, &seen, seen + TPE_SEARCHER);
+    return self->searching && atomic_load(counts) / TPE_SEARCHER == 1;
 }
 
 static void stop_searching(idler *self) {
     if (self->searching)
-        atomic_fetch_sub(&self->worker->pool->idlers.census, TPE_SEARCHER);
+        atomic_fetch_sub(&self->worker->pool->idlers.counts, TPE_SEARCHER);
     self->searching = false;
 }
 
@@ -104,51 +101,51 @@ static bool shares_cpu_with_submitter(const tpe_worker *worker) {
 /* Above 0 if the worker should stand by for that long. */
 static int64_t standby_ns(const tpe_worker *worker) {
     tpe_pool *pool = worker->pool;
-    bool is_second = atomic_load_explicit(&pool->idlers.lingering, memory_order_relaxed) ||
+    bool is_second = atomic_load_explicit(&pool->idlers.spinning, memory_order_relaxed) ||
                      atomic_load_explicit(&pool->idlers.helper, memory_order_relaxed) == worker;
     const struct tpe_wait *wait = pool->variant.wait;
-    return is_second && wait->standby_ns ? wait->standby_ns(&worker->pace) : 0;
+    return is_second && wait->standby_ns ? wait->standby_ns(&worker->history) : 0;
 }
 
-static void linger(idler *self, bool (*look)(void *)) {
+static void spin(idler *self, bool (*look)(void *)) {
     tpe_pool *pool = self->worker->pool;
     const struct tpe_wait *wait = pool->variant.wait;
-    if (!wait->linger || shares_cpu_with_submitter(self->worker) || standby_ns(self->worker) > 0 ||
+    if (!wait->spin || shares_cpu_with_submitter(self->worker) || standby_ns(self->worker) > 0 ||
         !become_only_searcher(self))
         return;
-    self->lingered = true;
-    atomic_store_explicit(&pool->idlers.lingering, true, memory_order_relaxed);
-    wait->linger(&self->worker->pace, look, self);
-    atomic_store_explicit(&pool->idlers.lingering, false, memory_order_relaxed);
+    self->spun = true;
+    atomic_store_explicit(&pool->idlers.spinning, true, memory_order_relaxed);
+    wait->spin(&self->worker->history, look, self);
+    atomic_store_explicit(&pool->idlers.spinning, false, memory_order_relaxed);
 }
 
-static void rest(tpe_worker *worker, unsigned signals, int64_t deadline) {
+static void park(tpe_worker *worker, unsigned signals, int64_t deadline) {
     tpe_pool *pool = worker->pool;
-    atomic_fetch_add(&worker->rest_edges, 1);
-    tpe_waitlist_wake_one(&pool->lull);
+    atomic_fetch_add(&worker->park_edges, 1);
+    tpe_waitlist_wake_one(&pool->quiescence);
     pool->variant.wait->sleep(&worker->thread, signals | TPE_SIGNAL_POKE, deadline);
     /* Before any signal is cleared, or an observer could see a sleeper with none pending. */
-    atomic_fetch_add(&worker->rest_edges, 1);
+    atomic_fetch_add(&worker->park_edges, 1);
 }
 
 /* Idle lock. */
 static void set_standby(tpe_idlers *idlers, const idler *standby) {
     if (!standby != !idlers->standby)
-        atomic_fetch_xor(&idlers->census, TPE_STANDBY);
+        atomic_fetch_xor(&idlers->counts, TPE_STANDBY);
     idlers->standby = standby;
 }
 
 /* Returns the deadline, brought forward if the worker stands by. */
 static int64_t join_sleepers(idler *self, int64_t deadline) {
     tpe_pool *pool = self->worker->pool;
-    self->shard = shard_here(pool);
+    self->part = pool->impl.local_part(pool->queue);
     tpe_signal_take(&self->worker->thread, TPE_SIGNAL_WAKE);
     pthread_mutex_lock(&pool->idlers.lock);
     tpe_list_append(&pool->idlers.sleepers, &self->link);
     int64_t nap = standby_ns(self->worker);
     atomic_store_explicit(&pool->idlers.helper, NULL, memory_order_relaxed);
     set_standby(&pool->idlers, nap > 0 ? self : NULL);
-    atomic_fetch_add(&pool->idlers.census, TPE_SLEEPER - (self->searching ? TPE_SEARCHER : 0));
+    atomic_fetch_add(&pool->idlers.counts, TPE_SLEEPER - (self->searching ? TPE_SEARCHER : 0));
     pthread_mutex_unlock(&pool->idlers.lock);
     return nap > 0 ? tpe_sooner(deadline, tpe_deadline(nap)) : deadline;
 }
@@ -159,27 +156,28 @@ static void leave_sleepers(idler *self) {
     self->searching = tpe_list_is_empty(&self->link); /* a waker took us out, and counted us */
     if (!self->searching) {
         tpe_list_remove(&self->link);
-        atomic_fetch_sub(&idlers->census, TPE_SLEEPER);
+        atomic_fetch_sub(&idlers->counts, TPE_SLEEPER);
     }
     if (idlers->standby == self)
         set_standby(idlers, NULL);
-    if (idlers->timekeeper == self) {
-        idlers->timekeeper = NULL;
+    if (idlers->leader == self) {
+        idlers->leader = NULL;
         atomic_store(&idlers->alarm, TPE_FOREVER);
     }
     pthread_mutex_unlock(&idlers->lock);
 }
 
-/* Brings the deadline forward to when the queue wants attention, unless another sleeper will be up
+/* Brings the deadline forward to when a task or a trim is due, unless another sleeper will be up
  * by then. */
-static int64_t keep_time(idler *self, int64_t deadline) {
+static int64_t lead_timed_wait(idler *self, int64_t deadline) {
     tpe_pool *pool = self->worker->pool;
-    int64_t alarm = pool->impl.attend ? pool->impl.attend(pool->queue, tpe_now()) : TPE_FOREVER;
+    int64_t alarm = tpe_is_scheduler(pool) ? pool->impl.next_due(pool->queue)
+                                           : pool->impl.trim(pool->queue, false);
     if (alarm == TPE_FOREVER)
         return deadline;
     pthread_mutex_lock(&pool->idlers.lock);
     if (alarm < atomic_load(&pool->idlers.alarm)) {
-        pool->idlers.timekeeper = self;
+        pool->idlers.leader = self;
         atomic_store(&pool->idlers.alarm, alarm);
         deadline = tpe_sooner(deadline, alarm);
     }
@@ -199,7 +197,7 @@ static void sleep_unless_queued(idler *self, int64_t deadline) {
     deadline = join_sleepers(self, deadline);
     self->found = pool->impl.ops.poll(pool->queue, self->task); /* rule 1 */
     if (!self->found)
-        rest(self->worker, TPE_SIGNAL_WAKE, keep_time(self, deadline));
+        park(self->worker, TPE_SIGNAL_WAKE, lead_timed_wait(self, deadline));
     leave_sleepers(self);
 }
 
@@ -208,15 +206,15 @@ static void wait_at_queue(idler *self, int64_t deadline) {
     bool expects_task = true; /* not when only a timer has woken it */
     do {
         if (expects_task)
-            linger(self, look_in_queue);
+            spin(self, look_in_queue);
         if (!self->found)
             sleep_unless_queued(self, deadline);
         expects_task = self->searching;
     } while (!self->found && !look_in_queue(self) && !tpe_has_passed(deadline));
 
     stop_searching(self);
-    if (tpe_needs_waking(atomic_load(&pool->idlers.census)) && tpe_queue_size(pool) > 0)
-        wake_sleeper(pool, self->worker->submitter_cpu, self->lingered); /* rule 2 */
+    if (tpe_needs_waking(atomic_load(&pool->idlers.counts)) && tpe_queue_size(pool) > 0)
+        wake_sleeper(pool, self->worker->submitter_cpu, self->spun); /* rule 2 */
 }
 
 static bool look_at_signals(void *context) {
@@ -230,12 +228,12 @@ static void wait_as_taker(idler *self, int64_t deadline) {
     for (unsigned turns = 0; !pool->impl.enlist(pool->queue, &taker); tpe_relax(&turns))
         if (look_at_signals(self) || tpe_has_passed(deadline))
             return;
-    tpe_waitlist_wake_one(&pool->room);
+    tpe_waitlist_wake_one(&pool->not_full);
 
-    linger(self, look_at_signals);
+    spin(self, look_at_signals);
     stop_searching(self);
     if (!look_at_signals(self))
-        rest(self->worker, TPE_SIGNAL_HANDED, deadline);
+        park(self->worker, TPE_SIGNAL_HANDED, deadline);
 
     if (!tpe_signal_is_set(taker.thread, TPE_SIGNAL_HANDED)) {
         if (pool->impl.withdraw(pool->queue, &taker))
@@ -251,9 +249,9 @@ tpe_wait_end tpe_wait_for_task(tpe_worker *worker, int64_t deadline, tpe_task *t
     const struct tpe_wait *wait = worker->pool->variant.wait;
     idler self = {.worker = worker, .task = task};
     if (wait->went_idle)
-        wait->went_idle(&worker->pace);
+        wait->went_idle(&worker->history);
 
-    if (worker->pool->impl.enlist)
+    if (worker->pool->impl.kind == TPE_HANDOFF)
         wait_as_taker(&self, deadline);
     else
         wait_at_queue(&self, deadline);
@@ -262,6 +260,6 @@ tpe_wait_end tpe_wait_for_task(tpe_worker *worker, int64_t deadline, tpe_task *t
         return tpe_signal_take(&worker->thread, TPE_SIGNAL_POKE) ? TPE_WAIT_POKED
                                                                  : TPE_WAIT_EXPIRED;
     if (wait->found_work)
-        wait->found_work(&worker->pace);
+        wait->found_work(&worker->history);
     return TPE_WAIT_FOUND;
 }

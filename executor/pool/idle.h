@@ -14,15 +14,15 @@ void tpe_idlers_init(tpe_idlers *idlers);
 tpe_wait_end tpe_wait_for_task(tpe_worker *worker, int64_t deadline, tpe_task *task);
 
 /* Some worker sleeps, and none is searching or standing by. */
-static inline bool tpe_needs_waking(uint64_t census) {
-    return census > 0 && census < TPE_STANDBY;
+static inline bool tpe_needs_waking(uint64_t counts) {
+    return counts > 0 && counts < TPE_STANDBY;
 }
 
 void tpe_wake_sleeper(tpe_pool *pool);
 
 /* Call after a task has entered the queue. */
 static inline void tpe_announce_task(tpe_pool *pool) {
-    if (TPE_UNLIKELY(tpe_needs_waking(atomic_load(&pool->idlers.census))))
+    if (TPE_UNLIKELY(tpe_needs_waking(atomic_load(&pool->idlers.counts))))
         tpe_wake_sleeper(pool);
 }
 

@@ -3,38 +3,38 @@
 #include "executor/pool/state.h"
 #include "executor/tasks/task.h"
 
-typedef struct roll_call {
-    int present, active, resting;
+typedef struct worker_totals {
+    int present, active, parked;
     uint64_t completed, edges;
-} roll_call;
+} worker_totals;
 
 /* Main lock. */
-static roll_call call_roll(tpe_pool *pool) {
+static worker_totals scan_workers(tpe_pool *pool) {
     const unsigned wake_ups = TPE_SIGNAL_WAKE | TPE_SIGNAL_POKE | TPE_SIGNAL_HANDED;
-    roll_call roll = {.completed = pool->completed_by_leavers};
+    worker_totals totals = {.completed = pool->completed_by_leavers};
     for (tpe_link *link = pool->workers.next; link != &pool->workers; link = link->next) {
         tpe_worker *worker = TPE_ITEM(link, tpe_worker);
         bool wake_up_pending = tpe_signal_is_set(&worker->thread, wake_ups);
-        uint64_t rest_edges = atomic_load(&worker->rest_edges);
+        uint64_t park_edges = atomic_load(&worker->park_edges);
         uint64_t task_edges = atomic_load(&worker->task_edges);
-        roll.present++;
-        roll.active += task_edges % 2;
-        roll.resting += rest_edges % 2 && !wake_up_pending && task_edges % 2 == 0;
-        roll.completed += task_edges / 2;
-        roll.edges += rest_edges + task_edges;
+        totals.present++;
+        totals.active += task_edges % 2;
+        totals.parked += park_edges % 2 && !wake_up_pending && task_edges % 2 == 0;
+        totals.completed += task_edges / 2;
+        totals.edges += park_edges + task_edges;
     }
-    return roll;
+    return totals;
 }
 
 /* Its timer is a wake-up pending. */
 static bool someone_stands_by(tpe_pool *pool) {
-    return atomic_load(&pool->idlers.census) & TPE_STANDBY;
+    return atomic_load(&pool->idlers.counts) & TPE_STANDBY;
 }
 
 static tpe_stats take_stats(tpe_pool *pool) {
     pthread_mutex_lock(&pool->lock);
     bool standby_before = someone_stands_by(pool);
-    roll_call first = call_roll(pool);
+    worker_totals first = scan_workers(pool);
     uint32_t word = tpe_word_load(pool);
     tpe_stats stats = {.state = tpe_state_of(word),
                        .pool_size = tpe_pool_size(pool),
@@ -48,9 +48,9 @@ static tpe_stats take_stats(tpe_pool *pool) {
     stats.task_count = stats.completed + stats.active + stats.queued;
 
     /* One pass could miss a task that moves from a worker not yet seen to one already seen. */
-    roll_call second = call_roll(pool);
-    stats.at_rest = first.edges == second.edges && first.resting == second.resting &&
-                    first.active + first.resting == first.present &&
+    worker_totals second = scan_workers(pool);
+    stats.at_rest = first.edges == second.edges && first.parked == second.parked &&
+                    first.active + first.parked == first.present &&
                     first.present == tpe_workers_of(word) && stats.state != TPE_TIDYING &&
                     !standby_before && !someone_stands_by(pool);
     pthread_mutex_unlock(&pool->lock);
@@ -58,14 +58,14 @@ static tpe_stats take_stats(tpe_pool *pool) {
 }
 
 int tpe_get_stats(tpe_pool *pool, tpe_stats *stats) {
-    int error = stats ? tpe_check_pool(pool) : TPE_EINVAL;
+    int error = stats ? TPE_CHECK(pool) : TPE_EINVAL;
     if (!error)
         *stats = take_stats(pool);
     return error;
 }
 
 static bool state_is_within(tpe_pool *pool, tpe_state first, tpe_state last) {
-    if (tpe_check_pool(pool))
+    if (TPE_CHECK(pool))
         return false;
     tpe_state state = tpe_run_state(pool);
     return state >= first && state <= last;
@@ -95,7 +95,7 @@ int tpe_get_queue(tpe_pool *pool, tpe_task_list *queued) {
     if (!queued)
         return TPE_EINVAL;
     *queued = (tpe_task_list){0};
-    int error = tpe_check_pool(pool);
+    int error = TPE_CHECK(pool);
     if (error)
         return error;
     tpe_task_list *unless_failed = queued;
@@ -117,7 +117,7 @@ static int attempt_idle(void *pool) {
 }
 
 static int check_await(tpe_pool *pool, int64_t timeout) {
-    int error = tpe_check_pool(pool);
+    int error = TPE_CHECK(pool);
     return !error && timeout > 0 && tpe_is_inside(pool) ? TPE_EDEADLOCK : error;
 }
 
@@ -129,5 +129,5 @@ int tpe_await_termination(tpe_pool *pool, int64_t timeout_ns) {
 
 int tpe_await_idle(tpe_pool *pool, int64_t timeout_ns) {
     int error = check_await(pool, timeout_ns);
-    return error ? error : tpe_waitlist_await(&pool->lull, attempt_idle, pool, timeout_ns);
+    return error ? error : tpe_waitlist_await(&pool->quiescence, attempt_idle, pool, timeout_ns);
 }

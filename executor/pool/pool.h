@@ -28,9 +28,9 @@ typedef struct tpe_worker {
     /* Only the worker writes these two. Each is odd while the thing lasts, and never repeats, so
      * two equal readings show that nothing happened between them. */
     alignas(TPE_APART) _Atomic uint64_t task_edges; /* in a task or its hooks */
-    _Atomic uint64_t rest_edges;                    /* waiting for a signal */
+    _Atomic uint64_t park_edges;                    /* waiting for a signal */
     tpe_thread thread;
-    tpe_pace pace;
+    tpe_wait_history history;
     int submitter_cpu; /* where the task that last woke it came from; set by the waker */
     tpe_pool *pool;
     tpe_task task;   /* its latest; at birth, run is NULL if it has none */
@@ -43,16 +43,16 @@ typedef struct tpe_worker {
 
 typedef struct tpe_idlers {
     /* The numbers of sleepers and searchers, and whether a sleeper stands by: see idle.c. */
-    alignas(TPE_APART) _Atomic uint64_t census;
-    atomic_bool lingering; /* a searcher is spinning; only a hint, so relaxed */
-    /* Woken by a worker that had been lingering, and nobody has gone to sleep since. Also a hint.
+    alignas(TPE_APART) _Atomic uint64_t counts;
+    atomic_bool spinning; /* a searcher is spinning; only a hint, so relaxed */
+    /* Woken by a worker that had been spinning, and nobody has gone to sleep since. Also a hint.
      */
     _Atomic(const tpe_worker *) helper;
-    /* When the timekeeper, the one sleeper with an alarm for the queue, will wake. */
+    /* When the leader, the one sleeper with an alarm for the queue, will wake. */
     _Atomic int64_t alarm;
     alignas(TPE_APART) pthread_mutex_t lock;
     tpe_link sleepers; /* longest idle first */
-    const void *timekeeper, *standby;
+    const void *leader, *standby;
 } tpe_idlers;
 
 struct tpe_pool {
@@ -77,8 +77,8 @@ struct tpe_pool {
     atomic_int serving;
 
     alignas(TPE_APART) tpe_state_word state;
-    alignas(TPE_APART) tpe_waitlist room; /* blocked submitters */
-    alignas(TPE_APART) tpe_waitlist lull; /* tpe_await_idle */
+    alignas(TPE_APART) tpe_waitlist not_full;   /* blocked submitters */
+    alignas(TPE_APART) tpe_waitlist quiescence; /* tpe_await_idle */
     tpe_idlers idlers;
     alignas(TPE_APART) atomic_int free_workers; /* between tasks; only threads-first counts them */
     alignas(TPE_APART) _Atomic uint64_t rejected;
@@ -91,7 +91,7 @@ struct tpe_pool {
     atomic_int holds;          /* see tpe_hold; rises without the lock */
     atomic_int largest;        /* read without it */
     uint64_t completed_by_leavers, threads_started;
-    pthread_cond_t vacated; /* tpe_destroy */
+    pthread_cond_t destroyable; /* tpe_destroy */
     tpe_waitlist termination;
 
     /* These need no lock. */
@@ -106,15 +106,8 @@ struct tpe_pool {
     int64_t created_at;
 };
 
-/* The first thing that every public call does. */
-static inline int tpe_check_pool(const tpe_pool *pool) {
-    if (!pool)
-        return TPE_EINVAL;
-    return pool->generation == tpe_fork_generation ? 0 : TPE_EFORKED;
-}
-
 static inline bool tpe_is_scheduler(const tpe_pool *pool) {
-    return pool->impl.poll_early != NULL;
+    return pool->impl.kind == TPE_TIMERS;
 }
 
 static inline size_t tpe_queue_size(tpe_pool *pool) {

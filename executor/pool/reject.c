@@ -17,14 +17,11 @@ int tpe_reject_discard(tpe_pool *pool, const tpe_task *task, void *context) {
 
 /* False if there was nothing to evict. */
 static bool evict_oldest(tpe_pool *pool) {
-    tpe_task oldest;
+    tpe_task oldest = {0};
     tpe_scope hold;
     tpe_hold(pool, &hold);
     bool found = pool->impl.ops.poll(pool->queue, &oldest);
-    if (found && oldest.dispose)
-        tpe_release_hold_after(&hold, oldest.dispose, oldest.arg);
-    else
-        tpe_release_hold(&hold);
+    tpe_release_hold(&hold, found ? oldest.dispose : NULL, oldest.arg);
     return found;
 }
 
@@ -33,7 +30,7 @@ int tpe_reject_discard_oldest(tpe_pool *pool, const tpe_task *task, void *contex
     bool may_retry = true;
     while (error == TPE_EREJECTED && may_retry && tpe_run_state(pool) == TPE_RUNNING) {
         bool evicted = evict_oldest(pool);
-        if (tpe_check_pool(pool))
+        if (TPE_CHECK(pool))
             return TPE_EFORKED;
         error = tpe_admit(pool, task);
         may_retry = error && (evicted || tpe_queue_size(pool) > 0);
@@ -44,6 +41,6 @@ int tpe_reject_discard_oldest(tpe_pool *pool, const tpe_task *task, void *contex
 int tpe_reject_caller_runs(tpe_pool *pool, const tpe_task *task, void *context) {
     if (tpe_run_state(pool) != TPE_RUNNING)
         return tpe_reject_discard(pool, task, context);
-    tpe_run_here(pool, task, task);
+    tpe_run(pool, task, task, false);
     return 0;
 }

@@ -28,7 +28,7 @@ static int take_future(const tpe_task *task, void *context) {
 }
 
 bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future) {
-    if (pool->impl.remove_future)
+    if (pool->impl.kind == TPE_SORTED || pool->impl.kind == TPE_TIMERS)
         return pool->impl.remove_future(pool->queue, future);
     search wanted = {.task.arg = future};
     pool->impl.ops.sift(pool->queue, false, take_future, &wanted);
@@ -48,7 +48,7 @@ bool tpe_withdraw(tpe_pool *pool, const tpe_task *task) {
     search wanted = {.pool = pool, .task = *task};
     pool->impl.ops.sift(pool->queue, false, take_match_if_unserved, &wanted);
     if (wanted.found)
-        tpe_review(pool);
+        tpe_wake_and_try_terminate(pool);
     return wanted.found;
 }
 
@@ -61,7 +61,7 @@ static void dispose(void *task) {
 }
 
 bool tpe_remove(tpe_pool *pool, tpe_run_fn run, void *arg, tpe_task *removed) {
-    if (tpe_check_pool(pool) || !run)
+    if (TPE_CHECK(pool) || !run)
         return false;
     search wanted = {.task = {.run = run, .arg = arg}};
     tpe_scope hold;
@@ -69,23 +69,18 @@ bool tpe_remove(tpe_pool *pool, tpe_run_fn run, void *arg, tpe_task *removed) {
     pool->impl.ops.sift(pool->queue, false, take_match, &wanted);
     if (wanted.found && removed)
         *removed = wanted.task;
-    if (wanted.found)
-        tpe_release_hold_after(&hold, removed ? hand_back : dispose, &wanted.task);
-    else
-        tpe_release_hold(&hold);
+    tpe_step_fn fate = removed ? hand_back : dispose;
+    tpe_release_hold(&hold, wanted.found ? fate : NULL, &wanted.task);
     return wanted.found;
 }
 
 bool tpe_remove_future(tpe_pool *pool, tpe_future *future) {
-    if (tpe_check_pool(pool) || !future)
+    if (TPE_CHECK(pool) || !future)
         return false;
     tpe_scope hold;
     tpe_hold(pool, &hold);
     bool found = tpe_unqueue_future(pool, future);
-    if (found)
-        tpe_release_hold_after(&hold, tpe_future_dispose_entry, future);
-    else
-        tpe_release_hold(&hold);
+    tpe_release_hold(&hold, found ? tpe_future_dispose_entry : NULL, future);
     return found;
 }
 
@@ -136,12 +131,12 @@ void tpe_sweep(void *self) {
 }
 
 int tpe_purge(tpe_pool *pool) {
-    int error = tpe_check_pool(pool);
+    int error = TPE_CHECK(pool);
     if (error)
         return error;
     tpe_scope hold;
     tpe_hold(pool, &hold);
-    return tpe_release_hold_after(&hold, tpe_sweep, pool) ? 0 : TPE_EFORKED;
+    return tpe_release_hold(&hold, tpe_sweep, pool) ? 0 : TPE_EFORKED;
 }
 
 typedef struct drain {
@@ -173,5 +168,5 @@ static void drain_all(void *context) {
 
 int tpe_drain(const tpe_scope *hold, tpe_task_list *unrun) {
     drain self = {.pool = hold->pool, .unrun = unrun};
-    return tpe_release_hold_after(hold, drain_all, &self) ? self.error : TPE_EFORKED;
+    return tpe_release_hold(hold, drain_all, &self) ? self.error : TPE_EFORKED;
 }

@@ -30,7 +30,7 @@ static int run_and_log(tpe_pool *pool, const tpe_task *task) {
     usage before = usage_so_far();
     int failure = task->run(task->arg);
     usage after = usage_so_far();
-    if (tpe_check_pool(pool))
+    if (TPE_CHECK(pool))
         return failure;
 
     int64_t cpu = after.cpu - before.cpu, off_cpu = after.wall - before.wall - cpu;
@@ -47,6 +47,7 @@ typedef struct run {
     tpe_pool *pool;
     const tpe_task *task, *blamed;
     tpe_future *future;
+    bool on_worker;
     tpe_scope scope;
     int step;
     int failure; /* TPE_EEXITED while the user's code runs, in case it never returns */
@@ -57,9 +58,10 @@ static void run_body(run *self) {
     const tpe_task *task = self->task;
     self->started = true;
     self->failure = TPE_EEXITED;
-    int failure =
-        self->pool->config.load_log ? run_and_log(self->pool, task) : task->run(task->arg);
-    pthread_testcancel(); /* meant for the task, not for its hooks */
+    bool logs = self->blamed && self->pool->config.load_log;
+    int failure = logs ? run_and_log(self->pool, task) : task->run(task->arg);
+    if (self->on_worker)
+        pthread_testcancel(); /* meant for the task, not for its hooks */
     self->failure = failure;
 }
 
@@ -71,54 +73,33 @@ static void call_after_hook(run *self) {
     self->failure = superseding ? superseding : failure;
 }
 
-static bool step_between_hooks(void *context) {
+static bool next_step(void *context) {
     enum { BEFORE, BODY, AFTER, REPORT, DISPOSE, RELEASE };
     run *self = context;
     const tpe_config *config = &self->pool->config;
     int step = self->step++;
-    if (step == BEFORE && config->hooks.before) {
+    if (step == BEFORE && self->on_worker && config->hooks.before) {
         self->failure = TPE_EEXITED;
         self->failure = config->hooks.before(self->pool, self->task, config->context);
     } else if (step == BODY && !self->failure) {
         run_body(self);
-    } else if (step == AFTER && self->started && config->hooks.after) {
+    } else if (step == AFTER && self->on_worker && self->started && config->hooks.after) {
         call_after_hook(self);
     } else if (step == REPORT) { /* while a skipped task's argument is still there */
-        tpe_report_failure(self->pool, self->task, self->failure);
+        tpe_report_failure(self->pool, self->blamed, self->failure);
     } else if (step == DISPOSE && !self->started) {
         tpe_task_dispose(self->task);
     } else if (step == RELEASE) {
+        tpe_scope_leave(&self->scope);
         tpe_future_release(self->future);
     }
     return step < RELEASE;
 }
 
-int tpe_run_watched(tpe_pool *pool, const tpe_task *task) {
+int tpe_run(tpe_pool *pool, const tpe_task *task, const tpe_task *blamed, bool on_worker) {
     /* Running the entry may drop the last reference, and the hooks may look at the future. */
-    run self = {pool, task, .future = tpe_future_retain(tpe_future_of(task))};
-    tpe_repeat(step_between_hooks, &self);
-    return self.failure;
-}
-
-static bool step_without_hooks(void *context) {
-    enum { BODY, REPORT, LEAVE };
-    run *self = context;
-    int step = self->step++;
-    if (step == BODY) {
-        bool logs = self->blamed && self->pool->config.load_log;
-        self->failure =
-            logs ? run_and_log(self->pool, self->task) : self->task->run(self->task->arg);
-    } else if (step == REPORT) {
-        tpe_report_failure(self->pool, self->blamed, self->failure);
-    } else if (step == LEAVE) {
-        tpe_scope_leave(&self->scope);
-        tpe_future_release(self->future);
-    }
-    return step < LEAVE;
-}
-
-void tpe_run_here(tpe_pool *pool, const tpe_task *task, const tpe_task *blamed) {
-    run self = {pool, task, blamed, tpe_future_retain(tpe_future_of(task)), .failure = TPE_EEXITED};
+    run self = {pool, task, blamed, tpe_future_retain(tpe_future_of(task)), .on_worker = on_worker};
     tpe_scope_enter(&self.scope, pool);
-    tpe_repeat(step_without_hooks, &self);
+    tpe_repeat(next_step, &self);
+    return self.failure;
 }

@@ -5,11 +5,8 @@
 
 void tpe_begin_load_log(tpe_pool *pool);
 
-/* Runs a task between the pool's hooks, and logs it. Returns its failure, already reported. */
-int tpe_run_watched(tpe_pool *pool, const tpe_task *task);
-
-/* Runs a task in a thread that need not be a worker. `blamed` is what to log and to report a
- * failure for: the task itself, or NULL for a hook. */
-void tpe_run_here(tpe_pool *pool, const tpe_task *task, const tpe_task *blamed);
+/* Runs and logs a task, between the pool's hooks on a worker and without them in any other thread.
+ * Returns its failure, already reported as that of `blamed`: the task, or NULL for a hook. */
+int tpe_run(tpe_pool *pool, const tpe_task *task, const tpe_task *blamed, bool on_worker);
 
 #endif

@@ -72,7 +72,7 @@ static tpe_config settings_in_force(tpe_pool *pool) {
 }
 
 int tpe_get_config(tpe_pool *pool, tpe_config *config) {
-    int error = config ? tpe_check_pool(pool) : TPE_EINVAL;
+    int error = config ? TPE_CHECK(pool) : TPE_EINVAL;
     if (error)
         return error;
     pthread_mutex_lock(&pool->lock);
@@ -98,7 +98,7 @@ static void start_workers_for_queue(tpe_pool *pool, int increase) {
 
 /* On success, holds the main lock until commit. */
 static int begin(tpe_pool *pool, tpe_config *config) {
-    int error = tpe_check_pool(pool);
+    int error = TPE_CHECK(pool);
     if (error || pool->config.sealed)
         return error ? error : TPE_ESEALED;
     pthread_mutex_lock(&pool->lock);
@@ -124,7 +124,7 @@ static int commit(tpe_pool *pool, const tpe_config *config) {
     /* A higher max, or a factory that works, is room for the threads that queued tasks wanted. */
     while (tpe_grow_if_wanted(pool)) {
     }
-    tpe_waitlist_wake_one(&pool->room);
+    tpe_waitlist_wake_one(&pool->not_full);
     return 0;
 }
 
@@ -163,7 +163,7 @@ int tpe_set_core_timeout(tpe_pool *pool, bool on) {
 }
 
 int tpe_set_capacity(tpe_pool *pool, int64_t capacity) {
-    if (tpe_check_pool(pool) == 0 && !pool->config.sealed &&
+    if (TPE_CHECK(pool) == 0 && !pool->config.sealed &&
         (capacity < 1 || !pool->impl.ops.set_capacity))
         return TPE_EINVAL;
     CHANGE(pool, config.capacity = capacity)
@@ -188,7 +188,7 @@ int tpe_set_schedule_policy(tpe_pool *pool, tpe_schedule_policy policy) {
 }
 
 static int prestart(tpe_pool *pool, int most, int *started) {
-    int count = 0, error = tpe_check_pool(pool);
+    int count = 0, error = TPE_CHECK(pool);
     while (!error && count < most) {
         error = tpe_add_worker(pool, NULL, atomic_load(&pool->core));
         count += !error;
@@ -204,5 +204,5 @@ int tpe_prestart(tpe_pool *pool, int *started) {
 
 int tpe_prestart_all(tpe_pool *pool, int *started) {
     /* Bounded, since with a short core time-out workers could leave as fast as they start. */
-    return prestart(pool, tpe_check_pool(pool) ? 0 : atomic_load(&pool->core), started);
+    return prestart(pool, TPE_CHECK(pool) ? 0 : atomic_load(&pool->core), started);
 }

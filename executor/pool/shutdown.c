@@ -18,22 +18,20 @@ static void advance_and_signal(tpe_pool *pool, tpe_state state, unsigned signal)
 }
 
 int tpe_shutdown(tpe_pool *pool) {
-    int error = tpe_check_pool(pool);
+    int error = TPE_CHECK(pool);
     if (error)
         return error;
     tpe_scope hold;
     tpe_hold(pool, &hold);
     advance_and_signal(pool, TPE_SHUTDOWN, TPE_SIGNAL_POKE);
-    if (tpe_is_scheduler(pool))
-        return tpe_release_hold_after(&hold, tpe_sweep, pool) ? 0 : TPE_EFORKED;
-    tpe_release_hold(&hold);
-    return 0;
+    return tpe_release_hold(&hold, tpe_is_scheduler(pool) ? tpe_sweep : NULL, pool) ? 0
+                                                                                    : TPE_EFORKED;
 }
 
 int tpe_shutdown_now(tpe_pool *pool, tpe_task_list *unrun) {
     if (unrun)
         *unrun = (tpe_task_list){0};
-    int error = tpe_check_pool(pool);
+    int error = TPE_CHECK(pool);
     if (error)
         return error;
     tpe_scope hold;

@@ -25,7 +25,7 @@ TPE_HOT bool is_served(tpe_pool *pool) {
 /* A sharded queue counts a task before it knows that it can store it, and someone may have seen. */
 TPE_RARE int offer_failed(tpe_pool *pool, int error) {
     if (error != TPE_EREJECTED)
-        tpe_review(pool);
+        tpe_wake_and_try_terminate(pool);
     return error;
 }
 
@@ -46,7 +46,7 @@ TPE_HOT int start_worker(void *self, const void *task, bool within_core) {
 TPE_HOT int enqueue(tpe_pool *pool, const tpe_task *task, int64_t due_ns) {
     if (tpe_run_state(pool) != TPE_RUNNING)
         return TPE_EREJECTED;
-    if (!is_served(pool) && !pool->impl.enlist) {
+    if (!is_served(pool) && pool->impl.kind != TPE_HANDOFF) {
         int result = tpe_start_if_unserved(pool, task);
         if (result != TPE_NOT_YET)
             return result;
@@ -71,7 +71,7 @@ TPE_HOT int enqueue_unstamped(void *pool, const void *task) {
 }
 
 void tpe_announce_delayed(tpe_pool *pool, const tpe_task *task) {
-    /* A timekeeper that is up sooner will find the task: it drops its alarm, and then looks. */
+    /* A leader that is up sooner will find the task: it drops its alarm, and then looks. */
     if (task->due_ns < atomic_load(&pool->idlers.alarm))
         tpe_announce_task(pool);
     /* One more worker is welcome; whether there is any at all is for the caller to see to. */
@@ -113,7 +113,7 @@ TPE_RARE int reject(tpe_pool *pool, const tpe_task *task) {
 }
 
 TPE_HOT int check_submission(const tpe_pool *pool, const tpe_task *task) {
-    return task && task->run ? tpe_check_pool(pool) : TPE_EINVAL;
+    return task && task->run ? TPE_CHECK(pool) : TPE_EINVAL;
 }
 
 /* Where no time is wanted, the copy's address serves as an identity: no other call under way has
@@ -174,7 +174,7 @@ static int attempt_admission(void *context) {
 static void await_admission(void *context) {
     submission *waiting = context;
     waiting->error =
-        tpe_waitlist_await(&waiting->pool->room, attempt_admission, waiting, waiting->timeout);
+        tpe_waitlist_await(&waiting->pool->not_full, attempt_admission, waiting, waiting->timeout);
 }
 
 /* A submitter that is cancelled keeps its task, as after an error; but it cannot know of an entry.

@@ -5,7 +5,7 @@
 #include "executor/pool/state.h"
 
 /* Main lock. True for the one caller that must go on to finish. If the word changes under us,
- * whoever changed it will review the pool again. */
+ * whoever changed it will try again. */
 static bool begin_tidying(tpe_pool *pool) {
     uint32_t word = tpe_word_load(pool);
     /* Holds last: whoever emptied the queue had raised them before. */
@@ -22,7 +22,7 @@ static int call_terminated_hook(void *self) {
 static void tidy(void *self) {
     tpe_pool *pool = self;
     if (pool->config.hooks.terminated)
-        tpe_run_here(pool, &(tpe_task){.run = call_terminated_hook, .arg = pool}, NULL);
+        tpe_run(pool, &(tpe_task){.run = call_terminated_hook, .arg = pool}, NULL, false);
 }
 
 static void finish_tidying(void *self) {
@@ -31,8 +31,8 @@ static void finish_tidying(void *self) {
     pthread_mutex_lock(&pool->lock);
     tpe_advance_state(pool, TPE_TERMINATED);
     tpe_waitlist_wake_all(&pool->termination);
-    tpe_waitlist_wake_all(&pool->lull);
-    pthread_cond_broadcast(&pool->vacated);
+    tpe_waitlist_wake_all(&pool->quiescence);
+    pthread_cond_broadcast(&pool->destroyable);
     pthread_mutex_unlock(&pool->lock);
 }
 
@@ -46,23 +46,23 @@ static void dismiss_if_nothing_is_due(tpe_pool *pool) {
         tpe_signal_workers(pool, TPE_SIGNAL_POKE);
 }
 
-static void review_and_unlock(tpe_pool *pool) {
+static void try_terminate_and_unlock(tpe_pool *pool) {
     dismiss_if_nothing_is_due(pool);
-    tpe_waitlist_wake_one(&pool->lull);
+    tpe_waitlist_wake_one(&pool->quiescence);
     bool tidying = begin_tidying(pool);
     pthread_mutex_unlock(&pool->lock);
     if (tidying)
         tpe_finally(tidy, finish_tidying, pool);
 }
 
-void tpe_review_ending(tpe_pool *pool) {
+void tpe_try_terminate(tpe_pool *pool) {
     pthread_mutex_lock(&pool->lock);
-    review_and_unlock(pool);
+    try_terminate_and_unlock(pool);
 }
 
-void tpe_review(tpe_pool *pool) {
-    tpe_waitlist_wake_one(&pool->room);
-    tpe_review_ending(pool);
+void tpe_wake_and_try_terminate(tpe_pool *pool) {
+    tpe_waitlist_wake_one(&pool->not_full);
+    tpe_try_terminate(pool);
 }
 
 void tpe_hold(tpe_pool *pool, tpe_scope *hold) {
@@ -70,31 +70,29 @@ void tpe_hold(tpe_pool *pool, tpe_scope *hold) {
     atomic_fetch_add(&pool->holds, 1);
 }
 
-void tpe_release_hold(const tpe_scope *hold) {
+typedef struct release {
+    const tpe_scope *hold;
+    tpe_step_fn last;
+    void *context;
+} release;
+
+static void call_last(void *self) {
+    const release *call = self;
+    if (call->last)
+        call->last(call->context);
+}
+
+static void drop_hold(void *self) {
+    const tpe_scope *hold = ((const release *)self)->hold;
     tpe_pool *pool = hold->pool;
     tpe_scope_leave(hold);
-    tpe_waitlist_wake_one(&pool->room);
+    tpe_waitlist_wake_one(&pool->not_full);
     pthread_mutex_lock(&pool->lock);
     atomic_fetch_sub(&pool->holds, 1);
-    pthread_cond_broadcast(&pool->vacated);
-    review_and_unlock(pool);
+    pthread_cond_broadcast(&pool->destroyable);
+    try_terminate_and_unlock(pool);
 }
 
-typedef struct held_call {
-    const tpe_scope *hold;
-    tpe_step_fn body;
-    void *context;
-} held_call;
-
-static void call_body(void *self) {
-    const held_call *call = self;
-    call->body(call->context);
-}
-
-static void release(void *self) {
-    tpe_release_hold(((const held_call *)self)->hold);
-}
-
-bool tpe_release_hold_after(const tpe_scope *hold, tpe_step_fn body, void *context) {
-    return tpe_finally(call_body, release, &(held_call){hold, body, context});
+bool tpe_release_hold(const tpe_scope *hold, tpe_step_fn last, void *context) {
+    return tpe_finally(call_last, drop_hold, &(release){hold, last, context});
 }

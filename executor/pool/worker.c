@@ -75,7 +75,7 @@ static void enter(tpe_worker *worker) {
     int size = tpe_pool_size(pool);
     if (size > pool->largest)
         pool->largest = size;
-    tpe_waitlist_wake_one(&pool->lull);
+    tpe_waitlist_wake_one(&pool->quiescence);
 }
 
 /* Fills a reserved place, which stays reserved if this fails. */
@@ -85,7 +85,7 @@ static int start(tpe_pool *pool, const tpe_task *first_task) {
         return TPE_ENOMEM;
     bool unentered = true;
     worker->pool = pool;
-    worker->pace.cpus = pool->cpus;
+    worker->history.cpus = pool->cpus;
     worker->submitter_cpu = sched_getcpu();
     worker->unentered = &unentered;
     if (first_task)
@@ -111,7 +111,7 @@ static int start_or_unreserve(tpe_pool *pool, const tpe_task *first_task, int if
     if (error) {
         tpe_uncount_worker(pool);
         /* A blocked submitter that is declined goes on waiting, and would wake itself for ever. */
-        (error == TPE_EDECLINED ? tpe_review_ending : tpe_review)(pool);
+        (error == TPE_EDECLINED ? tpe_try_terminate : tpe_wake_and_try_terminate)(pool);
     }
     return error == TPE_EDECLINED ? if_declined : error;
 }
@@ -160,7 +160,7 @@ static int64_t idle_deadline(tpe_pool *pool, uint32_t word, bool timed_out) {
     if (!timed_out || !tpe_is_scheduler(pool))
         return deadline;
     /* The last worker is staying for a task that is not due. If the queue empties, it is poked. */
-    int64_t due = pool->impl.attend(pool->queue, 0);
+    int64_t due = pool->impl.next_due(pool->queue);
     return due > deadline && tpe_queue_size(pool) > 0 ? due : deadline;
 }
 
@@ -208,7 +208,7 @@ TPE_HOT bool next_task(tpe_pool *pool, tpe_worker *worker) {
 
 TPE_HOT void note_task_taken(tpe_pool *pool) {
     count_free(pool, -1);
-    tpe_waitlist_wake_one(&pool->room);
+    tpe_waitlist_wake_one(&pool->not_full);
     tpe_grow_if_wanted(pool);
 }
 
@@ -236,8 +236,8 @@ TPE_HOT ending run_task(tpe_pool *pool, tpe_worker *worker) {
 
     cross_task_edge(worker);
     int failure =
-        TPE_UNLIKELY(pool->watches_tasks) ? tpe_run_watched(pool, task) : task->run(task->arg);
-    if (TPE_UNLIKELY(pool->generation != tpe_fork_generation))
+        TPE_UNLIKELY(pool->watches_tasks) ? tpe_run(pool, task, task, true) : task->run(task->arg);
+    if (TPE_UNLIKELY(TPE_CHECK(pool)))
         return FORKED;
     pthread_testcancel(); /* one that is still pending was meant for this task */
     if (TPE_UNLIKELY(failure)) {
@@ -300,8 +300,8 @@ static void depart(void *self) {
     pool->completed_by_leavers += atomic_load(&worker->task_edges) / 2;
     tpe_worker *previous = pool->last_to_leave;
     pool->last_to_leave = worker;
-    tpe_waitlist_wake_one(&pool->lull);
-    pthread_cond_broadcast(&pool->vacated);
+    tpe_waitlist_wake_one(&pool->quiescence);
+    pthread_cond_broadcast(&pool->destroyable);
     pthread_mutex_unlock(&pool->lock);
     tpe_join_thread(previous);
 }
@@ -309,13 +309,12 @@ static void depart(void *self) {
 static void pass_duties_on(void *self) {
     tpe_worker *worker = self;
     tpe_pool *pool = worker->pool;
-    if (pool->impl.attend)
-        pool->impl.attend(pool->queue, TPE_FOREVER);
+    pool->impl.trim(pool->queue, true);
     /* We may have been the one to take the next task, or to set an alarm for it. */
     if (tpe_queue_size(pool) > 0)
         tpe_announce_task(pool);
     tpe_signal_take(&worker->thread, TPE_SIGNAL_INTERRUPT); /* not for the terminated hook */
-    tpe_review(pool);
+    tpe_wake_and_try_terminate(pool);
 }
 
 static void retire(tpe_worker *worker) {

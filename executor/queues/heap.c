@@ -156,8 +156,7 @@ static bool heap_poll_due(void *self, tpe_task *task) {
     return poll_head(self, task, true);
 }
 
-static int64_t heap_next_due(void *self, int64_t now) {
-    (void)now;
+static int64_t heap_next_due(void *self) {
     heap *queue = self;
     tpe_lock_queue(&queue->lock);
     int64_t due = queue->count > 0 ? queue->entries->task.due_ns : TPE_FOREVER;
@@ -239,6 +238,7 @@ static int heap_set_capacity(void *self, int64_t capacity) {
 }
 
 const tpe_queue_impl tpe_priority_queue = {
+    .kind = TPE_SORTED,
     .ops = {.create = heap_create,
             .destroy = heap_destroy,
             .offer = heap_offer,
@@ -251,6 +251,7 @@ const tpe_queue_impl tpe_priority_queue = {
 };
 
 const tpe_queue_impl tpe_delay_queue = {
+    .kind = TPE_TIMERS,
     .ops = {.create = heap_create,
             .destroy = heap_destroy,
             .offer = heap_offer,
@@ -258,7 +259,7 @@ const tpe_queue_impl tpe_delay_queue = {
             .size = heap_size,
             .sift = heap_sift,
             .close = heap_close},
-    .attend = heap_next_due,
+    .next_due = heap_next_due,
     .poll_early = heap_poll,
     .offer_again = heap_offer_again,
     .remove_future = heap_remove_future,

@@ -1,4 +1,4 @@
-/* The queue seam: the public tpe_queue_type, and the optional extras of the built-in queues. */
+/* The queue seam: the public tpe_queue_type, and what the engine needs of each kind of queue. */
 #ifndef TPE_QUEUE_H
 #define TPE_QUEUE_H
 
@@ -16,38 +16,49 @@ typedef struct tpe_taker {
     union {            /* the queue's own */
         tpe_link link;
         struct {
-            void *seat;
+            void *slot;
             uint64_t ticket;
         };
     };
 } tpe_taker;
 
+/* How the engine drives a queue. It decides by this, and never by which members are set. */
+typedef enum tpe_queue_class {
+    TPE_BUFFER,  /* any task that it holds may run now: FIFO and users' queues */
+    TPE_SORTED,  /* the same, and it finds a future without a search */
+    TPE_TIMERS,  /* sorted, and holds each task until it is due */
+    TPE_HANDOFF, /* holds none, and gives each to a waiting worker */
+} tpe_queue_class;
+
 typedef struct tpe_queue_impl {
-    tpe_queue_type ops;
+    tpe_queue_class kind;
+    tpe_queue_type ops; /* TPE_HANDOFF has only create, destroy and offer */
 
-    /* A cheaper poll that may find nothing while another call is under way. */
+    /* Optional. A cheaper poll that may find nothing while another call is under way. */
     bool (*poll_ready)(void *queue, tpe_task *task);
+    /* Optional. Gives back spare memory: all of it, or what has long gone unused. Returns when to
+     * call again, or TPE_FOREVER. */
+    int64_t (*trim)(void *queue, bool all);
+    /* Optional, for a queue in parts: the part that the calling thread uses first. */
+    size_t (*local_part)(void *queue);
 
-    /* Called by a worker about to sleep; returns when some worker should call again, or
-     * TPE_FOREVER. A worker that leaves the pool passes TPE_FOREVER as the time. */
-    int64_t (*attend)(void *queue, int64_t now);
+    /* TPE_SORTED and TPE_TIMERS. */
+    bool (*remove_future)(void *queue, tpe_future *future);
 
-    /* Delay queues, and only they: the head, due or not; and an offer that a closed queue takes
-     * too, for a periodic task's next run. */
+    /* TPE_TIMERS: when the head is due, or TPE_FOREVER; the head, due or not; and an offer that a
+     * closed queue takes too, for a periodic task's next run. */
+    int64_t (*next_due)(void *queue);
     bool (*poll_early)(void *queue, tpe_task *task);
     int (*offer_again)(void *queue, const tpe_task *task);
 
-    /* Quicker than a sift. */
-    bool (*remove_future)(void *queue, tpe_future *future);
-
-    /* Synchronous queues, and only they. `enlist` is false if out of memory; `withdraw` is false if
-     * an offer has chosen the taker, which must then wait for its task. */
+    /* TPE_HANDOFF: `enlist` is false if out of memory; `withdraw` is false if an offer has chosen
+     * the taker, which must then wait for its task. */
     bool (*enlist)(void *queue, tpe_taker *taker);
     bool (*withdraw)(void *queue, tpe_taker *taker);
-
-    /* Sharded queues: the calling thread's shard. */
-    int (*shard_here)(void *queue);
 } tpe_queue_impl;
+
+/* Fills in `ops` and the optional members. */
+tpe_queue_impl tpe_queue_with_defaults(tpe_queue_impl impl);
 
 /* Completes an offer to a taker that it has claimed. The signal is the last touch of the taker,
  * which may be gone an instant later. */
@@ -56,12 +67,6 @@ static inline void tpe_taker_hand(tpe_taker *taker, const tpe_task *task) {
     taker->submitter_cpu = sched_getcpu();
     tpe_signal(taker->thread, TPE_SIGNAL_HANDED);
 }
-
-/* The storing half of a synchronous queue. It need not close: what it accepts, a worker has. */
-void tpe_close_nothing(void *queue);
-bool tpe_poll_nothing(void *queue, tpe_task *task);
-size_t tpe_size_nothing(void *queue);
-void tpe_sift_nothing(void *queue, bool in_order, tpe_sieve_fn sieve, void *context);
 
 /* The most that an array queue may ever hold. */
 static inline int64_t tpe_array_ceiling(const tpe_config *config) {

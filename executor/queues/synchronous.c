@@ -10,24 +10,6 @@ typedef struct synchronous_queue {
     bool fair;
 } synchronous_queue;
 
-void tpe_close_nothing(void *queue) {
-    (void)queue;
-}
-
-bool tpe_poll_nothing(void *queue, tpe_task *task) {
-    (void)queue, (void)task;
-    return false;
-}
-
-size_t tpe_size_nothing(void *queue) {
-    (void)queue;
-    return 0;
-}
-
-void tpe_sift_nothing(void *queue, bool in_order, tpe_sieve_fn sieve, void *context) {
-    (void)queue, (void)in_order, (void)sieve, (void)context;
-}
-
 static int synchronous_create(void **self, const tpe_config *config) {
     synchronous_queue *queue = malloc(sizeof *queue);
     if (!queue)
@@ -70,13 +52,8 @@ static bool synchronous_withdraw(void *self, tpe_taker *taker) {
 }
 
 const tpe_queue_impl tpe_synchronous_queue = {
-    .ops = {.create = synchronous_create,
-            .destroy = free,
-            .offer = synchronous_offer,
-            .poll = tpe_poll_nothing,
-            .size = tpe_size_nothing,
-            .sift = tpe_sift_nothing,
-            .close = tpe_close_nothing},
+    .kind = TPE_HANDOFF,
+    .ops = {.create = synchronous_create, .destroy = free, .offer = synchronous_offer},
     .enlist = synchronous_enlist,
     .withdraw = synchronous_withdraw,
 };

@@ -58,7 +58,7 @@ void tpe_future_release(tpe_future *future) {
         drop_value(value);
 }
 
-void tpe_future_let_go(void *future) {
+void tpe_future_release_step(void *future) {
     tpe_future_release(future);
 }
 
@@ -131,7 +131,7 @@ void tpe_future_end_run(tpe_future *future, int failure, void *value) {
     future->value = value;
     future->failure = failure;
     if (advance(future, RELEASED, failure ? TPE_FUTURE_FAILED : TPE_FUTURE_DONE))
-        announce(future, tpe_future_let_go);
+        announce(future, tpe_future_release_step);
     else
         tpe_finally(drop_late_value, wake_and_release, future);
 }

@@ -83,12 +83,6 @@ static inline tpe_listener *tpe_future_listener(const tpe_future *future) {
     return tpe_future_is_scheduled(future) ? NULL : future->listener;
 }
 
-static inline int tpe_check_future(const tpe_future *future) {
-    if (!future)
-        return TPE_EINVAL;
-    return future->generation == tpe_fork_generation ? 0 : TPE_EFORKED;
-}
-
 /* Returns with one reference, the entry's. NULL if out of memory. */
 tpe_future *tpe_future_new(const tpe_callable *callable);
 
@@ -121,7 +115,7 @@ void tpe_future_fail(tpe_future *future, int failure);
 /* Drops an entry that was never accepted, with none of the user's callbacks. */
 void tpe_future_abandon(void *future);
 /* tpe_future_release, as a step. */
-void tpe_future_let_go(void *future);
+void tpe_future_release_step(void *future);
 void tpe_future_drop_value(const tpe_future *future, void *value);
 
 /* For anyone with a reference. */

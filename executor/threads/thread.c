@@ -62,9 +62,12 @@ bool tpe_is_inside(const tpe_pool *pool) {
     return scope != NULL;
 }
 
-void tpe_signal_kick(tpe_thread *thread) {
+void tpe_futex_wake(tpe_thread *thread) {
     syscall(SYS_futex, &thread->signals, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
+
+/* AddressSanitizer does not see cancellation unwind a frame, and would trip over its red zones. */
+#define UNWOUND __attribute__((no_sanitize_address))
 
 /* The bitset form takes an absolute monotonic time. */
 static long futex_wait(long call, atomic_uint *word, unsigned value, const void *until) {
@@ -73,7 +76,7 @@ static long futex_wait(long call, atomic_uint *word, unsigned value, const void 
 }
 
 /* Each system call has its own layout of a time, whatever libc's struct timespec may be. */
-static long futex_wait_until(atomic_uint *word, unsigned value, int64_t deadline) {
+UNWOUND static long futex_wait_until(atomic_uint *word, unsigned value, int64_t deadline) {
     if (deadline == TPE_FOREVER)
         return futex_wait(SYS_futex, word, value, NULL);
     const int64_t until[] = {deadline / TPE_SECONDS(1), deadline % TPE_SECONDS(1)};
@@ -90,8 +93,8 @@ static long futex_wait_until(atomic_uint *word, unsigned value, int64_t deadline
 
 /* False once the deadline has passed. A bare system call is no cancellation point; it becomes one
  * by allowing asynchronous cancellation for just that long. */
-static bool sleep_while_equal(atomic_uint *word, unsigned value, int64_t deadline,
-                              bool cancellable) {
+UNWOUND static bool sleep_while_equal(atomic_uint *word, unsigned value, int64_t deadline,
+                                      bool cancellable) {
     int type = PTHREAD_CANCEL_DEFERRED;
     if (cancellable)
         pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &type);

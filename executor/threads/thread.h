@@ -38,18 +38,19 @@ void tpe_scope_enter(tpe_scope *scope, tpe_pool *pool);
 void tpe_scope_leave(const tpe_scope *scope);
 bool tpe_is_inside(const tpe_pool *pool);
 
-/* Sets a signal, and says whether the thread also needs tpe_signal_kick. The two are apart so that
- * the system call can follow an unlock: a kick is harmless even if the thread is gone by then. */
+/* Sets a signal, and says whether the thread also needs tpe_futex_wake. The two are apart so that
+ * the system call can follow an unlock: a futex wake is harmless even if the thread is gone by
+ * then. */
 static inline bool tpe_signal_set(tpe_thread *thread, unsigned signal) {
     unsigned before = atomic_fetch_or(&thread->signals, signal);
     return (before & TPE_SIGNAL_ASLEEP) && (signal & ~before);
 }
 
-void tpe_signal_kick(tpe_thread *thread);
+void tpe_futex_wake(tpe_thread *thread);
 
 static inline void tpe_signal(tpe_thread *thread, unsigned signal) {
     if (tpe_signal_set(thread, signal))
-        tpe_signal_kick(thread);
+        tpe_futex_wake(thread);
 }
 
 static inline bool tpe_signal_is_set(const tpe_thread *thread, unsigned signals) {

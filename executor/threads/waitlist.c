@@ -53,18 +53,19 @@ static void leave(tpe_waitlist *list, waiter *self) {
 }
 
 void tpe_waitlist_wake(tpe_waitlist *list, bool all) {
-    tpe_thread *sleeper = NULL; /* the last kick, as a rule the only one, follows the unlock */
+    tpe_thread *sleeper =
+        NULL; /* the last futex wake, as a rule the only one, follows the unlock */
     waiter *first = lock(list);
     for (bool more = true; first && more; more = all) {
         if (sleeper)
-            tpe_signal_kick(sleeper);
+            tpe_futex_wake(sleeper);
         tpe_thread *thread = first->thread;
         first = unlist(first, first);
         sleeper = tpe_signal_set(thread, TPE_SIGNAL_WAKE) ? thread : NULL;
     }
     unlock(list, first);
     if (sleeper)
-        tpe_signal_kick(sleeper);
+        tpe_futex_wake(sleeper);
 }
 
 typedef struct wait {

@@ -88,10 +88,10 @@ foreach name : ['stress', 'teardown']
   programs += {name: program}
 endforeach
 
-# The full count on the two named sets of insides, and a tenth under a sanitizer.
-foreach insides : ['faithful', 'fast']
-  test('libtpe-teardown-' + insides, programs['teardown'],
-    args: [get_option('b_sanitize') == 'none' ? '20000' : '2000', '*/array/' + insides],
+# The full count on the two named variants, and a tenth under a sanitizer.
+foreach variant : ['faithful', 'fast']
+  test('libtpe-teardown-' + variant, programs['teardown'],
+    args: [get_option('b_sanitize') == 'none' ? '20000' : '2000', '*/array/' + variant],
     suite: 'libtpe',
     timeout: 600,
   )

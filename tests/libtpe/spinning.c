@@ -67,23 +67,23 @@ static bool find_nothing(void *context) {
     return false;
 }
 
-static void linger_in_vain(void) {
-    tpe_pace pace = {.cpus = 1, .short_waits = 4, .next_quota_check = TPE_FOREVER};
-    tpe_wait_adaptive.linger(&pace, find_nothing, NULL);
+static void spin_in_vain(void) {
+    tpe_wait_history history = {.cpus = 1, .short_waits = 4, .next_quota_check = TPE_FOREVER};
+    tpe_wait_adaptive.spin(&history, find_nothing, NULL);
 }
 
-/* Nobody is woken while it lingers, and a yield can last a time slice. */
-static void lingering_worker_keeps_its_cpu(void) {
+/* Nobody is woken while it spins, and a yield can last a time slice. */
+static void spinning_worker_keeps_its_cpu(void) {
     yields = 0;
-    assert_in_range(time_of(linger_in_vain, 10), 30000, 31000);
+    assert_in_range(time_of(spin_in_vain, 10), 30000, 31000);
     assert_int_equal(yields, 0);
 }
 
-static atomic_int lingerings;
+static atomic_int spins;
 
-static void count_lingering(tpe_pace *pace, bool (*look)(void *), void *context) {
-    lingerings++;
-    tpe_wait_adaptive.linger(pace, look, context);
+static void count_spins(tpe_wait_history *history, bool (*look)(void *), void *context) {
+    spins++;
+    tpe_wait_adaptive.spin(history, look, context);
 }
 
 static void pin(pthread_t thread, int cpu) {
@@ -93,21 +93,21 @@ static void pin(pthread_t thread, int cpu) {
     assert_ok(pthread_setaffinity_np(thread, sizeof only, &only));
 }
 
-static int lingerings_on(pthread_t worker, int cpu) {
+static int spins_on(pthread_t worker, int cpu) {
     pin(worker, cpu);
     assert_pool(1, 0, 0);
-    lingerings = 0;
+    spins = 0;
     for (int i = 0; i < 10; i++) {
         ended(execute(quick()));
         assert_pool(1, 0, 0);
     }
-    return lingerings;
+    return spins;
 }
 
-static void worker_lingers_only_off_the_submitters_cpu(void) {
+static void worker_spins_only_off_the_submitters_cpu(void) {
     static struct tpe_wait counting;
     counting = tpe_wait_adaptive;
-    counting.linger = count_lingering;
+    counting.spin = count_spins;
     tested.variant.wait = &counting;
     create_sized(1, 1, 1);
     pthread_t worker = ended(execute(quick()))->thread;
@@ -118,14 +118,14 @@ static void worker_lingers_only_off_the_submitters_cpu(void) {
     pin(pthread_self(), here);
     for (int cpu = 0, tried = 0; cpu < CPU_SETSIZE; cpu++)
         if (CPU_ISSET(cpu, &allowed) && (cpu == here || tried++ == 0))
-            wrong += (lingerings_on(worker, cpu) == 0) != (cpu == here);
+            wrong += (spins_on(worker, cpu) == 0) != (cpu == here);
     assert_ok(sched_setaffinity(0, sizeof allowed, &allowed));
     assert_int_equal(wrong, 0);
 }
 
 static TOPIC(spinning, CHECK(pauses_last_as_documented_on_any_processor, ARRAY | PLAIN),
-             CHECK(lingering_worker_keeps_its_cpu, ARRAY | PLAIN),
-             CHECK(worker_lingers_only_off_the_submitters_cpu, PROMPT | ADAPTIVE));
+             CHECK(spinning_worker_keeps_its_cpu, ARRAY | PLAIN),
+             CHECK(worker_spins_only_off_the_submitters_cpu, PROMPT | ADAPTIVE));
 
 int main(int argc, char **argv) {
     return run_topics((const topic *[]){&spinning_topic, NULL}, argc > 1 ? argv[1] : NULL,

@@ -1,27 +1,27 @@
-/* The lock-free synchronous queue. A waiting worker shows a ticket on a seat; an offer scans the
- * seats for the latest ticket (or the earliest, if fair) and claims it by CAS. Tickets never repeat
- * and seats are never freed while the queue lives, so there is no ABA and nothing to reclaim.
+/* The lock-free synchronous queue. A waiting worker shows a ticket in a slot; an offer scans the
+ * slots for the latest ticket (or the earliest, if fair) and claims it by CAS. Tickets never repeat
+ * and slots are never freed while the queue lives, so there is no ABA and nothing to reclaim.
  * All atomics are sequentially consistent. */
 #include "executor/memory.h"
 #include "variants/queues/lock_free.h"
 
-enum { VACANT, BUSY, FIRST_TICKET, SEATS_IN_ROW = 16 };
+enum { VACANT, BUSY, FIRST_TICKET, SLOTS_PER_BLOCK = 16 };
 
-typedef struct seat {
+typedef struct slot {
     _Atomic uint64_t ticket;
-    tpe_taker *taker; /* belongs to whoever made the seat BUSY */
-} seat;
+    tpe_taker *taker; /* belongs to whoever made the slot BUSY */
+} slot;
 
-typedef struct row {
-    seat seats[SEATS_IN_ROW];
-    _Atomic(struct row *) next;
-} row;
+typedef struct block {
+    slot slots[SLOTS_PER_BLOCK];
+    _Atomic(struct block *) next;
+} block;
 
 typedef struct handoff_queue {
     _Atomic uint64_t tickets_drawn;
     _Atomic uint64_t tickets_shown;
     bool fair;
-    row first;
+    block first;
 } handoff_queue;
 
 static int handoff_create(void **self, const tpe_config *config) {
@@ -35,32 +35,32 @@ static int handoff_create(void **self, const tpe_config *config) {
 
 static void handoff_destroy(void *self) {
     handoff_queue *queue = self;
-    for (row *added = atomic_load(&queue->first.next), *next; added; added = next) {
+    for (block *added = atomic_load(&queue->first.next), *next; added; added = next) {
         next = atomic_load(&added->next);
         free(added);
     }
     free(queue);
 }
 
-static bool swap_ticket(seat *place, uint64_t expected, uint64_t desired) {
+static bool swap_ticket(slot *place, uint64_t expected, uint64_t desired) {
     return atomic_compare_exchange_strong(&place->ticket, &expected, desired);
 }
 
 /* NULL if out of memory. */
-static row *next_row(row *full) {
-    row *next = atomic_load(&full->next);
+static block *next_block(block *full) {
+    block *next = atomic_load(&full->next);
     if (next)
         return next;
-    row *added = calloc(1, sizeof *added);
+    block *added = calloc(1, sizeof *added);
     if (!added || atomic_compare_exchange_strong(&full->next, &next, added))
         return added;
     free(added);
     return next;
 }
 
-static seat *take_vacant_seat(handoff_queue *queue) {
-    for (row *current = &queue->first; current; current = next_row(current))
-        for (seat *place = current->seats; place < current->seats + SEATS_IN_ROW; place++)
+static slot *take_vacant_slot(handoff_queue *queue) {
+    for (block *current = &queue->first; current; current = next_block(current))
+        for (slot *place = current->slots; place < current->slots + SLOTS_PER_BLOCK; place++)
             if (atomic_load(&place->ticket) == VACANT && swap_ticket(place, VACANT, BUSY))
                 return place;
     return NULL;
@@ -68,11 +68,11 @@ static seat *take_vacant_seat(handoff_queue *queue) {
 
 static bool handoff_enlist(void *self, tpe_taker *taker) {
     handoff_queue *queue = self;
-    seat *place = take_vacant_seat(queue);
+    slot *place = take_vacant_slot(queue);
     if (!place)
         return false;
     place->taker = taker;
-    taker->seat = place;
+    taker->slot = place;
     taker->ticket = FIRST_TICKET + atomic_fetch_add(&queue->tickets_drawn, 1);
     atomic_store(&place->ticket, taker->ticket);
     atomic_fetch_add(&queue->tickets_shown, 1);
@@ -81,13 +81,13 @@ static bool handoff_enlist(void *self, tpe_taker *taker) {
 
 static bool handoff_withdraw(void *self, tpe_taker *taker) {
     (void)self;
-    return swap_ticket(taker->seat, taker->ticket, VACANT);
+    return swap_ticket(taker->slot, taker->ticket, VACANT);
 }
 
-static seat *best_seat(handoff_queue *queue, uint64_t *best_ticket) {
-    seat *best = NULL;
-    for (row *current = &queue->first; current; current = atomic_load(&current->next)) {
-        for (seat *place = current->seats; place < current->seats + SEATS_IN_ROW; place++) {
+static slot *best_slot(handoff_queue *queue, uint64_t *best_ticket) {
+    slot *best = NULL;
+    for (block *current = &queue->first; current; current = atomic_load(&current->next)) {
+        for (slot *place = current->slots; place < current->slots + SLOTS_PER_BLOCK; place++) {
             uint64_t ticket = atomic_load(&place->ticket);
             if (ticket >= FIRST_TICKET && (!best || (ticket < *best_ticket) == queue->fair)) {
                 best = place;
@@ -102,8 +102,8 @@ static int handoff_offer(void *self, const tpe_task *task) {
     handoff_queue *queue = self;
     for (;;) {
         uint64_t shown = atomic_load(&queue->tickets_shown), ticket = 0;
-        seat *place = best_seat(queue, &ticket);
-        /* A scan misses a worker who sits down behind it. That matters if it found nobody, and to a
+        slot *place = best_slot(queue, &ticket);
+        /* A scan misses a worker who enlists behind it. That matters if it found nobody, and to a
          * fair queue. */
         if ((!place || queue->fair) && shown != atomic_load(&queue->tickets_shown))
             continue;
@@ -119,13 +119,8 @@ static int handoff_offer(void *self, const tpe_task *task) {
 }
 
 const tpe_queue_impl tpe_handoff_queue = {
-    .ops = {.create = handoff_create,
-            .destroy = handoff_destroy,
-            .offer = handoff_offer,
-            .poll = tpe_poll_nothing,
-            .size = tpe_size_nothing,
-            .sift = tpe_sift_nothing,
-            .close = tpe_close_nothing},
+    .kind = TPE_HANDOFF,
+    .ops = {.create = handoff_create, .destroy = handoff_destroy, .offer = handoff_offer},
     .enlist = handoff_enlist,
     .withdraw = handoff_withdraw,
 };

@@ -13,10 +13,10 @@ enum {
 
     TPE_SHORT_PAUSE = 600,
     TPE_LONG_PAUSE = 3200,
-    TPE_STANDING_ASIDE = 12500,
+    TPE_BACK_OFF_PAUSE = 12500,
 };
 
-enum { TPE_MOST_TURNS_ASIDE = 8 };
+enum { TPE_MOST_BACK_OFFS = 8 };
 
 /* Pauses, and says whether the counter, last seen at *seen, raced on meanwhile. A flag in its top
  * two bits is no progress. Each glance takes the line from its writer, so they had better be few.
@@ -33,8 +33,8 @@ static inline bool tpe_races_on(const _Atomic uint64_t *counter, uint64_t *seen,
  * of the way. */
 static inline void tpe_back_off(const _Atomic uint64_t *counter, uint64_t seen) {
     bool races = tpe_races_on(counter, &seen, TPE_SHORT_PAUSE, TPE_PACE_OF_TASKS);
-    for (int turns = 0; races && turns < TPE_MOST_TURNS_ASIDE; turns++)
-        races = tpe_races_on(counter, &seen, TPE_STANDING_ASIDE, TPE_PACE_OF_TASKS);
+    for (int turns = 0; races && turns < TPE_MOST_BACK_OFFS; turns++)
+        races = tpe_races_on(counter, &seen, TPE_BACK_OFF_PAUSE, TPE_PACE_OF_TASKS);
 }
 
 /* Waits while the counter races towards the goal. */

@@ -19,7 +19,7 @@ typedef struct sharded_queue {
     void **shards;
 } sharded_queue;
 
-static int shard_here(void *self) {
+static size_t shard_here(void *self) {
     sharded_queue *queue = self;
     int cpu = sched_getcpu();
     return cpu >= 0 && cpu < queue->cpu_count ? queue->shard_of_cpu[cpu] : 0;
@@ -41,7 +41,7 @@ static int sharded_offer(void *self, const tpe_task *task) {
 
 static bool sharded_poll_ready(void *self, tpe_task *task) {
     sharded_queue *queue = self;
-    int here = shard_here(queue);
+    size_t here = shard_here(queue);
     for (int i = 0; i < queue->shard_count; i++) {
         if (queue->part.poll_ready(queue->shards[(here + i) % queue->shard_count], task)) {
             atomic_fetch_sub(&queue->count, 1);
@@ -97,12 +97,11 @@ static int sharded_set_capacity(void *self, int64_t capacity) {
     return 0;
 }
 
-static int64_t sharded_attend(void *self, int64_t now) {
+static int64_t sharded_trim(void *self, bool all) {
     sharded_queue *queue = self;
     int64_t soonest = TPE_FOREVER;
-    for (int i = 0; queue->part.attend && i < queue->shard_count; i++) {
-        soonest = tpe_sooner(soonest, queue->part.attend(queue->shards[i], now));
-    }
+    for (int i = 0; i < queue->shard_count; i++)
+        soonest = tpe_sooner(soonest, queue->part.trim(queue->shards[i], all));
     return soonest;
 }
 
@@ -175,8 +174,8 @@ static const tpe_queue_impl sharded_impl = {
             .close = sharded_close,
             .set_capacity = sharded_set_capacity},
     .poll_ready = sharded_poll_ready,
-    .attend = sharded_attend,
-    .shard_here = shard_here,
+    .trim = sharded_trim,
+    .local_part = shard_here,
 };
 
 const struct tpe_shard tpe_shard_node = {sharded_create, &sharded_impl};

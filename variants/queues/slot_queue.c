@@ -11,11 +11,12 @@
  * A mutex covers the rare things: passing from one segment to the next, and sift, which stops
  * takers by setting FROZEN in head. Offers carry on meanwhile, to the end of their segment.
  *
- * The counters are sequentially consistent, because the pool's protocols pair them with its census
- * and its state. */
+ * The counters are sequentially consistent, because the pool's protocols pair them with its idle
+ * counts and its state. */
 #include "executor/hints.h"
 #include "executor/memory.h"
 #include "executor/tasks/future.h"
+#include "executor/threads/clock.h"
 #include "variants/queues/lock_free.h"
 #include "variants/queues/pacing.h"
 #include "variants/queues/segments.h"
@@ -180,24 +181,18 @@ TPE_HOT bool try_offer(slot_queue *queue, uint64_t tail, const tpe_task *task) {
     return true;
 }
 
-TPE_RARE int offer_patiently(slot_queue *queue, const tpe_task *task) {
-    for (;;) {
-        uint64_t tail = atomic_load(&queue->tail);
-        if ((tail & CLOSED) || is_full(queue, tail))
-            return TPE_EREJECTED;
-        if (try_offer(queue, tail, task))
-            return 0;
+/* `tail` is where the last try failed. */
+TPE_RARE int offer_slow(slot_queue *queue, uint64_t tail, const tpe_task *task) {
+    do {
         if (tail != atomic_load(&queue->tail))
             tpe_back_off(&queue->tail, tail);
-        else if (!extend(queue))
+        tail = atomic_load(&queue->tail);
+        if ((tail & CLOSED) || is_full(queue, tail))
+            return TPE_EREJECTED;
+        if (!covers(queue, atomic_load(&queue->tail_segment), tail) && !extend(queue))
             return TPE_ENOMEM;
-    }
-}
-
-TPE_RARE int offer_after_clash(slot_queue *queue, uint64_t tail, const tpe_task *task) {
-    if (tail != atomic_load(&queue->tail))
-        tpe_back_off(&queue->tail, tail);
-    return offer_patiently(queue, task);
+    } while (!try_offer(queue, tail, task));
+    return 0;
 }
 
 static int slot_offer(void *self, const tpe_task *task) {
@@ -205,7 +200,7 @@ static int slot_offer(void *self, const tpe_task *task) {
     uint64_t tail = atomic_load(&queue->tail);
     if (TPE_LIKELY(surely_has_room(queue, tail) && try_offer(queue, tail, task)))
         return 0;
-    return offer_after_clash(queue, tail, task);
+    return offer_slow(queue, tail, task);
 }
 
 TPE_HOT void prefetch_future(const slot_queue *queue, const tpe_segment *segment,
@@ -357,8 +352,9 @@ static int slot_set_capacity(void *self, int64_t capacity) {
     return 0;
 }
 
-static int64_t slot_trim(void *self, int64_t now) {
+static int64_t slot_trim(void *self, bool all) {
     slot_queue *queue = self;
+    int64_t now = all ? TPE_FOREVER : tpe_now();
     if (now >= atomic_load(&queue->store.next_trim)) {
         pthread_mutex_lock(&queue->lock);
         tpe_segments_trim(&queue->store, now);
@@ -421,7 +417,7 @@ static void slot_destroy(void *self) {
                 .sift = slot_sift,                                                                 \
                 .close = slot_close,                                                               \
                 .set_capacity = slot_set_capacity},                                                \
-        .poll_ready = slot_poll_ready, .attend = slot_trim                                         \
+        .poll_ready = slot_poll_ready, .trim = slot_trim                                           \
     }
 
 const tpe_queue_impl tpe_slot_array_queue = SLOT_QUEUE(array_create);

@@ -13,7 +13,7 @@ typedef struct {
 } queue_choice;
 
 typedef struct {
-    const tpe_queue_impl *impl;
+    tpe_queue_impl impl;
     void *queue;
 } queue_fixture;
 
@@ -21,16 +21,16 @@ static void *open_queue(const void *details, int64_t size) {
     (void)size;
     const queue_choice *choice = details;
     queue_fixture *self = g_new(queue_fixture, 1);
-    self->impl = choice->impl;
+    self->impl = tpe_queue_with_defaults(*choice->impl);
     tpe_config config = {.queue = choice->kind, .capacity = choice->capacity};
-    MICRO_REQUIRE(self->impl->ops.create(&self->queue, &config) == 0);
+    MICRO_REQUIRE(self->impl.ops.create(&self->queue, &config) == 0);
     return self;
 }
 
 static void close_queue(void *fixture) {
     queue_fixture *self = fixture;
-    MICRO_REQUIRE(self->impl->ops.size(self->queue) == 0);
-    self->impl->ops.destroy(self->queue);
+    MICRO_REQUIRE(self->impl.ops.size(self->queue) == 0);
+    self->impl.ops.destroy(self->queue);
     g_free(self);
 }
 
@@ -39,8 +39,8 @@ static void offer_and_poll(void *fixture, int64_t count) {
     const queue_fixture self = *(queue_fixture *)fixture;
     tpe_task offered = {.run = empty_task}, polled;
     while (count-- > 0) {
-        MICRO_REQUIRE(self.impl->ops.offer(self.queue, &offered) == 0);
-        MICRO_REQUIRE(self.impl->ops.poll(self.queue, &polled));
+        MICRO_REQUIRE(self.impl.ops.offer(self.queue, &offered) == 0);
+        MICRO_REQUIRE(self.impl.ops.poll(self.queue, &polled));
     }
 }
 
@@ -51,8 +51,8 @@ static void hand_off(void *fixture, int64_t count) {
     tpe_task offered = {.run = empty_task};
     tpe_taker taker = {.thread = tpe_current_thread()};
     while (count-- > 0) {
-        MICRO_REQUIRE(self.impl->enlist(self.queue, &taker));
-        MICRO_REQUIRE(self.impl->ops.offer(self.queue, &offered) == 0);
+        MICRO_REQUIRE(self.impl.enlist(self.queue, &taker));
+        MICRO_REQUIRE(self.impl.ops.offer(self.queue, &offered) == 0);
         for (unsigned turns = 0; !tpe_signal_take(taker.thread, TPE_SIGNAL_HANDED);)
             tpe_relax(&turns);
     }

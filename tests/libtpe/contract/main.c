@@ -1,5 +1,5 @@
-/* The executor's contract, on every queue and every set of insides.
- * Usage: contract [PATTERN], where a shell pattern picks among topic/check/queue/insides. */
+/* The executor's contract, on every queue and every variant.
+ * Usage: contract [PATTERN], where a shell pattern picks among topic/check/queue/variant. */
 #include "tests/libtpe/support/fixture.h"
 
 /* clang-format off */

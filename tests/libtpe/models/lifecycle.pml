@@ -35,7 +35,7 @@ inline load_word() { assert(!freed); seen_state = state; seen_count = count }
 
 /* ---- termination.c ---- */
 
-inline review_releasing(hold) {
+inline try_terminate_releasing(hold) {
     d_step {
         !main_lock;
         holds = holds - hold;
@@ -62,7 +62,7 @@ inline review_releasing(hold) {
     fi
 }
 
-inline review() { review_releasing(0) }
+inline try_terminate() { try_terminate_releasing(0) }
 
 /* ---- worker.c: each of these answers in `ok` ---- */
 
@@ -129,8 +129,8 @@ inline start_or_unreserve(with_task) {
     if
     :: !ok ->
         count--;
-#ifndef WITHOUT_REVIEW_AFTER_A_FAILED_START
-        review()
+#ifndef WITHOUT_TRYING_TO_TERMINATE_AFTER_A_FAILED_START
+        try_terminate()
 #endif
     :: else
     fi
@@ -242,8 +242,8 @@ end_unused:
     :: alive[me] ->
         enter_if(starter[me] != 0, me);
         do :: work(); leave_or_stay(); if :: !ok -> break :: else fi od;
-#ifndef WITHOUT_REVIEW_AFTER_LEAVING
-        review();
+#ifndef WITHOUT_TRYING_TO_TERMINATE_AFTER_LEAVING
+        try_terminate();
 #endif
         atomic { /* depart */
             !main_lock;
@@ -272,7 +272,7 @@ inline recheck() {
         start_or_unreserve(false);
         if
 #ifndef WITHOUT_WITHDRAWING
-        :: d_step { !ok && queued > 0 && serving == 0; queued-- } review(); goto refused
+        :: d_step { !ok && queued > 0 && serving == 0; queued-- } try_terminate(); goto refused
         :: ok || queued == 0 || serving > 0
 #else
         :: skip
@@ -342,7 +342,7 @@ inline shut_down() {
         main_lock = false
     }
     d_step { if :: ending == STOP -> finished = finished + queued; queued = 0 :: else fi }
-    review_releasing(1)
+    try_terminate_releasing(1)
 }
 
 #ifndef WITHOUT_WAITING_FOR_LEAVERS

@@ -2,7 +2,7 @@
  *
  * Tasks may block for ever, so a worker cannot count on another's coming back. Any wait may end by
  * a poke or a keep-alive, or may not, so no timer covers for a lost wake-up. A waker may choose any
- * sleeper. Lingering and standing by are optional, and left out of a scheduler, whose two tasks are
+ * sleeper. Spinning and standing by are optional, and left out of a scheduler, whose two tasks are
  * due at times 1 and 2. */
 #define WORKERS 2
 #define FOREVER 3
@@ -13,9 +13,9 @@ byte queued[FOREVER]; /* tasks, by the time at which they are due */
 #define size (queued[0] + queued[1] + queued[2])
 #define head_due (queued[0] -> 0 : (queued[1] -> 1 : (queued[2] -> 2 : FOREVER)))
 
-byte sleepers, searchers, standby = WORKERS; /* the census: one word */
+byte sleepers, searchers, standby = WORKERS; /* the idle counts: one word */
 #define needs_waking (sleepers > 0 && searchers == 0 && standby == WORKERS)
-byte alarm = FOREVER, timekeeper = WORKERS;
+byte alarm = FOREVER, leader = WORKERS;
 bool idle_lock, listed[WORKERS];
 bool wake[WORKERS]; /* see waitlist.pml for how a thread sleeps on this signal */
 
@@ -26,7 +26,7 @@ inline choose(w) { listed[w] -> listed[w] = false; wake[w] = true; sleepers--; s
 inline wake_sleeper() {
     atomic {
         !idle_lock;
-#ifndef WITHOUT_CENSUS_UNDER_LOCK
+#ifndef WITHOUT_COUNTS_UNDER_LOCK
         if :: needs_waking -> idle_lock = true :: else fi;
 #else
         idle_lock = true;
@@ -53,7 +53,7 @@ inline poll() {
 /* The lock-free queues' poll_ready can miss a task. */
 inline poll_ready() { if :: poll() :: !scheduler fi }
 
-inline linger() {
+inline spin() {
     if
     :: d_step { !scheduler && !searching && searchers == 0; searchers++; searching = true }
     :: skip
@@ -61,13 +61,13 @@ inline linger() {
     if :: searching -> poll_ready() :: else fi
 }
 
-inline keep_time() {
+inline lead_timed_wait() {
     due = (scheduler -> head_due : FOREVER);
     if
     :: due != FOREVER ->
         d_step {
             !idle_lock;
-            if :: due < alarm -> timekeeper = me; alarm = due :: else -> due = FOREVER fi
+            if :: due < alarm -> leader = me; alarm = due :: else -> due = FOREVER fi
         }
     :: else
     fi
@@ -90,7 +90,7 @@ inline leave_sleepers() {
 #endif
         stands_by = false;
 #ifndef WITHOUT_DROPPING_THE_ALARM
-        if :: timekeeper == me -> timekeeper = WORKERS; alarm = FOREVER :: else fi;
+        if :: leader == me -> leader = WORKERS; alarm = FOREVER :: else fi;
 #endif
         wake[me] = false; /* the code does so later, but before it can matter */
         idle_lock = false
@@ -113,7 +113,7 @@ inline sleep_unless_queued() {
 #endif
     if
     :: !found ->
-        keep_time();
+        lead_timed_wait();
         if
         :: due = 0 /* poked, or out of time */
 #ifndef WITHOUT_THE_STANDBY_TIMER
@@ -131,7 +131,7 @@ end_asleep:
 
 inline wait_at_queue() {
     do
-    :: linger();
+    :: spin();
        if :: !found -> sleep_unless_queued() :: else fi;
        if :: !found -> poll_ready() :: else fi;
        if :: break :: !found fi

@@ -127,7 +127,7 @@ static void notices_the_wrong_order(void **state) {
 static void notices_a_sift_that_skips_tasks(void **state) {
     (void)state;
     tpe_queue_impl blind = tpe_slot_array_queue;
-    blind.ops.sift = tpe_sift_nothing;
+    blind.ops.sift = tpe_queue_with_defaults(tpe_synchronous_queue).ops.sift;
     assert_int_equal(explore_instead(SLOT_ARRAY, &blind), WRONG_ANSWER);
     assert_int_equal(explore_instead(SHARDED_SLOT_ARRAY, &blind), WRONG_ANSWER);
 }

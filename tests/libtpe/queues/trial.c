@@ -46,13 +46,13 @@ static bool is_synchronous(const trial *self) {
     return self->tested->kind == TPE_QUEUE_SYNCHRONOUS;
 }
 
-static int roll(trial *self, const call *made, int bound) {
+static int totals(trial *self, const call *made, int bound) {
     return random_below(&self->seeds[made->thread], bound);
 }
 
 static void put(trial *self, call *made) {
     made->item = self->items_made++;
-    made->number = roll(self, made, RANKS);
+    made->number = totals(self, made, RANKS);
     if (is_synchronous(self)) {
         self->takers[made->item].thread = &self->taker_threads[made->item];
         made->accepted = self->impl.enlist(self->queue, &self->takers[made->item]);
@@ -95,10 +95,10 @@ static int sieve(const tpe_task *task, void *context) {
     call *made = self->made;
     step();
     int item = item_of(task);
-    bool taken = roll(self->trial, made, 2) == 0;
+    bool taken = totals(self->trial, made, 2) == 0;
     made->shown[made->shown_count++] = (int8_t)item;
     made->sifted_out |= (uint64_t)taken << item;
-    made->stopped = roll(self->trial, made, 5) == 0 || made->shown_count == MOST_ITEMS;
+    made->stopped = totals(self->trial, made, 5) == 0 || made->shown_count == MOST_ITEMS;
     return (taken ? TPE_SIFT_TAKE : 0) | (made->stopped ? TPE_SIFT_STOP : 0);
 }
 
@@ -116,16 +116,16 @@ static const call *make_call(trial *self, int thread, verb what) {
         made->number = (int)self->impl.ops.size(self->queue);
         break;
     case SIFT:
-        made->in_order = roll(self, made, 2) == 0;
+        made->in_order = totals(self, made, 2) == 0;
         self->impl.ops.sift(self->queue, made->in_order, sieve, &(sifting){self, made});
         break;
     case RESIZE:
         self->resized = true;
-        made->number = 1 + roll(self, made, CEILING) + self->tested->more_room;
+        made->number = 1 + totals(self, made, CEILING) + self->tested->more_room;
         self->impl.ops.set_capacity(self->queue, made->number);
         break;
     case TRIM:
-        self->impl.attend(self->queue, TPE_FOREVER);
+        self->impl.trim(self->queue, true);
         break;
     case CLOSE:
         self->impl.ops.close(self->queue);
@@ -148,7 +148,7 @@ static bool is_possible(const trial *self, int thread, verb what) {
         return self->seeds[thread] % 4 == 0;
     if (what == RESIZE)
         return !self->resized && !self->tested->unbounded;
-    return what == TRIM ? self->impl.attend != NULL : what != WITHDRAW;
+    return what == TRIM ? self->tested->impl->trim != NULL : what != WITHDRAW;
 }
 
 static void run_script(int thread, void *context) {
@@ -175,9 +175,7 @@ static void create_queue(trial *self, int64_t capacity) {
                          .fair = tested->fair,
                          .variant =
                              &(tpe_variant){.node_of_cpu = node_of_cpu, .cpu_count = THREADS}};
-    tpe_queue_impl plain = *tested->impl;
-    if (!plain.poll_ready)
-        plain.poll_ready = plain.ops.poll;
+    tpe_queue_impl plain = tpe_queue_with_defaults(*tested->impl);
     bool sharded = tested->traits & BY_NODE;
     self->impl = sharded ? *tpe_shard_node.impl : plain;
     if (sharded ? tpe_shard_node.create(&self->queue, &config, &plain)

@@ -28,11 +28,11 @@ static const struct queue_row {
 #define GROW .growth = (&tpe_growth_threads_first)
 #define SHARD .shard = (&tpe_shard_node)
 
-static const struct insides_row {
+static const struct variant_row {
     const char *name;
     unsigned queue_needs;
     tpe_variant variant;
-} insides[] = {
+} variants[] = {
     {"faithful", ANY, {0}},
     {"spin", ANY, {SPIN}},
     {"adaptive", ANY, {ADAPT}},
@@ -66,10 +66,10 @@ static void map_cpus(subject *self, int *nodes, bool spread) {
     self->variant.cpu_count = CPU_SETSIZE;
 }
 
-static subject combine(const struct queue_row *queue, const struct insides_row *row) {
+static subject combine(const struct queue_row *queue, const struct variant_row *row) {
     static int nodes[CPU_SETSIZE];
     subject made = {
-        .traits = queue->traits | traits_of(&row->variant) | (row == insides ? PLAIN : 0),
+        .traits = queue->traits | traits_of(&row->variant) | (row == variants ? PLAIN : 0),
         .variant = row->variant,
         .queue = queue->kind,
         .queue_type = queue->type,
@@ -84,7 +84,7 @@ static subject combine(const struct queue_row *queue, const struct insides_row *
 
 bool subject_at(size_t index, subject *found) {
     for (const struct queue_row *queue = queues; queue < queues + COUNT(queues); queue++) {
-        for (const struct insides_row *row = insides; row < insides + COUNT(insides); row++) {
+        for (const struct variant_row *row = variants; row < variants + COUNT(variants); row++) {
             if ((queue->traits & row->queue_needs) == row->queue_needs && index-- == 0) {
                 *found = combine(queue, row);
                 return true;

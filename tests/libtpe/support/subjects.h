@@ -1,4 +1,4 @@
-/* What the tests run against: every queue, with every set of insides that applies to it. */
+/* What the tests run against: every queue, with every variant that applies to it. */
 #ifndef TESTS_LIBTPE_SUPPORT_SUBJECTS_H
 #define TESTS_LIBTPE_SUPPORT_SUBJECTS_H
 
@@ -25,7 +25,7 @@ enum trait {
     SHARDED = 1 << 18,
     SLEEPS = 1 << 19, /* idle workers give up their CPUs */
     ADAPTIVE = 1 << 20,
-    PLAIN = 1 << 21, /* the faithful insides, for tests in which they play no part */
+    PLAIN = 1 << 21, /* the faithful variant, for tests in which it plays no part */
 };
 
 typedef struct subject {

@@ -86,7 +86,7 @@ int run_topics(const topic *const *topics, const char *pattern, int (*tidy)(void
     pattern = pattern ? pattern : "*";
     size_t count = pair_up(topics, pattern, NULL);
     if (count == 0) {
-        fprintf(stderr, "no topic/check/queue/insides matches %s\n", pattern);
+        fprintf(stderr, "no topic/check/queue/variant matches %s\n", pattern);
         return EXIT_FAILURE;
     }
     pairing *pairs = calloc(count, sizeof *pairs);

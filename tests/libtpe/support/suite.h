@@ -30,7 +30,7 @@ typedef struct topic {
 /* The subject of the running check. */
 extern subject tested;
 
-/* Runs each check whose "topic/check/queue/insides" matches the shell pattern (NULL: all), and
+/* Runs each check whose "topic/check/queue/variant" matches the shell pattern (NULL: all), and
  * then `tidy`, if any, which fails it by returning non-zero. Returns an exit status. */
 int run_topics(const topic *const *topics, const char *pattern, int (*tidy)(void));
 
