@@ -30,6 +30,11 @@ typedef struct tpe_wait_history {
     int64_t next_quota_check;
 } tpe_wait_history;
 
+/* One short wait is often chance. */
+static inline bool tpe_waits_are_short(const tpe_wait_history *waits) {
+    return waits->short_waits >= 2;
+}
+
 struct tpe_wait {
     bool wakes_latest;
     /* How long a thread watches a future or a completion service before it sleeps on it. */
@@ -43,9 +48,10 @@ struct tpe_wait {
      * spins at a time, and submitters wake nobody meanwhile, so it must keep its CPU. */
     void (*spin)(tpe_wait_history *history, bool (*look)(void *), void *context);
 
-    /* Optional: for a worker that goes to sleep while another spins. Above 0, it stands by
-     * for that long: it will then wake by itself, and until then nobody is woken. */
-    int64_t (*standby_ns)(const tpe_wait_history *history);
+    /* Optional: for a worker that goes to sleep while another, which spun at that time, is awake.
+     * Above 0, it stands by for that long: it will then wake by itself, and until then nobody is
+     * woken. */
+    int64_t (*standby_ns)(const tpe_wait_history *history, int64_t spun_at);
 
     /* As tpe_signal_await. */
     bool (*sleep)(tpe_thread *self, unsigned signals, int64_t deadline);

@@ -9,13 +9,13 @@
 enum {
     /* About what a sleep and a wake-up cost together: spinning longer could not pay. */
     SHORT_WAIT_NS = 30000,
-    /* Waits in a row that must be short before a worker spins. One is often chance. */
-    SHORT_WAITS_TO_SPIN = 2,
     SHORT_WAITS_REMEMBERED = 4,
     OUTCOME_SPIN_US = 5,
     /* A worker whose whole spell of work was this short cost more to wake than it was worth. */
     BRIEF_WORK_NS = 5000,
     STANDBY_NS = 100000,
+    /* Another worker that ran out of work this recently is keeping up. */
+    KEEPING_UP_NS = 200000,
     /* Under a quota, CPU time that is spun away is taken from tasks: the kernel stops them all for
      * the rest of its period. So a spin may then cost no more CPU time than a sleep would. */
     SPIN_UNDER_QUOTA_NS = 3000,
@@ -64,7 +64,7 @@ static bool is_under_quota(tpe_wait_history *history) {
 
 static void spin_if_waits_are_short(tpe_wait_history *history, bool (*look)(void *),
                                     void *context) {
-    if (history->short_waits < SHORT_WAITS_TO_SPIN)
+    if (!tpe_waits_are_short(history))
         return;
     if (!is_under_quota(history))
         spin_for_a_short_wait(history, look, context);
@@ -72,8 +72,9 @@ static void spin_if_waits_are_short(tpe_wait_history *history, bool (*look)(void
         history->short_waits = -WAITS_SAT_OUT_AFTER_VAIN_SPIN;
 }
 
-static int64_t stand_by_after_brief_work(const tpe_wait_history *history) {
-    return history->idle_since - history->busy_since < BRIEF_WORK_NS ? STANDBY_NS : 0;
+static int64_t stand_by_after_brief_work(const tpe_wait_history *history, int64_t spun_at) {
+    bool was_brief = history->idle_since - history->busy_since < BRIEF_WORK_NS;
+    return was_brief && tpe_now() - spun_at < KEEPING_UP_NS ? STANDBY_NS : 0;
 }
 
 const struct tpe_wait tpe_wait_adaptive = {

@@ -11,26 +11,28 @@
  * and again. That worker may *stand by* instead: it sleeps on a short timer and holds off wake-ups,
  * and the timer bounds how long a task can wait behind one that blocks. The next worker to go to
  * sleep ends this, as it may have been the last one awake. It stands by only beside a worker that
- * spins, or just did. Any other may be waiting for the submitter's CPU, and so would the timer.
+ * has just spun. Any other may be waiting for the submitter's CPU, and so would the timer.
  *
  * A synchronous queue keeps its own list of waiting workers, and chooses among them itself. */
 #include "executor/pool/idle.h"
 
 #include "executor/threads/clock.h"
 
-enum { SLEEPERS_TRIED_FOR_PART = 16 };
+enum { SLEEPERS_TRIED = 16 };
 
 typedef struct idler {
     tpe_link link; /* idle lock */
     tpe_worker *worker;
     tpe_task *task;
     size_t part;
-    bool searching, spun, found;
+    int cpu; /* where it went to sleep */
+    bool searching, found;
 } idler;
 
 void tpe_idlers_init(tpe_idlers *idlers) {
     pthread_mutex_init(&idlers->lock, NULL);
     tpe_list_init(&idlers->sleepers);
+    atomic_init(&idlers->spinner_cpu, -1);
     atomic_init(&idlers->alarm, TPE_FOREVER);
 }
 
@@ -40,31 +42,32 @@ void tpe_signal_workers(tpe_pool *pool, unsigned signal) {
 }
 
 /* Idle lock. The variant's first choice, or the nearest to it that uses the given part of the
- * queue. */
-static idler *choose_sleeper(tpe_pool *pool, size_t part) {
-    tpe_link *head = &pool->idlers.sleepers, *link = head;
+ * queue. The kernel tends to wake a thread where it slept, so when tasks come fast, a worker that
+ * slept on the submitter's CPU would go on taking turns with it while other CPUs are idle. */
+static idler *choose_sleeper(tpe_pool *pool, size_t part, int submitter_cpu) {
+    tpe_link *head = &pool->idlers.sleepers;
     bool latest = pool->variant.wait->wakes_latest;
-    for (int tried = 0; tried < SLEEPERS_TRIED_FOR_PART; tried++) {
+    idler *first = TPE_ITEM(latest ? head->prev : head->next, idler);
+    bool wants_other_cpu = tpe_waits_are_short(&first->worker->history);
+    tpe_link *link = &first->link;
+    for (int tried = 0; tried < SLEEPERS_TRIED && link != head; tried++) {
+        idler *each = TPE_ITEM(link, idler);
+        if (each->part == part && !(wants_other_cpu && each->cpu == submitter_cpu))
+            return each;
         link = latest ? link->prev : link->next;
-        if (link == head)
-            break;
-        if (TPE_ITEM(link, idler)->part == part)
-            return TPE_ITEM(link, idler);
     }
-    return TPE_ITEM(latest ? head->prev : head->next, idler);
+    return first;
 }
 
-static void wake_sleeper(tpe_pool *pool, int submitter_cpu, bool as_helper) {
+static void wake_sleeper(tpe_pool *pool, int submitter_cpu) {
     tpe_idlers *idlers = &pool->idlers;
     tpe_thread *to_wake = NULL;
     size_t part = pool->impl.local_part(pool->queue);
     pthread_mutex_lock(&idlers->lock);
-    if (tpe_needs_waking(atomic_load(&idlers->counts))) {
-        idler *chosen = choose_sleeper(pool, part);
+    if (tpe_needs_waking(idlers)) {
+        idler *chosen = choose_sleeper(pool, part, submitter_cpu);
         tpe_list_remove(&chosen->link);
         chosen->worker->submitter_cpu = submitter_cpu;
-        if (as_helper)
-            atomic_store_explicit(&idlers->helper, chosen->worker, memory_order_relaxed);
         atomic_fetch_add(&idlers->counts, TPE_SEARCHER - TPE_SLEEPER);
         if (tpe_signal_set(&chosen->worker->thread, TPE_SIGNAL_WAKE))
             to_wake = &chosen->worker->thread;
@@ -75,15 +78,18 @@ static void wake_sleeper(tpe_pool *pool, int submitter_cpu, bool as_helper) {
 }
 
 void tpe_wake_sleeper(tpe_pool *pool) {
-    wake_sleeper(pool, sched_getcpu(), false);
+    wake_sleeper(pool, sched_getcpu());
 }
 
-static bool become_only_searcher(idler *self) {
-    _Atomic uint64_t *counts = &self->worker->pool->idlers.counts;
-    uint64_t seen = atomic_load(counts);
-    while (!self->searching && seen < TPE_SEARCHER)
-        self->searching = atomic_compare_exchange_weak(counts, &seen, seen + TPE_SEARCHER);
-    return self->searching && atomic_load(counts) / TPE_SEARCHER == 1;
+static bool become_spinner(idler *self) {
+    tpe_idlers *idlers = &self->worker->pool->idlers;
+    int nowhere = -1;
+    if (!atomic_compare_exchange_strong(&idlers->spinner_cpu, &nowhere, sched_getcpu()))
+        return false;
+    if (!self->searching)
+        atomic_fetch_add(&idlers->counts, TPE_SEARCHER);
+    self->searching = true;
+    return true;
 }
 
 static void stop_searching(idler *self) {
@@ -101,22 +107,25 @@ static bool shares_cpu_with_submitter(const tpe_worker *worker) {
 /* Above 0 if the worker should stand by for that long. */
 static int64_t standby_ns(const tpe_worker *worker) {
     tpe_pool *pool = worker->pool;
-    bool is_second = atomic_load_explicit(&pool->idlers.spinning, memory_order_relaxed) ||
-                     atomic_load_explicit(&pool->idlers.helper, memory_order_relaxed) == worker;
     const struct tpe_wait *wait = pool->variant.wait;
-    return is_second && wait->standby_ns ? wait->standby_ns(&worker->history) : 0;
+    const tpe_worker *spinner = atomic_load_explicit(&pool->idlers.spinner, memory_order_relaxed);
+    if (!wait->standby_ns || !spinner || spinner == worker)
+        return 0;
+    int64_t spun_at = atomic_load_explicit(&pool->idlers.spun_at, memory_order_relaxed);
+    return wait->standby_ns(&worker->history, spun_at);
 }
 
 static void spin(idler *self, bool (*look)(void *)) {
     tpe_pool *pool = self->worker->pool;
     const struct tpe_wait *wait = pool->variant.wait;
     if (!wait->spin || shares_cpu_with_submitter(self->worker) || standby_ns(self->worker) > 0 ||
-        !become_only_searcher(self))
+        !become_spinner(self))
         return;
-    self->spun = true;
-    atomic_store_explicit(&pool->idlers.spinning, true, memory_order_relaxed);
+    atomic_store_explicit(&pool->idlers.spinner, self->worker, memory_order_relaxed);
+    atomic_store_explicit(&pool->idlers.spun_at, self->worker->history.idle_since,
+                          memory_order_relaxed);
     wait->spin(&self->worker->history, look, self);
-    atomic_store_explicit(&pool->idlers.spinning, false, memory_order_relaxed);
+    atomic_store_explicit(&pool->idlers.spinner_cpu, -1, memory_order_relaxed);
 }
 
 static void park(tpe_worker *worker, unsigned signals, int64_t deadline) {
@@ -139,11 +148,13 @@ static void set_standby(tpe_idlers *idlers, const idler *standby) {
 static int64_t join_sleepers(idler *self, int64_t deadline) {
     tpe_pool *pool = self->worker->pool;
     self->part = pool->impl.local_part(pool->queue);
+    self->cpu = sched_getcpu();
     tpe_signal_take(&self->worker->thread, TPE_SIGNAL_WAKE);
     pthread_mutex_lock(&pool->idlers.lock);
     tpe_list_append(&pool->idlers.sleepers, &self->link);
     int64_t nap = standby_ns(self->worker);
-    atomic_store_explicit(&pool->idlers.helper, NULL, memory_order_relaxed);
+    const tpe_worker *me = self->worker;
+    atomic_compare_exchange_strong(&pool->idlers.spinner, &me, NULL);
     set_standby(&pool->idlers, nap > 0 ? self : NULL);
     atomic_fetch_add(&pool->idlers.counts, TPE_SLEEPER - (self->searching ? TPE_SEARCHER : 0));
     pthread_mutex_unlock(&pool->idlers.lock);
@@ -213,8 +224,8 @@ static void wait_at_queue(idler *self, int64_t deadline) {
     } while (!self->found && !look_in_queue(self) && !tpe_has_passed(deadline));
 
     stop_searching(self);
-    if (tpe_needs_waking(atomic_load(&pool->idlers.counts)) && tpe_queue_size(pool) > 0)
-        wake_sleeper(pool, self->worker->submitter_cpu, self->spun); /* rule 2 */
+    if (tpe_needs_waking(&pool->idlers) && tpe_queue_size(pool) > 0)
+        wake_sleeper(pool, self->worker->submitter_cpu); /* rule 2 */
 }
 
 static bool look_at_signals(void *context) {

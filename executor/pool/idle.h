@@ -13,16 +13,22 @@ void tpe_idlers_init(tpe_idlers *idlers);
 
 tpe_wait_end tpe_wait_for_task(tpe_worker *worker, int64_t deadline, tpe_task *task);
 
-/* Some worker sleeps, and none is searching or standing by. */
-static inline bool tpe_needs_waking(uint64_t counts) {
-    return counts > 0 && counts < TPE_STANDBY;
+/* Some worker sleeps, and none is searching or standing by; or the one searcher cannot be running,
+ * since it was spinning on the caller's CPU. */
+static inline bool tpe_needs_waking(tpe_idlers *idlers) {
+    uint64_t counts = atomic_load(&idlers->counts);
+    if (counts < TPE_STANDBY)
+        return counts > 0;
+    int cpu = atomic_load_explicit(&idlers->spinner_cpu, memory_order_relaxed);
+    return TPE_UNLIKELY(cpu >= 0) && counts % TPE_STANDBY > 0 && counts / TPE_SEARCHER == 1 &&
+           cpu == sched_getcpu();
 }
 
 void tpe_wake_sleeper(tpe_pool *pool);
 
 /* Call after a task has entered the queue. */
 static inline void tpe_announce_task(tpe_pool *pool) {
-    if (TPE_UNLIKELY(tpe_needs_waking(atomic_load(&pool->idlers.counts))))
+    if (TPE_UNLIKELY(tpe_needs_waking(&pool->idlers)))
         tpe_wake_sleeper(pool);
 }
 

@@ -44,10 +44,10 @@ typedef struct tpe_worker {
 typedef struct tpe_idlers {
     /* The numbers of sleepers and searchers, and whether a sleeper stands by: see idle.c. */
     alignas(TPE_APART) _Atomic uint64_t counts;
-    atomic_bool spinning; /* a searcher is spinning; only a hint, so relaxed */
-    /* Woken by a worker that had been spinning, and nobody has gone to sleep since. Also a hint.
-     */
-    _Atomic(const tpe_worker *) helper;
+    atomic_int spinner_cpu; /* where the one spinner is, or -1; only a hint, so relaxed */
+    /* The last worker to spin, until it sleeps, and when it began. Also hints. */
+    _Atomic(const tpe_worker *) spinner;
+    _Atomic int64_t spun_at;
     /* When the leader, the one sleeper with an alarm for the queue, will wake. */
     _Atomic int64_t alarm;
     alignas(TPE_APART) pthread_mutex_t lock;

@@ -123,8 +123,60 @@ static void worker_spins_only_off_the_submitters_cpu(void) {
     assert_int_equal(wrong, 0);
 }
 
+static atomic_bool spinner_is_stopped, may_stop_spinner;
+
+/* The first to spin behaves as if the kernel had taken its CPU away. */
+static void stop_in_spin(tpe_wait_history *history, bool (*look)(void *), void *context) {
+    (void)history, (void)look, (void)context;
+    if (!atomic_exchange(&may_stop_spinner, false))
+        return;
+    spinner_is_stopped = true;
+    while (spinner_is_stopped)
+        nap(MOMENT / 4);
+}
+
+static int cpu_other_than(int taken, const cpu_set_t *allowed) {
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (cpu != taken && CPU_ISSET(cpu, allowed))
+            return cpu;
+    return -1;
+}
+
+static void submitter_that_displaces_the_spinner_wakes_a_sleeper(void) {
+    cpu_set_t allowed;
+    assert_ok(sched_getaffinity(0, sizeof allowed, &allowed));
+    int here = sched_getcpu(), there = cpu_other_than(here, &allowed);
+    if (there < 0)
+        skip();
+    static struct tpe_wait stopping;
+    stopping = tpe_wait_adaptive;
+    stopping.spin = stop_in_spin;
+    stopping.standby_ns = NULL;
+    tested.variant.wait = &stopping;
+    create_sized(2, 2, 2);
+    probe *holders[] = {started(execute(held())), started(execute(held()))};
+    for (int i = 0; i < 2; i++) {
+        pin(holders[i]->thread, there);
+        finish(holders[i]);
+    }
+    assert_pool(2, 0, 0);
+
+    pin(pthread_self(), here);
+    may_stop_spinner = true;
+    execute(quick());
+    assert_eventually(spinner_is_stopped);
+    pin(pthread_self(), there);
+    probe *task = execute(quick());
+    WAIT_UNTIL(task->runs > 0);
+    int runs = task->runs;
+    spinner_is_stopped = false;
+    assert_ok(sched_setaffinity(0, sizeof allowed, &allowed));
+    assert_int_equal(runs, 1);
+}
+
 static TOPIC(spinning, CHECK(pauses_last_as_documented_on_any_processor, ARRAY | PLAIN),
              CHECK(spinning_worker_keeps_its_cpu, ARRAY | PLAIN),
+             CHECK(submitter_that_displaces_the_spinner_wakes_a_sleeper, STORES | ADAPTIVE),
              CHECK(worker_spins_only_off_the_submitters_cpu, PROMPT | ADAPTIVE));
 
 int main(int argc, char **argv) {

@@ -44,7 +44,14 @@ inline wake_sleeper() {
     fi
 }
 
-inline announce_task() { if :: needs_waking -> wake_sleeper() :: else fi }
+/* A submitter may also find that it has taken the searcher's CPU. */
+inline announce_task() {
+    if
+    :: needs_waking -> wake_sleeper()
+    :: atomic { !idle_lock && sleepers > 0 && searchers == 1; if :: choose(0) :: choose(1) fi }
+    :: !needs_waking
+    fi
+}
 
 inline poll() {
     d_step { if :: head_due <= now -> queued[head_due]--; found = true :: else fi }
@@ -55,7 +62,7 @@ inline poll_ready() { if :: poll() :: !scheduler fi }
 
 inline spin() {
     if
-    :: d_step { !scheduler && !searching && searchers == 0; searchers++; searching = true }
+    :: d_step { !scheduler && !searching; searchers++; searching = true }
     :: skip
     fi;
     if :: searching -> poll_ready() :: else fi
