@@ -6,7 +6,7 @@ static const double period_ns = 100e6;
 model_cpus cpus_new(unsigned count, double quota_cpus) {
     double allowance_ns = quota_cpus < count ? quota_cpus * period_ns : 0;
     return (model_cpus){.count = count,
-                        .runnable = agenda_new(),
+                        .runnable = event_queue_new(),
                         .allowance_ns = allowance_ns,
                         .left_ns = allowance_ns,
                         .period_end_ns = period_ns};

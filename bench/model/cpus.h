@@ -5,14 +5,14 @@
 #ifndef BENCH_MODEL_CPUS_H
 #define BENCH_MODEL_CPUS_H
 
-#include "bench/model/agenda.h"
+#include "bench/model/event_queue.h"
 
 #include <stdbool.h>
 
 typedef struct {
     double now_ns;
     size_t count;
-    agenda runnable; /* by served_ns */
+    event_queue runnable; /* by served_ns */
     double served_ns;
 
     double allowance_ns; /* CPU time for each period of a quota; 0 without one */
@@ -26,10 +26,10 @@ model_cpus cpus_new(unsigned count, double quota_cpus);
 /* cpus_advance under a quota. */
 bool cpus_advance_on_quota(model_cpus *cpus, double to_ns);
 
-static inline void cpus_compute(model_cpus *cpus, struct model_thread *thread, double work_ns) {
+static inline void cpus_compute(model_cpus *cpus, model_event *done, double work_ns) {
     if (cpus->runnable.count == 0)
         cpus->served_ns = 0; /* keeps its precision in a long run */
-    agenda_add(&cpus->runnable, cpus->served_ns + work_ns, thread);
+    event_queue_add(&cpus->runnable, done, EVENT_STEP_DONE, cpus->served_ns + work_ns);
 }
 
 static inline double cpus_next_done_ns(const model_cpus *cpus) {

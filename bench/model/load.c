@@ -1,160 +1,170 @@
 #include "bench/model/load.h"
 
-#include "bench/model/pool.h"
-
 /* ---- Who submits next, and when ---- */
 
-static void schedule_producer(model_world *world) {
-    if (world->exhausted || world->free_producers == 0)
-        world->next_submit_ns = INFINITY;
-    else if (world->spec->load == LOAD_FLOOD)
-        world->next_submit_ns = world_now(world) + fmax(world->costs.dispatch_ns, 1);
+static void schedule_producer(load_state *self) {
+    if (self->exhausted || self->free_producers == 0)
+        self->next_submit_ns = INFINITY;
+    else if (self->spec->load == LOAD_FLOOD)
+        self->next_submit_ns =
+            scheduler_now(self->scheduler) + MAX(self->scheduler->costs.dispatch_ns, 1);
     else
-        world->next_submit_ns = (double)world->next.due_ns + world->costs.oversleep_ns;
+        self->next_submit_ns = (double)self->next.due_ns + self->scheduler->costs.oversleep_ns;
 }
 
-static void fetch_arrival(model_world *world) {
-    if (world->spec->load == LOAD_FLOOD)
-        world->next.number++;
+static void fetch_arrival(load_state *self) {
+    if (self->spec->load == LOAD_FLOOD)
+        self->next.number++;
     else
-        world->exhausted = !arrival_stream_next(&world->arrivals, &world->next);
-    schedule_producer(world);
+        self->exhausted = !arrival_stream_next(&self->arrivals, &self->next);
+    schedule_producer(self);
 }
 
-static void think(model_world *world, uint64_t number, int64_t least_ns) {
-    model_thread *client = world->clients[number % world->spec->clients];
-    int64_t think_ns = MAX(generate_think_ns(world->spec, number), least_ns);
-    client->task = (arrival){number, (int64_t)world_now(world) + think_ns};
-    double delay_ns = think_ns ? think_ns + world->costs.oversleep_ns : world->costs.wake_ns;
+static int64_t now_ns(const load_state *self) {
+    return (int64_t)scheduler_now(self->scheduler);
+}
+
+static void think(load_state *self, model_thread *client, arrival next) {
+    const model_costs *costs = &self->scheduler->costs;
+    int64_t think_ns = next.due_ns - now_ns(self);
+    double delay_ns = think_ns ? (double)think_ns + costs->oversleep_ns : costs->wake_ns;
+    client->task = next;
     /* Time must pass even for tasks that cost nothing. */
-    if (client->task.due_ns < world->end_ns)
-        world_resume_in(world, client, STEP_SUBMIT, fmax(delay_ns, 1));
+    if (next.due_ns < self->window.end_ns)
+        scheduler_resume_in(self->scheduler, client, EVENT_SUBMIT, MAX(delay_ns, 1));
 }
 
-void load_begin(model_world *world) {
-    const workload_spec *spec = world->spec;
-    world->first_due_ns = INT64_MAX;
-    world->next_submit_ns = INFINITY;
+static void tell_client(load_state *self, arrival task, request_fate fate) {
+    think(self, self->clients[request_client(self->spec, task)],
+          request_next(self->spec, task, fate, now_ns(self)));
+}
+
+void load_begin(load_state *self) {
+    const workload_spec *spec = self->spec;
+    self->window = (request_window){workload_start_ns(spec), workload_end_ns(spec)};
+    self->first_due_ns = spec->load == LOAD_FLOOD ? self->window.start_ns : INT64_MAX;
+    self->next_submit_ns = INFINITY;
     if (spec->load != LOAD_CLIENTS) {
-        world->free_producers = workload_submitters(spec);
-        world->arrivals = arrival_stream_of(spec);
-        fetch_arrival(world);
+        self->free_producers = workload_submitters(spec);
+        self->arrivals = arrival_stream_of(spec);
+        fetch_arrival(self);
         return;
     }
-    world->clients = g_new(model_thread *, spec->clients);
+    self->clients = g_new(model_thread *, spec->clients);
     for (unsigned i = 0; i < spec->clients; i++) {
-        world->clients[i] = world_new_thread(world, false);
-        think(world, i, 0);
+        self->clients[i] = scheduler_new_thread(self->scheduler, NULL);
+        think(self, self->clients[i], request_first(spec, i, 0));
     }
 }
 
 /* ---- Submitting ---- */
 
-static void count_offer(model_world *world, arrival task) {
-    if (world->spec->load == LOAD_FLOOD || !world_measures(world, task))
+static void lose(load_state *self, arrival task, request_fate fate) {
+    workload_outcome *books = &self->result->outcome;
+    *(fate == REQUEST_REJECTED ? &books->rejected : &books->dropped) +=
+        request_is_measured(&self->window, task);
+    if (!self->clients)
         return;
-    world->result->outcome.offered++;
-    world->first_due_ns = MIN(world->first_due_ns, task.due_ns);
-}
-
-static void lose(model_world *world, arrival task, uint64_t *count) {
-    *count += world_measures(world, task);
-    if (!world->clients)
-        return;
-    if (++world->retries == world->pool.most_retries) {
-        int64_t now_ns = (int64_t)world_now(world);
-        world->retries = 0;
-        if (now_ns < world->start_ns)
-            world->start_ns = now_ns;
+    if (++self->retries == self->pool->config.most_retries) {
+        self->retries = 0;
+        if (now_ns(self) < self->window.start_ns)
+            self->window.start_ns = now_ns(self);
         else
-            world->end_ns = MIN(world->end_ns, now_ns);
+            self->window.end_ns = MIN(self->window.end_ns, now_ns(self));
+        self->pool->measured_from_ns = (double)self->window.start_ns;
     }
-    think(world, task.number + world->spec->clients, WORKLOAD_CLIENT_BACKOFF_NS);
+    tell_client(self, task, fate);
 }
 
-static void run_on_caller(model_world *world, arrival task) {
-    model_thread *caller = world_new_thread(world, false);
+static void run_on_caller(load_state *self, arrival task) {
+    model_thread *caller = scheduler_new_thread(self->scheduler, NULL);
     caller->task = task;
-    world->free_producers -= !world->clients;
-    world_resume_in(world, caller, STEP_BEGIN, 0);
+    self->free_producers -= !self->clients;
+    scheduler_resume_in(self->scheduler, caller, EVENT_BEGIN, 0);
 }
 
-static void submit(model_world *world, arrival task) {
-    workload_outcome *books = &world->result->outcome;
-    count_offer(world, task);
-    if (pool_admit(world, task))
+void load_submit(load_state *self, arrival task) {
+    reject_policy policy = self->pool->config.reject;
+    if (workload_is_timed(self->spec) && request_is_measured(&self->window, task)) {
+        self->result->outcome.offered++;
+        self->first_due_ns = MIN(self->first_due_ns, task.due_ns);
+    }
+    if (pool_admit(self->pool, task))
         return;
-    if (world->pool.reject == REJECT_CALLER_RUNS) {
-        run_on_caller(world, task);
-    } else if (world->pool.reject == REJECT_DISCARD_OLDEST && world->backlog.length > 0) {
-        lose(world, backlog_take(&world->backlog), &books->dropped);
-        pool_admit(world, task);
+    if (policy == REJECT_CALLER_RUNS) {
+        run_on_caller(self, task);
+    } else if (policy == REJECT_DISCARD_OLDEST && self->pool->backlog.length > 0) {
+        lose(self, backlog_take(&self->pool->backlog), REQUEST_DROPPED);
+        pool_admit(self->pool, task);
     } else {
-        lose(world, task, world->pool.reject == REJECT_ABORT ? &books->rejected : &books->dropped);
+        lose(self, task, policy == REJECT_ABORT ? REQUEST_REJECTED : REQUEST_DROPPED);
     }
 }
 
 /* A flood that is refused, or has enough tasks waiting, pauses until a task finishes. */
-static void flood(model_world *world) {
-    world->next.due_ns = (int64_t)world_now(world);
-    world->exhausted = world->next.due_ns >= world->end_ns;
-    world->next_submit_ns = INFINITY;
-    bool enough = world->pool.capacity >= WORKLOAD_MAX_BACKLOG &&
-                  world->backlog.length > 2 * (size_t)world->workers;
-    if (world->exhausted || enough)
+static void flood(load_state *self) {
+    self->next.due_ns = now_ns(self);
+    self->exhausted = self->next.due_ns >= self->window.end_ns;
+    self->next_submit_ns = INFINITY;
+    bool enough = self->pool->config.capacity >= WORKLOAD_MAX_BACKLOG &&
+                  self->pool->backlog.length > 2 * (size_t)self->pool->workers;
+    if (self->exhausted || enough)
         return;
-    if (world->pool.reject == REJECT_CALLER_RUNS)
-        submit(world, world->next);
-    else if (!pool_admit(world, world->next))
+    if (self->pool->config.reject == REJECT_CALLER_RUNS)
+        load_submit(self, self->next);
+    else if (!pool_admit(self->pool, self->next))
         return;
-    fetch_arrival(world);
+    fetch_arrival(self);
 }
 
-void load_produce(model_world *world) {
-    if (world->spec->load == LOAD_FLOOD) {
-        flood(world);
+void load_produce(load_state *self) {
+    if (self->spec->load == LOAD_FLOOD) {
+        flood(self);
         return;
     }
-    submit(world, world->next);
-    fetch_arrival(world);
-}
-
-void load_submit_for_client(model_world *world, model_thread *client) {
-    submit(world, client->task);
+    load_submit(self, self->next);
+    fetch_arrival(self);
 }
 
 /* ---- Finishing ---- */
 
-/* A flood counts what ends after the warm-up, and leaves undone what is queued at the end. */
-static void book(model_world *world, const model_thread *thread) {
-    model_result *result = world->result;
+static void book(load_state *self, const model_thread *thread, workload_timing timing) {
+    model_result *result = self->result;
     result->outcome.completed++;
-    result->outcome.caller_ran += !thread->is_worker;
-    world->last_done_ns = world_now(world);
-    world->cpu_ns += thread->cpu_ns;
-    if (world->spec->load == LOAD_FLOOD) {
-        result->outcome.offered++;
-        world->first_due_ns = world->start_ns;
-        while (world_now(world) >= (double)world->end_ns && world->backlog.length > 0)
-            backlog_take(&world->backlog);
+    result->outcome.caller_ran += !thread->pool;
+    self->cpu_ns += thread->cpu_ns;
+    if (workload_is_timed(self->spec)) {
+        histogram_record(&result->latency, MAX(timing.latency_ns, 0));
+        histogram_record(&result->queue_wait, MAX(timing.queue_wait_ns, 0));
+        histogram_record(&result->service, timing.latency_ns - timing.queue_wait_ns);
         return;
     }
-    int64_t began_ns = (int64_t)thread->since_ns, now_ns = (int64_t)world_now(world);
-    histogram_record(&result->latency, MAX(now_ns - thread->task.due_ns, 0));
-    histogram_record(&result->queue_wait, MAX(began_ns - thread->task.due_ns, 0));
-    histogram_record(&result->service, now_ns - began_ns);
+    result->outcome.offered++;
+    while (now_ns(self) >= self->window.end_ns && self->pool->backlog.length > 0)
+        backlog_take(&self->pool->backlog);
 }
 
-void load_task_done(model_world *world, model_thread *thread) {
-    bool after_warmup = world_now(world) >= (double)world->start_ns;
-    world->in_window += after_warmup && world_now(world) < (double)world->end_ns;
-    if (world->spec->load == LOAD_FLOOD ? after_warmup : world_measures(world, thread->task))
-        book(world, thread);
-    if (world->clients) {
-        think(world, thread->task.number + world->spec->clients, 0);
+/* A flood counts what ends after the warm-up, and leaves undone what is queued at the end. */
+void load_task_done(load_state *self, model_thread *thread) {
+    arrival task = thread->task;
+    if (!workload_is_timed(self->spec))
+        task.due_ns = now_ns(self);
+    workload_timing timing = request_complete(&self->window, task, (int64_t)thread->since_ns,
+                                              now_ns(self), &self->tally);
+    if (request_is_measured(&self->window, task))
+        book(self, thread, timing);
+    if (self->clients) {
+        tell_client(self, task, REQUEST_COMPLETED);
         return;
     }
-    world->free_producers += !thread->is_worker;
-    if (world->next_submit_ns == INFINITY)
-        schedule_producer(world);
+    self->free_producers += !thread->pool;
+    if (self->next_submit_ns == INFINITY)
+        schedule_producer(self);
+}
+
+void load_end(load_state *self, const workload_supply *supply) {
+    workload_outcome *books = &self->result->outcome;
+    books->cpu_ns_per_task = books->completed ? self->cpu_ns / (double)books->completed : NAN;
+    workload_conclude(self->spec, supply, self->window, self->first_due_ns, self->tally, books);
+    g_free(self->clients);
 }

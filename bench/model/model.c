@@ -1,84 +1,88 @@
-/* The event loop. */
+/* The event loop. The load submits to a pool, whose threads play their tasks' steps on the
+ * scheduler's clock. */
 #include "bench/model/model.h"
 
 #include "bench/model/load.h"
-#include "bench/model/pool.h"
 #include "bench/model/task.h"
 #include "workloads/mix.h"
 
-/* A worker that has just answered is not yet waiting, and the client that it woke may take its CPU.
- */
-static bool is_overtaken(const model_world *world, const model_thread *worker) {
-    double share = world->costs.overtaken_share;
+typedef struct {
+    model_scheduler scheduler;
+    task_player tasks;
+    pool_state pool;
+    load_state load;
+} simulation;
+
+/* A worker that has just answered is not yet waiting, and the client that it woke may take its
+ * CPU. */
+static bool is_overtaken(const simulation *self, const model_thread *worker) {
+    double share = self->scheduler.costs.overtaken_share;
     return share > 0 &&
-           (double)mix_nth(world->spec->seed + 1, worker->task.number) < share * 0x1p64;
+           (double)mix_nth(self->load.spec->seed + 1, worker->task.number) < share * 0x1p64;
 }
 
-static void resume(model_world *world, model_thread *thread) {
-    if (thread->step == STEP_SUBMIT) {
-        load_submit_for_client(world, thread);
-        return;
-    }
-    if (thread->step < STEP_BEGIN && !pool_next_task(world, thread))
-        return;
-    while (task_advance(world, thread)) {
-        load_task_done(world, thread);
-        if (!thread->is_worker) {
-            world_end_thread(world, thread);
-            return;
-        }
-        if (is_overtaken(world, thread)) {
-            world_resume_in(world, thread, STEP_RETURN, world->costs.wake_ns + 2);
-            return;
-        }
-        if (!pool_next_task(world, thread))
-            return;
-    }
+/* False if the thread has no next task to begin at once. */
+static bool finish_task(simulation *self, model_thread *thread) {
+    model_scheduler *scheduler = &self->scheduler;
+    load_task_done(&self->load, thread);
+    if (!thread->pool)
+        scheduler_end_thread(scheduler, thread);
+    else if (is_overtaken(self, thread))
+        scheduler_resume_in(scheduler, thread, EVENT_RETURN, scheduler->costs.wake_ns + 2);
+    else
+        return pool_next_task(thread->pool, thread);
+    return false;
+}
+
+static void handle(simulation *self, model_event *event) {
+    model_thread *thread = (model_thread *)event;
+    if (event->kind == EVENT_RESIZE)
+        pool_resize((pool_state *)event);
+    else if (event->kind == EVENT_SUBMIT)
+        load_submit(&self->load, thread->task);
+    else if (event->kind >= EVENT_BEGIN || pool_next_task(thread->pool, thread))
+        while (task_advance(&self->tasks, thread) && finish_task(self, thread))
+            continue;
 }
 
 /* Returns when the next point is due. */
-static double sample(model_world *world) {
-    workload_outcome *books = &world->result->outcome;
-    pool_retire_idle(world);
+static double sample(simulation *self) {
+    workload_outcome *books = &self->load.result->outcome;
+    int64_t start_ns = self->load.window.start_ns;
+    pool_retire_idle(&self->pool);
     timeline_add(&books->timeline, (timeline_point){
-                                       .at_ns = (int64_t)world_now(world) - world->start_ns,
-                                       .pool_size = world->workers,
-                                       .queue_length = world->backlog.length,
+                                       .at_ns = (int64_t)scheduler_now(&self->scheduler) - start_ns,
+                                       .pool_size = self->pool.workers,
+                                       .queue_length = self->pool.backlog.length,
                                        .offered = books->offered,
                                        .completed = books->completed,
                                        .rejected = books->rejected + books->dropped,
                                    });
-    return (double)(world->start_ns + timeline_next_ns(&books->timeline));
+    return (double)(start_ns + timeline_next_ns(&books->timeline));
 }
 
 /* At equal times a thread goes before a producer, so a worker that is just finishing is free. */
-static void play(model_world *world) {
-    double sample_ns = (double)world->start_ns;
+static void play(simulation *self) {
+    model_cpus *cpus = &self->scheduler.cpus;
+    event_queue *timers = &self->scheduler.timers;
+    double sample_ns = (double)self->load.window.start_ns;
     for (;;) {
-        double timer_ns = world->timers.next_at, done_ns = cpus_next_done_ns(&world->cpus);
-        double thread_ns = MIN(timer_ns, done_ns), next_ns = MIN(thread_ns, world->next_submit_ns);
+        double timer_ns = timers->next_at, done_ns = cpus_next_done_ns(cpus);
+        double event_ns = MIN(timer_ns, done_ns),
+               next_ns = MIN(event_ns, self->load.next_submit_ns);
         if (next_ns == INFINITY)
             return;
         bool samples = sample_ns < next_ns;
         next_ns = MIN(next_ns, sample_ns);
-        if (next_ns > world_now(world) && !cpus_advance(&world->cpus, next_ns))
+        if (next_ns > cpus->now_ns && !cpus_advance(cpus, next_ns))
             continue;
         if (samples)
-            sample_ns = fmax(sample(world), nextafter(world_now(world), INFINITY));
-        else if (next_ns == thread_ns)
-            resume(world, agenda_take(done_ns < timer_ns ? &world->cpus.runnable : &world->timers));
+            sample_ns = fmax(sample(self), nextafter(cpus->now_ns, INFINITY));
+        else if (next_ns == event_ns)
+            handle(self, event_queue_take(done_ns < timer_ns ? &cpus->runnable : timers));
         else
-            load_produce(world);
+            load_produce(&self->load);
     }
-}
-
-static void reset(model_result *result) {
-    histogram_reset(&result->latency);
-    histogram_reset(&result->queue_wait);
-    histogram_reset(&result->service);
-    result->outcome = (workload_outcome){0};
-    result->largest_pool = 0;
-    result->threads_started = result->largest_queue = 0;
 }
 
 workload_supply model_supply(const model_machine *host, double threads) {
@@ -100,49 +104,42 @@ static double most_threads(const workload_spec *spec, const model_pool *pool) {
     return pool->max + (pool->reject == REJECT_CALLER_RUNS ? workload_submitters(spec) : 0);
 }
 
-static void conclude(const model_world *world, const model_machine *host) {
-    workload_outcome *books = &world->result->outcome;
-    if (books->completed > 0)
-        books->elapsed_ns = (int64_t)world->last_done_ns - world->first_due_ns;
-    books->cpu_ns_per_task = books->completed ? world->cpu_ns / (double)books->completed : NAN;
-    workload_spec played = *world->spec; /* most_retries may have cut it short */
-    played.duration_ns = MAX(world->end_ns - world->start_ns, 1);
-    workload_supply supply = model_supply(host, most_threads(&played, &world->pool));
-    workload_conclude(&played, &supply, world->in_window, books);
-    world->result->throttled_ns = world->cpus.throttled_ns;
-}
-
 void model_run(const workload_spec *spec, const model_pool *pool, const model_machine *host,
                model_result *result) {
-    model_world world = {
-        .spec = spec,
-        .pool = *pool,
-        .costs = host->costs,
-        .result = result,
-        .start_ns = workload_start_ns(spec),
-        .end_ns = workload_end_ns(spec),
-        .cpus = cpus_new(host->cpus, host->quota_cpus),
-        .timers = agenda_new(),
-        .lock.free_slots = 1,
-        .downstream.free_slots = spec->task.downstream_slots ? spec->task.downstream_slots : ~0U,
-        .threads = g_ptr_array_new_with_free_func(g_free),
-    };
+    histogram_reset(&result->latency);
+    histogram_reset(&result->queue_wait);
+    histogram_reset(&result->service);
+    result->outcome = (workload_outcome){0};
+    timeline_init(&result->outcome.timeline, workload_end_ns(spec) - workload_start_ns(spec));
+
     bool takes_every_arrival = pool->capacity == WORKLOAD_UNBOUNDED && !pool->threads_first &&
                                (spec->load == LOAD_RATE || spec->load == LOAD_LOG);
-    world.backlog =
-        backlog_new(spec, pool->by_priority, takes_every_arrival ? &world.arrivals : NULL);
-    reset(result);
-    timeline_init(&result->outcome.timeline, world.end_ns - world.start_ns);
+    simulation self = {
+        .scheduler = {.cpus = cpus_new(host->cpus, host->quota_cpus),
+                      .costs = host->costs,
+                      .timers = event_queue_new(),
+                      .threads = g_ptr_array_new_with_free_func(g_free)},
+        .pool = {.scheduler = &self.scheduler,
+                 .config = *pool,
+                 .backlog = backlog_new(spec, pool->by_priority,
+                                        takes_every_arrival ? &self.load.arrivals : NULL),
+                 .measured_from_ns = (double)workload_start_ns(spec)},
+        .load = {.spec = spec, .scheduler = &self.scheduler, .pool = &self.pool, .result = result},
+    };
+    task_player_init(&self.tasks, &self.scheduler, spec);
+    pool_begin(&self.pool);
+    load_begin(&self.load);
+    play(&self);
 
-    if (pool->prestart)
-        pool_prestart(&world);
-    load_begin(&world);
-    play(&world);
-    conclude(&world, host);
+    workload_supply supply = model_supply(host, most_threads(spec, &self.pool.config));
+    load_end(&self.load, &supply);
+    result->largest_pool = self.pool.largest;
+    result->threads_started = self.pool.threads_started;
+    result->largest_queue = self.pool.largest_queue;
+    result->throttled_ns = self.scheduler.cpus.throttled_ns;
 
-    backlog_clear(&world.backlog);
-    g_ptr_array_unref(world.threads);
-    g_free(world.clients);
-    agenda_clear(&world.timers);
-    agenda_clear(&world.cpus.runnable);
+    backlog_clear(&self.pool.backlog);
+    g_ptr_array_unref(self.scheduler.threads);
+    g_free(self.scheduler.timers.heap);
+    g_free(self.scheduler.cpus.runnable.heap);
 }

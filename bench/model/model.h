@@ -5,10 +5,15 @@
 
 #include "bench/scenario/scenario.h"
 #include "results/histogram.h"
-#include "workloads/driver/driver.h"
+#include "workloads/model/outcome.h"
 
 /* About how long the model takes to play one task, for forecasts. */
 enum { MODEL_TASK_NS = 250 };
+
+typedef struct {
+    double at_ns; /* from the start of the warm-up */
+    unsigned core, max;
+} model_resize;
 
 typedef struct {
     unsigned core, max;
@@ -23,6 +28,8 @@ typedef struct {
     /* Refused clients come back every millisecond, and can outnumber all other events a
      * thousandfold. If not 0, the warm-up and then the run each end after this many refusals. */
     uint64_t most_retries;
+    const model_resize *resizes; /* in order of time */
+    size_t resize_count;
 } model_pool;
 
 /* What the machine adds to the work that a task asks for. All zeroes is the ideal machine of

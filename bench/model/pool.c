@@ -2,105 +2,150 @@
 
 #include "executor/admission.h"
 
-static model_thread *add_worker(model_world *world) {
-    world->workers++;
-    world->result->threads_started++;
-    world->result->largest_pool = MAX(world->result->largest_pool, world->workers);
-    return world_new_thread(world, true);
+static model_thread *add_worker(pool_state *self) {
+    self->workers++;
+    self->threads_started++;
+    self->largest = MAX(self->largest, self->workers);
+    return scheduler_new_thread(self->scheduler, self);
 }
 
-static void go_idle(model_world *world, model_thread *worker) {
-    worker->since_ns = world_now(world);
-    g_queue_push_tail_link(&world->idle, &worker->link);
+static void go_idle(pool_state *self, model_thread *worker) {
+    worker->since_ns = scheduler_now(self->scheduler);
+    g_queue_push_tail_link(&self->idle, &worker->link);
 }
 
-void pool_prestart(model_world *world) {
-    while (world->workers < world->pool.core)
-        go_idle(world, add_worker(world));
+static void end_worker(pool_state *self, model_thread *worker) {
+    scheduler_end_thread(self->scheduler, worker);
+    self->workers--;
 }
 
-void pool_retire_idle(model_world *world) {
-    unsigned permanent = world->pool.core_timeout ? 0 : world->pool.core;
-    while (world->workers > permanent && world->idle.head) {
-        model_thread *oldest = world->idle.head->data;
-        if (oldest->since_ns + world->pool.keep_alive_ns > world_now(world))
+static void await_resize(pool_state *self) {
+    if (self->config.resize_count > 0)
+        event_queue_add(&self->scheduler->timers, &self->resize, EVENT_RESIZE,
+                        self->config.resizes->at_ns);
+}
+
+void pool_begin(pool_state *self) {
+    while (self->config.prestart && self->workers < self->config.core)
+        go_idle(self, add_worker(self));
+    await_resize(self);
+}
+
+void pool_retire_idle(pool_state *self) {
+    unsigned permanent = self->config.core_timeout ? 0 : self->config.core;
+    while (self->workers > permanent && self->idle.head) {
+        model_thread *oldest = self->idle.head->data;
+        if (oldest->since_ns + self->config.keep_alive_ns > scheduler_now(self->scheduler))
             return;
-        g_queue_pop_head_link(&world->idle);
-        world_end_thread(world, oldest);
-        world->workers--;
+        end_worker(self, g_queue_pop_head_link(&self->idle)->data);
     }
 }
 
-static model_thread *start(model_world *world, thread_step step) {
-    model_thread *worker = add_worker(world);
-    worker->owed_ns = world->costs.start_cpu_ns;
-    world_resume_in(world, worker, step, world->costs.start_ns);
+static model_thread *start(pool_state *self, event_kind kind) {
+    model_thread *worker = add_worker(self);
+    self->waking += kind == EVENT_POLL;
+    worker->owed_ns = self->scheduler->costs.start_cpu_ns;
+    scheduler_resume_in(self->scheduler, worker, kind, self->scheduler->costs.start_ns);
     return worker;
 }
 
-static model_thread *wake(model_world *world, thread_step step) {
-    GList *link = world->pool.wakes_latest ? g_queue_pop_tail_link(&world->idle)
-                                           : g_queue_pop_head_link(&world->idle);
+static model_thread *wake(pool_state *self, event_kind kind) {
+    GList *link = self->config.wakes_latest ? g_queue_pop_tail_link(&self->idle)
+                                            : g_queue_pop_head_link(&self->idle);
     model_thread *worker = link->data;
-    worker->owed_ns = world->costs.switch_cpu_ns;
-    world_resume_in(world, worker, step, world->costs.wake_ns);
+    self->waking += kind == EVENT_POLL;
+    worker->owed_ns = self->scheduler->costs.switch_cpu_ns;
+    scheduler_resume_in(self->scheduler, worker, kind, self->scheduler->costs.wake_ns);
     return worker;
 }
 
-static bool below_core(void *self) {
-    model_world *world = self;
-    return world->workers < world->pool.core;
+static bool below_core(void *pool) {
+    pool_state *self = pool;
+    return self->workers < self->config.core;
 }
 
-static bool grows_before_queueing(void *self) {
-    model_world *world = self;
-    return world->pool.threads_first && world->backlog.length >= world->idle.length + world->waking;
+static bool grows_before_queueing(void *pool) {
+    pool_state *self = pool;
+    return self->config.threads_first && self->backlog.length >= self->idle.length + self->waking;
 }
 
-static int start_worker(void *self, const void *task, bool within_core) {
-    model_world *world = self;
-    if (world->workers >= (within_core ? world->pool.core : world->pool.max))
+static int start_worker(void *pool, const void *task, bool within_core) {
+    pool_state *self = pool;
+    if (self->workers >= (within_core ? self->config.core : self->config.max))
         return TPE_EREJECTED;
-    start(world, STEP_BEGIN)->task = *(const arrival *)task;
+    start(self, EVENT_BEGIN)->task = *(const arrival *)task;
     return 0;
 }
 
-static int enqueue(void *self, const void *task) {
-    model_world *world = self;
-    if (world->pool.capacity == 0 && world->idle.length > 0) {
-        wake(world, STEP_BEGIN)->task = *(const arrival *)task;
+static int enqueue(void *pool, const void *task) {
+    pool_state *self = pool;
+    if (self->config.capacity == 0 && self->idle.length > 0) {
+        wake(self, EVENT_BEGIN)->task = *(const arrival *)task;
         return 0;
     }
-    if (world->backlog.length >= world->pool.capacity)
+    if (self->backlog.length >= self->config.capacity)
         return TPE_EREJECTED;
-    backlog_add(&world->backlog, *(const arrival *)task);
-    if (world_now(world) >= (double)world->start_ns)
-        world->result->largest_queue = MAX(world->result->largest_queue, world->backlog.length);
-    if (world->workers == 0) {
-        start(world, STEP_POLL);
-        world->waking++;
-    } else if (world->idle.length > 0 && world->backlog.length > world->waking) {
-        wake(world, STEP_POLL);
-        world->waking++;
-    }
+    backlog_add(&self->backlog, *(const arrival *)task);
+    if (scheduler_now(self->scheduler) >= self->measured_from_ns)
+        self->largest_queue = MAX(self->largest_queue, self->backlog.length);
+    if (self->workers == 0)
+        start(self, EVENT_POLL);
+    else if (self->idle.length > 0 && self->backlog.length > self->waking)
+        wake(self, EVENT_POLL);
     return 0;
 }
 
-bool pool_admit(model_world *world, arrival task) {
+bool pool_admit(pool_state *self, arrival task) {
     static const tpe_admission_steps steps = {below_core, grows_before_queueing, start_worker,
                                               enqueue};
-    pool_retire_idle(world);
-    return tpe_admission(&steps, world, &task) == 0;
+    pool_retire_idle(self);
+    return tpe_admission(&steps, self, &task) == 0;
 }
 
-bool pool_next_task(model_world *world, model_thread *worker) {
-    if (worker->step == STEP_POLL)
-        world->waking--;
-    if (world->backlog.length == 0) {
-        go_idle(world, worker);
+bool pool_next_task(pool_state *self, model_thread *worker) {
+    if (worker->event.kind == EVENT_POLL)
+        self->waking--;
+    if (self->workers > self->config.max) {
+        end_worker(self, worker);
         return false;
     }
-    worker->task = backlog_take(&world->backlog);
-    worker->step = STEP_BEGIN;
+    if (self->backlog.length == 0) {
+        go_idle(self, worker);
+        return false;
+    }
+    worker->task = backlog_take(&self->backlog);
+    worker->event.kind = EVENT_BEGIN;
     return true;
+}
+
+/* A worker with a task finishes it first. One that was on its way to the queue never gets there. */
+static void shed_surplus(pool_state *self) {
+    while (self->workers > self->config.max && self->idle.head)
+        end_worker(self, g_queue_pop_head_link(&self->idle)->data);
+    const GPtrArray *threads = self->scheduler->threads;
+    for (unsigned i = 0; i < threads->len && self->workers > self->config.max; i++) {
+        model_thread *worker = threads->pdata[i];
+        if (worker->pool != self || worker->event.kind != EVENT_POLL)
+            continue;
+        event_queue_cancel(&self->scheduler->timers, &worker->event);
+        self->waking--;
+        end_worker(self, worker);
+    }
+}
+
+void pool_resize(pool_state *self) {
+    model_pool *config = &self->config;
+    model_resize wanted = *config->resizes++;
+    config->resize_count--;
+    await_resize(self);
+    pool_retire_idle(self);
+    /* A smaller core wakes the idle workers, whose keep-alive then starts again. */
+    for (GList *each = self->idle.head; each && wanted.core < config->core; each = each->next)
+        ((model_thread *)each->data)->since_ns = scheduler_now(self->scheduler);
+    config->core = wanted.core;
+    config->max = wanted.max;
+    shed_surplus(self);
+    while (self->workers < (config->threads_first ? config->max : config->core) &&
+           self->backlog.length > self->waking)
+        start(self, EVENT_POLL);
 }

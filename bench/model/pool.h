@@ -2,18 +2,38 @@
 #ifndef BENCH_MODEL_POOL_H
 #define BENCH_MODEL_POOL_H
 
-#include "bench/model/world.h"
+#include "bench/model/backlog.h"
+#include "bench/model/scheduler.h"
 
-void pool_prestart(model_world *world);
+typedef struct pool_state {
+    model_event resize; /* first, so that the event leads to its pool */
+    model_scheduler *scheduler;
+    model_pool config; /* with the sizes in force, and the resizes still to come */
+    model_backlog backlog;
+    unsigned workers;
+    unsigned waking;
+    GQueue idle; /* the longest idle first */
+
+    unsigned largest;
+    uint64_t threads_started;
+    uint64_t largest_queue; /* since measured_from_ns */
+    double measured_from_ns;
+} pool_state;
+
+/* `self` must be zeroed but for the scheduler, config, backlog and measured_from_ns. */
+void pool_begin(pool_state *self);
 
 /* False if the task is for the rejection policy. */
-bool pool_admit(model_world *world, arrival task);
+bool pool_admit(pool_state *self, arrival task);
 
-/* Gives a free worker the next task and STEP_BEGIN, or else lets it go idle and returns false. */
-bool pool_next_task(model_world *world, model_thread *worker);
+/* Gives a free worker the next task and EVENT_BEGIN. False if it goes idle or ends instead. */
+bool pool_next_task(pool_state *self, model_thread *worker);
 
 /* Ends the workers whose keep-alive has run out. Their going matters only to whoever next counts
  * the workers, so it needs no event of its own. */
-void pool_retire_idle(model_world *world);
+void pool_retire_idle(pool_state *self);
+
+/* Called at its EVENT_RESIZE. */
+void pool_resize(pool_state *self);
 
 #endif

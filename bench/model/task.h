@@ -1,11 +1,27 @@
-/* A task's course on its thread: compute, hold the lock, hold a downstream slot, block. */
+/* Plays a task's steps on its thread. */
 #ifndef BENCH_MODEL_TASK_H
 #define BENCH_MODEL_TASK_H
 
-#include "bench/model/world.h"
+#include "bench/model/scheduler.h"
 
-/* Takes the thread from its step, STEP_BEGIN or later, to its next wait. True if there is none,
+typedef struct model_resource {
+    unsigned free_units;
+    double handover_ns;
+    GQueue waiters;
+} model_resource;
+
+/* What tasks share, whichever pool runs them. */
+typedef struct {
+    model_scheduler *scheduler;
+    const workload_spec *spec;
+    model_resource lock, downstream;
+    workload_spec profiled; /* draws the costs that are known only from a profile */
+} task_player;
+
+void task_player_init(task_player *self, model_scheduler *scheduler, const workload_spec *spec);
+
+/* Takes the thread from its event, EVENT_BEGIN or later, to its next wait. True if there is none,
  * and the task is finished. */
-bool task_advance(model_world *world, model_thread *thread);
+bool task_advance(task_player *self, model_thread *thread);
 
 #endif

@@ -22,7 +22,7 @@ static distribution distribution_of(const settings *point, setting_id id) {
 }
 
 static task_spec task_of(const settings *point) {
-    task_spec task = {
+    task_parts task = {
         .alloc_bytes = settings_number(point, SETTING_ALLOC),
         .cpu = distribution_of(point, SETTING_CPU),
         .plugin_path = settings_text(point, SETTING_PLUGIN),
@@ -40,7 +40,7 @@ static task_spec task_of(const settings *point) {
         task.downstream = task.block;
         task.block = (distribution){0};
     }
-    return task;
+    return task_of_parts(&task);
 }
 
 static arrival_spec arrival_of(const settings *point) {
@@ -118,9 +118,9 @@ static log_origin log_of(const settings *point, const task_spec *task) {
                      .speed = settings_number(point, SETTING_LOG_SPEED),
                      .has_cpu_share = point->values[SETTING_CPU_SHARE] != NULL,
                      .cpu_share = settings_number(point, SETTING_CPU_SHARE),
-                     .cpu_ns = distribution_mean_ns(&task->cpu),
-                     .lock_ns = distribution_mean_ns(&task->lock),
-                     .downstream_ns = distribution_mean_ns(&task->downstream) / slowdown_of(point),
+                     .cpu_ns = task_mean_ns(task, STEP_COMPUTE),
+                     .lock_ns = task_mean_ns(task, STEP_LOCK),
+                     .downstream_ns = task_mean_ns(task, STEP_HOLD) / slowdown_of(point),
                      .slowdown = slowdown_of(point)},
     };
 }
@@ -159,7 +159,7 @@ static void fill_distribution(settings *point, setting_id id, const distribution
     fill(point, id, (int)d->kind, (double[FORM_MAX_PARTS]){d->ns, second, d->slow_share});
 }
 
-void settings_fill_task(settings *point, const task_spec *task) {
+void settings_fill_task(settings *point, const task_parts *task) {
     fill_distribution(point, SETTING_CPU, &task->cpu);
     fill_distribution(point, SETTING_BLOCK, &task->block);
     fill_distribution(point, SETTING_LOCK, &task->lock);

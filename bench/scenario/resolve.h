@@ -9,6 +9,6 @@
 scenario scenario_of(const settings *point);
 
 /* The other way: sets the task settings that `point` lacks from a named workload. */
-void settings_fill_task(settings *point, const task_spec *task);
+void settings_fill_task(settings *point, const task_parts *task);
 
 #endif

@@ -44,7 +44,7 @@ static bool check_workload(harness *shared, const settings *point, scenario *who
     workload_spec spec = scenario_workload(whole, 0);
     if (!workload_check(&spec, error))
         return false;
-    if (spec.task.downstream_slots > 0 && distribution_is_zero(&spec.task.downstream) &&
+    if (spec.task.downstream_slots > 0 && task_mean_ns(&spec.task, STEP_HOLD) == 0 &&
         !point->given[SETTING_BLOCK] && !point->given[SETTING_DOWNSTREAM_TIME])
         return refuse_setting(error, "downstream", NULL,
                               "needs a time to hold a slot: block or downstream-time");

@@ -46,10 +46,9 @@ static bool profile_task(const scenario *whole, model_costs *costs, GError **err
         return true;
     scenario trial = brief_trial(whole, 1, TASK_PROFILE_NS);
     trial.jemalloc = whole->jemalloc;
-    trial.classes[0].task = (task_spec){.alloc_bytes = task->alloc_bytes,
-                                        .memory = task->memory,
-                                        .plugin_path = task->plugin_path,
-                                        .plugin_argument = task->plugin_argument};
+    trial.classes[0].task =
+        TASK_OF(.alloc_bytes = task->alloc_bytes, .memory = task->memory,
+                .plugin_path = task->plugin_path, .plugin_argument = task->plugin_argument);
     g_autoptr(trial_record) record = run_briefly(&trial, error);
     if (!record)
         return false;
@@ -79,8 +78,8 @@ static bool profile_race(const scenario *whole, bool on_one_cpu, model_costs *co
     workload_spec spec = scenario_workload(whole, 0);
     workload_demand demand = workload_demand_of(&spec, &(workload_supply){0});
     bool computes = 2 * demand.held_ns[DEMAND_CPU] > demand.held_ns[DEMAND_THREADS];
-    task_spec *task = &trial.classes[0].task;
-    *(computes ? &task->cpu : &task->block) = (distribution){.ns = RACE_TASK_NS};
+    task_add_step(&trial.classes[0].task, computes ? STEP_COMPUTE : STEP_BLOCK,
+                  (distribution){.ns = RACE_TASK_NS});
     g_autoptr(trial_record) record = run_briefly(&trial, error);
     if (!record)
         return false;

@@ -220,7 +220,7 @@ static bool load_both_tasks(tune_job *job, const settings *point, double load, G
     if (task_spec_is_empty(task) && !(log && log->mean_cpu_ns + log->mean_block_ns > 0))
         return bad_input(error, "%s; say what a task costs, with --cpu and --block, or --workload",
                          log ? "the log has no costs" : "tasks that cost nothing need no sizing");
-    bool blocks = !distribution_is_zero(&task->block) || !distribution_is_zero(&task->downstream) ||
+    bool blocks = task_mean_ns(task, STEP_BLOCK) + task_mean_ns(task, STEP_HOLD) > 0 ||
                   (log && log->mean_block_ns > 0);
     return load == 1 || !blocks || load_tasks(job, *point, load, &job->slower, error);
 }

@@ -78,8 +78,8 @@ static void downstream_holds_the_blocked_time_unless_it_has_its_own(void **state
                                          "downstream-time: 2ms");
     task_spec held = plan_point(plan, 0)->scenario.classes[0].task;
     task_spec apart = plan_point(plan, 1)->scenario.classes[0].task;
-    assert_true(held.downstream.ns == 5e6 && held.block.ns == 0);
-    assert_true(apart.downstream.ns == 2e6 && apart.block.ns == 5e6);
+    assert_true(task_mean_ns(&held, STEP_HOLD) == 5e6 && task_mean_ns(&held, STEP_BLOCK) == 0);
+    assert_true(task_mean_ns(&apart, STEP_HOLD) == 2e6 && task_mean_ns(&apart, STEP_BLOCK) == 5e6);
 }
 
 static void compared_pools_share_seeds_and_repeats_do_not(void **state) {

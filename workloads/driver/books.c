@@ -58,7 +58,8 @@ void books_reset(void) {
         for (int phase = 0; phase < PHASES; phase++)
             for (int column = 0; column < BOOK_COLUMNS; column++)
                 atomic_store(&each->counts[phase][column], 0);
-        each->timed = (struct ledger_times){0};
+        each->tally = (request_tally){0};
+        each->service_ns = 0;
         each->timing_count = 0;
         if (atomic_exchange(&each->of_submitter, false))
             add_spare(each);

@@ -36,11 +36,8 @@ enum { LEDGER_TIMINGS = 16 };
 typedef struct ledger {
     alignas(128) _Atomic uint64_t counts[PHASES][BOOK_COLUMNS];
     /* Read by others only once the pool has stopped. */
-    struct ledger_times {
-        uint64_t in_window; /* completions within the duration, those of warm-up tasks too */
-        int64_t last_completion_ns;
-        int64_t service_ns;
-    } timed;
+    request_tally tally;
+    int64_t service_ns;
     size_t timing_count;
     workload_timing timings[LEDGER_TIMINGS];
 

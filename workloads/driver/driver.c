@@ -81,8 +81,9 @@ static void report_timed(workload_supply supply, workload_outcome *outcome) {
     /* No real pool hands a task over for less, so none can be busy all of the time. */
     static const double least_dispatch_ns = 10;
     const workload_spec *spec = current_run.spec;
-    int64_t first_due_ns = INT64_MAX, last_completion_ns = 0;
-    uint64_t very_late_tasks = 0, in_window = 0;
+    int64_t first_due_ns = INT64_MAX;
+    request_tally tally = {0};
+    uint64_t very_late_tasks = 0;
     double service_ns = 0;
     for (unsigned i = 0; i < current_run.submitter_count; i++) {
         const pacer *pacing = &current_run.submitters[i].pacing;
@@ -94,12 +95,10 @@ static void report_timed(workload_supply supply, workload_outcome *outcome) {
     }
     for (ledger *each = books_first_ledger(); each; each = each->next) {
         lanes_flush(current_run.lanes, each);
-        last_completion_ns = MAX(last_completion_ns, each->timed.last_completion_ns);
-        in_window += each->timed.in_window;
-        service_ns += (double)each->timed.service_ns / (double)MAX(outcome->completed, 1);
+        tally.last_finished_ns = MAX(tally.last_finished_ns, each->tally.last_finished_ns);
+        tally.in_window += each->tally.in_window;
+        service_ns += (double)each->service_ns / (double)MAX(outcome->completed, 1);
     }
-    if (outcome->completed > 0)
-        outcome->elapsed_ns = MAX(last_completion_ns - first_due_ns, 1);
     outcome->generator_late = very_late_tasks * 20 > outcome->offered;
 
     /* What a plug-in or a working set costs is known only now. */
@@ -107,7 +106,7 @@ static void report_timed(workload_supply supply, workload_outcome *outcome) {
         supply.extra_block_ns =
             fmax(service_ns - workload_demand_of(spec, &supply).held_ns[DEMAND_THREADS], 0);
     supply.extra_cpu_ns += least_dispatch_ns;
-    workload_conclude(spec, &supply, in_window, outcome);
+    workload_conclude(spec, &supply, current_run.window, first_due_ns, tally, outcome);
 }
 
 static bool close_books(const watch_report *watched, const workload_options *options,
@@ -142,27 +141,4 @@ bool workload_run(const workload_spec *spec, const workload_pool *pool,
     lanes_free(current_run.lanes);
     task_body_free(current_run.body);
     return sound;
-}
-
-static bool backlog_grew(const workload_spec *spec, const workload_outcome *outcome) {
-    /* Growth is judged by quarters, and within a quarter a burst must have had time to drain. */
-    if (spec->load == LOAD_RATE && spec->arrival.kind == ARRIVAL_BURSTS &&
-        spec->duration_ns / 4 < spec->arrival.period_ns)
-        return false;
-    /* When callers run what does not fit, the backlog builds up in them and not in the queue. */
-    bool callers_fell_behind = outcome->caller_ran * 1000 > outcome->offered &&
-                               outcome->late_mean_ns * 100 > (double)outcome->timeline.duration_ns;
-    return callers_fell_behind || timeline_backlog_grows(&outcome->timeline);
-}
-
-void workload_conclude(const workload_spec *spec, const workload_supply *supply, uint64_t in_window,
-                       workload_outcome *outcome) {
-    if (spec->load == LOAD_LOG)
-        outcome->throughput_per_s = (double)outcome->completed * 1e9 /
-                                    (double)MAX(outcome->elapsed_ns, workload_end_ns(spec));
-    else
-        outcome->throughput_per_s = (double)in_window * 1e9 / (double)spec->duration_ns;
-    outcome->overloaded = workload_is_timed(spec) &&
-                          ((outcome->rejected + outcome->dropped) * 1000 > outcome->offered ||
-                           backlog_grew(spec, outcome) || workload_exceeds(spec, supply));
 }

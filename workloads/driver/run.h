@@ -21,7 +21,9 @@ typedef struct {
      * disturb the thread that watches the gate. */
     alignas(128) atomic_uint burst_left;
     alignas(128) gate finished;
-    int64_t finished_ns; /* when a client's task completed, or 0; published by the gate */
+    /* How and when a client's request ended; published by the gate. */
+    request_fate fate;
+    int64_t ended_ns;
 } submitter;
 
 /* A way of putting tasks into the pool. */
@@ -44,10 +46,9 @@ typedef struct {
     bool bare_tasks; /* no payload and no priority: the number is all there is to submit */
     /* On the monotonic clock. */
     int64_t origin_ns;
-    int64_t measure_from_ns;
-    int64_t end_ns;
+    request_window window;
 
-    atomic_bool over;      /* end_ns has passed */
+    atomic_bool over;      /* the window has ended */
     atomic_bool abandoned; /* the pool has stalled */
     _Atomic uint64_t skipped, skipped_by_callers;
 } run_state;

@@ -70,8 +70,8 @@ bool submitters_start(placement *where, GError **error) {
         ready += sem_wait(&crew.ready) == 0;
 
     current_run.origin_ns = clock_now_ns() + HEAD_START_NS + count * HEAD_START_PER_THREAD_NS;
-    current_run.measure_from_ns = current_run.origin_ns + workload_start_ns(current_run.spec);
-    current_run.end_ns = current_run.origin_ns + workload_end_ns(current_run.spec);
+    current_run.window.start_ns = current_run.origin_ns + workload_start_ns(current_run.spec);
+    current_run.window.end_ns = current_run.origin_ns + workload_end_ns(current_run.spec);
     atomic_store(&current_run.abandoned, failure != 0);
     submitters_release();
     if (failure) {

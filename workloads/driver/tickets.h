@@ -3,13 +3,13 @@
 #ifndef WORKLOADS_DRIVER_TICKETS_H
 #define WORKLOADS_DRIVER_TICKETS_H
 
+#include "workloads/model/generator.h"
 #include "workloads/tasks/body.h"
 
 #include <stdatomic.h>
 
 typedef struct {
-    uint64_t number;
-    int64_t due_ns; /* on the monotonic clock */
+    arrival request; /* on the monotonic clock */
     int64_t late_ns;
     task_payload *payload;
 } ticket_contents;

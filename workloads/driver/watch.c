@@ -95,7 +95,7 @@ static int64_t others_cpu_ns(void) {
 }
 
 static void await_warmup(watch_report *report) {
-    clock_sleep_until(current_run.measure_from_ns);
+    clock_sleep_until(current_run.window.start_ns);
     if (!workload_is_timed(current_run.spec)) {
         /* Time first: if this thread is preempted here, the pool looks slower, not faster. */
         report->from_ns = clock_now_ns();
@@ -108,10 +108,10 @@ static void await_warmup(watch_report *report) {
 }
 
 watch_report watch_run(workload_timeline *timeline, void (*progress)(void)) {
-    watch_report report = {.from_ns = current_run.measure_from_ns};
-    timeline_init(timeline, current_run.end_ns - current_run.measure_from_ns);
+    watch_report report = {.from_ns = current_run.window.start_ns};
+    timeline_init(timeline, current_run.window.end_ns - current_run.window.start_ns);
     /* With no warm-up to leave out, start before the first task does. */
-    if (current_run.measure_from_ns > current_run.origin_ns)
+    if (current_run.window.start_ns > current_run.origin_ns)
         await_warmup(&report);
     report.cpu_ns = -others_cpu_ns();
 

@@ -4,11 +4,10 @@
 
 #include <math.h>
 
-static void mean_costs(const workload_spec *spec, double *cpu_ns, double *block_ns) {
-    const request_log *log = spec->load == LOAD_LOG ? spec->log : NULL;
-    *cpu_ns = log && log->has_cpu ? log->mean_cpu_ns : distribution_mean_ns(&spec->task.cpu);
-    *block_ns =
-        log && log->has_block ? log->mean_block_ns : distribution_mean_ns(&spec->task.block);
+static double mean_ns(const workload_spec *spec, const task_step *step) {
+    if (!step_is_logged(spec, step))
+        return distribution_mean_ns(&step->time);
+    return step->kind == STEP_COMPUTE ? spec->log->mean_cpu_ns : spec->log->mean_block_ns;
 }
 
 static double or_unlimited(double units) {
@@ -16,18 +15,22 @@ static double or_unlimited(double units) {
 }
 
 workload_demand workload_demand_of(const workload_spec *spec, const workload_supply *supply) {
-    double cpu_ns, block_ns;
-    mean_costs(spec, &cpu_ns, &block_ns);
-    double lock_ns = distribution_mean_ns(&spec->task.lock) * (1 + supply->slowdown);
-    double downstream_ns = distribution_mean_ns(&spec->task.downstream);
-    cpu_ns = cpu_ns * (1 + supply->slowdown) + lock_ns + supply->extra_cpu_ns;
-    block_ns += supply->extra_block_ns;
-    int sleeps = (block_ns > 0) + (downstream_ns > 0);
+    double by_kind_ns[STEP_PLUGIN + 1] = {0};
+    int sleeps = 0;
+    for (unsigned i = 0; i < spec->task.step_count; i++) {
+        step_kind kind = spec->task.steps[i].kind;
+        double ns = mean_ns(spec, &spec->task.steps[i]);
+        by_kind_ns[kind] += step_computes(kind) ? ns * (1 + supply->slowdown) : ns;
+        sleeps += !step_computes(kind) && ns > 0;
+    }
+    sleeps += by_kind_ns[STEP_BLOCK] == 0 && supply->extra_block_ns > 0;
+    double cpu_ns = by_kind_ns[STEP_COMPUTE] + by_kind_ns[STEP_LOCK] + supply->extra_cpu_ns;
+    double block_ns = by_kind_ns[STEP_BLOCK] + supply->extra_block_ns;
     return (workload_demand){
-        .held_ns = {[DEMAND_THREADS] = cpu_ns + downstream_ns + block_ns,
+        .held_ns = {[DEMAND_THREADS] = cpu_ns + by_kind_ns[STEP_HOLD] + block_ns,
                     [DEMAND_CPU] = cpu_ns + sleeps * supply->sleep_cpu_ns,
-                    [DEMAND_LOCK] = lock_ns,
-                    [DEMAND_DOWNSTREAM] = downstream_ns},
+                    [DEMAND_LOCK] = by_kind_ns[STEP_LOCK],
+                    [DEMAND_DOWNSTREAM] = by_kind_ns[STEP_HOLD]},
         .units = {[DEMAND_THREADS] = or_unlimited(supply->threads),
                   [DEMAND_CPU] = or_unlimited(supply->cpus),
                   [DEMAND_LOCK] = 1,
@@ -74,22 +77,25 @@ bool workload_exceeds(const workload_spec *spec, const workload_supply *supply) 
 }
 
 double task_alone_ns(const workload_spec *spec, const workload_supply *supply, uint64_t number) {
-    task_costs costs = generate_costs(spec, number);
-    return (double)(costs.cpu_ns + costs.lock_ns) * (1 + supply->slowdown) +
-           (double)(costs.downstream_ns + costs.block_ns) + supply->extra_cpu_ns +
-           supply->extra_block_ns;
+    task_costs costs;
+    generate_costs(spec, number, &costs);
+    double sum = supply->extra_cpu_ns + supply->extra_block_ns;
+    for (unsigned i = 0; i < spec->task.step_count; i++)
+        sum += (double)costs.step_ns[i] *
+               (step_computes(spec->task.steps[i].kind) ? 1 + supply->slowdown : 1);
+    return sum;
 }
 
 double task_variance(const task_spec *task, double rare) {
-    return distribution_variance(&task->cpu, rare) + distribution_variance(&task->lock, rare) +
-           distribution_variance(&task->downstream, rare) +
-           distribution_variance(&task->block, rare);
+    double sum = 0;
+    for (unsigned i = 0; i < task->step_count; i++)
+        sum += distribution_variance(&task->steps[i].time, rare);
+    return sum;
 }
 
 double task_longest_ns(const task_spec *task, double rare) {
-    const distribution *parts[] = {&task->cpu, &task->lock, &task->downstream, &task->block};
     double sum = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        sum += (double)distribution_quantile_ns(parts[i], 1 - rare);
+    for (unsigned i = 0; i < task->step_count; i++)
+        sum += (double)distribution_quantile_ns(&task->steps[i].time, 1 - rare);
     return sum;
 }

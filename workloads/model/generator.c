@@ -5,15 +5,15 @@
 #include <math.h>
 
 /* Each quantity has its own sequence, so changing one setting leaves the other draws alone. */
-typedef enum { GAP, CPU, LOCK, DOWNSTREAM, BLOCK, THINK, PRIORITY } quantity;
+enum { GAP, FIRST_STEP, THINK = FIRST_STEP + STEP_BLOCK + 1, PRIORITY, QUANTITIES };
 
 /* Strictly between 0 and 1. */
-static double uniform(const workload_spec *spec, quantity what, uint64_t number) {
+static double uniform(const workload_spec *spec, unsigned what, uint64_t number) {
     uint64_t bits = mix_nth(mix_nth(spec->seed, what), number);
     return ((double)(int64_t)(bits >> 12) + 0.5) * 0x1p-52;
 }
 
-static int64_t draw(const workload_spec *spec, quantity what, const distribution *d,
+static int64_t draw(const workload_spec *spec, unsigned what, const distribution *d,
                     uint64_t number) {
     if (d->kind == DISTRIBUTION_CONSTANT)
         return (int64_t)d->ns;
@@ -22,17 +22,16 @@ static int64_t draw(const workload_spec *spec, quantity what, const distribution
     return distribution_quantile_ns(d, uniform(spec, what, number));
 }
 
-task_costs generate_costs(const workload_spec *spec, uint64_t number) {
-    const task_spec *task = &spec->task;
-    const request_log *log = spec->load == LOAD_LOG ? spec->log : NULL;
-    return (task_costs){
-        .cpu_ns = log && log->has_cpu ? (int64_t)log->requests[number].cpu_ns
-                                      : draw(spec, CPU, &task->cpu, number),
-        .lock_ns = draw(spec, LOCK, &task->lock, number),
-        .downstream_ns = draw(spec, DOWNSTREAM, &task->downstream, number),
-        .block_ns = log && log->has_block ? (int64_t)log->requests[number].block_ns
-                                          : draw(spec, BLOCK, &task->block, number),
-    };
+static int64_t step_ns(const workload_spec *spec, const task_step *step, uint64_t number) {
+    if (!step_is_logged(spec, step))
+        return draw(spec, FIRST_STEP + step->kind + step->nth * QUANTITIES, &step->time, number);
+    const log_request *request = &spec->log->requests[number];
+    return (int64_t)(step->kind == STEP_COMPUTE ? request->cpu_ns : request->block_ns);
+}
+
+void generate_costs(const workload_spec *spec, uint64_t number, task_costs *costs) {
+    for (unsigned i = 0; i < spec->task.step_count; i++)
+        costs->step_ns[i] = step_ns(spec, &spec->task.steps[i], number);
 }
 
 int generate_priority(const workload_spec *spec, uint64_t number) {

@@ -7,18 +7,22 @@
 #include "workloads/model/spec.h"
 
 typedef struct {
-    int64_t cpu_ns;
-    int64_t lock_ns;
-    int64_t downstream_ns;
-    int64_t block_ns;
+    int64_t step_ns[TASK_MAX_STEPS];
 } task_costs;
 
-task_costs generate_costs(const workload_spec *spec, uint64_t number);
+/* Fills in as many as the task has steps. */
+void generate_costs(const workload_spec *spec, uint64_t number, task_costs *costs);
+
+/* Whether the spec's log gives this step's times. */
+static inline bool step_is_logged(const workload_spec *spec, const task_step *step) {
+    return spec->load == LOAD_LOG && spec->log && step->nth == 0 &&
+           (step->kind == STEP_COMPUTE ? spec->log->has_cpu
+                                       : step->kind == STEP_BLOCK && spec->log->has_block);
+}
 
 int generate_priority(const workload_spec *spec, uint64_t number);
 
-/* How long a client thinks before task `number`, from the end of its last task or from time 0.
- * Client c submits the tasks c, c + clients, c + 2 * clients, and so on. */
+/* How long a client thinks before task `number`, from the end of its last task or from time 0. */
 int64_t generate_think_ns(const workload_spec *spec, uint64_t number);
 
 typedef struct {

@@ -2,12 +2,12 @@
 #ifndef WORKLOADS_MODEL_PRESETS_H
 #define WORKLOADS_MODEL_PRESETS_H
 
-#include "workloads/model/spec.h"
+#include "workloads/model/task.h"
 
 typedef struct {
     const char *name;
     const char *summary;
-    task_spec task;
+    task_parts task;
 } workload_preset;
 
 /* Ends with a row whose name is NULL. */

@@ -62,12 +62,13 @@ static bool check_times(const workload_spec *spec, GError **error) {
 
 static bool check_task(const task_spec *task, GError **error) {
     const memory_spec *memory = &task->memory;
-    return check_distribution(&task->cpu, "cpu", error) &&
-           check_distribution(&task->block, "block", error) &&
-           check_distribution(&task->lock, "lock", error) &&
-           check_distribution(&task->downstream, "downstream", error) &&
-           require(task->downstream_slots > 0 || distribution_is_zero(&task->downstream),
-                   "downstream", "needs at least 1 slot", error) &&
+    static const char *const settings[] = {"cpu",   "lock",   "downstream",
+                                           "block", "memory", "plugin"};
+    for (const task_step *step = task->steps; step < task->steps + task->step_count; step++)
+        if (!check_distribution(&step->time, settings[step->kind], error))
+            return false;
+    return require(task->downstream_slots > 0 || task_mean_ns(task, STEP_HOLD) == 0, "downstream",
+                   "needs at least 1 slot", error) &&
            require(task->alloc_bytes <= largest_alloc_bytes, "alloc", "must be at most 1 GiB",
                    error) &&
            require(memory->kind == MEMORY_NONE ||
@@ -99,14 +100,4 @@ double workload_most_unfinished(const workload_spec *spec) {
     if (spec->load == LOAD_BURST || spec->load == LOAD_ROUND_TRIP)
         return (double)workload_burst_size(spec) * workload_submitters(spec);
     return spec->load == LOAD_CLIENTS ? (double)spec->clients : INFINITY;
-}
-
-double task_spec_mean_ns(const task_spec *task) {
-    return distribution_mean_ns(&task->cpu) + distribution_mean_ns(&task->lock) +
-           distribution_mean_ns(&task->downstream) + distribution_mean_ns(&task->block);
-}
-
-bool task_spec_is_empty(const task_spec *task) {
-    return task_spec_mean_ns(task) == 0 && task->alloc_bytes == 0 &&
-           task->memory.kind == MEMORY_NONE && !task->plugin_path;
 }

@@ -5,9 +5,7 @@
 
 #include "workloads/error.h"
 #include "workloads/log/log.h"
-#include "workloads/model/distribution.h"
-
-#include <stddef.h>
+#include "workloads/model/task.h"
 
 enum {
     WORKLOAD_MAX_PRODUCERS = 1024,
@@ -18,6 +16,8 @@ enum {
     /* A client whose task was refused or dropped thinks at least this long before its next. */
     WORKLOAD_CLIENT_BACKOFF_NS = 1000000,
 };
+
+#define WORKLOAD_UNBOUNDED SIZE_MAX /* as a queue's capacity */
 
 typedef enum {
     /* Dispatch shapes: as fast as the pool allows, with no latency figures. */
@@ -40,27 +40,6 @@ typedef struct {
     int64_t period_ns; /* bursts */
     double final_rate_per_s; /* ramp: Poisson, its rate moving linearly to this over the duration */
 } arrival_spec;
-
-typedef enum { MEMORY_NONE, MEMORY_STREAM, MEMORY_CHASE } memory_kind;
-
-typedef struct {
-    memory_kind kind;
-    size_t working_set_bytes; /* shared by all tasks */
-    size_t bytes_per_task;    /* 0: 64 KiB, or the whole working set if that is smaller */
-} memory_spec;
-
-/* A task does each part that is set, in this order. */
-typedef struct {
-    size_t alloc_bytes; /* allocated and written by the producer; read and freed by the worker */
-    distribution cpu;   /* calibrated work */
-    memory_spec memory;
-    const char *plugin_path;     /* a shared object that implements <poolbench_plugin.h> */
-    const char *plugin_argument; /* handed to its set-up; may be NULL */
-    distribution lock;           /* work done while holding one mutex that all tasks share */
-    unsigned downstream_slots;   /* a resource that this many tasks can hold at once, FIFO */
-    distribution downstream;     /* asleep while holding a slot */
-    distribution block;          /* asleep */
-} task_spec;
 
 typedef struct {
     load_kind load;
@@ -101,11 +80,5 @@ static inline unsigned workload_burst_size(const workload_spec *spec) {
 
 /* How many tasks the submitters can be waiting for at once; INFINITY if they do not wait. */
 double workload_most_unfinished(const workload_spec *spec);
-
-/* The mean time that a task takes when alone, leaving out `memory`, `alloc` and `plugin`. */
-double task_spec_mean_ns(const task_spec *task);
-
-/* Whether tasks do nothing at all. */
-bool task_spec_is_empty(const task_spec *task);
 
 #endif

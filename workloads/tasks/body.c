@@ -25,27 +25,20 @@ struct task_body {
 /* Takes what tasks read, so that the compiler keeps the reading. */
 static _Thread_local volatile uint64_t sink;
 
-static bool costs_vary(const workload_spec *spec) {
-    const task_spec *task = &spec->task;
-    return spec->load == LOAD_LOG || task->cpu.kind != DISTRIBUTION_CONSTANT ||
-           task->lock.kind != DISTRIBUTION_CONSTANT || task->block.kind != DISTRIBUTION_CONSTANT ||
-           task->downstream.kind != DISTRIBUTION_CONSTANT;
-}
-
-static bool computes(const workload_spec *spec) {
-    return !distribution_is_zero(&spec->task.cpu) || !distribution_is_zero(&spec->task.lock) ||
-           (spec->load == LOAD_LOG && spec->log->has_cpu);
-}
-
 task_body *task_body_new(const workload_spec *spec, double cpu_steps_per_ns, placement *where,
                          GError **error) {
     const task_spec *task = &spec->task;
     task_body *body = g_aligned_alloc0(1, sizeof *body, alignof(task_body));
     body->spec = spec;
+    bool computes = false;
+    for (const task_step *step = task->steps; step < task->steps + task->step_count; step++) {
+        bool logged = step_is_logged(spec, step);
+        computes |= step_computes(step->kind) && (logged || !distribution_is_zero(&step->time));
+        body->costs_vary |= logged || step->time.kind != DISTRIBUTION_CONSTANT;
+    }
     body->cpu_steps_per_ns =
-        cpu_steps_per_ns == 0 && computes(spec) ? cpu_work_calibrate() : cpu_steps_per_ns;
-    body->costs_vary = costs_vary(spec);
-    body->fixed_costs = generate_costs(spec, 0);
+        cpu_steps_per_ns == 0 && computes ? cpu_work_calibrate() : cpu_steps_per_ns;
+    generate_costs(spec, 0, &body->fixed_costs);
     pthread_mutex_init(&body->lock, NULL);
     downstream_init(&body->resource, task->downstream_slots);
 
@@ -93,28 +86,45 @@ static void compute(const task_body *body, int64_t ns) {
     cpu_work((uint64_t)((double)ns * body->cpu_steps_per_ns));
 }
 
-int task_body_run(task_body *body, uint64_t number, task_payload *payload) {
-    task_costs costs = body->costs_vary ? generate_costs(body->spec, number) : body->fixed_costs;
-    int status = 0;
-    if (payload)
-        consume(payload, body->spec->task.alloc_bytes);
-    if (costs.cpu_ns)
-        compute(body, costs.cpu_ns);
-    if (body->memory)
-        sink = working_set_visit(body->memory, mix_nth(body->spec->seed, number));
-    if (body->plugin.task)
-        status = body->plugin.task(body->plugin.state, number);
-    if (costs.lock_ns) {
+/* Returns the plug-in's result, or 0. */
+static int perform(task_body *body, step_kind kind, int64_t ns, uint64_t number) {
+    switch (kind) {
+    case STEP_COMPUTE:
+        compute(body, ns);
+        break;
+    case STEP_LOCK:
         pthread_mutex_lock(&body->lock);
-        compute(body, costs.lock_ns);
+        compute(body, ns);
         pthread_mutex_unlock(&body->lock);
-    }
-    if (costs.downstream_ns) {
+        break;
+    case STEP_HOLD:
         downstream_acquire(&body->resource);
-        clock_sleep_for(costs.downstream_ns);
+        clock_sleep_for(ns);
         downstream_release(&body->resource);
+        break;
+    case STEP_BLOCK:
+        clock_sleep_for(ns);
+        break;
+    case STEP_MEMORY:
+        sink = working_set_visit(body->memory, mix_nth(body->spec->seed, number));
+        break;
+    case STEP_PLUGIN:
+        return body->plugin.task(body->plugin.state, number);
     }
-    if (costs.block_ns)
-        clock_sleep_for(costs.block_ns);
+    return 0;
+}
+
+int task_body_run(task_body *body, uint64_t number, task_payload *payload) {
+    const task_spec *task = &body->spec->task;
+    task_costs drawn;
+    if (body->costs_vary)
+        generate_costs(body->spec, number, &drawn);
+    const int64_t *step_ns = body->costs_vary ? drawn.step_ns : body->fixed_costs.step_ns;
+    if (payload)
+        consume(payload, task->alloc_bytes);
+    int status = 0;
+    for (unsigned i = 0; i < task->step_count; i++)
+        if (step_ns[i] || task->steps[i].kind >= STEP_MEMORY)
+            status |= perform(body, task->steps[i].kind, step_ns[i], number);
     return status;
 }

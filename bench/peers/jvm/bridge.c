@@ -182,10 +182,8 @@ static workload_spec warmup_for(const workload_spec *trial) {
     workload_spec spec = *trial;
     spec.warmup_ns = 0;
     spec.duration_ns = WARMUP_ROUND_NS;
-    spec.task = (task_spec){
-        .cpu.ns = task_spec_is_empty(&trial->task) ? 0 : 100,
-        .alloc_bytes = trial->task.alloc_bytes || trial->task.plugin_path,
-    };
+    spec.task = TASK_OF(.cpu.ns = task_spec_is_empty(&trial->task) ? 0 : 100,
+                        .alloc_bytes = trial->task.alloc_bytes || trial->task.plugin_path);
     if (workload_is_timed(trial)) {
         spec.load = LOAD_RATE;
         spec.arrival = (arrival_spec){.rate_per_s = WARMUP_RATE_PER_S};

@@ -252,7 +252,7 @@ static char *caveat_of(const tune_job *job, const tune_answer *answer) {
         g_string_append_printf(out, " A log of %zu request%s says little about a service.",
                                job->own.log->count, plural((double)job->own.log->count));
     if (job->own.log && !job->own.log->has_cpu &&
-        distribution_is_zero(&job->question.workload.task.cpu))
+        task_mean_ns(&job->question.workload.task, STEP_COMPUTE) == 0)
         g_string_append(out, " Tasks are taken to use no CPU; give --cpu-share or --cpu.");
     char *text = g_string_free(out, out->len == 0);
     return text ? g_strchug(text) : NULL;

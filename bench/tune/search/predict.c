@@ -51,12 +51,6 @@ static void set_length(workload_spec *spec, double duration_ns) {
     spec->warmup_ns = MIN(spec->warmup_ns, spec->duration_ns / 4);
 }
 
-enum { TASK_TIME_COUNT = 4 };
-static void task_spec_times(task_spec *task, distribution **times) {
-    times[0] = &task->cpu, times[1] = &task->lock, times[2] = &task->downstream,
-    times[3] = &task->block;
-}
-
 /* INFINITY if no task counts as long. */
 static double long_task_ns(const tune_question *question) {
     const workload_spec *spec = &question->workload;
@@ -71,12 +65,10 @@ static double long_task_ns(const tune_question *question) {
 /* By how much the work in a long run is off its mean, as a share of that. Both the number of tasks
  * and their times vary. */
 static double work_error(const tune_question *question) {
-    task_spec task = question->workload.task;
-    distribution *times[TASK_TIME_COUNT];
-    task_spec_times(&task, times);
+    const task_spec *task = &question->workload.task;
     double variance = 0, cut_ns = long_task_ns(question);
-    for (size_t i = 0; i < TASK_TIME_COUNT; i++)
-        variance += tail_beyond(times[i], cut_ns).variance;
+    for (size_t i = 0; i < task->step_count; i++)
+        variance += tail_beyond(&task->steps[i].time, cut_ns).variance;
     return sqrt((1 + variance / pow(question_task_ns(question), 2)) / LONG_RUN_TASKS);
 }
 
@@ -160,12 +152,11 @@ static tune_prediction predict_run(const tune_question *question, const workload
 
 /* Of the task's times, the one with the most beyond the cut. */
 static distribution *longest_tail(task_spec *task, double cut_ns, double *excess_ns) {
-    distribution *times[TASK_TIME_COUNT], *longest = NULL;
-    task_spec_times(task, times);
+    distribution *longest = NULL;
     *excess_ns = 0;
-    for (size_t i = 0; i < TASK_TIME_COUNT && isfinite(cut_ns); i++) {
-        double beyond_ns = tail_beyond(times[i], cut_ns).excess_ns;
-        longest = beyond_ns > *excess_ns ? times[i] : longest;
+    for (size_t i = 0; i < task->step_count && isfinite(cut_ns); i++) {
+        double beyond_ns = tail_beyond(&task->steps[i].time, cut_ns).excess_ns;
+        longest = beyond_ns > *excess_ns ? &task->steps[i].time : longest;
         *excess_ns = fmax(*excess_ns, beyond_ns);
     }
     return longest;

@@ -102,8 +102,8 @@ static void assert_alike(const model_pool *model, log_request *requests) {
                        .count = TASKS,
                        .span_ns = requests[TASKS - 1].arrival_ns,
                        .has_block = true};
-    model_run(&(workload_spec){.load = LOAD_LOG, .log = &log}, model, &(model_machine){.cpus = 1},
-              &result);
+    model_run(&(workload_spec){.load = LOAD_LOG, .log = &log, .task = TASK_OF(0)}, model,
+              &(model_machine){.cpus = 1}, &result);
     assert_int_equal(result.outcome.rejected, rejected);
     assert_int_equal(result.outcome.dropped, stage.dropped);
     assert_int_equal(result.outcome.completed, stage.completed);

@@ -13,7 +13,7 @@
 
 #define MS 1e6
 
-static const task_spec waits_10ms = {.block = {.kind = DISTRIBUTION_EXPONENTIAL, .ns = 10 * MS}};
+static const distribution about_10ms = {.kind = DISTRIBUTION_EXPONENTIAL, .ns = 10 * MS};
 
 static tune_question ask(double rate_per_s, task_spec task, double p99_ns) {
     return (tune_question){.workload = {.load = LOAD_RATE,
@@ -42,7 +42,7 @@ static tune_sizing size(const tune_question *question) {
 /* M/M/c at 10 erlangs has a p99 of 63 ms with 11 servers, 50 ms with 12 and 46 ms at best. */
 static void finds_the_fewest_threads_and_bounds_the_queue(void **state) {
     (void)state;
-    tune_question question = ask(1000, waits_10ms, 62 * MS);
+    tune_question question = ask(1000, TASK_OF(.block = about_10ms), 62 * MS);
     tune_sizing sizing = size(&question);
     assert_true(sizing.feasible);
     assert_in_range(sizing.pool.max, 12, 13);
@@ -57,7 +57,7 @@ static void finds_the_fewest_threads_and_bounds_the_queue(void **state) {
 
 static void a_loose_target_still_gets_a_pool_that_keeps_up(void **state) {
     (void)state;
-    tune_question question = ask(1000, waits_10ms, 60000 * MS);
+    tune_question question = ask(1000, TASK_OF(.block = about_10ms), 60000 * MS);
     question.load = 1.25;
     assert_int_equal(size(&question).pool.max, 13);
 }
@@ -70,8 +70,8 @@ static tune_prediction in_a_much_longer_run(tune_question question, const model_
 
 static void advice_near_a_quota_holds_in_a_much_longer_run(void **state) {
     (void)state;
-    task_spec task = {.cpu.ns = 2.04 * MS,
-                      .block = {.kind = DISTRIBUTION_EXPONENTIAL, .ns = 50 * MS}};
+    task_spec task =
+        TASK_OF(.cpu.ns = 2.04 * MS, .block = {.kind = DISTRIBUTION_EXPONENTIAL, .ns = 50 * MS});
     tune_question question = ask(1200, task, 1000 * MS);
     question.host = (model_machine){.cpus = 3, .quota_cpus = 2.5};
     tune_sizing sizing = size(&question);
@@ -82,9 +82,9 @@ static void advice_near_a_quota_holds_in_a_much_longer_run(void **state) {
 /* 30.6 threads are busy either way. On 31, short runs often end with a backlog. */
 static void a_heavy_tail_gets_more_room_than_a_light_one(void **state) {
     (void)state;
-    tune_question even = ask(600, (task_spec){.block.ns = 51 * MS}, 500 * MS), heavy = even;
-    heavy.workload.task.block =
-        (distribution){.kind = DISTRIBUTION_PARETO, .ns = 51 * MS, .shape = 1.5};
+    tune_question even = ask(600, TASK_OF(.block.ns = 51 * MS), 500 * MS), heavy = even;
+    heavy.workload.task =
+        TASK_OF(.block = {.kind = DISTRIBUTION_PARETO, .ns = 51 * MS, .shape = 1.5});
     assert_int_equal(size(&even).pool.max, 32);
     assert_in_range(size(&heavy).pool.max, 33, 39);
 }
@@ -95,7 +95,7 @@ static void clients_that_are_refused_without_end_cut_a_run_short(void **state) {
                           .clients = 500,
                           .warmup_ns = (int64_t)(100 * MS),
                           .duration_ns = (int64_t)(1000 * MS),
-                          .task = waits_10ms};
+                          .task = TASK_OF(.block = about_10ms)};
     model_pool pool = {.core = 2, .max = 2, .capacity = 2, .most_retries = 5000};
     g_autofree model_result *result = g_new0(model_result, 1);
     model_run(&spec, &pool, &(model_machine){.cpus = 1}, result);
@@ -105,14 +105,14 @@ static void clients_that_are_refused_without_end_cut_a_run_short(void **state) {
 
 static void a_pool_that_grows_first_needs_one_core_thread(void **state) {
     (void)state;
-    tune_question question = ask(1000, waits_10ms, 62 * MS);
+    tune_question question = ask(1000, TASK_OF(.block = about_10ms), 62 * MS);
     question.pool.threads_first = true;
     assert_int_equal(size(&question).pool.core, 1);
 }
 
 static void a_fixed_core_gets_a_queue_short_enough_to_let_the_pool_grow(void **state) {
     (void)state;
-    tune_question question = ask(1000, waits_10ms, 62 * MS);
+    tune_question question = ask(1000, TASK_OF(.block = about_10ms), 62 * MS);
     question.core_fixed = true;
     question.pool.core = question.least_max = 2;
     tune_sizing sizing = size(&question);
@@ -123,7 +123,7 @@ static void a_fixed_core_gets_a_queue_short_enough_to_let_the_pool_grow(void **s
 
 static void a_large_fixed_max_gets_a_queue_that_suits_its_core(void **state) {
     (void)state;
-    tune_question question = ask(1000, waits_10ms, 62 * MS);
+    tune_question question = ask(1000, TASK_OF(.block = about_10ms), 62 * MS);
     question.max_fixed = true;
     question.least_max = question.most_max = 200;
     tune_sizing sizing = size(&question);
@@ -134,7 +134,7 @@ static void a_large_fixed_max_gets_a_queue_that_suits_its_core(void **state) {
 /* Erlang B at 10 erlangs falls below 0.1% at 21 servers, and below 0.01% at 24. */
 static void with_no_queue_refusals_decide(void **state) {
     (void)state;
-    tune_question question = ask(1000, waits_10ms, 100 * MS);
+    tune_question question = ask(1000, TASK_OF(.block = about_10ms), 100 * MS);
     question.capacity_fixed = true;
     question.pool.capacity = 0;
     tune_sizing sizing = size(&question);
@@ -152,22 +152,22 @@ static tune_diagnosis diagnosis_of(tune_question question) {
 
 static void names_what_makes_a_target_impossible(void **state) {
     (void)state;
-    tune_diagnosis found = diagnosis_of(ask(1000, waits_10ms, 30 * MS));
+    tune_diagnosis found = diagnosis_of(ask(1000, TASK_OF(.block = about_10ms), 30 * MS));
     assert_int_equal(found.obstacle, OBSTACLE_TASK);
     assert_float_equal(found.alone_ns / (10 * MS), log(100), 0.1);
     assert_in_range(found.nearest.limit_ns, 46 * MS, 55 * MS);
 
-    found = diagnosis_of(ask(1000, (task_spec){.cpu.ns = 3.5 * MS}, 200 * MS));
+    found = diagnosis_of(ask(1000, TASK_OF(.cpu.ns = 3.5 * MS), 200 * MS));
     assert_int_equal(found.resource, DEMAND_CPU);
     assert_int_equal(found.enough_units, 4);
     assert_in_range(1000 * found.nearest.load, 480, 571);
 
-    found = diagnosis_of(
-        ask(1000, (task_spec){.downstream_slots = 4, .downstream = waits_10ms.block}, 62 * MS));
+    found =
+        diagnosis_of(ask(1000, TASK_OF(.downstream_slots = 4, .downstream = about_10ms), 62 * MS));
     assert_int_equal(found.resource, DEMAND_DOWNSTREAM);
     assert_in_range(found.enough_units, 12, 13);
 
-    tune_question few = ask(1000, waits_10ms, 62 * MS);
+    tune_question few = ask(1000, TASK_OF(.block = about_10ms), 62 * MS);
     few.max_fixed = true;
     few.least_max = few.most_max = 8;
     assert_int_equal(diagnosis_of(few).obstacle, OBSTACLE_SETTINGS);
@@ -175,7 +175,7 @@ static void names_what_makes_a_target_impossible(void **state) {
 
 static void a_target_that_only_lag_defeats_is_the_schedulers_fault(void **state) {
     (void)state;
-    tune_question question = ask(1000, (task_spec){.cpu.ns = 0.1 * MS}, 0.5 * MS);
+    tune_question question = ask(1000, TASK_OF(.cpu.ns = 0.1 * MS), 0.5 * MS);
     assert_true(size(&question).feasible);
     question.lag_ns = 1 * MS;
     tune_diagnosis found = diagnosis_of(question);
@@ -185,7 +185,7 @@ static void a_target_that_only_lag_defeats_is_the_schedulers_fault(void **state)
 
 static void the_knee_is_where_the_scarcest_resource_fills(void **state) {
     (void)state;
-    task_spec task = {.downstream_slots = 20, .downstream.ns = 2 * MS, .block.ns = 2 * MS};
+    task_spec task = TASK_OF(.downstream_slots = 20, .downstream.ns = 2 * MS, .block.ns = 2 * MS);
     tune_question question = ask(0, task, 0);
     question.workload.load = LOAD_FLOOD;
     assert_in_range(knee_find(&question).pool.max, 38, 39);

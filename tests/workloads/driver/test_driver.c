@@ -64,7 +64,7 @@ static void every_load_counts_what_the_pool_did(void **state) {
                 if (rich) {
                     spec.producers = load == LOAD_TREE || load == LOAD_CLIENTS ? 1 : 3;
                     spec.priorities = 2;
-                    spec.task = (task_spec){.alloc_bytes = 100, .cpu.ns = 200, .lock.ns = 100};
+                    spec.task = TASK_OF(.alloc_bytes = 100, .cpu.ns = 200, .lock.ns = 100);
                 }
                 mock_result r =
                     run_at_least(100, spec, (mock_behaviour){.fate = fate, .period = 7});
@@ -101,7 +101,7 @@ static void trees_and_bursts_come_whole_and_fit_the_queue(void **state) {
 
 static void a_flood_caps_an_unbounded_queue_and_fills_a_bounded_one(void **state) {
     (void)state;
-    workload_spec slow = {.task.block.ns = MS};
+    workload_spec slow = {.task = TASK_OF(.block.ns = MS)};
     assert_in_range(run_at_least(100, slow, faultless).longest_queue, 1, 100);
     assert_int_equal(run_at_least(300, slow, (mock_behaviour){.capacity = 150}).longest_queue, 150);
 }
@@ -124,13 +124,13 @@ static void the_warmup_runs_and_is_not_counted(void **state) {
 static void throughput_leaves_out_the_drain(void **state) {
     (void)state;
     workload_spec spec = {
-        .task.block.ns = 100 * MS, .warmup_ns = 150 * MS, .duration_ns = 200 * MS};
+        .task = TASK_OF(.block.ns = 100 * MS), .warmup_ns = 150 * MS, .duration_ns = 200 * MS};
     workload_outcome o = sound_run(spec, (mock_behaviour){.workers = 8, .capacity = 200}).outcome;
     assert_true(o.throughput_per_s <= 8 * 3 / 0.2);
     assert_true(o.skipped > 0);
 
     spec = evenly(10, MS);
-    spec.task.block.ns = 20 * MS;
+    spec.task = TASK_OF(.block.ns = 20 * MS);
     o = sound_run(spec, (mock_behaviour){.workers = 8}).outcome;
     assert_int_equal(o.completed, 10);
     assert_true(o.throughput_per_s == 0);
@@ -142,7 +142,7 @@ static void throughput_counts_warmup_tasks_that_end_in_the_window(void **state) 
     workload_spec spec = evenly(1, 2000 * MS);
     spec.warmup_ns = 10 * MS;
     spec.duration_ns = 1000 * MS;
-    spec.task.block.ns = 20 * MS;
+    spec.task = TASK_OF(.block.ns = 20 * MS);
     workload_outcome o = sound_run(spec, faultless).outcome;
     assert_int_equal(o.offered, 0);
     assert_true(o.throughput_per_s == 1);
@@ -152,7 +152,7 @@ static void a_long_task_in_its_caller_is_no_stall(void **state) {
     (void)state;
     workload_spec spec = evenly(1, 4000 * MS);
     spec.duration_ns = 2000 * MS; /* long enough for few looks, which keep time well */
-    spec.task.block.ns = 4600 * MS;
+    spec.task = TASK_OF(.block.ns = 4600 * MS);
     mock_behaviour caller_runs = {.fate = RUN_IN_CALLER, .period = 1};
     assert_int_equal(sound_run(spec, caller_runs).outcome.caller_ran, 1);
 }
@@ -160,7 +160,7 @@ static void a_long_task_in_its_caller_is_no_stall(void **state) {
 static void latency_runs_from_the_due_time_when_the_producer_stalls(void **state) {
     (void)state;
     workload_spec spec = evenly(50, 50 * MS);
-    spec.task.block.ns = 3 * MS;
+    spec.task = TASK_OF(.block.ns = 3 * MS);
     mock_result r = sound_run(spec, (mock_behaviour){.fate = RUN_IN_CALLER, .period = 1});
     assert_int_equal(r.outcome.caller_ran, 50);
     assert_true(r.longest_latency_ns >= 100 * MS);
@@ -173,7 +173,7 @@ static void latency_runs_from_the_due_time_when_the_producer_stalls(void **state
 static void rejections_are_overload_and_show_in_the_timeline(void **state) {
     (void)state;
     workload_spec spec = evenly(100, 20 * MS);
-    spec.task.block.ns = 5 * MS;
+    spec.task = TASK_OF(.block.ns = 5 * MS);
     workload_outcome o = sound_run(spec, (mock_behaviour){.fate = REFUSE, .period = 4}).outcome;
     assert_int_equal(o.rejected, 25);
     assert_true(o.overloaded);
@@ -187,23 +187,23 @@ static void clients_wait_and_think(void **state) {
     (void)state;
     workload_spec spec = {.load = LOAD_CLIENTS, .clients = 4, .duration_ns = 50 * MS};
     spec.think.ns = 5 * MS;
-    spec.task.block.ns = 5 * MS;
+    spec.task = TASK_OF(.block.ns = 5 * MS);
     assert_in_range(sound_run(spec, (mock_behaviour){.workers = 8}).outcome.completed, 4, 4 * 5);
 }
 
 static void a_downstream_slot_is_held_by_one_task_at_a_time(void **state) {
     (void)state;
     workload_spec spec = evenly(40, MS);
-    spec.task = (task_spec){.downstream_slots = 2, .downstream.ns = 2 * MS};
+    spec.task = TASK_OF(.downstream_slots = 2, .downstream.ns = 2 * MS);
     assert_true(sound_run(spec, (mock_behaviour){.workers = 8}).outcome.elapsed_ns >= 40 * MS);
 }
 
 static void cpu_is_work_and_block_is_not(void **state) {
     (void)state;
     workload_spec spec = evenly(20, MS);
-    spec.task.cpu.ns = 5 * MS;
+    spec.task = TASK_OF(.cpu.ns = 5 * MS);
     assert_true(sound_run(spec, faultless).outcome.cpu_ns_per_task > 2 * MS);
-    spec.task = (task_spec){.block.ns = 5 * MS};
+    spec.task = TASK_OF(.block.ns = 5 * MS);
     assert_true(sound_run(spec, faultless).outcome.cpu_ns_per_task < 2 * MS);
 }
 
@@ -243,7 +243,7 @@ static void tickets_are_reused_around_those_still_out(void **state) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     ticket_stock_init(&stock, 4);
     for (uint64_t n = 0; n < 100000; n++) {
-        ticket *issued = ticket_issue(&stock, (ticket_contents){.number = n});
+        ticket *issued = ticket_issue(&stock, (ticket_contents){.request.number = n});
         g_hash_table_add(seen, issued);
         if (n < OUT)
             out[n] = issued;
@@ -252,7 +252,7 @@ static void tickets_are_reused_around_those_still_out(void **state) {
     }
     assert_true(g_hash_table_size(seen) < 5 * OUT);
     for (uint64_t n = 0; n < OUT; n++)
-        assert_int_equal(ticket_redeem(out[n]).number, n);
+        assert_int_equal(ticket_redeem(out[n]).request.number, n);
     ticket_stock_clear(&stock);
 }
 
@@ -274,7 +274,7 @@ static void memory_tasks_cover_the_working_set(void **state) {
 static void plugins_run_fail_and_refuse(void **state) {
     (void)state;
     workload_spec spec = evenly(30, MS);
-    spec.task.plugin_path = EXAMPLE_PLUGIN;
+    spec.task = TASK_OF(.plugin_path = EXAMPLE_PLUGIN);
     assert_int_equal(sound_run(spec, faultless).outcome.failed, 0);
     spec.task.plugin_argument = "many";
     assert_blames(spec, faultless, "plugin", "how many numbers");

@@ -14,11 +14,17 @@
 #define assert_near(value, expected, share)                                                        \
     assert_float_equal(value, expected, (share)*fabs((double)(expected)))
 
+static int64_t step_ns(const workload_spec *spec, uint64_t number, unsigned step) {
+    task_costs costs;
+    generate_costs(spec, number, &costs);
+    return costs.step_ns[step];
+}
+
 static void assert_moments(distribution d, double mean, double deviation) {
-    workload_spec spec = {.seed = 11, .task.block = d};
+    workload_spec spec = {.seed = 11, .task = TASK_OF(.block = d)};
     gsl_rstat_workspace *stats = gsl_rstat_alloc();
     for (uint64_t n = 0; n < 400000; n++)
-        gsl_rstat_add((double)generate_costs(&spec, n).block_ns, stats);
+        gsl_rstat_add((double)step_ns(&spec, n, 1), stats);
     assert_near(distribution_mean_ns(&d), mean, 1e-6);
     assert_near(gsl_rstat_mean(stats), mean, 0.01);
     assert_near(gsl_rstat_sd(stats), deviation, 0.03);
@@ -44,13 +50,14 @@ static void costs_have_their_known_moments(void **state) {
 static void costs_of_one_task_are_independent(void **state) {
     (void)state;
     distribution unit = {.kind = DISTRIBUTION_EXPONENTIAL, .ns = 1000};
-    workload_spec spec = {.task = {.cpu = unit, .block = unit}};
-    double products = 0;
-    for (uint64_t n = 0; n < 200000; n++) {
-        task_costs costs = generate_costs(&spec, n);
-        products += (double)(costs.cpu_ns * costs.block_ns);
+    workload_spec spec = {.task = TASK_OF(.cpu = unit, .block = unit)};
+    task_add_step(&spec.task, STEP_BLOCK, unit);
+    for (unsigned step = 0; step < 3; step++) {
+        double products = 0;
+        for (uint64_t n = 0; n < 200000; n++)
+            products += (double)(step_ns(&spec, n, step) * step_ns(&spec, n, (step + 1) % 3));
+        assert_near(products / 200000, 1e6, 0.02);
     }
-    assert_near(products / 200000, 1e6, 0.02);
 }
 
 static workload_spec at_rate(arrival_spec arrivals, int64_t duration_ns) {
@@ -113,10 +120,11 @@ static void a_log_gives_arrivals_and_the_costs_it_has(void **state) {
     (void)state;
     log_request requests[] = {{0, 0, 7}, {5, 0, 8}, {5, 0, 9}};
     request_log log = {.requests = requests, .count = 3, .span_ns = 5, .has_block = true};
-    workload_spec spec = {.load = LOAD_LOG, .log = &log, .task = {.cpu.ns = 3, .block.ns = 1}};
+    workload_spec spec = {
+        .load = LOAD_LOG, .log = &log, .task = TASK_OF(.cpu.ns = 3, .block.ns = 1)};
     assert_int_equal(count_between(&spec, 5, 6), 2);
-    assert_int_equal(generate_costs(&spec, 2).block_ns, 9);
-    assert_int_equal(generate_costs(&spec, 2).cpu_ns, 3);
+    assert_int_equal(step_ns(&spec, 2, 1), 9);
+    assert_int_equal(step_ns(&spec, 2, 0), 3);
 }
 
 static void priorities_are_drawn_evenly(void **state) {
@@ -153,11 +161,14 @@ static void a_bad_spec_names_its_setting(void **state) {
     assert_blames(at_rate((arrival_spec){ARRIVAL_BURSTS, 1, 2, 1, 0}, 0), "arrival:");
     assert_blames((workload_spec){.load = LOAD_CLIENTS, .clients = 1 << 20}, "clients:");
     assert_blames((workload_spec){.load = LOAD_TREE, .producers = 2}, "producers:");
-    assert_blames((workload_spec){.task.cpu = {DISTRIBUTION_PARETO, 1, 1, 0, 0}}, "cpu:");
-    assert_blames((workload_spec){.task.downstream.ns = 1}, "downstream:");
-    assert_blames((workload_spec){.task.memory.kind = MEMORY_CHASE}, "memory:");
+    assert_blames(
+        (workload_spec){.task = TASK_OF(.cpu = {.kind = DISTRIBUTION_PARETO, .ns = 1, .shape = 1})},
+        "cpu:");
+    assert_blames((workload_spec){.task = TASK_OF(.downstream.ns = 1)}, "downstream:");
+    assert_blames((workload_spec){.task = TASK_OF(.memory.kind = MEMORY_CHASE)}, "memory:");
     for (const workload_preset *preset = workload_presets; preset->name; preset++)
-        assert_true(workload_check(&(workload_spec){.duration_ns = 1, .task = preset->task}, NULL));
+        assert_true(workload_check(
+            &(workload_spec){.duration_ns = 1, .task = task_of_parts(&preset->task)}, NULL));
 }
 
 static bool grows(uint64_t rise_per_point, uint64_t points_per_drain) {

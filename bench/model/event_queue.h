@@ -1,0 +1,103 @@
+/* Events in order of time: a binary heap, inlined because the model spends most of its time here.
+ * An event that is added ahead of all others, as a wake-up usually is, waits outside the heap. */
+#ifndef BENCH_MODEL_EVENT_QUEUE_H
+#define BENCH_MODEL_EVENT_QUEUE_H
+
+#include <glib.h>
+#include <math.h>
+
+typedef enum {
+    EVENT_RESIZE,    /* of a pool; the others are of a thread */
+    EVENT_SUBMIT,    /* a client has thought */
+    EVENT_POLL,      /* a worker has woken, and looks in the queue */
+    EVENT_RETURN,    /* a worker has answered its client, and looks in the queue */
+    EVENT_BEGIN,     /* a thread has its task */
+    EVENT_GRANTED,   /* it has the resource that its step waited for */
+    EVENT_STEP_DONE, /* its work or its sleep is over */
+} event_kind;
+
+/* Part of what it happens to, and so pending at most once. It must last as long as its queue. */
+typedef struct {
+    event_kind kind;
+    double at; /* NAN once taken or cancelled */
+} model_event;
+
+typedef struct {
+    double at; /* if not its event's, the entry was cancelled */
+    model_event *event;
+} event_entry;
+
+typedef struct {
+    size_t count;       /* of pending events */
+    double next_at;     /* INFINITY when there is none */
+    model_event *ahead; /* if not NULL, the one due at next_at */
+    event_entry *heap;  /* the owner frees it */
+    size_t in_heap, room;
+} event_queue;
+
+static inline event_queue event_queue_new(void) {
+    return (event_queue){.next_at = INFINITY};
+}
+
+static inline void event_heap_rise(event_queue *self, size_t hole, event_entry entry) {
+    for (; hole > 0 && entry.at < self->heap[(hole - 1) / 2].at; hole = (hole - 1) / 2)
+        self->heap[hole] = self->heap[(hole - 1) / 2];
+    self->heap[hole] = entry;
+}
+
+static inline void event_heap_push(event_queue *self, event_entry entry) {
+    if (self->in_heap == self->room) {
+        self->room = MAX(64, 2 * self->room);
+        self->heap = g_renew(event_entry, self->heap, self->room);
+    }
+    event_heap_rise(self, self->in_heap++, entry);
+}
+
+/* Sinks the hole to a leaf and lets the last entry rise from there, which needs no branch that
+ * depends on the times. */
+static inline model_event *event_heap_pop(event_queue *self) {
+    model_event *first = self->heap[0].event;
+    size_t count = --self->in_heap, hole = 0;
+    for (size_t child = 1; child < count; hole = child, child = 2 * hole + 1) {
+        child += self->heap[child + 1].at < self->heap[child].at;
+        self->heap[hole] = self->heap[child];
+    }
+    if (hole < count)
+        event_heap_rise(self, hole, self->heap[count]);
+    return first;
+}
+
+static inline void event_queue_add(event_queue *self, model_event *event, event_kind kind,
+                                   double at) {
+    *event = (model_event){kind, at};
+    self->count++;
+    if (at >= self->next_at) {
+        event_heap_push(self, (event_entry){at, event});
+        return;
+    }
+    if (self->ahead)
+        event_heap_push(self, (event_entry){self->next_at, self->ahead});
+    self->ahead = event;
+    self->next_at = at;
+}
+
+/* The event must be pending. Its entry stays in the heap until it comes to the top. */
+static inline void event_queue_cancel(event_queue *self, model_event *event) {
+    event->at = NAN;
+    self->count--;
+    if (self->ahead && self->ahead != event)
+        return;
+    self->ahead = NULL;
+    while (G_UNLIKELY(self->in_heap > self->count) && self->heap[0].at != self->heap[0].event->at)
+        event_heap_pop(self);
+    self->next_at = self->in_heap ? self->heap[0].at : INFINITY;
+}
+
+static inline model_event *event_queue_take(event_queue *self) {
+    model_event *first = self->ahead ? self->ahead : event_heap_pop(self);
+    self->ahead = NULL;
+    event_queue_cancel(self, first);
+    return first;
+}
+
+#endif
