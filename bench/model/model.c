@@ -61,8 +61,9 @@ static double sample(simulation *self) {
     return (double)(start_ns + timeline_next_ns(&books->timeline));
 }
 
-/* At equal times a thread goes before a producer, so a worker that is just finishing is free. */
-static void play(simulation *self) {
+/* At equal times a thread goes before a producer, so a worker that is just finishing is free.
+ * Flattened, since calls to the small steps of the other files would cost a tenth of the time. */
+__attribute__((flatten)) static void play(simulation *self) {
     model_cpus *cpus = &self->scheduler.cpus;
     event_queue *timers = &self->scheduler.timers;
     double sample_ns = (double)self->load.window.start_ns;
