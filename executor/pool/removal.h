@@ -11,8 +11,8 @@ bool tpe_withdraw(tpe_pool *pool, const tpe_task *task);
 bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future);
 
 /* Disposes of the queued futures that were cancelled or, after shutdown, that a scheduler's policy
- * does not keep. Needs a hold on the pool. */
-void tpe_sweep(void *pool);
+ * does not keep. Takes the pool, and needs a hold on it. */
+void tpe_sweep(void *self);
 
 /* Empties the queue into `unrun`, or disposes of the tasks if that is NULL or cannot grow
  * (TPE_ENOMEM). Then releases the hold. */

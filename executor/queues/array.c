@@ -5,9 +5,8 @@
 #include <stdlib.h>
 
 typedef struct array_queue {
-    pthread_mutex_t lock;
-    size_t head, count, capacity, slots;
-    bool closed;
+    tpe_bound bound;
+    size_t head, count, slots;
     tpe_task ring[];
 } array_queue;
 
@@ -29,45 +28,45 @@ static int array_create(void **self, const tpe_config *config) {
     if (!queue)
         return TPE_ENOMEM;
     *queue = (array_queue){
-        .lock = PTHREAD_MUTEX_INITIALIZER, .capacity = config->capacity, .slots = slots};
+        .bound = {.lock = PTHREAD_MUTEX_INITIALIZER, .capacity = config->capacity}, .slots = slots};
     *self = queue;
     return 0;
 }
 
 static int array_offer(void *self, const tpe_task *task) {
     array_queue *queue = self;
-    tpe_lock_queue(&queue->lock);
-    bool fits = !queue->closed && queue->count < queue->capacity;
+    tpe_lock_queue(&queue->bound.lock);
+    bool fits = !queue->bound.closed && queue->count < queue->bound.capacity;
     if (fits)
         *nth(queue, queue->count++) = *task;
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->bound.lock);
     return fits ? 0 : TPE_EREJECTED;
 }
 
 static bool array_poll(void *self, tpe_task *task) {
     array_queue *queue = self;
-    tpe_lock_queue(&queue->lock);
+    tpe_lock_queue(&queue->bound.lock);
     bool found = queue->count > 0;
     if (found) {
         *task = *nth(queue, 0);
         drop_front(queue, 1);
     }
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->bound.lock);
     return found;
 }
 
 static size_t array_size(void *self) {
     array_queue *queue = self;
-    tpe_lock_queue(&queue->lock);
+    tpe_lock_queue(&queue->bound.lock);
     size_t count = queue->count;
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->bound.lock);
     return count;
 }
 
 static void array_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *context) {
     (void)in_order;
     array_queue *queue = self;
-    tpe_lock_queue(&queue->lock);
+    tpe_lock_queue(&queue->bound.lock);
     size_t seen = 0;
     for (int verdict = 0; seen < queue->count && !(verdict & TPE_SIFT_STOP); seen++) {
         verdict = sieve(nth(queue, seen), context);
@@ -80,22 +79,7 @@ static void array_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *cont
         if (nth(queue, seen)->run)
             *nth(queue, --front) = *nth(queue, seen);
     drop_front(queue, front);
-    pthread_mutex_unlock(&queue->lock);
-}
-
-static void array_close(void *self) {
-    array_queue *queue = self;
-    tpe_lock_queue(&queue->lock);
-    queue->closed = true;
-    pthread_mutex_unlock(&queue->lock);
-}
-
-static int array_set_capacity(void *self, int64_t capacity) {
-    array_queue *queue = self;
-    tpe_lock_queue(&queue->lock);
-    queue->capacity = capacity;
-    pthread_mutex_unlock(&queue->lock);
-    return 0;
+    pthread_mutex_unlock(&queue->bound.lock);
 }
 
 const tpe_queue_impl tpe_array_queue = {
@@ -105,6 +89,6 @@ const tpe_queue_impl tpe_array_queue = {
             .poll = array_poll,
             .size = array_size,
             .sift = array_sift,
-            .close = array_close,
-            .set_capacity = array_set_capacity},
+            .close = tpe_bound_close,
+            .set_capacity = tpe_bound_set_capacity},
 };

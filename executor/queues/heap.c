@@ -16,11 +16,11 @@ typedef struct entry {
 } entry;
 
 typedef struct heap {
-    pthread_mutex_t lock;
+    tpe_bound bound;
     entry *entries;
     size_t count, slots;
-    uint64_t capacity, next_serial;
-    bool by_deadline, closed;
+    uint64_t next_serial;
+    bool by_deadline;
     tpe_compare_fn compare;
     void *context;
 } heap;
@@ -100,8 +100,7 @@ static int heap_create(void **self, const tpe_config *config) {
     heap *queue = malloc(sizeof *queue);
     if (!queue)
         return TPE_ENOMEM;
-    *queue = (heap){.lock = PTHREAD_MUTEX_INITIALIZER,
-                    .capacity = config->capacity,
+    *queue = (heap){.bound = {.lock = PTHREAD_MUTEX_INITIALIZER, .capacity = config->capacity},
                     .by_deadline = config->queue == TPE_QUEUE_DELAY,
                     .compare = config->compare,
                     .context = config->context};
@@ -117,15 +116,15 @@ static void heap_destroy(void *self) {
 
 static int insert(heap *queue, const tpe_task *task, bool even_if_closed) {
     int error = 0;
-    tpe_lock_queue(&queue->lock);
-    if (queue->count >= queue->capacity || (queue->closed && !even_if_closed))
+    tpe_lock_queue(&queue->bound.lock);
+    if (queue->count >= queue->bound.capacity || (queue->bound.closed && !even_if_closed))
         error = TPE_EREJECTED;
     else if (queue->count == queue->slots &&
              !resize(queue, queue->slots ? 2 * queue->slots : FEWEST_SLOTS))
         error = TPE_ENOMEM;
     else
         rise(queue, queue->count++, (entry){*task, queue->next_serial++});
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->bound.lock);
     return error;
 }
 
@@ -138,13 +137,13 @@ static int heap_offer_again(void *self, const tpe_task *task) {
 }
 
 static bool poll_head(heap *queue, tpe_task *task, bool only_if_due) {
-    tpe_lock_queue(&queue->lock);
+    tpe_lock_queue(&queue->bound.lock);
     bool found = queue->count > 0 && (!only_if_due || tpe_has_passed(queue->entries->task.due_ns));
     if (found) {
         *task = queue->entries->task;
         remove_at(queue, 0);
     }
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->bound.lock);
     return found;
 }
 
@@ -158,17 +157,17 @@ static bool heap_poll_due(void *self, tpe_task *task) {
 
 static int64_t heap_next_due(void *self) {
     heap *queue = self;
-    tpe_lock_queue(&queue->lock);
+    tpe_lock_queue(&queue->bound.lock);
     int64_t due = queue->count > 0 ? queue->entries->task.due_ns : TPE_FOREVER;
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->bound.lock);
     return due;
 }
 
 static size_t heap_size(void *self) {
     heap *queue = self;
-    tpe_lock_queue(&queue->lock);
+    tpe_lock_queue(&queue->bound.lock);
     size_t count = queue->count;
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->bound.lock);
     return count;
 }
 
@@ -197,7 +196,7 @@ static void sort(heap *queue) {
 
 static void heap_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *context) {
     heap *queue = self;
-    tpe_lock_queue(&queue->lock);
+    tpe_lock_queue(&queue->bound.lock);
     if (in_order)
         sort(queue);
     size_t seen = 0;
@@ -208,33 +207,18 @@ static void heap_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *conte
         remove_at(queue, seen - 1);
     else if (verdict == TPE_SIFT_TAKE)
         sift_rest(queue, seen - 1, sieve, context);
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->bound.lock);
 }
 
 static bool heap_remove_future(void *self, tpe_future *future) {
     heap *queue = self;
-    tpe_lock_queue(&queue->lock);
+    tpe_lock_queue(&queue->bound.lock);
     size_t index = atomic_load_explicit(&future->heap_index, memory_order_relaxed);
     bool found = index < queue->count && tpe_future_of(&queue->entries[index].task) == future;
     if (found)
         remove_at(queue, index);
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->bound.lock);
     return found;
-}
-
-static void heap_close(void *self) {
-    heap *queue = self;
-    tpe_lock_queue(&queue->lock);
-    queue->closed = true;
-    pthread_mutex_unlock(&queue->lock);
-}
-
-static int heap_set_capacity(void *self, int64_t capacity) {
-    heap *queue = self;
-    tpe_lock_queue(&queue->lock);
-    queue->capacity = capacity;
-    pthread_mutex_unlock(&queue->lock);
-    return 0;
 }
 
 const tpe_queue_impl tpe_priority_queue = {
@@ -245,8 +229,8 @@ const tpe_queue_impl tpe_priority_queue = {
             .poll = heap_poll,
             .size = heap_size,
             .sift = heap_sift,
-            .close = heap_close,
-            .set_capacity = heap_set_capacity},
+            .close = tpe_bound_close,
+            .set_capacity = tpe_bound_set_capacity},
     .remove_future = heap_remove_future,
 };
 
@@ -258,7 +242,7 @@ const tpe_queue_impl tpe_delay_queue = {
             .poll = heap_poll_due,
             .size = heap_size,
             .sift = heap_sift,
-            .close = heap_close},
+            .close = tpe_bound_close},
     .next_due = heap_next_due,
     .poll_early = heap_poll,
     .offer_again = heap_offer_again,

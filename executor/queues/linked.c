@@ -14,11 +14,9 @@ typedef struct node {
 } node;
 
 typedef struct linked_queue {
-    alignas(TPE_APART) pthread_mutex_t put_lock;
+    alignas(TPE_APART) tpe_bound bound; /* its lock is the put lock */
     node *last;
     node *stock;
-    int64_t capacity;
-    bool closed;
 
     alignas(TPE_APART) pthread_mutex_t take_lock;
     node *first;
@@ -38,10 +36,10 @@ static int linked_create(void **self, const tpe_config *config) {
         free(first);
         return TPE_ENOMEM;
     }
-    pthread_mutex_init(&queue->put_lock, NULL);
+    pthread_mutex_init(&queue->bound.lock, NULL);
     pthread_mutex_init(&queue->take_lock, NULL);
     queue->first = queue->last = first;
-    queue->capacity = config->capacity;
+    queue->bound.capacity = config->capacity;
     *self = queue;
     return 0;
 }
@@ -96,8 +94,9 @@ static void linked_destroy(void *self) {
 
 static int linked_offer(void *self, const tpe_task *task) {
     linked_queue *queue = self;
-    tpe_lock_queue(&queue->put_lock);
-    bool fits = !queue->closed && atomic_load(&queue->count) < queue->capacity;
+    tpe_lock_queue(&queue->bound.lock);
+    bool fits =
+        !queue->bound.closed && (uint64_t)atomic_load(&queue->count) < queue->bound.capacity;
     node *added = fits ? fresh_node(queue) : NULL;
     if (added) {
         added->next = NULL;
@@ -106,7 +105,7 @@ static int linked_offer(void *self, const tpe_task *task) {
         queue->last = added;
         atomic_fetch_add(&queue->count, 1);
     }
-    pthread_mutex_unlock(&queue->put_lock);
+    pthread_mutex_unlock(&queue->bound.lock);
     return added ? 0 : fits ? TPE_ENOMEM : TPE_EREJECTED;
 }
 
@@ -135,7 +134,7 @@ static size_t linked_size(void *self) {
 static void linked_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *context) {
     (void)in_order;
     linked_queue *queue = self;
-    tpe_lock_queue(&queue->put_lock);
+    tpe_lock_queue(&queue->bound.lock);
     tpe_lock_queue(&queue->take_lock);
     node *before = queue->first;
     int64_t taken = 0;
@@ -154,22 +153,7 @@ static void linked_sift(void *self, bool in_order, tpe_sieve_fn sieve, void *con
         queue->last = before;
     atomic_fetch_sub(&queue->count, taken);
     pthread_mutex_unlock(&queue->take_lock);
-    pthread_mutex_unlock(&queue->put_lock);
-}
-
-static void linked_close(void *self) {
-    linked_queue *queue = self;
-    tpe_lock_queue(&queue->put_lock);
-    queue->closed = true;
-    pthread_mutex_unlock(&queue->put_lock);
-}
-
-static int linked_set_capacity(void *self, int64_t capacity) {
-    linked_queue *queue = self;
-    tpe_lock_queue(&queue->put_lock);
-    queue->capacity = capacity;
-    pthread_mutex_unlock(&queue->put_lock);
-    return 0;
+    pthread_mutex_unlock(&queue->bound.lock);
 }
 
 const tpe_queue_impl tpe_linked_queue = {
@@ -179,6 +163,6 @@ const tpe_queue_impl tpe_linked_queue = {
             .poll = linked_poll,
             .size = linked_size,
             .sift = linked_sift,
-            .close = linked_close,
-            .set_capacity = linked_set_capacity},
+            .close = tpe_bound_close,
+            .set_capacity = tpe_bound_set_capacity},
 };

@@ -1,4 +1,4 @@
-/* How the locked queues take their mutexes. */
+/* How the locked queues take their mutexes, and keep their bounds. */
 #ifndef TPE_LOCK_H
 #define TPE_LOCK_H
 
@@ -17,6 +17,28 @@ static inline void tpe_lock_queue(pthread_mutex_t *lock) {
         tpe_spin_for(TPE_NS_BETWEEN_TRIES);
     }
     pthread_mutex_lock(lock);
+}
+
+/* The first member of each locked queue, so that these two serve as its operations. */
+typedef struct tpe_bound {
+    pthread_mutex_t lock; /* the one that offers take */
+    uint64_t capacity;
+    bool closed;
+} tpe_bound;
+
+static inline void tpe_bound_close(void *queue) {
+    tpe_bound *bound = queue;
+    tpe_lock_queue(&bound->lock);
+    bound->closed = true;
+    pthread_mutex_unlock(&bound->lock);
+}
+
+static inline int tpe_bound_set_capacity(void *queue, int64_t capacity) {
+    tpe_bound *bound = queue;
+    tpe_lock_queue(&bound->lock);
+    bound->capacity = capacity;
+    pthread_mutex_unlock(&bound->lock);
+    return 0;
 }
 
 #endif
