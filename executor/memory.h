@@ -1,4 +1,4 @@
-/* Memory laid out so that different writers do not share cache lines. */
+/* Layout: different writers on different cache lines, and room for public structs to grow. */
 #ifndef TPE_MEMORY_H
 #define TPE_MEMORY_H
 
@@ -8,6 +8,11 @@
 
 /* Two lines of 64 bytes, because prefetchers fetch them in pairs. */
 #define TPE_APART 128
+
+/* False if a program built for a later version has set a member that this one does not know. */
+#define TPE_IS_KNOWN(object)                                                                       \
+    (memcmp((object)->reserved, (const char[sizeof(object)->reserved]){0},                         \
+            sizeof(object)->reserved) == 0)
 
 /* Zeroed, and released by free(). */
 static inline void *tpe_alloc_apart(size_t size) {

@@ -16,7 +16,7 @@ libtpe = both_libraries('tpe', executor_sources, variant_sources,
   dependencies: threads_dep,
   gnu_symbol_visibility: 'hidden',
   c_args: cc.get_supported_arguments('-fno-semantic-interposition'),
-  version: meson.project_version(),
+  version: '1.0.0', # of the binary interface: the first number is the soname's
   install: true,
 )
 

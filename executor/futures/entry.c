@@ -126,7 +126,7 @@ tpe_task tpe_future_entry(tpe_future *future) {
 }
 
 int tpe_future_make(tpe_pool *pool, const tpe_callable *callable, tpe_future **future) {
-    int error = callable && callable->call ? TPE_CHECK(pool) : TPE_EINVAL;
+    int error = callable && callable->call && TPE_IS_KNOWN(callable) ? TPE_CHECK(pool) : TPE_EINVAL;
     if (error)
         return error;
     *future = tpe_future_new(callable);

@@ -14,12 +14,16 @@
  * A task or callback may end its thread, by pthread_exit or deferred cancellation. That counts as
  * returning TPE_EEXITED: the library finishes what it was doing, and replaces a worker. Calls that
  * an interrupt can end are cancellation points while they sleep, and no others are. The thread
- * factory, the comparator and a queue of your own must return, and must not fork.
+ * factory, the comparator and a queue of your own must return, and must not fork. A callback in
+ * a thread that is already ending must return too, since it runs in a cleanup handler.
  *
  * Processes. Workers block asynchronous signals, and fork unblocks them in a worker's child.
  * posix_spawn, and so system and popen, pass the mask on: give it POSIX_SPAWN_SETSIGMASK and an
  * empty set. A child that returns from a task or callback does none of the pool's work; a worker's
  * child just ends its thread.
+ *
+ * Structs. Start each from zero, as any initialiser does. Later versions take new members out of
+ * `reserved`, so built programs keep working; one that is not zero is TPE_EINVAL.
  *
  * Time is in nanoseconds on the monotonic clock. A limit of zero or less polls.
  */
@@ -85,7 +89,7 @@ typedef struct tpe_future tpe_future;
 typedef int (*tpe_run_fn)(void *arg);
 typedef void (*tpe_dispose_fn)(void *arg);
 
-/* Java's Runnable. The pool copies it. */
+/* Java's Runnable. The pool copies it, and queues store it, so its layout is final. */
 typedef struct tpe_task {
     tpe_run_fn run;
     void *arg;
@@ -153,6 +157,7 @@ typedef struct tpe_hooks {
      * periodic tasks, and futures with no holder and no on_done. task is NULL for the terminated
      * hook. */
     void (*on_failure)(tpe_pool *pool, const tpe_task *task, int failure, void *context);
+    uint64_t reserved[4];
 } tpe_hooks;
 
 /* ---- Variants: other implementations of the same contract ------------------------------------ */
@@ -168,6 +173,7 @@ typedef struct tpe_variant {
      * numbers from 0 up; a CPU that is missing or negative uses the first shard. */
     const int *node_of_cpu;
     int cpu_count;
+    uint64_t reserved[4];
 } tpe_variant;
 
 /* Lock-free array, linked and synchronous queues. Priority and delay queues stay locked. */
@@ -205,6 +211,7 @@ typedef struct tpe_schedule_policy {
     bool keep_periodic_after_shutdown;
     bool cancel_delayed_at_shutdown; /* one-shots that are already due still run */
     bool remove_on_cancel;
+    uint8_t reserved[5];
 } tpe_schedule_policy;
 
 typedef struct tpe_config {
@@ -235,6 +242,7 @@ typedef struct tpe_config {
      * `poolbench tune --log` reads. The stream stays
      * yours: close it after tpe_destroy, and check for errors then. */
     FILE *load_log;
+    uint64_t reserved[16];
 } tpe_config;
 
 /* The presets of Java's Executors. Adjust the result if you like, then pass it to tpe_create. */
@@ -326,6 +334,7 @@ typedef struct tpe_stats {
     /* Every worker is in a task or is waiting with no wake-up pending, and none is starting or
      * leaving: nothing changes until a task ends, a timer fires or someone calls the pool. */
     bool at_rest;
+    uint64_t reserved[16];
 } tpe_stats;
 
 /* Takes time in step with the number of workers. */
@@ -395,6 +404,7 @@ typedef struct tpe_callable {
     void (*on_done)(tpe_future *future, void *done_context);
     void *done_context;
     int priority;
+    uint64_t reserved[2];
 } tpe_callable;
 
 typedef enum tpe_future_state {
@@ -517,6 +527,7 @@ typedef struct tpe_queue_type {
     void (*close)(void *queue);
     /* Optional. */
     int (*set_capacity)(void *queue, int64_t capacity);
+    uint64_t reserved[8];
 } tpe_queue_type;
 
 #pragma GCC visibility pop

@@ -25,13 +25,15 @@ static bool queue_is_valid(const tpe_config *config) {
         return config->capacity == TPE_UNBOUNDED;
     case TPE_QUEUE_CUSTOM:
         return custom && custom->create && custom->destroy && custom->offer && custom->poll &&
-               custom->size && custom->sift && custom->close;
+               custom->size && custom->sift && custom->close && TPE_IS_KNOWN(custom);
     }
     return false;
 }
 
 bool tpe_config_is_valid(const tpe_config *config) {
-    return config->core >= 0 && config->max >= 1 && config->max >= config->core &&
+    return TPE_IS_KNOWN(config) && TPE_IS_KNOWN(&config->hooks) &&
+           TPE_IS_KNOWN(&config->schedule) && (!config->variant || TPE_IS_KNOWN(config->variant)) &&
+           config->core >= 0 && config->max >= 1 && config->max >= config->core &&
            config->keep_alive_ns >= (config->core_timeout ? 1 : 0) &&
            tpe_stack_size_is_valid(config->stack_size) && queue_is_valid(config);
 }
@@ -132,59 +134,50 @@ static int commit(tpe_pool *pool, const tpe_config *config) {
 #define CHANGE(pool, ...)                                                                          \
     tpe_config config;                                                                             \
     int error = begin(pool, &config);                                                              \
-    if (!error) {                                                                                  \
-        __VA_ARGS__;                                                                               \
-        error = commit(pool, &config);                                                             \
-    }
+    return error ? error : (__VA_ARGS__, commit(pool, &config))
 
 int tpe_set_core(tpe_pool *pool, int core) {
-    CHANGE(pool, config.core = core)
-    return error;
+    CHANGE(pool, config.core = core);
 }
 
 int tpe_set_max(tpe_pool *pool, int max) {
-    CHANGE(pool, config.max = max)
-    return error;
+    CHANGE(pool, config.max = max);
 }
 
 int tpe_set_sizes(tpe_pool *pool, int core, int max) {
-    CHANGE(pool, config.core = core, config.max = max)
-    return error;
+    CHANGE(pool, config.core = core, config.max = max);
 }
 
 int tpe_set_keep_alive(tpe_pool *pool, int64_t keep_alive_ns) {
-    CHANGE(pool, config.keep_alive_ns = keep_alive_ns)
-    return error;
+    CHANGE(pool, config.keep_alive_ns = keep_alive_ns);
 }
 
 int tpe_set_core_timeout(tpe_pool *pool, bool on) {
-    CHANGE(pool, config.core_timeout = on)
-    return error;
+    CHANGE(pool, config.core_timeout = on);
 }
 
 int tpe_set_capacity(tpe_pool *pool, int64_t capacity) {
     if (TPE_CHECK(pool) == 0 && !pool->config.sealed &&
         (capacity < 1 || !pool->impl.ops.set_capacity))
         return TPE_EINVAL;
-    CHANGE(pool, config.capacity = capacity)
-    return error;
+    CHANGE(pool, config.capacity = capacity);
 }
 
 int tpe_set_reject(tpe_pool *pool, tpe_reject_fn reject) {
-    CHANGE(pool, config.reject = reject)
-    return error;
+    CHANGE(pool, config.reject = reject);
 }
 
 int tpe_set_thread_factory(tpe_pool *pool, tpe_thread_factory_fn factory) {
-    CHANGE(pool, config.thread_factory = factory)
-    return error;
+    CHANGE(pool, config.thread_factory = factory);
+}
+
+static int change_policy(tpe_pool *pool, tpe_schedule_policy policy) {
+    CHANGE(pool, config.schedule = policy);
 }
 
 int tpe_set_schedule_policy(tpe_pool *pool, tpe_schedule_policy policy) {
-    CHANGE(pool, config.schedule = policy)
-    if (!error && tpe_is_scheduler(pool) && tpe_run_state(pool) != TPE_RUNNING)
-        error = tpe_purge(pool);
-    return error;
+    int error = change_policy(pool, policy);
+    return !error && tpe_is_scheduler(pool) && tpe_is_shutdown(pool) ? tpe_purge(pool) : error;
 }
 
 static int prestart(tpe_pool *pool, int most, int *started) {

@@ -117,4 +117,13 @@ if not meson.is_cross_build()
   )
 endif
 
+# The scripts in tests/install build these in their own ways. Here they are for the linter.
+static_library('install_programs',
+  '../install/portability/layout.c',
+  '../install/portability/load.c',
+  '../install/portability/waits.c',
+  dependencies: tpe_dep,
+  build_by_default: false,
+)
+
 subdir('queues')
