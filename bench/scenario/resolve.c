@@ -106,13 +106,31 @@ static pool_spec pool_of(const settings *point) {
     };
 }
 
+static log_options log_options_of(const settings *point) {
+    static const int64_t units_ns[] = {[LOG_UNIT_S] = 1000000000,
+                                       [LOG_UNIT_MS] = 1000000,
+                                       [LOG_UNIT_US] = 1000,
+                                       [LOG_UNIT_NS] = 1};
+    static const log_stamp stamps[] = {
+        [LOG_STAMP_START] = STAMP_START, [LOG_STAMP_END] = STAMP_END};
+    log_options options = {.arrival = settings_text(point, SETTING_LOG_ARRIVAL),
+                           .duration = settings_text(point, SETTING_LOG_DURATION),
+                           .cpu = settings_text(point, SETTING_LOG_CPU),
+                           .block = settings_text(point, SETTING_LOG_BLOCK),
+                           .class_column = settings_text(point, SETTING_LOG_CLASS),
+                           .format = settings_text(point, SETTING_LOG_FORMAT),
+                           .pattern = settings_text(point, SETTING_LOG_PATTERN)};
+    if (point->values[SETTING_LOG_UNIT])
+        options.unit_ns = units_ns[settings_form(point, SETTING_LOG_UNIT)];
+    if (point->values[SETTING_LOG_STAMP])
+        options.stamp = stamps[settings_form(point, SETTING_LOG_STAMP)];
+    return options;
+}
+
 static log_origin log_of(const settings *point, const task_spec *task) {
     return (log_origin){
         .path = settings_text(point, SETTING_LOG),
-        .columns = {.arrival = settings_text(point, SETTING_LOG_ARRIVAL),
-                    .duration = settings_text(point, SETTING_LOG_DURATION),
-                    .cpu = settings_text(point, SETTING_LOG_CPU),
-                    .block = settings_text(point, SETTING_LOG_BLOCK)},
+        .options = log_options_of(point),
         .playback = {.from_ns = settings_number(point, SETTING_LOG_FROM),
                      .to_ns = settings_number(point, SETTING_LOG_TO),
                      .speed = settings_number(point, SETTING_LOG_SPEED),

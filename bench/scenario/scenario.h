@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
     const char *path; /* NULL: the load is no log */
-    log_columns columns;
+    log_options options;
     log_playback playback;
 } log_origin;
 

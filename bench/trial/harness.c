@@ -43,7 +43,7 @@ request_log *harness_replay(harness *self, const log_origin *origin, GError **er
     g_autofree char *key = memo_key(origin, offsetof(log_origin, playback));
     log_file *file = g_hash_table_lookup(self->log_files, key);
     if (!file) {
-        file = log_file_read(origin->path, &origin->columns, error);
+        file = log_file_read(origin->path, &origin->options, error);
         if (!file)
             return NULL;
         g_hash_table_insert(self->log_files, g_steal_pointer(&key), file);

@@ -72,7 +72,7 @@ static bool read_explain(const char *bytes, size_t size, GError **error) {
 
 static bool read_log(const char *bytes, size_t size, GError **error) {
     store("log.csv", bytes, size);
-    g_autoptr(log_file) file = log_file_read("log.csv", &(log_columns){0}, error);
+    g_autoptr(log_file) file = log_file_read("log.csv", &(log_options){0}, error);
     g_autoptr(request_log) log = file ? log_replay(file, &(log_playback){0}, error) : NULL;
     if (!log)
         return false;

@@ -1,53 +1,85 @@
-/* The normaliser's last step: from stamps in the file's order to arrivals that rise from zero. */
-#include "workloads/log/normaliser.h"
+#include "workloads/log/arrivals.h"
+
+#include "workloads/log/memory.h"
 
 #include <stdlib.h>
 
 static const int64_t SECOND_NS = 1000000000;
 static const uint64_t SPREAD_SEED = 0x106; /* fixed, so that every run gets the same arrivals */
 
+static uint64_t tie_breaker(const log_row *row) {
+    const log_tag *tag = &row->tag;
+    return log_costs_hash(&row->request) + tag->class_index * 4U + tag->failed * 2U +
+           tag->cost_unknown;
+}
+
 /* Ties go by a hash of the costs: the order of rows then changes nothing, and short tasks are not
  * favoured as they would be in the order of the costs themselves. */
 static int by_arrival(const void *left, const void *right) {
-    const log_request *a = left, *b = right;
-    if (a->arrival_ns != b->arrival_ns)
-        return a->arrival_ns < b->arrival_ns ? -1 : 1;
-    return (log_costs_hash(a) > log_costs_hash(b)) - (log_costs_hash(a) < log_costs_hash(b));
+    const log_row *a = left, *b = right;
+    if (a->request.arrival_ns != b->request.arrival_ns)
+        return a->request.arrival_ns < b->request.arrival_ns ? -1 : 1;
+    uint64_t first = tie_breaker(a), second = tie_breaker(b);
+    return (first > second) - (first < second);
 }
 
-static void sort_requests(request_log *log) {
+static void sort_rows(stamped_rows *log) {
     for (size_t i = 1; i < log->count; i++) {
-        if (by_arrival(&log->requests[i - 1], &log->requests[i]) > 0) {
-            qsort(log->requests, log->count, sizeof *log->requests, by_arrival);
+        if (by_arrival(&log->rows[i - 1], &log->rows[i]) > 0) {
+            qsort(log->rows, log->count, sizeof *log->rows, by_arrival);
             return;
         }
     }
 }
 
+static int64_t stamp_ns(const stamped_rows *log, size_t i) {
+    return log->rows[i].request.arrival_ns;
+}
+
 /* Whether every time is a multiple of `step_ns`, and some are equal. */
-static bool is_coarse(const request_log *log, int64_t step_ns) {
+static bool is_coarse(const stamped_rows *log, int64_t step_ns) {
     bool tied = false;
     for (size_t i = 0; i < log->count; i++) {
-        if (log->requests[i].arrival_ns % step_ns)
+        if (stamp_ns(log, i) % step_ns)
             return false;
-        tied |= i && log->requests[i].arrival_ns == log->requests[i - 1].arrival_ns;
+        tied |= i && stamp_ns(log, i) == stamp_ns(log, i - 1);
     }
     return tied;
 }
 
 /* A clock that shows whole seconds would replay each second's requests as one burst, and even gaps
  * would hide all queueing. Uniform draws are what a Poisson stream of that count looks like. */
-static void spread_within_seconds(request_log *log) {
+static void spread_within_seconds(stamped_rows *log) {
     for (size_t i = 0; i < log->count; i++)
-        log->requests[i].arrival_ns += (int64_t)(mix_nth(SPREAD_SEED, i) % SECOND_NS);
+        log->rows[i].request.arrival_ns += (int64_t)(mix_nth(SPREAD_SEED, i) % SECOND_NS);
 }
 
-bool arrivals_from_stamps(log_file *file, bool wall_clock, bool stamps_end, GError **error) {
-    request_log *log = &file->whole;
-    sort_requests(log);
-    bool whole_seconds = wall_clock && is_coarse(log, SECOND_NS);
+/* A request is smaller than a row, so each is written where the rows have been read already. */
+static bool split_rows(stamped_rows *log, log_file *file, GError **error) {
+    file->tags = log_allocate(log->count * sizeof *file->tags, error);
+    if (!file->tags)
+        return false;
+    int64_t first_ns = stamp_ns(log, 0);
+    char *packed = (char *)log->rows;
+    for (size_t i = 0; i < log->count; i++) {
+        log_row row = log->rows[i];
+        row.request.arrival_ns -= first_ns;
+        memcpy(packed + i * sizeof row.request, &row.request, sizeof row.request);
+        file->tags[i] = row.tag;
+        file->failed += row.tag.failed;
+        file->costs_unknown += row.tag.cost_unknown;
+        file->whole.span_ns = row.request.arrival_ns;
+    }
+    file->whole.requests = g_realloc(g_steal_pointer(&log->rows), log->count * sizeof(log_request));
+    file->whole.count = log->count;
+    return true;
+}
+
+bool arrivals_from_stamps(stamped_rows *log, log_file *file, GError **error) {
+    sort_rows(log);
+    bool whole_seconds = log->wall_clock && is_coarse(log, SECOND_NS);
     if (whole_seconds) {
-        bool one_time = log->requests[0].arrival_ns == log->requests[log->count - 1].arrival_ns;
+        bool one_time = stamp_ns(log, 0) == stamp_ns(log, log->count - 1);
         if (!one_time && is_coarse(log, 60 * SECOND_NS))
             return workload_refuse(
                 error, "the arrivals have no seconds, as when a spreadsheet has saved them; "
@@ -55,14 +87,11 @@ bool arrivals_from_stamps(log_file *file, bool wall_clock, bool stamps_end, GErr
         spread_within_seconds(log);
         g_string_append(file->notes, "; whole-second times spread at random within their second");
     }
-    for (size_t i = 0; stamps_end && i < log->count; i++)
-        log->requests[i].arrival_ns -=
-            (int64_t)log->requests[i].cpu_ns + (int64_t)log->requests[i].block_ns;
-    if (whole_seconds || stamps_end)
-        sort_requests(log);
-    int64_t first_ns = log->requests[0].arrival_ns;
-    for (size_t i = 0; i < log->count; i++)
-        log->requests[i].arrival_ns -= first_ns;
-    log->span_ns = log->requests[log->count - 1].arrival_ns;
-    return true;
+    for (size_t i = 0; log->stamps_end && i < log->count; i++) {
+        log_request *one = &log->rows[i].request;
+        one->arrival_ns -= (int64_t)one->cpu_ns + (int64_t)one->block_ns;
+    }
+    if (whole_seconds || log->stamps_end)
+        sort_rows(log);
+    return split_rows(log, file, error);
 }

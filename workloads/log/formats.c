@@ -28,26 +28,41 @@ static const log_format formats[] = {
     {"plain", csv_recognise, csv_read, &csv_plain},
 };
 
-static bool read_file(log_file *file, const char *path, const log_columns *columns,
+static const log_format *format_named(const char *name, GError **error) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_ascii_strcasecmp(name, formats[i].name) == 0)
+            return &formats[i];
+        g_string_append_printf(names, "%s%s", i ? ", " : "", formats[i].name);
+    }
+    workload_refuse(error, "log-format: '%s' is none of %s", excerpt(name).text, names->str);
+    return NULL;
+}
+
+static bool read_file(log_file *file, const char *path, const log_options *options,
                       GError **error) {
     g_auto(log_source) source;
     if (!source_open(&source, path, error))
         return false;
+    if (options->format && *options->format) {
+        const log_format *named = format_named(options->format, error);
+        return named && normalise(named, &source, options, file, error);
+    }
     g_autoptr(GError) problem = NULL;
     size_t best = 0, best_score = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(formats) && !problem; i++) {
-        size_t score = formats[i].recognise(formats[i].layout, &source, columns, &problem);
+        size_t score = formats[i].recognise(formats[i].layout, &source, options, &problem);
         best = score > best_score ? i : best;
         best_score = MAX(score, best_score);
     }
     return problem ? workload_fail(error, problem->code, "%s", problem->message)
-                   : normalise(&formats[best], &source, columns, file, error);
+                   : normalise(&formats[best], &source, options, file, error);
 }
 
-log_file *log_file_read(const char *path, const log_columns *columns, GError **error) {
+log_file *log_file_read(const char *path, const log_options *options, GError **error) {
     g_autoptr(log_file) file = g_new(log_file, 1);
     *file = (log_file){.name = g_filename_display_name(path), .notes = g_string_new(NULL)};
-    if (read_file(file, path, columns, error))
+    if (read_file(file, path, options, error))
         return g_steal_pointer(&file);
     g_prefix_error(error, "%s: ", file->name);
     return NULL;
@@ -55,6 +70,8 @@ log_file *log_file_read(const char *path, const log_columns *columns, GError **e
 
 void log_file_free(log_file *file) {
     g_free(file->whole.requests);
+    g_free(file->tags);
+    g_strfreev(file->class_names);
     g_free(file->name);
     g_string_free(file->notes, TRUE);
     g_free(file);

@@ -29,23 +29,57 @@ typedef struct {
 void log_free(request_log *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(request_log, log_free)
 
-/* Columns of a table of no known format, each "NAME" or "NAME:UNIT". NULL or "" finds one by its
- * name, and "none" passes it over. */
+typedef enum { STAMP_USUAL, STAMP_START, STAMP_END } log_stamp;
+
+/* What the user says of a log. All zeroes leaves everything to its content. */
 typedef struct {
+    /* Columns, each "NAME" or "NAME:UNIT". NULL or "" finds one by its name, and "none" passes it
+     * over. */
     const char *arrival, *duration, *cpu, *block;
-} log_columns;
+    const char *class_column;
+    const char *format;  /* a name in formats.c */
+    const char *pattern; /* a server's own format string */
+    int64_t unit_ns;     /* of durations whose format leaves it open */
+    int64_t stamp;       /* a log_stamp, widened so that the struct has no padding */
+} log_options;
+
+enum { LOG_MOST_CLASSES = 32 };
+
+/* 2 bytes. */
+typedef struct {
+    uint8_t class_index;
+    bool failed : 1;
+    bool cost_unknown : 1; /* its costs are as logged, or 0, and do not show the work it needed */
+} log_tag;
+
+typedef enum {
+    TIMED_UNKNOWN,
+    TIMED_BY_CLIENT, /* or by a proxy: a duration includes the wait for a thread */
+    TIMED_IN_SERVER,
+} log_vantage;
 
 /* All that a file holds. Reading is slow, so one of these serves every replay. */
 typedef struct {
     request_log whole;   /* at its own speed; no summary or fingerprint */
+    log_tag *tags;       /* one for each of its requests */
     bool only_durations; /* which stand as blocked time until a share splits them */
-    const char *format;  /* its name in formats.c */
-    char *name;          /* of the file, for messages */
-    GString *notes;      /* what the reading left out and assumed, each after "; " */
+
+    char **class_names; /* the weightiest first; rare ones are pooled in the last */
+    size_t class_count; /* at least 1 */
+    size_t failed, costs_unknown;
+    size_t left_out; /* rows that are no request, or cannot be used */
+    size_t callers;  /* 0: the format does not tell */
+    log_vantage vantage;
+    /* The largest power of ten, up to a second, that divides every stamp, and every duration. */
+    int64_t stamp_resolution_ns, duration_resolution_ns;
+
+    const char *format; /* its name in formats.c */
+    char *name;         /* of the file, for messages */
+    GString *notes;     /* what the reading left out and assumed, each after "; " */
 } log_file;
 
 /* A message names the file and, where it can, the line, column and value. */
-log_file *log_file_read(const char *path, const log_columns *columns, GError **error);
+log_file *log_file_read(const char *path, const log_options *options, GError **error);
 void log_file_free(log_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(log_file, log_file_free)
 

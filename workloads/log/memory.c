@@ -11,12 +11,17 @@ static bool has_room(size_t bytes) {
     return room != MAP_FAILED && munmap(room, bytes) == 0;
 }
 
+bool log_reallocate(void **block, size_t bytes, GError **error) {
+    void *grown = g_try_realloc(*block, bytes);
+    if (grown)
+        *block = grown;
+    return (grown && has_room(CLAMP(bytes, LEAST_SPARE_BYTES, MOST_SPARE_BYTES))) ||
+           log_out_of_memory(error);
+}
+
 void *log_allocate(size_t bytes, GError **error) {
-    g_autofree void *block = g_try_malloc(bytes);
-    if (block && has_room(CLAMP(bytes, LEAST_SPARE_BYTES, MOST_SPARE_BYTES)))
-        return g_steal_pointer(&block);
-    log_out_of_memory(error);
-    return NULL;
+    g_autofree void *block = NULL;
+    return log_reallocate(&block, bytes, error) ? g_steal_pointer(&block) : NULL;
 }
 
 bool log_out_of_memory(GError **error) {

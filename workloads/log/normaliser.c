@@ -1,11 +1,16 @@
 #include "workloads/log/normaliser.h"
 
+#include "workloads/log/arrivals.h"
+#include "workloads/log/classes.h"
 #include "workloads/log/memory.h"
+#include "workloads/log/omissions.h"
 #include "workloads/log/parse.h"
 
 static const long double MOST_TIME_NS = 4.6e18L; /* half of int64_t, so that differences fit */
 static const long double MOST_COST_NS = 7 * 86400e9L;
 static const long double YEAR_2001_NS = 1e18L;
+static const int64_t YEAR_1985_NS = 500000000000000000;
+static const int64_t SECOND_NS = 1000000000;
 
 const char *const field_settings[] = {"arrival", "duration", "cpu", "block"};
 
@@ -14,11 +19,17 @@ typedef enum { STYLE_UNSEEN, STYLE_NUMBER, STYLE_DATE, STYLE_ZONED_DATE } arriva
 /* One pass over a log. */
 struct normaliser {
     log_file *file;
+    const log_options *options;
+    size_t lines; /* of the source */
+    stamped_rows log;
     size_t capacity;
+    class_census *census;
+    omissions omitted;
     const log_entry *entry; /* being added */
     arrival_style style;
-    bool wall_clock; /* the times are dates, or count from 1970 */
-    bool stamps_end, decimal_comma;
+    bool decimal_comma;
+    GError *first_early; /* about the first stamp before 1985; a fault if others are after 2001 */
+    bool any_recent;
 
     unsigned known;                   /* conventions shown by an earlier pass */
     unsigned shown;                   /* by this one */
@@ -39,8 +50,9 @@ bool entry_refuse(const log_entry *entry, field_id id, GError **error, const cha
 static bool no_unit(const log_entry *entry, field_id id, GError **error) {
     g_autofree char *problem =
         g_strdup_printf("has no unit; end the column's name in _s, _ms, _us or _ns, or give one as "
-                        "in --log-%s '%s:ms'",
-                        field_settings[id], excerpt(entry->fields[id].name).text);
+                        "in --log-%s '%s:ms'%s",
+                        field_settings[id], excerpt(entry->fields[id].name).text,
+                        id == FIELD_ARRIVAL ? "" : " or with --log-unit");
     return entry_refuse(entry, id, error, problem);
 }
 
@@ -58,7 +70,7 @@ static void note_evidence(normaliser *self, field_id id, parse_evidence evidence
 
 /* For a time of this century only one unit fits. */
 static int64_t epoch_unit_ns(long double count, int64_t usual_ns) {
-    int64_t unit_ns = count * 1e9L < YEAR_2001_NS ? usual_ns : 1000000000;
+    int64_t unit_ns = count * 1e9L < YEAR_2001_NS ? usual_ns : SECOND_NS;
     while (unit_ns > 1 && count * unit_ns > MOST_TIME_NS)
         unit_ns /= 1000;
     return unit_ns;
@@ -69,6 +81,8 @@ static bool number_to_ns(normaliser *self, field_id id, const parsed_number *num
     int64_t unit_ns = number->unit_ns ? number->unit_ns : self->entry->fields[id].unit_ns;
     if (!unit_ns && id == FIELD_ARRIVAL && self->entry->epoch_unit_ns)
         unit_ns = epoch_unit_ns(number->value, self->entry->epoch_unit_ns);
+    if (!unit_ns && id != FIELD_ARRIVAL)
+        unit_ns = self->options->unit_ns;
     if (!unit_ns)
         return no_unit(self->entry, id, error);
     note_evidence(self, id, number->evidence);
@@ -76,13 +90,23 @@ static bool number_to_ns(normaliser *self, field_id id, const parsed_number *num
     return true;
 }
 
-static bool read_cost(normaliser *self, field_id id, double *cost_ns, GError **error) {
+static void refine(int64_t *resolution_ns, int64_t ns) {
+    while (ns % *resolution_ns)
+        *resolution_ns /= 10;
+}
+
+static bool read_cost(normaliser *self, field_id id, double *cost_ns, log_tag *tag,
+                      GError **error) {
     const log_entry *entry = self->entry;
     if (!entry->fields[id].name)
         return true;
     parsed_number number;
     long double ns = 0;
-    if (!parse_number(entry->fields[id].text, self->known, &number))
+    bool is_number = parse_number(entry->fields[id].text, self->known, &number);
+    tag->cost_unknown |= !is_number && strcmp(entry->fields[id].text, "-") == 0;
+    if (tag->cost_unknown && (!is_number || number.value <= 0))
+        return true;
+    if (!is_number)
         return entry_refuse(entry, id, error, "is not a number");
     if (!number_to_ns(self, id, &number, &ns, error))
         return false;
@@ -91,6 +115,7 @@ static bool read_cost(normaliser *self, field_id id, double *cost_ns, GError **e
     if (ns > MOST_COST_NS)
         return entry_refuse(entry, id, error, "is past the limit of 7 days; is the unit right?");
     *cost_ns = (double)ns;
+    refine(&self->file->duration_resolution_ns, (int64_t)(*cost_ns + 0.5));
     return true;
 }
 
@@ -109,7 +134,8 @@ static bool keep_style(normaliser *self, arrival_style style, GError **error) {
 static bool arrival_from_number(normaliser *self, const parsed_number *number, int64_t *arrival_ns,
                                 GError **error) {
     long double ns = 0;
-    if (!keep_style(self, STYLE_NUMBER, error) ||
+    /* A zero may stand for a missing date. */
+    if ((number->value != 0 && !keep_style(self, STYLE_NUMBER, error)) ||
         !number_to_ns(self, FIELD_ARRIVAL, number, &ns, error))
         return false;
     if (ns > MOST_TIME_NS || ns < -MOST_TIME_NS)
@@ -121,7 +147,7 @@ static bool arrival_from_number(normaliser *self, const parsed_number *number, i
             self->entry, FIELD_ARRIVAL, &self->rounding,
             "has lost its last digits, as spreadsheets do to long numbers; use the original log");
     self->any_exact |= !number->rounded;
-    self->wall_clock |= since_1970;
+    self->log.wall_clock |= since_1970;
     *arrival_ns = (int64_t)(ns + (ns < 0 ? -0.5L : 0.5L));
     return true;
 }
@@ -137,22 +163,24 @@ static bool read_arrival(normaliser *self, int64_t *arrival_ns, GError **error) 
         return entry_refuse(self->entry, FIELD_ARRIVAL, error,
                             "is neither a number nor a date and time like 2024-01-31 09:30:00.250");
     note_evidence(self, FIELD_ARRIVAL, date.evidence);
-    if (!self->file->whole.count)
+    if (!self->log.count)
         self->first_day = date.day;
     self->several_days |= date.day != self->first_day;
-    self->wall_clock = true;
+    self->log.wall_clock = true;
     *arrival_ns = date.ns;
     return keep_style(self, date.zoned ? STYLE_ZONED_DATE : STYLE_DATE, error);
 }
 
 /* Beside a duration, either of its parts gives the other. Alone, it is all blocked time. */
-static bool read_costs(normaliser *self, log_request *request, GError **error) {
+static bool read_costs(normaliser *self, log_row *row, GError **error) {
+    log_request *request = &row->request;
     const log_field *fields = self->entry->fields;
     bool has_cpu = fields[FIELD_CPU].name, has_block = fields[FIELD_BLOCK].name;
     bool has_duration = fields[FIELD_DURATION].name && !(has_cpu && has_block);
     double cpu = 0, block = 0, duration = 0;
-    if (!read_cost(self, FIELD_CPU, &cpu, error) || !read_cost(self, FIELD_BLOCK, &block, error) ||
-        (has_duration && !read_cost(self, FIELD_DURATION, &duration, error)))
+    if (!read_cost(self, FIELD_CPU, &cpu, &row->tag, error) ||
+        !read_cost(self, FIELD_BLOCK, &block, &row->tag, error) ||
+        (has_duration && !read_cost(self, FIELD_DURATION, &duration, &row->tag, error)))
         return false;
     request->cpu_ns = (float)(has_cpu || !has_block ? cpu : MAX(duration - block, 0));
     request->block_ns = (float)(has_block ? block : MAX(duration - cpu, 0));
@@ -162,19 +190,88 @@ static bool read_costs(normaliser *self, log_request *request, GError **error) {
     return true;
 }
 
+void normaliser_leave_out(normaliser *self, const char *kind) {
+    omit_kind(&self->omitted, kind);
+}
+
+bool normaliser_unusable(normaliser *self, GError *problem, GError **error) {
+    omit_unusable(&self->omitted, 1, problem);
+    return omissions_are_few(&self->omitted, MAX(self->lines, self->capacity), error);
+}
+
+/* Most formats have at most one request a line. */
+static bool make_room(normaliser *self, GError **error) {
+    if (self->log.count < self->capacity)
+        return true;
+    if (self->capacity > SOURCE_MOST_LINES)
+        return workload_refuse(error, "longer than the limit of %d million requests",
+                               SOURCE_MOST_LINES / 1000000);
+    self->capacity = CLAMP(self->capacity * 2, self->lines, SOURCE_MOST_LINES + 1);
+    void *rows = self->log.rows;
+    bool grown = log_reallocate(&rows, self->capacity * sizeof(log_row), error);
+    self->log.rows = rows;
+    return grown;
+}
+
+static bool check_unit(const normaliser *self, const log_field *duration, GError **error) {
+    int64_t given_ns = self->options->unit_ns;
+    return !given_ns || !duration->name || !duration->unit_ns || duration->unit_ns == given_ns ||
+           workload_refuse(error, "log-unit differs from the unit that '%s' has in a %s log",
+                           excerpt(duration->name).text, self->file->format);
+}
+
+static void note_stamp(normaliser *self, int64_t stamp_ns) {
+    refine(&self->file->stamp_resolution_ns, stamp_ns);
+    self->any_recent |= stamp_ns >= (int64_t)YEAR_2001_NS;
+    if (stamp_ns < YEAR_1985_NS && !self->first_early)
+        entry_refuse(self->entry, FIELD_ARRIVAL, &self->first_early,
+                     "is decades before the other stamps");
+}
+
 bool normaliser_add(normaliser *self, const log_entry *entry, GError **error) {
-    request_log *log = &self->file->whole;
-    if (log->count == self->capacity)
-        return workload_refuse(
-            error, "line %zu: the file is still being written, or mixes kinds of line ends",
-            entry->line);
+    if (!check_unit(self, &entry->fields[FIELD_DURATION], error) || !make_room(self, error))
+        return false;
     self->entry = entry;
-    self->stamps_end = entry->stamps_end;
+    int64_t stamp = self->options->stamp;
+    self->log.stamps_end = stamp ? stamp == STAMP_END : entry->stamps_end;
     self->decimal_comma = entry->decimal_comma;
-    log_request *request = &log->requests[log->count];
-    bool read = read_arrival(self, &request->arrival_ns, error) && read_costs(self, request, error);
-    log->count += read;
-    return read;
+    log_row row = {.tag = {.failed = entry->failed, .cost_unknown = entry->cost_unknown}};
+    GError *problem = NULL;
+    if (!read_arrival(self, &row.request.arrival_ns, &problem) || !read_costs(self, &row, &problem))
+        return normaliser_unusable(self, problem, error);
+    note_stamp(self, row.request.arrival_ns);
+    row.ticket =
+        census_add(self->census, entry->class_text, row.request.cpu_ns + row.request.block_ns);
+    self->log.rows[self->log.count++] = row;
+    self->file->callers = MAX(self->file->callers, entry->callers);
+    self->file->vantage = entry->vantage;
+    return true;
+}
+
+/* One zero stamp would stretch a log over half a century. */
+static void drop_early_stamps(normaliser *self) {
+    stamped_rows *log = &self->log;
+    size_t kept = 0;
+    for (size_t i = 0; i < log->count; i++)
+        if (log->rows[i].request.arrival_ns >= YEAR_1985_NS)
+            log->rows[kept++] = log->rows[i];
+    omit_unusable(&self->omitted, log->count - kept, g_steal_pointer(&self->first_early));
+    log->count = kept;
+}
+
+static bool finish(normaliser *self, GError **error) {
+    stamped_rows *log = &self->log;
+    if (self->any_recent && self->first_early)
+        drop_early_stamps(self);
+    if (!omissions_are_few(&self->omitted, log->count + self->omitted.unusable, error))
+        return false;
+    omissions_report(&self->omitted, self->file);
+    if (!log->count)
+        return workload_refuse(error, "no requests%s", self->file->notes->str);
+    census_close(self->census, self->file);
+    for (log_row *row = log->rows; row < log->rows + log->count; row++)
+        row->tag.class_index = (uint8_t)census_class(self->census, row->ticket);
+    return arrivals_from_stamps(log, self->file, error);
 }
 
 /* The first assumption that the whole file leaves open, or NULL. The order of day and month cannot
@@ -193,26 +290,32 @@ static void normaliser_clear(normaliser *self) {
     for (size_t i = 0; i < G_N_ELEMENTS(self->ambiguous); i++)
         g_clear_error(&self->ambiguous[i]);
     g_clear_error(&self->rounding);
+    g_clear_error(&self->first_early);
+    g_clear_error(&self->omitted.first);
+    census_free(self->census);
+    g_free(self->log.rows);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(normaliser, normaliser_clear)
 
-bool normalise(const log_format *format, log_source *source, const log_columns *columns,
+bool normalise(const log_format *format, log_source *source, const log_options *options,
                log_file *file, GError **error) {
     file->format = format->name;
-    file->whole.requests = log_allocate(source->lines * sizeof(log_request), error);
     /* A second pass is needed only when a value proves that an earlier one was misread. */
-    for (unsigned known = 0; file->whole.requests;) {
-        g_auto(normaliser) self = {.file = file, .capacity = source->lines, .known = known};
-        file->whole.count = 0;
+    for (unsigned known = 0;;) {
+        g_auto(normaliser) self = {.file = file,
+                                   .options = options,
+                                   .lines = source->lines,
+                                   .census = census_new(),
+                                   .known = known};
+        file->stamp_resolution_ns = file->duration_resolution_ns = SECOND_NS;
         g_string_truncate(file->notes, 0);
-        if (!format->read(format->layout, source, columns, &self, file->notes, error))
+        if (!format->read(format->layout, source, options, &self, file->notes, error))
             return false;
         const GError *ambiguity = open_ambiguity(&self);
         if (!ambiguity)
-            return arrivals_from_stamps(file, self.wall_clock, self.stamps_end, error);
+            return finish(&self, error);
         if (known || !self.shown)
             return workload_refuse(error, "%s", ambiguity->message);
         known = self.shown;
     }
-    return false;
 }

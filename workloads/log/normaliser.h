@@ -18,10 +18,15 @@ typedef struct {
     const char *text;
 } log_field;
 
-/* One request. Only `line` and each `text` may differ between the entries of a log. */
+/* One request. The units and the kind of stamp are the same for all the entries of a log. */
 typedef struct {
     size_t line;
     log_field fields[FIELD_COUNT];
+    const char *class_text; /* a path, a URL or a label; may be NULL */
+    bool failed;
+    bool cost_unknown; /* refused, timed out or dropped; a cost of "-" says the same */
+    size_t callers;    /* at that time; 0 if the format does not tell */
+    log_vantage vantage;
     /* If not 0, a stamp with no unit counts from 1970, and is in this unit if it fits no other. */
     int64_t epoch_unit_ns;
     bool stamps_end;    /* of the request, and not its start */
@@ -30,7 +35,15 @@ typedef struct {
 
 typedef struct normaliser normaliser;
 
+/* An entry whose text cannot be used is counted as unusable. False ends the reading. */
 bool normaliser_add(normaliser *self, const log_entry *entry, GError **error);
+
+/* Counts a row that is no request. `kind` is a lasting plural, such as "rows of other metrics". */
+void normaliser_leave_out(normaliser *self, const char *kind);
+
+/* Counts a row that should be a request and cannot be used, and takes `problem`, which names its
+ * line. False ends the reading, when such rows are already too many. */
+bool normaliser_unusable(normaliser *self, GError *problem, GError **error);
 
 /* Sets an error that points at one field, and returns false. */
 bool entry_refuse(const log_entry *entry, field_id id, GError **error, const char *problem);
@@ -39,20 +52,16 @@ bool entry_refuse(const log_entry *entry, field_id id, GError **error, const cha
 typedef struct {
     const char *name;
     /* 0 if the log is not in this format, and more the surer it is. */
-    size_t (*recognise)(const void *layout, log_source *source, const log_columns *columns,
+    size_t (*recognise)(const void *layout, log_source *source, const log_options *options,
                         GError **error);
-    /* Adds at least one entry, and at most one a line, or fails. Appends to `notes` what it left
-     * out, each after "; ". It may be called twice. */
-    bool (*read)(const void *layout, log_source *source, const log_columns *columns,
+    /* Appends to `notes` what it assumed, each after "; ". It may be called twice. */
+    bool (*read)(const void *layout, log_source *source, const log_options *options,
                  normaliser *out, GString *notes, GError **error);
     const void *layout;
 } log_format;
 
 /* Fills in all of `file` but its name. */
-bool normalise(const log_format *format, log_source *source, const log_columns *columns,
+bool normalise(const log_format *format, log_source *source, const log_options *options,
                log_file *file, GError **error);
-
-/* Its last step, in arrivals.c. */
-bool arrivals_from_stamps(log_file *file, bool wall_clock, bool stamps_end, GError **error);
 
 #endif

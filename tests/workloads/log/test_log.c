@@ -12,14 +12,14 @@
 #include <cmocka.h>
 
 typedef struct {
-    log_columns columns;
+    log_options columns;
     log_playback how;
-} log_options;
+} load_options;
 
-static const log_options DEFAULTS = {0};
+static const load_options DEFAULTS = {0};
 
-static request_log *load_bytes(const char *bytes, size_t size, off_t file_size, log_options options,
-                               GError **error) {
+static request_log *load_bytes(const char *bytes, size_t size, off_t file_size,
+                               load_options options, GError **error) {
     g_autofree char *path = NULL;
     int file = g_file_open_tmp(NULL, &path, NULL);
     assert_int_equal(write(file, bytes, size), size);
@@ -30,7 +30,7 @@ static request_log *load_bytes(const char *bytes, size_t size, off_t file_size, 
     return whole ? log_replay(whole, &options.how, error) : NULL;
 }
 
-static request_log *load(const char *text, log_options options, GError **error) {
+static request_log *load(const char *text, load_options options, GError **error) {
     return load_bytes(text, strlen(text), (off_t)strlen(text), options, error);
 }
 
@@ -44,7 +44,7 @@ static char *spell(const request_log *log) {
     return g_string_free(text, FALSE);
 }
 
-static void assert_reads(const char *text, log_options options, const char *expected) {
+static void assert_reads(const char *text, load_options options, const char *expected) {
     g_autoptr(GError) error = NULL;
     g_autoptr(request_log) log = load(text, options, &error);
     g_autofree char *got = log ? spell(log) : g_strdup(error->message);
@@ -52,7 +52,7 @@ static void assert_reads(const char *text, log_options options, const char *expe
         fail_msg("%s\ngave: %s\nnot:  %s", text, got, expected);
 }
 
-static void assert_refused(const char *text, log_options options, const char *reason) {
+static void assert_refused(const char *text, load_options options, const char *reason) {
     g_autoptr(GError) error = NULL;
     g_autoptr(request_log) log = load(text, options, &error);
     if (log || !strstr(error->message, reason))
@@ -132,7 +132,7 @@ static void whole_seconds_are_spread_within_their_second(void **state) {
 
 static void costs_come_from_the_log_or_are_left_to_the_settings(void **state) {
     (void)state;
-    const log_options quarter = {.how.has_cpu_share = true, .how.cpu_share = 0.25};
+    const load_options quarter = {.how.has_cpu_share = true, .how.cpu_share = 0.25};
     assert_reads("arrival_ns,cpu_ns,block_ns\n5,1000000,2000000\n", DEFAULTS, "0:1+2");
     assert_reads("arrival_s,duration_ms\n0,8\n", quarter, "0:2+6");
     assert_reads("arrival_s,duration_ms,cpu_ms\n0,8,3\n", DEFAULTS, "0:3+5");
@@ -149,15 +149,15 @@ static void columns_can_be_named(void **state) {
     (void)state;
     const char *text = "Export\nStart Time,took,wait_us\n10,0.5,7\n12,1,9\n";
     assert_reads(text,
-                 (log_options){.columns.arrival = "start time:s", .columns.duration = "took:s"},
+                 (load_options){.columns.arrival = "start time:s", .columns.duration = "took:s"},
                  "0:0+500 2000:0+1000");
     assert_reads(text,
-                 (log_options){.columns.arrival = "Start Time:ms", .columns.block = "wait_us"},
+                 (load_options){.columns.arrival = "Start Time:ms", .columns.block = "wait_us"},
                  "0:0+0.007 2:0+0.009");
-    assert_reads("timeStamp,elapsed,Latency\n1,9,4\n", (log_options){.columns.duration = "Latency"},
-                 "0:0+4");
-    assert_reads("timeStamp,elapsed\n1,9\n", (log_options){.columns.duration = "none"}, "0:0+0");
-    assert_refused(text, (log_options){.columns.arrival = "Start Time:s", .columns.cpu = "took:h"},
+    assert_reads("timeStamp,elapsed,Latency\n1,9,4\n",
+                 (load_options){.columns.duration = "Latency"}, "0:0+4");
+    assert_reads("timeStamp,elapsed\n1,9\n", (load_options){.columns.duration = "none"}, "0:0+0");
+    assert_refused(text, (load_options){.columns.arrival = "Start Time:s", .columns.cpu = "took:h"},
                    "no column 'took:h' for log-cpu");
 }
 
@@ -182,11 +182,12 @@ static void a_window_is_cut_before_the_speed_applies(void **state) {
     (void)state;
     const char *text = "arrival_s,cpu_ms\n100,1\n101,2\n102,3\n103,4\n";
     assert_reads(text,
-                 (log_options){.how.from_ns = 1000000000, .how.to_ns = 3000000000, .how.speed = 4},
+                 (load_options){.how.from_ns = 1000000000, .how.to_ns = 3000000000, .how.speed = 4},
                  "0:2+0 250:3+0");
-    assert_refused(text, (log_options){.how.from_ns = 4000000000}, "spans 3.000 s");
-    assert_refused(text, (log_options){.how.from_ns = 2, .how.to_ns = 1}, "log-to must come after");
-    assert_refused(text, (log_options){.how.speed = 1e-30}, "limit of 145 years");
+    assert_refused(text, (load_options){.how.from_ns = 4000000000}, "spans 3.000 s");
+    assert_refused(text, (load_options){.how.from_ns = 2, .how.to_ns = 1},
+                   "log-to must come after");
+    assert_refused(text, (load_options){.how.speed = 1e-30}, "limit of 145 years");
 }
 
 static void what_cannot_be_read_is_named(void **state) {

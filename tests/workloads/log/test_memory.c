@@ -22,7 +22,7 @@ static int outcome_of(const GError *error, int stage) {
 /* Keeps several replays, as the tuner does. */
 static int read_and_replay(size_t requests) {
     GError *error = NULL;
-    log_file *file = log_file_read("log.csv", &(log_columns){0}, &error);
+    log_file *file = log_file_read("log.csv", &(log_options){0}, &error);
     if (!file)
         return outcome_of(error, NOT_READ);
     for (int i = 0; i < REPLAYS; i++) {

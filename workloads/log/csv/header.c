@@ -205,12 +205,12 @@ static bool try_row(const csv_row *row, void *data, G_GNUC_UNUSED GError **error
     return ++self->rows_seen < ROWS_SEARCHED;
 }
 
-bool csv_header_find(const csv_layout *layout, log_source *source, const log_columns *columns,
+bool csv_header_find(const csv_layout *layout, log_source *source, const log_options *options,
                      csv_header *header, GError **error) {
     search self = {.layout = layout,
                    .best = header,
-                   .choices = {read_choice(columns->arrival), read_choice(columns->duration),
-                               read_choice(columns->cpu), read_choice(columns->block)}};
+                   .choices = {read_choice(options->arrival), read_choice(options->duration),
+                               read_choice(options->cpu), read_choice(options->block)}};
     bool enough_memory = true;
     /* The first wins a tie, so a lone column keeps its decimal commas. */
     for (const char *delimiter = ";,\t|"; *delimiter && enough_memory; delimiter++) {

@@ -53,19 +53,19 @@ static bool read_row(const csv_row *row, void *data, GError **error) {
     return true;
 }
 
-size_t csv_recognise(const void *layout, log_source *source, const log_columns *columns,
+size_t csv_recognise(const void *layout, log_source *source, const log_options *options,
                      GError **error) {
     if (layout == &csv_plain)
         return 1;
     g_auto(csv_header) header = {0};
-    bool found = csv_header_find(layout, source, columns, &header, error);
+    bool found = csv_header_find(layout, source, options, &header, error);
     return found && header.layout == layout ? header.score : 0;
 }
 
-bool csv_read(const void *layout, log_source *source, const log_columns *columns, normaliser *out,
+bool csv_read(const void *layout, log_source *source, const log_options *options, normaliser *out,
               GString *notes, GError **error) {
     g_auto(csv_header) header = {0};
-    if (!csv_header_find(layout, source, columns, &header, error))
+    if (!csv_header_find(layout, source, options, &header, error))
         return false;
     if (header.problem)
         return workload_refuse(error, "%s", header.problem->message);

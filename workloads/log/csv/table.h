@@ -19,9 +19,9 @@ typedef struct {
 extern const csv_layout csv_plain;
 
 /* For a log_format whose layout is a csv_layout. */
-size_t csv_recognise(const void *layout, log_source *source, const log_columns *columns,
+size_t csv_recognise(const void *layout, log_source *source, const log_options *options,
                      GError **error);
-bool csv_read(const void *layout, log_source *source, const log_columns *columns, normaliser *out,
+bool csv_read(const void *layout, log_source *source, const log_options *options, normaliser *out,
               GString *notes, GError **error);
 
 typedef struct {
@@ -36,7 +36,7 @@ typedef struct {
 } csv_header;
 
 /* Fills a zeroed `header` from the likeliest row. Fails only for lack of memory. */
-bool csv_header_find(const csv_layout *layout, log_source *source, const log_columns *columns,
+bool csv_header_find(const csv_layout *layout, log_source *source, const log_options *options,
                      csv_header *header, GError **error);
 
 static inline void csv_header_clear(csv_header *header) {
