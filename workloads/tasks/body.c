@@ -15,6 +15,7 @@ struct task_body {
     double cpu_steps_per_ns;
     bool costs_vary;
     task_costs fixed_costs;
+    unsigned step_count; /* without those at the end that never do anything */
     working_set *memory;
     task_plugin plugin;
     /* Written by tasks, so kept off the lines that they only read. */
@@ -33,7 +34,10 @@ task_body *task_body_new(const workload_spec *spec, double cpu_steps_per_ns, pla
     bool computes = false;
     for (const task_step *step = task->steps; step < task->steps + task->step_count; step++) {
         bool logged = step_is_logged(spec, step);
-        computes |= step_computes(step->kind) && (logged || !distribution_is_zero(&step->time));
+        bool takes_time = logged || !distribution_is_zero(&step->time);
+        if (takes_time || step->kind >= STEP_MEMORY)
+            body->step_count = step - task->steps + 1;
+        computes |= takes_time && step_computes(step->kind);
         body->costs_vary |= logged || step->time.kind != DISTRIBUTION_CONSTANT;
     }
     body->cpu_steps_per_ns =
@@ -88,7 +92,7 @@ static void compute(const task_body *body, int64_t ns) {
 
 /* Returns the plug-in's result, or 0. */
 static int perform(task_body *body, step_kind kind, int64_t ns, uint64_t number) {
-    switch (kind) {
+    switch (__builtin_expect(kind, STEP_COMPUTE)) {
     case STEP_COMPUTE:
         compute(body, ns);
         break;
@@ -116,14 +120,16 @@ static int perform(task_body *body, step_kind kind, int64_t ns, uint64_t number)
 
 int task_body_run(task_body *body, uint64_t number, task_payload *payload) {
     const task_spec *task = &body->spec->task;
+    const int64_t *step_ns = body->fixed_costs.step_ns;
     task_costs drawn;
-    if (body->costs_vary)
+    if (body->costs_vary) {
         generate_costs(body->spec, number, &drawn);
-    const int64_t *step_ns = body->costs_vary ? drawn.step_ns : body->fixed_costs.step_ns;
+        step_ns = drawn.step_ns;
+    }
     if (payload)
         consume(payload, task->alloc_bytes);
     int status = 0;
-    for (unsigned i = 0; i < task->step_count; i++)
+    for (unsigned i = 0; i < body->step_count; i++)
         if (step_ns[i] || task->steps[i].kind >= STEP_MEMORY)
             status |= perform(body, task->steps[i].kind, step_ns[i], number);
     return status;
