@@ -2,6 +2,10 @@
 
 #include "executor/threads/fork.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 typedef struct guard {
     tpe_step_fn rescue;
     void *context;
@@ -9,6 +13,11 @@ typedef struct guard {
 } guard;
 
 static void rescue_unless_forked(void *self) {
+#ifdef __SANITIZE_ADDRESS__ /* it does not see cancellation unwind frames, and keeps their marks   \
+                             */
+    enum { UNWOUND_BYTES = 16384 };
+    ASAN_UNPOISON_MEMORY_REGION((char *)__builtin_frame_address(0) - UNWOUND_BYTES, UNWOUND_BYTES);
+#endif
     const guard *active = self;
     if (active->generation == tpe_fork_generation)
         active->rescue(active->context);

@@ -66,9 +66,6 @@ void tpe_futex_wake(tpe_thread *thread) {
     syscall(SYS_futex, &thread->signals, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
-/* AddressSanitizer does not see cancellation unwind a frame, and would trip over its red zones. */
-#define UNWOUND __attribute__((no_sanitize_address))
-
 /* The bitset form takes an absolute monotonic time. */
 static long futex_wait(long call, atomic_uint *word, unsigned value, const void *until) {
     return syscall(call, word, FUTEX_WAIT_BITSET_PRIVATE, value, until, NULL,
@@ -76,7 +73,7 @@ static long futex_wait(long call, atomic_uint *word, unsigned value, const void 
 }
 
 /* Each system call has its own layout of a time, whatever libc's struct timespec may be. */
-UNWOUND static long futex_wait_until(atomic_uint *word, unsigned value, int64_t deadline) {
+static long futex_wait_until(atomic_uint *word, unsigned value, int64_t deadline) {
     if (deadline == TPE_FOREVER)
         return futex_wait(SYS_futex, word, value, NULL);
     const int64_t until[] = {deadline / TPE_SECONDS(1), deadline % TPE_SECONDS(1)};
@@ -93,8 +90,8 @@ UNWOUND static long futex_wait_until(atomic_uint *word, unsigned value, int64_t 
 
 /* False once the deadline has passed. A bare system call is no cancellation point; it becomes one
  * by allowing asynchronous cancellation for just that long. */
-UNWOUND static bool sleep_while_equal(atomic_uint *word, unsigned value, int64_t deadline,
-                                      bool cancellable) {
+static bool sleep_while_equal(atomic_uint *word, unsigned value, int64_t deadline,
+                              bool cancellable) {
     int type = PTHREAD_CANCEL_DEFERRED;
     if (cancellable)
         pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &type);

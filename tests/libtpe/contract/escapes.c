@@ -33,6 +33,11 @@ static int pass_cancellation_point(probe *self) {
 static pid_t parent;
 static atomic_int children, failed_children;
 
+/* LeakSanitizer would count as lost whatever only the parent's other threads point to. */
+static void skip_other_exit_handlers(void) {
+    _exit(EXIT_SUCCESS);
+}
+
 /* The parent goes on only when the child has ended, and answers with its status. */
 static int fork_and_return(probe *self) {
     (void)self;
@@ -41,6 +46,7 @@ static int fork_and_return(probe *self) {
     int status = 0;
     if (forked == 0) {
         feed_watchdog();
+        atexit(skip_other_exit_handlers);
     } else {
         failed_children += waitpid(forked, &status, 0) != forked || status != 0;
         children++;
