@@ -5,7 +5,8 @@ build_packages=(gcc g++ libc6-dev meson ninja-build pkgconf libglib2.0-dev libhw
     libyaml-dev libjansson-dev libcsv-dev libjemalloc2 libbenchmark-dev gnuplot-nox)
 test_packages=(libcmocka-dev)
 peer_packages=(default-jdk-headless libtbb-dev libboost-dev)
-snippet_packages=(default-jdk-headless tomcat10-common libspring-context-java jq)
+tomcat_packages=(default-jdk-headless tomcat10-common)
+snippet_packages=("${tomcat_packages[@]}" libspring-context-java jq)
 packaging_packages=(git dpkg-dev xz-utils)
 # 32 bits come from a cross compiler, because gcc-multilib conflicts with the one for arm64.
 install_test_packages=(clang cmake man-db gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user

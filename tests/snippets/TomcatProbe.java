@@ -1,3 +1,6 @@
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
@@ -11,17 +14,12 @@ import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.apache.catalina.Service;
 import org.apache.catalina.connector.Connector;
-import org.apache.catalina.connector.Request;
-import org.apache.catalina.connector.Response;
 import org.apache.catalina.core.StandardThreadExecutor;
-import org.apache.catalina.startup.Catalina;
-import org.apache.catalina.valves.ValveBase;
 import org.apache.tomcat.util.threads.ThreadPoolExecutor;
 
 /** Starts Tomcat from a server.xml, sends it requests on loopback, and prints as in `cases`. */
-final class TomcatProbe extends ValveBase {
+final class TomcatProbe extends HttpServlet {
     private final char[] fates;
     private final Semaphore started = new Semaphore(0);
     private final CompletableFuture<Void> gate = new CompletableFuture<>();
@@ -51,7 +49,7 @@ final class TomcatProbe extends ValveBase {
     }
 
     @Override
-    public void invoke(Request request, Response response) {
+    protected void doGet(HttpServletRequest request, HttpServletResponse response) {
         fates[Integer.parseInt(request.getQueryString())] = gate.isDone() ? 'q' : 'r';
         started.release();
         gate.join();
@@ -62,16 +60,8 @@ final class TomcatProbe extends ValveBase {
                 + lines.replace("port=\"8080\"", "address=\"127.0.0.1\" port=\"0\"")
                 + "<Engine name=\"e\" defaultHost=\"h\"><Host name=\"h\"/></Engine>"
                 + "</Service></Server>");
-        Catalina tomcat = new Catalina();
-        tomcat.setUseShutdownHook(false);
-        tomcat.setUseNaming(false);
-        tomcat.setConfigFile(file.toAbsolutePath().toString());
-        tomcat.load();
-        Service service = tomcat.getServer().findServices()[0];
-        service.getContainer().getPipeline().addValve(this);
-        tomcat.start();
-
-        Connector connector = service.findConnectors()[0];
+        Embedded tomcat = new Embedded(file, this);
+        Connector connector = tomcat.connector();
         ThreadPoolExecutor pool = poolOf(connector);
         try (Selector clients = Selector.open()) {
             for (int number = 0; number < fates.length; number++) {
@@ -89,7 +79,7 @@ final class TomcatProbe extends ValveBase {
         System.out.println(name + " " + new String(fates) + " "
                 + JdkProbe.expiry(pool.getCorePoolSize(), pool.getMaximumPoolSize(),
                         pool.allowsCoreThreadTimeOut(), pool.getKeepAliveTime(TimeUnit.NANOSECONDS)));
-        tomcat.stop();
+        tomcat.close();
     }
 
     /** The pool that really serves the connector, whatever else server.xml declares. */
