@@ -18,7 +18,7 @@ exec_java() {
             javac -cp "$tomcat_jars" -d "$classes" "$tomcat_example"/src/*.java
             touch "$classes/built"
         fi
-    ) 9<"$classes"
+    ) 9>"$classes.lock"
     # The quick compiler alone is done within a second, and leaves a small machine to the service.
     exec java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn32m -cp "$tomcat_jars$classes" "$@"
 }

@@ -23,15 +23,18 @@ final class Endpoints {
     private final Map<String, LongConsumer> ways = new HashMap<>();
     private final Map<String, List<Runnable>> steps = new HashMap<>();
     private final TreeMap<Double, String> byShareBefore = new TreeMap<>();
+    private final double slowdown;
     private double shares;
 
-    Endpoints(Path file) throws IOException {
+    /** `slowdown` multiplies every time but that on the CPU. */
+    Endpoints(Path file, double slowdown) throws IOException {
+        this.slowdown = slowdown;
         Properties lines = new Properties();
         try (Reader reader = Files.newBufferedReader(file)) {
             lines.load(reader);
         }
         ways.put("cpu", Endpoints::compute);
-        ways.put("block", Endpoints::block);
+        ways.put("block", this::block);
         String[] names = lines.stringPropertyNames().stream().sorted().toArray(String[]::new);
         for (String name : names) {
             if (!name.startsWith("/")) {
@@ -85,8 +88,8 @@ final class Endpoints {
         }
     }
 
-    private static void block(long ns) {
-        Times.sleepUntil(System.nanoTime() + ns);
+    private void block(long ns) {
+        Times.sleepUntil(System.nanoTime() + (long) (ns * slowdown));
     }
 
     String drawPath(Random random) {

@@ -108,7 +108,7 @@ final class Load {
                 throw new IllegalArgumentException(USAGE);
             }
         }
-        Load load = new Load(new Endpoints(Path.of(arguments[0])),
+        Load load = new Load(new Endpoints(Path.of(arguments[0]), 1),
                 Double.parseDouble(flags.get("--rate").replaceFirst("/s$", "")),
                 Times.time(flags.get("--duration")), new Random(Long.parseLong(flags.get("--seed"))));
         load.play(Integer.parseInt(arguments[1]), (long) Times.time(flags.get("--timeout")));

@@ -34,14 +34,16 @@ final class Serve extends HttpServlet {
     }
 
     private static void restart(String[] arguments) throws IOException, LifecycleException {
-        if (arguments.length != 2) {
-            throw new IllegalArgumentException("usage: serve SERVICE SERVER_XML");
+        if (arguments.length < 2 || arguments.length > 3) {
+            throw new IllegalArgumentException("usage: serve SERVICE SERVER_XML [SLOWDOWN]");
         }
+        Endpoints endpoints = new Endpoints(Path.of(arguments[0]),
+                arguments.length == 3 ? Double.parseDouble(arguments[2]) : 1);
         stop();
         Path serverXml = Path.of(arguments[1]).toRealPath();
         System.setProperty("catalina.home", serverXml.getParent().toString());
         System.setProperty("catalina.base", serverXml.getParent().toString());
-        running = new Embedded(serverXml, new Serve(new Endpoints(Path.of(arguments[0]))));
+        running = new Embedded(serverXml, new Serve(endpoints));
         System.out.println(running.connector().getLocalPort());
     }
 
