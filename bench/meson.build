@@ -14,6 +14,7 @@ bench_args = [
 # Each folder adds to bench_sources, bench_deps and bench_args, and uses only those before it.
 subdir('support')
 subdir('settings')
+subdir('config')
 subdir('scenario')
 subdir('model')
 subdir('pools')

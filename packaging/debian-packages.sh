@@ -4,7 +4,7 @@
 build_packages=(gcc g++ libc6-dev meson ninja-build pkgconf libglib2.0-dev libhwloc-dev libgsl-dev
     libyaml-dev libjansson-dev libcsv-dev libjemalloc2 libbenchmark-dev gnuplot-nox)
 test_packages=(libcmocka-dev)
-peer_packages=(default-jdk-headless libtbb-dev libboost-dev)
+peer_packages=(default-jdk-headless libtomcat10-java libtbb-dev libboost-dev)
 tomcat_packages=(default-jdk-headless tomcat10-common)
 snippet_packages=("${tomcat_packages[@]}" libspring-context-java jq)
 packaging_packages=(git dpkg-dev xz-utils)

@@ -11,7 +11,7 @@ settings="$harness bench/support bench/settings"
 scenario="$harness bench/support bench/scenario"
 pools="$scenario bench/model bench/pools"
 trial="$pools bench/trial"
-sweep="$trial bench/settings bench/sweep plots"
+sweep="$trial bench/settings bench/config bench/sweep plots"
 
 # What each folder may use beside itself.
 declare -A allowed=(
@@ -23,6 +23,7 @@ declare -A allowed=(
     [plots]="common results"
     [bench/support]="$harness"
     [bench/settings]="$settings"
+    [bench/config]="bench/support"
     [bench/scenario]="$settings"
     [bench/model]="$scenario executor"
     [bench/pools]="$pools examples"

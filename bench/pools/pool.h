@@ -43,6 +43,10 @@ typedef struct {
     void (*play)(const trial_context *trial, trial_record *record);
 } pool_kind;
 
+/* For both the preset and the real pool. */
+#define TOMCAT_DEFAULTS                                                                            \
+    "core=10 max=200 queue=linked capacity=unbounded prestart=yes growth=threads-first"
+
 /* NULL-terminated. */
 extern const pool_kind *const pool_table[];
 

@@ -10,6 +10,7 @@
     X(numa) \
     X(thread_per_task) \
     X(jdk) \
+    X(tomcat) \
     X(forkjoin) \
     X(tbb) \
     X(glib) \

@@ -13,6 +13,8 @@ typedef enum {
     SETTING_POOL,
 
     SETTING_PRESET,
+    SETTING_CONFIG,
+    SETTING_CONFIG_PORT,
     SETTING_QUEUE,
     SETTING_CAPACITY,
     SETTING_CORE,
@@ -116,6 +118,7 @@ extern const group_row setting_groups[GROUP_COUNT];
 /* What a setting needs beside it to have any effect. */
 typedef enum {
     NEEDS_NOTHING,
+    NEEDS_CONFIG,
     NEEDS_ROOM,
     NEEDS_GROWTH,
     NEEDS_NO_DELAY,
@@ -134,7 +137,7 @@ typedef enum {
 /* The forms of settings whose words belong to no other module. */
 enum { FORM_NO, FORM_YES };
 enum { FORM_NUMBER, FORM_NO_NUMBER }; /* a number, or else "unbounded", "none" or "auto" */
-enum { PRESET_FIXED, PRESET_SINGLE, PRESET_CACHED, PRESET_SCHEDULED };
+enum { PRESET_FIXED, PRESET_SINGLE, PRESET_CACHED, PRESET_SCHEDULED, PRESET_TOMCAT };
 enum { SYNC_MUTEX, SYNC_LOCK_FREE };
 enum { COUNTS_CAS, COUNTS_LOCKED };
 enum { GROWTH_QUEUE_FIRST, GROWTH_THREADS_FIRST };

@@ -5,6 +5,7 @@
 #include "bench/scenario/resolve.h"
 #include "bench/support/bounds.h"
 #include "bench/support/suggest.h"
+#include "bench/sweep/server.h"
 #include "bench/trial/allocator.h"
 #include "workloads/model/presets.h"
 #include "workloads/model/run_length.h"
@@ -17,7 +18,12 @@ static const char *const preset_settings[] = {
     [PRESET_SINGLE] = "core=1 max=1 keep-alive=0 queue=linked capacity=unbounded",
     [PRESET_CACHED] = "core=0 max=unbounded keep-alive=60s queue=synchronous",
     [PRESET_SCHEDULED] = "keep-alive=10ms queue=delay capacity=unbounded",
+    [PRESET_TOMCAT] = TOMCAT_DEFAULTS,
 };
+
+static bool has_config(const settings *point) {
+    return point->values[SETTING_CONFIG];
+}
 
 static bool has_rate(const settings *point) {
     return point->values[SETTING_RATE];
@@ -78,6 +84,7 @@ static const struct {
     bool (*holds)(const settings *point);
     const char *needs;
 } conditions[] = {
+    [NEEDS_CONFIG] = {has_config, "a config"},
     [NEEDS_ROOM] = {has_room, "a queue that is not synchronous"},
     [NEEDS_GROWTH] = {can_grow, "a bounded queue, or threads-first growth"},
     [NEEDS_NO_DELAY] = {has_no_delay, "a queue other than delay"},
@@ -190,6 +197,9 @@ static void fill_sizes(settings *point, const pool_kind *pool, double cpus) {
         !pool_honours(pool, SETTING_MAX);
     if (max > 0 && (max < core || is_fixed))
         core = max;
+    /* Tomcat too lets its spare threads give way to a lower max. */
+    if (!point->given[SETTING_CORE] && max > 0 && settings_number(point, SETTING_CORE) > max)
+        point->values[SETTING_CORE] = value_of_number(SETTING_CORE, max);
     fill_one(point, SETTING_CORE, value_of_number(SETTING_CORE, core));
     fill_one(point, SETTING_MAX,
              value_of_number(SETTING_MAX, MAX(settings_number(point, SETTING_CORE), 1)));
@@ -224,6 +234,10 @@ bool defaults_apply(settings *point, double cpus, GError **error) {
         return refuse_pool(point, error);
     if (point->values[SETTING_QUEUE] && !check_queue(point, error))
         return false;
+    settings from_file = {0};
+    if (!server_settings(point, &from_file, error))
+        return false;
+    fill(point, &from_file);
     if (point->values[SETTING_PRESET])
         fill(point, settings_of_pairs(preset_settings[settings_form(point, SETTING_PRESET)]));
     if (point->values[SETTING_WORKLOAD] && !fill_workload(point, error))

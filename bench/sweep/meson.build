@@ -6,5 +6,6 @@ bench_sources += files(
   'plan.c',
   'point.c',
   'runner.c',
+  'server.c',
   'slurm.c',
 )

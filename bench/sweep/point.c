@@ -100,7 +100,7 @@ static bool check_pool(const settings *point, const scenario *whole, GError **er
     const pool_spec *spec = &whole->pools[0];
     const pool_kind *pool = pool_find(spec->kind);
     for (int id = 0; id < SETTING_COUNT; id++) {
-        if (point->given[id] && !pool_honours(pool, id) && !is_own_value(pool, point, id))
+        if (point->values[id] && !pool_honours(pool, id) && !is_own_value(pool, point, id))
             return refuse_setting(error, setting_table[id].name, NULL,
                                   "the pool %s cannot honour '%s'", pool->name,
                                   settings_text(point, id));

@@ -158,13 +158,13 @@ static bool check_tunable(const tune_job *job, const settings *point, GError **e
     if (!pool_honours(pool, SETTING_MAX) || !pool_honours(pool, SETTING_CAPACITY))
         return refuse_setting(error, "pool", NULL, "%s has no max and capacity to tune",
                               pool->name);
-    if (given->given[SETTING_PRESET])
-        return refuse_setting(error, "preset", "leave it out",
-                              "has no bound on its queue or its threads");
-    if (settings_unbounded(point, SETTING_CAPACITY))
-        return refuse_setting(error, given->given[SETTING_CAPACITY] ? "capacity" : "queue",
+    if (settings_form(point, SETTING_QUEUE) == QUEUE_DELAY)
+        return refuse_setting(error, given->given[SETTING_QUEUE] ? "queue" : "preset",
                               "leave it out", "tune recommends only bounded queues");
-    if (settings_unbounded(point, SETTING_MAX))
+    if (settings_unbounded(given, SETTING_CAPACITY))
+        return refuse_setting(error, "capacity", "leave it out",
+                              "tune recommends only bounded queues");
+    if (settings_unbounded(given, SETTING_MAX))
         return refuse_setting(error, "max", "leave it out", "tune recommends only bounded pools");
     if (settings_form(point, SETTING_ARRIVAL) == ARRIVAL_RAMP && !given->given[SETTING_DURATION])
         return refuse_setting(error, "arrival",
@@ -239,6 +239,11 @@ static bool pose_question(tune_job *job, const settings *point, GError **error) 
     unsigned least_max = given[SETTING_MAX]    ? pool.max
                          : given[SETTING_CORE] ? MAX(pool.core, 1)
                                                : 1;
+    /* A preset or a config gives only the kind of pool. */
+    if (!given[SETTING_MAX])
+        pool.max = MAX(pool.core, 1);
+    if (pool.capacity == WORKLOAD_UNBOUNDED)
+        pool.capacity = pool.max;
     job->question = (tune_question){
         .workload = scenario_workload(&job->asked, SEARCH_REPEAT),
         .load = load,

@@ -1,4 +1,5 @@
 bench_sources += files(
+  'current.c',
   'evidence.c',
   'job.c',
   'latency.c',
@@ -16,6 +17,7 @@ bench_sources += files(
   'snippets/jdk.c',
   'snippets/libtpe.c',
   'snippets/platform.c',
+  'snippets/server_xml.c',
   'snippets/snippets.c',
   'snippets/tomcat.c',
   'throughput.c',

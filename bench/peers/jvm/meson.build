@@ -10,6 +10,12 @@ if want_peers and add_languages('java', required: false, native: false)
 endif
 bench_args += '-DPEER_HAS_JVM=@0@'.format(has_jvm.to_int())
 
+tomcat_jars = ['/usr/share/java/tomcat10-util.jar', '/usr/share/java/tomcat10-juli.jar']
+has_tomcat = has_jvm and import('fs').exists(tomcat_jars[0])
+bench_args += '-DPEER_HAS_TOMCAT=@0@'.format(has_tomcat.to_int())
+bench_args += '-DPEER_TOMCAT_JAR="@0@"'.format(tomcat_jars[0])
+bench_args += '-DPEER_CLASS_PATH="@0@"'.format(':'.join(tomcat_jars))
+
 if has_jvm
   bench_sources += files('runtime.c', 'bridge.c')
   bench_args += jni_args + ['-DPEER_JAVA_HOME="@0@"'.format(java_home)]
@@ -23,7 +29,8 @@ if has_jvm
     'poolbench/NativeTask.java',
     'poolbench/Pool.java',
     'poolbench/Task.java',
-    java_args: ['--release', '11'],
+    has_tomcat ? ['poolbench/Tomcat.java'] : [],
+    java_args: ['--release', '11', '-cp', ':'.join(tomcat_jars)],
     install: true,
     install_dir: data_folder / 'peers/jvm',
   )

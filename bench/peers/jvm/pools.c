@@ -1,4 +1,4 @@
-/* The JDK's ThreadPoolExecutor and ForkJoinPool. */
+/* The JDK's ThreadPoolExecutor and ForkJoinPool, and Tomcat's executor. */
 #include "bench/peers/jvm/bridge.h"
 #include "bench/peers/peer.h"
 #include "bench/pools/queues.h"
@@ -29,6 +29,30 @@ const pool_kind jdk_pool = {
     .implies = "sync=mutex counts=cas wait=park growth=queue-first shard=none",
     .check = check_executor,
     RUNS_ON_JVM,
+};
+
+#if PEER_HAS_TOMCAT
+/* The jars may have been there only when poolbench was built. */
+static bool open_tomcat(const trial_context *trial, workload_pool *driven, GError **error) {
+    if (!g_file_test(PEER_TOMCAT_JAR, G_FILE_TEST_EXISTS))
+        return failure(error, "there is no %s; install libtomcat10-java", PEER_TOMCAT_JAR);
+    return jvm_pool_open(trial, driven, error);
+}
+#endif
+
+const pool_kind tomcat_pool = {
+    .name = "tomcat",
+    .summary = "Tomcat's executor with its defaults, on a warmed-up JVM",
+    .peer = true,
+    .package = "default-jdk-headless and libtomcat10-java",
+    .honours = "preset config config-port capacity core max keep-alive",
+    .implies = TOMCAT_DEFAULTS " core-timeout=no reject=abort sync=mutex counts=cas wait=park "
+                               "shard=none",
+#if PEER_HAS_TOMCAT
+    .open = open_tomcat,
+    .close = jvm_pool_close,
+    .start_ns = 1e9,
+#endif
 };
 
 const pool_kind forkjoin_pool = {

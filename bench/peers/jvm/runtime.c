@@ -31,7 +31,7 @@ bool jvm_start(GError **error) {
                        dlerror());
 
     g_autofree char *jar = installed_path("peers/jvm/poolbench.jar");
-    g_autofree char *class_path = g_strconcat("-Djava.class.path=", jar, NULL);
+    g_autofree char *class_path = g_strconcat("-Djava.class.path=", jar, ":" PEER_CLASS_PATH, NULL);
     JavaVMOption options[] = {
         {.optionString = class_path},
         /* The collector for throughput, whose write barrier is the cheapest. The young generation

@@ -1,4 +1,5 @@
 #include "results/formats/json.h"
+#include "bench/tune/current.h"
 #include "bench/tune/output/records.h"
 #include "bench/tune/output/sentences.h"
 #include "bench/tune/output/show.h"
@@ -7,16 +8,18 @@
 
 #include <math.h>
 
-/* The sizes, and whatever else the user said about the pool. */
+/* The sizes, and whatever else the user said about the pool. A config's preset stands in for it,
+ * since pasting changes the file. */
 static json_t *settings_json(const tune_job *job, const settings *point) {
     json_t *json = json_object();
     for (int id = 0; id < SETTING_COUNT; id++) {
         const parsed_value *value = point->values[id];
-        bool is_size = setting_is_among(id, "queue capacity core max keep-alive");
-        bool of_pool = id == SETTING_POOL || setting_configures_pool(id);
+        bool is_size = setting_is_among(id, "preset queue capacity core max keep-alive");
+        bool of_pool = id == SETTING_POOL ||
+                       (setting_configures_pool(id) && !setting_is_among(id, "config config-port"));
         if (!value || point->idle[id] || !(is_size || (of_pool && job->given.given[id])))
             continue;
-        bool is_count = setting_is_among(id, "capacity core max");
+        bool is_count = setting_is_among(id, "capacity core max") && !settings_unbounded(point, id);
         json_put(json, setting_table[id].name,
                  is_count ? json_from_number(value->number) : json_from_text(value->text));
     }
@@ -43,15 +46,35 @@ static json_t *load_json(const tune_job *job, double load) {
     return json;
 }
 
+static json_t *prediction_json(tune_prediction prediction) {
+    return json_pack("{sb so so so sb}", "simulated", true, "latency_ns",
+                     json_from_number(round(prediction.latency_ns)), "lost_share",
+                     json_from_number(prediction.lost_share), "throughput_per_s",
+                     json_from_number(prediction.throughput_per_s), "overloaded",
+                     prediction.overloaded);
+}
+
+static void put_current(json_t *json, const tune_job *job, const tune_answer *answer) {
+    tune_comparison both;
+    if (!compare_with_current(job, answer, &both))
+        return;
+    json_t *current = json_pack("{so so}", "settings", settings_json(job, &both.current.point),
+                                "at_the_load", prediction_json(both.current.usual));
+    if (job->question.limit_ns > 0)
+        json_put(current, "meets",
+                 json_boolean(prediction_meets(&job->question, both.current.usual)));
+    if (answer->has_doubled)
+        json_put(current, "twice_the_load", prediction_json(both.current.doubled));
+    json_put(json, "current", current);
+    if (answer_is_feasible(answer))
+        json_put(json, "at_the_load", prediction_json(both.advised.usual));
+}
+
 static void put_advice(json_t *json, const tune_job *job, const tune_answer *answer) {
     if (answer->highest_load > 0)
         json_put(json, "highest_load", load_json(job, answer->highest_load));
     if (answer->has_doubled)
-        json_put(json, "twice_the_load",
-                 json_pack("{sb so so so}", "simulated", true, "latency_ns",
-                           json_from_number(round(answer->doubled.latency_ns)), "lost_share",
-                           json_from_number(answer->doubled.lost_share), "throughput_per_s",
-                           json_from_number(answer->doubled.throughput_per_s)));
+        json_put(json, "twice_the_load", prediction_json(answer->doubled));
     if (answer->has_fit)
         json_put(json, "usl",
                  json_pack("{sb sf sf sf sf so}", "simulated", !answer->fit_is_measured,
@@ -92,6 +115,8 @@ json_t *answer_json(const tune_job *job, const tune_answer *answer) {
     json_put(json, "confirmation", json_from_text(said.status));
     json_put(json, "reason", json_from_text(said.reason));
     json_put(json, "caveat", json_from_text(said.caveat));
+    json_put(json, "refusal", json_from_text(said.refusal));
+    put_current(json, job, answer);
     if (feasible)
         put_advice(json, job, answer);
     if (impossible)

@@ -1,5 +1,6 @@
 #include "bench/tune/output/sentences.h"
 
+#include "bench/sweep/server.h"
 #include "bench/tune/search/stretch.h"
 
 #include <math.h>
@@ -79,16 +80,18 @@ static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
     unsigned met = 0, runs = evidence->runs->len;
     for (unsigned i = 0; i < runs; i++)
         met += record_meets(job, g_ptr_array_index(evidence->runs, i));
-    bool on_jvm = g_str_equal(evidence->real.scenario.pools[0].kind, "jdk");
+    const char *kind = evidence->real.scenario.pools[0].kind;
+    const char *where = g_str_equal(kind, "jdk")      ? " on the JVM"
+                        : g_str_equal(kind, "tomcat") ? " on Tomcat's executor"
+                                                      : "";
     const tune_tasks *tasks = job_tasks(job);
     short_text stretch = short_format(" of the log's hardest %s",
                                       time_of(tasks->stretch_to_ns - tasks->stretch_from_ns).text);
     if (tasks->log)
         return short_format("%u of %u real replay%s%s%s", met, runs, plural(runs),
-                            tasks->stretch ? stretch.text : "", on_jvm ? " on the JVM" : "");
+                            tasks->stretch ? stretch.text : "", where);
     return short_format("%u of %u real run%s of %s%s", met, runs, plural(runs),
-                        time_of(evidence->real.scenario.load.duration_ns).text,
-                        on_jvm ? " on the JVM" : "");
+                        time_of(evidence->real.scenario.load.duration_ns).text, where);
 }
 
 static char *why_unconfirmed(const tune_job *job, const tune_evidence *shown) {
@@ -351,6 +354,10 @@ answer_sentences sentences_for(const tune_job *job, const tune_answer *answer) {
     said.caveat = caveat_of(job, answer);
     if (answer->has_doubled)
         said.overload = overload_of(job, answer);
+    if (point_is_tomcat(&answer->shown->twin.point))
+        said.refusal = g_strdup(
+            "Tomcat refuses a request by closing its connection. The client gets no 503, a proxy "
+            "in front may answer 502 or try again, and the access log gets no line.");
     if (question->limit_ns == 0) {
         said.headline =
             g_strdup_printf("Use %s: the knee of throughput against threads.", pool.text);
@@ -366,8 +373,8 @@ answer_sentences sentences_for(const tune_job *job, const tune_answer *answer) {
 }
 
 GPtrArray *sentences_in_order(const answer_sentences *said) {
-    char *all[] = {said->headline, said->status,   said->reason,  said->nearest,
-                   said->range,    said->overload, said->scaling, said->caveat};
+    char *all[] = {said->headline, said->status,  said->reason,  said->nearest, said->range,
+                   said->overload, said->refusal, said->scaling, said->caveat};
     GPtrArray *sentences = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
         if (all[i])

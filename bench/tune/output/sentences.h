@@ -13,6 +13,7 @@ typedef struct {
     char *nearest; /* to an impossible target */
     char *range;   /* how much load the advice carries */
     char *overload;
+    char *refusal; /* as a client sees it */
     char *scaling; /* the fitted law */
     char *caveat;
 } answer_sentences;

@@ -1,3 +1,4 @@
+#include "bench/tune/current.h"
 #include "bench/tune/output/sentences.h"
 #include "bench/tune/output/show.h"
 #include "bench/tune/snippets/snippets.h"
@@ -56,6 +57,49 @@ static void put_table(GString *out, const tune_job *job, const tune_evidence *sh
     columns_append_to(table, out);
 }
 
+static short_text outcome_of(const tune_job *job, tune_prediction prediction) {
+    if (job->question.limit_ns == 0)
+        return quantity(prediction.throughput_per_s, "/s");
+    short_text latency = quantity(prediction.latency_ns, "ns");
+    if (prediction.lost_share > 0)
+        return short_format("%s, %s refused", latency.text,
+                            quantity_round(prediction.lost_share, "share").text);
+    return prediction.overloaded ? short_format("grows without end") : latency;
+}
+
+static void put_pair(columns *table, const char *label, const char *current, const char *advised) {
+    columns_left(table, label);
+    columns_right(table, current);
+    if (advised)
+        columns_right(table, advised);
+    columns_end_row(table);
+}
+
+static void put_current(GString *out, const tune_job *job, const tune_answer *answer) {
+    static const setting_id sizes[] = {SETTING_CORE, SETTING_MAX, SETTING_CAPACITY};
+    tune_comparison both;
+    if (!compare_with_current(job, answer, &both))
+        return;
+    bool advises = answer_is_feasible(answer);
+    g_autoptr(columns) table = columns_new();
+    put_pair(table, "Simulated", "current", advises ? "advised" : NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+        if (both.current.point.values[sizes[i]])
+            put_pair(table, setting_table[sizes[i]].name,
+                     settings_text(&both.current.point, sizes[i]),
+                     settings_text(&both.advised.point, sizes[i]));
+    const char *figure =
+        job->question.limit_ns > 0 ? metric_table[job->metric].label : "throughput";
+    put_pair(table, short_format("%s at your load", figure).text,
+             outcome_of(job, both.current.usual).text,
+             advises ? outcome_of(job, both.advised.usual).text : NULL);
+    if (answer->has_doubled)
+        put_pair(table, "at twice your load", outcome_of(job, both.current.doubled).text,
+                 outcome_of(job, both.advised.doubled).text);
+    g_string_append_c(out, '\n');
+    columns_append_to(table, out);
+}
+
 char *answer_text(const tune_job *job, const tune_answer *answer) {
     g_auto(answer_sentences) said = sentences_for(job, answer);
     g_autoptr(GPtrArray) sentences = sentences_in_order(&said);
@@ -65,6 +109,7 @@ char *answer_text(const tune_job *job, const tune_answer *answer) {
         put_wrapped(out, g_ptr_array_index(sentences, i));
     if (answer->shown)
         put_table(out, job, answer->shown);
+    put_current(out, job, answer);
     if (!answer_is_feasible(answer))
         return g_string_free(out, FALSE);
     g_string_append_c(out, '\n');

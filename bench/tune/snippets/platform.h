@@ -3,6 +3,7 @@
 #ifndef BENCH_TUNE_SNIPPETS_PLATFORM_H
 #define BENCH_TUNE_SNIPPETS_PLATFORM_H
 
+#include "bench/config/config.h"
 #include "bench/scenario/scenario.h"
 #include "bench/settings/settings.h"
 #include "results/formats/quantity.h"
@@ -12,6 +13,7 @@ typedef struct {
     const settings *point;
     const machine *host;
     pool_spec pool;
+    const server_config *server; /* the file that it will be pasted into, or NULL */
 
     const char *key; /* in JSON */
     GString *text;   /* with no newline at the end; never shown if anything is lacking */

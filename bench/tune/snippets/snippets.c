@@ -1,5 +1,6 @@
 #include "bench/tune/snippets/snippets.h"
 
+#include "bench/sweep/server.h"
 #include "bench/tune/snippets/platform.h"
 #include "results/formats/json.h"
 
@@ -31,6 +32,7 @@ static snippet snippet_for(const platform *row, const planned_point *point, cons
     snippet made = {.point = &point->point,
                     .host = host,
                     .pool = point->scenario.pools[0],
+                    .server = server_of(&point->point),
                     .key = row->key,
                     .text = g_string_new(NULL),
                     .lacks = g_string_new(NULL),
@@ -41,9 +43,20 @@ static snippet snippet_for(const platform *row, const planned_point *point, cons
     return made;
 }
 
+/* The screen is spared the platforms that the user is known not to have. */
+static bool is_wanted(const platform *row, const settings *point) {
+    const server_config *server = server_of(point);
+    if (server)
+        return row->write ==
+               (server->syntax == CONFIG_SERVER_XML ? write_tomcat : write_spring_web);
+    return !point_is_tomcat(point) || row->write == write_tomcat || row->write == write_spring_web;
+}
+
 void snippets_put_text(GString *out, const planned_point *point, const machine *host) {
     g_autoptr(GString) omitted = g_string_new(NULL);
     for (const platform *row = platforms; row < platforms + G_N_ELEMENTS(platforms); row++) {
+        if (!is_wanted(row, &point->point))
+            continue;
         g_auto(snippet) one = snippet_for(row, point, host);
         if (one.lacks->len) {
             g_string_append_printf(omitted, "No snippet for %s: %s\n", row->label, one.text->str);

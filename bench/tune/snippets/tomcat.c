@@ -1,9 +1,9 @@
 /* Tomcat's executor, in server.xml and embedded in Spring Boot. It always starts its core threads
  * at once, which only spares the first requests a wait, so `prestart` is no obstacle. */
 #include "bench/tune/snippets/platform.h"
+#include "bench/tune/snippets/server_xml.h"
 
-enum { DEFAULT_MAX_CONNECTIONS = 8192 };
-static const double default_keep_alive_ns = 60e9;
+static const double default_keep_alive_ns = 1e6 * TOMCAT_KEEP_ALIVE_MS;
 
 static void check(snippet *self) {
     const pool_spec *pool = &self->pool;
@@ -25,30 +25,28 @@ static void check(snippet *self) {
 }
 
 /* Each request holds a connection, and those past the limit never reach the pool. Twice what the
- * pool holds leaves room for idle ones. 0 if the default is enough. */
-static size_t connections_needed(const pool_spec *pool) {
-    size_t needed = 2 * (pool->max + pool->capacity);
-    return needed > DEFAULT_MAX_CONNECTIONS ? needed : 0;
+ * pool holds leaves room for idle ones. 0 if the server's limit is enough. */
+static size_t connections_needed(const snippet *self) {
+    size_t needed = 2 * (self->pool.max + self->pool.capacity);
+    size_t limit = self->server ? self->server->max_connections : TOMCAT_MAX_CONNECTIONS;
+    return needed > limit ? needed : 0;
 }
 
 void write_tomcat(snippet *self) {
-    GString *out = self->text;
     const pool_spec *pool = &self->pool;
     bool keep_alive_fits = snippet_keep_alive_fits(self, 1e6);
     check(self);
     if (snippet_threads_expire(self) && !keep_alive_fits)
         snippet_lacks(self, "a keep-alive finer than 1 ms or past 24 days", "--keep-alive 60s");
 
-    g_string_append_printf(
-        out,
-        "<Executor name=\"pool\" minSpareThreads=\"%u\" maxThreads=\"%u\" maxQueueSize=\"%zu\"",
-        pool->core, pool->max, pool->capacity);
+    g_autoptr(GString) sizes = g_string_new(NULL);
+    g_string_printf(sizes, " minSpareThreads=\"%u\" maxThreads=\"%u\" maxQueueSize=\"%zu\"",
+                    pool->core, pool->max, pool->capacity);
     if (keep_alive_fits && pool->keep_alive_ns != default_keep_alive_ns)
-        g_string_append_printf(out, " maxIdleTime=\"%.0f\"", pool->keep_alive_ns / 1e6);
-    g_string_append(out, "/>\n<Connector port=\"8080\" executor=\"pool\"");
-    if (connections_needed(pool))
-        g_string_append_printf(out, " maxConnections=\"%zu\"", connections_needed(pool));
-    g_string_append(out, "/> <!-- merge with your own Connector -->");
+        g_string_append_printf(sizes, " maxIdleTime=\"%.0f\"", pool->keep_alive_ns / 1e6);
+    bool has_own = self->server && self->server->syntax == CONFIG_SERVER_XML;
+    server_xml_write(self->text, has_own ? self->server : NULL, sizes->str,
+                     connections_needed(self));
 }
 
 void write_spring_web(snippet *self) {
@@ -61,9 +59,10 @@ void write_spring_web(snippet *self) {
     if (pool->core == 0)
         snippet_lacks(self, "a core of 0", "--core 1");
 
-    g_string_append_printf(self->text, "%smin-spare=%u\n%smax=%u\n%smax-queue-capacity=%zu", key,
-                           pool->core, key, pool->max, key, pool->capacity);
-    if (connections_needed(pool))
-        g_string_append_printf(self->text, "\nserver.tomcat.max-connections=%zu",
-                               connections_needed(pool));
+    const char *is = self->server && self->server->syntax == CONFIG_YAML ? ": " : "=";
+    g_string_append_printf(self->text, "%smin-spare%s%u\n%smax%s%u\n%smax-queue-capacity%s%zu", key,
+                           is, pool->core, key, is, pool->max, key, is, pool->capacity);
+    if (connections_needed(self))
+        g_string_append_printf(self->text, "\nserver.tomcat.max-connections%s%zu", is,
+                               connections_needed(self));
 }

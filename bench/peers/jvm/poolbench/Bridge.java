@@ -20,7 +20,15 @@ final class Bridge {
     static native void enterWorker();
 
     static void open(String kind, int core, int max, long keepAliveNs, boolean coreTimeout,
-            boolean prestart, String queue, int capacity, String reject) {
+            boolean prestart, String queue, int capacity, String reject)
+            throws ReflectiveOperationException {
+        if (kind.equals("tomcat")) {
+            // By name, since a build without Tomcat's jars leaves the class out.
+            pool = (Pool) Class.forName("poolbench.Tomcat")
+                    .getDeclaredConstructor(int.class, int.class, long.class, int.class)
+                    .newInstance(core, max, keepAliveNs, capacity);
+            return;
+        }
         if (kind.equals("forkjoin")) {
             pool = new ForkJoin(core);
             return;
@@ -51,7 +59,7 @@ final class Bridge {
     }
 
     static String version() {
-        return System.getProperty("java.vm.name") + " " + Runtime.version();
+        return pool.version();
     }
 
     static long compilingMs() {

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 /** The JDK's ThreadPoolExecutor. */
 final class Executor extends ThreadPoolExecutor implements Pool {
     /** Made once: AbortPolicy would charge each refusal for a message and a stack trace. */
-    private static final RejectedExecutionException REFUSED = new RejectedExecutionException();
+    static final RejectedExecutionException REFUSED = new RejectedExecutionException();
 
     static final class Worker extends Thread {
         Ledger ledger;
@@ -88,16 +88,6 @@ final class Executor extends ThreadPoolExecutor implements Pool {
             pool.execute(task);
         } else {
             ((Task) task).drop();
-        }
-    }
-
-    @Override
-    public boolean offer(Task task) {
-        try {
-            execute(task);
-            return true;
-        } catch (RejectedExecutionException refused) {
-            return false;
         }
     }
 

@@ -1,0 +1,111 @@
+/* What Spring Boot makes of its properties, for its embedded Tomcat. */
+#include "bench/config/documents.h"
+
+#include <string.h>
+
+typedef struct {
+    const config_source *source;
+    GPtrArray *documents;
+    GStrv active; /* the profiles that the file turns on, or NULL */
+} properties;
+
+static GStrv split_profiles(const char *list) {
+    return g_strsplit_set(list, ", ", 100);
+}
+
+static config_value condition_of(spring_document *document) {
+    config_value condition = document_get(document, "spring.config.activate.on-profile");
+    return condition.text ? condition : document_get(document, "spring.profiles");
+}
+
+static GStrv active_profiles(const GPtrArray *documents) {
+    for (unsigned i = documents->len; i-- > 0;) {
+        const char *list = document_get(documents->pdata[i], "spring.profiles.active").text;
+        if (list && !condition_of(documents->pdata[i]).text)
+            return strpbrk(list, "$@") ? NULL : split_profiles(list);
+    }
+    return NULL;
+}
+
+static bool is_active(const properties *self, const char *condition) {
+    g_auto(GStrv) profiles = split_profiles(condition);
+    for (char **profile = profiles; *profile; profile++)
+        if (**profile && g_strv_contains((const char *const *)self->active, *profile))
+            return true;
+    return false;
+}
+
+/* The last document in force wins. Which profile is on is usually decided outside the file, so one
+ * that matters is never guessed. */
+static bool find(const properties *self, const char *key, config_value *value, GError **error) {
+    for (unsigned i = self->documents->len; i-- > 0;) {
+        *value = document_get(self->documents->pdata[i], key);
+        if (!value->text || !*value->text)
+            continue;
+        const char *condition = condition_of(self->documents->pdata[i]).text;
+        if (condition && (!self->active || strpbrk(condition, "!&|")))
+            return bad_input(error,
+                             "%s:%d: %s: depends on the profile '%.80s'; give a copy in which "
+                             "spring.profiles.active names the one in use",
+                             self->source->path, value->line, key, condition);
+        if (!condition || is_active(self, condition))
+            return true;
+    }
+    *value = (config_value){.name = key};
+    return true;
+}
+
+/* Boot leaves Tomcat's default in place of a number that is not positive. */
+static bool read_positive(const properties *self, const char *key, int *number, GError **error) {
+    config_value value;
+    int given = 0;
+    if (!find(self, key, &value, error) ||
+        !config_number(self->source, value, G_MININT32, &given, error))
+        return false;
+    *number = given > 0 ? given : *number;
+    return true;
+}
+
+static bool check_is_tomcat_pool(const properties *self, GError **error) {
+    static const char renamed[] = "only an old Spring Boot reads this; give a copy that has it "
+                                  "under server.tomcat.threads if yours does, or else lacks it";
+    static const struct {
+        const char *key, *problem;
+    } obstacles[] = {
+        {"spring.threads.virtual.enabled", "on virtual threads, there is no pool to size"},
+        {"server.tomcat.max-threads", renamed},
+        {"server.tomcat.min-spare-threads", renamed},
+        {"server.jetty.threads.max", "only Tomcat's pool is known"},
+        {"server.undertow.threads.worker", "only Tomcat's pool is known"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(obstacles); i++) {
+        config_value value;
+        if (!find(self, obstacles[i].key, &value, error))
+            return false;
+        if (value.text && g_ascii_strncasecmp(value.text, "false", strlen("false")) != 0)
+            return bad_input(error, "%s:%d: %s: %s", self->source->path, value.line, value.name,
+                             obstacles[i].problem);
+    }
+    return true;
+}
+
+bool spring_read(const config_source *source, server_config *config, GError **error) {
+    g_autoptr(GPtrArray) documents = documents_new();
+    if (config->syntax == CONFIG_PROPERTIES)
+        properties_read(source, documents);
+    else if (!spring_yaml_read(source, documents, error))
+        return false;
+    g_auto(GStrv) active = active_profiles(documents);
+    const properties self = {source, documents, active};
+    config_value pattern;
+    if (!check_is_tomcat_pool(&self, error) ||
+        !find(&self, "server.tomcat.accesslog.pattern", &pattern, error))
+        return false;
+    if (pattern.text)
+        g_ptr_array_add(config->log_patterns, g_strdup(pattern.text));
+    return read_positive(&self, "server.tomcat.threads.min-spare", &config->core, error) &&
+           read_positive(&self, "server.tomcat.threads.max", &config->max, error) &&
+           read_positive(&self, "server.tomcat.threads.max-queue-capacity", &config->capacity,
+                         error) &&
+           read_positive(&self, "server.tomcat.max-connections", &config->max_connections, error);
+}
