@@ -10,6 +10,7 @@ bench_test_env = {
 }
 
 foreach name : [
+  'config',
   'explain',
   'low_memory',
   'micro',

@@ -50,3 +50,7 @@ json_t *json_at(json_t *json, const char *path) {
 double number_at(json_t *json, const char *path) {
     return json_number_value(json_at(json, path));
 }
+
+const char *text_at(json_t *json, const char *path) {
+    return json_string_value(json_at(json, path));
+}

@@ -29,5 +29,6 @@ json_t *poolbench_json(const char *arguments);
 /* `path` is keys between dots: "latency_ns.p99". The member must exist. */
 json_t *json_at(json_t *json, const char *path);
 double number_at(json_t *json, const char *path);
+const char *text_at(json_t *json, const char *path);
 
 #endif

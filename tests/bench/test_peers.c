@@ -35,14 +35,14 @@ static void plays_every_shape(void **state) {
         {"--shape round-trip --alloc 100", 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(loads); i++) {
-        g_autofree char *flags = g_strconcat("--core 3 ", loads[i].flags, NULL);
+        g_autofree char *flags = g_strconcat("--core 3 --max 3 ", loads[i].flags, NULL);
         json_t *result = run_on(pool, flags);
         assert_int_equal((json_int_t)number_at(result, "completed") % loads[i].multiple, 0);
         assert_int_equal(number_at(result, "rejected"), 0);
         assert_in_range(number_at(result, "largest_pool"), number_at(result, "completed") > 0, 3);
         json_decref(result);
     }
-    json_t *result = run_on(pool, "--core 1 --rate 1000/s --arrival even --block 2ms");
+    json_t *result = run_on(pool, "--core 1 --max 1 --rate 1000/s --arrival even --block 2ms");
     assert_int_equal(number_at(result, "completed"), 50);
     assert_true(number_at(result, "latency_ns.max") >= 50e6);
     json_decref(result);
@@ -66,6 +66,23 @@ static void the_jdk_rejects_as_it_is_told(void **state) {
     }
 }
 
+/* A pool that queued first would stay at its one core thread. */
+static void tomcat_and_its_model_add_threads_first(void **state) {
+    (void)state;
+    need("tomcat");
+    static const char *const ways[] = {"", "--simulate"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+        g_autofree char *load =
+            g_strconcat("--core 1 --max 4 --rate 200/s --arrival even --block 1s ", ways[i], NULL);
+        json_auto_t *unbounded = run_on("tomcat", load);
+        assert_int_equal(number_at(unbounded, "largest_pool"), 4);
+        assert_int_equal(number_at(unbounded, "completed"), 10);
+        g_autofree char *with_bound = g_strconcat(load, " --capacity 3", NULL);
+        json_auto_t *bounded = run_on("tomcat", with_bound);
+        assert_int_equal(number_at(bounded, "rejected"), 3);
+    }
+}
+
 static void settings_that_a_peer_cannot_honour_are_refused(void **state) {
     (void)state;
     static const char *const refusals[][2] = {
@@ -73,6 +90,8 @@ static void settings_that_a_peer_cannot_honour_are_refused(void **state) {
         {"run --pool asio --core 2 --max 4", "max:"},
         {"run --pool glib --core 0", "core:"},
         {"run --pool forkjoin --reject discard", "reject:"},
+        {"run --pool tomcat --reject discard", "reject:"},
+        {"run --pool tomcat --preset cached", "queue:"},
         {"run --pool jdk --sync lock-free", "sync:"},
         {"run --pool jdk --queue priority --capacity 10", "capacity:"},
     };
@@ -97,11 +116,13 @@ static void a_missing_jvm_names_its_package(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         shapes_on("jdk"),
+        shapes_on("tomcat"),
         shapes_on("forkjoin"),
         shapes_on("tbb"),
         shapes_on("glib"),
         shapes_on("asio"),
         cmocka_unit_test(the_jdk_rejects_as_it_is_told),
+        cmocka_unit_test(tomcat_and_its_model_add_threads_first),
         cmocka_unit_test(settings_that_a_peer_cannot_honour_are_refused),
         cmocka_unit_test(a_missing_jvm_names_its_package),
     };

@@ -1,11 +1,13 @@
 #include "tests/fuzz/targets.h"
 
+#include "bench/config/config.h"
 #include "bench/explain/script.h"
 #include "bench/settings/list.h"
 #include "bench/settings/script.h"
 #include "bench/support/bounds.h"
 #include "bench/support/script_file.h"
 #include "bench/sweep/describe.h"
+#include "bench/tune/snippets/server_xml.h"
 #include "plots/gnuplot/script.h"
 #include "plots/plots.h"
 #include "plots/report/report.h"
@@ -70,6 +72,20 @@ static bool read_explain(const char *bytes, size_t size, GError **error) {
     return script != NULL;
 }
 
+/* Spring's syntaxes go by the file's name, for which a first line of "---" stands. */
+static bool read_config(const char *bytes, size_t size, GError **error) {
+    const char *name = size >= 3 && memcmp(bytes, "---", 3) == 0 ? "a.yml" : "a.properties";
+    store(name, bytes, size);
+    g_autoptr(server_config) config = config_read(name, 0, error);
+    if (!config)
+        return false;
+    g_assert_true(config->core >= 0 && config->max >= MAX(config->core, 1) && config->capacity > 0);
+    g_autoptr(GString) snippet = g_string_new(NULL);
+    if (config->syntax == CONFIG_SERVER_XML)
+        server_xml_write(snippet, config, "", 1);
+    return true;
+}
+
 static bool read_log(const char *bytes, size_t size, GError **error) {
     store("log.csv", bytes, size);
     g_autoptr(log_file) file = log_file_read("log.csv", &(log_options){0}, error);
@@ -131,6 +147,7 @@ const fuzz_target fuzz_targets[] = {
     {"values", read_values},
     {"sweep", read_sweep},
     {"explain", read_explain},
+    {"config", read_config},
     {"log", read_log},
     {"folder", read_folder},
     {"benchmark", read_benchmark},

@@ -6,10 +6,6 @@
 
 #define MODEL_ONLY "tune --simulate --overheads none --budget 2s "
 
-static const char *text_at(json_t *json, const char *path) {
-    return json_string_value(json_at(json, path));
-}
-
 static void confirms_advice_that_run_accepts(void **state) {
     (void)state;
     json_auto_t *answer = poolbench_json("tune --json --block 2ms --rate 2000/s --slo p50=5s "
