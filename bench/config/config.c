@@ -57,7 +57,9 @@ server_config *config_read(const char *path, int port, GError **error) {
 
 void config_free(server_config *config) {
     g_ptr_array_unref(config->log_patterns);
-    g_clear_pointer(&config->connectors, g_ptr_array_unref);
-    g_clear_pointer(&config->executors, g_ptr_array_unref);
+    if (config->connectors) {
+        g_ptr_array_unref(config->connectors);
+        g_ptr_array_unref(config->executors);
+    }
     g_free(config);
 }
