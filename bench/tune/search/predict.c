@@ -165,8 +165,9 @@ static distribution *longest_tail(task_spec *task, double cut_ns, double *excess
 /* See tail.h. */
 static tune_prediction long_run(const tune_question *question, const model_pool *pool, double load,
                                 bool wary) {
-    /* A rare stratum gets this share of the run, or the time of a long task if that is more. */
-    const double least_share = 0.03;
+    /* A rare stratum gets this share of the run. If that is less than a long task's time, or than
+     * it takes to fill the queue many times, a pool that is falling behind would not show it. */
+    const double least_share = 0.03, fillings = 50;
     g_auto(scaled_workload) run;
     predict_long_workload(question, pool, load, &run);
     double cut_ns = long_task_ns(question), gap_ns = ns_per_task(question, pool->max, load),
@@ -180,8 +181,9 @@ static tune_prediction long_run(const tune_question *question, const model_pool 
     g_autofree weighted_runs *runs = g_new0(weighted_runs, 1);
     double whole_ns = (double)run.spec.duration_ns, warmup_ns = (double)run.spec.warmup_ns;
     double period_ns = fmax((double)run.spec.arrival.period_ns, 1);
+    double least_ns = fmin(fmax(cut_ns, fillings * (double)pool->capacity * gap_ns), whole_ns);
     for (const tail_stratum *one = strata; one < strata + count; one++) {
-        double length_ns = fmax(whole_ns * fmax(one->weight, least_share), fmin(cut_ns, whole_ns));
+        double length_ns = fmax(whole_ns * fmax(one->weight, least_share), least_ns);
         run.spec.duration_ns = (int64_t)(ceil(length_ns / period_ns) * period_ns);
         /* The endless tasks come first, and are not to be counted. */
         run.spec.warmup_ns =
@@ -199,6 +201,16 @@ static tune_prediction long_run(const tune_question *question, const model_pool 
 tune_prediction predict_long_run(const tune_question *question, const model_pool *pool,
                                  double load) {
     return long_run(question, pool, load, false);
+}
+
+/* If they are in service too seldom for any stratum to have one, they do not count. */
+bool predict_has_long_tasks(const tune_question *question) {
+    task_spec task = question->workload.task;
+    double excess_ns;
+    tail_stratum strata[TAIL_MOST_STRATA];
+    longest_tail(&task, long_task_ns(question), &excess_ns);
+    double mean = excess_ns / ns_per_task(question, question->most_max, question->load);
+    return mean > 0 && tail_strata(mean, true, strata) > 1;
 }
 
 /* Under a quota, a pool that has once fallen behind is throttled, and its threads then spend part

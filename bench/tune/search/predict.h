@@ -28,6 +28,9 @@ void predict_long_workload(const tune_question *question, const model_pool *pool
 tune_prediction predict_cautiously(const tune_question *question, const model_pool *pool,
                                    double load);
 
+/* Whether some tasks take threads for far longer than a queue can ride out. */
+bool predict_has_long_tasks(const tune_question *question);
+
 /* Whether the pool finishes tasks faster than they come, by more than a long run can be wrong. */
 bool predict_keeps_up(const tune_question *question, const model_pool *pool, double load);
 

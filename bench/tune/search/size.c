@@ -10,6 +10,11 @@ static const double usually_tolerated = 1.5 / PREDICT_MOST_RUNS;
 static const double spare_share = 0.06;
 /* First steps, as shares: about how far off the mean load is as a guess, and a rough prediction. */
 static const double rough_step = 0.06, full_step = 0.01;
+/* A loss this far under the limit stays under it in short runs too. */
+static const double negligible_loss = TUNE_MOST_LOST / 10;
+/* If a queue twice as long leaves more of the refusals than this, they come from a lack of threads.
+ */
+static const double least_cure = 0.8;
 /* A step that leaves more of the distance to the target than this has not helped. */
 static const double least_progress = 0.995;
 /* A rough prediction of a pool with threads to spare is seldom wrong by more than this factor. */
@@ -32,33 +37,48 @@ static double distance(const tune_question *question, tune_prediction prediction
     return prediction.latency_ns / question->limit_ns + prediction.lost_share / TUNE_MOST_LOST;
 }
 
+static tune_sizing better(const tune_question *question, tune_sizing newer, tune_sizing older) {
+    bool closer = distance(question, newer.prediction) < distance(question, older.prediction);
+    return newer.feasible || (!older.feasible && closer) ? newer : older;
+}
+
+static tune_sizing try_pool(const tune_question *question, model_pool pool) {
+    tune_prediction prediction = predict_cautiously(question, &pool, question->load);
+    return (tune_sizing){prediction_meets(question, prediction), pool, prediction,
+                         usually_tolerated, 0};
+}
+
 /* Starts from a queue that empties within the target, so that under overload an accepted task
- * takes about twice that at worst. The queue grows if refusals are the only fault, and shrinks if
- * it keeps the pool from growing. */
+ * takes about twice that at worst. The queue grows while that cures refusals, and shrinks if it
+ * keeps the pool from growing. */
 static tune_sizing try_max(const tune_question *question, unsigned max) {
-    tune_sizing best = {0};
-    model_pool pool = size_pool_of(question, max, question->limit_ns);
-    bool queue_delays_growth = pool.core < max && !pool.threads_first;
-    for (int doublings = 0;;) {
-        tune_prediction prediction = predict_cautiously(question, &pool, question->load);
-        bool holds = prediction_meets(question, prediction);
-        if (holds || !best.pool.max ||
-            distance(question, prediction) < distance(question, best.prediction))
-            best = (tune_sizing){holds, pool, prediction, usually_tolerated, 0};
-        if (holds || question->capacity_fixed)
-            return best;
-        bool only_refuses =
-            prediction.latency_ns <= question->limit_ns && prediction.lost_share > 0;
-        if (only_refuses && doublings >= 0 && doublings < MOST_DOUBLINGS) {
-            pool.capacity *= 2;
-            doublings++;
-        } else if (queue_delays_growth && !only_refuses && doublings <= 0 && pool.capacity > 1) {
-            pool.capacity = pool.capacity * 2 / 3;
-            doublings--;
-        } else {
-            return best;
-        }
+    tune_sizing best = try_pool(question, size_pool_of(question, max, question->limit_ns));
+    if (question->capacity_fixed)
+        return best;
+    /* Long tasks cause refusals for longer than a queue can last, though a short run may not show
+     * it. */
+    bool queue_helps =
+        question->workload.arrival.kind == ARRIVAL_BURSTS || !predict_has_long_tasks(question);
+    tune_sizing last = best;
+    for (int doublings = 0; queue_helps && doublings < MOST_DOUBLINGS &&
+                            last.prediction.lost_share > negligible_loss &&
+                            last.prediction.latency_ns <= question->limit_ns;
+         doublings++) {
+        double lost_share = last.prediction.lost_share;
+        last.pool.capacity *= 2;
+        last = try_pool(question, last.pool);
+        if (last.prediction.lost_share > least_cure * lost_share)
+            break;
+        best = better(question, last, best);
     }
+    bool queue_delays_growth = best.pool.core < max && !best.pool.threads_first;
+    for (last = best; queue_delays_growth && !best.feasible && last.pool.capacity > 1 &&
+                      last.prediction.latency_ns > question->limit_ns;) {
+        last.pool.capacity = last.pool.capacity * 2 / 3;
+        last = try_pool(question, last.pool);
+        best = better(question, last, best);
+    }
+    return best;
 }
 
 static unsigned least_possible(const tune_question *question) {
