@@ -1,6 +1,7 @@
 #include "bench/commands/flags.h"
 
 #include "bench/settings/list.h"
+#include "workloads/log/paths.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -52,6 +53,24 @@ static void close_switches(int argc, char **argv) {
     }
 }
 
+/* The shell turns `--log access.log*` into several words. Where a script may follow, only the
+ * first file's rotations are taken for more of the log. */
+static void join_log_files(int *argc, char **argv, bool takes_operands) {
+    for (int i = 1; i + 2 < *argc && strcmp(argv[i], "--") != 0; i++) {
+        if (!g_str_has_prefix(argv[i], "--") || setting_find(argv[i]) != SETTING_LOG)
+            continue;
+        const char *first = argv[i + 1];
+        char **rest = argv + i + 2;
+        g_autoptr(GString) joined = g_string_new(first);
+        while (*rest && g_file_test(*rest, G_FILE_TEST_IS_REGULAR) &&
+               (!takes_operands || log_paths_are_rotations(first, *rest))) {
+            g_string_append_printf(joined, LOG_PATH_JOINER "%s", *rest);
+            memmove(rest, rest + 1, (size_t)(argv + (*argc)-- - rest) * sizeof *rest);
+        }
+        argv[i + 1] = (char *)g_intern_string(joined->str);
+    }
+}
+
 static GOptionGroup *group_of(const char *name, const char *heading, request *given) {
     return g_option_group_new(name, heading, "Show only this group", given, NULL);
 }
@@ -70,6 +89,7 @@ request *command_parse_settings(const command *self, const GOptionEntry *flags, 
     for (setting_id id = 0; id < SETTING_COUNT; id++)
         add_flag(groups->pdata[setting_table[id].group], entry_of(self, id, strings));
     g_ptr_array_add(groups, NULL);
+    join_log_files(argc, *argv, most > 0);
     if (most > 0)
         close_switches(*argc, *argv);
     bool parsed = command_parse_groups(self, flags, (GOptionGroup **)groups->pdata, setting_names(),

@@ -3,6 +3,7 @@
 
 #include "bench/support/bounds.h"
 #include "bench/support/suggest.h"
+#include "workloads/log/paths.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -44,6 +45,11 @@ static const char *scalar(const reader *self) {
     return (const char *)self->event.data.scalar.value;
 }
 
+static bool names_files(const char *name) {
+    g_auto(GStrv) paths = log_paths(name, NULL);
+    return paths;
+}
+
 /* A relative path means the file beside the script, if there is one. */
 static void add_text(const reader *self, setting_id id, GPtrArray *texts) {
     if (setting_table[id].text != TEXT_PATH) {
@@ -57,8 +63,8 @@ static void add_text(const reader *self, setting_id id, GPtrArray *texts) {
     g_auto(GStrv) names = g_strsplit(scalar(self), ",", one_file ? 1 : LIMIT_VALUES);
     for (char **name = names; *name; name++) {
         g_autofree char *beside = g_build_filename(folder, g_strstrip(*name), NULL);
-        bool found = **name && !g_path_is_absolute(*name) && strcmp(folder, ".") != 0 &&
-                     g_file_test(beside, G_FILE_TEST_EXISTS);
+        bool found =
+            **name && !g_path_is_absolute(*name) && strcmp(folder, ".") != 0 && names_files(beside);
         g_ptr_array_add(texts, g_strdup(found ? beside : *name));
     }
 }

@@ -2,6 +2,7 @@
 
 #include "bench/support/bounds.h"
 #include "bench/support/suggest.h"
+#include "workloads/log/paths.h"
 
 #include <math.h>
 #include <string.h>
@@ -184,6 +185,11 @@ static bool check_text(const setting_row *row, const char *text, GError **error)
         return refuse_setting(error, row->name, NULL, "the value is not UTF-8 text");
     if (!*text)
         return refuse_setting(error, row->name, NULL, "the value is missing");
+    if (row == &setting_table[SETTING_LOG]) {
+        g_autoptr(GError) missing = NULL;
+        g_auto(GStrv) paths = log_paths(text, &missing);
+        return paths || refuse_setting(error, row->name, NULL, "%s", missing->message);
+    }
     if (row->text == TEXT_PATH && !g_file_test(text, G_FILE_TEST_IS_REGULAR))
         return refuse_setting(error, row->name, NULL, "there is no regular file '%s'", text);
     return true;

@@ -1,5 +1,6 @@
 /* The formats that a log can have, and the choice among them. */
 #include "workloads/log/csv/table.h"
+#include "workloads/log/paths.h"
 
 enum { MILLISECOND_NS = 1000000, SECOND_NS = 1000000000 };
 
@@ -39,33 +40,43 @@ static const log_format *format_named(const char *name, GError **error) {
     return NULL;
 }
 
-static bool read_file(log_file *file, const char *path, const log_options *options,
-                      GError **error) {
-    g_auto(log_source) source;
-    if (!source_open(&source, path, error))
-        return false;
+static bool read_source(log_file *file, log_source *source, const log_options *options,
+                        GError **error) {
     if (options->format && *options->format) {
         const log_format *named = format_named(options->format, error);
-        return named && normalise(named, &source, options, file, error);
+        return named && normalise(named, source, options, file, error);
     }
     g_autoptr(GError) problem = NULL;
     size_t best = 0, best_score = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(formats) && !problem; i++) {
-        size_t score = formats[i].recognise(formats[i].layout, &source, options, &problem);
+        size_t score = formats[i].recognise(formats[i].layout, source, options, &problem);
         best = score > best_score ? i : best;
         best_score = MAX(score, best_score);
     }
     return problem ? workload_fail(error, problem->code, "%s", problem->message)
-                   : normalise(&formats[best], &source, options, file, error);
+                   : normalise(&formats[best], source, options, file, error);
+}
+
+static bool read_files(log_file *file, const char *path, const log_options *options,
+                       GError **error) {
+    g_auto(log_source) source;
+    g_autoptr(GError) problem = NULL;
+    bool read =
+        source_open(&source, path, &problem) && read_source(file, &source, options, &problem);
+    g_autofree char *located = source_locate(&source, read ? file->notes->str : problem->message);
+    if (!read)
+        return workload_fail(error, problem->code, "%s: %s", file->name, located);
+    g_string_assign(file->notes, located);
+    if (source.parts->len > 1)
+        g_string_append_printf(file->notes, "; %u files read as one", source.parts->len);
+    return true;
 }
 
 log_file *log_file_read(const char *path, const log_options *options, GError **error) {
     g_autoptr(log_file) file = g_new(log_file, 1);
-    *file = (log_file){.name = g_filename_display_name(path), .notes = g_string_new(NULL)};
-    if (read_file(file, path, options, error))
-        return g_steal_pointer(&file);
-    g_prefix_error(error, "%s: ", file->name);
-    return NULL;
+    const char *shown = g_str_equal(path, LOG_STANDARD_INPUT) ? "standard input" : path;
+    *file = (log_file){.name = g_filename_display_name(shown), .notes = g_string_new(NULL)};
+    return read_files(file, path, options, error) ? g_steal_pointer(&file) : NULL;
 }
 
 void log_file_free(log_file *file) {

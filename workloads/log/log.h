@@ -78,7 +78,8 @@ typedef struct {
     GString *notes;     /* what the reading left out and assumed, each after "; " */
 } log_file;
 
-/* A message names the file and, where it can, the line, column and value. */
+/* `path` is as for log_paths. A message names the file and, where it can, the line, column and
+ * value. */
 log_file *log_file_read(const char *path, const log_options *options, GError **error);
 void log_file_free(log_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(log_file, log_file_free)
