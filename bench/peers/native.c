@@ -57,6 +57,7 @@ const pool_kind tbb_pool = {
     .name = "tbb",
     .summary = "oneTBB's task_arena",
     .peer = true,
+    .unfair = true,
     .package = "libtbb-dev",
     .honours = "core",
     .implies = PEER_UNBOUNDED,

@@ -24,6 +24,7 @@ typedef struct {
     const char *name;
     const char *summary;
     bool peer;           /* a rival, which the scoreboard holds libtpe against */
+    bool unfair;         /* a later task may overtake those that are waiting */
     const char *package; /* the Debian package that an optional pool needs */
     double start_ns;     /* roughly how long `open` takes, if long enough to matter to a forecast */
 

@@ -5,9 +5,11 @@ static bool backlog_grew(const workload_spec *spec, const workload_outcome *outc
     if (spec->load == LOAD_RATE && spec->arrival.kind == ARRIVAL_BURSTS &&
         spec->duration_ns / 4 < spec->arrival.period_ns)
         return false;
-    /* When callers run what does not fit, the backlog builds up in them and not in the queue. */
-    bool callers_fell_behind = outcome->caller_ran * 1000 > outcome->offered &&
-                               outcome->late_mean_ns * 100 > (double)outcome->timeline.duration_ns;
+    /* When producers run what does not fit, the backlog builds up in them and not in the queue. */
+    static const double scheduling_ns = 10e6; /* a lateness that a busy machine alone can cause */
+    bool callers_fell_behind =
+        spec->load != LOAD_CLIENTS && outcome->caller_ran * 1000 > outcome->offered &&
+        outcome->late_mean_ns > MAX((double)outcome->timeline.duration_ns / 100, scheduling_ns);
     return callers_fell_behind || timeline_backlog_grows(&outcome->timeline);
 }
 

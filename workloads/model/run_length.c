@@ -16,6 +16,10 @@ enum {
     FEWEST_WAVES_OF_WORK = 10,
     /* With this many waves in the window, one more or less is 2%. */
     COUNTLESS_WAVES = 50,
+    /* In units of the mean wait. Nothing overtakes in the drain, which flatters the last round. */
+    WARMUP_ROUNDS = 2,
+    FEWEST_ROUNDS = 8,
+    MOST_AWAITED_PRIORITIES = 10,
 };
 
 /* Waiting for tasks rarer than this would make a heavy tail's run endless. */
@@ -157,4 +161,17 @@ run_length run_length_for(const workload_spec *spec, const workload_supply *supp
     return fit_waves(
         period_ns, &state,
         (run_length){fmax(least.warmup_ns, state.memory_ns), fmax(least.duration_ns, duration_ns)});
+}
+
+run_length run_length_out_of_order(const workload_spec *spec, const workload_supply *supply,
+                                   size_t capacity, run_length least) {
+    steady_state state = steady_state_of(spec, supply);
+    if (spec->load != LOAD_CLIENTS || !state.saturated)
+        return least;
+    double waiting = spec->clients - state.per_s * (state.task_ns + state.think_ns) / 1e9;
+    /* The queue fills with the last of n priorities, which then waits n times the mean. */
+    double stretch = CLAMP(spec->priorities, 2, MOST_AWAITED_PRIORITIES) / 2.0;
+    double round_ns = stretch * fmin(waiting, (double)capacity) * 1e9 / state.per_s;
+    return (run_length){fmax(least.warmup_ns, tidy(WARMUP_ROUNDS * round_ns)),
+                        fmax(least.duration_ns, tidy(FEWEST_ROUNDS * round_ns))};
 }

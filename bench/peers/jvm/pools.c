@@ -59,6 +59,7 @@ const pool_kind forkjoin_pool = {
     .name = "forkjoin",
     .summary = "the JDK's ForkJoinPool, on a warmed-up JVM",
     .peer = true,
+    .unfair = true,
     .package = "default-jdk-headless",
     .honours = "core",
     .implies = PEER_UNBOUNDED,

@@ -88,6 +88,14 @@ static void run_lengths_grow_only_when_needed_and_not_given(void **state) {
     }
 }
 
+static void a_long_queue_out_of_order_gets_time_to_show_its_wait(void **state) {
+    (void)state;
+    json_auto_t *model = poolbench_json(
+        SIMULATE
+        "--overheads none --clients 200 --block 100ms --core 10 --queue priority --priorities 8");
+    assert_float_equal(number_at(model, "latency_ns.mean") / 1e9, 200 * 0.1 / 10, 0.2);
+}
+
 static void whole_millicores_are_a_quota(void **state) {
     (void)state;
     json_auto_t *quota = poolbench_json(SIMULATE "--overheads none --cpus 3000m --cpu 1ms");
@@ -131,6 +139,7 @@ int main(void) {
         scratch_test(settings_reach_the_model),
         scratch_test(default_runs_give_the_steady_throughput),
         scratch_test(run_lengths_grow_only_when_needed_and_not_given),
+        scratch_test(a_long_queue_out_of_order_gets_time_to_show_its_wait),
         scratch_test(whole_millicores_are_a_quota),
         scratch_test(says_when_the_scheduler_decides_the_refusals),
         scratch_test(a_working_set_is_profiled_for_real),
