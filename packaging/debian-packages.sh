@@ -2,7 +2,8 @@
 # The Debian packages that each job needs, and how to get those that are missing.
 
 build_packages=(gcc g++ libc6-dev meson ninja-build pkgconf libglib2.0-dev libhwloc-dev libgsl-dev
-    libyaml-dev libjansson-dev libcsv-dev zlib1g-dev libjemalloc2 libbenchmark-dev gnuplot-nox)
+    libyaml-dev libjansson-dev libcsv-dev libsimdjson-dev zlib1g-dev
+    libjemalloc2 libbenchmark-dev gnuplot-nox)
 test_packages=(libcmocka-dev)
 peer_packages=(default-jdk-headless libtomcat10-java libtbb-dev libboost-dev)
 tomcat_packages=(default-jdk-headless tomcat10-common)

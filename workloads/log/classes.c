@@ -54,7 +54,8 @@ static void name_class(const char *text, char name[MOST_NAME_BYTES]) {
         path += 2 + strcspn(path + 2, "/?");
     size_t used = MIN(path ? (size_t)(path - text) : strlen(text), MOST_NAME_BYTES - 1);
     memcpy(name, text, used);
-    while (path && *path && !strchr("?#;", *path) && used + 1 < MOST_NAME_BYTES) {
+    while (path && *path && !strchr("?#;", *path) &&
+           strncmp(path, " HTTP/", strlen(" HTTP/")) != 0 && used + 1 < MOST_NAME_BYTES) {
         name[used++] = *path++;
         size_t size = strcspn(path, "/.?#; ");
         bool id = is_id(path, size);

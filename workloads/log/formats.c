@@ -1,60 +1,52 @@
 /* The formats that a log can have, and the choice among them. */
-#include "workloads/log/csv/table.h"
 #include "workloads/log/paths.h"
+#include "workloads/log/readers.h"
+#include "workloads/log/tools/tools.h"
 
-enum { MILLISECOND_NS = 1000000, SECOND_NS = 1000000000 };
-
-static const csv_layout k6 = {
-    .signature = {"timestamp", "metricname", "metricvalue"},
-    .stems = {[FIELD_ARRIVAL] = {"timestamp"}, [FIELD_DURATION] = {"metricvalue"}},
-    .duration_unit_ns = MILLISECOND_NS,
-    .epoch_unit_ns = SECOND_NS,
-    .stamps_end = true,
-    .metric_stem = "metricname",
-    .metric = "http_req_duration",
-};
-
-static const csv_layout jmeter = {
-    .signature = {"timestamp", "elapsed"},
-    .stems = {[FIELD_ARRIVAL] = {"timestamp"}, [FIELD_DURATION] = {"elapsed"}},
-    .duration_unit_ns = MILLISECOND_NS,
-    .chosen_unit_ns = MILLISECOND_NS,
-    .epoch_unit_ns = MILLISECOND_NS,
-};
-
-/* The surest reads a log, or the first of equals. The last takes any, and says what it lacks. */
+/* The surest reads a log, or the first of equals. The last takes any, and says what it lacks. Rows
+ * with one name are neighbours. */
 static const log_format formats[] = {
-    {"k6", csv_recognise, csv_read, &k6},
-    {"JMeter", csv_recognise, csv_read, &jmeter},
-    {"plain", csv_recognise, csv_read, &csv_plain},
+    {"k6", csv_recognise, csv_read, &k6_csv_layout},
+    {"k6", json_recognise, json_read, &k6_json_layout},
+    {"JMeter", csv_recognise, csv_read, &jmeter_layout},
+    {"JMeter", jmeter_xml_recognise, jmeter_xml_read, &jmeter_layout},
+    {"vegeta", csv_recognise, csv_read, &vegeta_layout},
+    {"vegeta", json_recognise, json_read, &vegeta_layout},
+    {"hey", csv_recognise, csv_read, &hey_layout},
+    {"Locust", csv_recognise, csv_read, &locust_layout},
+    {"Gatling", gatling_recognise, gatling_read, NULL},
+    {"Caddy", json_recognise, json_read, &caddy_layout},
+    {"Tomcat-JSON", json_recognise, json_read, &tomcat_json_layout},
+    {"nginx-JSON", json_recognise, json_read, &nginx_json_layout},
+    {"JSON", json_recognise, json_read, &json_layout},
+    {"Prometheus", prometheus_recognise, prometheus_read, NULL},
+    {"plain", csv_recognise, csv_read, &plain_layout},
 };
 
-static const log_format *format_named(const char *name, GError **error) {
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (g_ascii_strcasecmp(name, formats[i].name) == 0)
-            return &formats[i];
-        g_string_append_printf(names, "%s%s", i ? ", " : "", formats[i].name);
-    }
-    workload_refuse(error, "log-format: '%s' is none of %s", excerpt(name).text, names->str);
-    return NULL;
+static bool refuse_name(const char *name, GError **error) {
+    g_autoptr(GString) names = g_string_new(formats[0].name);
+    for (size_t i = 1; i < G_N_ELEMENTS(formats); i++)
+        if (strcmp(formats[i].name, formats[i - 1].name) != 0)
+            g_string_append_printf(names, ", %s", formats[i].name);
+    return workload_refuse(error, "log-format: '%s' is none of %s", excerpt(name).text, names->str);
 }
 
 static bool read_source(log_file *file, log_source *source, const log_options *options,
                         GError **error) {
-    if (options->format && *options->format) {
-        const log_format *named = format_named(options->format, error);
-        return named && normalise(named, source, options, file, error);
-    }
+    const char *name = options->format && *options->format ? options->format : NULL;
     g_autoptr(GError) problem = NULL;
-    size_t best = 0, best_score = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(formats) && !problem; i++) {
-        size_t score = formats[i].recognise(formats[i].layout, source, options, &problem);
-        best = score > best_score ? i : best;
+    const log_format *best = NULL;
+    size_t best_score = 0;
+    for (const log_format *one = formats; one < formats + G_N_ELEMENTS(formats); one++) {
+        if (name && g_ascii_strcasecmp(name, one->name) != 0)
+            continue;
+        size_t score = one->recognise(one->layout, source, options, &problem);
+        if (problem)
+            return workload_fail(error, problem->code, "%s", problem->message);
+        best = !best || score > best_score ? one : best;
         best_score = MAX(score, best_score);
     }
-    return problem ? workload_fail(error, problem->code, "%s", problem->message)
-                   : normalise(&formats[best], source, options, file, error);
+    return best ? normalise(best, source, options, file, error) : refuse_name(name, error);
 }
 
 static bool read_files(log_file *file, const char *path, const log_options *options,

@@ -47,6 +47,13 @@ bool entry_refuse(const log_entry *entry, field_id id, GError **error, const cha
                            excerpt(field->name).text, *field->text ? finding : "the cell is empty");
 }
 
+/* A refusal or a time-out says nothing of the work. 499 is nginx's for a client that gave up. */
+void entry_take_status(log_entry *entry, const char *status) {
+    long code = g_ascii_isdigit(*status) ? strtol(status, NULL, 10) : 0;
+    entry->cost_unknown = code == 408 || code == 429 || code == 499 || (code >= 502 && code <= 504);
+    entry->failed = entry->cost_unknown || (code >= 500 && code < 600);
+}
+
 static bool no_unit(const log_entry *entry, field_id id, GError **error) {
     g_autofree char *problem =
         g_strdup_printf("has no unit; end the column's name in _s, _ms, _us or _ns, or give one as "
@@ -73,7 +80,9 @@ static int64_t epoch_unit_ns(long double count, int64_t usual_ns) {
     int64_t unit_ns = count * 1e9L < YEAR_2001_NS ? usual_ns : SECOND_NS;
     while (unit_ns > 1 && count * unit_ns > MOST_TIME_NS)
         unit_ns /= 1000;
-    return unit_ns;
+    return usual_ns == EPOCH_UNIT_BY_SIZE && (unit_ns < 0 || count * unit_ns < YEAR_2001_NS)
+               ? 0
+               : unit_ns;
 }
 
 static bool number_to_ns(normaliser *self, field_id id, const parsed_number *number,

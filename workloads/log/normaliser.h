@@ -18,6 +18,9 @@ typedef struct {
     const char *text;
 } log_field;
 
+/* As an epoch_unit_ns: a stamp that fits no unit in this century is refused. */
+enum { EPOCH_UNIT_BY_SIZE = -1 };
+
 /* One request. The units and the kind of stamp are the same for all the entries of a log. */
 typedef struct {
     size_t line;
@@ -44,6 +47,9 @@ void normaliser_leave_out(normaliser *self, const char *kind);
 /* Counts a row that should be a request and cannot be used, and takes `problem`, which names its
  * line. False ends the reading, when such rows are already too many. */
 bool normaliser_unusable(normaliser *self, GError *problem, GError **error);
+
+/* Sets `failed` and `cost_unknown` from an HTTP status, or clears them if it is none. */
+void entry_take_status(log_entry *entry, const char *status);
 
 /* Sets an error that points at one field, and returns false. */
 bool entry_refuse(const log_entry *entry, field_id id, GError **error, const char *problem);

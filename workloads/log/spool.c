@@ -26,6 +26,17 @@ static bool check_size(int64_t bytes, GError **error) {
                                                          (int)(SOURCE_MOST_BYTES >> 30));
 }
 
+static const char *advice_for_binary(const char *start, size_t size) {
+    /* A zero for the record of the run, and then a version after its length in four bytes. */
+    if (size > 6 && memcmp(start, "\0\0\0\0", 4) == 0 && g_ascii_isdigit(start[5]) &&
+        start[6] == '.')
+        return "this is Gatling's binary log, which only Gatling reads; use the text log of an "
+               "older Gatling, or the server's access log";
+    if (memmem(start, MIN(size, 16), "\6Result", strlen("\6Result")))
+        return "these are vegeta's binary results; pass them through 'vegeta encode'";
+    return "unpack anything but gzip, and save a spreadsheet as CSV in UTF-8";
+}
+
 /* Many times faster than parsing, so that a refusal comes at once. */
 static bool count_lines(const char *text, size_t size, void *data, GError **error) {
     log_source *self = data;
@@ -36,10 +47,8 @@ static bool count_lines(const char *text, size_t size, void *data, GError **erro
          at = memchr(at + 1, self->line_end, (size_t)(end - at - 1)))
         self->lines++;
     if (end < text + size)
-        return workload_refuse(error,
-                               "line %zu is not text; unpack anything but gzip, and save a "
-                               "spreadsheet as CSV in UTF-8",
-                               self->lines);
+        return workload_refuse(error, "line %zu is not text; %s", self->lines,
+                               advice_for_binary(text, size));
     return self->lines <= SOURCE_MOST_LINES + 1 ||
            workload_refuse(error, "longer than the limit of %d million lines",
                            SOURCE_MOST_LINES / 1000000);

@@ -1,6 +1,6 @@
-foreach name : ['log', 'memory']
+foreach name : ['jmeter', 'log', 'memory', 'prometheus', 'tables']
   test('log-' + name,
-    executable('test_' + name, 'test_' + name + '.c',
+    executable('test_' + name, 'test_' + name + '.c', 'reading.c',
       link_with: scratch_lib,
       dependencies: [workloads_dep, cmocka_dep],
     ),

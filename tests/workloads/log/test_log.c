@@ -196,7 +196,7 @@ static void what_cannot_be_read_is_named(void **state) {
         {"", "no header"},
         {"arrival_s\n", "no requests"},
         {"Type,Name,Request Count\nGET,/,5\n", "no column of arrivals among: Type, Name"},
-        {"<?xml version=\"1.0\"?>\n<testResults/>\n", "must be CSV"},
+        {"<?xml version=\"1.0\"?>\n<results/>\n", "only JMeter's"},
         {"arrival_s,duration\n0,5\n", "line 2, column 2 (duration): '5' has no unit"},
         {"arrivals\n5\n", "no column of arrivals"},
         {"t\n\narrival_s,n,cpu_ms\n0,\"a\nb\",1\n1,c,fast\n",

@@ -1,0 +1,119 @@
+/* JMeter's XML, as rows of its CSV. GMarkup knows no DTD, and so loads no entity. */
+#include "workloads/log/readers.h"
+#include "workloads/log/table/table.h"
+
+enum { BYTES_SEARCHED = 4096, MOST_TEXT_MIB = 16, MOST_DEPTH = 100, COLUMNS = 12 };
+
+static const char *const attributes[COLUMNS] = {"ts", "t",  "lb", "rc", "rm", "tn",
+                                                "s",  "na", "it", "lt", "ct", "hn"};
+static char *names[COLUMNS + 1] = {"timeStamp",       "elapsed",    "label",   "responseCode",
+                                   "responseMessage", "threadName", "success", "allThreads",
+                                   "IdleTime",        "Latency",    "Connect", "Hostname"};
+
+typedef struct {
+    GMarkupParseContext *context;
+    table *rows;
+    size_t line, depth;
+    size_t text_bytes; /* since the last tag; the parser holds them all */
+
+    /* The last sample to start. It is a request if it ends before another starts. */
+    bool held;
+    size_t held_line;
+    GString *cells[COLUMNS];
+} reader;
+
+static bool is_sample(const char *element) {
+    return !strcmp(element, "httpSample") || !strcmp(element, "sample");
+}
+
+static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *element,
+                          const char **keys, const char **values, void *data, GError **error) {
+    reader *self = data;
+    self->text_bytes = 0;
+    if (++self->depth > MOST_DEPTH) {
+        workload_refuse(error, "line %zu: elements nest more than %d deep", self->line, MOST_DEPTH);
+        return;
+    }
+    if (!is_sample(element))
+        return;
+    if (self->held)
+        normaliser_leave_out(self->rows->out, "samples that sum others");
+    self->held = true;
+    self->held_line = self->line;
+    for (size_t i = 0; i < COLUMNS; i++) {
+        size_t at = 0;
+        while (keys[at] && (*keys[at] != *attributes[i] || strcmp(keys[at], attributes[i]) != 0))
+            at++;
+        g_string_assign(self->cells[i], keys[at] ? values[at] : "");
+    }
+}
+
+static void end_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *element, void *data,
+                        GError **error) {
+    reader *self = data;
+    self->text_bytes = 0;
+    self->depth--;
+    if (!self->held || !is_sample(element))
+        return;
+    self->held = false;
+    const char *cells[COLUMNS];
+    for (size_t i = 0; i < COLUMNS; i++)
+        cells[i] = self->cells[i]->str;
+    table_row row = table_row_of(self->rows, cells, COLUMNS, self->held_line);
+    table_take(self->rows, &row, error);
+}
+
+static bool parse_piece(const char *text, size_t size, size_t line, void *data, GError **error) {
+    reader *self = data;
+    self->line = line;
+    self->text_bytes += size;
+    if (self->text_bytes > (size_t)MOST_TEXT_MIB << 20)
+        return workload_refuse(error, "line %zu: an element is longer than the limit of %d MiB",
+                               line, MOST_TEXT_MIB);
+    g_autoptr(GError) problem = NULL;
+    if (g_markup_parse_context_parse(self->context, text, (gssize)size, &problem))
+        return true;
+    if (problem->domain == G_MARKUP_ERROR)
+        return workload_refuse(error, "not valid XML: %s", excerpt(problem->message).text);
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return false;
+}
+
+static bool gather(const char *text, size_t size, G_GNUC_UNUSED size_t line, void *start,
+                   G_GNUC_UNUSED GError **error) {
+    return g_string_append_len(start, text, (gssize)size)->len < BYTES_SEARCHED;
+}
+
+size_t jmeter_xml_recognise(G_GNUC_UNUSED const void *layout, log_source *source,
+                            G_GNUC_UNUSED const log_options *options,
+                            G_GNUC_UNUSED GError **error) {
+    g_autoptr(GString) start = g_string_new(NULL);
+    source_scan(source, gather, start, NULL);
+    return *g_strchug(start->str) == '<' && strstr(start->str, "<testResults") ? SCORE_CERTAIN : 0;
+}
+
+bool jmeter_xml_read(const void *layout, log_source *source, const log_options *options,
+                     normaliser *out, GString *notes, GError **error) {
+    static const GMarkupParser parser = {.start_element = start_element,
+                                         .end_element = end_element};
+    table_columns columns = columns_find(layout, options, names, 1);
+    if (columns.problem) {
+        g_propagate_error(error, columns.problem);
+        return false;
+    }
+    g_auto(table) rows = table_open(&columns, options, out);
+    reader self = {.rows = &rows};
+    self.context = g_markup_parse_context_new(&parser, 0, &self, NULL);
+    for (size_t i = 0; i < COLUMNS; i++)
+        self.cells[i] = g_string_new(NULL);
+    bool read = source_scan(source, parse_piece, &self, error);
+    /* JMeter closes the document only when its test ends in good order. */
+    if (read && self.depth)
+        g_string_append(notes, "; the XML stops before its closing tag");
+    if (read && self.held)
+        normaliser_leave_out(out, "unfinished samples");
+    for (size_t i = 0; i < COLUMNS; i++)
+        g_string_free(self.cells[i], TRUE);
+    g_markup_parse_context_free(self.context);
+    return read && table_finish(&rows, notes, error);
+}
