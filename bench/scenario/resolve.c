@@ -119,7 +119,8 @@ static log_options log_options_of(const settings *point) {
                            .block = settings_text(point, SETTING_LOG_BLOCK),
                            .class_column = settings_text(point, SETTING_LOG_CLASS),
                            .format = settings_text(point, SETTING_LOG_FORMAT),
-                           .pattern = settings_text(point, SETTING_LOG_PATTERN)};
+                           .pattern = settings_text(point, SETTING_LOG_PATTERN),
+                           .pattern_may_differ = !point->given[SETTING_LOG_PATTERN]};
     if (point->values[SETTING_LOG_UNIT])
         options.unit_ns = units_ns[settings_form(point, SETTING_LOG_UNIT)];
     if (point->values[SETTING_LOG_STAMP])

@@ -1,4 +1,5 @@
 /* The formats that a log can have, and the choice among them. */
+#include "workloads/log/access/access.h"
 #include "workloads/log/paths.h"
 #include "workloads/log/readers.h"
 #include "workloads/log/tools/tools.h"
@@ -6,6 +7,14 @@
 /* The surest reads a log, or the first of equals. The last takes any, and says what it lacks. Rows
  * with one name are neighbours. */
 static const log_format formats[] = {
+    {"W3C", w3c_recognise, w3c_read, NULL},
+    {"nginx", access_recognise, access_read, &access_nginx},
+    {"access", access_recognise, access_read, &access_common},
+    {"Tomcat", access_recognise, access_read, &access_tomcat},
+    {"Apache", access_recognise, access_read, &access_apache},
+    {"HAProxy", access_recognise, access_read, &access_haproxy},
+    {"Envoy", access_recognise, access_read, &access_envoy},
+    {"ALB", access_recognise, access_read, &access_alb},
     {"k6", csv_recognise, csv_read, &k6_csv_layout},
     {"k6", json_recognise, json_read, &k6_json_layout},
     {"JMeter", csv_recognise, csv_read, &jmeter_layout},

@@ -40,7 +40,10 @@ typedef struct {
     const char *format;  /* a name in formats.c */
     const char *pattern; /* a server's own format string */
     int64_t unit_ns;     /* of durations whose format leaves it open */
-    int64_t stamp;       /* a log_stamp, widened so that the struct has no padding */
+    log_stamp stamp;
+    /* The pattern is the server's, and this log may be another program's. Not a bool, so that the
+     * struct has no padding and its bytes can be compared. */
+    gboolean pattern_may_differ;
 } log_options;
 
 enum { LOG_MOST_CLASSES = 32 };

@@ -241,7 +241,7 @@ bool normaliser_add(normaliser *self, const log_entry *entry, GError **error) {
     if (!check_unit(self, &entry->fields[FIELD_DURATION], error) || !make_room(self, error))
         return false;
     self->entry = entry;
-    int64_t stamp = self->options->stamp;
+    log_stamp stamp = self->options->stamp;
     self->log.stamps_end = stamp ? stamp == STAMP_END : entry->stamps_end;
     self->decimal_comma = entry->decimal_comma;
     log_row row = {.tag = {.failed = entry->failed, .cost_unknown = entry->cost_unknown}};

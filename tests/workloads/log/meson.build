@@ -1,4 +1,4 @@
-foreach name : ['jmeter', 'log', 'memory', 'prometheus', 'tables']
+foreach name : ['access', 'jmeter', 'log', 'memory', 'prometheus', 'source', 'tables']
   test('log-' + name,
     executable('test_' + name, 'test_' + name + '.c', 'reading.c',
       link_with: scratch_lib,
