@@ -144,8 +144,8 @@ int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *timeout
         *holder = future;
     }
     tpe_task entry = tpe_future_entry(future);
-    int error =
-        timeout ? tpe_execute_timed(pool, &entry, *timeout) : tpe_execute_task(pool, &entry);
+    int error = timeout ? tpe_execute_when_room(pool, &entry, *timeout, future)
+                        : tpe_execute_task(pool, &entry);
     if (!error)
         return 0;
     if (holder)

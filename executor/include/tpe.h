@@ -258,7 +258,7 @@ TPE_MUST_CHECK int tpe_create(tpe_pool **pool, const tpe_config *config);
 /* Shuts down, lets the queue finish, joins every thread and frees the pool. Neither an interrupt
  * nor cancellation ends it. The pool's own tasks may go on using it, and other threads its futures;
  * another thread may still be returning from the shutdown call, but from no other. NULL is a no-op.
- * TPE_EDEADLOCK from the pool's own tasks and callbacks. */
+ * TPE_EDEADLOCK from the pool's own tasks and callbacks, and its threads' destructors. */
 int tpe_destroy(tpe_pool *pool);
 
 /* ---- Submitting ------------------------------------------------------------------------------ */

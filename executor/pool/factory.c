@@ -13,6 +13,8 @@ enum {
     SPARE_THREADS = 2,
     /* A thread that takes longer to end may be in a destructor that waits for the starter. */
     LONGEST_EXIT_S = 1,
+    /* A few milliseconds: enough for those ahead of a destructor that is known to be waiting. */
+    TURNS_BESIDE_DESTRUCTOR = 128,
 };
 
 bool tpe_stack_size_is_valid(size_t stack_size) {
@@ -47,15 +49,19 @@ static bool has_room_for_thread(tpe_pool *pool, int threads) {
 
 static void count_thread(tpe_pool *pool) {
     int64_t deadline = TPE_FOREVER;
-    int last_seen = -1;
+    int last_seen = -1, stalled_turns = 0;
     for (unsigned turns = 0;; tpe_relax(&turns)) {
         int threads = atomic_load(&pool->threads), ended = atomic_load(&pool->threads_joined);
-        if ((has_room_for_thread(pool, threads) || tpe_has_passed(deadline)) &&
+        bool gives_up = stalled_turns > TURNS_BESIDE_DESTRUCTOR || tpe_has_passed(deadline);
+        if ((gives_up || has_room_for_thread(pool, threads)) &&
             atomic_compare_exchange_strong(&pool->threads, &threads, threads + 1))
             return;
-        if (ended != last_seen)
+        if (ended != last_seen) {
             deadline = tpe_deadline(TPE_SECONDS(LONGEST_EXIT_S));
+            stalled_turns = 0;
+        }
         last_seen = ended;
+        stalled_turns += tpe_has_left(pool) || atomic_load(&pool->waiting_destructors) > 0;
     }
 }
 

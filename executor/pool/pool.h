@@ -100,6 +100,7 @@ struct tpe_pool {
     _Atomic uint64_t failed;
     atomic_int threads;         /* started and not yet joined */
     atomic_int waiting_leavers; /* of those, the ones that cannot end until another has started */
+    atomic_int waiting_destructors; /* the same, but later leavers cannot end before these */
     atomic_int threads_joined;
     atomic_uint threads_named;
     unsigned number;

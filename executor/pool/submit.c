@@ -161,6 +161,7 @@ typedef struct submission {
     tpe_pool *pool;
     tpe_task task;
     int64_t timeout;
+    tpe_future *abandoned;
     int error;
 } submission;
 
@@ -177,24 +178,27 @@ static void await_admission(void *context) {
         tpe_waitlist_await(&waiting->pool->not_full, attempt_admission, waiting, waiting->timeout);
 }
 
-/* A submitter that is cancelled keeps its task, as after an error; but it cannot know of an entry.
- */
-static void abandon_entry(void *context) {
-    tpe_future *future = tpe_future_of(&((submission *)context)->task);
+static void abandon_future(void *context) {
+    tpe_future *future = ((submission *)context)->abandoned;
     if (future)
         tpe_future_abandon(future);
 }
 
-int tpe_execute_timed(tpe_pool *pool, const tpe_task *task, int64_t timeout_ns) {
+int tpe_execute_when_room(tpe_pool *pool, const tpe_task *task, int64_t timeout_ns,
+                          tpe_future *abandoned) {
     int error = check_submission(pool, task);
     if (error)
         return error;
-    submission waiting = {.pool = pool, .timeout = timeout_ns};
+    submission waiting = {.pool = pool, .timeout = timeout_ns, .abandoned = abandoned};
     stamp(pool, &waiting.task, task);
     waiting.error = attempt_admission(&waiting);
     if (waiting.error == TPE_NOT_YET)
-        tpe_guard(await_admission, abandon_entry, &waiting);
+        tpe_guard(await_admission, abandon_future, &waiting);
     return waiting.error == TPE_EREJECTED ? reject(pool, &waiting.task) : waiting.error;
+}
+
+int tpe_execute_timed(tpe_pool *pool, const tpe_task *task, int64_t timeout_ns) {
+    return tpe_execute_when_room(pool, task, timeout_ns, NULL);
 }
 
 int tpe_execute_blocking(tpe_pool *pool, const tpe_task *task) {

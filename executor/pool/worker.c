@@ -45,21 +45,25 @@ static bool reserve(tpe_pool *pool, int limit, bool with_task) {
 /* A starter may be waiting for threads to end, and must not wait for one that waits for it. */
 static void count_waiting_leaver(tpe_pool *pool, int change) {
     if (tpe_is_inside(pool))
-        atomic_fetch_add(&pool->waiting_leavers, change);
+        atomic_fetch_add(tpe_has_left(pool) ? &pool->waiting_destructors : &pool->waiting_leavers,
+                         change);
+}
+
+static void await_starter(tpe_pool *pool, unsigned *turns) {
+    count_waiting_leaver(pool, 1);
+    tpe_relax(turns);
+    count_waiting_leaver(pool, -1);
 }
 
 /* Reserves a place if tasks are queued and nobody serves. A worker that is only counted may yet
  * fail to start, so this waits to see. */
 static bool reserve_if_stranded(tpe_pool *pool) {
-    for (unsigned turns = 0;;) {
+    for (unsigned turns = 0;; await_starter(pool, &turns)) {
         if (atomic_load(&pool->serving) > 0 || tpe_run_state(pool) >= TPE_STOP ||
             tpe_queue_size(pool) == 0)
             return false;
         if (reserve(pool, 1, false))
             return true;
-        count_waiting_leaver(pool, 1);
-        tpe_relax(&turns);
-        count_waiting_leaver(pool, -1);
     }
 }
 
@@ -127,7 +131,7 @@ int tpe_ensure_worker(tpe_pool *pool) {
 }
 
 int tpe_start_if_unserved(tpe_pool *pool, const tpe_task *task) {
-    for (unsigned turns = 0; atomic_load(&pool->serving) == 0; tpe_relax(&turns)) {
+    for (unsigned turns = 0; atomic_load(&pool->serving) == 0; await_starter(pool, &turns)) {
         if (tpe_run_state(pool) != TPE_RUNNING)
             return TPE_EREJECTED;
         if (tpe_queue_size(pool) == 0 && reserve(pool, 1, true))
@@ -294,6 +298,7 @@ static void depart(void *self) {
     tpe_worker *worker = self;
     tpe_pool *pool = worker->pool;
     tpe_thread_adopt(NULL);
+    tpe_current_thread()->left = pool;
     worker->handle = pthread_self();
     pthread_mutex_lock(&pool->lock);
     tpe_list_remove(&worker->link);
@@ -331,15 +336,20 @@ static bool may_retry(tpe_pool *pool, int *retries) {
     return state == TPE_RUNNING || (state == TPE_SHUTDOWN && ++*retries < RETRIES_AFTER_SHUTDOWN);
 }
 
-/* The worker has taken a task and not begun it. A new thread gets both the task and the place. */
+/* The worker has taken a task and not begun it. A new thread gets both the task and the place;
+ * failing that, the task goes back to the queue for another worker. */
 static void pass_task_on(tpe_worker *worker) {
-    note_task_taken(worker->pool);
-    for (int retries = 0; start(worker->pool, &worker->task) != 0;) {
-        if (!may_retry(worker->pool, &retries)) {
+    tpe_pool *pool = worker->pool;
+    note_task_taken(pool);
+    for (int retries = 0; start(pool, &worker->task) != 0;) {
+        bool queued = atomic_load(&pool->serving) > 1 &&
+                      pool->impl.ops.offer(pool->queue, &worker->task) == 0;
+        if (!queued && may_retry(pool, &retries))
+            continue;
+        if (!queued)
             tpe_task_dispose(&worker->task);
-            tpe_uncount_worker(worker->pool);
-            return;
-        }
+        tpe_uncount_worker(pool);
+        return;
     }
 }
 

@@ -43,6 +43,7 @@ void tpe_thread_leave_pools(void) {
     }
     local.adopted = NULL;
     local.own.scope = NULL;
+    local.own.left = NULL;
 }
 
 void tpe_scope_enter(tpe_scope *scope, tpe_pool *pool) {
@@ -59,7 +60,7 @@ bool tpe_is_inside(const tpe_pool *pool) {
     const tpe_scope *scope = tpe_current_thread()->scope;
     while (scope && scope->pool != pool)
         scope = scope->outer;
-    return scope != NULL;
+    return scope || local.own.left == pool;
 }
 
 void tpe_futex_wake(tpe_thread *thread) {

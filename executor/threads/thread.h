@@ -25,6 +25,7 @@ typedef struct tpe_scope {
 struct tpe_thread {
     atomic_uint signals;
     const tpe_scope *scope; /* the owner's alone */
+    const tpe_pool *left;   /* also: the pool that will join it, once only destructors remain */
 };
 
 /* Makes `thread` the calling thread's identity; NULL restores its own. A worker's lives in the pool
@@ -37,6 +38,10 @@ void tpe_thread_leave_pools(void);
 void tpe_scope_enter(tpe_scope *scope, tpe_pool *pool);
 void tpe_scope_leave(const tpe_scope *scope);
 bool tpe_is_inside(const tpe_pool *pool);
+
+static inline bool tpe_has_left(const tpe_pool *pool) {
+    return tpe_current_thread()->left == pool;
+}
 
 /* Sets a signal, and says whether the thread also needs tpe_futex_wake. The two are apart so that
  * the system call can follow an unlock: a futex wake is harmless even if the thread is gone by

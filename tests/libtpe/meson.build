@@ -73,6 +73,15 @@ test('libtpe-spinning',
   suite: 'libtpe',
 )
 
+test('libtpe-destructors',
+  executable('test_destructors', 'destructors.c',
+    dependencies: [libtpe_test_support, tpe_static_dep],
+    link_args: '-Wl,--wrap=clock_gettime',
+  ),
+  suite: 'libtpe',
+  timeout: 600,
+)
+
 test('libtpe-quota',
   executable('test_quota', 'quota.c',
     dependencies: [cmocka_dep, tpe_static_dep],

@@ -150,6 +150,33 @@ static void cancellation_ends_a_wait_and_spares_other_waiters(void) {
     }
 }
 
+static tpe_task kept_entry;
+
+static int keep_entry(tpe_pool *self, const tpe_task *task, void *context) {
+    (void)self, (void)context;
+    kept_entry = *task;
+    return 0;
+}
+
+static int resubmit_kept_entry(probe *self) {
+    (void)self;
+    return tpe_execute_blocking(pool, &kept_entry);
+}
+
+static void cancelled_submitter_keeps_a_futures_entry(void) {
+    create_sized(1, 1, 1);
+    assert_ok(tpe_set_reject(pool, keep_entry));
+    started(execute(held()));
+    if (subject_has(&tested, STORES))
+        execute(quick());
+    probe *task = submit(quick());
+    assert_ok(pthread_cancel(started(in_background(doing(resubmit_kept_entry)))->thread));
+    join_background();
+    assert_int_equal(tpe_future_get_state(task->future), TPE_FUTURE_PENDING);
+    assert_ok(kept_entry.run(kept_entry.arg));
+    assert_ok(outcome_of(task));
+}
+
 static int destroy_with_cancellation_pending(probe *self) {
     leave_cancellation_pending(self);
     return tpe_destroy(pool);
@@ -353,6 +380,21 @@ static void pool_that_can_get_no_thread_still_ends(void) {
     assert_int_equal(queued->disposals, 1);
 }
 
+static void task_of_a_cancelled_worker_goes_to_one_that_lives(void) {
+    create_sized(2, 2, 1);
+    assert_ok(tpe_prestart_all(pool, NULL));
+    probe *busy = started(execute_when_room(held()));
+    pthread_t idle = ended(execute_when_room(quick()))->thread;
+    assert_pool(2, 1, 0);
+    refusals = 0;
+    assert_ok(tpe_set_thread_factory(pool, refusing_factory));
+    assert_ok(pthread_cancel(idle));
+    probe *task = execute_when_room(quick());
+    assert_eventually(refusals > 0);
+    finish(busy);
+    ended(task);
+}
+
 /* ---- fork ---- */
 
 static void child_that_returns_from_a_task_runs_no_other(void) {
@@ -404,12 +446,14 @@ TOPIC(escapes, CHECK(task_that_ends_its_thread_has_failed, PROMPT),
       CHECK(future_that_ends_its_thread_has_failed, ANY),
       CHECK(cancelling_an_idle_worker_harms_no_task, ANY),
       CHECK(cancellation_ends_a_wait_and_spares_other_waiters, PROMPT),
+      CHECK(cancelled_submitter_keeps_a_futures_entry, PROMPT),
       CHECK(destroy_finishes_although_cancelled, ANY),
       CHECK(callback_that_ends_its_worker_strands_nothing, ANY),
       CHECK(dispose_that_ends_its_thread_strands_nothing, STORES),
       CHECK(caller_that_ends_in_a_task_leaves_the_batch_settled, PROMPT),
       CHECK(thread_that_must_end_keeps_trying_for_a_successor, STORES),
       CHECK(pool_that_can_get_no_thread_still_ends, ARRAY | PLAIN),
+      CHECK(task_of_a_cancelled_worker_goes_to_one_that_lives, ANY),
       CHECK(child_that_returns_from_a_task_runs_no_other, STORES),
       CHECK(child_that_returns_from_a_callback_leaves_the_pool_alone, STORES),
       CHECK(only_a_workers_child_has_its_signals_unblocked, PLAIN));

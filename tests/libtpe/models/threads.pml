@@ -6,6 +6,7 @@
  * many are at each stage. */
 #define MAX 1
 #define SPARE 2
+#define MOST_DESTRUCTORS 2
 #define MOST_DECIDING 3 /* leavers that the kernel has stopped at that very step */
 
 byte count, serving, threads;
@@ -14,6 +15,14 @@ byte deciding;  /* leavers about to see if they must start a worker */
 byte waiting;   /* leavers in reserve_if_stranded */
 byte replacing; /* leavers that are the starter */
 byte ending;    /* past all that: each is joined by the next */
+bool held_up;   /* the first of those is in a destructor that waits for a starter */
+byte destructors;
+
+#ifdef WITHOUT_COUNTING_WAITING_DESTRUCTORS
+#define gives_up false
+#else
+#define gives_up held_up
+#endif
 
 #ifdef WITHOUT_WAITING_FOR_THREADS_TO_END
 #define has_room true
@@ -29,10 +38,11 @@ active proctype pool() {
     do
     :: d_step { count < MAX; count++; starting++ } /* a submitter */
     :: d_step {
-           starting > 0 && has_room;
+           starting > 0 && (has_room || gives_up);
            starting--; threads++; serving++;
            ending = ending + replacing; replacing = 0;
-           assert(threads <= MAX + SPARE + waiting)
+           assert(threads <= MAX + SPARE + (held_up -> MOST_DECIDING + destructors : waiting));
+           held_up = false
        }
     :: d_step {
            serving > 0 && deciding + waiting < MOST_DECIDING;
@@ -42,6 +52,10 @@ active proctype pool() {
     :: d_step { deciding > 0 && count == MAX && serving == 0; deciding--; waiting++ }
     :: d_step { deciding > 0 && serving > 0; deciding--; ending++ }
     :: d_step { waiting > 0 && (serving > 0 || count < MAX); waiting--; deciding++ }
-    :: d_step { ending > 1; ending--; threads-- }
+    :: d_step {
+           ending > 0 && starting > 0 && serving == 0 && !held_up && destructors < MOST_DESTRUCTORS;
+           held_up = true; destructors++
+       }
+    :: d_step { ending > 1 && !held_up; ending--; threads-- }
     od
 }
