@@ -6,10 +6,8 @@ pool: thread-per-task, faithful, fast
 shape: burst
 batch: 16x
 cpu: 1us, 10us, 100us, 1ms, 5ms
-duration: 300ms
 # A task begun in a warm-up counts whole if it ends after it, which would flatter many threads.
-warmup: 0
-repeat: 9
+repeat: 6
 
 figures:
   - ratio y=throughput series=pool against=thread-per-task
