@@ -23,6 +23,7 @@ workloads_sources = files(
   'log/access/sample.c',
   'log/access/w3c.c',
   'log/arrivals.c',
+  'log/choice.c',
   'log/classes.c',
   'log/csv/header.c',
   'log/csv/reader.c',

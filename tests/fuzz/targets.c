@@ -86,9 +86,9 @@ static bool read_config(const char *bytes, size_t size, GError **error) {
     return true;
 }
 
-static bool read_log(const char *bytes, size_t size, GError **error) {
+static bool read_log_as(const char *bytes, size_t size, log_options options, GError **error) {
     store("log.csv", bytes, size);
-    g_autoptr(log_file) file = log_file_read("log.csv", &(log_options){0}, error);
+    g_autoptr(log_file) file = log_file_read("log.csv", &options, error);
     g_autoptr(request_log) log = file ? log_replay(file, &(log_playback){0}, error) : NULL;
     if (!log)
         return false;
@@ -100,6 +100,18 @@ static bool read_log(const char *bytes, size_t size, GError **error) {
     }
     g_assert_true(log->count > 0 && log->span_ns == last);
     return true;
+}
+
+static bool read_log(const char *bytes, size_t size, GError **error) {
+    return read_log_as(bytes, size, (log_options){0}, error);
+}
+
+/* The first line is the pattern, which as a setting is UTF-8. */
+static bool read_pattern(const char *bytes, size_t size, GError **error) {
+    const char *line_end = memchr(bytes, '\n', size);
+    size_t length = line_end ? (size_t)(line_end - bytes) : size;
+    g_autofree char *pattern = g_utf8_make_valid(bytes, (gssize)length);
+    return read_log_as(bytes + length, size - length, (log_options){.pattern = pattern}, error);
 }
 
 /* All that plot, compare and merge make of stored results, short of starting gnuplot. */
@@ -149,6 +161,7 @@ const fuzz_target fuzz_targets[] = {
     {"explain", read_explain},
     {"config", read_config},
     {"log", read_log},
+    {"pattern", read_pattern},
     {"folder", read_folder},
     {"benchmark", read_benchmark},
     {0},

@@ -20,9 +20,8 @@ log_file *read_text(const char *text, log_options options) {
     return file;
 }
 
-void expect_requests(const char *text, log_options options, const char *expected) {
-    g_autoptr(log_file) file = read_text(text, options);
-    g_autoptr(GString) got = g_string_new(file->format);
+static GString *spell_requests(const log_file *file) {
+    GString *got = g_string_new(file->format);
     for (size_t i = 0; i < file->whole.count; i++) {
         const log_request *one = &file->whole.requests[i];
         log_tag tag = file->tags[i];
@@ -31,6 +30,21 @@ void expect_requests(const char *text, log_options options, const char *expected
                                file->class_names[tag.class_index], tag.failed ? " failed" : "",
                                tag.cost_unknown ? " unknown" : "");
     }
+    return got;
+}
+
+void expect_of_name(const char *name, log_options options, const char *part) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(log_file) file = log_file_read(name, &options, &error);
+    g_autoptr(GString) got = file ? spell_requests(file) : g_string_new("refused: ");
+    g_string_append_printf(got, "%s%s", file ? "." : error->message, file ? file->notes->str : "");
+    if (!strstr(got->str, part))
+        fail_msg("'%s' is not in: %s", part, got->str);
+}
+
+void expect_requests(const char *text, log_options options, const char *expected) {
+    g_autoptr(log_file) file = read_text(text, options);
+    g_autoptr(GString) got = spell_requests(file);
     if (strcmp(got->str, expected) != 0)
         fail_msg("%.600s\ngave: %s\nnot:  %s", text, got->str, expected);
 }

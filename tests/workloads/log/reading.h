@@ -20,6 +20,10 @@ log_file *read_text(const char *text, log_options options);
  * request that failed and " unknown" after one whose cost is not known. */
 void expect_requests(const char *text, log_options options, const char *expected);
 
+/* `part` is in those requests with a full stop and the notes after them, or else in "refused: " and
+ * the message. */
+void expect_of_name(const char *name, log_options options, const char *part);
+
 void expect_note(const char *text, log_options options, size_t left_out, const char *note);
 void expect_refusal(const char *text, log_options options, const char *reason);
 void expect_bytes_refused(const char *bytes, size_t size, const char *reason);

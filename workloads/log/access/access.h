@@ -2,7 +2,7 @@
 #ifndef WORKLOADS_LOG_ACCESS_ACCESS_H
 #define WORKLOADS_LOG_ACCESS_ACCESS_H
 
-#include "workloads/log/normaliser.h"
+#include "workloads/log/readers.h"
 
 typedef struct access_layout access_layout;
 
@@ -11,15 +11,8 @@ typedef struct access_layout access_layout;
 extern const access_layout access_common, access_tomcat, access_apache, access_nginx,
     access_haproxy, access_envoy, access_alb;
 
-size_t access_recognise(const void *layout, log_source *source, const log_options *options,
-                        GError **error);
-bool access_read(const void *layout, log_source *source, const log_options *options,
-                 normaliser *out, GString *notes, GError **error);
-
-/* These take no layout. */
-size_t w3c_recognise(const void *layout, log_source *source, const log_options *options,
-                     GError **error);
-bool w3c_read(const void *layout, log_source *source, const log_options *options, normaliser *out,
-              GString *notes, GError **error);
+/* Those for W3C take no layout. */
+log_recogniser access_recognise, w3c_recognise;
+log_reader access_read, w3c_read;
 
 #endif

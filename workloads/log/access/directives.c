@@ -102,6 +102,10 @@ static bool is_bracketed(const access_pattern *self, const pattern_field *field)
     return !self->of_nginx && field->holds == HOLDS_STAMP && field->rank == 1;
 }
 
+static bool may_touch(const pattern_field *field) {
+    return field->holds == HOLDS_OTHER || field->holds == HOLDS_PATH;
+}
+
 /* Fields with nothing between them cannot be told apart, and the parts of a stamp need not be. */
 static bool join_fields(access_pattern *self, pattern_field *last, const char *between,
                         const pattern_field *next, GError **error) {
@@ -113,10 +117,9 @@ static bool join_fields(access_pattern *self, pattern_field *last, const char *b
         last->rank++;
         return true;
     }
-    for (const pattern_field *one = last; one; one = one == last ? next : NULL)
-        if (one->holds != HOLDS_OTHER && one->holds != HOLDS_PATH)
-            return workload_refuse(error, "log-pattern: nothing parts '%s' from '%s'", last->name,
-                                   next->name);
+    if (!may_touch(last) || !may_touch(next))
+        return workload_refuse(error, "log-pattern: nothing parts '%s' from '%s'", last->name,
+                               next->name);
     if (next->holds == HOLDS_PATH)
         *last = *next;
     return true;

@@ -5,7 +5,7 @@
 
 enum { MICROSECOND_NS = 1000 };
 /* Beside the scores of other formats. A few lines that fit beat only a table of no known format. */
-static const size_t SOME_FIT = 2, MOST_FIT = SIZE_MAX / 2, AS_TOLD = SIZE_MAX;
+static const size_t SOME_FIT = 2, AS_TOLD = SIZE_MAX;
 
 struct access_layout {
     const char *patterns[4]; /* none: the user's, or else the common format */
@@ -110,7 +110,7 @@ size_t access_recognise(const void *layout, log_source *source, const log_option
         return 0;
     if (found.told)
         return AS_TOLD;
-    return found.fits * 2 > found.lines->len ? MOST_FIT : found.fits ? SOME_FIT : 0;
+    return found.fits * 2 > found.lines->len ? SCORE_CERTAIN : found.fits ? SOME_FIT : 0;
 }
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "workloads/log/access/request.h"
 
+#include "workloads/log/choice.h"
 #include "workloads/log/parse.h"
 
 enum { SECOND_NS = 1000000000, MOST_CLASS_BYTES = 512 };
@@ -20,25 +21,18 @@ static int find_named(const access_pattern *pattern, const char *name, const cha
 }
 
 static bool choose_field(request_plan *self, const access_pattern *pattern, field_id id,
-                         const char *choice, int place, GError **error) {
-    int64_t unit_ns = 0;
-    if (choice && g_str_equal(choice, "none") && id != FIELD_ARRIVAL)
-        return true;
-    if (choice && *choice) {
-        const char *colon = strrchr(choice, ':');
-        unit_ns = colon ? parse_unit_ns(colon + 1) : 0;
-        g_autofree char *name =
-            g_strndup(choice, unit_ns ? (size_t)(colon - choice) : strlen(choice));
+                         const char *text, int place, GError **error) {
+    column_choice choice = read_choice(text);
+    g_autofree char *name = choice.name;
+    if (name)
         place = find_named(pattern, name, field_settings[id], error);
-        if (place < 0)
-            return false;
-    }
-    if (place < 0)
-        return true;
+    if (place < 0 || (choice.none && id != FIELD_ARRIVAL))
+        return !name;
     const pattern_field *field = &pattern->fields[place];
-    self->entry.fields[id] = (log_field){.name = field->name,
-                                         .column = (size_t)place,
-                                         .unit_ns = unit_ns ? unit_ns : field->unit_ns};
+    self->entry.fields[id] =
+        (log_field){.name = field->name,
+                    .column = (size_t)place,
+                    .unit_ns = choice.unit_ns ? choice.unit_ns : field->unit_ns};
     if (id == FIELD_ARRIVAL)
         self->entry.stamps_end = field->stamps_end;
     return true;

@@ -128,7 +128,7 @@ static bool read_line(char *text, G_GNUC_UNUSED size_t size, size_t line, void *
 size_t w3c_recognise(G_GNUC_UNUSED const void *layout, log_source *source,
                      G_GNUC_UNUSED const log_options *options, G_GNUC_UNUSED GError **error) {
     g_autoptr(GPtrArray) lines = sample_lines(source, NULL);
-    return directive(lines, FIELDS) ? SIZE_MAX : 0;
+    return directive(lines, FIELDS) ? SCORE_CERTAIN : 0;
 }
 
 bool w3c_read(G_GNUC_UNUSED const void *layout, log_source *source, const log_options *options,

@@ -1,5 +1,6 @@
 #include "workloads/log/table/columns.h"
 
+#include "workloads/log/choice.h"
 #include "workloads/log/parse.h"
 
 enum { MOST_NAME_BYTES = 256, MOST_NUMBER_DIGITS = 5, ANY_UNIT = -1 };
@@ -34,21 +35,6 @@ static column_name read_name(const char *text) {
     return name;
 }
 
-/* What the user said of one field. */
-typedef struct {
-    char *name; /* NULL: nothing */
-    int64_t unit_ns;
-    bool none;
-} column_choice;
-
-static column_choice read_choice(const char *text) {
-    if (!text || !*text || strcmp(text, "none") == 0)
-        return (column_choice){.none = text && *text};
-    const char *colon = strrchr(text, ':');
-    int64_t unit_ns = colon ? parse_unit_ns(colon + 1) : 0;
-    return (column_choice){g_strndup(text, unit_ns ? (size_t)(colon - text) : strlen(text)),
-                           unit_ns, false};
-}
 size_t column_number(const char *choice) {
     g_autofree char *name = read_choice(choice).name;
     size_t digits = name ? strspn(name, "0123456789") : 0;
