@@ -131,7 +131,7 @@ const setting_row setting_table[SETTING_COUNT] = {
         .forms = threads, .least = 1, .most = WORKLOAD_MAX_CLIENTS),
     ROW(THINK, "think", "Think time", "DIST", "A client's pause between tasks", .fallback = "0",
         .forms = distributions, .needs = NEEDS_CLIENTS),
-    ROW(LOG, "log", "Request log", "FILE", "Replay a CSV, JMeter or k6 log", .text = TEXT_PATH),
+    ROW(LOG, "log", "Request log", "FILE", "Replay a log; also a glob, or - for stdin", .text = TEXT_PATH),
     ROW(LOG_FORMAT, "log-format", "Log format", "NAME", "Its format, if the content does not tell",
         .text = TEXT_PROSE, .needs = NEEDS_LOG),
     ROW(LOG_PATTERN, "log-pattern", "Log pattern", "TEXT",

@@ -26,6 +26,6 @@ void *log_allocate(size_t bytes, GError **error) {
 
 bool log_out_of_memory(GError **error) {
     return workload_fail(error, WORKLOAD_ERROR_SYSTEM,
-                         "not enough memory for the log, which takes up to 48 bytes a request; use "
+                         "not enough memory for the log, which takes about 50 bytes a request; use "
                          "a shorter one, or raise the limit (ulimit -v)");
 }
