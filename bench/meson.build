@@ -24,6 +24,7 @@ subdir('sweep')
 subdir('sweeps')
 subdir('tune')
 subdir('explain')
+subdir('inspect')
 subdir('micro')
 subdir('commands')
 

@@ -32,8 +32,9 @@ declare -A allowed=(
     [bench/sweep]="$sweep"
     [bench/tune]="$sweep"
     [bench/explain]="$settings"
+    [bench/inspect]="$harness"
     [bench/micro]="$settings executor variants"
-    [bench/commands]="$sweep bench/tune bench/explain bench/micro"
+    [bench/commands]="$sweep bench/tune bench/explain bench/inspect bench/micro"
 )
 
 layer_of() {

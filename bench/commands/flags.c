@@ -97,16 +97,32 @@ request *command_parse_settings(const command *self, const GOptionEntry *flags, 
     return parsed ? g_steal_pointer(&given) : NULL;
 }
 
-request *command_parse_some_settings(const command *self, const char *const *names, int operands,
-                                     int *argc, char ***argv, GError **error) {
+static request *parse_named(const command *self, const GOptionEntry *flags,
+                            const char *const *names, int least, int most, int *argc, char ***argv,
+                            GError **error) {
     g_autoptr(request) given = request_new();
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
     GOptionGroup *group = group_of("settings", "Settings:", given);
     for (const char *const *name = names; *name; name++)
         add_flag(group, entry_of(self, setting_find(*name), strings));
-    bool parsed = command_parse_groups(self, NULL, (GOptionGroup *[]){group, NULL}, names, operands,
-                                       operands, argc, argv, error);
+    bool parsed = command_parse_groups(self, flags, (GOptionGroup *[]){group, NULL}, names, least,
+                                       most, argc, argv, error);
     return parsed ? g_steal_pointer(&given) : NULL;
+}
+
+request *command_parse_some_settings(const command *self, const char *const *names, int operands,
+                                     int *argc, char ***argv, GError **error) {
+    return parse_named(self, NULL, names, operands, operands, argc, argv, error);
+}
+
+request *command_parse_log_settings(const command *self, const GOptionEntry *flags, int *argc,
+                                    char ***argv, GError **error) {
+    const char *names[SETTING_COUNT + 1] = {0}, **next = names;
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        if (setting_is_among(id, "log config config-port") ||
+            (setting_table[id].needs == NEEDS_LOG && id != SETTING_LOG_SPEED))
+            *next++ = setting_table[id].name;
+    return parse_named(self, flags, names, 0, 1, argc, argv, error);
 }
 
 void warn_of_unused_targets(const command *self, const request *given, bool uses_slo) {

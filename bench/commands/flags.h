@@ -13,6 +13,10 @@ request *command_parse_settings(const command *self, const GOptionEntry *flags, 
 request *command_parse_some_settings(const command *self, const char *const *names, int operands,
                                      int *argc, char ***argv, GError **error);
 
+/* The same, with `flags` and the settings that say how to read a log, and at most one operand. */
+request *command_parse_log_settings(const command *self, const GOptionEntry *flags, int *argc,
+                                    char ***argv, GError **error);
+
 /* For a command that has no use for the settings of `tune`, other than perhaps `slo`. */
 void warn_of_unused_targets(const command *self, const request *given, bool uses_slo);
 

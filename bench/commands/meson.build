@@ -3,6 +3,7 @@ bench_sources += files(
   'compare.c',
   'explain.c',
   'flags.c',
+  'inspect.c',
   'list.c',
   'machine.c',
   'merge.c',

@@ -15,6 +15,7 @@
     X(compare) \
     X(merge) \
     /* look around */ \
+    X(inspect) \
     X(explain) \
     X(machine) \
     X(list) \

@@ -61,8 +61,7 @@ static bool run(const command *self, int argc, char **argv, GError **error) {
         return false;
 
     g_auto(tune_answer) answer = {0};
-    bool answered = job->question.limit_ns > 0 ? answer_target(job, &answer, error)
-                                               : answer_knee(job, &answer, error);
+    bool answered = answer_job(job, &answer, error);
     progress_clear(&job->bar);
     if (!answered)
         return false;

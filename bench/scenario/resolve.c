@@ -137,6 +137,8 @@ static log_origin log_of(const settings *point, const task_spec *task) {
                      .speed = settings_number(point, SETTING_LOG_SPEED),
                      .has_cpu_share = point->values[SETTING_CPU_SHARE] != NULL,
                      .cpu_share = settings_number(point, SETTING_CPU_SHARE),
+                     .cpus_busy = settings_number(point, SETTING_CPUS_BUSY),
+                     .threads = settings_number(point, SETTING_LOG_THREADS),
                      .cpu_ns = task_mean_ns(task, STEP_COMPUTE),
                      .lock_ns = task_mean_ns(task, STEP_LOCK),
                      .downstream_ns = task_mean_ns(task, STEP_HOLD) / slowdown_of(point),

@@ -1,5 +1,7 @@
 #include "bench/trial/harness.h"
 
+#include "bench/support/error.h"
+
 #include <stdio.h>
 
 static void free_obstacle(void *obstacle) {
@@ -24,6 +26,8 @@ harness *harness_open(GError **error) {
     harness *self = g_new(harness, 1);
     *self = (harness){.host = host,
                       .log_files = memo_new((GDestroyNotify)log_file_free),
+                      .log_readings = memo_new((GDestroyNotify)log_reading_free),
+                      .log_findings = memo_new(g_free),
                       .log_outlines = memo_new((GDestroyNotify)log_free),
                       .log_summaries = memo_new(NULL),
                       .placements = memo_new(free_obstacle)};
@@ -32,6 +36,8 @@ harness *harness_open(GError **error) {
 
 void harness_close(harness *self) {
     machine_close(self->host);
+    g_hash_table_unref(self->log_findings);
+    g_hash_table_unref(self->log_readings);
     g_hash_table_unref(self->log_files);
     g_hash_table_unref(self->log_outlines);
     g_hash_table_unref(self->log_summaries);
@@ -39,7 +45,7 @@ void harness_close(harness *self) {
     g_free(self);
 }
 
-request_log *harness_replay(harness *self, const log_origin *origin, GError **error) {
+static const log_file *file_of(harness *self, const log_origin *origin, GError **error) {
     g_autofree char *key = memo_key(origin, offsetof(log_origin, playback));
     log_file *file = g_hash_table_lookup(self->log_files, key);
     if (!file) {
@@ -48,7 +54,51 @@ request_log *harness_replay(harness *self, const log_origin *origin, GError **er
             return NULL;
         g_hash_table_insert(self->log_files, g_steal_pointer(&key), file);
     }
-    return log_replay(file, &origin->playback, error);
+    return file;
+}
+
+static const log_reading *reading_of(harness *self, const log_origin *origin, GError **error) {
+    const log_file *file = file_of(self, origin, error);
+    if (!file)
+        return NULL;
+    g_autofree char *key = g_strdup_printf("%p %u", (const void *)file, origin->playback.threads);
+    log_reading *reading = g_hash_table_lookup(self->log_readings, key);
+    if (!reading) {
+        reading = log_reading_new(file, origin->playback.threads, error);
+        if (reading)
+            g_hash_table_insert(self->log_readings, g_steal_pointer(&key), reading);
+    }
+    return reading;
+}
+
+request_log *harness_replay(harness *self, const log_origin *origin, GError **error) {
+    const log_reading *reading = reading_of(self, origin, error);
+    return reading ? log_replay(&reading->demand, &origin->playback, error) : NULL;
+}
+
+const log_findings *harness_findings(harness *self, const log_origin *origin, GError **error) {
+    const log_reading *reading = reading_of(self, origin, error);
+    log_window window;
+    if (!reading || !log_window_of(reading->logged, &origin->playback, &window, error))
+        return NULL;
+    g_autofree char *key =
+        g_strdup_printf("%p %zu %zu", (const void *)reading, window.first, window.count);
+    log_findings *found = g_hash_table_lookup(self->log_findings, key);
+    if (!found) {
+        found = g_new(log_findings, 1);
+        *found = log_findings_of(reading, window);
+        g_hash_table_insert(self->log_findings, g_steal_pointer(&key), found);
+    }
+    return found;
+}
+
+static void tell_of_log(harness *self, const log_origin *origin, const request_log *log) {
+    if (g_hash_table_add(self->log_summaries, g_strdup(log->summary)))
+        fprintf(stderr, "%s\n", log->summary);
+    g_autoptr(GPtrArray) warnings = log_warnings(harness_findings(self, origin, NULL));
+    for (unsigned i = 0; i < warnings->len; i++)
+        if (g_hash_table_add(self->log_summaries, g_strdup(warnings->pdata[i])))
+            warn("%s", (const char *)warnings->pdata[i]);
 }
 
 const request_log *harness_outline(harness *self, const log_origin *origin, GError **error) {
@@ -59,9 +109,9 @@ const request_log *harness_outline(harness *self, const log_origin *origin, GErr
     log = harness_replay(self, origin, error);
     if (!log)
         return NULL;
-    if (!self->quiet && g_hash_table_add(self->log_summaries, g_strdup(log->summary)))
-        fprintf(stderr, "%s\n", log->summary);
     g_clear_pointer(&log->requests, g_free);
+    if (!self->quiet)
+        tell_of_log(self, origin, log);
     g_hash_table_insert(self->log_outlines, g_steal_pointer(&key), log);
     return log;
 }

@@ -3,6 +3,7 @@
 #define BENCH_TRIAL_HARNESS_H
 
 #include "bench/scenario/scenario.h"
+#include "workloads/log/analysis/findings.h"
 
 typedef struct {
     machine *host;
@@ -15,8 +16,8 @@ typedef struct {
     void *tick_context;
 
     /* What is slow to find out, by what decides it. */
-    GHashTable *log_files, *log_outlines, *placements;
-    GHashTable *log_summaries; /* those that have been printed */
+    GHashTable *log_files, *log_readings, *log_findings, *log_outlines, *placements;
+    GHashTable *log_summaries; /* and warnings that have been printed */
 } harness;
 
 harness *harness_open(GError **error);
@@ -27,8 +28,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(harness, harness_close)
  * is read only once, so all trials play the same even if it changes meanwhile. */
 request_log *harness_replay(harness *self, const log_origin *origin, GError **error);
 
-/* The same without the requests themselves, for as long as the harness lasts. Says on stderr what
- * was read, once. */
+/* What the log's window shows, for as long as the harness lasts. */
+const log_findings *harness_findings(harness *self, const log_origin *origin, GError **error);
+
+/* The replay without the requests themselves, for as long as the harness lasts. Says on stderr what
+ * was read and what it cannot be trusted for, once. */
 const request_log *harness_outline(harness *self, const log_origin *origin, GError **error);
 
 /* Why this machine cannot place threads and memory as asked, as placement_check tells it; NULL if

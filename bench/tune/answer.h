@@ -15,7 +15,8 @@ typedef enum {
 
 typedef struct {
     answer_kind kind;
-    bool unlucky;     /* real runs drew tasks that miss in the model too, and so show nothing */
+    bool unlucky;    /* real runs drew tasks that miss in the model too, and so show nothing */
+    bool beyond_log; /* real runs passed, but the log does not vouch for the service at this load */
     GPtrArray *tried; /* of tune_evidence *, in order */
     /* One of those: the advice; or, if impossible, the nearest thing possible, or NULL. */
     const tune_evidence *shown;
@@ -68,6 +69,9 @@ static inline void answer_foresee_overload(const tune_job *job, tune_answer *ans
     if (answer->has_doubled)
         answer->doubled = predict_long_run(&own, &answer->shown->pool, 2);
 }
+
+/* By one of the two below, as far as the job's log allows. */
+bool answer_job(tune_job *job, tune_answer *answer, GError **error);
 
 /* The fewest threads that meet the job's target. Corrects the job's question as it goes. */
 bool answer_target(tune_job *job, tune_answer *answer, GError **error);

@@ -6,6 +6,7 @@
 #include "bench/settings/slo.h"
 #include "bench/sweep/defaults.h"
 #include "bench/trial/profile.h"
+#include "bench/tune/log_rules.h"
 #include "bench/tune/search/predict.h"
 #include "bench/tune/search/stretch.h"
 
@@ -58,6 +59,11 @@ static double tidy(double value) {
 static void give_stretch(const tune_tasks *tasks, settings *point) {
     give_number(point, SETTING_LOG_FROM, tasks->stretch_from_ns);
     give_number(point, SETTING_LOG_TO, tasks->stretch_to_ns);
+    /* The CPUs were that busy over the user's window, and busier in its hardest stretch. */
+    if (point->values[SETTING_CPUS_BUSY]) {
+        settings_give(point, SETTING_CPUS_BUSY, NULL);
+        give_number(point, SETTING_CPU_SHARE, tidy(tasks->log->cpu_share));
+    }
 }
 
 static void give_slowdown(const tune_tasks *tasks, settings *point) {
@@ -228,7 +234,9 @@ static bool load_both_tasks(tune_job *job, const settings *point, double load, G
 static bool pose_question(tune_job *job, const settings *point, GError **error) {
     double load =
         point->values[SETTING_SHAPE] ? 1 : 1 + settings_number(&job->whole, SETTING_HEADROOM);
-    if (!load_both_tasks(job, point, load, error))
+    if (job->asked.log.path)
+        job->findings = harness_findings(job->shared, &job->asked.log, NULL);
+    if (!log_rules_check(job, error) || !load_both_tasks(job, point, load, error))
         return false;
     const bool *given = job->given.given;
     job->metric = slo_metric(&job->whole);
@@ -299,11 +307,11 @@ static bool choose_stretch(tune_job *job, settings point, tune_tasks *tasks, GEr
     request_log hardest = log_hardest(tasks->log, span_ns, rule);
     if (hardest.count < LEAST_REQUESTS_TO_CONFIRM)
         hardest = log_hardest(tasks->log, span_ns, (stretch_rule){.added_ns = rule.added_ns});
-    /* Arrivals were rounded at the replay's speed, so the window has that much to spare. */
-    double speed = settings_number(&point, SETTING_LOG_SPEED);
-    double from_ns = (double)tasks->log->origin_ns + (double)hardest.requests[0].arrival_ns * speed;
-    tasks->stretch_from_ns = floor(fmax(from_ns - floor(speed), (double)tasks->log->origin_ns));
-    tasks->stretch_to_ns = ceil(from_ns + (double)(hardest.span_ns + 1) * speed);
+    const log_request *first = job->findings->reading->logged->whole.requests + tasks->log->first +
+                               (hardest.requests - tasks->log->requests);
+    tasks->stretch_from_ns = (double)first->arrival_ns;
+    /* A double does not hold every nanosecond of a log of months. */
+    tasks->stretch_to_ns = ceil(nextafter((double)first[hardest.count - 1].arrival_ns, INFINITY));
     give_slowdown(tasks, &point);
     give_stretch(tasks, &point);
     scenario cut = scenario_of(&point);

@@ -40,7 +40,8 @@ typedef struct {
     tune_question question;
     metric_id metric; /* the target's */
 
-    tune_tasks own, slower; /* as given, and with the headroom on their blocked times */
+    const log_findings *findings; /* NULL for another load */
+    tune_tasks own, slower;       /* as given, and with the headroom on their blocked times */
 
     /* Each real run. */
     double run_ns, warmup_ns;

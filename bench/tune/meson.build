@@ -1,8 +1,10 @@
 bench_sources += files(
   'current.c',
+  'answer.c',
   'evidence.c',
   'job.c',
   'latency.c',
+  'log_rules.c',
   'output/json.c',
   'output/records.c',
   'output/sentences.c',

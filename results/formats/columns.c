@@ -35,14 +35,15 @@ void columns_free(columns *table) {
 }
 
 char *printable_text(const char *text) {
-    char *valid = g_utf8_make_valid(text, -1);
-    for (char *c = valid; *c; c = g_utf8_next_char(c)) {
-        if (g_ascii_iscntrl(*c))
-            *c = ' ';
-        else if ((g_utf8_get_char(c) | 1) == 0xFFFF) /* XML allows neither of these two */
-            g_unichar_to_utf8(0xFFFD, c);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *out = g_string_new(NULL);
+    for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
+        gunichar letter = g_utf8_get_char(next);
+        if ((letter | 1) == 0xFFFF) /* XML allows neither of these two */
+            letter = 0xFFFD;
+        g_string_append_unichar(out, g_unichar_iscntrl(letter) ? ' ' : letter);
     }
-    return valid;
+    return g_string_free(out, FALSE);
 }
 
 void lines_add(GPtrArray *lines, const char *format, ...) {
@@ -93,4 +94,19 @@ void columns_append_to(const columns *table, GString *out) {
             owed = 0;
         }
     }
+}
+
+void paragraph_append(GString *out, const char *text) {
+    enum { WIDTH = 100 };
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    long column = 0;
+    for (char **word = words; *word; word++) {
+        long width = g_utf8_strlen(*word, -1);
+        bool breaks = column + 1 + width > WIDTH;
+        if (column > 0)
+            g_string_append_c(out, breaks ? '\n' : ' ');
+        column = breaks || column == 0 ? width : column + 1 + width;
+        g_string_append(out, *word);
+    }
+    g_string_append_c(out, '\n');
 }

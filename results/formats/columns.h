@@ -17,6 +17,9 @@ void columns_end_row(columns *table);
 
 void columns_append_to(const columns *table, GString *out);
 
+/* Appends the text, broken between words into lines that fit a terminal. */
+void paragraph_append(GString *out, const char *text);
+
 /* Valid UTF-8 with a space for each control character. Free with g_free(). */
 char *printable_text(const char *text);
 

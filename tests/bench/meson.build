@@ -1,5 +1,6 @@
 misbehave = shared_module('misbehave', 'misbehave.c', dependencies: plugin_dep)
 bench_test_support = static_library('bench_test_support', 'support.c',
+  '../workloads/log/known_queue.c',
   link_with: scratch_lib,
   dependencies: [bench_dep, cmocka_dep],
 )
@@ -12,6 +13,7 @@ bench_test_env = {
 foreach name : [
   'config',
   'explain',
+  'inspect',
   'low_memory',
   'micro',
   'peers',

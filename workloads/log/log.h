@@ -14,11 +14,16 @@ typedef struct {
     float block_ns;
 } log_request;
 
+static inline double log_request_ns(const log_request *one) {
+    return (double)one->cpu_ns + one->block_ns;
+}
+
 typedef struct {
     log_request *requests;
-    size_t count;      /* at least 1 */
-    int64_t span_ns;   /* the last arrival */
-    int64_t origin_ns; /* the first arrival, in the file's own time */
+    size_t count;     /* at least 1 */
+    int64_t span_ns;  /* the last arrival */
+    size_t first;     /* the index of its first request among the file's */
+    double cpu_share; /* that split its durations */
     double mean_cpu_ns, mean_block_ns, longest_ns;
     bool has_cpu;         /* false: the log says nothing of it, and the `cpu` setting applies */
     bool has_block;       /* likewise for `block` */
@@ -61,6 +66,12 @@ typedef enum {
     TIMED_IN_SERVER,
 } log_vantage;
 
+/* Gaps between separate runs, which are no part of the load. */
+typedef struct {
+    int64_t least_ns;  /* 0: there are none */
+    int64_t played_ns; /* what each is shortened to */
+} log_breaks;
+
 /* All that a file holds. Reading is slow, so one of these serves every replay. */
 typedef struct {
     request_log whole;   /* at its own speed; no summary or fingerprint */
@@ -73,6 +84,7 @@ typedef struct {
     size_t left_out; /* rows that are no request, or cannot be used */
     size_t callers;  /* 0: the format does not tell */
     log_vantage vantage;
+    log_breaks breaks; /* found by the analysis, and not by a reader */
     /* The largest power of ten, up to a second, that divides every stamp, and every duration. */
     int64_t stamp_resolution_ns, duration_resolution_ns;
 
@@ -87,6 +99,13 @@ log_file *log_file_read(const char *path, const log_options *options, GError **e
 void log_file_free(log_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(log_file, log_file_free)
 
+/* From the request before the ith, as it is replayed. */
+static inline int64_t log_gap_ns(const log_file *file, size_t i) {
+    int64_t gap_ns = file->whole.requests[i].arrival_ns - file->whole.requests[i - 1].arrival_ns;
+    return file->breaks.least_ns && gap_ns >= file->breaks.least_ns ? file->breaks.played_ns
+                                                                    : gap_ns;
+}
+
 /* All zeroes plays a log whole, at its own speed. */
 typedef struct {
     int64_t from_ns; /* the window [from, to), in the log's own time since its first arrival */
@@ -95,12 +114,22 @@ typedef struct {
 
     bool has_cpu_share; /* without it a duration is all blocked time */
     double cpu_share;   /* 0 to 1 */
+    double cpus_busy;   /* if above 0, the share is the one that kept this many CPUs busy */
+    unsigned threads;   /* of the pool that served the log; 0 if not known */
 
     /* The mean times that the settings add to each task. The log has counted them already, so they
      * are taken out of its costs. */
     double cpu_ns, lock_ns, downstream_ns;
     double slowdown; /* multiplies the blocked time that is left; 0 means 1 */
 } log_playback;
+
+typedef struct {
+    size_t first, count;
+} log_window;
+
+/* Fails if it has no request. */
+bool log_window_of(const log_file *file, const log_playback *how, log_window *window,
+                   GError **error);
 
 /* A copy of the window's requests, as they are to be played. */
 request_log *log_replay(const log_file *file, const log_playback *how, GError **error);

@@ -7,14 +7,18 @@
 
 static const double MOST_SPAN_NS = 4.6e18;
 
-static bool check_playback(const log_file *file, const log_playback *how, GError **error) {
-    if (how->to_ns && how->to_ns <= how->from_ns)
-        return workload_refuse(error, "log-to must come after log-from");
-    if (how->has_cpu_share && !file->only_durations)
-        return workload_refuse(
-            error, "%s: cpu-share splits durations, but this log has %s", file->name,
-            file->whole.has_cpu || file->whole.has_block ? "CPU or blocked time of its own"
-                                                         : "none; give cpu and block instead");
+/* A dashboard and a log never cover quite the same time. */
+static const double most_cpus_per_thread = 1.1;
+
+static bool check_split(const log_file *file, const log_playback *how, GError **error) {
+    if (how->has_cpu_share && how->cpus_busy > 0)
+        return workload_refuse(error, "cpus-busy stands in for cpu-share; give one of them");
+    if ((how->has_cpu_share || how->cpus_busy > 0) && !file->only_durations)
+        return workload_refuse(error, "%s: %s splits durations, but this log has %s", file->name,
+                               how->has_cpu_share ? "cpu-share" : "cpus-busy",
+                               file->whole.has_cpu || file->whole.has_block
+                                   ? "CPU or blocked time of its own"
+                                   : "none; give cpu and block instead");
     return true;
 }
 
@@ -51,7 +55,8 @@ static char *summarise(const log_file *file, const request_log *log) {
                                (log->mean_cpu_ns + log->mean_block_ns) / 1e6);
     g_string_append(text, file->notes->str);
     if (file->only_durations && !log->has_cpu)
-        g_string_append(text, "; durations are all blocked time unless cpu-share splits them");
+        g_string_append(
+            text, "; durations are all blocked time unless cpu-share or cpus-busy splits them");
     else if (!log->has_cpu || !log->has_block)
         g_string_append_printf(text, "; it has no %s, which the settings supply",
                                log->has_cpu     ? "blocked times"
@@ -62,25 +67,56 @@ static char *summarise(const log_file *file, const request_log *log) {
     return g_string_free(text, FALSE);
 }
 
-static request_log *copy_window(const log_file *file, const log_request *window, size_t count,
-                                double speed, const log_playback *how, GError **error) {
-    log_request *requests = log_allocate(count * sizeof *requests, error);
-    if (!requests) {
+static int64_t played_span_ns(const log_file *file, log_window window) {
+    int64_t span_ns = 0;
+    for (size_t i = 1; i < window.count; i++)
+        span_ns += log_gap_ns(file, window.first + i);
+    return span_ns;
+}
+
+/* Only served requests used the CPUs, and at most one on each thread at a time. */
+static bool find_cpu_share(const log_file *file, log_window window, const log_playback *how,
+                           double *share, GError **error) {
+    *share = how->has_cpu_share ? how->cpu_share : 0;
+    if (how->cpus_busy == 0)
+        return true;
+    double work_ns = 0, longest_ns = 1;
+    for (size_t i = window.first; i < window.first + window.count; i++) {
+        double ns = file->tags[i].cost_unknown ? 0 : file->whole.requests[i].block_ns;
+        work_ns += ns;
+        longest_ns = fmax(longest_ns, ns);
+    }
+    double busy = work_ns / fmax((double)played_span_ns(file, window), longest_ns);
+    busy = how->threads ? fmin(busy, how->threads) : busy;
+    *share = fmin(how->cpus_busy / busy, 1);
+    return how->cpus_busy <= most_cpus_per_thread * busy ||
+           workload_refuse(
+               error,
+               "cpus-busy: the log's requests kept only %.3g threads busy, which cannot "
+               "use %g CPUs; give 0.6 for 60%% of one CPU, or give cpu-share",
+               busy, how->cpus_busy);
+}
+
+static request_log *copy_window(const log_file *file, log_window window, double speed,
+                                const log_playback *how, GError **error) {
+    request_log log = {.count = window.count,
+                       .first = window.first,
+                       .has_cpu = file->whole.has_cpu || how->has_cpu_share || how->cpus_busy > 0,
+                       .has_block = file->whole.has_block};
+    if (!find_cpu_share(file, window, how, &log.cpu_share, error))
+        return NULL;
+    log.requests = log_allocate(log.count * sizeof *log.requests, error);
+    if (!log.requests) {
         g_prefix_error(error, "%s: ", file->name);
         return NULL;
     }
-    request_log log = {.requests = requests,
-                       .count = count,
-                       .origin_ns = window->arrival_ns,
-                       .has_cpu = file->whole.has_cpu || how->has_cpu_share,
-                       .has_block = file->whole.has_block};
-    for (size_t i = 0; i < count; i++) {
-        log_request one = window[i];
-        one.arrival_ns -= window->arrival_ns;
-        if (speed != 1)
-            one.arrival_ns = llround((double)one.arrival_ns / speed);
-        if (how->has_cpu_share) {
-            double cpu_ns = one.block_ns * how->cpu_share;
+    int64_t arrival_ns = 0;
+    for (size_t i = 0; i < log.count; i++) {
+        log_request one = file->whole.requests[window.first + i];
+        arrival_ns += i > 0 ? log_gap_ns(file, window.first + i) : 0;
+        one.arrival_ns = speed == 1 ? arrival_ns : llround((double)arrival_ns / speed);
+        if (log.cpu_share > 0) {
+            double cpu_ns = one.block_ns * log.cpu_share;
             one.cpu_ns = (float)cpu_ns;
             one.block_ns = (float)(one.block_ns - cpu_ns);
         }
@@ -145,25 +181,29 @@ static bool adjust_costs(const log_file *file, const log_playback *how, request_
     return true;
 }
 
-request_log *log_replay(const log_file *file, const log_playback *how, GError **error) {
-    if (!check_playback(file, how, error))
-        return NULL;
+bool log_window_of(const log_file *file, const log_playback *how, log_window *window,
+                   GError **error) {
     const request_log *whole = &file->whole;
-    size_t first = count_before(whole, how->from_ns);
-    size_t end = how->to_ns ? count_before(whole, how->to_ns) : whole->count;
-    if (first == end) {
-        workload_refuse(error,
-                        "%s: no request lies between log-from and log-to; the log spans %.3f s",
-                        file->name, whole->span_ns / 1e9);
+    *window = (log_window){count_before(whole, how->from_ns), 0};
+    if (how->to_ns && how->to_ns <= how->from_ns)
+        return workload_refuse(error, "log-to must come after log-from");
+    window->count = (how->to_ns ? count_before(whole, how->to_ns) : whole->count) - window->first;
+    return window->count > 0 ||
+           workload_refuse(error,
+                           "%s: no request lies between log-from and log-to; the log spans %.3f s",
+                           file->name, whole->span_ns / 1e9);
+}
+
+request_log *log_replay(const log_file *file, const log_playback *how, GError **error) {
+    log_window window;
+    if (!check_split(file, how, error) || !log_window_of(file, how, &window, error))
         return NULL;
-    }
-    const log_request *window = whole->requests + first;
     double speed = how->speed > 0 ? how->speed : 1;
-    if ((double)(whole->requests[end - 1].arrival_ns - window->arrival_ns) / speed > MOST_SPAN_NS) {
+    if ((double)played_span_ns(file, window) / speed > MOST_SPAN_NS) {
         workload_refuse(error, "%s: the replay is longer than the limit of 145 years", file->name);
         return NULL;
     }
-    g_autoptr(request_log) log = copy_window(file, window, end - first, speed, how, error);
+    g_autoptr(request_log) log = copy_window(file, window, speed, how, error);
     return log && adjust_costs(file, how, log, error) ? g_steal_pointer(&log) : NULL;
 }
 

@@ -117,6 +117,8 @@ json_t *answer_json(const tune_job *job, const tune_answer *answer) {
     json_put(json, "caveat", json_from_text(said.caveat));
     json_put(json, "refusal", json_from_text(said.refusal));
     put_current(json, job, answer);
+    if (job->findings && job->findings->ceiling_per_s > 0)
+        json_put(json, "ceiling_per_s", json_from_number(job->findings->ceiling_per_s));
     if (feasible)
         put_advice(json, job, answer);
     if (impossible)

@@ -1,7 +1,7 @@
 #include "bench/tune/output/sentences.h"
 
 #include "bench/sweep/server.h"
-#include "bench/tune/search/stretch.h"
+#include "bench/tune/log_rules.h"
 
 #include <math.h>
 
@@ -69,7 +69,8 @@ const char *bottleneck_name(const tune_diagnosis *diagnosis) {
     static const char *const resources[] = {"threads", "cpu", "lock", "downstream"};
     static const char *const obstacles[] = {[OBSTACLE_TASK] = "task",
                                             [OBSTACLE_SCHEDULER] = "scheduler",
-                                            [OBSTACLE_SETTINGS] = "settings"};
+                                            [OBSTACLE_SETTINGS] = "settings",
+                                            [OBSTACLE_CEILING] = "downstream"};
     return diagnosis->obstacle == OBSTACLE_RESOURCE ? resources[diagnosis->resource]
                                                     : obstacles[diagnosis->obstacle];
 }
@@ -121,16 +122,36 @@ static char *why_unconfirmed(const tune_job *job, const tune_evidence *shown) {
     }
 }
 
+/* What real runs run, in place of the user's own code. */
+static const char *stand_in(const tune_job *job) {
+    return job->given.values[SETTING_PLUGIN]
+               ? ""
+               : " What ran was a stand-in with the service's costs, not the service.";
+}
+
+static char *why_beyond_log(const tune_job *job) {
+    const log_findings *found = job->findings;
+    if (found->ceiling_per_s > 0)
+        return g_strdup("Not confirmed: real runs passed, but their stand-in for the service lacks "
+                        "the limit that the log shows behind the pool.");
+    return g_strdup_printf(
+        "Not confirmed: real runs of a stand-in passed, but the log is of a closed loop, "
+        "and shows nothing of the service above the %s that it carried.",
+        rate_of(found->rate_per_s).text);
+}
+
 static char *status_of_answer(const tune_job *job, const tune_answer *answer) {
     const tune_evidence *closest = answer->closest;
     switch (answer->kind) {
     case ANSWER_CONFIRMED:
         if (job->question.limit_ns == 0)
-            return g_strdup_printf("Confirmed: %u size%s had one real run each.",
-                                   answer->tried->len, plural(answer->tried->len));
-        return g_strdup_printf("Confirmed: it met the target in %s.",
-                               runs_met(job, answer->shown).text);
+            return g_strdup_printf("Confirmed: %u size%s had one real run each.%s",
+                                   answer->tried->len, plural(answer->tried->len), stand_in(job));
+        return g_strdup_printf("Confirmed: it met the target in %s.%s",
+                               runs_met(job, answer->shown).text, stand_in(job));
     case ANSWER_UNCONFIRMED:
+        if (answer->beyond_log)
+            return why_beyond_log(job);
         if (answer->unlucky)
             return g_strdup(
                 "Not confirmed: the real runs drew slow tasks, which miss the target in "
@@ -227,6 +248,36 @@ static char *overload_of(const tune_job *job, const tune_answer *answer) {
                            statistic(job), time_of(answer->doubled.latency_ns).text);
 }
 
+/* What was done to the log's costs, and what no input shows. */
+static void put_assumptions(const tune_job *job, GString *out) {
+    const log_findings *found = job->findings;
+    if (found && found->callers == 1 && job->asked.log.playback.speed <= 1)
+        g_string_append(out, " The log's requests never overlap, as from a load test with one "
+                             "thread, so it understates a real load; scale it with --log-speed.");
+    else if (found && log_is_closed_loop(found))
+        g_string_append(out,
+                        " The log's arrivals waited for answers, so it may understate the demand.");
+    if (found && found->all.unserved > 0 && found->all.mean_duration_ns > 0)
+        g_string_append(out,
+                        " Requests that were not served are taken to cost what the others did.");
+    if (found && found->queued && found->waiting_share > 0)
+        g_string_append_printf(
+            out, " The logged pool is taken to be %u threads behind a first-in, first-out queue%s.",
+            found->reading->waiting.threads,
+            found->reading->waiting.spread_assumed ? ", and the spread of its work is assumed"
+                                                   : "");
+    if (found && found->ceiling_per_s > 0)
+        g_string_append_printf(out,
+                               " A limit behind the pool ends at about %s, whatever the pool; "
+                               "the simulated figures leave it out.",
+                               rate_of(found->ceiling_per_s).text);
+    else if (!job->given.values[SETTING_DOWNSTREAM] && job->question.workload.load != LOAD_FLOOD &&
+             (job->own.log ? job->own.log->mean_block_ns > 0
+                           : job->given.values[SETTING_BLOCK] != NULL))
+        g_string_append(out,
+                        " Whatever tasks block on, such as a database, is taken to have no limit.");
+}
+
 static char *caveat_of(const tune_job *job, const tune_answer *answer) {
     GString *out = g_string_new(NULL);
     const tune_question *question = &job->question;
@@ -242,9 +293,6 @@ static char *caveat_of(const tune_job *job, const tune_answer *answer) {
     if (job_plays_stretch(job) && question->limit_ns > 0)
         g_string_append_printf(out, " Over the log as a whole, %s is %s (simulated).",
                                statistic(job), time_of(answer->long_run.latency_ns).text);
-    if (job->own.log && log_is_one_by_one(job->own.log))
-        g_string_append(out, " The log's requests never overlap, as from a load test with one "
-                             "thread, so it understates a real load; scale it with --log-speed.");
     if (answer->shown->runs->len == 0 && question->limit_ns > 0 &&
         question->limit_ns < 2 * TUNE_MOST_LAG_NS)
         g_string_append_printf(
@@ -256,7 +304,9 @@ static char *caveat_of(const tune_job *job, const tune_answer *answer) {
                                job->own.log->count, plural((double)job->own.log->count));
     if (job->own.log && !job->own.log->has_cpu &&
         task_mean_ns(&job->question.workload.task, STEP_COMPUTE) == 0)
-        g_string_append(out, " Tasks are taken to use no CPU; give --cpu-share or --cpu.");
+        g_string_append(out,
+                        " Tasks are taken to use no CPU; give --cpus-busy, --cpu-share or --cpu.");
+    put_assumptions(job, out);
     char *text = g_string_free(out, out->len == 0);
     return text ? g_strchug(text) : NULL;
 }
@@ -337,7 +387,25 @@ static answer_sentences sentences_for_impossible(const tune_job *job, const tune
     return said;
 }
 
+static answer_sentences sentences_for_ceiling(const tune_job *job) {
+    return (answer_sentences){
+        .headline = g_strdup_printf("No pool carries %s, which is %s at its busiest.",
+                                    load_in_words(job, job->question.load).text,
+                                    rate_of(log_rules_peak_per_s(job)).text),
+        .status = g_strdup("This comes from the log alone."),
+        .reason = g_strdup_printf(
+            "The bottleneck is behind the pool, such as a database or the CPUs: durations grow "
+            "with "
+            "the number in service, and the service ends at about %s, whatever the pool. More "
+            "threads "
+            "would only wait there. Raise that limit, or size from a log of a lighter load.",
+            rate_of(job->findings->ceiling_per_s).text),
+    };
+}
+
 answer_sentences sentences_for(const tune_job *job, const tune_answer *answer) {
+    if (answer->diagnosis.obstacle == OBSTACLE_CEILING)
+        return sentences_for_ceiling(job);
     if (answer->kind == ANSWER_IMPOSSIBLE)
         return sentences_for_impossible(job, answer);
     const tune_question *question = &job->question;

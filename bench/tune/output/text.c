@@ -4,22 +4,6 @@
 #include "bench/tune/snippets/snippets.h"
 #include "results/formats/columns.h"
 
-enum { WIDTH = 100 };
-
-static void put_wrapped(GString *out, const char *text) {
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    long column = 0;
-    for (char **word = words; *word; word++) {
-        long width = g_utf8_strlen(*word, -1);
-        bool breaks = column + 1 + width > WIDTH;
-        if (column > 0)
-            g_string_append_c(out, breaks ? '\n' : ' ');
-        column = breaks || column == 0 ? width : column + 1 + width;
-        g_string_append(out, *word);
-    }
-    g_string_append_c(out, '\n');
-}
-
 static void put_row(columns *table, const tune_evidence *shown, metric_id metric) {
     const metric_info *info = &metric_table[metric];
     columns_left(table, info->label);
@@ -106,7 +90,7 @@ char *answer_text(const tune_job *job, const tune_answer *answer) {
     GString *out = g_string_new(NULL);
     unsigned before_table = answer_is_feasible(answer) ? 2 : sentences->len;
     for (unsigned i = 0; i < before_table; i++)
-        put_wrapped(out, g_ptr_array_index(sentences, i));
+        paragraph_append(out, g_ptr_array_index(sentences, i));
     if (answer->shown)
         put_table(out, job, answer->shown);
     put_current(out, job, answer);
@@ -114,7 +98,7 @@ char *answer_text(const tune_job *job, const tune_answer *answer) {
         return g_string_free(out, FALSE);
     g_string_append_c(out, '\n');
     for (unsigned i = before_table; i < sentences->len; i++)
-        put_wrapped(out, g_ptr_array_index(sentences, i));
+        paragraph_append(out, g_ptr_array_index(sentences, i));
     g_string_append_c(out, '\n');
     snippets_put_text(out, &answer->shown->twin, job->shared->host);
     return g_string_free(out, FALSE);

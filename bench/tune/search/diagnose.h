@@ -9,6 +9,7 @@ typedef enum {
     OBSTACLE_SCHEDULER, /* only the lag that real runs showed */
     OBSTACLE_SETTINGS,  /* what the user fixed */
     OBSTACLE_RESOURCE,
+    OBSTACLE_CEILING, /* a limit behind the pool, which the log shows and the model lacks */
 } tune_obstacle;
 
 typedef struct {

@@ -68,18 +68,3 @@ request_log log_repeated(const request_log *log, size_t plays, double period_ns,
     }
     return copy;
 }
-
-bool log_is_one_by_one(const request_log *log) {
-    enum { LEAST_REQUESTS = 20 };          /* fewer can fail to overlap by chance */
-    static const double rounding_ns = 2e6; /* of JMeter's two clocks */
-    double busy_ns = 0;
-    for (size_t i = 1; i < log->count; i++) {
-        const log_request *last = &log->requests[i - 1];
-        double took_ns = (double)last->cpu_ns + last->block_ns;
-        if (took_ns >
-            (double)(last[1].arrival_ns - last->arrival_ns) + fmin(rounding_ns, took_ns / 4))
-            return false;
-        busy_ns += took_ns;
-    }
-    return log->count >= LEAST_REQUESTS && busy_ns > (double)log->span_ns / 4;
-}

@@ -27,7 +27,4 @@ double log_period_ns(const request_log *log);
  * frees its requests. */
 request_log log_repeated(const request_log *log, size_t plays, double period_ns, double speed);
 
-/* Whether each request starts soon after the last has ended. */
-bool log_is_one_by_one(const request_log *log);
-
 #endif

@@ -8,3 +8,12 @@ foreach name : ['access', 'jmeter', 'log', 'memory', 'prometheus', 'source', 'ta
     timeout: 120,
   )
 endforeach
+
+test('log-verdicts',
+  executable('test_verdicts', 'test_verdicts.c', 'known_queue.c',
+    link_with: scratch_lib,
+    dependencies: [workloads_dep, cmocka_dep],
+  ),
+  suite: 'workloads',
+  timeout: 300,
+)

@@ -1,0 +1,1 @@
+bench_sources += files('json.c', 'profile.c', 'text.c')

@@ -1,0 +1,95 @@
+#include "bench/inspect/profile.h"
+
+#include <math.h>
+
+/* A period's rate means little with fewer. */
+enum { LEAST_IN_PERIOD = 10 };
+
+static void fill_periods(const log_findings *found, log_profile *profile) {
+    if (found->span_ns == 0)
+        return;
+    const log_file *logged = found->reading->logged;
+    size_t count = CLAMP(found->all.requests / LEAST_IN_PERIOD, 1, PROFILE_PERIODS);
+    double length_ns = found->span_ns / (double)count;
+    visit_list visits = log_reading_visits(found->reading, found->window, VISITS_ALL);
+    const visit *one = visits.at, *end = visits.at + visits.count;
+    for (size_t i = 0; i < count; i++) {
+        double from_ns = (double)i * length_ns, total_ns = 0, failed = 0, requests = 0;
+        /* The last request belongs to the last period, so there is always one to come. */
+        double skipped_ns =
+            (double)(logged->whole.requests[one->request].arrival_ns - one->start_ns);
+        for (; one < end && (i + 1 == count || (double)one->start_ns < from_ns + length_ns);
+             one++) {
+            requests++;
+            failed += logged->tags[one->request].failed;
+            total_ns += one->ns;
+        }
+        profile->periods[profile->period_count++] = (log_period){
+            .from_ns = from_ns + skipped_ns,
+            .requests = requests,
+            .rate_per_s = 1e9 * requests / length_ns,
+            .failed_share = requests > 0 ? failed / requests : NAN,
+            .mean_duration_ns = requests > 0 ? total_ns / requests : NAN,
+            .in_flight = total_ns / length_ns,
+        };
+    }
+    g_free(visits.at);
+}
+
+/* For each visit, the earlier ones that had not ended when it came. Free with g_free. */
+static uint32_t *count_in_flight(const visit_list *visits) {
+    uint32_t *counts = g_new0(uint32_t, visits->count + 1);
+    for (size_t i = 0; i < visits->count; i++) {
+        size_t low = i + 1, high = visits->count;
+        while (low < high) {
+            size_t middle = low + (high - low) / 2;
+            if (visits->at[middle].start_ns < visit_end_ns(&visits->at[i]))
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        counts[low]++; /* the first that it does not meet */
+    }
+    uint32_t ended = 0;
+    for (size_t i = 0; i < visits->count; i++) {
+        ended += counts[i];
+        counts[i] = (uint32_t)i - ended;
+    }
+    return counts;
+}
+
+static void fill_levels(const log_findings *found, log_profile *profile) {
+    visit_list visits = log_reading_visits(found->reading, found->window, VISITS_SERVED);
+    g_autofree uint32_t *in_flight = count_in_flight(&visits);
+    /* First how many found each number in flight, and then the level of that number. */
+    g_autofree uint32_t *by_number = g_new0(uint32_t, visits.count + 1);
+    for (size_t i = 0; i < visits.count; i++)
+        by_number[in_flight[i]]++;
+    for (size_t number = 0, below = 0; below < visits.count; number++) {
+        if (by_number[number] == 0)
+            continue;
+        if (below * PROFILE_LEVELS >= profile->level_count * visits.count)
+            profile->levels[profile->level_count++].least = (double)number;
+        log_level *level = &profile->levels[profile->level_count - 1];
+        level->most = (double)number;
+        level->requests += by_number[number];
+        below += by_number[number];
+        by_number[number] = (uint32_t)profile->level_count - 1;
+    }
+    const log_request *corrected = found->reading->demand.whole.requests;
+    for (size_t i = 0; i < visits.count; i++) {
+        log_level *level = &profile->levels[by_number[in_flight[i]]];
+        level->mean_duration_ns += visits.at[i].ns / level->requests;
+        level->mean_service_ns +=
+            log_request_ns(&corrected[visits.at[i].request]) / level->requests;
+    }
+    g_free(visits.at);
+}
+
+log_profile log_profile_of(const log_findings *found) {
+    log_profile profile = {0};
+    fill_periods(found, &profile);
+    if (found->all.mean_duration_ns > 0)
+        fill_levels(found, &profile);
+    return profile;
+}

@@ -1,0 +1,136 @@
+/* `poolbench inspect`, and what `tune` makes of a log, as a user runs them. */
+#include "tests/bench/support.h"
+#include "tests/workloads/log/known_queue.h"
+
+#define MODEL_ONLY "tune --simulate --overheads none --budget 1s --slo p99=1s "
+
+static void write_known(const char *name, known_queue queue) {
+    g_autoptr(GRand) dice = g_rand_new_with_seed(7);
+    double work;
+    g_autofree char *text = known_queue_log(&queue, dice, &work);
+    write_file(name, text);
+}
+
+/* 200 requests a second of 50 ms keep ten threads busy. */
+static known_queue shop(unsigned threads) {
+    return (known_queue){
+        .requests = 4000, .threads = threads, .law = WORK_TWO_CLASSES, .work = 0.05, .rate = 200};
+}
+
+static void waiting_is_not_work(void **state) {
+    (void)state;
+    write_known("starved.jtl", shop(8));
+    json_auto_t *told = poolbench_json("inspect --json starved.jtl --log-threads 8");
+    assert_string_equal(json_string_value(json_at(told, "verdict")), "queued");
+    assert_true(number_at(told, "mean_duration_ns") > 1e9);
+    assert_float_equal(number_at(told, "mean_service_ns") / 1e6, 50, 4);
+    assert_float_equal(number_at(told, "classes./report.mean_service_ns") / 1e6, 230, 20);
+    assert_says(2, MODEL_ONLY "--log starved.jtl", "--log-threads");
+    assert_says(0, "simulate --repeat 1 --log starved.jtl", "log-threads");
+
+    write_file("application.properties",
+               "server.tomcat.threads.max=8\nserver.tomcat.threads.min-spare=2\n");
+    json_auto_t *configured =
+        poolbench_json("inspect --json starved.jtl --config application.properties");
+    assert_true(json_equal(told, configured));
+}
+
+static void refused_requests_are_demand(void **state) {
+    (void)state;
+    known_queue queue = shop(6);
+    queue.capacity = 1;
+    write_known("refusing.jtl", queue);
+    json_auto_t *seen = poolbench_json("inspect --json refusing.jtl");
+    assert_string_equal(json_string_value(json_at(seen, "verdict")), "refusing");
+    json_auto_t *answer = poolbench_json(MODEL_ONLY "--json --headroom 0% --log refusing.jtl");
+    write_known("healthy.jtl", shop(200));
+    json_auto_t *unhindered = poolbench_json(MODEL_ONLY "--json --headroom 0% --log healthy.jtl");
+    assert_float_equal(
+        number_at(answer, "recommended.max") / number_at(unhindered, "recommended.max"), 1.1, 0.2);
+}
+
+static void a_limit_behind_the_pool_gets_no_threads(void **state) {
+    (void)state;
+    known_queue queue = shop(200);
+    queue.callers = 100;
+    queue.connections = 10;
+    write_known("limited.jtl", queue);
+    g_autoptr(finished) done =
+        poolbench(1, MODEL_ONLY "--json --log limited.jtl --log-threads 200");
+    json_auto_t *answer = json_loads(done->out, 0, NULL);
+    assert_true(json_is_false(json_at(answer, "feasible")));
+    assert_true(json_is_false(json_at(answer, "confirmed")));
+    assert_float_equal(number_at(answer, "ceiling_per_s"), 400, 40);
+    assert_says(1, "tune --log limited.jtl --log-threads 200", "whatever the pool");
+}
+
+static void a_closed_loop_confirms_no_more_than_it_carried(void **state) {
+    (void)state;
+    write_known(
+        "closed.jtl",
+        (known_queue){
+            .requests = 300, .threads = 50, .work = 0.01, .law = WORK_EXPONENTIAL, .callers = 10});
+#define REAL_RUN "tune --json --log closed.jtl --slo p50=5s --repeat 1 --max 40 --capacity 500 "
+    json_auto_t *same = poolbench_json(REAL_RUN "--headroom 0%"), *more = poolbench_json(REAL_RUN);
+    assert_true(json_is_true(json_at(same, "confirmed")));
+    assert_contains(json_string_value(json_at(same, "confirmation")), "stand-in");
+    assert_true(json_is_false(json_at(more, "confirmed")));
+    assert_contains(json_string_value(json_at(more, "confirmation")), "closed loop");
+}
+
+/* Runs a day apart, each of 200 requests a second of 50 ms. */
+static void write_runs(const char *name, int runs, int requests, int gap_ms) {
+    g_autoptr(GString) log = g_string_new("arrival_ms,duration_ms\n");
+    for (int run = 0; run < runs; run++)
+        for (int i = 0; i < requests; i++)
+            g_string_append_printf(log, "%d,50\n", run * 86400000 + gap_ms * i);
+    write_file(name, log->str);
+}
+
+static void breaks_between_runs_do_not_dilute_the_load(void **state) {
+    (void)state;
+    write_runs("one.csv", 1, 1000, 5);
+    write_runs("two.csv", 2, 1000, 5);
+    json_auto_t *one = poolbench_json(MODEL_ONLY "--json --log one.csv"),
+                *two = poolbench_json(MODEL_ONLY "--json --log two.csv");
+    assert_int_equal(number_at(two, "recommended.max"), number_at(one, "recommended.max"));
+    json_auto_t *second = poolbench_json("inspect --json two.csv --log-from 24h");
+    assert_int_equal(number_at(second, "requests"), 1000);
+
+    write_runs("batches.csv", 2, 1000, 0);
+    json_auto_t *batches = poolbench_json("inspect --json batches.csv");
+    assert_int_equal(number_at(batches, "idle_ns"), 0);
+}
+
+static void cpus_busy_splits_durations(void **state) {
+    (void)state;
+    write_runs("two.csv", 2, 1000, 5);
+#define SPLIT "simulate --json --repeat 1 --overheads none --core 20 --log two.csv "
+    json_auto_t *run = poolbench_json(SPLIT "--cpus-busy 0.5");
+    assert_float_equal(number_at(run, "cpu_ns_per_task") / 1e6, 2.5, 0.05);
+    assert_says(2, SPLIT "--cpus-busy 60", "threads busy");
+    assert_says(2, SPLIT "--cpus-busy 0.5 --cpu-share 5%", "give one");
+}
+
+static void a_label_cannot_drive_the_terminal(void **state) {
+    (void)state;
+    write_file("odd.jtl", "timeStamp,elapsed,label\n1700000000001,5,\033[2Jred\xc2\x9b\xff\n"
+                          "1700000000002,5,plain\n");
+    g_autoptr(finished) done = poolbench(0, "inspect odd.jtl");
+    assert_contains(done->out, "red");
+    assert_null(strpbrk(done->out, "\033\x9b\xff"));
+    json_decref(poolbench_json("inspect --json odd.jtl"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(waiting_is_not_work),
+        scratch_test(refused_requests_are_demand),
+        scratch_test(a_limit_behind_the_pool_gets_no_threads),
+        scratch_test(a_closed_loop_confirms_no_more_than_it_carried),
+        scratch_test(breaks_between_runs_do_not_dilute_the_load),
+        scratch_test(cpus_busy_splits_durations),
+        scratch_test(a_label_cannot_drive_the_terminal),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

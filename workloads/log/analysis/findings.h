@@ -1,0 +1,59 @@
+/* What a window of a log shows about the service that wrote it. */
+#ifndef WORKLOADS_LOG_ANALYSIS_FINDINGS_H
+#define WORKLOADS_LOG_ANALYSIS_FINDINGS_H
+
+#include "workloads/log/analysis/reading.h"
+
+typedef struct {
+    size_t requests, failed;
+    size_t unserved; /* their cost is unknown, and was drawn */
+    size_t refused;  /* failed and unserved */
+    double mean_duration_ns, mean_service_ns;
+} log_totals;
+
+typedef enum {
+    VERDICT_HEALTHY,
+    VERDICT_QUEUED,
+    VERDICT_CLOSED_LOOP,
+    VERDICT_REFUSING,
+    VERDICT_NO_DURATIONS,
+} log_verdict;
+
+typedef struct {
+    const log_reading *reading;
+    log_window window;
+    log_totals all, classes[LOG_MOST_CLASSES];
+    log_verdict verdict;
+
+    double span_ns, idle_ns;       /* without the breaks between runs, and those breaks */
+    double rate_per_s, peak_per_s; /* of arrivals: the mean, and in the busiest tenth */
+
+    bool queued;          /* durations hold time spent waiting */
+    double waiting_share; /* of served requests' durations, which was taken out */
+    /* The pace at which requests were finished while others waited for something other than the
+     * pool's threads, or for anything if those are not known. 0 if they did not. */
+    double ceiling_per_s;
+
+    unsigned callers; /* about this many set the pace; 0 in an open loop */
+    bool pool_full;   /* its threads were always busy, and the log does not see their queue */
+} log_findings;
+
+/* Borrows the reading. */
+log_findings log_findings_of(const log_reading *reading, log_window window);
+
+/* The durations hold waits that could not be told from work. */
+static inline bool log_needs_threads(const log_findings *found) {
+    return found->ceiling_per_s > 0 && found->reading->threads == 0;
+}
+
+/* Arrivals followed answers, so the log shows what was carried and not what was wanted. */
+static inline bool log_is_closed_loop(const log_findings *found) {
+    return found->callers > 0 || found->pool_full;
+}
+
+const char *log_verdict_name(log_verdict verdict);
+
+/* Sentences (char *) on what was corrected, and on what the log cannot be trusted for. */
+GPtrArray *log_warnings(const log_findings *found);
+
+#endif

@@ -1,0 +1,67 @@
+#include "workloads/log/analysis/visits.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
+
+/* Rounding moves a block's edge by one step of the clock. */
+enum { LEAST_STEPS_IN_BLOCK = 2 };
+
+double visits_mean_ns(const visit *first, size_t count) {
+    double total_ns = 0;
+    for (size_t i = 0; i < count; i++)
+        total_ns += first[i].ns;
+    return total_ns / (double)MAX(count, 1);
+}
+
+bool visits_lack_order(const visit_list *visits) {
+    /* A finer clock blurs the order no more than a network does. */
+    static const int64_t finest_coarse_ns = 100000000;
+    return visits->resolution_ns >= finest_coarse_ns;
+}
+
+GArray *visits_in_blocks(const visit_list *visits, size_t least_count, double least_ns) {
+    GArray *blocks = g_array_new(FALSE, FALSE, sizeof(visit_block));
+    least_ns = fmax(least_ns, (double)MAX(LEAST_STEPS_IN_BLOCK * visits->resolution_ns, 1));
+    for (size_t first = 0, next = 1; next < visits->count; next++) {
+        visit_block block = {first, next - first,
+                             (double)(visits->at[next].start_ns - visits->at[first].start_ns), 0};
+        if (block.count < least_count || block.span_ns < least_ns)
+            continue;
+        block.mean_ns = visits_mean_ns(visits->at + first, block.count);
+        g_array_append_val(blocks, block);
+        first = next;
+    }
+    return blocks;
+}
+
+static void replace_least(int64_t *heap, size_t size, int64_t value) {
+    size_t hole = 0;
+    for (size_t child = 1; child < size; child = 2 * hole + 1) {
+        child += child + 1 < size && heap[child + 1] < heap[child];
+        if (heap[child] >= value)
+            break;
+        heap[hole] = heap[child];
+        hole = child;
+    }
+    heap[hole] = value;
+}
+
+float *visits_fifo_waits(const visit_list *visits, unsigned threads) {
+    size_t size = CLAMP(threads, 1, MAX(visits->count, 1));
+    g_autofree int64_t *free_at_ns = g_new0(int64_t, size); /* a heap of the latest ends */
+    float *waits_ns = g_new0(float, visits->count + 1);
+    for (size_t i = 0; i < visits->count; i++) {
+        const visit *one = &visits->at[i];
+        waits_ns[i] = (float)MAX(free_at_ns[0] - one->start_ns, 0);
+        if (visit_end_ns(one) > free_at_ns[0])
+            replace_least(free_at_ns, size, visit_end_ns(one));
+    }
+    return waits_ns;
+}
+
+double quantile_of(double *values, size_t count, double share) {
+    if (count == 0)
+        return 0;
+    gsl_sort(values, 1, count);
+    return values[(size_t)lround(share * (double)(count - 1))];
+}
