@@ -13,16 +13,19 @@ static GStrv split_profiles(const char *list) {
     return g_strsplit_set(list, ", ", 100);
 }
 
-static config_value condition_of(spring_document *document) {
-    config_value condition = document_get(document, "spring.config.activate.on-profile");
-    return condition.text ? condition : document_get(document, "spring.profiles");
+/* The profiles that a document is limited to, or NULL. */
+static const char *condition_of(spring_document *document) {
+    const char *list = document_get(document, "spring.config.activate.on-profile").text;
+    if (!list)
+        list = document_get(document, "spring.profiles").text;
+    return list && *list ? list : NULL;
 }
 
 static GStrv active_profiles(const GPtrArray *documents) {
     for (unsigned i = documents->len; i-- > 0;) {
         const char *list = document_get(documents->pdata[i], "spring.profiles.active").text;
-        if (list && !condition_of(documents->pdata[i]).text)
-            return strpbrk(list, "$@") ? NULL : split_profiles(list);
+        if (list && !condition_of(documents->pdata[i]))
+            return !*list || strpbrk(list, "$@") ? NULL : split_profiles(list);
     }
     return NULL;
 }
@@ -42,7 +45,7 @@ static bool find(const properties *self, const char *key, config_value *value, G
         *value = document_get(self->documents->pdata[i], key);
         if (!value->text || !*value->text)
             continue;
-        const char *condition = condition_of(self->documents->pdata[i]).text;
+        const char *condition = condition_of(self->documents->pdata[i]);
         if (condition && (!self->active || strpbrk(condition, "!&|")))
             return bad_input(error,
                              "%s:%d: %s: depends on the profile '%.80s'; give a copy in which "

@@ -24,8 +24,8 @@ static bool refuse(const reader *self, const char *problem, GError **error) {
 static bool advance(reader *self, GError **error) {
     yaml_event_delete(&self->event);
     return yaml_parser_parse(&self->parser, &self->event) ||
-           bad_input(error, "%s:%zu: %s", self->source->path, self->parser.problem_mark.line + 1,
-                     self->parser.problem);
+           bad_input(error, "%s:%zu: is not valid YAML, which is indented with spaces: %s",
+                     self->source->path, self->parser.problem_mark.line + 1, self->parser.problem);
 }
 
 static const char *scalar(const reader *self) {
