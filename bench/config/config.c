@@ -44,7 +44,7 @@ server_config *config_read(const char *path, int port, GError **error) {
                               .capacity = CONFIG_UNBOUNDED,
                               .keep_alive_ms = TOMCAT_KEEP_ALIVE_MS,
                               .max_connections = TOMCAT_MAX_CONNECTIONS,
-                              .log_patterns = g_ptr_array_new_with_free_func(g_free)};
+                              .log_patterns = g_ptr_array_new_null_terminated(1, g_free, TRUE)};
     if (!text || !find_syntax(&source, &config->syntax, error))
         return NULL;
     if (config->syntax == CONFIG_SERVER_XML ? !server_xml_read(&source, port, config, error)

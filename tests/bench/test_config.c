@@ -130,6 +130,32 @@ static void tune_chooses_sizes_and_shows_the_current_ones(void **state G_GNUC_UN
     assert_true(json_is_true(json_at(fixed, "current.meets")));
 }
 
+#define VALVE(pattern)                                                                             \
+    "<Valve className='org.apache.catalina.valves.AccessLogValve' pattern='" pattern "'/>"
+
+static void a_pattern_reads_only_the_log_that_it_wrote(void **state G_GNUC_UNUSED) {
+    write_file("server.xml",
+               SERVER("<Connector/>" VALVE("%D|%{msec}t|%U") VALVE("%{msec}t,%D,%U,%s")));
+    static const struct {
+        const char *lines, *flags;
+    } logs[] = {
+        {"8000|1800000000000|/a\n8000|1800000001000|/a\n", "--log-unit us"},
+        {"1800000000000,8000,/a,200\n1800000001000,8000,/a,200\n", "--log-unit us"},
+        {"timeStamp,elapsed,label,responseCode,success\n1800000000000,8,/"
+         "a,200,true\n1800000001000,8,/a,200,true\n",
+         ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(logs); i++) {
+        write_file("requests", logs[i].lines);
+        g_autofree char *arguments = g_strconcat(
+            "simulate --json --overheads none --repeat 1 --config server.xml --log requests ",
+            logs[i].flags, NULL);
+        json_auto_t *result = poolbench_json(arguments);
+        assert_int_equal(number_at(result, "completed"), 2);
+        assert_in_range(number_at(result, "service_ns.mean"), 7.9e6, 8.1e6);
+    }
+}
+
 #define SIZES "minSpareThreads=\"2\" maxThreads=\"30\" maxQueueSize=\"70\""
 
 static void snippets_are_in_terms_of_the_users_file(void **state G_GNUC_UNUSED) {
@@ -174,6 +200,7 @@ int main(void) {
         scratch_test(flags_win_and_choose_the_connector),
         scratch_test(what_a_file_leaves_open_is_not_guessed),
         scratch_test(tune_chooses_sizes_and_shows_the_current_ones),
+        scratch_test(a_pattern_reads_only_the_log_that_it_wrote),
         scratch_test(snippets_are_in_terms_of_the_users_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,8 +46,8 @@ typedef struct {
     const char *pattern; /* a server's own format string */
     int64_t unit_ns;     /* of durations whose format leaves it open */
     log_stamp stamp;
-    /* The pattern is the server's, and this log may be another program's. Not a bool, so that the
-     * struct has no padding and its bytes can be compared. */
+    /* `pattern` has a line for each of the server's logs, and this log may be another program's.
+     * Not a bool, so that the struct has no padding and its bytes can be compared. */
     gboolean pattern_may_differ;
 } log_options;
 

@@ -69,10 +69,29 @@ static void shape_clear(shape *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(shape, shape_clear)
 
-static void try_built_in(shape *self, const char *text) {
+/* A pattern such as `%t,%D,%U,%s` has the shape of many a table, so where it may be another log's,
+ * the values must also be such as Tomcat writes. */
+static size_t tomcat_fits(const GPtrArray *lines, const access_pattern *pattern) {
+    g_autoptr(GPtrArray) rows = sample_rows(lines, pattern);
+    size_t fits = 0;
+    for (unsigned row = 0; row < rows->len; row++) {
+        char **values = rows->pdata[row];
+        bool whole_numbers = true;
+        for (size_t i = 0; i < pattern->count; i++)
+            if (g_str_equal(pattern->fields[i].name, "%s") ||
+                g_str_equal(pattern->fields[i].name, "%D"))
+                whole_numbers &= !values[i][strspn(values[i], "0123456789-")];
+        fits += whole_numbers;
+    }
+    return fits;
+}
+
+static void try_pattern(shape *self, const char *text, bool built_in) {
     g_autoptr(access_pattern) pattern = pattern_new(text, NULL);
-    pattern->open_ended = true;
-    size_t fits = sample_fits(self->lines, pattern);
+    if (!pattern)
+        return;
+    pattern->open_ended = built_in;
+    size_t fits = (built_in ? sample_fits : tomcat_fits)(self->lines, pattern);
     if (fits <= self->fits)
         return;
     g_clear_pointer(&self->pattern, pattern_free);
@@ -83,18 +102,21 @@ static void try_built_in(shape *self, const char *text) {
 static shape shape_of(const access_layout *layout, log_source *source, const log_options *options) {
     shape self = {.lines = sample_lines(source, layout->mark)};
     for (const char *const *text = layout->patterns; *text; text++)
-        try_built_in(&self, *text);
+        try_pattern(&self, *text, true);
     if (layout->patterns[0])
         return self;
-    if (options->pattern && *options->pattern) {
+    if (options->pattern && options->pattern_may_differ) {
+        g_auto(GStrv) texts = g_strsplit(options->pattern, "\n", -1);
+        for (char **text = texts; *text; text++)
+            try_pattern(&self, *text, false);
+        self.told = self.fits;
+    } else if (options->pattern && *options->pattern) {
         self.pattern = pattern_new(options->pattern, &self.doubt);
         self.fits = self.pattern ? sample_fits(self.lines, self.pattern) : 0;
-        self.told = self.fits || !options->pattern_may_differ;
-        if (self.told)
-            return self;
-        g_clear_pointer(&self.pattern, pattern_free);
-        g_clear_error(&self.doubt);
+        self.told = true;
     }
+    if (self.told)
+        return self;
     self.pattern = pattern_of_sample(self.lines, &self.doubt);
     self.fits = self.pattern ? sample_fits(self.lines, self.pattern) : 0;
     return self;
