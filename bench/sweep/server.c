@@ -53,6 +53,8 @@ bool server_settings(const settings *point, settings *from_file, GError **error)
         values[SETTING_LOG_THREADS] = value_of_number(SETTING_LOG_THREADS, config->max);
     values[SETTING_CAPACITY] = bound_of(SETTING_CAPACITY, config->capacity);
     values[SETTING_KEEP_ALIVE] = value_of_number(SETTING_KEEP_ALIVE, 1e6 * config->keep_alive_ms);
+    if (config->max <= setting_table[SETTING_LOG_THREADS].most)
+        values[SETTING_LOG_THREADS] = value_of_number(SETTING_LOG_THREADS, config->max);
     g_autofree char *patterns = g_strjoinv("\n", (char **)config->log_patterns->pdata);
     if (*patterns)
         values[SETTING_LOG_PATTERN] = value_of_name(SETTING_LOG_PATTERN, patterns);

@@ -156,6 +156,20 @@ static void a_pattern_reads_only_the_log_that_it_wrote(void **state G_GNUC_UNUSE
     }
 }
 
+/* One thread served these, 10 ms each, while they came every 5 ms. */
+static void the_files_max_takes_the_waiting_out_of_a_log(void **state G_GNUC_UNUSED) {
+    g_autoptr(GString) log = g_string_new("arrival_ms,duration_ms\n");
+    for (int i = 0; i < 400; i++)
+        g_string_append_printf(log, "%d,%d\n", 5 * i, 10 + 5 * i);
+    write_file("requests.csv", log->str);
+    write_file("a.properties", "server.tomcat.threads.max=1");
+    json_auto_t *found = poolbench_json("inspect --json requests.csv --config a.properties");
+    assert_in_range(number_at(found, "mean_service_ns"), 9.9e6, 10.1e6);
+    json_auto_t *larger = poolbench_json("simulate --json --overheads none --repeat 1 --log "
+                                         "requests.csv --config a.properties --max 4");
+    assert_in_range(number_at(larger, "latency_ns.max"), 9.9e6, 10.1e6);
+}
+
 #define SIZES "minSpareThreads=\"2\" maxThreads=\"30\" maxQueueSize=\"70\""
 
 static void snippets_are_in_terms_of_the_users_file(void **state G_GNUC_UNUSED) {
@@ -201,6 +215,7 @@ int main(void) {
         scratch_test(what_a_file_leaves_open_is_not_guessed),
         scratch_test(tune_chooses_sizes_and_shows_the_current_ones),
         scratch_test(a_pattern_reads_only_the_log_that_it_wrote),
+        scratch_test(the_files_max_takes_the_waiting_out_of_a_log),
         scratch_test(snippets_are_in_terms_of_the_users_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -64,7 +64,8 @@ typedef struct {
 
 static void shape_clear(shape *self) {
     g_ptr_array_unref(self->lines);
-    g_clear_pointer(&self->pattern, pattern_free);
+    if (self->pattern)
+        pattern_free(self->pattern);
     g_clear_error(&self->doubt);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(shape, shape_clear)
@@ -94,7 +95,8 @@ static void try_pattern(shape *self, const char *text, bool built_in) {
     size_t fits = (built_in ? sample_fits : tomcat_fits)(self->lines, pattern);
     if (fits <= self->fits)
         return;
-    g_clear_pointer(&self->pattern, pattern_free);
+    if (self->pattern)
+        pattern_free(self->pattern);
     self->pattern = g_steal_pointer(&pattern);
     self->fits = fits;
 }
