@@ -5,6 +5,7 @@
 #define LOGIN "1600000000000,40,login,200,OK,T 1,true\n"
 #define SEARCH "1600000000540,60,search,200,OK,T 1,true\n"
 #define VISIT(ms) "1600000000000," #ms ",visit,200," SUM(2) ",T 1,true\n"
+#define OUTER "1600000000000,100,outer,200," SUM(1) ",T 1,true\n"
 #define BOTH "JMeter: 0+40 login, 540+60 search"
 
 static void a_transaction_does_not_count_beside_its_requests(void **state) {
@@ -14,14 +15,15 @@ static void a_transaction_does_not_count_beside_its_requests(void **state) {
         HEADER LOGIN SEARCH VISIT(100),
         HEADER VISIT(100) LOGIN SEARCH,
         HEADER LOGIN VISIT(100) SEARCH,
-        HEADER LOGIN SEARCH VISIT(100) VISIT(100),
-        HEADER VISIT(100) VISIT(100) LOGIN SEARCH,
+        HEADER LOGIN SEARCH VISIT(100) OUTER,
+        HEADER OUTER VISIT(100) LOGIN SEARCH,
         HEADER LOGIN SEARCH "1600000000700,0,skipped,200," SUM(0) ",T 1,true\n",
-        "timeStamp,elapsed,label,dataType\n1600000000000,40,login,text\n"
-        "1600000000540,60,search,text\n1600000000000,100,visit,\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         expect_requests(files[i], NO_OPTIONS, BOTH);
+    expect_requests("timeStamp,elapsed,label,dataType\n1600000000000,40,login,text\n"
+                    "1600000000540,60,search,text\n1600000000000,100,visit,\n",
+                    NO_OPTIONS, BOTH);
     expect_note(files[0], NO_OPTIONS, 1, "1 transactions left out");
 }
 
@@ -29,12 +31,20 @@ static void a_transaction_saved_without_its_requests_stands_for_them(void **stat
     (void)state;
     const char *alone = HEADER VISIT(100) "1600000000600,90,visit,200," SUM(2) ",T 1,true\n";
     expect_requests(alone, NO_OPTIONS, "JMeter: 0+100 visit, 600+90 visit");
-    expect_note(alone, NO_OPTIONS, 0, "2 transactions whose requests are not in the file");
-    expect_requests("timeStamp,elapsed,label,responseMessage,IdleTime\n"
-                    "1600000000000,10,alone," SUM(1) ",0\n1600000000010,20,ping,OK,0\n"
-                                                     "1600000000100,30,paused," SUM(
-                                                         1) ",500\n1600000000600,30,part,OK,0\n",
-                    NO_OPTIONS, "JMeter: 0+10 alone, 10+20 ping, 600+30 part");
+    expect_note(alone, NO_OPTIONS, 0, "2 transactions with no requests beside them");
+    expect_requests(
+        "timeStamp,elapsed,label,responseMessage,threadName,IdleTime\n"
+        "1600000000000,10,alone," SUM(1) ",T,0\n1600000000010,20,ping,OK,T,0\n"
+                                         "1600000000100,30,paused," SUM(
+                                             1) ",T,500\n1600000000600,30,part,OK,T,0\n",
+        NO_OPTIONS, "JMeter: 0+10 alone, 10+20 ping, 600+30 part");
+    expect_requests("timeStamp,elapsed,label,responseMessage\n1600000000005,20,a," SUM(
+                        2) "\n"
+                           "1600000000000,90,b," SUM(2) "\n1600000000010,90,a," SUM(2) "\n",
+                    NO_OPTIONS, "JMeter: 0+90 b, 5+20 a, 10+90 a");
+    expect_requests(HEADER "1600000000000,40,a,200," SUM(
+                        2) ",T 1,true\n1600000000040,60,b,200," SUM(2) ",T 1,true\n" OUTER,
+                    NO_OPTIONS, "JMeter: 0+40 a, 40+60 b");
 }
 
 static void sub_results_replace_the_sample_that_sums_them(void **state) {
@@ -66,6 +76,10 @@ static void a_label_that_only_looks_like_a_sub_result_is_a_request(void **state)
                            "1600000000010,20,step-1,200,OK,T 2,true\n"
                            "1600000000050,0,step-1,200,OK,T 1,true\n",
                     NO_OPTIONS, "JMeter: 0+50 step, 10+20 step-1, 50+0 step-1");
+    expect_note(HEADER "1600000000000,50,page,200,OK,T 1,true\n"
+                       "1600000000100,50,page,200,OK,T 1,true\n"
+                       "1600000000000,20,page-0,200,OK,T 1,true\n",
+                NO_OPTIONS, 0, "if the rows were sorted");
 }
 
 static void refusals_are_told_from_other_failures(void **state) {

@@ -165,7 +165,7 @@ static void servers_json_is_known_by_its_names(void **state) {
 #define TOMCAT(time, more)                                                                         \
     "{\"time\":\"[01/May/2024:10:00:" time " +0000]\",\"statusCode\":\"200\"," more "}\n"
     const char *tomcat = TOMCAT("00", "\"request\":\"GET /a/7 HTTP/1.1\",\"elapsedTime\":\"1500\"");
-    expect_refusal(tomcat, NO_OPTIONS, "log-unit");
+    expect_refusal(tomcat, NO_OPTIONS, "--log-unit; it is in ms up to Tomcat 9");
     expect_requests(tomcat, (log_options){.unit_ns = 1000}, "Tomcat-JSON: 0+1.5 GET /a/{id}");
     expect_requests(TOMCAT("00", "\"path\":\"/a\",\"elapsedTimeS-ms\":\"12\""), NO_OPTIONS,
                     "Tomcat-JSON: 0+12 /a");

@@ -106,10 +106,12 @@ void json_want(json_parser *self, const char *const *names) {
 bool json_pick(json_parser *self, const char *text, size_t size, const char **values) {
     std::fill_n(values, self->wanted.size(), "");
     auto wants = [&](const std::string &name) {
-        const bool leads_on = !name.empty() && name.back() == '.';
-        return std::any_of(self->wanted.begin(), self->wanted.end(), [&](const std::string &one) {
-            return leads_on ? one.compare(0, name.size(), name) == 0 : one == name;
-        });
+        const size_t size = name.size();
+        for (const std::string &one : self->wanted)
+            if (size && one.size() >= size && one[size - 1] == name.back() &&
+                (one.size() == size || name.back() == '.') && one.compare(0, size, name) == 0)
+                return true;
+        return false;
     };
     return parse(self, {text, size}, wants, [&](const std::string &name, std::string_view value) {
         for (size_t i = 0; i < self->wanted.size(); i++)

@@ -17,7 +17,8 @@ bool histogram_of(scrape_pair *scrapes, const log_options *options, request_hist
                   GError **error);
 
 static inline void histogram_clear(request_histogram *self) {
-    g_clear_pointer(&self->series, g_ptr_array_unref);
+    if (self->series)
+        g_ptr_array_unref(self->series);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request_histogram, histogram_clear)
 

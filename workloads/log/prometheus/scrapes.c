@@ -38,8 +38,13 @@ static int by_text(const void *left, const void *right, G_GNUC_UNUSED void *data
     return strcmp(left, right);
 }
 
+static void scrape_clear(scrape *self) {
+    if (self->series)
+        g_tree_unref(self->series);
+}
+
 static void start_scrape(reader *self, scrape *next) {
-    g_clear_pointer(&next->series, g_tree_unref);
+    scrape_clear(next);
     *next = (scrape){g_tree_new_full(by_text, NULL, g_free, free_series), NAN, NAN, NAN};
     self->current = next;
     g_hash_table_remove_all(self->seen);
@@ -145,8 +150,8 @@ bool scrapes_read(log_source *source, scrape_pair *pair, GError **error) {
 }
 
 void scrapes_clear(scrape_pair *pair) {
-    g_clear_pointer(&pair->first.series, g_tree_unref);
-    g_clear_pointer(&pair->last.series, g_tree_unref);
+    scrape_clear(&pair->first);
+    scrape_clear(&pair->last);
 }
 
 static bool look_at_line(char *text, G_GNUC_UNUSED size_t size, G_GNUC_UNUSED size_t line,

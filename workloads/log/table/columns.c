@@ -205,6 +205,11 @@ table_columns columns_find(const table_layout *layout, const log_options *option
     if (!has_costs && !passes_over)
         roles[FIELD_DURATION] = find_listed(&self, layout->other_durations, ANY_UNIT, "duration");
     check_kind_of_table(&self);
+    const log_field *duration = &roles[FIELD_DURATION];
+    if (layout->unit_advice && duration->name && !duration->unit_ns && !options->unit_ns &&
+        !self.found.problem)
+        workload_refuse(&self.found.problem, "give the unit of '%s' with --log-unit; %s",
+                        excerpt(duration->name).text, layout->unit_advice);
     if (!passes_over && !roles[FIELD_DURATION].name &&
         !(roles[FIELD_CPU].name && roles[FIELD_BLOCK].name))
         check_unused_times(&self, has_costs);

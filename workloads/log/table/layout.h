@@ -25,6 +25,7 @@ enum {
 typedef struct {
     size_t line;
     const char *cells[ROLE_COUNT]; /* "" if the table lacks the role */
+    bool is_leaf;                  /* in a format that nests: it holds no other row */
 } table_row;
 
 typedef struct table table;
@@ -51,6 +52,7 @@ typedef struct {
     int64_t arrival_unit_ns, duration_unit_ns; /* 0: the names have units */
     int64_t chosen_unit_ns;                    /* of a column that the user names without one */
     bool unit_may_differ;                      /* log-unit overrules duration_unit_ns */
+    const char *unit_advice;                   /* for a duration that needs log-unit */
     int64_t epoch_unit_ns;                     /* as in log_entry */
     bool stamps_end;
     bool zero_is_no_answer; /* as a status */

@@ -4,8 +4,11 @@
 enum { SECOND_NS = 1000000000 };
 
 #define CLASS_NAMES                                                                                \
-    "class route endpoint path uri url label httproute urlpath requestpath requesturi requesturl"
-#define STATUS_NAMES "status statuscode responsecode httpstatus"
+    "class route endpoint path uri url label httproute urlpath requestpath requesturi "            \
+    "requesturl requrl httprequestrequesturl request"
+#define STATUS_NAMES                                                                               \
+    "status statuscode responsecode httpstatus httpstatuscode httpresponsestatuscode "             \
+    "resstatuscode responsestatus httprequeststatus downstreamstatus"
 #define DURATION_NAMES "elapsed elapsedtime responsetime requesttime timetaken"
 
 const table_layout plain_layout = {
@@ -34,9 +37,8 @@ const table_layout json_layout = {
               [FIELD_DURATION] = "duration",
               [FIELD_CPU] = "cputime",
               [FIELD_BLOCK] = "blocktime",
-              [ROLE_CLASS] = CLASS_NAMES " requrl httprequestrequesturl request",
-              [ROLE_STATUS] = STATUS_NAMES " httpstatuscode httpresponsestatuscode resstatuscode "
-                                           "responsestatus httprequeststatus downstreamstatus"},
+              [ROLE_CLASS] = CLASS_NAMES,
+              [ROLE_STATUS] = STATUS_NAMES},
     .other_durations = DURATION_NAMES " latency took eventduration httprequestlatency",
     .epoch_unit_ns = EPOCH_UNIT_BY_SIZE,
     .sieve = &(const row_sieve){.take = take_timed},
@@ -126,6 +128,7 @@ const table_layout tomcat_json_layout = {
                   "=elapsedTimeS-ns =elapsedTimeS-us =elapsedTimeS-ms =elapsedTime =elapsedTimeS",
               [ROLE_CLASS] = "=path =request",
               [ROLE_STATUS] = "=statusCode"},
+    .unit_advice = "it is in ms up to Tomcat 9, and in us since Tomcat 10",
     .vantage = TIMED_IN_SERVER,
 };
 

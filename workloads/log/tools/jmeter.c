@@ -14,7 +14,8 @@ typedef struct {
     bool timed; /* its times could be read */
     double start_ms, end_ms;
     bool is_transaction;
-    bool is_sum; /* its parts are in the file */
+    bool is_sum;  /* its parts are in the file */
+    bool is_part; /* a sub-result of the row beside it */
 } sample;
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
 typedef struct {
     GHashTable *by_name;
     GPtrArray *threads;
-    size_t bytes, whole_transactions;
+    size_t bytes, whole_transactions, stray_sub_results;
 } results;
 
 static void free_thread(void *one) {
@@ -114,21 +115,35 @@ static bool is_sub_result(const sample *part, const sample *sum) {
 static void compare(const table *rows, sample *earlier, sample *later) {
     if (!earlier->timed || !later->timed)
         return;
-    bool end_unknown = !rows->columns->roles[ROLE_IDLE].name && !later->is_transaction;
-    if (later->is_transaction && earlier->start_ms >= later->start_ms &&
-        (!earlier->is_transaction || earlier->is_sum))
-        later->is_sum = true;
-    else if (earlier->is_transaction)
-        earlier->is_sum |= end_unknown || starts_within(later, earlier);
-    else if (is_sub_result(later, earlier))
-        earlier->is_sum = true;
-    else
-        later->is_sum |= is_sub_result(earlier, later);
+    if (earlier->is_transaction && later->is_transaction) {
+        /* Two that overlap may be of different threads, whose names are missing or alike. */
+        if (!*later->row.cells[ROLE_THREAD] ||
+            !strcmp(earlier->row.cells[ROLE_LABEL], later->row.cells[ROLE_LABEL]))
+            later->is_sum |= earlier->is_sum;
+        else if (earlier->start_ms > later->start_ms ||
+                 (earlier->start_ms == later->start_ms && earlier->is_sum))
+            later->is_sum = true;
+        else
+            earlier->is_sum |= starts_within(later, earlier);
+    } else if (later->is_transaction) {
+        later->is_sum |= earlier->start_ms >= later->start_ms || !*later->row.cells[ROLE_THREAD];
+    } else if (earlier->is_transaction) {
+        earlier->is_sum |= !rows->columns->roles[ROLE_IDLE].name || starts_within(later, earlier);
+    } else if (later->row.is_leaf) {
+        return;
+    } else if (is_sub_result(later, earlier)) {
+        earlier->is_sum = later->is_part = true;
+    } else if (is_sub_result(earlier, later)) {
+        later->is_sum = earlier->is_part = true;
+    }
 }
 
 static bool release(table *rows, const sample *one, GError **error) {
+    results *self = rows->state;
     if (!one->is_sum) {
-        ((results *)rows->state)->whole_transactions += one->is_transaction;
+        self->whole_transactions += one->is_transaction;
+        self->stray_sub_results += !one->is_part && !one->row.is_leaf &&
+                                   g_str_has_suffix(one->row.cells[ROLE_LABEL], "-0");
         return table_add(rows, &one->row, error);
     }
     normaliser_leave_out(rows->out, one->is_transaction ? "transactions" : "sums of sub-results");
@@ -193,9 +208,14 @@ static bool finish(table *rows, GString *notes, GError **error) {
     if (!release_all(rows, error))
         return false;
     if (self->whole_transactions)
-        g_string_append_printf(
-            notes, "; %zu transactions whose requests are not in the file count as one each",
-            self->whole_transactions);
+        g_string_append_printf(notes,
+                               "; %zu transactions with no requests beside them count as one each",
+                               self->whole_transactions);
+    if (self->stray_sub_results)
+        g_string_append_printf(notes,
+                               "; %zu labels end in -0 with no sample beside them, so if the rows "
+                               "were sorted their work counts twice",
+                               self->stray_sub_results);
     return true;
 }
 

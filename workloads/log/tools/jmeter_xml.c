@@ -60,6 +60,7 @@ static void end_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *
     for (size_t i = 0; i < COLUMNS; i++)
         cells[i] = self->cells[i]->str;
     table_row row = table_row_of(self->rows, cells, COLUMNS, self->held_line);
+    row.is_leaf = true;
     table_take(self->rows, &row, error);
 }
 
