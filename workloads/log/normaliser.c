@@ -57,7 +57,7 @@ void entry_take_status(log_entry *entry, const char *status) {
 static bool no_unit(const log_entry *entry, field_id id, GError **error) {
     g_autofree char *problem =
         g_strdup_printf("has no unit; end the column's name in _s, _ms, _us or _ns, or give one as "
-                        "in --log-%s '%s:ms'%s",
+                        "in --log-%s '%s:UNIT'%s",
                         field_settings[id], excerpt(entry->fields[id].name).text,
                         id == FIELD_ARRIVAL ? "" : " or with --log-unit");
     return entry_refuse(entry, id, error, problem);

@@ -64,6 +64,8 @@ static void sub_results_replace_the_sample_that_sums_them(void **state) {
                            "1600000000000,50,page,200,OK,T 1,true\n"
                            "1600000000020,30,page-1,200,OK,T 1,true\n",
                     NO_OPTIONS, "JMeter: 0+20 page-0, 20+30 page-1");
+    expect_requests("timeStamp,elapsed,threadName\n1000,50,T\n1000,20,T\n1020,30,T\n", NO_OPTIONS,
+                    "JMeter: 0+20 (all), 20+30 (all)");
     expect_requests(HEADER "1600000000050,50,page,200,OK,T 1,true\n"
                            "1600000000020,20,http://h/a,302,Found,T 1,true\n"
                            "1600000000050,30,http://h/b,200,OK,T 1,true\n",

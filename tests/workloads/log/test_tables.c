@@ -166,9 +166,9 @@ static void servers_json_is_known_by_its_names(void **state) {
     "{\"time\":\"[01/May/2024:10:00:" time " +0000]\",\"statusCode\":\"200\"," more "}\n"
     const char *tomcat = TOMCAT("00", "\"request\":\"GET /a/7 HTTP/1.1\",\"elapsedTime\":\"1500\"");
     expect_refusal(tomcat, NO_OPTIONS, "--log-unit; it is in ms up to Tomcat 9");
-    expect_requests(tomcat, (log_options){.unit_ns = 1000}, "Tomcat-JSON: 0+1.5 GET /a/{id}");
+    expect_requests(tomcat, (log_options){.unit_ns = 1000}, "Tomcat: 0+1.5 GET /a/{id}");
     expect_requests(TOMCAT("00", "\"path\":\"/a\",\"elapsedTimeS-ms\":\"12\""), NO_OPTIONS,
-                    "Tomcat-JSON: 0+12 /a");
+                    "Tomcat: 0+12 /a");
 #define CADDY(logger, ts, duration)                                                                \
     "{\"ts\":" #ts ",\"logger\":\"http.log." logger "\",\"request\":{\"headers\":{\"A\":[\"}\"]}," \
     "\"uri\":\"/a?q=1\"},\"duration\":" #duration ",\"status\":200}\n"
@@ -179,7 +179,7 @@ static void servers_json_is_known_by_its_names(void **state) {
     expect_requests(caddy, IN_MS, "Caddy: 0+0.25 /a, 250.245+0.005 /a");
     expect_requests("{\"msec\":\"1600000000.300\",\"request_time\":\"0.300\",\"uri\":\"/\xff\"}\n"
                     "{\"msec\":\"1600000000.400\",\"request_time\":\"0.010\",\"uri\":\"/b\"}\n",
-                    NO_OPTIONS, "nginx-JSON: 0+300 /\uFFFD, 390+10 /b");
+                    NO_OPTIONS, "nginx: 0+300 /\uFFFD, 390+10 /b");
 }
 
 static void other_json_is_read_by_named_fields(void **state) {

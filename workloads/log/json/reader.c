@@ -53,7 +53,7 @@ static bool read_line(char *text, size_t size, size_t line, void *data, GError *
     const char *values[ROLE_COUNT];
     if (!json_pick(self->parser, text, size, values)) {
         GError *problem = NULL;
-        workload_refuse(&problem, "line %zu: '%s' is not a whole JSON object", line,
+        workload_refuse(&problem, "line %zu: '%s' is not one valid JSON object", line,
                         excerpt(text).text);
         return normaliser_unusable(self->rows->out, problem, error);
     }

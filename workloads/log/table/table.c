@@ -33,10 +33,9 @@ static void judge(table *self, const table_row *row) {
     entry_take_status(entry, status);
     if (*success)
         entry->failed = !g_ascii_strcasecmp(success, "false");
-    else if (self->columns->roles[ROLE_ERROR].name)
-        entry->failed |= *row->cells[ROLE_ERROR] != '\0';
     else
-        entry->failed |= code == 0 && self->columns->layout->zero_is_no_answer;
+        entry->failed |=
+            *row->cells[ROLE_ERROR] || (code == 0 && self->columns->layout->zero_is_no_answer);
     /* With no answer, a client has a zero or the name of an exception in place of a status. */
     bool no_answer = *status && code <= 0 && self->columns->layout->vantage == TIMED_BY_CLIENT;
     entry->cost_unknown = entry->failed && (entry->cost_unknown || no_answer);

@@ -99,7 +99,8 @@ static bool is_url(const char *label) {
     return g_str_has_prefix(label, "http://") || g_str_has_prefix(label, "https://");
 }
 
-/* The sub-results of "home" are "home-0" and so on, or their URLs if renaming is turned off. */
+/* The sub-results of "home" are "home-0" and so on, or their URLs if renaming is turned off.
+ * With no labels saved, lying within a row of the same thread is all there is to go by. */
 static bool is_sub_result(const sample *part, const sample *sum) {
     if (!starts_within(part, sum) || part->end_ms > sum->end_ms + 1)
         return false;
@@ -107,7 +108,8 @@ static bool is_sub_result(const sample *part, const sample *sum) {
     size_t size = strlen(outer);
     if (strncmp(label, outer, size) == 0 && label[size] == '-' && g_ascii_isdigit(label[size + 1]))
         return !label[size + 1 + strspn(label + size + 1, "0123456789")];
-    return *part->row.cells[ROLE_THREAD] && is_url(label) && !is_url(outer);
+    return *part->row.cells[ROLE_THREAD] &&
+           ((is_url(label) && !is_url(outer)) || (!*label && !*outer));
 }
 
 /* A transaction follows its parts, unless it is their parent sample. Its pauses are not in its
