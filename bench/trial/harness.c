@@ -109,7 +109,8 @@ const request_log *harness_outline(harness *self, const log_origin *origin, GErr
     log = harness_replay(self, origin, error);
     if (!log)
         return NULL;
-    g_clear_pointer(&log->requests, g_free);
+    g_free(log->requests);
+    log->requests = NULL;
     if (!self->quiet)
         tell_of_log(self, origin, log);
     g_hash_table_insert(self->log_outlines, g_steal_pointer(&key), log);

@@ -107,6 +107,8 @@ static const double slow_factor = 2;
 /* A backlog builds and drains, where a slow spell has one level: the quartiles are this far apart.
  */
 static const double least_swell = 1.25;
+/* Of that spread: noise jumps by more from block to block, and a backlog moves by less. */
+static const double most_step_share = 0.5;
 /* A rate differs from another, beyond the noise of blocks, by this factor. */
 static const double other_rate = 1.2;
 
@@ -138,7 +140,7 @@ static double swell_ceiling_per_s(const visit_list *visits) {
     }
     tally calm = {0}, building = {0}, finished = {0};
     size_t slow = 0, rises = 0;
-    double most_in_flight = 0;
+    double most_in_flight = 0, steps_ns = 0;
     for (unsigned i = 0; i < blocks->len; i++) {
         if (levels_ns[i] <= slow_factor * calm_ns) {
             calm = (tally){calm.count + (double)block[i].count, calm.span_ns + block[i].span_ns};
@@ -152,6 +154,7 @@ static double swell_ceiling_per_s(const visit_list *visits) {
         /* A block's ends are as much further apart than its starts as its durations grew. */
         double growth_ns = levels_ns[i + 1] - levels_ns[i], count = (double)block[i].count;
         finished = (tally){finished.count + count, finished.span_ns + block[i].span_ns + growth_ns};
+        steps_ns += fabs(growth_ns);
         rises += growth_ns > 0;
         if (growth_ns > 0)
             building = (tally){building.count + count, building.span_ns + block[i].span_ns};
@@ -162,7 +165,9 @@ static double swell_ceiling_per_s(const visit_list *visits) {
     /* The load must be to blame: it was higher then, or the backlog outgrew what chance piles up.
      */
     bool load_rose = per_s(building) > other_rate * per_s(calm);
-    bool piled_up = most_in_flight > sqrt((double)visits->count) &&
+    double spread_ns = quantile_of(slow_ns, slow, 0.75) - quantile_of(slow_ns, slow, 0.25);
+    bool piled_up = steps_ns / (double)slow < most_step_share * spread_ns &&
+                    most_in_flight > sqrt((double)visits->count) &&
                     slow_ns[slow - 1] > slow_factor * slow_factor * calm_ns;
     return load_rose || piled_up ? per_s(finished) : 0;
 }
