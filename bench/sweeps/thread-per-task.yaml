@@ -6,7 +6,6 @@ pool: thread-per-task, faithful, fast
 shape: burst
 batch: 16x
 cpu: 1us, 10us, 100us, 1ms, 5ms
-# A task begun in a warm-up counts whole if it ends after it, which would flatter many threads.
 repeat: 6
 
 figures:
