@@ -65,6 +65,10 @@ static void replays_a_log_once_and_whole(void **state) {
     json_auto_t *run = poolbench_json("run --log log.csv --cpu-share 50% --repeat 1 --json");
     assert_int_equal(number_at(run, "completed"), 3);
     assert_says(2, "run --log log.csv --block 1ms", "--block: the log already gives");
+
+    write_file("log.csv.1", "arrival_ms,duration_ms\n12,1\n");
+    json_auto_t *rotated = poolbench_json("run --log log.csv log.csv.1 --repeat 1 --json");
+    assert_int_equal(number_at(rotated, "completed"), 4);
 }
 
 static void a_missed_target_fails(void **state) {

@@ -111,7 +111,8 @@ static bool read_pattern(const char *bytes, size_t size, GError **error) {
     const char *line_end = memchr(bytes, '\n', size);
     size_t length = line_end ? (size_t)(line_end - bytes) : size;
     g_autofree char *pattern = g_utf8_make_valid(bytes, (gssize)length);
-    return read_log_as(bytes + length, size - length, (log_options){.pattern = pattern}, error);
+    log_options options = {.format = "access", .pattern = pattern};
+    return read_log_as(bytes + length, size - length, options, error);
 }
 
 /* All that plot, compare and merge make of stored results, short of starting gnuplot. */

@@ -87,6 +87,7 @@ static void a_pattern_must_fit(void **state) {
     expect(text, (log_options){.pattern = "%h %D"}, "has no date and time");
     expect(text, (log_options){.pattern = "%t %b%D"}, "nothing parts '%b' from '%D'");
     expect(text, (log_options){.class_column = "host"}, "no field 'host' for log-class");
+    expect("[05/Mar/2024 10:00:00] GET /a 200 5\n", NO_OPTIONS, "with --log-pattern");
     expect(text, (log_options){.format = "envoy"}, "log-format fits none");
 }
 

@@ -208,6 +208,8 @@ access_pattern *pattern_new(const char *text, GError **error) {
 }
 
 void pattern_free(access_pattern *self) {
+    if (!self)
+        return;
     g_string_chunk_free(self->texts);
     g_free(self);
 }

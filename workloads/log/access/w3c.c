@@ -91,7 +91,7 @@ static bool take_names(reader *self, const char *names, size_t line, GError **er
     bool first = !self->names;
     g_free(self->names);
     self->names = g_strdup(names);
-    g_clear_pointer(&self->pattern, pattern_free);
+    pattern_free(self->pattern);
     self->pattern = pattern_of_names(names);
     if (pattern_find(self->pattern, HOLDS_STAMP) < 0 ||
         pattern_find(self->pattern, HOLDS_STAMP_PART) < 0)
@@ -137,6 +137,6 @@ bool w3c_read(G_GNUC_UNUSED const void *layout, log_source *source, const log_op
     reader self = {.options = options, .out = out, .sample = sample, .notes = notes};
     bool whole = source_lines(source, read_line, &self, error);
     g_free(self.names);
-    g_clear_pointer(&self.pattern, pattern_free);
+    pattern_free(self.pattern);
     return whole;
 }

@@ -171,6 +171,9 @@ static void check_kind_of_table(finder *self) {
                          "any other with --log-arrival NAME:UNIT, or by its number";
     if (*first == '<')
         advice = "of XML, only JMeter's results can be read";
+    else if (*first != '{' &&
+             g_regex_match_simple("\\d\\d:\\d\\d:\\d\\d.* /", first, G_REGEX_RAW, 0))
+        advice = "for an access log, give the server's format string with --log-pattern";
     else if (*first == '{' || *first == '[')
         advice = "JSON must have one object on each line, as jq -c writes it";
     if (find_listed(self, "medianresponsetime totalmedianresponsetime", ANY_UNIT, NULL).name &&
