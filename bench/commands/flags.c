@@ -122,7 +122,8 @@ request *command_parse_log_settings(const command *self, const GOptionEntry *fla
         if (setting_is_among(id, "log config config-port") ||
             (setting_table[id].needs == NEEDS_LOG && id != SETTING_LOG_SPEED))
             *next++ = setting_table[id].name;
-    return parse_named(self, flags, names, 0, 1, argc, argv, error);
+    join_log_files(argc, *argv, false);
+    return parse_named(self, flags, names, 0, G_MAXINT, argc, argv, error);
 }
 
 void warn_of_unused_targets(const command *self, const request *given, bool uses_slo) {

@@ -4,6 +4,7 @@
 #include "bench/scenario/resolve.h"
 #include "bench/sweep/defaults.h"
 #include "bench/trial/harness.h"
+#include "workloads/log/paths.h"
 
 static bool inspect(const command *self, int argc, char **argv, GError **error) {
     gboolean json = FALSE;
@@ -14,8 +15,9 @@ static bool inspect(const command *self, int argc, char **argv, GError **error) 
         return false;
     if ((argc > 1) == (flags->entries[SETTING_LOG].texts != NULL))
         return bad_input(error, "usage: poolbench inspect %s", self->operands);
+    g_autofree char *files = g_strjoinv(LOG_PATH_JOINER, argv + 1);
     if (argc > 1)
-        request_set(flags, SETTING_LOG, argv[1]);
+        request_set(flags, SETTING_LOG, files);
     settings point;
     if (!request_single(flags, shared->host->usable_cpus, &point, error) ||
         !defaults_apply(&point, shared->host->usable_cpus, error))

@@ -64,7 +64,8 @@ static void find_duration(access_pattern *pattern, size_t first, const GPtrArray
             field->stamps_end = true;
         }
         equals = kind > best_kind ? 1 : equals + (kind == best_kind);
-        if (kind > best_kind || (best && kind == best_kind && sum > best_sum + rows->len * TICK_S)) {
+        if (kind > best_kind ||
+            (best && kind == best_kind && sum > best_sum + rows->len * TICK_S)) {
             best = field;
             best_kind = kind;
             best_sum = sum;
