@@ -37,12 +37,15 @@ static inline void tpe_back_off(const _Atomic uint64_t *counter, uint64_t seen) 
         races = tpe_races_on(counter, &seen, TPE_BACK_OFF_PAUSE, TPE_PACE_OF_TASKS);
 }
 
-/* Waits while the counter races towards the goal. */
+/* Waits while the counter races towards the goal. The last pause is in vain if the offers were
+ * only a burst, so none is longer than all before it together. */
 static inline void tpe_let_pull_ahead(const _Atomic uint64_t *counter, uint64_t seen, uint64_t goal,
                                       int pace) {
-    int pause = TPE_SHORT_PAUSE;
-    while (tpe_races_on(counter, &seen, pause, pace) && seen < goal)
-        pause = TPE_LONG_PAUSE;
+    int pause = TPE_SHORT_PAUSE, waited = 0;
+    while (tpe_races_on(counter, &seen, pause, pace) && seen < goal) {
+        waited += pause;
+        pause = waited < TPE_LONG_PAUSE ? waited : TPE_LONG_PAUSE;
+    }
 }
 
 #endif
