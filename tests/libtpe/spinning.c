@@ -13,13 +13,13 @@
 static _Thread_local int64_t tick_ns, clock_ns;
 static _Thread_local int yields;
 static _Atomic uint64_t racing_counter;
-static int64_t ns_per_step = 1;
+static int64_t ns_per_step = 1, race_ends_ns = TPE_FOREVER;
 
 WRAP(int, clock_gettime, clockid_t clock, struct timespec *now) {
     if (!tick_ns)
         return __real_clock_gettime(clock, now);
     clock_ns += tick_ns;
-    racing_counter = clock_ns / ns_per_step;
+    racing_counter = (clock_ns < race_ends_ns ? clock_ns : race_ends_ns) / ns_per_step;
     *now = (struct timespec){.tv_nsec = clock_ns};
     return 0;
 }
@@ -60,6 +60,19 @@ static void pauses_last_as_documented_on_any_processor(void) {
         ns_per_step = 125; /* 8 million */
         assert_in_range(time_of(back_off, tick), 600, 800);
     }
+}
+
+static void let_offers_pull_ahead(void) {
+    tpe_let_pull_ahead(&racing_counter, 0, UINT32_MAX, TPE_PACE_OF_TASKS);
+}
+
+static void pause_behind_a_burst_is_in_step_with_its_length(void) {
+    ns_per_step = 10;
+    int too_long = 0;
+    for (race_ends_ns = 320; race_ends_ns <= 20000; race_ends_ns *= 2)
+        too_long += time_of(let_offers_pull_ahead, 1) > 4 * race_ends_ns;
+    race_ends_ns = TPE_FOREVER;
+    assert_int_equal(too_long, 0);
 }
 
 static bool find_nothing(void *context) {
@@ -175,6 +188,7 @@ static void submitter_that_displaces_the_spinner_wakes_a_sleeper(void) {
 }
 
 static TOPIC(spinning, CHECK(pauses_last_as_documented_on_any_processor, ARRAY | PLAIN),
+             CHECK(pause_behind_a_burst_is_in_step_with_its_length, ARRAY | PLAIN),
              CHECK(spinning_worker_keeps_its_cpu, ARRAY | PLAIN),
              CHECK(submitter_that_displaces_the_spinner_wakes_a_sleeper, STORES | ADAPTIVE),
              CHECK(worker_spins_only_off_the_submitters_cpu, PROMPT | ADAPTIVE));
