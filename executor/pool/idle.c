@@ -59,7 +59,7 @@ static idler *choose_sleeper(tpe_pool *pool, size_t part, int submitter_cpu) {
     return first;
 }
 
-static void wake_sleeper(tpe_pool *pool, int submitter_cpu) {
+void tpe_wake_sleeper(tpe_pool *pool, int submitter_cpu) {
     tpe_idlers *idlers = &pool->idlers;
     tpe_thread *to_wake = NULL;
     size_t part = pool->impl.local_part(pool->queue);
@@ -75,10 +75,6 @@ static void wake_sleeper(tpe_pool *pool, int submitter_cpu) {
     pthread_mutex_unlock(&idlers->lock);
     if (to_wake)
         tpe_futex_wake(to_wake);
-}
-
-void tpe_wake_sleeper(tpe_pool *pool) {
-    wake_sleeper(pool, sched_getcpu());
 }
 
 static bool become_spinner(idler *self) {
@@ -225,7 +221,7 @@ static void wait_at_queue(idler *self, int64_t deadline) {
 
     stop_searching(self);
     if (tpe_needs_waking(&pool->idlers) && tpe_queue_size(pool) > 0)
-        wake_sleeper(pool, self->worker->submitter_cpu); /* rule 2 */
+        tpe_wake_sleeper(pool, self->worker->submitter_cpu); /* rule 2 */
 }
 
 static bool look_at_signals(void *context) {

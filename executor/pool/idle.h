@@ -24,12 +24,12 @@ static inline bool tpe_needs_waking(tpe_idlers *idlers) {
            cpu == sched_getcpu();
 }
 
-void tpe_wake_sleeper(tpe_pool *pool);
+void tpe_wake_sleeper(tpe_pool *pool, int submitter_cpu);
 
 /* Call after a task has entered the queue. */
 static inline void tpe_announce_task(tpe_pool *pool) {
     if (TPE_UNLIKELY(tpe_needs_waking(&pool->idlers)))
-        tpe_wake_sleeper(pool);
+        tpe_wake_sleeper(pool, sched_getcpu());
 }
 
 /* Main lock. A poke makes a worker reread the state and settings, and start its wait afresh. It

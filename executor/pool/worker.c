@@ -16,8 +16,7 @@
 #include "executor/pool/termination.h"
 #include "executor/threads/clock.h"
 
-/* How a thread that is ending tries for a successor, and for how long once the pool is shut down.
- */
+/* How often an ending thread tries for a successor, and how long once the pool is shut down. */
 enum { RETRY_INTERVAL_NS = 1000000, RETRIES_AFTER_SHUTDOWN = 1000 };
 
 static void *worker_main(void *self);
@@ -292,8 +291,7 @@ static void serve(void *self) {
     }
 }
 
-/* Each leaver joins the one before it, and tpe_destroy joins the last: no thread outlives the pool.
- */
+/* Each leaver joins the one before it, and tpe_destroy the last: no thread outlives the pool. */
 static void depart(void *self) {
     tpe_worker *worker = self;
     tpe_pool *pool = worker->pool;

@@ -13,8 +13,7 @@ typedef struct guard {
 } guard;
 
 static void rescue_unless_forked(void *self) {
-#ifdef __SANITIZE_ADDRESS__ /* it does not see cancellation unwind frames, and keeps their marks   \
-                             */
+#ifdef __SANITIZE_ADDRESS__ /* it keeps the marks of frames that cancellation unwinds */
     enum { UNWOUND_BYTES = 16384 };
     ASAN_UNPOISON_MEMORY_REGION((char *)__builtin_frame_address(0) - UNWOUND_BYTES, UNWOUND_BYTES);
 #endif

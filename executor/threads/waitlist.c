@@ -53,8 +53,7 @@ static void leave(tpe_waitlist *list, waiter *self) {
 }
 
 void tpe_waitlist_wake(tpe_waitlist *list, bool all) {
-    tpe_thread *sleeper =
-        NULL; /* the last futex wake, as a rule the only one, follows the unlock */
+    tpe_thread *sleeper = NULL; /* the last futex wake, usually the only one, follows the unlock */
     waiter *first = lock(list);
     for (bool more = true; first && more; more = all) {
         if (sleeper)
