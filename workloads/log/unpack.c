@@ -127,12 +127,17 @@ static bool decode(unpacker *self, text_sink *sink, void *data, GError **error) 
 }
 
 bool unpack(int file, text_sink *sink, void *data, GError **error) {
-    unpacker self = {.file = file};
-    if (inflateInit2(&self.stream, GZIP_WINDOW_BITS) != Z_OK)
+    /* A stack that cannot grow by this much would end the process with no message. */
+    g_autofree unpacker *self = log_allocate(sizeof *self, error);
+    if (!self)
+        return false;
+    memset(self, 0, sizeof *self);
+    self->file = file;
+    if (inflateInit2(&self->stream, GZIP_WINDOW_BITS) != Z_OK)
         return log_out_of_memory(error);
-    bool started = fill_raw(&self, error);
-    self.gzip = starts_with(self.raw, self.stream.avail_in, GZIP_MAGIC);
-    bool whole = started && decode(&self, sink, data, error);
-    inflateEnd(&self.stream);
+    bool started = fill_raw(self, error);
+    self->gzip = starts_with(self->raw, self->stream.avail_in, GZIP_MAGIC);
+    bool whole = started && decode(self, sink, data, error);
+    inflateEnd(&self->stream);
     return whole;
 }

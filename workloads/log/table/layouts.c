@@ -3,12 +3,12 @@
 
 enum { SECOND_NS = 1000000000 };
 
-#define CLASS_NAMES                                                                                \
-    "class route endpoint path uri url label httproute urlpath requestpath requesturi "            \
-    "requesturl requrl httprequestrequesturl request"
-#define STATUS_NAMES                                                                               \
-    "status statuscode responsecode httpstatus httpstatuscode httpresponsestatuscode "             \
-    "resstatuscode responsestatus httprequeststatus downstreamstatus"
+static const char CLASS_NAMES[] =
+    "class route endpoint path uri url label httproute urlpath requestpath requesturi "
+    "requesturl requrl httprequestrequesturl request";
+static const char STATUS_NAMES[] =
+    "status statuscode responsecode httpstatus httpstatuscode httpresponsestatuscode "
+    "resstatuscode responsestatus httprequeststatus downstreamstatus";
 #define DURATION_NAMES "elapsed elapsedtime responsetime requesttime timetaken"
 
 const table_layout plain_layout = {
