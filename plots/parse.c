@@ -5,8 +5,7 @@
 #include <math.h>
 
 static bool not_among(GError **error, const char *what, const char *word, const GString *choices) {
-    return results_fail(error, RESULTS_ERROR_INPUT, "there is no %s '%s'; choose from%s", what,
-                        word, choices->str);
+    return bad_input(error, "there is no %s '%s'; choose from%s", what, word, choices->str);
 }
 
 static bool read_metric(const char *name, metric_id *metric, GError **error) {
@@ -72,15 +71,15 @@ static bool read_target(const char *text, double *target, GError **error) {
     char *end;
     *target = g_ascii_strtod(text, &end);
     return (!*end && isfinite(*target) && *target > 0) ||
-           results_fail(error, RESULTS_ERROR_INPUT,
-                        "target is a positive number in the metric's own unit, such as 50e6 for "
-                        "50 ms");
+           bad_input(error,
+                     "target is a positive number in the metric's own unit, such as 50e6 for "
+                     "50 ms");
 }
 
 static bool read_scale(const char *text, figure_scale *scale, GError **error) {
     *scale = g_ascii_strcasecmp(text, "log") == 0 ? SCALE_LOG : SCALE_LINEAR;
     return *scale == SCALE_LOG || g_ascii_strcasecmp(text, "linear") == 0 ||
-           results_fail(error, RESULTS_ERROR_INPUT, "scale is log or linear");
+           bad_input(error, "scale is log or linear");
 }
 
 static bool read_option(const sweep_manifest *manifest, figure_spec *figure, const char *key,
@@ -117,12 +116,11 @@ static bool check_options(const sweep_manifest *manifest, const figure_spec *fig
     if (figure->kind->check && !figure->kind->check(figure, error))
         return false;
     if (figure->kind->has_baseline && figure->series->len > 1)
-        return results_fail(error, RESULTS_ERROR_INPUT, "a ratio has one series setting");
+        return bad_input(error, "a ratio has one series setting");
     if (!figure->against)
         return true;
     if (!figure->kind->has_baseline || figure->series->len == 0)
-        return results_fail(error, RESULTS_ERROR_INPUT,
-                            "against goes with a ratio that names its series");
+        return bad_input(error, "against goes with a ratio that names its series");
     unsigned level;
     for (char **text = figure->against; *text; text++)
         if (!read_level(manifest_setting_at(manifest, index_at(figure->series, 0)), *text, &level,
@@ -150,7 +148,7 @@ static figure_spec *parse_words(const sweep_manifest *manifest, char **words, GE
     while (*++words) {
         const char *equals = strchr(*words, '=');
         if (!equals || !equals[1]) {
-            results_fail(error, RESULTS_ERROR_INPUT, "'%s' should be NAME=VALUE", *words);
+            bad_input(error, "'%s' should be NAME=VALUE", *words);
             return NULL;
         }
         g_autofree char *key = g_ascii_strdown(*words, equals - *words);
@@ -166,7 +164,7 @@ figure_spec *figure_parse(const sweep_manifest *manifest, const char *text, GErr
     if (g_shell_parse_argv(text, NULL, &words, NULL))
         figure = parse_words(manifest, words, error);
     else
-        results_fail(error, RESULTS_ERROR_INPUT, "it is empty, or a quote is not closed");
+        bad_input(error, "it is empty, or a quote is not closed");
     if (!figure)
         g_prefix_error(error, "figure '%s': ", text);
     return figure;

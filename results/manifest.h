@@ -3,7 +3,7 @@
 #ifndef RESULTS_MANIFEST_H
 #define RESULTS_MANIFEST_H
 
-#include "results/error.h"
+#include "common/error.h"
 
 #include <jansson.h>
 #include <stdint.h>

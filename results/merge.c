@@ -55,16 +55,16 @@ static bool read_part(merger *m, const char *path, GError **error) {
     if (m->first) {
         const char *why = difference(m->first->data->manifest, manifest);
         if (why)
-            return results_fail(error, RESULTS_ERROR_INPUT, "%s and %s are different sweeps: %s",
-                                m->first->path, path, why);
+            return bad_input(error, "%s and %s are different sweeps: %s", m->first->path, path,
+                             why);
         m->mixed_hardware |=
             g_strcmp0(m->first->data->manifest->machine_name, manifest->machine_name) != 0;
     }
     sweep_part *part =
         &g_array_index(g_array_set_size(m->parts, manifest->parts), sweep_part, manifest->part - 1);
     if (part->data)
-        return results_fail(error, RESULTS_ERROR_INPUT, "%s and %s are both part %u/%u", part->path,
-                            path, manifest->part, manifest->parts);
+        return bad_input(error, "%s and %s are both part %u/%u", part->path, path, manifest->part,
+                         manifest->parts);
     *part = (sweep_part){path, g_steal_pointer(&data), g_new(int, manifest->points->len)};
     for (unsigned i = 0; i < manifest->points->len; i++)
         part->new_index[i] = -1;
@@ -205,7 +205,7 @@ dataset *merge_folders(char *const *paths, GPtrArray *missing, GError **error) {
         if (!read_part(&m, *paths, error))
             return NULL;
     if (!m.first) {
-        results_fail(error, RESULTS_ERROR_INPUT, "there are no folders to merge");
+        bad_input(error, "there are no folders to merge");
         return NULL;
     }
 

@@ -133,7 +133,7 @@ double record_stored_value(double value) {
 static bool read_index(const json_t *json, const char *key, unsigned *index, GError **error) {
     double value = json_to_number(json_object_get(json, key));
     if (!(value >= 0 && value <= G_MAXINT && value == floor(value)))
-        return results_fail(error, RESULTS_ERROR_INPUT, "\"%s\" is missing or not an index", key);
+        return bad_input(error, "\"%s\" is missing or not an index", key);
     *index = (unsigned)value;
     return true;
 }
@@ -143,7 +143,7 @@ static bool read_status(const json_t *json, trial_record *record, GError **error
     for (record->status = 0; record->status < TRIAL_STATUS_COUNT; record->status++)
         if (g_strcmp0(name, status_names[record->status]) == 0)
             return true;
-    return results_fail(error, RESULTS_ERROR_INPUT, "\"status\" is missing or unknown");
+    return bad_input(error, "\"status\" is missing or unknown");
 }
 
 static void read_timeline(const json_t *timeline, trial_record *record) {
@@ -161,8 +161,7 @@ static bool read_numbers(const json_t *json, trial_record *record, GError **erro
     for (metric_id id = 0; id < METRIC_COUNT; id++) {
         const json_t *value = json_get_dotted(json, metric_table[id].name);
         if (value && !json_is_number(value) && !json_is_null(value))
-            return results_fail(error, RESULTS_ERROR_INPUT, "\"%s\" is not a number",
-                                metric_table[id].name);
+            return bad_input(error, "\"%s\" is not a number", metric_table[id].name);
         record->values[id] = json_to_number(value);
     }
     const json_t *curve = json_object_get(json, "curve_ns");

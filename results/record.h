@@ -2,7 +2,7 @@
 #ifndef RESULTS_RECORD_H
 #define RESULTS_RECORD_H
 
-#include "results/error.h"
+#include "common/error.h"
 #include "results/histogram.h"
 #include "results/metric.h"
 

@@ -1,12 +1,10 @@
-/* The errors of workloads/. Every message is complete and fit to show to the user. */
+/* The errors that a caller of workloads/ may need to tell apart. */
 #ifndef WORKLOADS_ERROR_H
 #define WORKLOADS_ERROR_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "common/error.h"
 
-#define WORKLOAD_ERROR (workload_error_quark())
-GQuark workload_error_quark(void);
+#define WORKLOAD_ERROR g_quark_from_static_string("poolbench-workload")
 
 typedef enum {
     WORKLOAD_ERROR_INPUT,       /* a setting, a log or a plug-in is at fault */
@@ -17,8 +15,7 @@ typedef enum {
 } workload_error;
 
 /* Sets `error` and returns false. */
-bool workload_fail(GError **error, workload_error code, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+#define workload_fail(error, code, ...) error_set(error, WORKLOAD_ERROR, code, __VA_ARGS__)
 
 /* The same, for the commonest code. */
 #define workload_refuse(error, ...) workload_fail(error, WORKLOAD_ERROR_INPUT, __VA_ARGS__)

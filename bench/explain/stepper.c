@@ -60,8 +60,8 @@ stepper *stepper_open(tpe_config config, GError **error) {
     tpe_pool *pool = NULL;
     int problem = tpe_create(&pool, &config);
     if (problem) {
-        (problem == TPE_EINVAL ? bad_input : failure)(error, "cannot create this pool: %s",
-                                                      tpe_strerror(problem));
+        error_set(error, STATUS_ERROR, problem == TPE_EINVAL ? STATUS_BAD_INPUT : STATUS_FAILED,
+                  "cannot create this pool: %s", tpe_strerror(problem));
         return NULL;
     }
     stepper *self = g_new(stepper, 1);

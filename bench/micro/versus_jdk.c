@@ -30,7 +30,8 @@ static json_t *json_from_program(char **argv, GError **error) {
     json_t *json = status == 0 ? json_loads(output, 0, NULL) : NULL;
     bool refused = WIFEXITED(status) && WEXITSTATUS(status) == STATUS_BAD_INPUT;
     if (!json)
-        (refused ? bad_input : failure)(error, "%s gave no timings", argv[0]);
+        error_set(error, STATUS_ERROR, refused ? STATUS_BAD_INPUT : STATUS_FAILED,
+                  "%s gave no timings", argv[0]);
     return json;
 }
 

@@ -33,14 +33,13 @@ static bool run_gnuplot(const char *folder, const GString *commands, GError **er
     int status;
     if (!g_spawn_sync(folder, argv, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
                       NULL, NULL, NULL, &complaint, &status, &problem))
-        return results_fail(error, RESULTS_ERROR_FAILED,
-                            "cannot draw the figures: %s. The results are saved; install gnuplot "
-                            "(Debian: gnuplot-nox), then run `poolbench plot` on the folder",
-                            problem->message);
+        return failure(error,
+                       "cannot draw the figures: %s. The results are saved; install gnuplot "
+                       "(Debian: gnuplot-nox), then run `poolbench plot` on the folder",
+                       problem->message);
     return g_spawn_check_wait_status(status, NULL) ||
-           results_fail(error, RESULTS_ERROR_FAILED,
-                        "gnuplot failed in %s (the results are saved): %s", folder,
-                        g_strstrip(complaint));
+           failure(error, "gnuplot failed in %s (the results are saved): %s", folder,
+                   g_strstrip(complaint));
 }
 
 /* gnuplot exits with 0 on a full disk, and whatever its drivers make of a text. */
@@ -53,8 +52,7 @@ static bool check_drawing(const char *path, const char *format, GError **error) 
     if (!flaw)
         return true;
     g_remove(path);
-    return results_fail(error, RESULTS_ERROR_FAILED,
-                        "gnuplot's drawing %s %s (the results are saved)", path, flaw);
+    return failure(error, "gnuplot's drawing %s %s (the results are saved)", path, flaw);
 }
 
 bool draw_figures(const char *folder, const GPtrArray *names, const char *format, bool all,

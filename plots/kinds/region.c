@@ -31,8 +31,7 @@ static void region_fill(chart *figure, chart_panel *panel) {
 }
 
 static bool region_check(const figure_spec *figure, GError **error) {
-    return !isnan(figure->target) ||
-           results_fail(error, RESULTS_ERROR_INPUT, "a region needs a target");
+    return !isnan(figure->target) || bad_input(error, "a region needs a target");
 }
 
 const figure_kind region_kind = {

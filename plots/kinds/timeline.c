@@ -8,8 +8,7 @@
 static bool timeline_check(const figure_spec *figure, GError **error) {
     return figure->y == METRIC_LARGEST_POOL || figure->y == METRIC_LARGEST_QUEUE ||
            figure->y == METRIC_REJECTED ||
-           results_fail(error, RESULTS_ERROR_INPUT,
-                        "a timeline's y is threads, backlog or rejected");
+           bad_input(error, "a timeline's y is threads, backlog or rejected");
 }
 
 /* The middle trial, unless only some other one was sampled. */

@@ -176,17 +176,15 @@ static bool match_points(comparison *result, const dataset *before, const datase
 
     g_autoptr(GHashTable) unmatched = points_by_name(after, b_keys);
     if (!unmatched)
-        return results_fail(error, RESULTS_ERROR_INPUT,
-                            "some points of B have the same settings, so they cannot be matched");
+        return bad_input(error,
+                         "some points of B have the same settings, so they cannot be matched");
     pair_points(result, before, a_keys, after, unmatched);
     if (result->rows->len == 0 && (a_axis || b_axis))
-        return results_fail(error, RESULTS_ERROR_INPUT,
-                            "only %s has the setting '%s', so no points match", a_axis ? "A" : "B",
-                            a_axis ? a_axis : b_axis);
+        return bad_input(error, "only %s has the setting '%s', so no points match",
+                         a_axis ? "A" : "B", a_axis ? a_axis : b_axis);
     return result->rows->len > 0 ||
-           results_fail(
-               error, RESULTS_ERROR_INPUT,
-               "nothing to compare: no point has results for one metric in both A and B%s",
+           bad_input(
+               error, "nothing to compare: no point has results for one metric in both A and B%s",
                before->manifest->format == after->manifest->format
                    ? ""
                    : ", as format 1 defined throughput and the length of a trial differently");

@@ -36,10 +36,10 @@ bool folder_write_manifest(const char *folder, const sweep_manifest *manifest, G
 }
 
 static bool refuse_foreign(const char *folder, const char *name, GError **error) {
-    return results_fail(error, RESULTS_ERROR_INPUT,
-                        "%s has no manifest.json but holds %s, which would be overwritten; "
-                        "choose another folder",
-                        folder, name);
+    return bad_input(error,
+                     "%s has no manifest.json but holds %s, which would be overwritten; "
+                     "choose another folder",
+                     folder, name);
 }
 
 /* Comes before anything is made, so that a refusal leaves no new file. */
@@ -59,9 +59,9 @@ static bool check_ours(const char *folder, GError **error) {
 
 static bool lock(const char *folder, int trials, GError **error) {
     if (flock(trials, LOCK_EX | LOCK_NB) != 0)
-        return results_fail(error, RESULTS_ERROR_INPUT, "cannot lock %s: %s", folder,
-                            errno == EWOULDBLOCK ? "it is in use by another poolbench"
-                                                 : g_strerror(errno));
+        return bad_input(error, "cannot lock %s: %s", folder,
+                         errno == EWOULDBLOCK ? "it is in use by another poolbench"
+                                              : g_strerror(errno));
     return folder_has_manifest(folder) || lseek(trials, 0, SEEK_END) == 0 ||
            refuse_foreign(folder, TRIALS_FILE, error);
 }

@@ -44,9 +44,8 @@ static bool check_same_sweep(const char *path, const sweep_manifest *stored,
         json_append_line(was, json_object_get(a, identity[i].key), flags);
         json_append_line(now, json_object_get(b, identity[i].key), flags);
         if (!g_string_equal(was, now))
-            return results_fail(error, RESULTS_ERROR_INPUT,
-                                "%s holds %s; choose another folder, or remove this one", path,
-                                identity[i].difference);
+            return bad_input(error, "%s holds %s; choose another folder, or remove this one", path,
+                             identity[i].difference);
     }
     return true;
 }
@@ -66,10 +65,10 @@ static bool append_text(results_folder *folder, const char *text, size_t size, G
     }
     const char *cause = g_strerror(errno);
     bool restored = ftruncate(folder->trials_fd, folder->trials_size) == 0;
-    return results_fail(error, RESULTS_ERROR_FAILED,
-                        "cannot write %s/%s: %s; earlier trials are kept%s, and the same command "
-                        "resumes",
-                        folder->path, TRIALS_FILE, cause, restored ? "" : " before a torn line");
+    return failure(error,
+                   "cannot write %s/%s: %s; earlier trials are kept%s, and the same command "
+                   "resumes",
+                   folder->path, TRIALS_FILE, cause, restored ? "" : " before a torn line");
 }
 
 static bool resume_trials(results_folder *folder, GError **error) {
@@ -80,8 +79,7 @@ static bool resume_trials(results_folder *folder, GError **error) {
     folder->trials_size = (off_t)sound.size;
     folder->trial_count = sound.trials;
     if (ftruncate(folder->trials_fd, folder->trials_size) != 0)
-        return results_fail(error, RESULTS_ERROR_FAILED, "cannot mend %s: %s", path,
-                            g_strerror(errno));
+        return failure(error, "cannot mend %s: %s", path, g_strerror(errno));
     return !sound.unterminated || append_text(folder, "\n", 1, error);
 }
 
@@ -131,8 +129,7 @@ const dataset *folder_dataset(const results_folder *folder) {
 bool folder_append(results_folder *folder, const trial_record *record, GError **error) {
     /* A sweep that repeats until it is sure can get here, and its folder must stay readable. */
     if (folder->trial_count == MOST_TRIALS)
-        return results_fail(error, RESULTS_ERROR_INPUT, "%s has reached the limit of %d trials",
-                            folder->path, MOST_TRIALS);
+        return bad_input(error, "%s has reached the limit of %d trials", folder->path, MOST_TRIALS);
     g_autoptr(GString) line = g_string_new(NULL);
     trials_append_line(line, folder->data->manifest, record);
     g_autoptr(trial_record) stored = trials_parse_line(folder->data, line->str, line->len, error);

@@ -36,12 +36,11 @@ static bool find_lines(const char *path, GMappedFile *file, GArray *lines, GErro
         if (is_blank(found.text, text))
             continue;
         if (found.size > LINE_MOST_MIB << 20)
-            return results_fail(error, RESULTS_ERROR_INPUT,
-                                "%s:%zu: the line is past the limit of %d MiB", path, number,
-                                LINE_MOST_MIB);
+            return bad_input(error, "%s:%zu: the line is past the limit of %d MiB", path, number,
+                             LINE_MOST_MIB);
         if (lines->len == MOST_TRIALS)
-            return results_fail(error, RESULTS_ERROR_INPUT,
-                                "%s: the file is past the limit of %d trials", path, MOST_TRIALS);
+            return bad_input(error, "%s: the file is past the limit of %d trials", path,
+                             MOST_TRIALS);
         g_array_append_val(lines, found);
     }
     return true;
@@ -51,16 +50,15 @@ static bool find_lines(const char *path, GMappedFile *file, GArray *lines, GErro
 static bool check_point(const sweep_manifest *manifest, unsigned point, const json_t *settings,
                         GError **error) {
     if (point >= manifest->points->len)
-        return results_fail(error, RESULTS_ERROR_INPUT, "the manifest has no point %u", point);
+        return bad_input(error, "the manifest has no point %u", point);
     for (unsigned i = 0; i < manifest->settings->len; i++) {
         const manifest_setting *setting = manifest_setting_at(manifest, i);
         const json_t *given =
             setting->levels->len > 1 ? json_object_get(settings, setting->name) : NULL;
         if (given &&
             g_strcmp0(json_string_value(given), manifest_value(manifest, point, i)->text) != 0)
-            return results_fail(error, RESULTS_ERROR_INPUT,
-                                "its %s is not that of point %u in the manifest", setting->name,
-                                point);
+            return bad_input(error, "its %s is not that of point %u in the manifest", setting->name,
+                             point);
     }
     return true;
 }
@@ -70,7 +68,7 @@ trial_record *trials_parse_line(const dataset *data, const char *text, size_t si
     json_error_t problem;
     json_auto_t *json = json_loadb(text, size, 0, &problem);
     if (!json) {
-        results_fail(error, RESULTS_ERROR_INPUT, "%s", problem.text);
+        bad_input(error, "%s", problem.text);
         return NULL;
     }
     g_autoptr(trial_record) record = record_from_json(json, error);
@@ -79,8 +77,7 @@ trial_record *trials_parse_line(const dataset *data, const char *text, size_t si
         return NULL;
     if (!dataset_has(data, record->point, record->repeat))
         return g_steal_pointer(&record);
-    results_fail(error, RESULTS_ERROR_INPUT, "repeat %u of point %u is there twice", record->repeat,
-                 record->point);
+    bad_input(error, "repeat %u of point %u is there twice", record->repeat, record->point);
     return NULL;
 }
 

@@ -9,10 +9,10 @@
 
 dataset *folder_read(const char *path, GError **error) {
     if (!folder_has_manifest(path)) {
-        results_fail(error, RESULTS_ERROR_INPUT, "%s: %s", path,
-                     g_file_test(path, G_FILE_TEST_EXISTS)
-                         ? "not a results folder: it has no manifest.json"
-                         : "no such file or folder");
+        bad_input(error, "%s: %s", path,
+                  g_file_test(path, G_FILE_TEST_EXISTS)
+                      ? "not a results folder: it has no manifest.json"
+                      : "no such file or folder");
         return NULL;
     }
     sweep_manifest *manifest = folder_read_manifest(path, error);
@@ -51,8 +51,8 @@ static bool check_nothing_lost(const char *path, const dataset *data, GError **e
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     add_fingerprints(kept, data);
     return add_fingerprints(kept, stored) == 0 ||
-           results_fail(error, RESULTS_ERROR_INPUT,
-                        "%s holds other trials, which would be lost; choose another folder", path);
+           bad_input(error, "%s holds other trials, which would be lost; choose another folder",
+                     path);
 }
 
 static bool replace_records(const char *path, const dataset *data, GError **error) {

@@ -8,13 +8,12 @@ static const char byte_order_mark[] = "\xEF\xBB\xBF";
 static bool check_readable(const char *path, unsigned most_mib, GError **error) {
     struct stat status;
     if (stat(path, &status) != 0)
-        return results_fail(error, RESULTS_ERROR_INPUT, "%s: %s", path,
-                            errno == ENOENT ? "no such file or folder" : g_strerror(errno));
+        return bad_input(error, "%s: %s", path,
+                         errno == ENOENT ? "no such file or folder" : g_strerror(errno));
     if (!S_ISREG(status.st_mode))
-        return results_fail(error, RESULTS_ERROR_INPUT, "%s: not a regular file", path);
+        return bad_input(error, "%s: not a regular file", path);
     return status.st_size <= (gint64)most_mib << 20 ||
-           results_fail(error, RESULTS_ERROR_INPUT, "%s: the file is past the limit of %u MiB",
-                        path, most_mib);
+           bad_input(error, "%s: the file is past the limit of %u MiB", path, most_mib);
 }
 
 GMappedFile *file_map(const char *path, unsigned most_mib, GError **error) {
@@ -23,7 +22,7 @@ GMappedFile *file_map(const char *path, unsigned most_mib, GError **error) {
     g_autoptr(GError) problem = NULL;
     GMappedFile *file = g_mapped_file_new(path, FALSE, &problem);
     if (!file)
-        results_fail(error, RESULTS_ERROR_INPUT, "%s", problem->message);
+        bad_input(error, "%s", problem->message);
     return file;
 }
 
@@ -43,7 +42,7 @@ static bool replace(const char *folder, const char *name, const GString *content
     g_autoptr(GError) problem = NULL;
     return g_file_set_contents_full(path, contents->str, (gssize)contents->len,
                                     G_FILE_SET_CONTENTS_CONSISTENT | flags, 0666, &problem) ||
-           results_fail(error, RESULTS_ERROR_FAILED, "cannot write %s: %s", path, problem->message);
+           failure(error, "cannot write %s: %s", path, problem->message);
 }
 
 bool file_write(const char *folder, const char *name, const GString *contents, GError **error) {
@@ -57,8 +56,8 @@ bool file_write_durably(const char *folder, const char *name, const GString *con
 
 bool file_refused(const char *what, const char *path, GError **error) {
     bool full = errno == ENOSPC || errno == EDQUOT;
-    return results_fail(error, full ? RESULTS_ERROR_FAILED : RESULTS_ERROR_INPUT, "%s %s: %s", what,
-                        path, g_strerror(errno));
+    return error_set(error, STATUS_ERROR, full ? STATUS_FAILED : STATUS_BAD_INPUT, "%s %s: %s",
+                     what, path, g_strerror(errno));
 }
 
 bool file_make_folder(const char *path, GError **error) {

@@ -2,7 +2,7 @@
 #ifndef RESULTS_FORMATS_FILE_H
 #define RESULTS_FORMATS_FILE_H
 
-#include "results/error.h"
+#include "common/error.h"
 
 /* Refuses what is not a regular file, or is larger than `most_mib`. */
 GMappedFile *file_map(const char *path, unsigned most_mib, GError **error);

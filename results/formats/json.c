@@ -64,10 +64,10 @@ static bool check_size(const char *path, const char *text, size_t size, GError *
         containers += text[i] == '{' || text[i] == '[';
     }
     return (commas < MOST_VALUES && containers <= MOST_CONTAINERS) ||
-           results_fail(error, RESULTS_ERROR_INPUT,
-                        "%s: the file is past the limit of %d JSON values, or of %d objects and "
-                        "arrays",
-                        path, MOST_VALUES, MOST_CONTAINERS);
+           bad_input(error,
+                     "%s: the file is past the limit of %d JSON values, or of %d objects and "
+                     "arrays",
+                     path, MOST_VALUES, MOST_CONTAINERS);
 }
 
 static json_t *parse(const char *path, const char *text, size_t size, GError **error) {
@@ -77,11 +77,9 @@ static json_t *parse(const char *path, const char *text, size_t size, GError **e
     json_t *json = json_loadb(text, size, 0, &problem);
     /* Jansson gives no message when it runs out of memory. */
     if (!json && !*problem.text)
-        results_fail(error, RESULTS_ERROR_FAILED, "%s: there is not enough memory to read it",
-                     path);
+        failure(error, "%s: there is not enough memory to read it", path);
     else if (!json)
-        results_fail(error, RESULTS_ERROR_INPUT, "%s:%d: not valid JSON: %s", path, problem.line,
-                     problem.text);
+        bad_input(error, "%s:%d: not valid JSON: %s", path, problem.line, problem.text);
     return json;
 }
 

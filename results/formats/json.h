@@ -2,7 +2,7 @@
 #ifndef RESULTS_FORMATS_JSON_H
 #define RESULTS_FORMATS_JSON_H
 
-#include "results/error.h"
+#include "common/error.h"
 
 #include <jansson.h>
 

@@ -133,8 +133,8 @@ static void settle_timing(sweep_manifest *manifest) {
 
 static bool add_points(sweep_manifest *manifest, json_t *runs, GError **error) {
     if (json_array_size(runs) == 0)
-        return results_fail(error, RESULTS_ERROR_INPUT,
-                            "neither a results folder nor Google Benchmark output with timings");
+        return bad_input(error,
+                         "neither a results folder nor Google Benchmark output with timings");
     json_auto_t *points = json_array();
     json_auto_t *seen = json_object();
     const char *key;
@@ -148,9 +148,8 @@ static bool add_points(sweep_manifest *manifest, json_t *runs, GError **error) {
             if (manifest_find_setting(manifest, key) < 0)
                 manifest_add_setting(manifest, key, key, "", false);
             if (manifest->settings->len > MOST_SETTINGS)
-                return results_fail(error, RESULTS_ERROR_INPUT,
-                                    "its benchmark names are past the limit of %d settings",
-                                    MOST_SETTINGS);
+                return bad_input(error, "its benchmark names are past the limit of %d settings",
+                                 MOST_SETTINGS);
         }
     }
     json_array_foreach(points, point, settings) {

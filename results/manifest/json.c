@@ -68,7 +68,7 @@ json_t *manifest_to_json(const sweep_manifest *manifest) {
 }
 
 static bool damaged(GError **error, const char *what, size_t index, const char *problem) {
-    return results_fail(error, RESULTS_ERROR_INPUT, "damaged: %s %zu: %s", what, index, problem);
+    return bad_input(error, "damaged: %s %zu: %s", what, index, problem);
 }
 
 static bool read_setting(sweep_manifest *manifest, json_t *json, GError **error) {
@@ -78,8 +78,7 @@ static bool read_setting(sweep_manifest *manifest, json_t *json, GError **error)
     json_error_t problem;
     unsigned index = manifest->settings->len;
     if (index == MANIFEST_MAX_SETTINGS)
-        return results_fail(error, RESULTS_ERROR_INPUT, "it is past the limit of %d settings",
-                            MANIFEST_MAX_SETTINGS);
+        return bad_input(error, "it is past the limit of %d settings", MANIFEST_MAX_SETTINGS);
     if (json_unpack_ex(json, &problem, 0, "{ss ss ss sb so}", "name", &name, "label", &label,
                        "unit", &unit, "derived", &derived, "values", &values) != 0)
         return damaged(error, "setting", index, problem.text);
@@ -134,25 +133,24 @@ static void read_texts(const json_t *array, GPtrArray *texts) {
 static bool read_header(sweep_manifest *manifest, const json_t *json, GError **error) {
     json_int_t version = json_integer_value(json_object_get(json, "format_version"));
     if (version < 1)
-        return results_fail(error, RESULTS_ERROR_INPUT,
-                            "not a poolbench manifest: it has no format_version");
+        return bad_input(error, "not a poolbench manifest: it has no format_version");
     if (version > RESULTS_FORMAT_VERSION)
-        return results_fail(error, RESULTS_ERROR_INPUT,
-                            "format version %lld is newer than this poolbench reads (up to %d); "
-                            "upgrade poolbench",
-                            version, RESULTS_FORMAT_VERSION);
+        return bad_input(error,
+                         "format version %lld is newer than this poolbench reads (up to %d); "
+                         "upgrade poolbench",
+                         version, RESULTS_FORMAT_VERSION);
 
     json_int_t seed, repeat, part, parts;
     json_error_t problem;
     if (json_unpack_ex((json_t *)json, &problem, 0, "{sI sI sI sI s[] s[]}", "seed", &seed,
                        "repeat", &repeat, "part", &part, "parts", &parts, "settings",
                        "points") != 0)
-        return results_fail(error, RESULTS_ERROR_INPUT,
-                            "damaged: seed, repeat, part and parts must be integers, and settings "
-                            "and points lists: %s",
-                            problem.text);
+        return bad_input(error,
+                         "damaged: seed, repeat, part and parts must be integers, and settings "
+                         "and points lists: %s",
+                         problem.text);
     if (repeat < 0 || repeat > G_MAXINT || part < 1 || part > parts || parts > MANIFEST_MAX_PARTS)
-        return results_fail(error, RESULTS_ERROR_INPUT, "damaged: repeat or part is out of range");
+        return bad_input(error, "damaged: repeat or part is out of range");
 
     manifest->format = (int)version;
     manifest->seed = (uint64_t)seed;

@@ -65,7 +65,7 @@ static void without_gnuplot_the_rest_is_still_written(void **state G_GNUC_UNUSED
     g_setenv("PATH", "/nonexistent", TRUE);
     plots_publish(data, "out", PLOT_SVG, &error);
     g_setenv("PATH", path, TRUE);
-    assert_refused(&error, RESULTS_ERROR_FAILED, "install gnuplot");
+    assert_refused(&error, STATUS_FAILED, "install gnuplot");
     g_autofree char *report = read_file("out/report.html");
     assert_contains(report, "12.0 k/s");
 }
@@ -116,7 +116,7 @@ static void a_drawing_that_is_not_sound_is_an_error(void **state) {
         g_setenv("PATH", *state, TRUE);
         plots_publish(data, "out", PLOT_PNG, &error);
         g_setenv("PATH", path, TRUE);
-        assert_refused(&error, RESULTS_ERROR_FAILED, cases[i][1]);
+        assert_refused(&error, STATUS_FAILED, cases[i][1]);
     }
 }
 
@@ -144,7 +144,7 @@ static void a_bad_figure_is_named_with_the_choices(void **state G_GNUC_UNUSED) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         GError *error = NULL;
         assert_null(figure_parse(manifest, cases[i][0], &error));
-        assert_refused(&error, RESULTS_ERROR_INPUT, cases[i][1]);
+        assert_refused(&error, STATUS_BAD_INPUT, cases[i][1]);
     }
 }
 

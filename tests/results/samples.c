@@ -51,8 +51,8 @@ dataset *sample_dataset(sweep_manifest *manifest, double factor, double noise, u
     return data;
 }
 
-void assert_refused(GError **error, results_error_code code, const char *part) {
-    assert_true(g_error_matches(*error, RESULTS_ERROR, code));
+void assert_refused(GError **error, exit_status code, const char *part) {
+    assert_true(g_error_matches(*error, STATUS_ERROR, code));
     assert_contains((*error)->message, part);
     g_clear_error(error);
 }

@@ -21,6 +21,6 @@ trial_record *sample_record(unsigned point, unsigned repeat, double factor);
 dataset *sample_dataset(sweep_manifest *manifest, double factor, double noise, unsigned seed);
 
 /* Checks and clears the error. */
-void assert_refused(GError **error, results_error_code code, const char *part);
+void assert_refused(GError **error, exit_status code, const char *part);
 
 #endif

@@ -43,23 +43,23 @@ static void refuses_other_busy_damaged_and_newer_folders(void **state G_GNUC_UNU
     GError *error = NULL;
     store_two_trials();
     assert_null(folder_open("out", sample_manifest(2), &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "different sweep");
+    assert_refused(&error, STATUS_BAD_INPUT, "different sweep");
 
     results_folder *first = folder_open("out", sample_manifest(1), NULL);
     assert_null(folder_open("out", sample_manifest(1), &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "in use");
+    assert_refused(&error, STATUS_BAD_INPUT, "in use");
     folder_close(first);
 
     edit("out/trials.jsonl", "\"status\"", "status");
     g_autofree char *before = read_file("out/trials.jsonl");
     assert_null(folder_open("out", sample_manifest(1), &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "trials.jsonl:1: damaged");
+    assert_refused(&error, STATUS_BAD_INPUT, "trials.jsonl:1: damaged");
     g_autofree char *after = read_file("out/trials.jsonl");
     assert_string_equal(before, after);
 
     edit("out/manifest.json", "\"format_version\": 2", "\"format_version\": 99");
     assert_null(folder_read("out", &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "newer");
+    assert_refused(&error, STATUS_BAD_INPUT, "newer");
 }
 
 static void a_write_that_does_not_fit_leaves_nothing_behind(void **state G_GNUC_UNUSED) {
@@ -73,7 +73,7 @@ static void a_write_that_does_not_fit_leaves_nothing_behind(void **state G_GNUC_
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){strlen(before) + 10, usual.rlim_max});
     append(folder, 2, &error);
     setrlimit(RLIMIT_FSIZE, &usual);
-    assert_refused(&error, RESULTS_ERROR_FAILED, "earlier trials are kept");
+    assert_refused(&error, STATUS_FAILED, "earlier trials are kept");
     g_autofree char *after = read_file("out/trials.jsonl");
     assert_string_equal(before, after);
     assert_true(append(folder, 2, NULL));
@@ -104,9 +104,9 @@ static void merge_names_gaps_and_keeps_hardware_apart(void **state G_GNUC_UNUSED
     }
     assert_true(folder_write("out", half, NULL) && folder_write("out", all, NULL));
     assert_false(folder_write("out", half, &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "would be lost");
+    assert_refused(&error, STATUS_BAD_INPUT, "would be lost");
     assert_null(merge_folders((char *[]){"one", "one", NULL}, missing, &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "both part 1/2");
+    assert_refused(&error, STATUS_BAD_INPUT, "both part 1/2");
 }
 
 static void exports_keep_text_as_text_and_read_back(void **state G_GNUC_UNUSED) {
@@ -128,7 +128,7 @@ static void the_same_trials_can_be_written_again_despite_rounding(void **state G
     GError *error = NULL;
     assert_true(folder_write("out", data, NULL) && folder_write("out", data, NULL));
     assert_false(folder_write("out", other, &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "would be lost");
+    assert_refused(&error, STATUS_BAD_INPUT, "would be lost");
 }
 
 static void files_past_a_limit_are_refused(void **state G_GNUC_UNUSED) {
@@ -136,10 +136,10 @@ static void files_past_a_limit_are_refused(void **state G_GNUC_UNUSED) {
     store_two_trials();
     assert_int_equal(truncate("out/trials.jsonl", 2 << 20), 0);
     assert_null(folder_read("out", &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "limit of 1 MiB");
+    assert_refused(&error, STATUS_BAD_INPUT, "limit of 1 MiB");
     assert_int_equal(truncate("out/manifest.json", 1 << 30), 0);
     assert_null(folder_read("out", &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "limit of 512 MiB");
+    assert_refused(&error, STATUS_BAD_INPUT, "limit of 512 MiB");
 }
 
 static void write_repeated(const char *path, const char *start, const char *piece, int count) {
@@ -153,14 +153,14 @@ static void small_files_that_would_fill_the_memory_are_refused(void **state G_GN
     GError *error = NULL;
     write_repeated("objects.json", "[", "{},", 1000000);
     assert_null(dataset_load("objects.json", &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "1000000 objects");
+    assert_refused(&error, STATUS_BAD_INPUT, "1000000 objects");
     write_repeated("numbers.json", "[", "0,0,0,0,0,0,", 1000000);
     assert_null(dataset_load("numbers.json", &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "6000000 JSON values");
+    assert_refused(&error, STATUS_BAD_INPUT, "6000000 JSON values");
     store_two_trials();
     write_repeated("out/trials.jsonl", "{}\n", "{}\n", 1000000);
     assert_null(dataset_load("out", &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "limit of 1000000 trials");
+    assert_refused(&error, STATUS_BAD_INPUT, "limit of 1000000 trials");
 }
 
 static void a_file_without_newlines_is_not_taken_for_a_torn_line(void **state G_GNUC_UNUSED) {
@@ -169,7 +169,7 @@ static void a_file_without_newlines_is_not_taken_for_a_torn_line(void **state G_
     g_autofree char *mangled = g_strdelimit(read_file("out/trials.jsonl"), "\n", '\r');
     write_file("out/trials.jsonl", mangled);
     assert_null(folder_open("out", sample_manifest(1), &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "trials.jsonl:1: damaged");
+    assert_refused(&error, STATUS_BAD_INPUT, "trials.jsonl:1: damaged");
     g_autofree char *after = read_file("out/trials.jsonl");
     assert_string_equal(after, mangled);
 }
@@ -179,7 +179,7 @@ static void a_trial_of_another_sweep_is_refused(void **state G_GNUC_UNUSED) {
     store_two_trials();
     edit("out/trials.jsonl", "\"pool\":\"fast\"", "\"pool\":\"tbb\"");
     assert_null(folder_read("out", &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "its pool is not that of point 0");
+    assert_refused(&error, STATUS_BAD_INPUT, "its pool is not that of point 0");
 }
 
 /* Large enough to be written and read in several batches, by several threads. */
@@ -196,7 +196,7 @@ static void a_large_folder_keeps_its_order_and_names_damage(void **state G_GNUC_
     edit("out/trials.jsonl", "\"point\":1100,\"repeat\":1", "\"point\":1100,\"repeat\":0");
     assert_null(folder_read("out", &error));
     assert_contains(error->message, "trials.jsonl:5502:");
-    assert_refused(&error, RESULTS_ERROR_INPUT, "there twice");
+    assert_refused(&error, STATUS_BAD_INPUT, "there twice");
 }
 
 static void merge_names_points_that_each_part_left_to_another(void **state G_GNUC_UNUSED) {

@@ -48,13 +48,13 @@ static void formats_are_never_mixed_in_one_folder(void **state G_GNUC_UNUSED) {
     sweep_manifest *again = sample_manifest(2);
     manifest_split(again, 1, 2);
     assert_null(folder_open("one", again, &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "format 1");
+    assert_refused(&error, STATUS_BAD_INPUT, "format 1");
     g_autofree char *after = read_file("one/trials.jsonl");
     assert_string_equal(after, before);
 
     g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
     assert_null(merge_folders((char *[]){"one", "new", NULL}, missing, &error));
-    assert_refused(&error, RESULTS_ERROR_INPUT, "format 1");
+    assert_refused(&error, STATUS_BAD_INPUT, "format 1");
     g_autoptr(dataset) merged = merge_folders((char *[]){"one", "two", NULL}, missing, NULL);
     assert_int_equal(missing->len, 0);
     assert_int_equal(merged->manifest->format, 1);
