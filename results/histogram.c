@@ -29,13 +29,6 @@ void histogram_merge_times(histogram *into, const histogram *from, uint64_t time
         into->inverted_min = from->inverted_min;
 }
 
-void histogram_reset(histogram *h) {
-    for (unsigned i = first_bucket(h), last = last_bucket(h); i <= last; i++)
-        h->buckets[i] = 0;
-    h->count = h->max = h->inverted_min = 0;
-    h->sum = 0;
-}
-
 double histogram_mean(const histogram *h) {
     return h->count ? h->sum / (double)h->count : NAN;
 }

@@ -45,9 +45,6 @@ static inline void histogram_merge(histogram *into, const histogram *from) {
     histogram_merge_times(into, from, 1);
 }
 
-/* Empties a histogram for reuse. */
-void histogram_reset(histogram *h);
-
 /* Exact. NAN when empty. */
 double histogram_mean(const histogram *h);
 

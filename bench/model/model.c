@@ -99,22 +99,13 @@ workload_supply model_supply(const model_machine *host, double threads) {
     };
 }
 
-static double most_threads(const workload_spec *spec, const model_pool *pool) {
-    if (pool->capacity == WORKLOAD_UNBOUNDED)
-        return pool->threads_first ? pool->max : MAX(pool->core, 1);
-    return pool->max + (pool->reject == REJECT_CALLER_RUNS ? workload_submitters(spec) : 0);
-}
-
 void model_run(const workload_spec *spec, const model_pool *pool, const model_machine *host,
                model_result *result) {
-    histogram_reset(&result->latency);
-    histogram_reset(&result->queue_wait);
-    histogram_reset(&result->service);
-    result->outcome = (workload_outcome){0};
+    memset(result, 0, sizeof *result);
     timeline_init(&result->outcome.timeline, workload_end_ns(spec) - workload_start_ns(spec));
 
-    bool takes_every_arrival = pool->capacity == WORKLOAD_UNBOUNDED && !pool->threads_first &&
-                               (spec->load == LOAD_RATE || spec->load == LOAD_LOG);
+    bool takes_every_arrival =
+        pool->capacity == WORKLOAD_UNBOUNDED && !pool->threads_first && workload_is_open_loop(spec);
     simulation self = {
         .scheduler = {.cpus = cpus_new(host->cpus, host->quota_cpus),
                       .costs = host->costs,
@@ -122,7 +113,7 @@ void model_run(const workload_spec *spec, const model_pool *pool, const model_ma
                       .threads = g_ptr_array_new_with_free_func(g_free)},
         .pool = {.scheduler = &self.scheduler,
                  .config = *pool,
-                 .backlog = backlog_new(spec, pool->by_priority,
+                 .backlog = backlog_new(spec, pool->queue == QUEUE_PRIORITY,
                                         takes_every_arrival ? &self.load.arrivals : NULL),
                  .measured_from_ns = (double)workload_start_ns(spec)},
         .load = {.spec = spec, .scheduler = &self.scheduler, .pool = &self.pool, .result = result},
@@ -132,7 +123,7 @@ void model_run(const workload_spec *spec, const model_pool *pool, const model_ma
     load_begin(&self.load);
     play(&self);
 
-    workload_supply supply = model_supply(host, most_threads(spec, &self.pool.config));
+    workload_supply supply = model_supply(host, pool_most_threads(&self.pool.config, spec));
     load_end(&self.load, &supply);
     result->largest_pool = self.pool.largest;
     result->threads_started = self.pool.threads_started;

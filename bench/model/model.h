@@ -10,27 +10,8 @@
 /* About how long the model takes to play one task, for forecasts. */
 enum { MODEL_TASK_NS = 250 };
 
-typedef struct {
-    double at_ns; /* from the start of the warm-up */
-    unsigned core, max;
-} model_resize;
-
-typedef struct {
-    unsigned core, max;
-    size_t capacity; /* 0: a synchronous queue; or WORKLOAD_UNBOUNDED */
-    double keep_alive_ns;
-    reject_policy reject;
-    bool by_priority;
-    bool core_timeout;
-    bool prestart;
-    bool threads_first;
-    bool wakes_latest; /* of the idle workers; otherwise the longest idle */
-    /* Refused clients come back every millisecond, and can outnumber all other events a
-     * thousandfold. If not 0, the warm-up and then the run each end after this many refusals. */
-    uint64_t most_retries;
-    const model_resize *resizes; /* in order of time */
-    size_t resize_count;
-} model_pool;
+/* One whose max is a number, and not POOL_NO_MAX. */
+typedef pool_spec model_pool;
 
 /* What the machine adds to the work that a task asks for. All zeroes is the ideal machine of
  * queueing theory. */
@@ -67,7 +48,7 @@ typedef struct {
 /* That many threads on the machine, for workload_demand_of. */
 workload_supply model_supply(const model_machine *host, double threads);
 
-/* Plays a flood or a timed load. `result` must be zeroed, or hold an earlier result. */
+/* Plays a flood or a timed load. */
 void model_run(const workload_spec *spec, const model_pool *pool, const model_machine *host,
                model_result *result);
 

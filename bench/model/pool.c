@@ -35,7 +35,7 @@ void pool_retire_idle(pool_state *self) {
     unsigned permanent = self->config.core_timeout ? 0 : self->config.core;
     while (self->workers > permanent && self->idle.head) {
         model_thread *oldest = self->idle.head->data;
-        if (oldest->since_ns + self->config.keep_alive_ns > scheduler_now(self->scheduler))
+        if (oldest->since_ns + (double)self->config.keep_alive_ns > scheduler_now(self->scheduler))
             return;
         end_worker(self, g_queue_pop_head_link(&self->idle)->data);
     }
@@ -50,8 +50,8 @@ static model_thread *start(pool_state *self, event_kind kind) {
 }
 
 static model_thread *wake(pool_state *self, event_kind kind) {
-    GList *link = self->config.wakes_latest ? g_queue_pop_tail_link(&self->idle)
-                                            : g_queue_pop_head_link(&self->idle);
+    bool latest = self->config.queue == QUEUE_SYNCHRONOUS || self->config.wait != WAIT_PARK;
+    GList *link = latest ? g_queue_pop_tail_link(&self->idle) : g_queue_pop_head_link(&self->idle);
     model_thread *worker = link->data;
     self->waking += kind == EVENT_POLL;
     worker->owed_ns = self->scheduler->costs.switch_cpu_ns;

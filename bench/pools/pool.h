@@ -52,7 +52,7 @@ typedef struct {
 extern const pool_kind *const pool_table[];
 
 /* Stands in for the pool of a simulated scenario. */
-extern const pool_kind *const pool_simulator;
+extern const pool_kind simulated_pool;
 
 /* NULL if there is no such pool. */
 const pool_kind *pool_find(const char *name);

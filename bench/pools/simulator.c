@@ -12,18 +12,10 @@ static const double least_interval_ns = 100;
 
 /* A pool with no max stops just past the limit on threads, which fails the trial. */
 model_pool model_pool_of(const scenario *whole, const pool_spec *pool) {
-    return (model_pool){
-        .core = pool->core,
-        .max = pool->max == POOL_NO_MAX ? (unsigned)whole->limits.threads + 1 : pool->max,
-        .capacity = pool->capacity,
-        .keep_alive_ns = (double)pool->keep_alive_ns,
-        .reject = pool->reject,
-        .by_priority = pool->queue == QUEUE_PRIORITY,
-        .core_timeout = pool->core_timeout,
-        .prestart = pool->prestart,
-        .threads_first = pool->threads_first,
-        .wakes_latest = pool->queue == QUEUE_SYNCHRONOUS || pool->wait != WAIT_PARK,
-    };
+    model_pool bounded = *pool;
+    if (pool->max == POOL_NO_MAX)
+        bounded.max = (unsigned)whole->limits.threads + 1;
+    return bounded;
 }
 
 bool model_is_unsure(const scenario *whole) {
@@ -59,7 +51,7 @@ static json_t *assumptions_of(const model_machine *host) {
 
 void model_record(const workload_spec *spec, const model_pool *pool, const model_machine *host,
                   trial_record *record) {
-    g_autofree model_result *result = g_new0(model_result, 1);
+    g_autofree model_result *result = g_new(model_result, 1);
     model_run(spec, pool, host, result);
 
     g_autoptr(recorder) no_times = recorder_new(1);

@@ -24,9 +24,6 @@
 POOLS(DECLARE)
 const pool_kind *const pool_table[] = {POOLS(ROW) NULL};
 
-DECLARE(simulated)
-const pool_kind *const pool_simulator = &simulated_pool;
-
 const pool_kind *pool_find(const char *name) {
     const pool_kind *const *row = pool_table;
     while (*row && strcmp((*row)->name, name) != 0)
@@ -35,5 +32,5 @@ const pool_kind *pool_find(const char *name) {
 }
 
 const pool_kind *pool_backend(const scenario *whole) {
-    return whole->simulated ? pool_simulator : pool_find(whole->pools[0].kind);
+    return whole->simulated ? &simulated_pool : pool_find(whole->pools[0].kind);
 }

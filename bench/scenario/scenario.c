@@ -12,15 +12,18 @@ workload_spec scenario_workload(const scenario *self, unsigned repeat) {
     return spec;
 }
 
-workload_supply scenario_supply(const scenario *self, double usable_cpus) {
-    const pool_spec *pool = &self->pools[self->classes[0].pool];
+double pool_most_threads(const pool_spec *pool, const workload_spec *load) {
     double core = MAX(pool->core, 1), max = pool->max == POOL_NO_MAX ? INFINITY : (double)pool->max;
     bool fills = pool->capacity != WORKLOAD_UNBOUNDED;
-    double overflow = fills ? workload_most_unfinished(&self->load) - (double)pool->capacity : 0;
+    double overflow = fills ? workload_most_unfinished(load) - (double)pool->capacity : 0;
     double workers = pool->threads_first || pool->capacity == 0 ? max : CLAMP(overflow, core, max);
     bool callers_run = fills && pool->reject == REJECT_CALLER_RUNS;
+    return workers + (callers_run ? workload_submitters(load) : 0);
+}
+
+workload_supply scenario_supply(const scenario *self, double usable_cpus) {
     return (workload_supply){
-        .threads = workers + (callers_run ? workload_submitters(&self->load) : 0),
+        .threads = pool_most_threads(&self->pools[self->classes[0].pool], &self->load),
         .cpus = self->placement.cpus > 0 ? self->placement.cpus : usable_cpus,
     };
 }

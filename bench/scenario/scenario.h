@@ -13,6 +13,11 @@ enum { SCENARIO_MOST_POOLS = 1, SCENARIO_MOST_CLASSES = 1 };
 
 #define POOL_NO_MAX UINT_MAX
 
+typedef struct {
+    double at_ns; /* from the start of the warm-up */
+    unsigned core, max;
+} model_resize;
+
 /* What a kind of pool cannot be told is filled in with what it does: most peers have one size and
  * no bound, and a thread per task has no core, no max and no queue. */
 typedef struct {
@@ -27,6 +32,13 @@ typedef struct {
     /* The variant. All zeroes is the JDK's. */
     bool lock_free, locked_counts, threads_first, sharded;
     wait_strategy wait;
+
+    /* The rest is for the model. Refused clients come back every millisecond, and can outnumber all
+     * other events a thousandfold. If not 0, the warm-up and then the run each end after this many
+     * refusals. */
+    uint64_t most_retries;
+    const model_resize *resizes; /* in order of time */
+    size_t resize_count;
 } pool_spec;
 
 typedef struct {
@@ -62,7 +74,10 @@ typedef struct {
  * the same arrivals and costs. */
 workload_spec scenario_workload(const scenario *self, unsigned repeat);
 
-/* The most threads that can be running tasks, callers included, and the CPUs that they have. */
+/* The most threads that can be running tasks, callers included. */
+double pool_most_threads(const pool_spec *pool, const workload_spec *load);
+
+/* Those threads, and the CPUs that they have. */
 workload_supply scenario_supply(const scenario *self, double usable_cpus);
 
 /* Whether clients can come back, to a full queue, before the workers that answered them. */

@@ -128,7 +128,7 @@ static bool check_machine(harness *shared, settings *point, scenario *whole, GEr
     point->given[SETTING_SIMULATE] = false;
     whole->simulated = true;
     g_autoptr(GError) refusal = NULL;
-    if (pool_simulator->check(whole, &whole->pools[0], &refusal))
+    if (simulated_pool.check(whole, &whole->pools[0], &refusal))
         return true;
     const setting_fault *fault = setting_fault_of(refusal);
     return refuse_setting(error, "cpus", NULL, "%s; nor can the simulator stand in (%s: %s)",

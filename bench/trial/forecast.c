@@ -20,10 +20,6 @@ typedef struct {
     double span_ns, capacity;
 } outline;
 
-static bool is_open_loop(const outline *trial) {
-    return trial->spec.load == LOAD_RATE || trial->spec.load == LOAD_LOG;
-}
-
 /* The time between the completions of a saturated pool. */
 static double pace_ns(const outline *trial, double workers) {
     workload_supply supply = trial->supply;
@@ -46,7 +42,7 @@ static double arrivals_of(const outline *trial, double workers) {
 
 /* How many tasks are left when the last arrives, if none is refused. */
 static double backlog_of(const outline *trial, double workers) {
-    if (is_open_loop(trial))
+    if (workload_is_open_loop(&trial->spec))
         return fmax(arrivals_of(trial, workers) - trial->span_ns / fmax(pace_ns(trial, workers), 1),
                     0);
     /* A dispatch shape finishes only the tasks that have begun. */
@@ -54,7 +50,7 @@ static double backlog_of(const outline *trial, double workers) {
 }
 
 static double drain_ns(const outline *trial, double workers) {
-    bool refuses = is_open_loop(trial) && trial->pool->reject != REJECT_CALLER_RUNS;
+    bool refuses = workload_is_open_loop(&trial->spec) && trial->pool->reject != REJECT_CALLER_RUNS;
     return fmin(backlog_of(trial, workers), refuses ? trial->capacity : INFINITY) *
            pace_ns(trial, workers);
 }

@@ -25,11 +25,6 @@ static bool check_allocator(bool jemalloc, GError **error) {
                                               : "unset LD_PRELOAD");
 }
 
-static double cpus_of(const trial_context *trial) {
-    double asked = trial->scenario->placement.cpus;
-    return asked > 0 ? asked : trial->host->usable_cpus;
-}
-
 static bool drive(const pool_kind *pool, const trial_context *trial, trial_record *record,
                   GError **error) {
     workload_pool driven;
@@ -90,8 +85,9 @@ static bool measure_for_real(const pool_kind *pool, trial_context *trial, trial_
     if (arenas_count() > 0)
         json_object_set_new(record->in_force, "arenas", json_integer(arenas_count()));
     if (ran && record->status == TRIAL_OK) {
-        note_resources(&report, (clock_now_ns() - started_ns) * ceil(cpus_of(trial)), record);
-        if (cpus_of(trial) > 1)
+        double cpus = scenario_supply(trial->scenario, trial->host->usable_cpus).cpus;
+        note_resources(&report, (clock_now_ns() - started_ns) * ceil(cpus), record);
+        if (cpus > 1)
             record->values[METRIC_CPU_DISTANCE] = cpu_distance_ns(&allowed);
     }
     placement_report_clear(&report);
@@ -113,7 +109,7 @@ static bool measure(const handover *order, trial_record *record, GError **error)
         return measure_for_real(pool_backend(whole), &trial, record, error);
     if (!profile_machine(whole, host, &trial.modelled, error))
         return false;
-    pool_simulator->play(&trial, record);
+    simulated_pool.play(&trial, record);
     return true;
 }
 

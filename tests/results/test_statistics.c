@@ -19,7 +19,7 @@ static void percentiles_are_within_one_percent_at_every_scale(void **state G_GNU
     for (int rank = 1; rank <= COUNT; rank += 9)
         assert_near(histogram_percentile(halves, 100.0 * rank / COUNT), exact[rank - 1], 0.008);
 
-    histogram_reset(halves);
+    halves[0] = (histogram){0};
     assert_true(isnan(histogram_percentile(halves, 50)));
     histogram_record(halves, UINT64_MAX);
     assert_near(histogram_percentile(halves, 99), 0x1p64, 0);

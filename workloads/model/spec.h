@@ -63,6 +63,10 @@ static inline bool workload_is_timed(const workload_spec *spec) {
     return spec->load >= LOAD_RATE;
 }
 
+static inline bool workload_is_open_loop(const workload_spec *spec) {
+    return spec->load == LOAD_RATE || spec->load == LOAD_LOG;
+}
+
 /* Tasks due in [start, end) are measured; those due earlier are the warm-up. */
 int64_t workload_start_ns(const workload_spec *spec);
 int64_t workload_end_ns(const workload_spec *spec);

@@ -33,13 +33,9 @@ static bool draws_costs(const workload_spec *spec) {
     return spec->load != LOAD_LOG || !spec->log->has_block;
 }
 
-static bool is_open_loop(const workload_spec *spec) {
-    return spec->load == LOAD_RATE || spec->load == LOAD_LOG;
-}
-
 static double ns_per_task(const tune_question *question, unsigned max, double load) {
     double per_s = question_rate_per_s(question) * load;
-    if (!is_open_loop(&question->workload))
+    if (!workload_is_open_loop(&question->workload))
         per_s = fmin(per_s, question_drain_per_s(question, max));
     return 1e9 / per_s;
 }
@@ -118,7 +114,7 @@ static void add_run(weighted_runs *runs, const workload_spec *spec, const model_
                     const model_machine *host, double weight) {
     /* A histogram's counts are whole, so the first run's are scaled up to leave room below. */
     const double first_scale = 1e6;
-    g_autofree model_result *result = g_new0(model_result, 1);
+    g_autofree model_result *result = g_new(model_result, 1);
     model_run(spec, pool, host, result);
     const workload_outcome *books = &result->outcome;
     double per_s = weight * 1e9 / (double)(workload_end_ns(spec) - workload_start_ns(spec));
@@ -219,7 +215,7 @@ bool predict_has_long_tasks(const tune_question *question) {
 bool predict_keeps_up(const tune_question *question, const model_pool *pool, double load) {
     const double flat_out = 1.5, least_gain = 1.01;
     double per_s = question_rate_per_s(question) * load;
-    if (!is_open_loop(&question->workload))
+    if (!workload_is_open_loop(&question->workload))
         return true;
     if (per_s > predict_most_busy(question) * question_drain_per_s(question, pool->max))
         return false;
@@ -269,7 +265,7 @@ tune_prediction predict_cautiously(const tune_question *question, const model_po
     double beyond = 1 - question->percentile / 100;
     if (is_drawn && question->percentile > 0)
         wary.percentile += 100 * caution * sqrt(beyond * (1 - beyond) / LONG_RUN_TASKS);
-    double extra = is_drawn && is_open_loop(spec) ? caution * work_error(question) : 0;
+    double extra = is_drawn && workload_is_open_loop(spec) ? caution * work_error(question) : 0;
     tune_prediction prediction =
         long_run(&wary, pool, load * (1 + fmin(extra, most_extra_load)), true);
     prediction.overloaded |= !predict_keeps_up(question, pool, load);

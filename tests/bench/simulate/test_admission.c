@@ -71,7 +71,7 @@ static tpe_pool *create(const model_pool *model) {
     static const tpe_variant threads_first = {.growth = &tpe_growth_threads_first};
     tpe_config config = {.core = (int)model->core,
                          .max = (int)model->max,
-                         .keep_alive_ns = (int64_t)model->keep_alive_ns,
+                         .keep_alive_ns = model->keep_alive_ns,
                          .queue = model->capacity ? TPE_QUEUE_ARRAY : TPE_QUEUE_SYNCHRONOUS,
                          .capacity = (int64_t)model->capacity,
                          .reject = policies[model->reject],

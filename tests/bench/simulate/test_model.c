@@ -123,7 +123,7 @@ static void priorities_keep_the_mean_wait_and_stretch_the_tail(void **state) {
     model_pool pool = fixed(1, WORKLOAD_UNBOUNDED);
     play(spec, pool);
     double mean_ns = histogram_mean(&result.latency), longest_ns = (double)result.latency.max;
-    pool.by_priority = true;
+    pool.queue = QUEUE_PRIORITY;
     play(spec, pool);
     assert_within(1e-6, histogram_mean(&result.latency), mean_ns);
     assert_true((double)result.latency.max > 2 * longest_ns);
