@@ -73,7 +73,6 @@ workloads_sources = files(
   'model/distribution.c',
   'model/generator.c',
   'model/outcome.c',
-  'model/presets.c',
   'model/run_length.c',
   'model/spec.c',
   'model/task.c',

@@ -2,9 +2,9 @@
 #include "bench/commands/output.h"
 #include "bench/pools/pool.h"
 #include "bench/pools/queues.h"
+#include "bench/settings/presets.h"
 #include "bench/settings/request.h"
 #include "bench/sweep/catalog.h"
-#include "workloads/model/presets.h"
 
 #include <stdio.h>
 

@@ -169,24 +169,3 @@ scenario scenario_of(const settings *point) {
     };
     return made;
 }
-
-static void fill(settings *point, setting_id id, int form, const double *parts) {
-    if (!point->values[id] && parts[0] > 0)
-        point->values[id] = value_of_form(id, form, parts);
-}
-
-static void fill_distribution(settings *point, setting_id id, const distribution *d) {
-    double second = d->kind == DISTRIBUTION_BIMODAL ? d->slow_ns : d->shape;
-    fill(point, id, (int)d->kind, (double[FORM_MAX_PARTS]){d->ns, second, d->slow_share});
-}
-
-void settings_fill_task(settings *point, const task_parts *task) {
-    fill_distribution(point, SETTING_CPU, &task->cpu);
-    fill_distribution(point, SETTING_BLOCK, &task->block);
-    fill_distribution(point, SETTING_LOCK, &task->lock);
-    fill_distribution(point, SETTING_DOWNSTREAM_TIME, &task->downstream);
-    fill(point, SETTING_ALLOC, FORM_NUMBER, (double[FORM_MAX_PARTS]){task->alloc_bytes});
-    fill(point, SETTING_DOWNSTREAM, FORM_NUMBER, (double[FORM_MAX_PARTS]){task->downstream_slots});
-    fill(point, SETTING_MEMORY, (int)task->memory.kind,
-         (double[FORM_MAX_PARTS]){task->memory.working_set_bytes, task->memory.bytes_per_task});
-}

@@ -8,7 +8,4 @@
 /* From complete settings. Nothing is checked, and a log is not read. */
 scenario scenario_of(const settings *point);
 
-/* The other way: sets the task settings that `point` lacks from a named workload. */
-void settings_fill_task(settings *point, const task_parts *task);
-
 #endif

@@ -1,6 +1,7 @@
 bench_sources += files(
   'amount.c',
   'list.c',
+  'presets.c',
   'request.c',
   'script.c',
   'slo.c',

@@ -106,12 +106,13 @@ static bool refuse(setting_id id, const char *text, const char *first_piece, GEr
 }
 
 static int find_form(const value_form *forms, const char *word) {
-    g_autofree char *letters = word_letters(word);
-    g_autofree char *barred = g_strconcat("|", letters, "|", NULL);
     for (int i = 0; forms[i].word; i++) {
-        if (same_word(word, forms[i].word) ||
-            (forms[i].aliases && strstr(forms[i].aliases, barred)))
-            return strchr(letters, '|') ? -1 : i;
+        g_auto(GStrv) aliases = g_strsplit(forms[i].aliases ? forms[i].aliases : "|", "|", -1);
+        for (char **alias = aliases + 1; alias[1]; alias++)
+            if (same_word(word, *alias))
+                return i;
+        if (same_word(word, forms[i].word))
+            return i;
     }
     return -1;
 }

@@ -47,13 +47,6 @@ static const char *next_letter(const char *at) {
     return at;
 }
 
-char *word_letters(const char *word) {
-    GString *letters = g_string_new(NULL);
-    for (word = next_letter(word); *word; word = next_letter(word + 1))
-        g_string_append_c(letters, g_ascii_tolower(*word));
-    return g_string_free(letters, FALSE);
-}
-
 bool same_word(const char *one, const char *other) {
     for (;; one++, other++) {
         one = next_letter(one);

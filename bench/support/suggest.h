@@ -4,11 +4,7 @@
 
 #include <stdbool.h>
 
-/* In lower case, without hyphens, underscores and spaces: what must be equal in two spellings of
- * one word. The caller frees it. */
-char *word_letters(const char *word);
-
-/* Whether their word_letters are equal. */
+/* Whether they differ only in letter case, hyphens, underscores and spaces. */
 bool same_word(const char *one, const char *other);
 
 /* "; did you mean 'NAME'?" for the nearest of the NULL-terminated names, or "" if none is near.

@@ -2,12 +2,11 @@
 
 #include "bench/pools/pool.h"
 #include "bench/pools/queues.h"
-#include "bench/scenario/resolve.h"
+#include "bench/settings/presets.h"
 #include "bench/support/bounds.h"
 #include "bench/support/suggest.h"
 #include "bench/sweep/server.h"
 #include "bench/trial/allocator.h"
-#include "workloads/model/presets.h"
 #include "workloads/model/run_length.h"
 
 #include <math.h>
@@ -21,87 +20,41 @@ static const char *const preset_settings[] = {
     [PRESET_TOMCAT] = TOMCAT_DEFAULTS,
 };
 
-static bool has_config(const settings *point) {
-    return point->values[SETTING_CONFIG];
-}
-
-static bool has_rate(const settings *point) {
-    return point->values[SETTING_RATE];
-}
-
-static bool has_clients(const settings *point) {
-    return point->values[SETTING_CLIENTS];
-}
-
-static bool has_log(const settings *point) {
-    return point->values[SETTING_LOG];
-}
-
-static bool has_no_log(const settings *point) {
-    return !has_log(point);
-}
-
-static bool is_dispatch(const settings *point) {
-    return !has_rate(point) && !has_clients(point) && !has_log(point);
-}
-
-static bool has_batches(const settings *point) {
-    int shape = settings_form(point, SETTING_SHAPE);
-    return shape == LOAD_BURST || shape == LOAD_TREE;
-}
-
-static bool has_producers(const settings *point) {
-    return !has_clients(point) && settings_form(point, SETTING_SHAPE) != LOAD_TREE;
-}
-
-static bool has_room(const settings *point) {
-    return settings_form(point, SETTING_QUEUE) != QUEUE_SYNCHRONOUS;
-}
-
-static bool has_downstream(const settings *point) {
-    return settings_number(point, SETTING_DOWNSTREAM) > 0;
-}
-
-static bool has_plugin(const settings *point) {
-    return point->values[SETTING_PLUGIN];
-}
-
-static bool is_simulated(const settings *point) {
-    return settings_on(point, SETTING_SIMULATE);
-}
-
-static bool has_no_delay(const settings *point) {
-    return settings_form(point, SETTING_QUEUE) != QUEUE_DELAY;
-}
-
-/* With an unbounded queue, an offer never fails, so the pool never grows past core. */
-static bool can_grow(const settings *point) {
-    return !has_room(point) || !settings_unbounded(point, SETTING_CAPACITY) ||
-           (settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST && has_no_delay(point));
-}
-
-static const struct {
-    bool (*holds)(const settings *point);
+typedef struct {
+    bool holds;
     const char *needs;
-} conditions[] = {
-    [NEEDS_CONFIG] = {has_config, "a config"},
-    [NEEDS_ROOM] = {has_room, "a queue that is not synchronous"},
-    [NEEDS_GROWTH] = {can_grow, "a bounded queue, or threads-first growth"},
-    [NEEDS_NO_DELAY] = {has_no_delay, "a queue other than delay"},
-    [NEEDS_DISPATCH] = {is_dispatch, "a load without rate, clients or log"},
-    [NEEDS_BATCHES] = {has_batches, "the shape burst or tree"},
-    [NEEDS_RATE] = {has_rate, "a rate"},
-    [NEEDS_CLIENTS] = {has_clients, "clients"},
-    [NEEDS_LOG] = {has_log, "a log"},
-    [NEEDS_PRODUCERS] = {has_producers, "a load other than clients or a tree"},
-    [NEEDS_NO_LOG] = {has_no_log, "a load other than a log, which plays whole"},
-    [NEEDS_DOWNSTREAM] = {has_downstream, "downstream slots"},
-    [NEEDS_PLUGIN] = {has_plugin, "a plugin"},
-    [NEEDS_SIMULATOR] = {is_simulated, "simulate"},
-};
+} condition;
+
+static condition condition_of(const settings *point, setting_id id) {
+    bool rate = point->values[SETTING_RATE], clients = point->values[SETTING_CLIENTS];
+    bool log = point->values[SETTING_LOG];
+    int shape = settings_form(point, SETTING_SHAPE), queue = settings_form(point, SETTING_QUEUE);
+    /* With an unbounded queue, an offer never fails, so the pool never grows past core. */
+    bool grows =
+        queue == QUEUE_SYNCHRONOUS || !settings_unbounded(point, SETTING_CAPACITY) ||
+        (settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST && queue != QUEUE_DELAY);
+    const condition conditions[] = {
+        [NEEDS_NOTHING] = {true, NULL},
+        [NEEDS_CONFIG] = {point->values[SETTING_CONFIG], "a config"},
+        [NEEDS_ROOM] = {queue != QUEUE_SYNCHRONOUS, "a queue that is not synchronous"},
+        [NEEDS_GROWTH] = {grows, "a bounded queue, or threads-first growth"},
+        [NEEDS_NO_DELAY] = {queue != QUEUE_DELAY, "a queue other than delay"},
+        [NEEDS_DISPATCH] = {!rate && !clients && !log, "a load without rate, clients or log"},
+        [NEEDS_BATCHES] = {shape == LOAD_BURST || shape == LOAD_TREE, "the shape burst or tree"},
+        [NEEDS_RATE] = {rate, "a rate"},
+        [NEEDS_CLIENTS] = {clients, "clients"},
+        [NEEDS_LOG] = {log, "a log"},
+        [NEEDS_PRODUCERS] = {!clients && shape != LOAD_TREE, "a load other than clients or a tree"},
+        [NEEDS_NO_LOG] = {!log, "a load other than a log, which plays whole"},
+        [NEEDS_DOWNSTREAM] = {settings_number(point, SETTING_DOWNSTREAM) > 0, "downstream slots"},
+        [NEEDS_PLUGIN] = {point->values[SETTING_PLUGIN], "a plugin"},
+        [NEEDS_SIMULATOR] = {settings_on(point, SETTING_SIMULATE), "simulate"},
+    };
+    return conditions[setting_table[id].needs];
+}
 
 const char *setting_needs(setting_id id) {
-    return conditions[setting_table[id].needs].needs;
+    return condition_of(&(settings){0}, id).needs;
 }
 
 bool pool_honours(const pool_kind *pool, setting_id id) {
@@ -180,7 +133,7 @@ static bool fill_workload(settings *point, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const workload_preset *row = workload_presets; row->name; row++) {
         if (strcmp(row->name, settings_text(point, SETTING_WORKLOAD)) == 0) {
-            settings_fill_task(point, &row->task);
+            fill(point, settings_of_pairs(row->settings));
             return true;
         }
         g_ptr_array_add(names, (char *)row->name);
@@ -211,11 +164,8 @@ static void fill_sizes(settings *point, const pool_kind *pool, double cpus) {
 }
 
 static void drop_idle(settings *point, const pool_kind *pool) {
-    for (setting_id id = 0; id < SETTING_COUNT; id++) {
-        setting_need need = setting_table[id].needs;
-        point->idle[id] =
-            point->values[id] && need != NEEDS_NOTHING && !conditions[need].holds(point);
-    }
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        point->idle[id] = point->values[id] && !condition_of(point, id).holds;
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
         bool honoured = pool_honours(pool, id);
         /* A pool is built with a max, even one that it can never reach. */
@@ -256,7 +206,7 @@ static int64_t lengthen(settings *point, setting_id id, double ns) {
 }
 
 void defaults_fit_run_length(settings *point, scenario *whole, double cpus) {
-    if (has_log(point))
+    if (point->values[SETTING_LOG])
         return;
     workload_spec spec = scenario_workload(whole, 0);
     workload_supply supply = scenario_supply(whole, cpus);

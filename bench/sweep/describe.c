@@ -7,19 +7,12 @@
 #include <math.h>
 
 static const char *unit_of(setting_id id) {
+    static const char *const units[] = {[AMOUNT_TIME] = "ns",
+                                        [AMOUNT_RATE] = "/s",
+                                        [AMOUNT_BYTES] = "bytes",
+                                        [AMOUNT_SHARE] = "share"};
     const value_form *bare = setting_bare_form(id);
-    switch (bare ? bare->parts[0] : AMOUNT_NONE) {
-    case AMOUNT_TIME:
-        return "ns";
-    case AMOUNT_RATE:
-        return "/s";
-    case AMOUNT_BYTES:
-        return "bytes";
-    case AMOUNT_SHARE:
-        return "share";
-    default:
-        return "";
-    }
+    return bare && bare->parts[0] < G_N_ELEMENTS(units) ? units[bare->parts[0]] : NULL;
 }
 
 static bool is_set_anywhere(const sweep_plan *plan, setting_id id) {

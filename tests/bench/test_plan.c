@@ -1,5 +1,6 @@
 /* From a script's text to the points that it asks for. */
 #include "bench/scenario/scenario.h"
+#include "bench/settings/presets.h"
 #include "bench/settings/script.h"
 #include "bench/sweep/describe.h"
 #include "bench/trial/forecast.h"
@@ -70,6 +71,14 @@ static void defaults_follow_other_settings(void **state) {
     assert_points("workload: blocking\ncpu: 1us", "cpu block", "1us exp:5ms|");
     assert_points("cpus: 1, 4000\ncore: 2x", "core", "2|8000|");
     assert_points("cpus: 1\ncore: 2, 2x, 1, 2", "core", "2|1|");
+}
+
+static void every_named_workload_is_valid(void **state) {
+    (void)state;
+    for (const workload_preset *preset = workload_presets; preset->name; preset++) {
+        g_autofree char *script = g_strconcat("workload: ", preset->name, NULL);
+        sweep_plan_free(plan_of(script));
+    }
 }
 
 static void downstream_holds_the_blocked_time_unless_it_has_its_own(void **state) {
@@ -184,6 +193,7 @@ int main(void) {
         cmocka_unit_test(crosses_lists),
         cmocka_unit_test(cases_vary_settings_together),
         cmocka_unit_test(defaults_follow_other_settings),
+        cmocka_unit_test(every_named_workload_is_valid),
         cmocka_unit_test(downstream_holds_the_blocked_time_unless_it_has_its_own),
         cmocka_unit_test(compared_pools_share_seeds_and_repeats_do_not),
         cmocka_unit_test(skips_and_merges_points),

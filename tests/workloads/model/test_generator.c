@@ -1,5 +1,4 @@
 #include "workloads/model/generator.h"
-#include "workloads/model/presets.h"
 #include "workloads/model/timeline.h"
 
 #include <gsl/gsl_rstat.h>
@@ -166,9 +165,6 @@ static void a_bad_spec_names_its_setting(void **state) {
         "cpu:");
     assert_blames((workload_spec){.task = TASK_OF(.downstream.ns = 1)}, "downstream:");
     assert_blames((workload_spec){.task = TASK_OF(.memory.kind = MEMORY_CHASE)}, "memory:");
-    for (const workload_preset *preset = workload_presets; preset->name; preset++)
-        assert_true(workload_check(
-            &(workload_spec){.duration_ns = 1, .task = task_of_parts(&preset->task)}, NULL));
 }
 
 static bool grows(uint64_t rise_per_point, uint64_t points_per_drain) {

@@ -1,13 +1,11 @@
 /* Named kinds of task, for users who have no profile of their own yet. */
-#ifndef WORKLOADS_MODEL_PRESETS_H
-#define WORKLOADS_MODEL_PRESETS_H
-
-#include "workloads/model/task.h"
+#ifndef BENCH_SETTINGS_PRESETS_H
+#define BENCH_SETTINGS_PRESETS_H
 
 typedef struct {
     const char *name;
     const char *summary;
-    task_parts task;
+    const char *settings; /* as "cpu=20us block=5ms" */
 } workload_preset;
 
 /* Ends with a row whose name is NULL. */
