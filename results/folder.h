@@ -26,6 +26,9 @@ bool folder_append(results_folder *folder, const trial_record *record, GError **
 /* Reads a folder without changing or locking it, so a running sweep can be looked at. */
 dataset *folder_read(const char *path, GError **error);
 
+/* The same, or a Google Benchmark file, whichever `path` is. */
+dataset *dataset_load(const char *path, GError **error);
+
 /* Stores a whole dataset as a new folder, or over an earlier copy with no trial that it lacks. */
 bool folder_write(const char *path, const dataset *data, GError **error);
 

@@ -16,9 +16,7 @@ static void withdraw_numbers(trial_record *record) {
         record->values[id] = NAN;
     for (int i = 0; i < CURVE_POINTS; i++)
         record->curve[i] = NAN;
-    if (record->timeline)
-        g_array_unref(record->timeline);
-    record->timeline = NULL;
+    g_clear_pointer(&record->timeline, g_array_unref);
 }
 
 trial_record *record_new(void) {

@@ -43,7 +43,7 @@ static double sorted_median(double *samples, size_t count) {
 }
 
 median_estimate statistics_median(double *samples, size_t count) {
-    median_estimate estimate = {NAN, NAN, NAN, 0, count};
+    median_estimate estimate = {NAN, NAN, NAN, count};
     if (count > 0)
         estimate.median = sorted_median(samples, count);
     if (count < 2)
@@ -52,7 +52,6 @@ median_estimate statistics_median(double *samples, size_t count) {
     order_interval interval = narrowest_interval(count);
     estimate.low = samples[interval.trimmed];
     estimate.high = samples[count - 1 - interval.trimmed];
-    estimate.confidence = interval.confidence;
     return estimate;
 }
 

@@ -8,16 +8,14 @@
 #define STATISTICS_CONFIDENCE 0.95
 
 typedef struct {
-    double median;     /* NAN with no samples */
-    double low, high;  /* NAN with fewer than two */
-    double confidence; /* the chance that such an interval holds the true median */
+    double median;    /* NAN with no samples */
+    double low, high; /* NAN with fewer than two */
     size_t samples;
 } median_estimate;
 
 /* The interval runs between two of the samples, so it assumes nothing about their distribution.
  * It is the narrowest such that reaches 95%. Fewer than six samples cannot: it is then their whole
- * range, and `confidence` says what that is worth (94% for five, 75% for three). Sorts `samples`.
- */
+ * range, which is worth less (94% for five, 75% for three). Sorts `samples`. */
 median_estimate statistics_median(double *samples, size_t count);
 
 /* The confidence that statistics_median() reaches with this many samples; NAN below two. */

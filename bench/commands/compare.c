@@ -3,7 +3,7 @@
 #include "bench/commands/command.h"
 #include "bench/commands/output.h"
 #include "bench/settings/amount.h"
-#include "results/load.h"
+#include "results/folder.h"
 
 /* A bare 0.1 could mean 10% or 0.1%, so the sign is required. */
 static bool read_threshold(const char *text, double *share, GError **error) {

@@ -11,7 +11,6 @@ bench_sources += files(
   'output.c',
   'plot.c',
   'run.c',
-  'simulate.c',
   'sweep.c',
   'table.c',
   'tune.c',

@@ -2,7 +2,6 @@
 #include "bench/commands/command.h"
 #include "plots/plots.h"
 #include "results/folder.h"
-#include "results/load.h"
 
 #include <stdio.h>
 

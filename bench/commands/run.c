@@ -1,5 +1,5 @@
-/* `run` is a sweep of one point whose trials stay in memory. */
-#include "bench/commands/run.h"
+/* `run` is a sweep of one point whose trials stay in memory; `simulate` is the same in the model.
+ */
 
 #include "bench/commands/flags.h"
 #include "bench/commands/output.h"
@@ -43,7 +43,8 @@ static sweep_plan *plan_one_point(harness *shared, request *flags, GError **erro
     return sweep_plan_new(shared, cases, error);
 }
 
-bool run_one_point(const command *self, bool simulated, int argc, char **argv, GError **error) {
+static bool run_one_point(const command *self, bool simulated, int argc, char **argv,
+                          GError **error) {
     gboolean json = FALSE;
     const GOptionEntry own[] = {json_flag(&json), {0}};
     g_autoptr(request) flags = command_parse_settings(self, own, 0, 0, &argc, &argv, error);
@@ -85,4 +86,17 @@ const command run_command = {
     .example = "poolbench run --core 16 --cpu 100us --block exp:5ms --rate 2000/s\n"
                "poolbench run --pool fast --producers 2 --json",
     .run = run,
+};
+
+static bool simulate(const command *self, int argc, char **argv, GError **error) {
+    return run_one_point(self, true, argc, argv, error);
+}
+
+const command simulate_command = {
+    .name = "simulate",
+    .operands = "",
+    .summary = "predict what run would measure, also on CPUs that are not here",
+    .example = "poolbench simulate --core 64 --cpus 16 --cpu 2ms --block exp:8ms --rate 5000/s\n"
+               "poolbench simulate --core 2 --block exp:500ms --rate 3/s --duration 24h",
+    .run = simulate,
 };

@@ -1,6 +1,6 @@
 #include "bench/commands/command.h"
 
-/* X(name) stands for `const command name_command`, defined in name.c. */
+/* X(name) stands for `const command name_command`. */
 /* clang-format off */
 #define COMMANDS(X) \
     /* measure */ \

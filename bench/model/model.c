@@ -6,6 +6,8 @@
 #include "bench/model/task.h"
 #include "workloads/mix.h"
 
+#include <string.h>
+
 typedef struct {
     model_scheduler scheduler;
     task_player tasks;

@@ -135,7 +135,7 @@ static void shed_surplus(pool_state *self) {
 
 void pool_resize(pool_state *self) {
     model_pool *config = &self->config;
-    model_resize wanted = *config->resizes++;
+    resize_step wanted = *config->resizes++;
     config->resize_count--;
     await_resize(self);
     pool_retire_idle(self);

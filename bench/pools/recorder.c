@@ -1,27 +1,9 @@
 #include "bench/pools/recorder.h"
 
-enum { LATENCY, QUEUE_WAIT, SERVICE, LATENESS, TIME_KINDS };
 enum { KEPT_SAMPLES = 64 };
 
-typedef histogram lane_times[TIME_KINDS];
-
-struct recorder {
-    unsigned lanes;
-    /* Large enough to come from fresh pages, of which only those written become resident. */
-    lane_times *times;
-};
-
-recorder *recorder_new(unsigned lanes) {
-    return g_memdup2(&(recorder){lanes, g_new0(lane_times, lanes)}, sizeof(recorder));
-}
-
-void recorder_free(recorder *self) {
-    g_free(self->times);
-    g_free(self);
-}
-
-void recorder_add(void *context, unsigned lane, const workload_timing *timings, size_t count) {
-    histogram *times = ((recorder *)context)->times[lane];
+void recorder_add(void *lanes, unsigned lane, const workload_timing *timings, size_t count) {
+    histogram *times = ((lane_times *)lanes)[lane];
     for (const workload_timing *one = timings; one < timings + count; one++) {
         histogram_record(&times[LATENCY], MAX(one->latency_ns, 0));
         histogram_record(&times[QUEUE_WAIT], MAX(one->queue_wait_ns, 0));
@@ -30,11 +12,11 @@ void recorder_add(void *context, unsigned lane, const workload_timing *timings, 
     }
 }
 
-static void set_times(recorder *self, trial_record *record) {
-    histogram *all = self->times[0];
-    for (unsigned lane = 1; lane < self->lanes; lane++) {
+void recorder_set_times(lane_times *lanes, trial_record *record) {
+    histogram *all = lanes[0];
+    for (unsigned lane = 1, count = workload_lane_count(); lane < count; lane++) {
         for (int kind = 0; kind < TIME_KINDS; kind++)
-            histogram_merge(&all[kind], &self->times[lane][kind]);
+            histogram_merge(&all[kind], &lanes[lane][kind]);
     }
     record_set_times(record, METRIC_LATENCY_MEAN, &all[LATENCY]);
     record_set_times(record, METRIC_QUEUE_WAIT_MEAN, &all[QUEUE_WAIT]);
@@ -65,7 +47,7 @@ static void set_timeline(const workload_timeline *timeline, bool timed, trial_re
     }
 }
 
-void recorder_finish(recorder *self, const workload_spec *spec, const workload_outcome *outcome,
+void recorder_finish(const workload_spec *spec, const workload_outcome *outcome,
                      trial_record *record) {
     double *values = record->values;
     record_set_books(record, outcome->offered, outcome->completed, outcome->rejected,
@@ -77,9 +59,7 @@ void recorder_finish(recorder *self, const workload_spec *spec, const workload_o
     values[METRIC_CPU_PER_TASK] = outcome->cpu_ns_per_task;
     record->overloaded = outcome->overloaded;
     record->late_generator = outcome->generator_late;
-    if (workload_is_timed(spec))
-        set_times(self, record);
-    else
+    if (!workload_is_timed(spec))
         values[METRIC_RETRIES] = outcome->retries;
     set_timeline(&outcome->timeline, workload_is_timed(spec), record);
 }

@@ -5,17 +5,20 @@
 #include "results/record.h"
 #include "workloads/driver/driver.h"
 
-typedef struct recorder recorder;
+enum { LATENCY, QUEUE_WAIT, SERVICE, LATENESS, TIME_KINDS };
 
-recorder *recorder_new(unsigned lanes);
-void recorder_free(recorder *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(recorder, recorder_free)
+/* A run needs workload_lane_count() of these, zeroed. They are large enough to come from fresh
+ * pages, of which only those written become resident. */
+typedef histogram lane_times[TIME_KINDS];
 
-/* Fits workload_options.record, with the recorder as its context. */
-void recorder_add(void *context, unsigned lane, const workload_timing *timings, size_t count);
+/* Fits workload_options.record, with the lanes as its context. */
+void recorder_add(void *lanes, unsigned lane, const workload_timing *timings, size_t count);
 
-/* Fills in the books, rates, times and timeline. Call it once. */
-void recorder_finish(recorder *self, const workload_spec *spec, const workload_outcome *outcome,
+/* Merges the lanes into the first, so call it once. */
+void recorder_set_times(lane_times *lanes, trial_record *record);
+
+/* Fills in the books, rates and timeline. */
+void recorder_finish(const workload_spec *spec, const workload_outcome *outcome,
                      trial_record *record);
 
 #endif

@@ -54,8 +54,7 @@ void model_record(const workload_spec *spec, const model_pool *pool, const model
     g_autofree model_result *result = g_new(model_result, 1);
     model_run(spec, pool, host, result);
 
-    g_autoptr(recorder) no_times = recorder_new(1);
-    recorder_finish(no_times, spec, &result->outcome, record);
+    recorder_finish(spec, &result->outcome, record);
     if (workload_is_timed(spec)) {
         record_set_times(record, METRIC_LATENCY_MEAN, &result->latency);
         record_set_times(record, METRIC_QUEUE_WAIT_MEAN, &result->queue_wait);

@@ -16,7 +16,7 @@ enum { SCENARIO_MOST_POOLS = 1, SCENARIO_MOST_CLASSES = 1 };
 typedef struct {
     double at_ns; /* from the start of the warm-up */
     unsigned core, max;
-} model_resize;
+} resize_step;
 
 /* What a kind of pool cannot be told is filled in with what it does: most peers have one size and
  * no bound, and a thread per task has no core, no max and no queue. */
@@ -37,7 +37,7 @@ typedef struct {
      * other events a thousandfold. If not 0, the warm-up and then the run each end after this many
      * refusals. */
     uint64_t most_retries;
-    const model_resize *resizes; /* in order of time */
+    const resize_step *resizes; /* in order of time */
     size_t resize_count;
 } pool_spec;
 

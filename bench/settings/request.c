@@ -7,10 +7,8 @@ request *request_new(void) {
 }
 
 static void clear_entry(request_entry *entry) {
-    if (entry->texts)
-        g_ptr_array_unref(entry->texts);
-    g_free(entry->origin);
-    *entry = (request_entry){0};
+    g_clear_pointer(&entry->texts, g_ptr_array_unref);
+    g_clear_pointer(&entry->origin, g_free);
 }
 
 void request_free(request *self) {

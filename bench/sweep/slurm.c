@@ -30,15 +30,6 @@ typedef struct {
     char *count;
 } submission;
 
-static void submission_clear(submission *self) {
-    g_strfreev(self->options);
-    g_free(self->poolbench);
-    g_free(self->out);
-    g_free(self->parts);
-    g_free(self->count);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(submission, submission_clear)
-
 /* --quiet would keep back the job's id, even from --parsable, and the merge needs it. Nothing that
  * sbatch prints there reaches the user anyway. sbatch also takes --qui, and -Q among other letters.
  */
@@ -194,22 +185,22 @@ bool slurm_submit(const slurm_request *request, GError **error) {
         return bad_input(
             error, "--slurm: cannot read '%s'; allowed: a number of jobs from 1 to the limit of %d",
             request->count, LIMIT_PARTS);
-    g_auto(submission)
-        self = {.request = request, .options = split_options(request->sbatch_options, error)};
-    if (!self.options)
+    g_auto(GStrv) options = split_options(request->sbatch_options, error);
+    if (!options)
         return false;
     g_autofree char *sbatch = g_find_program_in_path("sbatch");
     if (!sbatch && !request->dry_run)
         return failure(error, "--slurm needs sbatch (Debian: slurm-client); without Slurm, run "
                               "--part I/N on each machine and merge");
-    self.poolbench = g_file_read_link("/proc/self/exe", error);
-    if (!self.poolbench)
+    g_autofree char *poolbench = g_file_read_link("/proc/self/exe", error);
+    if (!poolbench)
         return false;
-    self.out = g_canonicalize_filename(request->out, NULL);
-    if (strchr(self.out, '\\'))
-        return bad_input(error, "Slurm cannot write logs to a path with a backslash: %s", self.out);
-    self.parts = g_strconcat(self.out, ".parts", NULL);
-    self.count = g_strdup_printf("%u", (unsigned)count);
+    g_autofree char *out = g_canonicalize_filename(request->out, NULL);
+    if (strchr(out, '\\'))
+        return bad_input(error, "Slurm cannot write logs to a path with a backslash: %s", out);
+    g_autofree char *parts = g_strconcat(out, ".parts", NULL);
+    g_autofree char *digits = g_strdup_printf("%u", (unsigned)count);
+    const submission self = {request, options, poolbench, out, parts, digits};
 
     g_autofree char *array_id = submit_parts(&self, error);
     if (!array_id)

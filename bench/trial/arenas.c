@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <glib.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 typedef int mallctl_function(const char *name, void *old, size_t *old_size, void *new_value,
                              size_t new_size);
@@ -11,7 +12,7 @@ enum { MOST_HOMES = 1024 }; /* Linux allows no more nodes */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static unsigned arena_of_home[MOST_HOMES]; /* 0, the main thread's arena, stands for none yet */
-static unsigned made;
+static atomic_uint made;
 
 void arenas_enter(unsigned home) {
     mallctl_function *mallctl = (mallctl_function *)dlsym(RTLD_DEFAULT, "mallctl");
@@ -30,8 +31,5 @@ void arenas_enter(unsigned home) {
 }
 
 unsigned arenas_count(void) {
-    pthread_mutex_lock(&lock);
-    unsigned count = made;
-    pthread_mutex_unlock(&lock);
-    return count;
+    return made;
 }

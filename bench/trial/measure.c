@@ -30,7 +30,7 @@ static bool drive(const pool_kind *pool, const trial_context *trial, trial_recor
     workload_pool driven;
     if (!pool->open(trial, &driven, error))
         return false;
-    g_autoptr(recorder) times = recorder_new(workload_lane_count());
+    g_autofree lane_times *times = g_new0(lane_times, workload_lane_count());
     workload_options options = {.context = times,
                                 .record = recorder_add,
                                 .placement = trial->placement,
@@ -41,7 +41,9 @@ static bool drive(const pool_kind *pool, const trial_context *trial, trial_recor
     workload_outcome outcome;
     bool ran = workload_run(trial->workload, &driven, &options, &outcome, error);
     if (ran)
-        recorder_finish(times, trial->workload, &outcome, record);
+        recorder_finish(trial->workload, &outcome, record);
+    if (ran && workload_is_timed(trial->workload))
+        recorder_set_times(times, record);
     record->values[METRIC_ALLOCATED] = allocator_allocated_bytes();
     pool->close(&driven, record);
     return ran;

@@ -31,15 +31,15 @@ tune_evidence *evidence_new(const tune_job *job, const model_pool *pool, double 
 }
 
 void evidence_free(tune_evidence *evidence) {
-    if (evidence->log)
-        log_free(evidence->log);
+    log_free(evidence->log);
     g_ptr_array_unref(evidence->runs);
     g_ptr_array_unref(evidence->twins);
     g_free(evidence);
 }
 
-trial_record *evidence_predict(const tune_evidence *evidence, const model_machine *host,
-                               unsigned repeat) {
+/* What `host` predicts for one of the runs. */
+static trial_record *evidence_predict(const tune_evidence *evidence, const model_machine *host,
+                                      unsigned repeat) {
     workload_spec spec = scenario_workload(&evidence->twin.scenario, repeat);
     spec.log = evidence->log;
     trial_record *record = record_new();

@@ -20,10 +20,6 @@ tune_evidence *evidence_new(const tune_job *job, const model_pool *pool, double 
                             unsigned serial, GError **error);
 void evidence_free(tune_evidence *evidence);
 
-/* What `host` predicts for one of the runs. */
-trial_record *evidence_predict(const tune_evidence *evidence, const model_machine *host,
-                               unsigned repeat);
-
 /* Adds twins alone, for a pool that will have no real run. */
 void evidence_add_twins(const tune_job *job, tune_evidence *evidence);
 

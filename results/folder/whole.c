@@ -4,6 +4,7 @@
 #include "results/folder/files.h"
 #include "results/folder/trials.h"
 #include "results/formats/file.h"
+#include "results/google_benchmark.h"
 
 #include <unistd.h>
 
@@ -22,6 +23,11 @@ dataset *folder_read(const char *path, GError **error) {
     g_autofree char *trials = g_build_filename(path, TRIALS_FILE, NULL);
     sound_extent sound;
     return trials_read(trials, data, &sound, error) ? g_steal_pointer(&data) : NULL;
+}
+
+dataset *dataset_load(const char *path, GError **error) {
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? google_benchmark_import(path, error)
+                                                     : folder_read(path, error);
 }
 
 /* The point is left out, since a merge with one more part may number it differently. */

@@ -21,53 +21,38 @@ static bool has_wide_interval(const dataset *data, unsigned point) {
     return false;
 }
 
-static bool is_noisy(const dataset *data, unsigned point) {
-    return !dataset_outcome(data, point).simulated && has_wide_interval(data, point);
-}
-
-static bool is_undersampled(const dataset *data, unsigned point) {
-    return dataset_outcome(data, point).simulated && has_wide_interval(data, point);
-}
-
-static bool has_late_generator(const dataset *data, unsigned point) {
-    return dataset_outcome(data, point).late_generator;
-}
-
-static bool has_no_task(const dataset *data, unsigned point) {
-    return dataset_estimate(data, point, METRIC_OFFERED).median == 0;
-}
-
-static bool has_steal(const dataset *data, unsigned point) {
-    return dataset_estimate(data, point, METRIC_STEAL_SHARE).median > notable_steal;
-}
-
-static bool was_throttled(const dataset *data, unsigned point) {
-    return !dataset_outcome(data, point).simulated &&
-           dataset_estimate(data, point, METRIC_THROTTLED).median > 0;
-}
-
-static bool is_unfinished(const dataset *data, unsigned point) {
-    return dataset_trials(data, point)->len < data->manifest->repeat;
-}
-
-static const struct {
-    bool (*applies)(const dataset *data, unsigned point);
+typedef struct {
+    bool applies;
     const char *problem, *remedy;
-} checks[] = {
-    {is_unfinished, "Trials are missing", "Run the sweep again to finish it."},
-    {dataset_has_old_throughput, "Throughput is format 1's",
-     "It runs to the last completion, which distorts it for slow tasks and bursts; measure again."},
-    {is_undersampled, "Simulated trials stray more than 25% from their median",
-     "Each draws other tasks; raise duration or repeat."},
-    {is_noisy, "Trials stray more than 25% from their median",
-     "Close other programs, or raise repeat or duration."},
-    {has_late_generator, "The load generator ran late",
-     "Latency includes its delay; add producers or lower the rate to remove it."},
-    {has_no_task, "No task arrived after the warm-up", "Raise duration."},
-    {has_steal, "The hypervisor took over 2% of the CPU time", "Use a dedicated machine."},
-    {was_throttled, "The CPU quota throttled the trials",
-     "Unless the quota is what you study, raise it or use fewer threads."},
-};
+} check;
+
+enum { CHECK_COUNT = 8 };
+
+static void run_checks(const dataset *data, unsigned point, check results[CHECK_COUNT]) {
+    point_outcome outcome = dataset_outcome(data, point);
+    bool strays = has_wide_interval(data, point);
+    const check checks[CHECK_COUNT] = {
+        {dataset_trials(data, point)->len < data->manifest->repeat, "Trials are missing",
+         "Run the sweep again to finish it."},
+        {dataset_has_old_throughput(data, point), "Throughput is format 1's",
+         "It runs to the last completion, which distorts it for slow tasks and bursts; measure "
+         "again."},
+        {strays && outcome.simulated, "Simulated trials stray more than 25% from their median",
+         "Each draws other tasks; raise duration or repeat."},
+        {strays && !outcome.simulated, "Trials stray more than 25% from their median",
+         "Close other programs, or raise repeat or duration."},
+        {outcome.late_generator, "The load generator ran late",
+         "Latency includes its delay; add producers or lower the rate to remove it."},
+        {dataset_estimate(data, point, METRIC_OFFERED).median == 0,
+         "No task arrived after the warm-up", "Raise duration."},
+        {dataset_estimate(data, point, METRIC_STEAL_SHARE).median > notable_steal,
+         "The hypervisor took over 2% of the CPU time", "Use a dedicated machine."},
+        {!outcome.simulated && dataset_estimate(data, point, METRIC_THROTTLED).median > 0,
+         "The CPU quota throttled the trials",
+         "Unless the quota is what you study, raise it or use fewer threads."},
+    };
+    memcpy(results, checks, sizeof checks);
+}
 
 static char *example(const dataset *data, unsigned point) {
     g_autoptr(GArray) axes = manifest_axes(data->manifest);
@@ -91,22 +76,27 @@ static void warn_of_failures(GPtrArray *warnings, const dataset *data, trial_sta
               trial_status_name(status), where, first->cause ? first->cause : "no cause recorded");
 }
 
-static void run_check(GPtrArray *warnings, const dataset *data, size_t check) {
-    unsigned count = 0, total = 0, first = 0;
+static void warn_of_points(GPtrArray *warnings, const dataset *data) {
+    check checks[CHECK_COUNT];
+    unsigned counts[CHECK_COUNT] = {0}, firsts[CHECK_COUNT] = {0}, total = 0;
     for (unsigned point = 0; point < data->manifest->points->len; point++) {
         if (!manifest_measures(data->manifest, point))
             continue;
         total++;
-        if (checks[check].applies(data, point) && count++ == 0)
-            first = point;
+        run_checks(data, point, checks);
+        for (int i = 0; i < CHECK_COUNT; i++)
+            if (checks[i].applies && counts[i]++ == 0)
+                firsts[i] = point;
     }
-    if (count == 0)
-        return;
-    g_autofree char *where = example(data, first);
-    short_text share =
-        total > 1 ? short_format(" at %u of %u points", count, total) : (short_text){""};
-    g_ptr_array_add(warnings, g_strconcat(checks[check].problem, share.text, where, ". ",
-                                          checks[check].remedy, NULL));
+    for (int i = 0; i < CHECK_COUNT; i++) {
+        if (counts[i] == 0)
+            continue;
+        g_autofree char *where = example(data, firsts[i]);
+        short_text share =
+            total > 1 ? short_format(" at %u of %u points", counts[i], total) : (short_text){""};
+        g_ptr_array_add(warnings, g_strconcat(checks[i].problem, share.text, where, ". ",
+                                              checks[i].remedy, NULL));
+    }
 }
 
 static bool only_simulated(const dataset *data) {
@@ -120,8 +110,7 @@ GPtrArray *summary_warnings(const dataset *data) {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     for (trial_status status = TRIAL_OK + 1; status < TRIAL_STATUS_COUNT; status++)
         warn_of_failures(warnings, data, status);
-    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
-        run_check(warnings, data, i);
+    warn_of_points(warnings, data);
     /* Nothing that the machine does disturbs a simulation. */
     bool simulated = only_simulated(data);
     for (unsigned i = 0; i < data->manifest->warnings->len; i++) {

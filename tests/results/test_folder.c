@@ -1,7 +1,7 @@
 #include "tests/results/samples.h"
 
+#include "results/folder.h"
 #include "results/google_benchmark.h"
-#include "results/load.h"
 #include "results/merge.h"
 #include "results/summary.h"
 

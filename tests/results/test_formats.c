@@ -2,7 +2,7 @@
 #include "tests/results/samples.h"
 
 #include "results/compare.h"
-#include "results/load.h"
+#include "results/folder.h"
 #include "results/merge.h"
 #include "results/summary.h"
 

@@ -138,7 +138,7 @@ bool workload_run(const workload_spec *spec, const workload_pool *pool,
     pool->stop(pool->handle);
     bool sound = ran && close_books(&watched, options, outcome, error);
     submitters_free();
-    lanes_free(current_run.lanes);
+    g_aligned_free(current_run.lanes);
     task_body_free(current_run.body);
     return sound;
 }

@@ -27,10 +27,6 @@ timing_lanes *lanes_new(const workload_options *options) {
     return lanes;
 }
 
-void lanes_free(timing_lanes *lanes) {
-    g_aligned_free(lanes);
-}
-
 /* Moves on instead of waiting. The acquire pairs with the release in lanes_flush. */
 static unsigned take_lane(timing_lanes *lanes) {
     unsigned first = (unsigned)sched_getcpu() % lanes->count;

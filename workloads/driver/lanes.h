@@ -7,8 +7,8 @@
 
 typedef struct timing_lanes timing_lanes;
 
+/* Free with g_aligned_free. */
 timing_lanes *lanes_new(const workload_options *options);
-void lanes_free(timing_lanes *lanes);
 
 /* Empties the ledger's timings. */
 void lanes_flush(timing_lanes *lanes, ledger *own);

@@ -2,6 +2,8 @@
 
 #include "workloads/clock.h"
 
+#include <gsl/gsl_sort.h>
+
 #include <glib.h>
 
 enum { CALIBRATION_STEPS = 1 << 15, CALIBRATION_ROUNDS = 64 };
@@ -18,19 +20,14 @@ __attribute__((noinline, no_sanitize("undefined"))) void cpu_work(uint64_t steps
     chain = x;
 }
 
-static int compare_times(const void *a, const void *b) {
-    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-    return (left > right) - (left < right);
-}
-
 /* The median of many short rounds ignores those that were preempted. */
 double cpu_work_calibrate(void) {
-    int64_t round_ns[CALIBRATION_ROUNDS];
+    double round_ns[CALIBRATION_ROUNDS];
     for (int i = 0; i < CALIBRATION_ROUNDS; i++) {
         int64_t start_ns = clock_now_ns();
         cpu_work(CALIBRATION_STEPS);
-        round_ns[i] = clock_now_ns() - start_ns;
+        round_ns[i] = (double)(clock_now_ns() - start_ns);
     }
-    qsort(round_ns, CALIBRATION_ROUNDS, sizeof *round_ns, compare_times);
-    return CALIBRATION_STEPS / (double)MAX(round_ns[CALIBRATION_ROUNDS / 2], 1);
+    gsl_sort(round_ns, 1, CALIBRATION_ROUNDS);
+    return CALIBRATION_STEPS / MAX(round_ns[CALIBRATION_ROUNDS / 2], 1);
 }

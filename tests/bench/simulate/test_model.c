@@ -240,7 +240,7 @@ static void steps_are_played_in_any_order(void **state) {
 }
 
 static void play_resized(model_machine host, workload_spec spec, model_pool pool,
-                         model_resize resize) {
+                         resize_step resize) {
     pool.resizes = &resize;
     pool.resize_count = 1;
     play_on(host, spec, pool);
@@ -251,27 +251,27 @@ static void a_resized_pool_starts_and_sheds_workers(void **state) {
     (void)state;
     workload_spec spec = even(1000, 10, TASK_OF(.block.ns = 100 * MS));
     model_machine host = {.cpus = 1};
-    play_resized(host, spec, fixed(1, 100), (model_resize){50 * MS, 20, 20});
+    play_resized(host, spec, fixed(1, 100), (resize_step){50 * MS, 20, 20});
     assert_int_equal(result.largest_pool, 10);
     assert_within(1e-6, (double)result.outcome.elapsed_ns, 150 * MS);
 
     /* A larger max alone starts workers only if the pool grows first. */
     model_pool pool = fixed(1, 100);
-    play_resized(host, spec, pool, (model_resize){50 * MS, 1, 4});
+    play_resized(host, spec, pool, (resize_step){50 * MS, 1, 4});
     assert_int_equal(result.largest_pool, 1);
     pool.threads_first = true;
-    play_resized(host, spec, pool, (model_resize){50 * MS, 1, 4});
+    play_resized(host, spec, pool, (resize_step){50 * MS, 1, 4});
     assert_int_equal(result.largest_pool, 4);
 
     /* Five are under way. The last of them to end, at 104 ms, stays for the other five. */
-    play_resized(host, spec, fixed(5, 100), (model_resize){50 * MS, 1, 1});
+    play_resized(host, spec, fixed(5, 100), (resize_step){50 * MS, 1, 1});
     assert_within(1e-6, (double)result.outcome.elapsed_ns, 604 * MS);
 
     /* All are still waking, and one is left to do everything. */
     pool = fixed(10, 100);
     pool.prestart = true;
     host.costs.wake_ns = 60 * MS;
-    play_resized(host, spec, pool, (model_resize){50 * MS, 1, 1});
+    play_resized(host, spec, pool, (resize_step){50 * MS, 1, 1});
     assert_within(1e-6, (double)result.outcome.elapsed_ns, 1069 * MS);
 }
 
