@@ -1,4 +1,4 @@
-/* The kinds of figure. A new one is a file and a gnuplot script here, and a row in table.c. */
+/* The kinds of figure. docs/architecture.md says how to add one. */
 #ifndef PLOTS_KINDS_KINDS_H
 #define PLOTS_KINDS_KINDS_H
 

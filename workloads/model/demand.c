@@ -15,7 +15,7 @@ static double or_unlimited(double units) {
 }
 
 workload_demand workload_demand_of(const workload_spec *spec, const workload_supply *supply) {
-    double by_kind_ns[STEP_PLUGIN + 1] = {0};
+    double by_kind_ns[STEP_KINDS] = {0};
     int sleeps = 0;
     for (unsigned i = 0; i < spec->task.step_count; i++) {
         step_kind kind = spec->task.steps[i].kind;

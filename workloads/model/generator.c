@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Each quantity has its own sequence, so changing one setting leaves the other draws alone. */
-enum { GAP, FIRST_STEP, THINK = FIRST_STEP + STEP_BLOCK + 1, PRIORITY, QUANTITIES };
+enum { GAP, FIRST_STEP, THINK = FIRST_STEP + STEP_MEMORY, PRIORITY, QUANTITIES };
 
 /* Strictly between 0 and 1. */
 static double uniform(const workload_spec *spec, unsigned what, uint64_t number) {

@@ -64,6 +64,7 @@ static bool check_task(const task_spec *task, GError **error) {
     const memory_spec *memory = &task->memory;
     static const char *const settings[] = {"cpu",   "lock",   "downstream",
                                            "block", "memory", "plugin"};
+    _Static_assert(G_N_ELEMENTS(settings) == STEP_KINDS, "name the setting behind each step_kind");
     for (const task_step *step = task->steps; step < task->steps + task->step_count; step++)
         if (!check_distribution(&step->time, settings[step->kind], error))
             return false;

@@ -14,9 +14,11 @@ typedef enum {
     STEP_LOCK,    /* work, while holding one mutex that all tasks share */
     STEP_HOLD,    /* asleep, while holding a downstream slot */
     STEP_BLOCK,   /* asleep */
-    STEP_MEMORY,  /* this and the next take no set time */
+    STEP_MEMORY,  /* from here on they take no set time, and the simulator profiles them */
     STEP_PLUGIN,
 } step_kind;
+
+enum { STEP_KINDS = STEP_PLUGIN + 1 };
 
 typedef struct {
     step_kind kind;
