@@ -14,8 +14,8 @@
 #include <string.h>
 
 typedef struct {
-    char *command_line, **typed; /* the arguments, as one line and one by one */
-    char *name;                  /* of the script, for the default title and folder */
+    char **typed; /* the arguments */
+    char *name;   /* of the script, for the default title and folder */
     char *out;
     gboolean dry_run, json, png, pdf;
     char *share; /* "I/N" */
@@ -26,7 +26,6 @@ typedef struct {
 static void sweep_options_clear(sweep_options *options) {
     g_free(options->out);
     g_free(options->share);
-    g_free(options->command_line);
     g_strfreev(options->typed);
     g_free(options->name);
     g_free(options->slurm);
@@ -65,7 +64,7 @@ static GPtrArray *read_cases(const char *script, const request *flags, GError **
 static sweep_manifest *describe(harness *shared, const sweep_plan *plan,
                                 const sweep_options *options, GError **error) {
     g_autoptr(sweep_manifest) manifest = plan_describe(shared, plan);
-    manifest->command = g_strdup(options->command_line);
+    manifest->command = command_line_of((int)g_strv_length(options->typed), options->typed);
     if (!manifest->title)
         manifest->title = g_utf8_make_valid(options->name, -1);
     if (options->parts > 1)
@@ -158,8 +157,7 @@ static char *name_of(const char *script) {
 }
 
 static bool sweep(const command *self, int argc, char **argv, GError **error) {
-    g_auto(sweep_options)
-        options = {.command_line = command_line_of(argc, argv), .typed = g_strdupv(argv)};
+    g_auto(sweep_options) options = {.typed = g_strdupv(argv)};
     const GOptionEntry own[] = {
         {"out", 'o', 0, G_OPTION_ARG_FILENAME, &options.out,
          "The results folder, new or to resume (out/NAME)", "DIR"},

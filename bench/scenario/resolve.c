@@ -1,7 +1,5 @@
 #include "bench/scenario/resolve.h"
 
-#include "workloads/driver/driver.h"
-
 static double slowdown_of(const settings *point) {
     return point->values[SETTING_SLOWDOWN] ? settings_number(point, SETTING_SLOWDOWN) : 1;
 }

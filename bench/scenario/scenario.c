@@ -1,6 +1,5 @@
 #include "bench/scenario/scenario.h"
 
-#include "workloads/driver/driver.h"
 #include "workloads/mix.h"
 
 #include <math.h>

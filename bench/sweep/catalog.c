@@ -6,23 +6,21 @@
 #include "bench/support/script_file.h"
 #include "bench/support/suggest.h"
 
+#include <dirent.h>
 #include <string.h>
 
 static const char extension[] = ".yaml";
 
-static int compare_names(const void *one, const void *other) {
-    return strcmp(*(char *const *)one, *(char *const *)other);
-}
-
 GPtrArray *catalog_names(void) {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *folder = installed_path("sweeps");
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *file; listing && (file = g_dir_read_name(listing));) {
+    g_autofree struct dirent **files = NULL;
+    for (int i = 0, count = scandir(folder, &files, NULL, alphasort); i < count; i++) {
+        const char *file = files[i]->d_name;
         if (g_str_has_suffix(file, extension))
             g_ptr_array_add(names, g_strndup(file, strlen(file) - strlen(extension)));
+        g_free(files[i]);
     }
-    g_ptr_array_sort(names, compare_names);
     return names;
 }
 

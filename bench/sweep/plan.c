@@ -159,29 +159,24 @@ static bool check_plan(const sweep_plan *plan, GError **error) {
     return true;
 }
 
-static void warn_of_stand_ins(harness *shared, const sweep_plan *plan) {
+static void warn_of_simulations(harness *shared, const sweep_plan *plan) {
+    const planned_point *stand_in = NULL;
+    bool unsure = false;
     for (unsigned i = 0; i < plan->points->len; i++) {
-        const settings *point = &plan_point(plan, i)->point;
-        if (plan_point(plan, i)->verdict != POINT_OK || !point_lacks_quota(point))
+        const planned_point *one = plan_point(plan, i);
+        if (one->verdict != POINT_OK || !one->scenario.simulated)
             continue;
+        stand_in = !stand_in && point_lacks_quota(&one->point) ? one : stand_in;
+        unsure |= model_is_unsure(&one->scenario);
+    }
+    if (stand_in)
         warn("%s, so it is simulated. To measure it, start poolbench under that "
              "quota: systemd-run --user --scope -p CPUQuota=%g%% poolbench ...",
-             harness_obstacle(shared, &plan_point(plan, i)->scenario.placement)->message,
-             100 * settings_number(point, SETTING_CPUS));
-        return;
-    }
-}
-
-static void warn_of_races(const sweep_plan *plan) {
-    for (unsigned i = 0; i < plan->points->len; i++) {
-        const scenario *whole = &plan_point(plan, i)->scenario;
-        if (plan_point(plan, i)->verdict != POINT_OK || !whole->simulated ||
-            !model_is_unsure(whole))
-            continue;
+             harness_obstacle(shared, &stand_in->scenario.placement)->message,
+             100 * stand_in->scenario.placement.cpus);
+    if (unsure)
         warn("the model cannot tell exactly how many tasks are refused: a client that does not "
              "think races the worker that answered it, and the scheduler decides who wins");
-        return;
-    }
 }
 
 sweep_plan *sweep_plan_new(harness *shared, GPtrArray *cases, GError **error) {
@@ -205,8 +200,7 @@ sweep_plan *sweep_plan_new(harness *shared, GPtrArray *cases, GError **error) {
         find_equal_points(plan);
     if (!check_plan(plan, error))
         return NULL;
-    warn_of_stand_ins(shared, plan);
-    warn_of_races(plan);
+    warn_of_simulations(shared, plan);
     return g_steal_pointer(&plan);
 }
 

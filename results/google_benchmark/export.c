@@ -26,13 +26,9 @@ static double first_known(double a, double b) {
     return isfinite(a) ? a : b;
 }
 
-static double time_per_task(const double *values) {
-    return first_known(values[METRIC_TIME_PER_OP], 1e9 / values[METRIC_THROUGHPUT]);
-}
-
 /* Takes `entry`, which says which repetition or aggregate these values are. */
 static void append_entry(GString *out, json_t *entry, const double *values) {
-    double real_time = time_per_task(values);
+    double real_time = first_known(values[METRIC_TIME_PER_OP], 1e9 / values[METRIC_THROUGHPUT]);
     double cpu_time = first_known(values[METRIC_CPU_PER_OP], values[METRIC_CPU_PER_TASK]);
     if (isfinite(real_time)) {
         json_put(entry, "iterations", json_from_number(first_known(values[METRIC_COMPLETED], 1)));

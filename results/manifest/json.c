@@ -3,8 +3,6 @@
 
 #include "results/formats/json.h"
 
-#include <math.h>
-
 static json_t *setting_to_json(const manifest_setting *setting) {
     json_t *values = json_array();
     for (unsigned i = 0; i < setting->levels->len; i++) {

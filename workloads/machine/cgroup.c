@@ -96,24 +96,17 @@ static double quota_of(const char *folder, bool v2) {
     return period_us > 0 ? quota_us / period_us : 0;
 }
 
-static uint64_t counter(char **lines, const char *name) {
-    for (char **line = lines; *line; line++)
-        if (g_str_has_prefix(*line, name))
-            return g_ascii_strtoull(*line + strlen(name), NULL, 10);
-    return 0;
-}
-
 cgroup_quota cgroup_read_quota(const char *root) {
     g_auto(cpu_cgroup) group = locate(root);
     cgroup_quota tightest = {0};
     while (group.folder && strlen(group.folder) >= group.mount_length) {
         double cpus = quota_of(group.folder, group.v2);
         if (cpus > 0 && (tightest.cpus == 0 || cpus < tightest.cpus)) {
-            g_auto(GStrv) stat = kernel_file_lines(group.folder, "cpu.stat");
+            g_autofree char *stat = kernel_file_text(group.folder, "cpu.stat");
             tightest.cpus = cpus;
-            tightest.throttled_periods = counter(stat, "nr_throttled ");
-            tightest.throttled_ns = group.v2 ? counter(stat, "throttled_usec ") * 1000
-                                             : counter(stat, "throttled_time ");
+            tightest.throttled_periods = number_after(stat, "nr_throttled ");
+            tightest.throttled_ns = group.v2 ? number_after(stat, "throttled_usec ") * 1000
+                                             : number_after(stat, "throttled_time ");
         }
         char *slash = strrchr(group.folder, '/');
         if (!slash)

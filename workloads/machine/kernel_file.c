@@ -16,6 +16,11 @@ char **kernel_file_lines(const char *folder, const char *name) {
     return g_strsplit(text, "\n", -1);
 }
 
+uint64_t number_after(const char *text, const char *label) {
+    const char *found = strstr(text, label);
+    return found ? g_ascii_strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
 /* Never creates the file: its absence means that the kernel does not offer the control. */
 bool kernel_file_write(const char *folder, const char *name, const char *text) {
     g_autofree char *path = g_build_filename(folder, name, NULL);

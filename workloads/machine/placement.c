@@ -27,7 +27,6 @@ struct placement {
     plan *plan;
     seat *seats;
     pthread_key_t seat_key;
-    bool binds;   /* threads have something to do on entering */
     char *cgroup; /* made for the quota, or NULL */
     cgroup_quota quota_at_start;
     cpu_times times_at_start;
@@ -152,7 +151,7 @@ static void give_up_seat(void *taken) {
 }
 
 static bool must_enter(const placement *self) {
-    return self && self->binds && !pthread_getspecific(self->seat_key);
+    return self && (self->spec.pin || self->spec.membind) && !pthread_getspecific(self->seat_key);
 }
 
 void placement_enter_worker(placement *self) {
@@ -177,7 +176,6 @@ static placement *placement_new(const machine *host, const placement_spec *spec,
         .spec = *spec,
         .plan = places,
         .seats = g_new(seat, 2 * places->place_count),
-        .binds = spec->pin || spec->membind,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .worker_cpus = hwloc_bitmap_alloc(),
         .producer_cpus = hwloc_bitmap_alloc(),

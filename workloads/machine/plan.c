@@ -1,7 +1,5 @@
 #include "workloads/machine/plan.h"
 
-#include <math.h>
-
 /* 0 for a core's first CPU, 1 for its second. */
 static int smt_rank(hwloc_obj_t cpu) {
     return cpu->parent->type == HWLOC_OBJ_CORE ? (int)cpu->sibling_rank : 0;

@@ -19,10 +19,6 @@ request_log log_hardest(const request_log *log, int64_t span_ns, stretch_rule ru
 /* The hardest stretch that has no more than this many requests. */
 request_log log_hardest_within(const request_log *log, size_t most, double added_ns);
 
-/* The time from one play's start to the next, for a load that goes on: the span and one mean gap.
- * 0 if all requests arrive at once. */
-double log_period_ns(const request_log *log);
-
 /* A copy that starts at 0, and plays the log again every `period_ns`, all at `speed`. The caller
  * frees its requests. */
 request_log log_repeated(const request_log *log, size_t plays, double period_ns, double speed);
