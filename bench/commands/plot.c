@@ -18,11 +18,6 @@ static void name_figures(sweep_manifest *manifest, char **figures) {
         g_ptr_array_add(manifest->figures, g_strdup(*figures));
 }
 
-/* Returns the data as the new folder holds it, so that drawing it again gives the same bytes. */
-static dataset *store(const dataset *data, const char *folder, GError **error) {
-    return folder_write(folder, data, error) ? folder_read(folder, error) : NULL;
-}
-
 static bool plot(const command *self, int argc, char **argv, GError **error) {
     gboolean png = FALSE, pdf = FALSE;
     g_autofree char *out = NULL;
@@ -46,7 +41,9 @@ static bool plot(const command *self, int argc, char **argv, GError **error) {
 
     if (!out && g_file_test(argv[1], G_FILE_TEST_IS_REGULAR))
         out = folder_beside(argv[1]);
-    g_autoptr(dataset) stored = out ? store(data, out, error) : NULL;
+    /* As the new folder holds it, so that drawing it again gives the same bytes. */
+    g_autoptr(dataset) stored =
+        out && folder_write(out, data, error) ? folder_read(out, error) : NULL;
     const char *folder = out ? out : argv[1];
     plot_formats formats = (png ? PLOT_PNG : 0) | (pdf ? PLOT_PDF : 0);
     if ((out && !stored) || !plots_publish(out ? stored : data, folder, formats, error))

@@ -57,7 +57,6 @@ static double sample(simulation *self) {
                                        .pool_size = self->pool.workers,
                                        .queue_length = self->pool.backlog.length,
                                        .offered = books->offered,
-                                       .completed = books->completed,
                                        .rejected = books->rejected + books->dropped,
                                    });
     return (double)(start_ns + timeline_next_ns(&books->timeline));

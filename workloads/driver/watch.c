@@ -47,7 +47,6 @@ static void sample_if_due(workload_timeline *timeline, const watch_report *repor
                                .pool_size = state.pool_size,
                                .queue_length = state.queue_length,
                                .offered = finished + books_unfinished(&now),
-                               .completed = completed,
                                .rejected = finished - completed,
                            });
 }

@@ -14,7 +14,6 @@ typedef struct {
     uint64_t queue_length;
     /* Running totals. */
     uint64_t offered;
-    uint64_t completed;
     uint64_t rejected; /* refused or dropped */
 } timeline_point;
 
