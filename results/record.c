@@ -16,7 +16,9 @@ static void withdraw_numbers(trial_record *record) {
         record->values[id] = NAN;
     for (int i = 0; i < CURVE_POINTS; i++)
         record->curve[i] = NAN;
-    g_clear_pointer(&record->timeline, g_array_unref);
+    if (record->timeline)
+        g_array_unref(record->timeline);
+    record->timeline = NULL;
 }
 
 trial_record *record_new(void) {

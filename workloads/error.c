@@ -17,7 +17,7 @@ static void setting_error_private_clear(setting_fault *fault) {
     g_free(fault->remedy);
 }
 
-G_DEFINE_EXTENDED_ERROR(SettingError, setting_error)
+G_DEFINE_EXTENDED_ERROR(SettingError, setting_error) // NOLINT(*-int-to-ptr): within GLib
 
 bool refuse_setting(GError **error, const char *setting, const char *remedy, const char *format,
                     ...) {

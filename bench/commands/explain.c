@@ -24,19 +24,15 @@ static bool choose_variant(const request *asked, tpe_variant *variant, GError **
     return true;
 }
 
-static explain_script *load_script(const char *path, GError **error) {
-    size_t length = 0;
-    g_autofree char *text = script_file_read(path, LIMIT_EXPLAIN_BYTES, &length, error);
-    return text ? explain_parse(path, text, length, error) : NULL;
-}
-
 static bool explain(const command *self, int argc, char **argv, GError **error) {
     g_autoptr(request) asked =
         command_parse_some_settings(self, variant_settings, 1, &argc, &argv, error);
     tpe_variant variant;
     if (!asked || !choose_variant(asked, &variant, error))
         return false;
-    g_autoptr(explain_script) script = load_script(argv[1], error);
+    size_t length = 0;
+    g_autofree char *text = script_file_read(argv[1], LIMIT_EXPLAIN_BYTES, &length, error);
+    g_autoptr(explain_script) script = text ? explain_parse(argv[1], text, length, error) : NULL;
     if (!script)
         return false;
 

@@ -7,8 +7,10 @@ request *request_new(void) {
 }
 
 static void clear_entry(request_entry *entry) {
-    g_clear_pointer(&entry->texts, g_ptr_array_unref);
-    g_clear_pointer(&entry->origin, g_free);
+    if (entry->texts)
+        g_ptr_array_unref(entry->texts);
+    g_free(entry->origin);
+    *entry = (request_entry){0};
 }
 
 void request_free(request *self) {

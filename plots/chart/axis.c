@@ -19,7 +19,9 @@ void axis_add_tick(chart_axis *axis, double at, const char *label) {
 void axis_clear(chart_axis *axis) {
     for (unsigned i = 0; axis->ticks && i < axis->ticks->len; i++)
         g_free(g_array_index(axis->ticks, axis_tick, i).label);
-    g_clear_pointer(&axis->ticks, g_array_unref);
+    if (axis->ticks)
+        g_array_unref(axis->ticks);
+    axis->ticks = NULL;
 }
 
 static void add_value_tick(chart_axis *axis, double at, const char *unit) {

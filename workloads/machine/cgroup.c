@@ -116,9 +116,10 @@ cgroup_quota cgroup_read_quota(const char *root) {
     return tightest;
 }
 
-static void no_quota(GError **error, const char *why, const char *folder, int cause) {
-    workload_fail(error, WORKLOAD_ERROR_NO_QUOTA, "a CPU quota cannot be set here: %s %s (%s)", why,
-                  folder, g_strerror(cause));
+static bool no_quota(GError **error, const char *why, const char *folder, int cause) {
+    return workload_fail(error, WORKLOAD_ERROR_NO_QUOTA,
+                         "a CPU quota cannot be set here: %s %s (%s)", why, folder,
+                         g_strerror(cause));
 }
 
 char *cgroup_create(const char *root, double cpus, GError **error) {
@@ -149,10 +150,7 @@ static bool move_into(const char *folder) {
 }
 
 bool cgroup_join(const char *folder, GError **error) {
-    if (move_into(folder))
-        return true;
-    no_quota(error, "cannot join", folder, errno);
-    return false;
+    return move_into(folder) || no_quota(error, "cannot join", folder, errno);
 }
 
 void cgroup_leave(const char *folder) {
