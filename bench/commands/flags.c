@@ -3,7 +3,6 @@
 #include "bench/settings/list.h"
 #include "workloads/log/paths.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* GLib's columns are as wide as the widest flag, so a long list of words moves into the help. */

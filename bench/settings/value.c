@@ -63,7 +63,7 @@ const parsed_value *value_as_written(setting_id id, const parsed_value *one, con
     return intern(id, g_strdup_printf("%.0fm", 1000 * one->number), quota);
 }
 
-static const parsed_value *value_of_name(setting_id id, const char *name) {
+const parsed_value *value_of_name(setting_id id, const char *name) {
     parsed_value named = {.number = NAN};
     while (setting_table[id].forms && setting_table[id].forms[named.form].word)
         named.form++;

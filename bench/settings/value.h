@@ -29,6 +29,9 @@ const parsed_value *value_of_number(setting_id id, double number);
  */
 const parsed_value *value_as_written(setting_id id, const parsed_value *one, const char *text);
 
+/* For a setting whose values are text. Nothing is checked. */
+const parsed_value *value_of_name(setting_id id, const char *name);
+
 /* `hint` is from did_you_mean. */
 bool refuse_word(setting_id id, const char *text, const char *allowed, const char *hint,
                  GError **error);

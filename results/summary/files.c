@@ -21,10 +21,6 @@ static void append_number_cell(GString *row, double value) {
     g_string_append_c(row, ',');
 }
 
-static void end_row(GString *row) {
-    row->str[row->len - 1] = '\n';
-}
-
 static void append_header(GString *csv, const sweep_manifest *manifest, const GArray *metrics) {
     g_string_append(csv, "title,");
     for (unsigned i = 0; i < manifest->settings->len; i++)
@@ -58,7 +54,7 @@ static void append_row(GString *csv, const dataset *data, unsigned point, const 
     }
     g_autofree char *notes = summary_point_notes(data, point);
     append_text_cell(csv, notes);
-    end_row(csv);
+    csv->str[csv->len - 1] = '\n'; /* in place of the last comma */
 }
 
 bool summary_write_files(const dataset *data, const char *folder, GError **error) {
