@@ -10,9 +10,16 @@ import org.apache.catalina.startup.Tomcat;
 
 /** Tomcat inside this JVM, as a server.xml describes it, with one servlet for every path. */
 final class Embedded implements AutoCloseable {
+    /** Tomcat keeps the first path that it is given in a JVM, and would read that one again. */
+    private static Path onlyPath;
+
     private final Catalina tomcat = new Catalina();
 
     Embedded(Path serverXml, Servlet servlet) throws LifecycleException {
+        if (onlyPath != null && !onlyPath.equals(serverXml)) {
+            throw new IllegalArgumentException("this JVM can only start from " + onlyPath);
+        }
+        onlyPath = serverXml;
         tomcat.setUseShutdownHook(false);
         tomcat.setUseNaming(false);
         tomcat.setConfigFile(serverXml.toAbsolutePath().toString());
