@@ -16,12 +16,12 @@ enum {
 
 /* A task is long if it outlasts this many targets, so that no queue rides it out, and if the long
  * run has no room for this many in a row. */
-enum { TARGETS_IN_A_LONG_TASK = 20, LONG_TASKS_IN_A_RUN = 1000 };
+enum { TARGETS_IN_A_LONG_TASK = 6, LONG_TASKS_IN_A_RUN = 1000 };
 
 /* The allowance for luck, in standard errors. */
 static const double caution = 3;
-/* Where that comes to more load than this, the tail's own weight is allowance enough. */
-static const double most_extra_load = 0.03;
+/* It comes to more load than this only on a heavy tail, whose strata are allowance enough. */
+static const double most_extra_load = 0.01;
 
 /* A log and a ramp have a length of their own. */
 static bool can_stretch(const workload_spec *spec) {
@@ -68,9 +68,11 @@ static double work_error(const tune_question *question) {
     return sqrt((1 + variance / pow(question_task_ns(question), 2)) / LONG_RUN_TASKS);
 }
 
-/* However even the tasks, a real machine takes a percent. However uneven, a fifth will do. */
+/* However even the tasks, a real machine takes a percent. However uneven, a fifth will do. Strata
+ * show what long tasks add. */
 double predict_most_busy(const tune_question *question) {
-    return CLAMP(1 - caution * work_error(question), 0.8, 0.99);
+    double unseen = predict_has_long_tasks(question) ? 0 : caution * work_error(question);
+    return CLAMP(1 - unseen, 0.8, 0.99);
 }
 
 static const request_log *long_run_log(const tune_question *question) {
@@ -176,6 +178,8 @@ static tune_prediction long_run(const tune_question *question, const model_pool 
     size_t count = tail_strata(excess_ns / gap_ns, wary, strata);
     g_autofree weighted_runs *runs = g_new0(weighted_runs, 1);
     double whole_ns = (double)run.spec.duration_ns, warmup_ns = (double)run.spec.warmup_ns;
+    /* Until the cut, tasks in service still grow in number. */
+    warmup_ns = fmax(warmup_ns, fmin(cut_ns, whole_ns / 2));
     double period_ns = fmax((double)run.spec.arrival.period_ns, 1);
     double least_ns = fmin(fmax(cut_ns, fillings * (double)pool->capacity * gap_ns), whole_ns);
     for (const tail_stratum *one = strata; one < strata + count; one++) {
