@@ -1,10 +1,11 @@
 bench_sources += files(
-  'current.c',
   'answer.c',
+  'current.c',
   'evidence.c',
   'job.c',
   'latency.c',
   'log_rules.c',
+  'output/caveats.c',
   'output/json.c',
   'output/records.c',
   'output/sentences.c',
