@@ -12,7 +12,9 @@ static pthread_key_t key;
 WRAP(int, clock_gettime, clockid_t clock, struct timespec *now) {
     if (!on_stopped_clock || !clock_is_stopped)
         return __real_clock_gettime(clock, now);
-    *now = (struct timespec){0};
+    /* It still creeps, or a spin of microseconds for a contended lock would never end. */
+    static _Thread_local long read_ns;
+    *now = (struct timespec){.tv_nsec = read_ns += 100};
     return 0;
 }
 
