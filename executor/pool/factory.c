@@ -39,12 +39,13 @@ static int start_default_thread(tpe_worker *worker, void *(*body)(void *)) {
 }
 
 /* A worker gives up its place well before its thread ends, so the count of workers alone would let
- * threads start faster than they end. */
+ * threads start faster than they end. Past that, there is room only once nearly all that are left
+ * wait for a start. */
 static bool has_room_for_thread(tpe_pool *pool, int threads) {
     int largest = atomic_load(&pool->largest), max = atomic_load(&pool->max);
-    int staying = tpe_worker_count(pool) + atomic_load(&pool->waiting_leavers);
     return threads < (largest < max ? largest : max) + SPARE_THREADS ||
-           threads < staying + SPARE_THREADS;
+           threads < tpe_worker_count(pool) + SPARE_THREADS ||
+           threads < atomic_load(&pool->waiting_leavers) + SPARE_THREADS;
 }
 
 static void count_thread(tpe_pool *pool) {
@@ -82,7 +83,10 @@ int tpe_start_thread(tpe_worker *worker, void *(*body)(void *)) {
         sigdelset(&asynchronous, faults[i]);
 
     tpe_pool *pool = worker->pool;
+    int is_leaver = tpe_is_inside(pool) && !tpe_has_left(pool); /* or a task that submits */
+    atomic_fetch_add(&pool->waiting_leavers, is_leaver);
     count_thread(pool);
+    atomic_fetch_sub(&pool->waiting_leavers, is_leaver);
     int cancellation = tpe_disable_cancellation();
     /* Inherited, so that no signal can land before the thread could have blocked it itself. */
     pthread_sigmask(SIG_SETMASK, &asynchronous, &callers);

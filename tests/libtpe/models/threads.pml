@@ -30,7 +30,7 @@ byte destructors;
 #ifdef WITHOUT_COUNTING_WAITING_LEAVERS
 #define has_room (threads < MAX + SPARE)
 #else
-#define has_room (threads < count + waiting + SPARE)
+#define has_room (threads < count + SPARE || threads < waiting + replacing + SPARE)
 #endif
 #endif
 
