@@ -55,8 +55,8 @@ static void close_switches(int argc, char **argv) {
 /* The shell turns `--log access.log*` into several words. Where a script may follow, only the
  * first file's rotations are taken for more of the log. */
 static void join_log_files(int *argc, char **argv, bool takes_operands) {
-    for (int i = 1; i + 2 < *argc && strcmp(argv[i], "--") != 0; i++) {
-        if (strncmp(argv[i], "--", 2) != 0 || setting_find(argv[i]) != SETTING_LOG)
+    for (int i = 1; i + 2 < *argc && g_strcmp0(argv[i], "--") != 0; i++) {
+        if (!g_str_has_prefix(argv[i], "--") || setting_find(argv[i]) != SETTING_LOG)
             continue;
         const char *first = argv[i + 1];
         char **rest = argv + i + 2;
