@@ -37,11 +37,15 @@ size_t tail_strata(double mean, bool wary, tail_stratum strata[TAIL_MOST_STRATA]
     static const double left[TAIL_MOST_STRATA] = {0.65, 0.4,  0.25, 0.15, 0.08, 0.04,
                                                   0.02, 8e-3, 3e-3, 1e-3, 2e-4, 0};
     const double rare = 0.1;
+    /* Many long tasks change slowly, so an hour can lie well above the mean. A few do not count. */
+    const double spare_deviations = 0.3;
+    unsigned spare = wary ? (unsigned)(spare_deviations * sqrt(mean)) : 0;
     size_t count = 0;
     double before = 1;
     for (size_t i = 0; i < TAIL_MOST_STRATA; before = left[i++]) {
         double middle = (before + left[i]) / 2;
-        unsigned long_tasks = exceeded_at_most(mean, wary && middle < rare ? middle / 2 : middle);
+        unsigned long_tasks =
+            spare + exceeded_at_most(mean, wary && middle < rare ? middle / 2 : middle);
         if (count == 0 || strata[count - 1].long_tasks != long_tasks)
             strata[count++] = (tail_stratum){long_tasks, 0};
         strata[count - 1].weight += before - left[i];

@@ -27,7 +27,8 @@ typedef struct {
 } tail_stratum;
 
 /* Stands for a Poisson number with this mean. Returns how many strata there are, fewest long tasks
- * first; their weights add up to 1. `wary` takes the rare numbers to come twice as often. */
+ * first; their weights add up to 1. `wary` takes the rare numbers to come twice as often, and large
+ * ones to be a little larger. */
 size_t tail_strata(double mean, bool wary, tail_stratum strata[TAIL_MOST_STRATA]);
 
 #endif
