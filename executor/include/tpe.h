@@ -13,9 +13,9 @@
  *
  * A task or callback may end its thread, by pthread_exit or deferred cancellation. That counts as
  * returning TPE_EEXITED: the library finishes what it was doing, and replaces a worker. Calls that
- * an interrupt can end are cancellation points while they sleep, and no others are. The thread
- * factory, the comparator and a queue of your own must return, and must not fork. A callback in
- * a thread that is already ending must return too, since it runs in a cleanup handler.
+ * an interrupt can end are cancellation points while they sleep, as tpe_destroy is; no others are.
+ * The thread factory, the comparator and a queue of your own must return, and must not fork. A
+ * callback in a thread that is already ending must return too, since it runs in a cleanup handler.
  *
  * Processes. Workers block asynchronous signals, and fork unblocks them in a worker's child.
  * posix_spawn, and so system and popen, pass the mask on: give it POSIX_SPAWN_SETSIGMASK and an
@@ -255,8 +255,9 @@ tpe_config tpe_preset_single_scheduled(void);
 /* Creates a pool with no threads yet. On error *pool is NULL. TPE_ENOMEM. */
 TPE_MUST_CHECK int tpe_create(tpe_pool **pool, const tpe_config *config);
 
-/* Shuts down, lets the queue finish, joins every thread and frees the pool. Neither an interrupt
- * nor cancellation ends it. The pool's own tasks may go on using it, and other threads its futures;
+/* Shuts down, lets the queue finish, joins every thread and frees the pool. No interrupt ends
+ * it. Cancellation while it waits leaves the pool shut down and whole, to be destroyed again.
+ * The pool's own tasks may go on using it, and other threads its futures;
  * another thread may still be returning from the shutdown call, but from no other. NULL is a no-op.
  * TPE_EDEADLOCK from the pool's own tasks and callbacks, and its threads' destructors. */
 int tpe_destroy(tpe_pool *pool);

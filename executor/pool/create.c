@@ -93,23 +93,23 @@ int tpe_create(tpe_pool **created, const tpe_config *config) {
     return 0;
 }
 
-static int finish_and_free(tpe_pool *pool) {
-    tpe_shutdown(pool);
-    if (TPE_CHECK(pool)) /* a callback has forked */
-        return TPE_EFORKED;
-
-    pthread_mutex_lock(&pool->lock);
+static void await_destroyable(void *self) {
+    tpe_pool *pool = self;
     while (tpe_run_state(pool) != TPE_TERMINATED || atomic_load(&pool->holds) > 0 ||
            !tpe_list_is_empty(&pool->workers))
         pthread_cond_wait(&pool->destroyable, &pool->lock);
-    pthread_mutex_unlock(&pool->lock);
+}
 
+static void unlock(void *self) {
+    pthread_mutex_unlock(&((tpe_pool *)self)->lock);
+}
+
+static void join_and_free(tpe_pool *pool) {
     tpe_join_thread(pool->last_to_leave);
     pool->impl.ops.destroy(pool->queue);
     pthread_cond_destroy(&pool->destroyable);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
-    return 0;
 }
 
 int tpe_destroy(tpe_pool *pool) {
@@ -119,7 +119,16 @@ int tpe_destroy(tpe_pool *pool) {
     if (error || tpe_is_inside(pool))
         return error ? error : TPE_EDEADLOCK;
     int cancellation = tpe_disable_cancellation();
-    error = finish_and_free(pool);
+    tpe_shutdown(pool);
     tpe_restore_cancellation(cancellation);
-    return error;
+    if (TPE_CHECK(pool)) /* a callback has forked */
+        return TPE_EFORKED;
+
+    /* Cancellation may end this wait, as it may a join, since nothing has been freed yet. */
+    pthread_mutex_lock(&pool->lock);
+    tpe_finally(await_destroyable, unlock, pool);
+    cancellation = tpe_disable_cancellation();
+    join_and_free(pool);
+    tpe_restore_cancellation(cancellation);
+    return 0;
 }

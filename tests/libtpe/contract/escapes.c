@@ -182,14 +182,15 @@ static int destroy_with_cancellation_pending(probe *self) {
     return tpe_destroy(pool);
 }
 
-static void destroy_finishes_although_cancelled(void) {
+static void cancelled_destroy_leaves_the_pool_whole(void) {
     create_sized(1, 1, 1);
     probe *busy = started(execute(held()));
-    probe *destroyer = in_background(doing(destroy_with_cancellation_pending));
-    assert_eventually(tpe_is_shutdown(pool));
+    in_background(doing(destroy_with_cancellation_pending));
+    join_background();
+    assert_true(tpe_is_shutdown(pool));
+    assert_pool(1, 1, 0);
     finish(busy);
-    assert_ok(answer_of(destroyer));
-    pool = NULL;
+    assert_ok(tpe_await_termination(pool, PATIENCE));
 }
 
 /* ---- The same in each kind of callback ---- */
@@ -447,7 +448,7 @@ TOPIC(escapes, CHECK(task_that_ends_its_thread_has_failed, PROMPT),
       CHECK(cancelling_an_idle_worker_harms_no_task, ANY),
       CHECK(cancellation_ends_a_wait_and_spares_other_waiters, PROMPT),
       CHECK(cancelled_submitter_keeps_a_futures_entry, PROMPT),
-      CHECK(destroy_finishes_although_cancelled, ANY),
+      CHECK(cancelled_destroy_leaves_the_pool_whole, ANY),
       CHECK(callback_that_ends_its_worker_strands_nothing, ANY),
       CHECK(dispose_that_ends_its_thread_strands_nothing, STORES),
       CHECK(caller_that_ends_in_a_task_leaves_the_batch_settled, PROMPT),
