@@ -242,7 +242,12 @@ typedef struct tpe_config {
      * `poolbench tune --log` reads. The stream stays
      * yours: close it after tpe_destroy, and check for errors then. */
     FILE *load_log;
-    uint64_t reserved[16];
+
+    /* 0: never. A worker disposes of a task that has waited this long, in place of running it and
+     * its hooks, so a future is cancelled. The wait counts from the call that submitted it or, if
+     * it was scheduled, from when it was due. Periodic tasks do not expire. */
+    int64_t expire_ns;
+    uint64_t reserved[15];
 } tpe_config;
 
 /* The presets of Java's Executors. Adjust the result if you like, then pass it to tpe_create. */
@@ -335,7 +340,8 @@ typedef struct tpe_stats {
     /* Every worker is in a task or is waiting with no wake-up pending, and none is starting or
      * leaving: nothing changes until a task ends, a timer fires or someone calls the pool. */
     bool at_rest;
-    uint64_t reserved[16];
+    uint64_t expired; /* of the completed, the ones that had waited for expire_ns */
+    uint64_t reserved[15];
 } tpe_stats;
 
 /* Takes time in step with the number of workers. */

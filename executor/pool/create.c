@@ -45,9 +45,10 @@ static void initialise(tpe_pool *pool, const tpe_config *config) {
     pool->generation = tpe_fork_generation;
     pool->created_at = tpe_now();
     pool->cpus = allowed_cpus();
-    atomic_init(&pool->stamps_tasks, config->queue == TPE_QUEUE_DELAY || config->load_log);
-    pool->watches_tasks =
-        config->hooks.before || config->hooks.after || config->hooks.on_failure || config->load_log;
+    pool->times_tasks = config->queue == TPE_QUEUE_DELAY || config->load_log || config->expire_ns;
+    atomic_init(&pool->stamps_tasks, pool->times_tasks);
+    pool->watches_tasks = config->hooks.before || config->hooks.after || config->hooks.on_failure ||
+                          config->load_log || config->expire_ns;
 
     pool->chosen_variant = config->variant ? *config->variant : tpe_faithful;
     pool->variant = pool->chosen_variant;

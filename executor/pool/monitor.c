@@ -42,6 +42,7 @@ static tpe_stats take_stats(tpe_pool *pool) {
                        .active = first.active,
                        .completed = first.completed,
                        .failed = atomic_load(&pool->failed),
+                       .expired = atomic_load(&pool->expired),
                        .rejected = atomic_load(&pool->rejected),
                        .threads_started = pool->threads_started};
     stats.queued = tpe_queue_size(pool);

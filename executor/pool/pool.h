@@ -61,10 +61,11 @@ struct tpe_pool {
     tpe_queue_impl impl;
     tpe_variant variant; /* `wait` is never NULL */
     unsigned generation;
-    /* Tasks need a due_ns: a time for the delay queue or the load log, or else an identity, once
+    /* Tasks need a due_ns: a time, if `times_tasks`, or else an identity, once
      * the pool could lose its last worker. It is never cleared. */
     atomic_bool stamps_tasks;
-    bool watches_tasks;   /* there are task hooks or a load log */
+    bool times_tasks;     /* for the delay queue, the load log or expiry */
+    bool watches_tasks;   /* there are task hooks, a load log or expiry */
     int cpus;             /* that its creator may run on */
     atomic_int core, max; /* the settings change under the main lock */
     atomic_bool core_timeout;
@@ -97,7 +98,7 @@ struct tpe_pool {
     /* These need no lock. */
     tpe_config config; /* as created; the settings that can change are above */
     tpe_variant chosen_variant;
-    _Atomic uint64_t failed;
+    _Atomic uint64_t failed, expired;
     atomic_int threads;         /* started and not yet joined */
     atomic_int waiting_leavers; /* of those, the ones that cannot end until another has started */
     atomic_int waiting_destructors; /* the same, but later leavers cannot end before these */

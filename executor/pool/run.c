@@ -43,6 +43,8 @@ static int run_and_log(tpe_pool *pool, const tpe_task *task) {
     return failure;
 }
 
+enum { BEFORE, BODY, AFTER, REPORT, DISPOSE, RELEASE };
+
 typedef struct run {
     tpe_pool *pool;
     const tpe_task *task, *blamed;
@@ -74,7 +76,6 @@ static void call_after_hook(run *self) {
 }
 
 static bool next_step(void *context) {
-    enum { BEFORE, BODY, AFTER, REPORT, DISPOSE, RELEASE };
     run *self = context;
     const tpe_config *config = &self->pool->config;
     int step = self->step++;
@@ -96,9 +97,23 @@ static bool next_step(void *context) {
     return step < RELEASE;
 }
 
+/* A task from a user's queue that keeps no due_ns has no known age. One late run must not end a
+ * periodic series, and a cancelled future has its reason already. */
+static bool has_expired(const tpe_pool *pool, const tpe_task *task, const tpe_future *future) {
+    int64_t limit = pool->config.expire_ns;
+    if (!limit || !task->due_ns || tpe_now() - task->due_ns < limit)
+        return false;
+    return !future ||
+           (!tpe_future_is_periodic(future) && tpe_future_get_state(future) == TPE_FUTURE_PENDING);
+}
+
 int tpe_run(tpe_pool *pool, const tpe_task *task, const tpe_task *blamed, bool on_worker) {
     /* Running the entry may drop the last reference, and the hooks may look at the future. */
     run self = {pool, task, blamed, tpe_future_retain(tpe_future_of(task)), .on_worker = on_worker};
+    if (on_worker && has_expired(pool, task, self.future)) {
+        atomic_fetch_add(&pool->expired, 1);
+        self.step = DISPOSE;
+    }
     tpe_scope_enter(&self.scope, pool);
     tpe_repeat(next_step, &self);
     return self.failure;

@@ -34,7 +34,7 @@ bool tpe_config_is_valid(const tpe_config *config) {
     return TPE_IS_KNOWN(config) && TPE_IS_KNOWN(&config->hooks) &&
            TPE_IS_KNOWN(&config->schedule) && (!config->variant || TPE_IS_KNOWN(config->variant)) &&
            config->core >= 0 && config->max >= 1 && config->max >= config->core &&
-           config->keep_alive_ns >= (config->core_timeout ? 1 : 0) &&
+           config->keep_alive_ns >= (config->core_timeout ? 1 : 0) && config->expire_ns >= 0 &&
            tpe_stack_size_is_valid(config->stack_size) && queue_is_valid(config);
 }
 

@@ -121,7 +121,7 @@ TPE_HOT int check_submission(const tpe_pool *pool, const tpe_task *task) {
 static void stamp(tpe_pool *pool, tpe_task *copy, const tpe_task *task) {
     const tpe_future *future = tpe_future_of(task);
     *copy = *task;
-    if (!tpe_is_scheduler(pool) && !pool->config.load_log)
+    if (!pool->times_tasks)
         copy->due_ns = atomic_load(&pool->stamps_tasks) ? (intptr_t)copy : 0;
     else if (!future || !tpe_future_is_scheduled(future))
         copy->due_ns = tpe_now();

@@ -15,6 +15,7 @@ libtpe_test_support = declare_dependency(
 contract_topics = [
   'admission',
   'escapes',
+  'expiry',
   'failures',
   'futures',
   'invoking',
