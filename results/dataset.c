@@ -59,7 +59,9 @@ const GPtrArray *dataset_trials(const dataset *data, unsigned point) {
 }
 
 static bool has_value(const trial_record *trial, metric_id metric) {
-    return trial->status == TRIAL_OK && isfinite(trial->values[metric]);
+    double value = trial->values[metric];
+    return trial->status == TRIAL_OK &&
+           (metric == METRIC_RECOVERY ? !isnan(value) : isfinite(value));
 }
 
 static double *samples_of(const dataset *data, unsigned point, metric_id metric, size_t *count) {

@@ -15,6 +15,16 @@ typedef enum {
     METRIC_CALLER_RAN, /* completed tasks that their submitter ran */
     METRIC_THROUGHPUT,
     METRIC_LOST_SHARE, /* (rejected + dropped) / offered; see record_set_books() */
+
+    /* As callers see it; see values_set_requests() and record_set_recovery(). */
+    METRIC_REQUESTS,
+    METRIC_ATTEMPTS,
+    METRIC_TIMED_OUT,
+    METRIC_FAILED_SHARE,
+    METRIC_GOODPUT,
+    METRIC_RECOVERY,  /* INFINITY: never */
+    METRIC_RECOVERED, /* 1 or 0 */
+
     METRIC_ELAPSED,
     METRIC_LARGEST_POOL,
     METRIC_THREADS_STARTED,

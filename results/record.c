@@ -8,12 +8,20 @@ const double curve_percentiles[CURVE_POINTS] = {0,  25,   50,   75,    90,    95
                                                 99, 99.5, 99.9, 99.95, 99.99, 99.999};
 
 static const char *const status_names[TRIAL_STATUS_COUNT] = {
-    "ok", "crashed", "hung", "over-memory", "over-threads", "books-failed", "failed",
+    "ok", "crashed", "hung", "over-memory", "over-threads", "books-failed", "failed", "deadlocked",
 };
 
-static void withdraw_numbers(trial_record *record) {
+const char *const part_kind_names[PART_KINDS] = {"classes", "pools"};
+
+static void clear_values(double *values) {
     for (metric_id id = 0; id < METRIC_COUNT; id++)
-        record->values[id] = NAN;
+        values[id] = NAN;
+}
+
+static void withdraw_numbers(trial_record *record) {
+    clear_values(record->values);
+    for (part_kind kind = 0; kind < PART_KINDS; kind++)
+        g_clear_pointer(&record->parts[kind], g_ptr_array_unref);
     for (int i = 0; i < CURVE_POINTS; i++)
         record->curve[i] = NAN;
     if (record->timeline)
@@ -36,20 +44,65 @@ void record_free(trial_record *record) {
     g_free(record);
 }
 
+static void free_part(void *part) {
+    g_free(((record_part *)part)->name);
+    g_free(part);
+}
+
+double *record_add_part(trial_record *record, part_kind kind, const char *name) {
+    record_part *part = g_new(record_part, 1);
+    part->name = g_utf8_make_valid(name, -1);
+    clear_values(part->values);
+    if (!record->parts[kind])
+        record->parts[kind] = g_ptr_array_new_with_free_func(free_part);
+    g_ptr_array_add(record->parts[kind], part);
+    return part->values;
+}
+
+const double *record_part_values(const trial_record *record, part_kind kind, const char *name) {
+    for (unsigned i = 0; record->parts[kind] && i < record->parts[kind]->len; i++) {
+        const record_part *part = record->parts[kind]->pdata[i];
+        if (strcmp(part->name, name) == 0)
+            return part->values;
+    }
+    return NULL;
+}
+
+void values_set_books(double *values, uint64_t offered, uint64_t completed, uint64_t rejected,
+                      uint64_t dropped) {
+    values[METRIC_OFFERED] = (double)offered;
+    values[METRIC_COMPLETED] = (double)completed;
+    values[METRIC_REJECTED] = (double)rejected;
+    values[METRIC_DROPPED] = (double)dropped;
+    values[METRIC_LOST_SHARE] = offered ? (double)(rejected + dropped) / offered : 0;
+}
+
+void values_set_requests(double *values, uint64_t requests, uint64_t attempts, uint64_t timed_out,
+                         uint64_t unanswered) {
+    values[METRIC_REQUESTS] = (double)requests;
+    values[METRIC_ATTEMPTS] = (double)attempts;
+    values[METRIC_TIMED_OUT] = (double)timed_out;
+    values[METRIC_FAILED_SHARE] = requests ? (double)unanswered / requests : 0;
+}
+
+void values_set_times(double *values, metric_id mean, const histogram *times_ns) {
+    values[mean] = round(histogram_mean(times_ns));
+    for (int i = 1; i < TIME_STATISTIC_COUNT; i++)
+        values[mean + i] = round(histogram_percentile(times_ns, time_statistics[i].percentile));
+}
+
 void record_set_books(trial_record *record, uint64_t offered, uint64_t completed, uint64_t rejected,
                       uint64_t dropped) {
-    record->values[METRIC_OFFERED] = (double)offered;
-    record->values[METRIC_COMPLETED] = (double)completed;
-    record->values[METRIC_REJECTED] = (double)rejected;
-    record->values[METRIC_DROPPED] = (double)dropped;
-    record->values[METRIC_LOST_SHARE] = offered ? (double)(rejected + dropped) / offered : 0;
+    values_set_books(record->values, offered, completed, rejected, dropped);
+}
+
+void record_set_recovery(trial_record *record, double recovery_ns) {
+    record->values[METRIC_RECOVERY] = round(recovery_ns);
+    record->values[METRIC_RECOVERED] = isfinite(recovery_ns) ? 1 : 0;
 }
 
 void record_set_times(trial_record *record, metric_id mean, const histogram *times_ns) {
-    record->values[mean] = round(histogram_mean(times_ns));
-    for (int i = 1; i < TIME_STATISTIC_COUNT; i++)
-        record->values[mean + i] =
-            round(histogram_percentile(times_ns, time_statistics[i].percentile));
+    values_set_times(record->values, mean, times_ns);
     if (mean != METRIC_LATENCY_MEAN)
         return;
     for (int i = 0; i < CURVE_POINTS; i++) {
@@ -90,18 +143,57 @@ static json_t *curve_to_json(const trial_record *record) {
     return curve;
 }
 
+static const struct {
+    const char *name;
+    size_t offset;
+} timeline_series[] = {
+    {"pool_size", offsetof(timeline_sample, pool_size)},
+    {"queue_length", offsetof(timeline_sample, queue_length)},
+    {"rejected", offsetof(timeline_sample, rejected)},
+    {"answered", offsetof(timeline_sample, answered)},
+    {"failed", offsetof(timeline_sample, failed)},
+};
+
+static double *sample_member(timeline_sample *sample, size_t series) {
+    return &G_STRUCT_MEMBER(double, sample, timeline_series[series].offset);
+}
+
 static json_t *timeline_to_json(const trial_record *record) {
     if (!record->timeline)
         return NULL;
-    json_t *pool = json_array(), *queue = json_array(), *rejected = json_array();
-    for (unsigned i = 0; i < record->timeline->len; i++) {
-        timeline_sample sample = g_array_index(record->timeline, timeline_sample, i);
-        json_array_append_new(pool, json_from_number(sample.pool_size));
-        json_array_append_new(queue, json_from_number(sample.queue_length));
-        json_array_append_new(rejected, json_from_number(sample.rejected));
+    timeline_sample *samples = &g_array_index(record->timeline, timeline_sample, 0);
+    json_t *timeline = json_pack("{so}", "step_ns", json_from_number(record->timeline_step_ns));
+    for (size_t series = 0; series < G_N_ELEMENTS(timeline_series); series++) {
+        if (isnan(*sample_member(samples, series)))
+            continue;
+        json_t *list = json_array();
+        for (unsigned i = 0; i < record->timeline->len; i++)
+            json_array_append_new(list, json_from_number(*sample_member(&samples[i], series)));
+        json_put(timeline, timeline_series[series].name, list);
     }
-    return json_pack("{so so so so}", "step_ns", json_from_number(record->timeline_step_ns),
-                     "pool_size", pool, "queue_length", queue, "rejected", rejected);
+    return timeline;
+}
+
+void record_put_value(json_t *object, metric_id metric, double value) {
+    if (metric == METRIC_RECOVERY && isinf(value))
+        json_object_set_new(object, metric_table[metric].name, json_null());
+    else
+        json_put(object, metric_table[metric].name, json_from_number(value));
+}
+
+static json_t *put_values(json_t *object, const double *values) {
+    for (metric_id id = 0; id < METRIC_COUNT; id++)
+        record_put_value(object, id, values[id]);
+    return object;
+}
+
+static json_t *parts_to_json(const GPtrArray *parts) {
+    json_t *by_name = parts ? json_object() : NULL;
+    for (unsigned i = 0; parts && i < parts->len; i++) {
+        const record_part *part = parts->pdata[i];
+        json_object_set_new(by_name, part->name, put_values(json_object(), part->values));
+    }
+    return by_name;
 }
 
 json_t *record_to_json(const trial_record *record) {
@@ -109,8 +201,9 @@ json_t *record_to_json(const trial_record *record) {
                              (json_int_t)record->repeat, "status", status_names[record->status]);
     json_put(json, "cause", json_from_text(record->cause));
     if (record->status == TRIAL_OK) {
-        for (metric_id id = 0; id < METRIC_COUNT; id++)
-            json_put(json, metric_table[id].name, json_from_number(record->values[id]));
+        put_values(json, record->values);
+        for (part_kind kind = 0; kind < PART_KINDS; kind++)
+            json_put(json, part_kind_names[kind], parts_to_json(record->parts[kind]));
         json_put(json, "overloaded", json_boolean(record->overloaded));
         json_put(json, "curve_ns", curve_to_json(record));
         json_put(json, "timeline", timeline_to_json(record));
@@ -147,23 +240,48 @@ static bool read_status(const json_t *json, trial_record *record, GError **error
 }
 
 static void read_timeline(const json_t *timeline, trial_record *record) {
-    const json_t *pool = json_object_get(timeline, "pool_size");
-    const json_t *queue = json_object_get(timeline, "queue_length");
-    const json_t *rejected = json_object_get(timeline, "rejected");
     record->timeline_step_ns = json_number_value(json_object_get(timeline, "step_ns"));
-    for (size_t i = 0; i < json_array_size(pool); i++)
-        record_add_sample(record, (timeline_sample){json_to_number(json_array_get(pool, i)),
-                                                    json_to_number(json_array_get(queue, i)),
-                                                    json_to_number(json_array_get(rejected, i))});
+    size_t count = json_array_size(json_object_get(timeline, "pool_size"));
+    for (size_t i = 0; i < count; i++)
+        record_add_sample(record, (timeline_sample){0});
+    for (size_t series = 0; series < G_N_ELEMENTS(timeline_series); series++) {
+        const json_t *list = json_object_get(timeline, timeline_series[series].name);
+        for (size_t i = 0; i < count; i++)
+            *sample_member(&g_array_index(record->timeline, timeline_sample, i), series) =
+                json_to_number(json_array_get(list, i));
+    }
 }
 
-static bool read_numbers(const json_t *json, trial_record *record, GError **error) {
+static bool read_values(const json_t *json, double *values, GError **error) {
     for (metric_id id = 0; id < METRIC_COUNT; id++) {
         const json_t *value = json_get_dotted(json, metric_table[id].name);
         if (value && !json_is_number(value) && !json_is_null(value))
             return bad_input(error, "\"%s\" is not a number", metric_table[id].name);
-        record->values[id] = json_to_number(value);
+        values[id] =
+            id == METRIC_RECOVERY && json_is_null(value) ? INFINITY : json_to_number(value);
     }
+    return true;
+}
+
+static bool read_parts(json_t *by_name, part_kind kind, trial_record *record, GError **error) {
+    if (by_name && (!json_is_object(by_name) || json_object_size(by_name) > RECORD_MOST_PARTS))
+        return bad_input(error, "\"%s\" is not an object of at most %d members",
+                         part_kind_names[kind], RECORD_MOST_PARTS);
+    const char *name;
+    json_t *part;
+    json_object_foreach(by_name, name, part) {
+        if (!read_values(part, record_add_part(record, kind, name), error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_numbers(const json_t *json, trial_record *record, GError **error) {
+    if (!read_values(json, record->values, error))
+        return false;
+    for (part_kind kind = 0; kind < PART_KINDS; kind++)
+        if (!read_parts(json_object_get(json, part_kind_names[kind]), kind, record, error))
+            return false;
     const json_t *curve = json_object_get(json, "curve_ns");
     for (int i = 0; i < CURVE_POINTS; i++)
         record->curve[i] = json_to_number(json_array_get(curve, i));

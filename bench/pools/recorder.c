@@ -1,5 +1,7 @@
 #include "bench/pools/recorder.h"
 
+#include <math.h>
+
 enum { KEPT_SAMPLES = 64 };
 
 void recorder_add(void *lanes, unsigned lane, const workload_timing *timings, size_t count) {
@@ -42,7 +44,7 @@ static void set_timeline(const workload_timeline *timeline, bool timed, trial_re
     uint64_t rejected = 0;
     for (size_t i = stride - 1; i < timeline->count; i += stride) {
         record_add_sample(record, (timeline_sample){points[i].pool_size, points[i].queue_length,
-                                                    points[i].rejected - rejected});
+                                                    points[i].rejected - rejected, NAN, NAN});
         rejected = points[i].rejected;
     }
 }

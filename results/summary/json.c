@@ -21,7 +21,7 @@ static void put_metrics(json_t *json, const dataset *data, unsigned point) {
     for (metric_id metric = 0; metric < METRIC_COUNT; metric++) {
         median_estimate estimate = dataset_estimate(data, point, metric);
         const char *name = metric_table[metric].name;
-        json_put(json, name, json_from_number(estimate.median));
+        record_put_value(json, metric, estimate.median);
         if (!isnan(estimate.low))
             json_put(
                 intervals, name,

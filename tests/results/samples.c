@@ -34,7 +34,7 @@ trial_record *sample_record(unsigned point, unsigned repeat, double factor) {
     record->timeline_step_ns = 1e7;
     for (int i = 0; i < 8; i++) {
         record->curve[i] = 1e5 * (i + 1);
-        record_add_sample(record, (timeline_sample){core, i, 0});
+        record_add_sample(record, (timeline_sample){core, i, 0, 10, 0});
     }
     return record;
 }
