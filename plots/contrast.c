@@ -26,13 +26,42 @@ GArray *contrast_baseline(const sweep_manifest *manifest, const GArray *points, 
     return baseline;
 }
 
+/* By ratios, since a median may owe its rank to the state that its trials happened to meet. */
+static bool is_better(const dataset *data, unsigned point, unsigned rival, metric_id metric) {
+    pair_estimate pair =
+        dataset_compare((dataset_point){data, point}, (dataset_point){data, rival}, metric, 1);
+    return (pair.other.median - pair.base.median) * metric_table[metric].better > 0;
+}
+
 static int best_in_baseline(const dataset *data, const GArray *row, unsigned setting,
                             const GArray *baseline, metric_id metric) {
-    g_autoptr(GArray) candidates = index_list_new();
-    for (unsigned i = 0; i < row->len; i++)
-        if (list_has(baseline, level_of(data->manifest, index_at(row, i), setting)))
-            list_add(candidates, index_at(row, i));
-    return best_point(data, candidates, metric);
+    int best = -1;
+    for (unsigned i = 0; i < row->len; i++) {
+        unsigned point = index_at(row, i);
+        if (list_has(baseline, level_of(data->manifest, point, setting)) &&
+            dataset_point_measured(data, point, metric) &&
+            (best < 0 || is_better(data, point, best, metric)))
+            best = (int)point;
+    }
+    return best;
+}
+
+static contrast_pair pair_of(const dataset *data, unsigned point, unsigned base, unsigned row,
+                             metric_id metric) {
+    pair_estimate estimate =
+        dataset_compare((dataset_point){data, point}, (dataset_point){data, base}, metric, 1);
+    contrast_pair pair = {
+        .point = point,
+        .base_point = base,
+        .row = row,
+        .ratio = estimate.ratio,
+        .overloaded =
+            dataset_outcome(data, point).overloaded || dataset_outcome(data, base).overloaded,
+        .unlike = estimate.likeness == PAIR_UNLIKE,
+    };
+    if (pair.unlike)
+        pair.ratio.low = pair.ratio.high = NAN;
+    return pair;
 }
 
 GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setting,
@@ -57,9 +86,7 @@ GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setti
             if (list_has(baseline, level_of(data->manifest, point, setting)) ||
                 dataset_original(data, point) == dataset_original(data, base))
                 continue;
-            contrast_pair pair = {point, base, r, dataset_ratio(data, point, data, base, metric, 1),
-                                  dataset_outcome(data, point).overloaded ||
-                                      dataset_outcome(data, base).overloaded};
+            contrast_pair pair = pair_of(data, point, base, r, metric);
             if (!isnan(pair.ratio.ratio))
                 g_array_append_val(pairs, pair);
         }
@@ -70,6 +97,7 @@ GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setti
 contrast_summary contrast_summarise(const dataset *data, const GArray *pairs, unsigned setting,
                                     unsigned level, metric_id metric) {
     contrast_summary summary = {0};
+    unsigned unlike = 0;
     g_autofree point_pair *distinct = g_new(point_pair, pairs->len);
     /* A pair of duplicates repeats another pair's trials, and would count twice in the mean. */
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -81,8 +109,12 @@ contrast_summary contrast_summarise(const dataset *data, const GArray *pairs, un
             continue;
         distinct[summary.count++] = (point_pair){pair.point, pair.base_point};
         summary.overloaded += pair.overloaded;
+        unlike += pair.unlike;
     }
     summary.mean = dataset_mean_ratio(data, distinct, summary.count, metric);
+    /* A few such pairs err either way and leave a mean much as it was. */
+    if (4 * unlike > summary.count)
+        summary.mean.low = summary.mean.high = NAN;
     return summary;
 }
 

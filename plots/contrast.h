@@ -9,6 +9,7 @@ typedef struct {
     unsigned row; /* pairs of one row agree in every other setting */
     ratio_estimate ratio;
     bool overloaded; /* on either side */
+    bool unlike;     /* the sides never ran with the CPUs as far apart, so there is no interval */
 } contrast_pair;
 
 /* The levels to hold the rest against: those named, else the peers, else the first. */

@@ -64,7 +64,7 @@ static bool has_value(const trial_record *trial, metric_id metric) {
            (metric == METRIC_RECOVERY ? !isnan(value) : isfinite(value));
 }
 
-static double *samples_of(const dataset *data, unsigned point, metric_id metric, size_t *count) {
+double *dataset_samples(const dataset *data, unsigned point, metric_id metric, size_t *count) {
     const GPtrArray *trials = dataset_trials(data, point);
     double *samples = g_new(double, trials->len);
     *count = 0;
@@ -98,7 +98,7 @@ static bool is_in_books(metric_id metric) {
 
 median_estimate dataset_estimate(const dataset *data, unsigned point, metric_id metric) {
     size_t count;
-    g_autofree double *samples = samples_of(data, point, metric, &count);
+    g_autofree double *samples = dataset_samples(data, point, metric, &count);
     median_estimate estimate = statistics_median(samples, count);
     if (is_in_books(metric) && count > 1) {
         estimate.median = dataset_middle_trial(data, point)->values[metric];
@@ -106,36 +106,6 @@ median_estimate dataset_estimate(const dataset *data, unsigned point, metric_id 
         estimate.high = fmax(estimate.high, estimate.median);
     }
     return estimate;
-}
-
-ratio_estimate dataset_ratio(const dataset *data, unsigned point, const dataset *base,
-                             unsigned base_point, metric_id metric, size_t comparisons) {
-    size_t count, base_count;
-    g_autofree double *samples = samples_of(data, point, metric, &count);
-    g_autofree double *base_samples = samples_of(base, base_point, metric, &base_count);
-    return statistics_ratio(samples, count, base_samples, base_count, comparisons);
-}
-
-ratio_estimate dataset_mean_ratio(const dataset *data, const point_pair *pairs, size_t count,
-                                  metric_id metric) {
-    if (count == 1)
-        return dataset_ratio(data, pairs->point, data, pairs->base_point, metric, 1);
-    g_autofree int *uses = g_new0(int, data->manifest->points->len);
-    for (size_t i = 0; i < count; i++) {
-        uses[dataset_original(data, pairs[i].point)]++;
-        uses[dataset_original(data, pairs[i].base_point)]--;
-    }
-    g_autoptr(GArray) factors = g_array_new(FALSE, FALSE, sizeof(statistics_factor));
-    g_autoptr(GPtrArray) samples = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned point = 0; point < data->manifest->points->len; point++) {
-        if (uses[point] == 0)
-            continue;
-        statistics_factor factor = {.power = uses[point] / (double)count};
-        factor.samples = samples_of(data, point, metric, &factor.count);
-        g_ptr_array_add(samples, factor.samples);
-        g_array_append_val(factors, factor);
-    }
-    return statistics_product((const statistics_factor *)factors->data, factors->len);
 }
 
 bool dataset_point_measured(const dataset *data, unsigned point, metric_id metric) {

@@ -36,11 +36,38 @@ unsigned dataset_original(const dataset *data, unsigned point);
 /* The sound trial in the middle by share lost and then by tasks completed, or NULL. */
 const trial_record *dataset_middle_trial(const dataset *data, unsigned point);
 
+/* The metric in each of the point's sound trials that has it. Free with g_free(). */
+double *dataset_samples(const dataset *data, unsigned point, metric_id metric, size_t *count);
+
 /* The metric over the point's sound trials. The four counts of the books all come from one middle
  * trial, so that they still add up. */
 median_estimate dataset_estimate(const dataset *data, unsigned point, metric_id metric);
 
-/* The metric at `point` over that at `base_point`; see statistics_ratio(). */
+typedef struct {
+    const dataset *data;
+    unsigned point;
+} dataset_point;
+
+/* How two points stand to the machine's states (results/states.h). */
+typedef enum {
+    PAIR_ONE_STATE,   /* they met one state, or a side recorded no distances */
+    PAIR_INDIFFERENT, /* they met several, which matter to neither */
+    PAIR_BY_STATE,    /* the ratio is the geometric mean of those within the states they share */
+    PAIR_UNLIKE,      /* they share none, so the ratio may be the machine's doing */
+} pair_likeness;
+
+typedef struct {
+    ratio_estimate ratio;
+    median_estimate other, base; /* what it is the ratio of */
+    pair_likeness likeness;
+} pair_estimate;
+
+/* The metric at `other` over that at `base`, like against like. Every ratio of trials comes from
+ * here. For `comparisons`, see statistics_ratio(). */
+pair_estimate dataset_compare(dataset_point other, dataset_point base, metric_id metric,
+                              size_t comparisons);
+
+/* Only the ratio. */
 ratio_estimate dataset_ratio(const dataset *data, unsigned point, const dataset *base,
                              unsigned base_point, metric_id metric, size_t comparisons);
 

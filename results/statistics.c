@@ -62,21 +62,23 @@ double estimate_spread(median_estimate estimate) {
     return half > 0 ? half / fabs(estimate.median) : 0;
 }
 
+void statistics_factor_clear(statistics_factor *factor) {
+    for (size_t i = 0; i < STATISTICS_MOST_STRATA; i++)
+        g_free(factor->strata[i].samples);
+}
+
 typedef struct {
     double mean;
-    double variance_of_mean;
+    double squares; /* of the deviations from it */
 } log_moments;
 
 static log_moments moments_of_logs(const double *samples, size_t count) {
-    double mean = 0, squares = 0;
+    log_moments logs = {0};
     for (size_t i = 0; i < count; i++)
-        mean += log(samples[i]) / (double)count;
+        logs.mean += log(samples[i]) / (double)count;
     for (size_t i = 0; i < count; i++)
-        squares += pow(log(samples[i]) - mean, 2);
-    if (count < 2)
-        return (log_moments){mean, NAN};
-    double variance = fmax(squares / (double)(count - 1), pow(least_relative_deviation, 2));
-    return (log_moments){mean, variance / (double)count};
+        logs.squares += pow(log(samples[i]) - logs.mean, 2);
+    return logs;
 }
 
 static double t_quantile(double freedom, size_t comparisons) {
@@ -93,22 +95,43 @@ typedef struct {
     double freedom;    /* by Welch and Satterthwaite */
 } sample_product;
 
+static const sample_product unknown = {NAN, NAN, NAN, NAN};
+
+/* The strata share one estimate of the variance, so that a lone sample still has an error. */
+static sample_product multiply_strata(const statistics_factor *factor) {
+    sample_product product = {.of_medians = 1};
+    double squares = 0, variance_share = 0;
+    for (size_t i = 0; i < STATISTICS_MOST_STRATA; i++) {
+        statistics_stratum stratum = factor->strata[i];
+        if (stratum.count == 0 && stratum.power == 0)
+            continue;
+        if (stratum.count == 0)
+            return unknown;
+        product.of_medians *= pow(sorted_median(stratum.samples, stratum.count), stratum.power);
+        if (stratum.samples[0] <= 0)
+            return unknown;
+        log_moments logs = moments_of_logs(stratum.samples, stratum.count);
+        product.log_mean += stratum.power * logs.mean;
+        product.freedom += (double)stratum.count - 1;
+        squares += logs.squares;
+        variance_share += stratum.power * stratum.power / (double)stratum.count;
+    }
+    product.log_error =
+        product.freedom > 0
+            ? fmax(sqrt(squares / product.freedom), least_relative_deviation) * sqrt(variance_share)
+            : NAN;
+    return product;
+}
+
 static sample_product multiply(const statistics_factor *factors, size_t count) {
-    const sample_product unknown = {NAN, NAN, NAN, NAN};
     sample_product product = {.of_medians = 1};
     double variance = 0, spread_of_variance = 0;
     for (size_t i = 0; i < count; i++) {
-        statistics_factor factor = factors[i];
-        if (factor.count == 0)
-            return unknown;
-        product.of_medians *= pow(sorted_median(factor.samples, factor.count), factor.power);
-        if (factor.samples[0] <= 0)
-            return unknown;
-        log_moments logs = moments_of_logs(factor.samples, factor.count);
-        double own_variance = factor.power * factor.power * logs.variance_of_mean;
-        product.log_mean += factor.power * logs.mean;
-        variance += own_variance;
-        spread_of_variance += own_variance * own_variance / (double)(factor.count - 1);
+        sample_product own = multiply_strata(&factors[i]);
+        product.of_medians *= own.of_medians;
+        product.log_mean += own.log_mean;
+        variance += pow(own.log_error, 2);
+        spread_of_variance += pow(own.log_error, 4) / own.freedom;
     }
     product.log_error = sqrt(variance);
     product.freedom = variance * variance / spread_of_variance;
@@ -117,15 +140,20 @@ static sample_product multiply(const statistics_factor *factors, size_t count) {
 
 /* Medians and means of logarithms differ a little, so the interval is stretched, if need be, to
  * hold the ratio that is shown. */
-ratio_estimate statistics_ratio(double *other, size_t other_count, double *base, size_t base_count,
-                                size_t comparisons) {
-    sample_product ratio =
-        multiply((statistics_factor[]){{other, other_count, 1}, {base, base_count, -1}}, 2);
+ratio_estimate statistics_quotient(statistics_factor other, statistics_factor base,
+                                   size_t comparisons) {
+    sample_product ratio = multiply((statistics_factor[]){other, base}, 2);
     if (isnan(ratio.log_error))
         return (ratio_estimate){ratio.of_medians, NAN, NAN};
     double reach = t_quantile(ratio.freedom, comparisons) * ratio.log_error;
     return (ratio_estimate){ratio.of_medians, fmin(ratio.of_medians, exp(ratio.log_mean - reach)),
                             fmax(ratio.of_medians, exp(ratio.log_mean + reach))};
+}
+
+ratio_estimate statistics_ratio(double *other, size_t other_count, double *base, size_t base_count,
+                                size_t comparisons) {
+    return statistics_quotient((statistics_factor){{{other, other_count, 1}}},
+                               (statistics_factor){{{base, base_count, -1}}}, comparisons);
 }
 
 /* Over many factors the interval narrows, but that difference does not if the noise is skewed. So

@@ -2,6 +2,7 @@
 #ifndef RESULTS_STATISTICS_H
 #define RESULTS_STATISTICS_H
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -34,14 +35,30 @@ typedef struct {
 ratio_estimate statistics_ratio(double *other, size_t other_count, double *base, size_t base_count,
                                 size_t comparisons);
 
+enum { STATISTICS_MOST_STRATA = 4 };
+
 typedef struct {
     double *samples;
     size_t count;
-    double power;
+    double power; /* 0: the samples only help to tell the scatter */
+} statistics_stratum;
+
+/* Samples of one thing under several conditions, which move its level but not its relative scatter.
+ * It stands for the product of the strata's medians, each to its power. */
+typedef struct {
+    statistics_stratum strata[STATISTICS_MOST_STRATA];
 } statistics_factor;
 
-/* The product of the factors' medians, each to its power: a geometric mean of n ratios has the
- * powers 1/n and -1/n. The factors must be independent. Sorts their samples. */
+/* For a factor whose samples came from g_malloc(). */
+void statistics_factor_clear(statistics_factor *factor);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(statistics_factor, statistics_factor_clear)
+
+/* statistics_ratio() within strata. The powers add up to 1 in `other`, and to -1 in `base`. */
+ratio_estimate statistics_quotient(statistics_factor other, statistics_factor base,
+                                   size_t comparisons);
+
+/* The product of independent factors: a geometric mean of n ratios has the powers 1/n and -1/n.
+ * Sorts their samples. */
 ratio_estimate statistics_product(const statistics_factor *factors, size_t count);
 
 /* False means "no clear difference": the interval includes 1, or there is none. */

@@ -14,7 +14,7 @@ char *summary_sweep_text(const dataset *data);
  * "in_force". Dump with RECORD_JSON_FLAGS. */
 json_t *summary_point_json(const dataset *data, unsigned point);
 
-/* {"title", "machine", "simulated", "points": [each as above], "warnings"} */
+/* {"title", "machine", "simulated", "states", "points": [each as above], "warnings"} */
 json_t *summary_sweep_json(const dataset *data);
 
 /* Reasons to doubt the numbers, each a sentence (char *) with its remedy: failed trials, wide

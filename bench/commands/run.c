@@ -59,7 +59,7 @@ static bool run_one_point(const command *self, bool simulated, int argc, char **
         return false;
 
     g_autoptr(dataset) data = dataset_new(plan_describe(shared, plan));
-    sweep_runner runner = {shared, plan, data, keep_trial, data};
+    sweep_runner runner = {shared, plan, data, keep_trial, data, .fills_states = false};
     announce_if_long(&runner, stderr);
     bool measured = runner_run(&runner, error);
     if (json && dataset_trials(data, 0)->len > 0) {

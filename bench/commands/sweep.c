@@ -142,7 +142,8 @@ static bool carry_out(harness *shared, const sweep_plan *plan, const sweep_optio
     g_autoptr(results_folder) folder = folder_open(options->out, manifest, error);
     if (!folder)
         return false;
-    sweep_runner runner = {shared, plan, folder_dataset(folder), store_trial, folder};
+    sweep_runner runner = {shared,      plan,   folder_dataset(folder),
+                           store_trial, folder, .fills_states = true};
     announce(&runner, stderr);
     return runner_run(&runner, error) && publish(runner.data, options, error);
 }

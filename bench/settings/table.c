@@ -235,7 +235,7 @@ const setting_row setting_table[SETTING_COUNT] = {
         .least = 1, .most = LIMIT_REPEATS),
     ROW(PRECISION, "precision", "Precision", "N%", "Repeat until intervals are this narrow",
         .forms = shares, .least = 1e-4, .most = 1),
-    ROW(MAX_REPEAT, "max-repeat", "Most repeats", "N", "The cap on repeating for precision",
+    ROW(MAX_REPEAT, "max-repeat", "Most repeats", "N", "The cap on extra trials of a point",
         .fallback = "30", .forms = counts, .least = 1, .most = LIMIT_REPEATS),
     ROW(MEASURE_ALL, "measure-all", "Measure all", NULL, "Measure equal points separately",
         .fallback = "no", .forms = switches),

@@ -3,6 +3,8 @@
 #include "bench/support/progress.h"
 #include "bench/trial/forecast.h"
 #include "bench/trial/trial.h"
+#include "results/states.h"
+#include "workloads/machine/distance.h"
 #include "workloads/mix.h"
 
 static trial_forecast forecast_of(const sweep_runner *self, unsigned point) {
@@ -82,29 +84,56 @@ static void show(void *context) {
                   (outlook->seconds_left - in_flight) * pace, label);
 }
 
+static void expect_extra(const sweep_runner *self, unsigned point, tracker *track) {
+    track->outlook.trials++;
+    track->outlook.seconds_left += likely_seconds(self, point);
+}
+
+static bool run_trial(const sweep_runner *self, unsigned point, unsigned repeat, tracker *track,
+                      GError **error) {
+    track->trial_seconds = likely_seconds(self, point);
+    track->trial_started_us = g_get_monotonic_time();
+    show(track);
+    trial_record *record =
+        trial_run(self->shared, &plan_point(self->plan, point)->scenario, repeat, error);
+    if (!record)
+        return request_locate(g_ptr_array_index(self->plan->cases, 0), error);
+    record->point = point;
+    if (!self->store(self->context, record, error))
+        return false;
+    track->outlook.done++;
+    track->outlook.seconds_left -= track->trial_seconds;
+    track->seconds_forecast += track->trial_seconds;
+    return true;
+}
+
 static bool run_round(const sweep_runner *self, unsigned round, tracker *track, GError **error) {
     g_autoptr(GArray) due = points_due(self, round);
-    for (unsigned i = 0; round >= self->data->manifest->repeat && i < due->len; i++) {
-        track->outlook.trials++;
-        track->outlook.seconds_left += likely_seconds(self, g_array_index(due, unsigned, i));
-    }
-    for (unsigned i = 0; i < due->len; i++) {
-        unsigned point = g_array_index(due, unsigned, i);
-        track->trial_seconds = likely_seconds(self, point);
-        track->trial_started_us = g_get_monotonic_time();
-        show(track);
-        trial_record *record =
-            trial_run(self->shared, &plan_point(self->plan, point)->scenario, round, error);
-        if (!record)
-            return request_locate(g_ptr_array_index(self->plan->cases, 0), error);
-        record->point = point;
-        if (!self->store(self->context, record, error))
+    for (unsigned i = 0; round >= self->data->manifest->repeat && i < due->len; i++)
+        expect_extra(self, index_at(due, i), track);
+    for (unsigned i = 0; i < due->len; i++)
+        if (!run_trial(self, index_at(due, i), round, track, error))
             return false;
-        track->outlook.done++;
-        track->outlook.seconds_left -= track->trial_seconds;
-        track->seconds_forecast += track->trial_seconds;
-    }
     return true;
+}
+
+/* A state lasts for some trials, so the present one says which point would gain most from a turn.
+ */
+static bool fill_states(const sweep_runner *self, tracker *track, GError **error) {
+    unsigned most_trials = settings_number(&self->plan->whole, SETTING_MAX_REPEAT);
+    cpu_set_t allowed = {0};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    for (;;) {
+        int point = states_next_point(self->data, cpu_distance_ns(&allowed), most_trials);
+        if (point < 0)
+            return true;
+        unsigned repeat = self->data->manifest->repeat;
+        while (dataset_has(self->data, point, repeat))
+            repeat++;
+        expect_extra(self, point, track);
+        if (!run_trial(self, point, repeat, track, error))
+            return false;
+    }
 }
 
 bool runner_run(const sweep_runner *self, GError **error) {
@@ -116,8 +145,11 @@ bool runner_run(const sweep_runner *self, GError **error) {
     self->shared->tick = show;
     self->shared->tick_context = &track;
     bool going = true;
-    for (unsigned round = 0; going && round < rounds; round++)
+    for (unsigned round = 0; going && round < rounds; round++) {
         going = run_round(self, round, &track, error);
+        if (going && self->fills_states && round + 1 == self->data->manifest->repeat)
+            going = fill_states(self, &track, error);
+    }
     self->shared->tick = NULL;
     progress_clear(&track.bar);
     return going;

@@ -12,10 +12,11 @@ typedef struct {
     /* Takes the record and adds it to `data`. False stops the sweep. */
     bool (*store)(void *context, trial_record *record, GError **error);
     void *context;
+    bool fills_states; /* measure again where a state of the machine has too few trials */
 } sweep_runner;
 
 typedef struct {
-    unsigned trials, done; /* leaving out any repeats for precision */
+    unsigned trials, done; /* leaving out any repeats for precision or states */
     double seconds_left;
     double seconds_draining; /* of those, after the last arrival of each trial */
 } sweep_outlook;

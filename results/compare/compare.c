@@ -3,6 +3,7 @@
 #include "results/compare/format1.h"
 #include "results/formats/columns.h"
 #include "results/formats/quantity.h"
+#include "results/states.h"
 
 #include <math.h>
 
@@ -231,13 +232,14 @@ static double time_per_task_ns(const comparison_row *row, const dataset *before,
  * the few crossings that a task makes could account for. */
 static bool machine_explains(const comparison_row *row, const dataset *before,
                              const dataset *after) {
-    const double clear_move = 1.5, most_crossings = 10;
+    const double clear_move = 1.5;
     double was = dataset_estimate(before, row->before_point, METRIC_CPU_DISTANCE).median;
     double now = dataset_estimate(after, row->after_point, METRIC_CPU_DISTANCE).median;
     double slower_ns = time_per_task_ns(row, before, row->after.median) -
                        time_per_task_ns(row, before, row->before.median);
     double crossings = slower_ns / (now - was);
-    return fmax(now / was, was / now) > clear_move && crossings > 0 && crossings < most_crossings;
+    return fmax(now / was, was / now) > clear_move && crossings > 0 &&
+           crossings < MOST_CROSSINGS_PER_TASK;
 }
 
 static bool definition_explains(const comparison_row *row, const dataset *before,
@@ -259,21 +261,34 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
     if (!match_points(result, before, after, error))
         return NULL;
 
-    unsigned untested = 0, explained = 0;
+    unsigned untested = 0, explained = 0, by_state = 0;
     for (unsigned i = 0; i < result->rows->len; i++) {
         comparison_row *row = &g_array_index(result->rows, comparison_row, i);
-        row->ratio = dataset_ratio(after, row->after_point, before, row->before_point, row->metric,
-                                   result->rows->len);
+        pair_estimate pair = dataset_compare((dataset_point){after, row->after_point},
+                                             (dataset_point){before, row->before_point},
+                                             row->metric, result->rows->len);
+        row->ratio = pair.ratio;
+        row->before = pair.base;
+        row->after = pair.other;
+        bool state_allowed_for =
+            pair.likeness == PAIR_BY_STATE || pair.likeness == PAIR_INDIFFERENT;
         row->verdict = verdict_of(row, threshold);
         if (row->verdict >= VERDICT_BETTER && definition_explains(row, before, after))
             row->verdict = VERDICT_DEFINITION;
-        else if (row->verdict >= VERDICT_BETTER && machine_explains(row, before, after))
+        else if (row->verdict >= VERDICT_BETTER && !state_allowed_for &&
+                 machine_explains(row, before, after))
             row->verdict = VERDICT_MACHINE;
         explained += row->verdict == VERDICT_MACHINE;
         result->regressions += row->verdict >= VERDICT_SUSPECTED;
         result->suspected += row->verdict == VERDICT_SUSPECTED;
-        untested += row->before.samples == 1 || row->after.samples == 1;
+        by_state += pair.likeness == PAIR_BY_STATE;
+        untested += isnan(row->ratio.low) && (row->before.samples == 1 || row->after.samples == 1);
     }
+    if (by_state)
+        lines_add(result->notes,
+                  "the distance between CPUs varied, so %u of %u comparisons hold only trials at "
+                  "the same distance against each other",
+                  by_state, result->rows->len);
     if (explained)
         lines_add(result->notes,
                   "%u of %u comparisons cannot show a regression, since the CPUs were nearer "

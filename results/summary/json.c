@@ -2,6 +2,7 @@
 #include "results/summary.h"
 
 #include "results/formats/json.h"
+#include "results/states.h"
 
 #include <math.h>
 
@@ -53,6 +54,16 @@ json_t *summary_point_json(const dataset *data, unsigned point) {
     return json;
 }
 
+static json_t *states_json(const dataset *data) {
+    cpu_states states = states_of_sweep(data);
+    json_t *list = json_array();
+    for (unsigned i = 0; i < states.count; i++)
+        json_array_append_new(list,
+                              json_pack("{sf si}", "cpu_distance_ns", states.at[i].distance_ns,
+                                        "trials", (int)states.at[i].trials));
+    return list;
+}
+
 json_t *summary_sweep_json(const dataset *data) {
     const sweep_manifest *manifest = data->manifest;
     json_t *points = json_array();
@@ -62,7 +73,8 @@ json_t *summary_sweep_json(const dataset *data) {
             json_array_append_new(points, summary_point_json(data, point));
     }
     g_autoptr(GPtrArray) warnings = summary_warnings(data);
-    return json_pack("{so so sb so so}", "title", json_from_text(manifest->title), "machine",
+    return json_pack("{so so sb so so so}", "title", json_from_text(manifest->title), "machine",
                      json_from_text(manifest->machine_name), "simulated", dataset_simulated(data),
-                     "points", points, "warnings", json_from_texts(warnings));
+                     "states", states_json(data), "points", points, "warnings",
+                     json_from_texts(warnings));
 }

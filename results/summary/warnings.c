@@ -4,6 +4,7 @@
 #include "results/formats/columns.h"
 #include "results/formats/quantity.h"
 #include "results/merge.h"
+#include "results/states.h"
 
 #include <math.h>
 
@@ -11,10 +12,26 @@ enum { MOST_SKIP_REASONS = 8 };
 static const double wide_spread = 0.25;
 static const double notable_steal = 0.02;
 
-static bool has_wide_interval(const dataset *data, unsigned point) {
+/* Scatter between states has a warning of its own. */
+static double spread_within_states(const cpu_states *states, dataset_point point,
+                                   metric_id metric) {
+    double spread = estimate_spread(dataset_estimate(point.data, point.point, metric));
+    if (!(spread > wide_spread) || !states_matter(states, point, metric))
+        return spread;
+    g_auto(statistics_factor) by_state = states_samples(states, point, metric);
+    spread = 0;
+    for (unsigned state = 0; state < states->count; state++) {
+        statistics_stratum in = by_state.strata[state];
+        if (in.count > 1)
+            spread = fmax(spread, estimate_spread(statistics_median(in.samples, in.count)));
+    }
+    return spread;
+}
+
+static bool has_wide_interval(const cpu_states *states, dataset_point point) {
     static const metric_id watched[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P50, METRIC_TIME_PER_OP};
     for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
-        double spread = estimate_spread(dataset_estimate(data, point, watched[i]));
+        double spread = spread_within_states(states, point, watched[i]);
         if (isfinite(spread) && spread > wide_spread)
             return true;
     }
@@ -26,11 +43,12 @@ typedef struct {
     const char *problem, *remedy;
 } check;
 
-enum { CHECK_COUNT = 8 };
+enum { CHECK_COUNT = 9 };
 
-static void run_checks(const dataset *data, unsigned point, check results[CHECK_COUNT]) {
+static void run_checks(const dataset *data, const cpu_states *states, unsigned point,
+                       check results[CHECK_COUNT]) {
     point_outcome outcome = dataset_outcome(data, point);
-    bool strays = has_wide_interval(data, point);
+    bool strays = has_wide_interval(states, (dataset_point){data, point});
     const check checks[CHECK_COUNT] = {
         {dataset_trials(data, point)->len < data->manifest->repeat, "Trials are missing",
          "Run the sweep again to finish it."},
@@ -41,6 +59,8 @@ static void run_checks(const dataset *data, unsigned point, check results[CHECK_
          "Each draws other tasks; raise duration or repeat."},
         {strays && !outcome.simulated, "Trials stray more than 25% from their median",
          "Close other programs, or raise repeat or duration."},
+        {data->manifest->points->len > 1 && states_lacking(states, (dataset_point){data, point}),
+         "One of those states has too few trials", "Ratios there may leave it out; raise repeat."},
         {outcome.late_generator, "The load generator ran late",
          "Latency includes its delay; add producers or lower the rate to remove it."},
         {dataset_estimate(data, point, METRIC_OFFERED).median == 0,
@@ -76,14 +96,14 @@ static void warn_of_failures(GPtrArray *warnings, const dataset *data, trial_sta
               trial_status_name(status), where, first->cause ? first->cause : "no cause recorded");
 }
 
-static void warn_of_points(GPtrArray *warnings, const dataset *data) {
+static void warn_of_points(GPtrArray *warnings, const dataset *data, const cpu_states *states) {
     check checks[CHECK_COUNT];
     unsigned counts[CHECK_COUNT] = {0}, firsts[CHECK_COUNT] = {0}, total = 0;
     for (unsigned point = 0; point < data->manifest->points->len; point++) {
         if (!manifest_measures(data->manifest, point))
             continue;
         total++;
-        run_checks(data, point, checks);
+        run_checks(data, states, point, checks);
         for (int i = 0; i < CHECK_COUNT; i++)
             if (checks[i].applies && counts[i]++ == 0)
                 firsts[i] = point;
@@ -99,6 +119,40 @@ static void warn_of_points(GPtrArray *warnings, const dataset *data) {
     }
 }
 
+static void warn_of_states(GPtrArray *warnings, const dataset *data, const cpu_states *states) {
+    if (states->count < 2)
+        return;
+    unsigned moved = 0, total = 0;
+    for (unsigned point = 0; point < data->manifest->points->len; point++) {
+        if (manifest_measures(data->manifest, point)) {
+            total++;
+            moved += states_matter_at(states, (dataset_point){data, point});
+        }
+    }
+    if (total == 1 && !moved)
+        return;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "The machine was in %u states: a round trip between CPUs took",
+                    states->count);
+    for (unsigned i = 0; i < states->count; i++)
+        g_string_append_printf(text, "%s %s in %u trial%s",
+                               i == 0                  ? ""
+                               : i + 1 < states->count ? ","
+                                                       : " and",
+                               quantity(states->at[i].distance_ns, "ns").text, states->at[i].trials,
+                               plural(states->at[i].trials));
+    if (total == 1)
+        g_string_append(text, ". The medians mix them.");
+    else if (moved)
+        g_string_append_printf(text,
+                               ". That matters at %u of %u points, where medians mix the states "
+                               "but ratios hold like against like.",
+                               moved, total);
+    else
+        g_string_append(text, ". That moved no throughput or latency.");
+    g_ptr_array_add(warnings, g_string_free(text, FALSE));
+}
+
 static bool only_simulated(const dataset *data) {
     for (unsigned point = 0; point < data->manifest->points->len; point++)
         if (dataset_trials(data, point)->len > 0 && !dataset_outcome(data, point).simulated)
@@ -110,7 +164,9 @@ GPtrArray *summary_warnings(const dataset *data) {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     for (trial_status status = TRIAL_OK + 1; status < TRIAL_STATUS_COUNT; status++)
         warn_of_failures(warnings, data, status);
-    warn_of_points(warnings, data);
+    cpu_states states = states_of_sweep(data);
+    warn_of_states(warnings, data, &states);
+    warn_of_points(warnings, data, &states);
     /* Nothing that the machine does disturbs a simulation. */
     bool simulated = only_simulated(data);
     for (unsigned i = 0; i < data->manifest->warnings->len; i++) {

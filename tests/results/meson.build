@@ -6,7 +6,7 @@ samples_dep = declare_dependency(
   dependencies: [results_dep, cmocka_dep],
 )
 
-foreach name : ['benchmarks', 'folder', 'formats', 'statistics']
+foreach name : ['benchmarks', 'folder', 'formats', 'states', 'statistics']
   test('results-' + name,
     executable('test_' + name, 'test_' + name + '.c',
       c_args: '-DSAMPLES="@0@"'.format(meson.current_source_dir()),

@@ -1,0 +1,191 @@
+#include "results/states.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
+
+/* With fewer repeats the user wants speed, and two states could not have an interval each. */
+enum { LEAST_REPEAT_TO_EXTEND = 5 };
+
+static const double least_separation = 2; /* within a state, distances scatter by about 1.5x */
+static const double notable_effect = 1.05;
+static const double common_share = 0.1; /* a rarer state is not worth waiting for */
+
+static double distance_of(const trial_record *trial) {
+    double distance = trial->values[METRIC_CPU_DISTANCE];
+    return trial->status == TRIAL_OK && isfinite(distance) && distance > 0 ? distance : NAN;
+}
+
+/* Otsu's threshold on sorted logarithms, among those that leave the halves far enough apart.
+ * Returns the size of the lower half, or 0. A rule on gaps would let a few strays join two states.
+ */
+static size_t best_split(const double *logs, size_t count) {
+    double total = 0, below = 0, best_variance = 0;
+    size_t best = 0;
+    for (size_t i = 0; i < count; i++)
+        total += logs[i];
+    for (size_t split = 1; split < count; split++) {
+        below += logs[split - 1];
+        double lower = (double)split, upper = (double)(count - split);
+        double apart = (total - below) / upper - below / lower;
+        double variance = lower * upper * apart * apart;
+        if (apart >= log(least_separation) && variance > best_variance) {
+            best_variance = variance;
+            best = split;
+        }
+    }
+    return best;
+}
+
+static void add_state(cpu_states *states, const double *logs, size_t start, size_t end) {
+    if (start > 0)
+        states->boundaries_ns[states->count - 1] = exp((logs[start - 1] + logs[start]) / 2);
+    states->boundaries_ns[states->count] = INFINITY;
+    states->at[states->count++] = (cpu_state){exp(logs[(start + end) / 2]), end - start};
+}
+
+static void add_one_or_two_states(cpu_states *states, const double *logs, size_t start,
+                                  size_t end) {
+    size_t split = start + best_split(logs + start, end - start);
+    if (split > start)
+        add_state(states, logs, start, split);
+    if (end > split)
+        add_state(states, logs, split, end);
+}
+
+cpu_states states_of_points(const dataset_point *points, size_t count) {
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t p = 0; p < count; p++) {
+        const GPtrArray *trials = dataset_trials(points[p].data, points[p].point);
+        for (unsigned i = 0; i < trials->len; i++) {
+            double logarithm = log(distance_of(trial_at(trials, i)));
+            if (!isnan(logarithm))
+                g_array_append_val(found, logarithm);
+        }
+    }
+    cpu_states states = {0};
+    if (found->len == 0)
+        return states;
+    double *logs = (double *)found->data;
+    gsl_sort(logs, 1, found->len);
+    size_t split = best_split(logs, found->len);
+    add_one_or_two_states(&states, logs, 0, split);
+    add_one_or_two_states(&states, logs, split, found->len);
+    return states;
+}
+
+cpu_states states_of_sweep(const dataset *data) {
+    g_autofree dataset_point *points = g_new(dataset_point, data->manifest->points->len);
+    size_t count = 0;
+    for (unsigned point = 0; point < data->manifest->points->len; point++)
+        if (dataset_original(data, point) == point)
+            points[count++] = (dataset_point){data, point};
+    return states_of_points(points, count);
+}
+
+/* `states->count` for an unknown distance. */
+static unsigned state_at(const cpu_states *states, double distance_ns) {
+    unsigned state = 0;
+    while (state < states->count && !(distance_ns <= states->boundaries_ns[state]))
+        state++;
+    return state;
+}
+
+statistics_factor states_samples(const cpu_states *states, dataset_point point, metric_id metric) {
+    const GPtrArray *trials = dataset_trials(point.data, point.point);
+    statistics_factor factor = {0};
+    for (unsigned state = 0; state < states->count; state++)
+        factor.strata[state].samples = g_new(double, trials->len);
+    for (unsigned i = 0; i < trials->len; i++) {
+        const trial_record *trial = trial_at(trials, i);
+        unsigned state = state_at(states, distance_of(trial));
+        if (state < states->count && isfinite(trial->values[metric]))
+            factor.strata[state].samples[factor.strata[state].count++] = trial->values[metric];
+    }
+    return factor;
+}
+
+static bool is_short(const cpu_states *states, dataset_point point, metric_id metric) {
+    double time_ns = 1e9 / dataset_estimate(point.data, point.point, METRIC_THROUGHPUT).median;
+    if (g_str_equal(metric_table[metric].unit, "ns"))
+        time_ns = fmin(time_ns, dataset_estimate(point.data, point.point, metric).median);
+    double crossing_ns = states->at[states->count - 1].distance_ns - states->at[0].distance_ns;
+    return MOST_CROSSINGS_PER_TASK * crossing_ns > (notable_effect - 1) * time_ns;
+}
+
+bool states_matter(const cpu_states *states, dataset_point point, metric_id metric) {
+    if (states->count < 2)
+        return false;
+    g_auto(statistics_factor) factor = states_samples(states, point, metric);
+    const statistics_stratum *last = NULL;
+    bool compared = false;
+    for (unsigned state = 0; state < states->count; state++) {
+        const statistics_stratum *next = &factor.strata[state];
+        if (next->count == 0)
+            continue;
+        if (last) {
+            ratio_estimate effect =
+                statistics_ratio(next->samples, next->count, last->samples, last->count, 1);
+            if (fabs(log(effect.ratio)) > log(notable_effect) &&
+                (ratio_is_clear(effect) || is_short(states, point, metric)))
+                return true;
+            compared = true;
+        }
+        last = next;
+    }
+    return last && !compared && is_short(states, point, metric);
+}
+
+bool states_matter_at(const cpu_states *states, dataset_point point) {
+    return states_matter(states, point, METRIC_THROUGHPUT) ||
+           states_matter(states, point, METRIC_LATENCY_P50) ||
+           states_matter(states, point, METRIC_LATENCY_P99);
+}
+
+/* A bit for each state that states_lacking() means. */
+static unsigned lacking_mask(const cpu_states *states, dataset_point point) {
+    unsigned total = 0, mask = 0, wanted = (point.data->manifest->repeat + 2) / 3;
+    for (unsigned state = 0; state < states->count; state++)
+        total += states->at[state].trials;
+    g_auto(statistics_factor) seen = states_samples(states, point, METRIC_CPU_DISTANCE);
+    for (unsigned state = 0; state < states->count; state++)
+        if (states->at[state].trials >= common_share * total && seen.strata[state].count < wanted)
+            mask |= 1U << state;
+    return mask && states_matter_at(states, point) ? mask : 0;
+}
+
+bool states_lacking(const cpu_states *states, dataset_point point) {
+    return lacking_mask(states, point) != 0;
+}
+
+static bool has_grown_by_half(const dataset *data) {
+    size_t planned = 0, run = 0;
+    for (unsigned point = 0; point < data->manifest->points->len; point++) {
+        if (manifest_measures(data->manifest, point)) {
+            planned += data->manifest->repeat;
+            run += dataset_trials(data, point)->len;
+        }
+    }
+    return 2 * run >= 3 * planned;
+}
+
+int states_next_point(const dataset *data, double distance_ns, unsigned most_trials) {
+    const sweep_manifest *manifest = data->manifest;
+    cpu_states states = states_of_sweep(data);
+    if (states.count < 2 || manifest->repeat < LEAST_REPEAT_TO_EXTEND || has_grown_by_half(data))
+        return -1;
+    unsigned now = 1U << state_at(&states, distance_ns), best_rank = G_MAXUINT;
+    int best = -1;
+    /* First the points that lack the present state, and among equals the least measured. */
+    for (unsigned point = 0; point < manifest->points->len; point++) {
+        unsigned trials = dataset_trials(data, point)->len;
+        if (!manifest_measures(manifest, point) || trials >= MIN(most_trials, best_rank))
+            continue;
+        unsigned lacking = lacking_mask(&states, (dataset_point){data, point});
+        unsigned rank = trials + (lacking & now ? 0 : most_trials);
+        if (lacking && rank < best_rank) {
+            best_rank = rank;
+            best = (int)point;
+        }
+    }
+    return best;
+}

@@ -1,0 +1,47 @@
+/* A hypervisor moves a guest's CPUs nearer or further apart at will, which can change the cost of
+ * a short task severalfold. Trials that recorded about the same distance ran in the same state. */
+#ifndef RESULTS_STATES_H
+#define RESULTS_STATES_H
+
+#include "results/dataset.h"
+
+enum { MOST_STATES = STATISTICS_MOST_STRATA };
+
+/* How often a task's cache lines are taken to cross between CPUs, at most. */
+#define MOST_CROSSINGS_PER_TASK 10
+
+typedef struct {
+    double distance_ns; /* the median */
+    unsigned trials;
+} cpu_state;
+
+typedef struct {
+    unsigned count;                    /* 0 if no trial recorded a distance */
+    cpu_state at[MOST_STATES];         /* nearest first, each at least twice as far as the last */
+    double boundaries_ns[MOST_STATES]; /* the greatest distance that counts as each state */
+} cpu_states;
+
+cpu_states states_of_points(const dataset_point *points, size_t count);
+cpu_states states_of_sweep(const dataset *data);
+
+/* The point's values of the metric, with a stratum for each state and every power 0. Trials
+ * without a distance are left out. Free with statistics_factor_clear(). */
+statistics_factor states_samples(const cpu_states *states, dataset_point point, metric_id metric);
+
+/* Whether the state moves the metric by over 5% here. Of a point seen in only one of the states,
+ * whether its times are so short that it could. */
+bool states_matter(const cpu_states *states, dataset_point point, metric_id metric);
+
+/* The same for any of throughput, p50 and p99. */
+bool states_matter_at(const cpu_states *states, dataset_point point);
+
+/* Whether the state matters at the point, and it has too few trials in one that the sweep often
+ * met. */
+bool states_lacking(const cpu_states *states, dataset_point point);
+
+/* The point to measure again while the CPUs are this far apart (NAN: unknown), or -1 when there is
+ * none. Whether there is one depends on the records alone, so a finished sweep stays finished. A
+ * sweep grows by half at most, and a point to `most_trials`. */
+int states_next_point(const dataset *data, double distance_ns, unsigned most_trials);
+
+#endif
