@@ -73,6 +73,7 @@ static workload_spec load_of(const settings *point) {
         .warmup_ns = settings_number(point, SETTING_WARMUP),
         .duration_ns = settings_number(point, SETTING_DURATION),
         .seed = settings_number(point, SETTING_SEED),
+        .task = task_of(point),
     };
 }
 
@@ -147,7 +148,7 @@ static log_origin log_of(const settings *point, const task_spec *task) {
 scenario scenario_of(const settings *point) {
     scenario made = {
         .pools = {pool_of(point)},
-        .classes = {{.task = task_of(point)}},
+        .pool_count = 1,
         .load = load_of(point),
         .jemalloc = settings_form(point, SETTING_ALLOCATOR) == ALLOCATOR_JEMALLOC,
         .simulated = settings_on(point, SETTING_SIMULATE),
@@ -156,7 +157,7 @@ scenario scenario_of(const settings *point) {
                    .memory_bytes = settings_number(point, SETTING_MEMORY_LIMIT),
                    .threads = settings_number(point, SETTING_THREAD_LIMIT)},
     };
-    made.log = log_of(point, &made.classes[0].task);
+    made.log = log_of(point, &made.load.task);
     made.placement = (placement_spec){
         .pin = settings_form(point, SETTING_PIN),
         .membind = settings_form(point, SETTING_MEMBIND),

@@ -6,7 +6,6 @@
 
 workload_spec scenario_workload(const scenario *self, unsigned repeat) {
     workload_spec spec = self->load;
-    spec.task = self->classes[0].task;
     spec.seed = mix_nth(spec.seed, repeat);
     return spec;
 }
@@ -21,10 +20,24 @@ double pool_most_threads(const pool_spec *pool, const workload_spec *load) {
 }
 
 workload_supply scenario_supply(const scenario *self, double usable_cpus) {
-    return (workload_supply){
-        .threads = pool_most_threads(&self->pools[self->classes[0].pool], &self->load),
-        .cpus = self->placement.cpus > 0 ? self->placement.cpus : usable_cpus,
-    };
+    workload_supply supply = {.cpus =
+                                  self->placement.cpus > 0 ? self->placement.cpus : usable_cpus};
+    for (unsigned i = 0; i < workload_pool_count(&self->load); i++)
+        supply.pool_threads[i] = pool_most_threads(&self->pools[i], &self->load);
+    return supply;
+}
+
+static const char *name_of(const pool_spec *pool) {
+    return pool->name ? pool->name : "the pool";
+}
+
+char *deadlock_describe(const pool_spec *pools, const deadlock_cycle *cycle) {
+    GString *text =
+        g_string_new("every thread waits in a call for tasks that no thread is free to run: ");
+    for (unsigned i = 0; i < cycle->length; i++)
+        g_string_append_printf(text, "%s -> ", name_of(&pools[cycle->pools[i]]));
+    g_string_append(text, name_of(&pools[cycle->pools[0]]));
+    return g_string_free(text, false);
 }
 
 bool scenario_has_race(const scenario *self) {

@@ -5,11 +5,10 @@
 
 #include "bench/settings/pool_choices.h"
 #include "workloads/machine/placement.h"
+#include "workloads/model/deadlock.h"
 #include "workloads/model/demand.h"
 
 #include <limits.h>
-
-enum { SCENARIO_MOST_POOLS = 1, SCENARIO_MOST_CLASSES = 1 };
 
 #define POOL_NO_MAX UINT_MAX
 
@@ -21,12 +20,14 @@ typedef struct {
 /* What a kind of pool cannot be told is filled in with what it does: most peers have one size and
  * no bound, and a thread per task has no core, no max and no queue. */
 typedef struct {
+    const char *name; /* NULL for the one pool of flat settings */
     const char *kind; /* names a row of the pool table */
     unsigned core, max;
     queue_kind queue;
     const char *own_queue; /* the name of a QUEUE_OWN */
     size_t capacity;       /* 0 in a synchronous queue; or WORKLOAD_UNBOUNDED */
     int64_t keep_alive_ns;
+    int64_t expire_ns; /* 0: a task may wait for ever */
     bool core_timeout, prestart;
     reject_policy reject;
     /* The variant. All zeroes is the JDK's. */
@@ -42,11 +43,6 @@ typedef struct {
 } pool_spec;
 
 typedef struct {
-    unsigned pool; /* the one that runs it */
-    task_spec task;
-} task_class;
-
-typedef struct {
     const char *path; /* NULL: the load is no log */
     log_options options;
     log_playback playback;
@@ -58,9 +54,9 @@ typedef struct {
 } trial_limits;
 
 typedef struct {
-    pool_spec pools[SCENARIO_MOST_POOLS]; /* the first takes the arrivals */
-    task_class classes[SCENARIO_MOST_CLASSES];
-    /* Without a task, which is the classes' part. Its log is an outline that has no requests. */
+    pool_spec pools[WORKLOAD_MAX_POOLS];
+    unsigned pool_count; /* at least 1 */
+    /* Its log is an outline that has no requests. Its classes are borrowed, as are all names. */
     workload_spec load;
     log_origin log;
 
@@ -77,8 +73,11 @@ workload_spec scenario_workload(const scenario *self, unsigned repeat);
 /* The most threads that can be running tasks, callers included. */
 double pool_most_threads(const pool_spec *pool, const workload_spec *load);
 
-/* Those threads, and the CPUs that they have. */
+/* Those threads for each pool, and the CPUs that they have. */
 workload_supply scenario_supply(const scenario *self, double usable_cpus);
+
+/* A sentence that names the pools of the cycle. The caller frees it. */
+char *deadlock_describe(const pool_spec *pools, const deadlock_cycle *cycle);
 
 /* Whether clients can come back, to a full queue, before the workers that answered them. */
 bool scenario_has_race(const scenario *self);

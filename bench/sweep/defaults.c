@@ -212,7 +212,7 @@ void defaults_fit_run_length(settings *point, scenario *whole, double cpus) {
     workload_supply supply = scenario_supply(whole, cpus);
     run_length least = {settings_number(table_defaults(), SETTING_WARMUP),
                         settings_number(table_defaults(), SETTING_DURATION)};
-    const pool_spec *pool = &whole->pools[whole->classes[0].pool];
+    const pool_spec *pool = &whole->pools[0];
     if (pool_find(pool->kind)->unfair || (pool->queue == QUEUE_PRIORITY && spec.priorities > 1))
         least = run_length_out_of_order(&spec, &supply, pool->capacity, least);
     run_length needed = run_length_for(&spec, &supply, least);

@@ -22,14 +22,12 @@ static bool write_all(int file, const void *bytes, size_t size) {
  * trial. */
 static GPtrArray *texts_of(scenario *whole) {
     GPtrArray *texts = g_ptr_array_new();
-    for (size_t i = 0; i < SCENARIO_MOST_POOLS; i++) {
+    for (size_t i = 0; i < WORKLOAD_MAX_POOLS; i++) {
         g_ptr_array_add(texts, &whole->pools[i].kind);
         g_ptr_array_add(texts, &whole->pools[i].own_queue);
     }
-    for (size_t i = 0; i < SCENARIO_MOST_CLASSES; i++) {
-        g_ptr_array_add(texts, &whole->classes[i].task.plugin_path);
-        g_ptr_array_add(texts, &whole->classes[i].task.plugin_argument);
-    }
+    g_ptr_array_add(texts, &whole->load.task.plugin_path);
+    g_ptr_array_add(texts, &whole->load.task.plugin_argument);
     for (unsigned i = texts->len; i-- > 0;)
         if (!*(const char **)texts->pdata[i])
             g_ptr_array_remove_index(texts, i);

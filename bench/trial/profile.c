@@ -16,6 +16,7 @@ enum { TASK_PROFILE_NS = 300000000, RACE_PROFILE_NS = 200000000, RACE_TASK_NS = 
 static scenario brief_trial(const scenario *whole, unsigned clients, int64_t duration_ns) {
     return (scenario){
         .pools = {{.kind = "faithful", .core = clients, .max = clients, .capacity = clients}},
+        .pool_count = 1,
         .load = {.load = LOAD_CLIENTS, .clients = clients, .duration_ns = duration_ns, .seed = 1},
         .placement.producers = clients,
         .limits = {.memory_bytes = whole->limits.memory_bytes, .threads = G_MAXINT},
@@ -40,13 +41,13 @@ static distribution shaped(double mean_ns, double p99_over_mean) {
 }
 
 static bool profile_task(const scenario *whole, model_costs *costs, GError **error) {
-    const task_spec *task = &whole->classes[0].task;
+    const task_spec *task = &whole->load.task;
     if (!task->plugin_path && task->memory.kind == MEMORY_NONE &&
         task->alloc_bytes < LEAST_PROFILED_BYTES)
         return true;
     scenario trial = brief_trial(whole, 1, TASK_PROFILE_NS);
     trial.jemalloc = whole->jemalloc;
-    trial.classes[0].task =
+    trial.load.task =
         TASK_OF(.alloc_bytes = task->alloc_bytes, .memory = task->memory,
                 .plugin_path = task->plugin_path, .plugin_argument = task->plugin_argument);
     g_autoptr(trial_record) record = run_briefly(&trial, error);
@@ -78,7 +79,7 @@ static bool profile_race(const scenario *whole, bool on_one_cpu, model_costs *co
     workload_spec spec = scenario_workload(whole, 0);
     workload_demand demand = workload_demand_of(&spec, &(workload_supply){0});
     bool computes = 2 * demand.held_ns[DEMAND_CPU] > demand.held_ns[DEMAND_THREADS];
-    task_add_step(&trial.classes[0].task, computes ? STEP_COMPUTE : STEP_BLOCK,
+    task_add_step(&trial.load.task, computes ? STEP_COMPUTE : STEP_BLOCK,
                   (distribution){.ns = RACE_TASK_NS});
     g_autoptr(trial_record) record = run_briefly(&trial, error);
     if (!record)

@@ -208,7 +208,7 @@ static bool load_tasks(tune_job *job, settings point, double slowdown, tune_task
     tasks->slowdown = slowdown;
     give_slowdown(tasks, &point);
     scenario slowed = scenario_of(&point);
-    tasks->task = slowed.classes[0].task;
+    tasks->task = slowed.load.task;
     if (!slowed.log.path)
         return true;
     tasks->log = harness_replay(job->shared, &slowed.log, error);

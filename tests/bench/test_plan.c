@@ -85,8 +85,8 @@ static void downstream_holds_the_blocked_time_unless_it_has_its_own(void **state
     (void)state;
     g_autoptr(sweep_plan) plan = plan_of("block: 5ms\ndownstream: 3\n---\nseed: 1\n---\n"
                                          "downstream-time: 2ms");
-    task_spec held = plan_point(plan, 0)->scenario.classes[0].task;
-    task_spec apart = plan_point(plan, 1)->scenario.classes[0].task;
+    task_spec held = plan_point(plan, 0)->scenario.load.task;
+    task_spec apart = plan_point(plan, 1)->scenario.load.task;
     assert_true(task_mean_ns(&held, STEP_HOLD) == 5e6 && task_mean_ns(&held, STEP_BLOCK) == 0);
     assert_true(task_mean_ns(&apart, STEP_HOLD) == 2e6 && task_mean_ns(&apart, STEP_BLOCK) == 5e6);
 }

@@ -25,9 +25,12 @@ typedef struct {
     size_t first;     /* the index of its first request among the file's */
     double cpu_share; /* that split its durations */
     double mean_cpu_ns, mean_block_ns, longest_ns;
-    bool has_cpu;         /* false: the log says nothing of it, and the `cpu` setting applies */
-    bool has_block;       /* likewise for `block` */
-    char *summary;        /* for the user: what was read, left out and assumed */
+    bool has_cpu;     /* false: the log says nothing of it, and the `cpu` setting applies */
+    bool has_block;   /* likewise for `block` */
+    char *summary;    /* for the user: what was read, left out and assumed */
+    uint8_t *classes; /* one for each request; NULL if it has only one class */
+    char **class_names;
+    unsigned class_count;
     uint64_t fingerprint; /* of `requests`, to tell that a log has changed */
 } request_log;
 

@@ -9,7 +9,11 @@ enum { DEMAND_RESOURCES = DEMAND_DOWNSTREAM + 1 };
 
 /* What runs the tasks. Zero means no limit in `threads` and `cpus`, and no cost in the rest. */
 typedef struct {
-    double threads, cpus;
+    union {
+        double threads; /* of the first pool */
+        double pool_threads[WORKLOAD_MAX_POOLS];
+    };
+    double cpus;
     double slowdown;       /* 0.1: computing takes a tenth longer than asked */
     double extra_cpu_ns;   /* for each task, beyond its spec */
     double extra_block_ns; /* likewise */

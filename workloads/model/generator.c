@@ -1,11 +1,13 @@
 #include "workloads/model/generator.h"
 
 #include "workloads/mix.h"
+#include "workloads/model/incident.h"
 
 #include <math.h>
 
 /* Each quantity has its own sequence, so changing one setting leaves the other draws alone. */
 enum { GAP, FIRST_STEP, THINK = FIRST_STEP + STEP_MEMORY, PRIORITY, QUANTITIES };
+enum { CLASS = TASK_MAX_STEPS * QUANTITIES, RETRY_WAIT };
 
 /* Strictly between 0 and 1. */
 static double uniform(const workload_spec *spec, unsigned what, uint64_t number) {
@@ -22,22 +24,46 @@ static int64_t draw(const workload_spec *spec, unsigned what, const distribution
     return distribution_quantile_ns(d, uniform(spec, what, number));
 }
 
-static int64_t step_ns(const workload_spec *spec, const task_step *step, uint64_t number) {
+static int64_t step_ns(const workload_spec *spec, const task_step *step, uint64_t id) {
     if (!step_is_logged(spec, step))
-        return draw(spec, FIRST_STEP + step->kind + step->nth * QUANTITIES, &step->time, number);
-    const log_request *request = &spec->log->requests[number];
+        return draw(spec, FIRST_STEP + step->kind + step->nth * QUANTITIES, &step->time, id);
+    const log_request *request = &spec->log->requests[task_id_number(id)];
     return (int64_t)(step->kind == STEP_COMPUTE ? request->cpu_ns : request->block_ns);
 }
 
-void generate_costs(const workload_spec *spec, uint64_t number, task_costs *costs) {
-    for (unsigned i = 0; i < spec->task.step_count; i++)
-        costs->step_ns[i] = step_ns(spec, &spec->task.steps[i], number);
+unsigned generate_class(const workload_spec *spec, uint64_t id) {
+    if (spec->load == LOAD_LOG)
+        return spec->log && spec->log->classes ? spec->log->classes[task_id_number(id)] : 0;
+    if (spec->class_count < 2)
+        return 0;
+    double left = uniform(spec, CLASS, task_id_number(id));
+    unsigned drawn = 0;
+    for (unsigned i = 0; i < spec->class_count && left > 0; i++) {
+        drawn = spec->classes[i].share > 0 ? i : drawn;
+        left -= spec->classes[i].share;
+    }
+    return drawn;
 }
 
-int generate_priority(const workload_spec *spec, uint64_t number) {
+void generate_class_costs(const workload_spec *spec, unsigned class_index, uint64_t id,
+                          task_costs *costs) {
+    const task_spec *task = workload_task(spec, class_index);
+    for (unsigned i = 0; i < task->step_count; i++)
+        costs->step_ns[i] = step_ns(spec, &task->steps[i], id);
+}
+
+void generate_costs(const workload_spec *spec, uint64_t id, task_costs *costs) {
+    generate_class_costs(spec, spec->class_count ? generate_class(spec, id) : 0, id, costs);
+}
+
+int64_t generate_retry_wait_ns(const workload_spec *spec, uint64_t id) {
+    return draw(spec, RETRY_WAIT, &spec->callers.retry_wait, id);
+}
+
+int generate_priority(const workload_spec *spec, uint64_t id) {
     if (spec->priorities < 2)
         return 0;
-    return (int)(uniform(spec, PRIORITY, number) * spec->priorities);
+    return (int)(uniform(spec, PRIORITY, task_id_number(id)) * spec->priorities);
 }
 
 int64_t generate_think_ns(const workload_spec *spec, uint64_t number) {
@@ -92,7 +118,7 @@ static double next_time_ns(arrival_stream *stream) {
 arrival_stream arrival_stream_of(const workload_spec *spec) {
     arrival_stream stream = {.spec = spec, .end_ns = workload_end_ns(spec)};
     if (spec->load == LOAD_RATE)
-        stream.next_due_ns = next_time_ns(&stream);
+        stream.next_due_ns = incident_arrival_ns(spec, next_time_ns(&stream));
     return stream;
 }
 
@@ -102,12 +128,14 @@ bool arrival_stream_next(arrival_stream *stream, arrival *next) {
         if (stream->next_number == spec->log->count)
             return false;
         *next = (arrival){stream->next_number, spec->log->requests[stream->next_number].arrival_ns};
+        if (spec->incident.kind == INCIDENT_SURGE)
+            next->due_ns = (int64_t)incident_arrival_ns(spec, (double)next->due_ns);
         stream->next_number++;
         return true;
     }
     if (!(stream->next_due_ns < (double)stream->end_ns))
         return false;
     *next = (arrival){stream->next_number++, (int64_t)stream->next_due_ns};
-    stream->next_due_ns = next_time_ns(stream);
+    stream->next_due_ns = incident_arrival_ns(spec, next_time_ns(stream));
     return true;
 }

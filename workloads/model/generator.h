@@ -10,8 +10,36 @@ typedef struct {
     int64_t step_ns[TASK_MAX_STEPS];
 } task_costs;
 
-/* Fills in as many as the task has steps. */
-void generate_costs(const workload_spec *spec, uint64_t number, task_costs *costs);
+/* A task's id decides its costs. That of a request's first attempt is the request's number. */
+enum { TASK_ID_NUMBER_BITS = 56 };
+#define TASK_ID_CALLED (UINT64_C(1) << 63)
+
+static inline uint64_t task_id_of_attempt(uint64_t number, unsigned retry) {
+    return number | (uint64_t)retry << TASK_ID_NUMBER_BITS;
+}
+
+/* The `nth` of the tasks that a step calls. */
+static inline uint64_t task_id_of_call(uint64_t caller_id, unsigned step, unsigned nth) {
+    return mix_nth(mix_nth(caller_id, step), nth) | TASK_ID_CALLED;
+}
+
+/* The number of an attempt's request. */
+static inline uint64_t task_id_number(uint64_t id) {
+    return id & ((UINT64_C(1) << TASK_ID_NUMBER_BITS) - 1);
+}
+
+/* The class of a request, from its number or the id of any of its attempts. */
+unsigned generate_class(const workload_spec *spec, uint64_t id);
+
+/* Fills in as many as the class has steps. */
+void generate_class_costs(const workload_spec *spec, unsigned class_index, uint64_t id,
+                          task_costs *costs);
+
+/* The same for an attempt, whose class follows from its id. */
+void generate_costs(const workload_spec *spec, uint64_t id, task_costs *costs);
+
+/* The pause before the attempt with this id. */
+int64_t generate_retry_wait_ns(const workload_spec *spec, uint64_t id);
 
 /* Whether the spec's log gives this step's times. */
 static inline bool step_is_logged(const workload_spec *spec, const task_step *step) {
@@ -20,7 +48,8 @@ static inline bool step_is_logged(const workload_spec *spec, const task_step *st
                                        : step->kind == STEP_BLOCK && spec->log->has_block);
 }
 
-int generate_priority(const workload_spec *spec, uint64_t number);
+/* A request keeps its priority through its attempts. A called task draws its own. */
+int generate_priority(const workload_spec *spec, uint64_t id);
 
 /* How long a client thinks before task `number`, from the end of its last task or from time 0. */
 int64_t generate_think_ns(const workload_spec *spec, uint64_t number);

@@ -1,5 +1,7 @@
 #include "workloads/model/outcome.h"
 
+#include <math.h>
+
 static bool backlog_grew(const workload_spec *spec, const workload_outcome *outcome) {
     /* Growth is judged by quarters, and within a quarter a burst must have had time to drain. */
     if (spec->load == LOAD_RATE && spec->arrival.kind == ARRIVAL_BURSTS &&
@@ -13,17 +15,65 @@ static bool backlog_grew(const workload_spec *spec, const workload_outcome *outc
     return callers_fell_behind || timeline_backlog_grows(&outcome->timeline);
 }
 
+static void add_requests(request_counts *sum, const request_counts *more) {
+    sum->requests += more->requests;
+    sum->unanswered += more->unanswered;
+    sum->timed_out += more->timed_out;
+    sum->in_window += more->in_window;
+}
+
+static void add_tasks(task_counts *sum, const task_counts *more) {
+    sum->offered += more->offered;
+    sum->completed += more->completed;
+    sum->rejected += more->rejected;
+    sum->dropped += more->dropped;
+    sum->caller_ran += more->caller_ran;
+    sum->failed += more->failed;
+    sum->in_window += more->in_window;
+}
+
+/* A log's rates are over its whole replay. */
+static void set_rates(const workload_spec *spec, double over_ns, part_outcome *part) {
+    const request_counts *callers = &part->callers;
+    bool whole = spec->load == LOAD_LOG;
+    uint64_t completions = whole ? part->tasks.completed : part->tasks.in_window;
+    uint64_t answers = whole ? callers->requests - callers->unanswered : callers->in_window;
+    part->throughput_per_s = (double)completions * 1e9 / over_ns;
+    part->goodput_per_s = (double)answers * 1e9 / over_ns;
+    part->failed_share = (double)callers->unanswered / (double)MAX(callers->requests, 1);
+}
+
+static void conclude_parts(const workload_spec *spec, double over_ns, workload_outcome *outcome) {
+    for (unsigned i = 0; i < workload_class_count(spec); i++) {
+        part_outcome *one = &outcome->classes[i],
+                     *pool = &outcome->pools[workload_pool_of(spec, i)];
+        set_rates(spec, over_ns, one);
+        add_tasks(&pool->tasks, &one->tasks);
+        add_requests(&pool->callers, &one->callers);
+        add_requests(&outcome->callers, &one->callers);
+    }
+    for (unsigned i = 0; i < workload_pool_count(spec); i++)
+        set_rates(spec, over_ns, &outcome->pools[i]);
+}
+
 void workload_conclude(const workload_spec *spec, const workload_supply *supply,
                        request_window window, int64_t first_due_ns, request_tally tally,
                        workload_outcome *outcome) {
     int64_t window_ns = MAX(window.end_ns - window.start_ns, 1);
     if (outcome->completed > 0)
         outcome->elapsed_ns = tally.last_finished_ns - first_due_ns;
-    outcome->throughput_per_s =
-        spec->load == LOAD_LOG
-            ? (double)outcome->completed * 1e9 / (double)MAX(outcome->elapsed_ns, window_ns)
-            : (double)tally.in_window * 1e9 / (double)window_ns;
+    double over_ns = (double)MAX(spec->load == LOAD_LOG ? outcome->elapsed_ns : 0, window_ns);
+    conclude_parts(spec, over_ns, outcome);
+    part_outcome all = {.tasks = {.completed = outcome->completed, .in_window = tally.in_window},
+                        .callers = outcome->callers};
+    set_rates(spec, over_ns, &all);
+    outcome->throughput_per_s = all.throughput_per_s;
+    outcome->goodput_per_s = all.goodput_per_s;
+    outcome->failed_share = all.failed_share;
+    outcome->recovery_ns =
+        spec->incident.kind == INCIDENT_NONE ? NAN : recovery_ns(spec, &outcome->recovery);
     outcome->overloaded = workload_is_timed(spec) &&
                           ((outcome->rejected + outcome->dropped) * 1000 > outcome->offered ||
+                           outcome->callers.unanswered * 1000 > outcome->callers.requests ||
                            backlog_grew(spec, outcome) || workload_exceeds(spec, supply));
 }

@@ -39,6 +39,38 @@ static inline workload_timing request_complete(const request_window *window, arr
     return (workload_timing){finished_ns - one.due_ns, started_ns - one.due_ns, 0};
 }
 
+/* One try at a request. Its caller waits until attempt_deadline_ns, or until the attempt is
+ * answered, refused, dropped or fails, whichever comes first. An answer at the deadline is in time.
+ */
+typedef struct {
+    arrival request; /* with the time when it was first due */
+    unsigned retry;  /* 0 for the first attempt */
+    int64_t due_ns;
+} attempt;
+
+static inline attempt attempt_first(arrival first) {
+    return (attempt){first, 0, first.due_ns};
+}
+
+static inline uint64_t attempt_id(attempt one) {
+    return task_id_of_attempt(one.request.number, one.retry);
+}
+
+static inline int64_t attempt_deadline_ns(const workload_spec *spec, attempt one) {
+    return spec->callers.timeout_ns ? one.due_ns + spec->callers.timeout_ns : INT64_MAX;
+}
+
+/* What the caller does once `one` has come to nothing at `now_ns` (its deadline, for a time-out).
+ * False if it gives up, and the request stays unanswered. */
+static inline bool attempt_retry(const workload_spec *spec, attempt one, int64_t now_ns,
+                                 attempt *next) {
+    if (one.retry >= spec->callers.retries)
+        return false;
+    *next = (attempt){one.request, one.retry + 1, now_ns};
+    next->due_ns += generate_retry_wait_ns(spec, attempt_id(*next));
+    return true;
+}
+
 /* Client c makes the requests c, c + clients, c + 2 * clients, and so on. */
 static inline unsigned request_client(const workload_spec *spec, arrival one) {
     return one.number % spec->clients;

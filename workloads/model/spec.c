@@ -1,5 +1,8 @@
 #include "workloads/model/spec.h"
 
+#include "workloads/model/classes.h"
+#include "workloads/model/incident.h"
+
 #include <math.h>
 
 static const int64_t longest_run_ns = INT64_C(366) * 86400 * 1000000000;
@@ -62,8 +65,8 @@ static bool check_times(const workload_spec *spec, GError **error) {
 
 static bool check_task(const task_spec *task, GError **error) {
     const memory_spec *memory = &task->memory;
-    static const char *const settings[] = {"cpu",   "lock",   "downstream",
-                                           "block", "memory", "plugin"};
+    static const char *const settings[] = {"cpu",    "lock",   "downstream", "block",
+                                           "memory", "plugin", "call"};
     _Static_assert(G_N_ELEMENTS(settings) == STEP_KINDS, "name the setting behind each step_kind");
     for (const task_step *step = task->steps; step < task->steps + task->step_count; step++)
         if (!check_distribution(&step->time, settings[step->kind], error))
@@ -78,11 +81,49 @@ static bool check_task(const task_spec *task, GError **error) {
                    "memory", "the working set must be from 1 KiB to 256 GiB", error);
 }
 
+static bool check_callers(const workload_spec *spec, GError **error) {
+    static const char need[] = "needs a rate, clients or a log";
+    const caller_spec *callers = &spec->callers;
+    return require(callers->timeout_ns == 0 || workload_is_timed(spec), "timeout", need, error) &&
+           require(callers->retries == 0 || workload_is_timed(spec), "retries", need, error) &&
+           require(callers->timeout_ns >= 0 && callers->timeout_ns <= longest_run_ns, "timeout",
+                   "must be from 0 to a year", error) &&
+           at_most(callers->retries, WORKLOAD_MAX_RETRIES, "retries", error) &&
+           check_distribution(&callers->retry_wait, "retry-wait", error);
+}
+
 bool workload_check(const workload_spec *spec, GError **error) {
     return check_load(spec, error) && check_times(spec, error) && check_task(&spec->task, error) &&
+           check_callers(spec, error) && incident_check(spec, error) &&
+           classes_check(spec, error) &&
            at_most(spec->producers, WORKLOAD_MAX_PRODUCERS, "producers", error) &&
            at_most(spec->priorities, WORKLOAD_MAX_PRIORITIES, "priorities", error) &&
            at_most(spec->batch, WORKLOAD_MAX_BACKLOG / 4, "batch", error);
+}
+
+const char *workload_class_name(const workload_spec *spec, unsigned class_index) {
+    if (spec->load == LOAD_LOG && spec->log && spec->log->classes)
+        return spec->log->class_names[class_index];
+    return spec->class_count ? spec->classes[class_index].name : NULL;
+}
+
+unsigned workload_pool_count(const workload_spec *spec) {
+    unsigned last = 0;
+    for (unsigned i = 0; i < spec->class_count; i++)
+        last = MAX(last, spec->classes[i].pool);
+    return last + 1;
+}
+
+const char *workload_resource_name(const workload_spec *spec, unsigned resource) {
+    return spec->resource_count ? spec->resources[resource].name : "downstream";
+}
+
+bool workload_has_calls(const workload_spec *spec) {
+    for (unsigned i = 0; i < spec->class_count; i++)
+        for (unsigned j = 0; j < spec->classes[i].task.step_count; j++)
+            if (spec->classes[i].task.steps[j].kind == STEP_CALL)
+                return true;
+    return false;
 }
 
 int64_t workload_start_ns(const workload_spec *spec) {
@@ -90,7 +131,9 @@ int64_t workload_start_ns(const workload_spec *spec) {
 }
 
 int64_t workload_end_ns(const workload_spec *spec) {
-    return spec->load == LOAD_LOG ? spec->log->span_ns + 1 : spec->warmup_ns + spec->duration_ns;
+    if (spec->load != LOAD_LOG)
+        return spec->warmup_ns + spec->duration_ns;
+    return (int64_t)incident_arrival_ns(spec, (double)spec->log->span_ns) + 1;
 }
 
 unsigned workload_submitters(const workload_spec *spec) {

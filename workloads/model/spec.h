@@ -11,6 +11,13 @@ enum {
     WORKLOAD_MAX_PRODUCERS = 1024,
     WORKLOAD_MAX_CLIENTS = 10000,
     WORKLOAD_MAX_PRIORITIES = 1000,
+    WORKLOAD_MAX_POOLS = 8,
+    WORKLOAD_MAX_CLASSES = 32,
+    WORKLOAD_MAX_RESOURCES = 8,
+    WORKLOAD_MAX_TARGETS = 4,          /* of one class */
+    WORKLOAD_MAX_CALL_DEPTH = 4,       /* calls within calls */
+    WORKLOAD_MAX_REQUEST_TASKS = 4096, /* of one attempt, its own included */
+    WORKLOAD_MAX_RETRIES = 100,
     /* A flood or tree never has this many tasks unfinished: a queue of this size never fills. */
     WORKLOAD_MAX_BACKLOG = 1 << 17,
     /* A client whose task was refused or dropped thinks at least this long before its next. */
@@ -42,6 +49,42 @@ typedef struct {
 } arrival_spec;
 
 typedef struct {
+    double percentile; /* 99 for p99 */
+    double ns;
+} latency_target;
+
+typedef struct {
+    const char *name;
+    double share;  /* of the requests; the shares add up to 1. 0: it is only called */
+    unsigned pool; /* the one that runs it */
+    unsigned target_count;
+    latency_target targets[WORKLOAD_MAX_TARGETS];
+    task_spec task; /* only its steps count, and none is STEP_MEMORY or STEP_PLUGIN */
+} task_class;
+
+/* Its units are handed out first come, first served. */
+typedef struct {
+    const char *name;
+    unsigned units;
+} resource_spec;
+
+/* What those who make the requests do about a slow answer or a refusal. */
+typedef struct {
+    int64_t timeout_ns; /* of each attempt, from when it is due */
+    unsigned retries;
+    distribution retry_wait;
+} caller_spec;
+
+typedef enum { INCIDENT_NONE, INCIDENT_SLOW, INCIDENT_SURGE, INCIDENT_PAUSE } incident_kind;
+
+typedef struct {
+    incident_kind kind;
+    double factor; /* of blocked and held times, or of the rate */
+    int64_t at_ns; /* from the end of the warm-up */
+    int64_t for_ns;
+} incident_spec;
+
+typedef struct {
     load_kind load;
     arrival_spec arrival;   /* LOAD_RATE */
     unsigned clients;       /* LOAD_CLIENTS: each submits, waits, thinks, and repeats */
@@ -53,10 +96,57 @@ typedef struct {
     int64_t warmup_ns;
     int64_t duration_ns;
     uint64_t seed;
-    task_spec task;
+    caller_spec callers;
+    incident_spec incident;
+
+    /* Read what follows through the functions below, which make a spec that names no class or
+     * resource into one with one of each. */
+    task_spec task; /* with classes, only its alloc_bytes counts */
+    const task_class *classes;
+    unsigned class_count; /* 0 with a log, whose labels are its classes */
+    unsigned resource_count;
+    resource_spec resources[WORKLOAD_MAX_RESOURCES];
 } workload_spec;
 
-/* Quick, and touches no file. Fails with a SETTING_ERROR. */
+static inline unsigned workload_class_count(const workload_spec *spec) {
+    return spec->load == LOAD_LOG && spec->log && spec->log->classes ? spec->log->class_count
+                                                                     : MAX(spec->class_count, 1);
+}
+
+/* NULL for the one class of a spec that names none. */
+const char *workload_class_name(const workload_spec *spec, unsigned class_index);
+
+static inline const task_spec *workload_task(const workload_spec *spec, unsigned class_index) {
+    return spec->class_count ? &spec->classes[class_index].task : &spec->task;
+}
+
+static inline unsigned workload_pool_of(const workload_spec *spec, unsigned class_index) {
+    return spec->class_count ? spec->classes[class_index].pool : 0;
+}
+
+/* Whether tasks of the class come only from calls. Its latency is then of those tasks. */
+static inline bool workload_only_calls(const workload_spec *spec, unsigned class_index) {
+    return spec->class_count && spec->classes[class_index].share == 0;
+}
+
+/* Up to the last that runs a class. */
+unsigned workload_pool_count(const workload_spec *spec);
+
+static inline unsigned workload_resource_count(const workload_spec *spec) {
+    return MAX(spec->resource_count, 1);
+}
+
+/* 0 if no step holds it. */
+static inline unsigned workload_resource_units(const workload_spec *spec, unsigned resource) {
+    return spec->resource_count ? spec->resources[resource].units : spec->task.downstream_slots;
+}
+
+const char *workload_resource_name(const workload_spec *spec, unsigned resource);
+
+bool workload_has_calls(const workload_spec *spec);
+
+/* Quick, and touches no file. Fails with a SETTING_ERROR, whose setting may be a dotted name such
+ * as "classes.item.steps". */
 bool workload_check(const workload_spec *spec, GError **error);
 
 static inline bool workload_is_timed(const workload_spec *spec) {

@@ -7,7 +7,18 @@ void task_add_step(task_spec *task, step_kind kind, distribution time) {
     unsigned nth = 0;
     for (unsigned i = 0; i < task->step_count; i++)
         nth += task->steps[i].kind == kind;
-    task->steps[task->step_count++] = (task_step){kind, nth, time};
+    task->steps[task->step_count++] = (task_step){.kind = kind, .nth = nth, .time = time};
+}
+
+void task_add_hold(task_spec *task, unsigned resource, distribution time) {
+    task_add_step(task, STEP_HOLD, time);
+    task->steps[task->step_count - 1].resource = resource;
+}
+
+void task_add_call(task_spec *task, unsigned callee, unsigned count) {
+    task_add_step(task, STEP_CALL, (distribution){0});
+    task->steps[task->step_count - 1].callee = callee;
+    task->steps[task->step_count - 1].count = MIN(count, UINT16_MAX);
 }
 
 task_spec task_of_parts(const task_parts *parts) {

@@ -7,22 +7,26 @@
 
 #include <stddef.h>
 
-enum { TASK_MAX_STEPS = 16 };
+enum { TASK_MAX_STEPS = 16, TASK_MAX_CALL_COUNT = 256 };
 
 typedef enum {
     STEP_COMPUTE, /* calibrated work */
     STEP_LOCK,    /* work, while holding one mutex that all tasks share */
-    STEP_HOLD,    /* asleep, while holding a downstream slot */
+    STEP_HOLD,    /* asleep, while holding a unit of a resource */
     STEP_BLOCK,   /* asleep */
     STEP_MEMORY,  /* from here on they take no set time, and the simulator profiles them */
     STEP_PLUGIN,
+    STEP_CALL, /* submits tasks of another class, and keeps its thread until they have ended */
 } step_kind;
 
-enum { STEP_KINDS = STEP_PLUGIN + 1 };
+enum { STEP_KINDS = STEP_CALL + 1 };
 
 typedef struct {
     step_kind kind;
-    unsigned nth; /* among the steps of its kind, from 0 */
+    uint8_t nth;      /* among the steps of its kind, from 0 */
+    uint8_t resource; /* STEP_HOLD */
+    uint8_t callee;   /* STEP_CALL: a class */
+    uint16_t count;   /* STEP_CALL */
     distribution time;
 } task_step;
 
@@ -40,13 +44,15 @@ typedef struct {
     memory_spec memory;
     const char *plugin_path;     /* a shared object that implements <poolbench_plugin.h> */
     const char *plugin_argument; /* handed to its set-up; may be NULL */
-    unsigned downstream_slots;   /* handed out first come, first served */
+    unsigned downstream_slots;   /* the units of the one resource of a spec that names none */
     unsigned step_count;
     task_step steps[TASK_MAX_STEPS];
 } task_spec;
 
 /* There must be room for it. */
 void task_add_step(task_spec *task, step_kind kind, distribution time);
+void task_add_hold(task_spec *task, unsigned resource, distribution time);
+void task_add_call(task_spec *task, unsigned callee, unsigned count);
 
 /* A task as flat settings give it: at most one of each step, in this order. */
 typedef struct {

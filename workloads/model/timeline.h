@@ -10,11 +10,14 @@ enum { TIMELINE_MAX_POINTS = 128 };
 
 typedef struct {
     int64_t at_ns; /* from the end of the warm-up */
+    /* Of all pools together. */
     uint64_t pool_size;
     uint64_t queue_length;
     /* Running totals. */
     uint64_t offered;
     uint64_t rejected; /* refused or dropped */
+    /* Requests that have ended since the warm-up did, whenever they were due. */
+    uint64_t answered, unanswered;
 } timeline_point;
 
 typedef struct {

@@ -114,6 +114,8 @@ static int perform(task_body *body, step_kind kind, int64_t ns, uint64_t number)
         break;
     case STEP_PLUGIN:
         return body->plugin.task(body->plugin.state, number);
+    case STEP_CALL:
+        g_assert_not_reached();
     }
     return 0;
 }
