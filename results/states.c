@@ -93,7 +93,7 @@ static unsigned state_at(const cpu_states *states, double distance_ns) {
 statistics_factor states_samples(const cpu_states *states, dataset_point point, metric_id metric) {
     const GPtrArray *trials = dataset_trials(point.data, point.point);
     statistics_factor factor = {0};
-    for (unsigned state = 0; state < states->count; state++)
+    for (unsigned state = 0; state < MOST_STATES; state++)
         factor.strata[state].samples = g_new(double, trials->len);
     for (unsigned i = 0; i < trials->len; i++) {
         const trial_record *trial = trial_at(trials, i);

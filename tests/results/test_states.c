@@ -189,10 +189,10 @@ static void a_sweep_says_which_states_it_met(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = sweep_as(&machine, "nnnff", "nnnnn", "nnfff");
     g_autoptr(GPtrArray) warnings = summary_warnings(data);
     assert_int_equal(warnings->len, 2);
-    assert_contains(warnings->pdata[0], "2 states");
-    assert_contains(warnings->pdata[0], " ns in 10 trials and ");
-    assert_contains(warnings->pdata[0], "at 2 of 3 points");
-    assert_contains(warnings->pdata[1], "too few trials at 1 of 3 points, such as pool=jdk");
+    assert_contains((char *)warnings->pdata[0], "2 states");
+    assert_contains((char *)warnings->pdata[0], " ns in 10 trials and ");
+    assert_contains((char *)warnings->pdata[0], "at 2 of 3 points");
+    assert_contains((char *)warnings->pdata[1], "too few trials at 1 of 3 points, such as pool=jdk");
 
     g_autoptr(dataset) steady = sweep(&machine, 1);
     g_autoptr(GPtrArray) none = summary_warnings(steady);
