@@ -146,8 +146,6 @@ static void describe_overload(GPtrArray *sentences, const dataset *data) {
 
 GPtrArray *plots_findings(const dataset *data) {
     const sweep_manifest *manifest = data->manifest;
-    if (manifest->findings->len > 0)
-        return g_ptr_array_ref(manifest->findings);
     g_autoptr(GArray) points = sound_points(data);
     g_autoptr(GArray) all_dividing = dividing_axes(manifest, true);
     g_autoptr(GPtrArray) cases = split_points(manifest, points, all_dividing);

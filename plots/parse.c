@@ -55,8 +55,8 @@ static bool read_filter(const sweep_manifest *manifest, figure_spec *figure, con
                         char **values, GError **error) {
     int setting;
     if (!read_setting(manifest, name, &setting, error)) {
-        g_prefix_error(error, "the options are y x rows series panels against target scale title, "
-                              "or a setting to filter by, and ");
+        g_prefix_error(error, "the options are y x rows series panels against target scale title "
+                              "label, or a setting to filter by, and ");
         return false;
     }
     for (figure_filter filter = {setting, 0}; *values; values++) {
@@ -105,6 +105,9 @@ static bool read_option(const sweep_manifest *manifest, figure_spec *figure, con
     } else if (g_str_equal(key, "title")) {
         g_free(figure->title);
         figure->title = g_strdup(value);
+    } else if (g_str_equal(key, "label")) {
+        g_free(figure->label);
+        figure->label = g_strdup(value);
     } else {
         return read_filter(manifest, figure, key, list, error);
     }

@@ -18,4 +18,8 @@ bool plots_check(const sweep_manifest *manifest, GError **error);
  * error says what to do. */
 bool plots_publish(const dataset *data, const char *folder, plot_formats formats, GError **error);
 
+/* Writes the records as a new folder, and publishes them as it holds them, so that drawing it again
+ * gives the same bytes. */
+bool plots_store(const dataset *data, const char *folder, plot_formats formats, GError **error);
+
 #endif

@@ -4,6 +4,7 @@
 #include "plots/gnuplot/draw.h"
 #include "plots/report/report.h"
 #include "plots/specs.h"
+#include "results/folder.h"
 #include "results/formats/file.h"
 #include "results/summary.h"
 
@@ -32,19 +33,21 @@ static char *file_name(const chart *figure, unsigned number) {
 static void clear_figure(void *pointer) {
     report_figure *figure = pointer;
     g_free(figure->name);
-    g_free(figure->title);
+    chart_free(figure->drawn);
+    g_free(figure->numbers);
     g_free(figure->svg);
 }
 
 static bool write_scripts(const dataset *data, const GPtrArray *specs, const char *folder,
                           GArray *figures, GError **error) {
     for (unsigned i = 0; i < specs->len; i++) {
-        g_autoptr(chart) figure = chart_new(data, specs->pdata[i]);
+        chart *figure = chart_new(data, specs->pdata[i]);
         if (!figure)
             continue;
-        report_figure added = {file_name(figure, figures->len + 1), g_strdup(figure->title), NULL};
+        report_figure added = {figure, file_name(figure, figures->len + 1), NULL, NULL};
+        added.numbers = draw_write_sources(folder, added.name, figure, error);
         g_array_append_val(figures, added);
-        if (!draw_write_sources(folder, added.name, figure, error))
+        if (!added.numbers)
             return false;
     }
     return true;
@@ -85,4 +88,10 @@ bool plots_publish(const dataset *data, const char *folder, plot_formats formats
     if (!drawn)
         g_propagate_error(error, g_steal_pointer(&undrawn));
     return drawn;
+}
+
+bool plots_store(const dataset *data, const char *folder, plot_formats formats, GError **error) {
+    g_autoptr(dataset) stored =
+        folder_write(folder, data, error) ? folder_read(folder, error) : NULL;
+    return stored && plots_publish(stored, folder, formats, error);
 }

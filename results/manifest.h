@@ -37,6 +37,8 @@ typedef struct {
 typedef struct {
     unsigned *levels; /* for each setting, an index into its levels */
     char *skipped;    /* owned: why it cannot be measured here, or NULL */
+    char *given;      /* owned: the settings that ask for it, as "core rate"; NULL if not known */
+    char *mark;       /* owned: a word that picks it out, such as "advised", or NULL */
     int same_as;      /* an earlier, equal point whose trials stand for this one, or -1 */
     unsigned part;    /* the share of the sweep that measures it, from 1 */
 } manifest_point;
@@ -60,7 +62,7 @@ typedef struct {
     json_t *build;       /* an object: version, compiler...; a sweep resumes only on an equal one */
     GPtrArray *warnings; /* of char *: what makes timings noisy on this machine */
     GPtrArray *figures;  /* of char *: see plots/plots.h; empty to have them chosen */
-    GPtrArray *findings; /* of char *: for the report; empty to have them worked out */
+    json_t *page;        /* see plots/verdict.h; NULL for a sweep, whose findings are worked out */
 
     GPtrArray *settings; /* of manifest_setting * */
     GPtrArray *points;   /* of manifest_point * */

@@ -140,6 +140,7 @@ static void copy_point(sweep_manifest *merged, sweep_part *from, unsigned index)
     from->new_index[index] = (int)merged->points->len;
     manifest_point *copy = manifest_add_point(merged, values);
     copy->skipped = g_strdup(point->skipped);
+    copy->given = g_strdup(point->given);
     copy->same_as = point->same_as < 0 ? -1 : from->new_index[point->same_as];
 }
 

@@ -32,7 +32,7 @@ declare -A allowed=(
     [bench/sweep]="$sweep"
     [bench/tune]="$sweep"
     [bench/explain]="$settings"
-    [bench/inspect]="$harness"
+    [bench/inspect]="$harness plots"
     [bench/micro]="$settings executor variants"
     [bench/commands]="$sweep bench/tune bench/explain bench/inspect bench/micro"
 )

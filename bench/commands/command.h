@@ -21,6 +21,12 @@ static inline GOptionEntry json_flag(gboolean *json) {
     return (GOptionEntry){"json", 0, 0, G_OPTION_ARG_NONE, json, "Print JSON", NULL};
 }
 
+static inline GOptionEntry page_flag(char **out) {
+    return (GOptionEntry){
+        "out", 0, 0, G_OPTION_ARG_FILENAME, out, "Write a page to share, and its records, here",
+        "DIR"};
+}
+
 static inline GOptionEntry png_flag(gboolean *png) {
     return (GOptionEntry){"png", 0, 0, G_OPTION_ARG_NONE, png, "Draw the figures as PNG too", NULL};
 }

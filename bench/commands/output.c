@@ -1,9 +1,12 @@
 #include "bench/commands/output.h"
 
 #include "bench/support/error.h"
+#include "plots/plots.h"
 #include "results/summary.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 void print_json(json_t *json) {
     json_dumpf(json, stdout, JSON_INDENT(2) | RECORD_JSON_FLAGS);
@@ -21,4 +24,26 @@ void print_warnings(const dataset *data) {
     g_autoptr(GPtrArray) warnings = summary_warnings(data);
     for (unsigned i = 0; i < warnings->len; i++)
         warn("%s", (const char *)g_ptr_array_index(warnings, i));
+}
+
+bool page_prepare_folder(const char *path, GError **error) {
+    if (g_mkdir_with_parents(path, 0777) != 0 || access(path, W_OK) != 0)
+        return bad_input(error, "--out: cannot write to %s: %s", path, g_strerror(errno));
+    g_autoptr(GDir) folder = g_dir_open(path, 0, error);
+    if (folder && g_dir_read_name(folder))
+        return bad_input(error, "--out: %s is not empty; choose another folder", path);
+    return folder;
+}
+
+bool page_write(dataset *data, const char *title, const char *command_line, const char *path,
+                GError **error) {
+    fflush(stdout);
+    data->manifest->command = g_strdup(command_line);
+    if (!data->manifest->title)
+        data->manifest->title = g_strdup(title);
+    if (!plots_store(data, path, PLOT_SVG, error))
+        return false;
+    g_autofree char *report = g_build_filename(path, "report.html", NULL);
+    fprintf(stderr, "Report: %s\n", report);
+    return true;
 }

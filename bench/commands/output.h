@@ -11,4 +11,10 @@ void print_text(char *text);
 /* To stderr: the reasons to doubt these results. */
 void print_warnings(const dataset *data);
 
+/* For the --out of a command that writes a page (plots/verdict.h). Call the first before the work,
+ * so that none is lost to a folder that is taken. `title` serves unless the user gave one. */
+bool page_prepare_folder(const char *path, GError **error);
+bool page_write(dataset *data, const char *title, const char *command_line, const char *path,
+                GError **error);
+
 #endif

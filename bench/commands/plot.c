@@ -41,12 +41,9 @@ static bool plot(const command *self, int argc, char **argv, GError **error) {
 
     if (!out && g_file_test(argv[1], G_FILE_TEST_IS_REGULAR))
         out = folder_beside(argv[1]);
-    /* As the new folder holds it, so that drawing it again gives the same bytes. */
-    g_autoptr(dataset) stored =
-        out && folder_write(out, data, error) ? folder_read(out, error) : NULL;
     const char *folder = out ? out : argv[1];
     plot_formats formats = (png ? PLOT_PNG : 0) | (pdf ? PLOT_PDF : 0);
-    if ((out && !stored) || !plots_publish(out ? stored : data, folder, formats, error))
+    if (!(out ? plots_store : plots_publish)(data, folder, formats, error))
         return false;
     g_autofree char *report = g_build_filename(folder, "report.html", NULL);
     puts(report);

@@ -1,1 +1,1 @@
-bench_sources += files('json.c', 'profile.c', 'text.c')
+bench_sources += files('json.c', 'page.c', 'profile.c', 'text.c')

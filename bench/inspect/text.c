@@ -27,9 +27,13 @@ static void put_time(columns *table, double ns) {
     columns_right(table, ns > 0 ? quantity(ns, "ns").text : NULL);
 }
 
-static void put_table(GString *out, const columns *table) {
+/* Takes the table, which may be NULL. */
+static void put_table(GString *out, columns *table) {
+    if (!table)
+        return;
     g_string_append_c(out, '\n');
     columns_append_to(table, out);
+    columns_free(table);
 }
 
 static void put_class(columns *table, const char *name, const log_totals *totals) {
@@ -45,22 +49,31 @@ static void put_class(columns *table, const char *name, const log_totals *totals
     columns_end_row(table);
 }
 
-static void put_classes(GString *out, const log_findings *found) {
+columns *classes_table(const log_findings *found, size_t most) {
     const log_file *logged = found->reading->logged;
-    g_autoptr(columns) table = columns_new();
+    columns *table = columns_new();
     put_headings(table, "class", (const char *[]){"requests", "failed", "duration", "work", NULL});
     size_t seen = 0;
     for (size_t i = 0; logged->class_count > 1 && i < logged->class_count; i++)
-        if (found->classes[i].requests > 0 && ++seen <= MOST_CLASSES_SHOWN)
+        if (found->classes[i].requests > 0 && ++seen <= most)
             put_class(table, logged->class_names[i], &found->classes[i]);
     put_class(table, logged->class_count > 1 ? "(all)" : logged->class_names[0], &found->all);
-    put_table(out, table);
+    return table;
+}
+
+static void put_classes(GString *out, const log_findings *found) {
+    size_t seen = 0;
+    for (size_t i = 0; i < found->reading->logged->class_count; i++)
+        seen += found->classes[i].requests > 0;
+    put_table(out, classes_table(found, MOST_CLASSES_SHOWN));
     if (seen > MOST_CLASSES_SHOWN)
         g_string_append_printf(out, "--json has %zu more.\n", seen - MOST_CLASSES_SHOWN);
 }
 
-static void put_periods(GString *out, const log_profile *profile) {
-    g_autoptr(columns) table = columns_new();
+columns *periods_table(const log_profile *profile, bool with_bars) {
+    if (profile->period_count == 0)
+        return NULL;
+    columns *table = columns_new();
     put_headings(table, "from",
                  (const char *[]){"failed", "duration", "in flight", "arrivals", NULL});
     double most_per_s = 0;
@@ -76,45 +89,58 @@ static void put_periods(GString *out, const log_profile *profile) {
         put_time(table, period->mean_duration_ns);
         columns_right(table, quantity(period->in_flight, "").text);
         columns_right(table, quantity(period->rate_per_s, "/s").text);
-        columns_left(table, bar);
+        if (with_bars)
+            columns_left(table, bar);
         columns_end_row(table);
     }
-    put_table(out, table);
+    return table;
 }
 
-static void put_levels(GString *out, const log_profile *profile) {
-    g_autoptr(columns) table = columns_new();
+short_text log_level_name(const log_level *level) {
+    return level->least < level->most ? short_format("%.0f to %.0f", level->least, level->most)
+                                      : quantity_plain(level->most);
+}
+
+columns *levels_table(const log_profile *profile) {
+    if (profile->level_count == 0)
+        return NULL;
+    columns *table = columns_new();
     put_headings(table, "others in flight", (const char *[]){"served", "duration", "work", NULL});
     for (size_t i = 0; i < profile->level_count; i++) {
         const log_level *level = &profile->levels[i];
-        short_text range = short_format("%.0f to %.0f", level->least, level->most);
-        columns_left(table,
-                     level->least < level->most ? range.text : quantity_plain(level->most).text);
+        columns_left(table, log_level_name(level).text);
         columns_right(table, quantity_plain(level->requests).text);
         put_time(table, level->mean_duration_ns);
         put_time(table, level->mean_service_ns);
         columns_end_row(table);
     }
-    put_table(out, table);
+    return table;
+}
+
+char *findings_verdict(const log_findings *found) {
+    return g_strdup_printf(
+        "Verdict: %s. %s%s", log_verdict_name(found->verdict), meanings[found->verdict],
+        found->queued && found->verdict != VERDICT_QUEUED ? " Requests also queued." : "");
+}
+
+char *findings_extent(const log_findings *found) {
+    const log_file *logged = found->reading->logged;
+    g_autofree char *notes = printable_text(logged->notes->str);
+    return g_strdup_printf("%s log of %zu request%s over %s%s.", logged->format,
+                           found->all.requests, plural((double)found->all.requests),
+                           quantity(found->span_ns, "ns").text, notes);
 }
 
 char *findings_text(const log_findings *found) {
-    const log_file *logged = found->reading->logged;
+    g_autofree char *verdict = findings_verdict(found);
+    g_autofree char *extent = findings_extent(found);
     GString *out = g_string_new(NULL);
-    g_string_append_printf(
-        out, "Verdict: %s. %s%s\n", log_verdict_name(found->verdict), meanings[found->verdict],
-        found->queued && found->verdict != VERDICT_QUEUED ? " Requests also queued." : "");
-    g_autofree char *notes = printable_text(logged->notes->str);
-    g_autofree char *read = g_strdup_printf(
-        "%s log of %zu request%s over %s%s.", logged->format, found->all.requests,
-        plural((double)found->all.requests), quantity(found->span_ns, "ns").text, notes);
-    paragraph_append(out, read);
+    g_string_append_printf(out, "%s\n", verdict);
+    paragraph_append(out, extent);
     put_classes(out, found);
     log_profile profile = log_profile_of(found);
-    if (profile.period_count > 0)
-        put_periods(out, &profile);
-    if (profile.level_count > 0)
-        put_levels(out, &profile);
+    put_table(out, periods_table(&profile, true));
+    put_table(out, levels_table(&profile));
     g_autoptr(GPtrArray) warnings = log_warnings(found);
     g_string_append(out, warnings->len > 0 ? "\n" : "");
     for (unsigned i = 0; i < warnings->len; i++)

@@ -1,6 +1,7 @@
 #include "bench/support/provenance.h"
 
 #include "bench/support/machine_json.h"
+#include "results/formats/shell.h"
 
 #include <string.h>
 
@@ -26,13 +27,9 @@ sweep_manifest *manifest_for_machine(const machine *host) {
 }
 
 char *shell_line(const char *program, int argc, char **argv) {
-    static const char harmless[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:=,%+@";
     g_autoptr(GString) line = g_string_new(program);
-    for (int i = 0; i < argc; i++) {
-        g_autofree char *quoted = g_shell_quote(argv[i]);
-        bool plain = *argv[i] && !argv[i][strspn(argv[i], harmless)];
-        g_string_append_printf(line, " %s", plain ? argv[i] : quoted);
-    }
+    for (int i = 0; i < argc; i++)
+        shell_append_word(line, argv[i]);
     return g_utf8_make_valid(line->str, -1);
 }
 

@@ -42,6 +42,18 @@ static bool is_axis(const sweep_plan *plan, setting_id id) {
     return false;
 }
 
+/* Those that `run` needs to measure the point again. Alone, it would refuse one with no effect. */
+static char *given_names(const settings *point) {
+    GString *names = g_string_new(NULL);
+    for (setting_id id = 0; id < SETTING_COUNT; id++) {
+        bool counts = !point->idle[id] || setting_configures_pool(id);
+        bool says_nothing = id == SETTING_SIMULATE && !settings_on(point, id);
+        if (point->given[id] && setting_can_vary(id) && counts && !says_nothing)
+            g_string_append_printf(names, "%s%s", names->len ? " " : "", setting_table[id].name);
+    }
+    return g_string_free(names, FALSE);
+}
+
 static void add_points(const sweep_plan *plan, sweep_manifest *manifest) {
     setting_id ids[SETTING_COUNT];
     unsigned count = 0;
@@ -63,6 +75,7 @@ static void add_points(const sweep_plan *plan, sweep_manifest *manifest) {
         }
         manifest_point *added = manifest_add_point(manifest, values);
         added->skipped = planned->reason ? g_strdup(planned->reason->message) : NULL;
+        added->given = given_names(&planned->point);
         added->same_as = planned->same_as;
     }
 }

@@ -7,6 +7,7 @@ bench_sources += files(
   'log_rules.c',
   'output/caveats.c',
   'output/json.c',
+  'output/page.c',
   'output/records.c',
   'output/sentences.c',
   'output/text.c',

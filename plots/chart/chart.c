@@ -1,6 +1,7 @@
 #include "plots/chart/chart.h"
 
 #include "plots/selection.h"
+#include "plots/words/words.h"
 #include "results/summary.h"
 
 #include <math.h>
@@ -24,7 +25,8 @@ chart_mark chart_mark_of(const chart *figure, unsigned point) {
                         .low = estimate.low,
                         .high = estimate.high,
                         .overloaded = dataset_outcome(figure->data, point).overloaded,
-                        .label = quantity(estimate.median, figure->unit)};
+                        .label = quantity(estimate.median, figure->unit),
+                        .note = manifest_point_at(figure->data->manifest, point)->mark};
 }
 
 static void free_panel(void *pointer) {
@@ -191,12 +193,6 @@ static metric_id first_leading_metric(const dataset *data) {
     return leading->len ? index_at(leading, 0) : METRIC_THROUGHPUT;
 }
 
-/* "p99" keeps its case. */
-static void capitalise(char *text) {
-    if (text && *text && !g_ascii_isdigit(text[1]))
-        text[0] = g_ascii_toupper(text[0]);
-}
-
 chart *chart_new(const dataset *data, const figure_spec *spec) {
     metric_id y = spec->y == METRIC_COUNT ? first_leading_metric(data) : spec->y;
     g_autoptr(chart) figure = g_new(chart, 1);
@@ -207,7 +203,7 @@ chart *chart_new(const dataset *data, const figure_spec *spec) {
                       .series_settings = g_array_copy(spec->series),
                       .title = g_strdup(metric_table[y].label),
                       .value_label = g_strdup(metric_table[y].label),
-                      .method = summary_method(data),
+                      .method = data->manifest->page ? g_strdup("medians") : summary_method(data),
                       .unit = metric_table[y].unit,
                       .scale = spec->scale,
                       .target = spec->target,
@@ -222,11 +218,16 @@ chart *chart_new(const dataset *data, const figure_spec *spec) {
         return NULL;
     chart_make_series(figure);
     make_panels(figure);
+    /* A page's cases only sort its records. */
+    if (data->manifest->page && figure->panels->len == 1)
+        ((chart_panel *)figure->panels->pdata[0])->title[0] = '\0';
     for (unsigned i = 0; i < figure->panels->len; i++)
         fit_values(figure, figure->panels->pdata[i]);
     capitalise(figure->title);
     capitalise(figure->along_label);
     capitalise(figure->value_label);
+    if (spec->label)
+        chart_set_text(&figure->value_label, g_strdup(spec->label));
     if (spec->title)
         chart_set_text(&figure->title, g_strdup(spec->title));
     return figure->panels->len ? g_steal_pointer(&figure) : NULL;

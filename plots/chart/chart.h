@@ -13,6 +13,7 @@ typedef struct {
     double value, low, high;
     bool overloaded; /* flagged, since a pool that sheds or defers work flatters its latency */
     short_text label;
+    const char *note; /* picks it out: "advised"; or NULL */
 } chart_mark;
 
 typedef struct {

@@ -21,5 +21,6 @@ void figure_free(figure_spec *figure) {
     g_array_unref(figure->where);
     g_strfreev(figure->against);
     g_free(figure->title);
+    g_free(figure->label);
     g_free(figure);
 }

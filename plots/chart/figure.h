@@ -50,6 +50,7 @@ typedef struct figure_spec {
     double target;  /* a line at this value; NAN for none */
     figure_scale scale;
     char *title;
+    char *label; /* of the values, in place of the metric's; or NULL */
 } figure_spec;
 
 figure_spec *figure_new(const figure_kind *kind);

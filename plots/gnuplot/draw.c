@@ -13,14 +13,16 @@ static char *path_of(const char *folder, const char *name, const char *extension
     return g_strdup_printf("%s/%s.%s", folder, name, extension);
 }
 
-bool draw_write_sources(const char *folder, const char *name, const chart *figure, GError **error) {
+char *draw_write_sources(const char *folder, const char *name, const chart *figure,
+                         GError **error) {
     g_autoptr(GString) script = g_string_new(NULL);
     g_autoptr(GString) data = g_string_new(NULL);
     g_autofree char *script_name = g_strconcat(name, ".gp", NULL);
     g_autofree char *data_name = g_strconcat(name, ".dat", NULL);
     script_write(figure, name, script, data);
-    return file_write(folder, script_name, script, error) &&
-           file_write(folder, data_name, data, error);
+    bool written = file_write(folder, script_name, script, error) &&
+                   file_write(folder, data_name, data, error);
+    return written ? g_strdup(data->str) : NULL;
 }
 
 /* One process draws them all, since starting gnuplot takes longer than most figures do. */

@@ -4,7 +4,8 @@
 
 #include "plots/chart/chart.h"
 
-bool draw_write_sources(const char *folder, const char *name, const chart *figure, GError **error);
+/* Returns the text of the data file, or NULL. Free with g_free(). */
+char *draw_write_sources(const char *folder, const char *name, const chart *figure, GError **error);
 
 /* Draws the figures called `names` (char *) as "svg", "png" or "pdf". Unless `all`, only those that
  * already have a file in that format, which would otherwise show older data. A drawing that is

@@ -1,5 +1,7 @@
 #include "plots/gnuplot/page.h"
 
+#include "plots/verdict.h"
+
 enum { LINE = 18, LEGEND_SAMPLE = 34 }; /* pixels */
 
 /* Breaks at spaces, and returns the number of lines. Only counts unless `options` is given. */
@@ -40,6 +42,8 @@ static legend_needs what_is_drawn(const chart *figure) {
 
 /* The figure's small print: the machine and the method. */
 static char *caption_of(const chart *figure) {
+    if (verdict_source(figure->data->manifest))
+        return g_strdup(verdict_source(figure->data->manifest));
     const char *machine = figure->data->manifest->machine_name;
     unsigned simulated = 0;
     for (unsigned i = 0; i < figure->points->len; i++)

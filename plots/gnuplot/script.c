@@ -105,6 +105,40 @@ static void put_target(const page *p) {
     g_string_append(p->script, " nohead dt 2 lc rgb \"#333333\"\n");
 }
 
+/* A frame round a cell, or else a line across the panel. Of two such lines, the first has its word
+ * on the left. Returns whether there were any. */
+static bool put_notes(const page *p, const chart_panel *panel) {
+    const chart_mark *marks = (const chart_mark *)panel->marks->data;
+    const char *last = NULL;
+    for (const chart_mark *mark = marks; mark < marks + panel->marks->len; mark++) {
+        if (!mark->note || g_strcmp0(mark->note, last) == 0)
+            continue;
+        short_text at = quantity_plain(mark->at), place;
+        if (is_grid(p->figure)) {
+            g_string_append_printf(p->script,
+                                   "set object rect at first %s, %s size 1, 1 front fs empty "
+                                   "border rgb \"black\" lw 4\n",
+                                   at.text, quantity_plain(mark->row).text);
+            place = short_format("first %s, %s center boxed", at.text,
+                                 quantity_plain(mark->row + 0.42).text);
+        } else if (is_horizontal(p->figure)) {
+            place = short_format("graph 1, first %s left offset 0.5,0", at.text);
+        } else {
+            g_string_append_printf(p->script,
+                                   "set arrow from first %s, graph 0 to first %s, graph 1 nohead "
+                                   "lw 1.5 lc rgb \"#009E73\"\n",
+                                   at.text, at.text);
+            place = short_format("first %s, graph 0.96 %s", at.text,
+                                 last ? "left offset 0.5,0" : "right offset -0.5,0");
+        }
+        g_string_append(p->script, "set style textbox opaque noborder\nset label ");
+        put_text(p->script, mark->note);
+        g_string_append_printf(p->script, " at %s front font \"Helvetica Bold,11\"\n", place.text);
+        last = mark->note;
+    }
+    return last;
+}
+
 static void put_axes(const page *p, const chart_panel *panel, double width, double height) {
     const chart *figure = p->figure;
     bool horizontal = is_horizontal(figure);
@@ -151,11 +185,13 @@ static void put_panel(page *p, const chart_panel *panel, unsigned index) {
                   EDGE + 4, (top + bottom) / 2, "center rotate by 90");
     put_axes(p, panel, right - left, bottom - top);
 
+    bool has_notes = put_notes(p, panel);
     unsigned first = p->blocks;
     put_data(p, panel, labelled);
     g_string_append_printf(p->script, "first = %u; last = %u; edge = %s\n%s", first, p->blocks - 1,
                            quantity_plain(panel->values.max).text, figure->spec->kind->script);
     g_string_append(p->script, "unset label; unset arrow; unset colorbox\n");
+    g_string_append(p->script, has_notes ? "unset object\n" : "");
 }
 
 /* Full rows where the count allows. */

@@ -8,6 +8,12 @@
 /* region.gp has a colour for each. */
 enum { MEETS, MISSES, OVERLOADED };
 
+/* Few enough digits for a cell. */
+static short_text short_share(double share) {
+    double step = share < 0.1 ? 0.001 : 0.01;
+    return quantity_round(share < step ? share : round(share / step) * step, "share");
+}
+
 static void region_fill(chart *figure, chart_panel *panel) {
     heatmap_kind.fill(figure, panel);
     for (unsigned i = 0; i < panel->marks->len; i++) {
@@ -19,7 +25,7 @@ static void region_fill(chart *figure, chart_panel *panel) {
         if (mark->overloaded) {
             mark->overloaded = false; /* its colour and label say so */
             mark->value = OVERLOADED;
-            mark->label = lost > 0 ? short_format("%s lost", quantity_round(lost, "share").text)
+            mark->label = lost > 0 ? short_format("%s lost", short_share(lost).text)
                                    : short_format("backlog");
         }
         mark->low = mark->high = mark->value;

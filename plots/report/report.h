@@ -2,12 +2,13 @@
 #ifndef PLOTS_REPORT_REPORT_H
 #define PLOTS_REPORT_REPORT_H
 
-#include "results/dataset.h"
+#include "plots/chart/chart.h"
 
 typedef struct {
-    char *name; /* of its files in plots/ */
-    char *title;
-    char *svg; /* NULL if it could not be drawn */
+    chart *drawn;
+    char *name;    /* of its files in plots/ */
+    char *numbers; /* its data file */
+    char *svg;     /* NULL if it could not be drawn */
 } report_figure;
 
 /* `figures` holds report_figure. */

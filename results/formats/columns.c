@@ -96,6 +96,19 @@ void columns_append_to(const columns *table, GString *out) {
     }
 }
 
+json_t *columns_to_json(const columns *table) {
+    json_t *rows = json_array(), *row = NULL;
+    for (unsigned i = 0; i < table->cells->len; i++) {
+        const cell *one = &g_array_index(table->cells, cell, i);
+        if (one->column == 0) {
+            row = json_array();
+            json_array_append_new(rows, row);
+        }
+        json_array_append_new(row, json_string(one->text));
+    }
+    return rows;
+}
+
 void paragraph_append(GString *out, const char *text) {
     enum { WIDTH = 100 };
     g_auto(GStrv) words = g_strsplit(text, " ", -1);

@@ -3,6 +3,7 @@
 #define RESULTS_FORMATS_COLUMNS_H
 
 #include <glib.h>
+#include <jansson.h>
 
 typedef struct columns columns;
 
@@ -16,6 +17,9 @@ void columns_right(columns *table, const char *text);
 void columns_end_row(columns *table);
 
 void columns_append_to(const columns *table, GString *out);
+
+/* An array of rows, each an array of texts. */
+json_t *columns_to_json(const columns *table);
 
 /* Appends the text, broken between words into lines that fit a terminal. */
 void paragraph_append(GString *out, const char *text);

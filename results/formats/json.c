@@ -33,6 +33,12 @@ json_t *json_from_texts(const GPtrArray *texts) {
     return array;
 }
 
+void json_add_texts(const json_t *array, GPtrArray *texts) {
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            g_ptr_array_add(texts, g_strdup(json_string_value(json_array_get(array, i))));
+}
+
 const char *json_member_text(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }

@@ -18,6 +18,9 @@ json_t *json_from_text(const char *text);
 /* An array from one of char *. */
 json_t *json_from_texts(const GPtrArray *texts);
 
+/* Adds copies of the array's strings to `texts`. */
+void json_add_texts(const json_t *array, GPtrArray *texts);
+
 /* The member if it is a string, else NULL. */
 const char *json_member_text(const json_t *object, const char *key);
 

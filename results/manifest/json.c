@@ -32,6 +32,8 @@ static json_t *point_to_json(const sweep_manifest *manifest, unsigned index) {
     const manifest_point *point = manifest_point_at(manifest, index);
     json_t *json = json_pack("{so}", "settings", manifest_varying_json(manifest, index));
     json_put(json, "skipped", json_from_text(point->skipped));
+    json_put(json, "given", json_from_text(point->given));
+    json_put(json, "mark", json_from_text(point->mark));
     json_put(json, "same_as", point->same_as >= 0 ? json_integer(point->same_as) : NULL);
     json_put(json, "part", point->part != 1 ? json_integer(point->part) : NULL);
     return json;
@@ -58,8 +60,7 @@ json_t *manifest_to_json(const sweep_manifest *manifest) {
     json_put(json, "build", json_incref(manifest->build));
     json_put(json, "warnings", json_from_texts(manifest->warnings));
     json_put(json, "figures", json_from_texts(manifest->figures));
-    if (manifest->findings->len > 0)
-        json_put(json, "findings", json_from_texts(manifest->findings));
+    json_put(json, "page", json_incref(manifest->page));
     json_put(json, "settings", settings);
     json_put(json, "points", points);
     return json;
@@ -117,15 +118,23 @@ static bool read_point(sweep_manifest *manifest, json_t *json, GError **error) {
         point->levels[i] = level;
     }
     point->skipped = g_strdup(skipped);
+    point->given = g_strdup(json_member_text(json, "given"));
+    point->mark = g_strdup(json_member_text(json, "mark"));
     point->same_as = (int)same_as;
     point->part = (unsigned)part;
     return true;
 }
 
-static void read_texts(const json_t *array, GPtrArray *texts) {
-    for (size_t i = 0; i < json_array_size(array); i++)
-        if (json_is_string(json_array_get(array, i)))
-            g_ptr_array_add(texts, g_strdup(json_string_value(json_array_get(array, i))));
+/* In format 1, a tuning kept only its sentences, the verdict first. */
+static json_t *read_page(const json_t *json) {
+    json_t *page = json_object_get(json, "page"), *findings = json_object_get(json, "findings");
+    if (json_is_object(page))
+        return json_incref(page);
+    if (json_array_size(findings) == 0)
+        return NULL;
+    json_t *rest = json_copy(findings);
+    json_array_remove(rest, 0);
+    return json_pack("{sO so}", "verdict", json_array_get(findings, 0), "support", rest);
 }
 
 static bool read_header(sweep_manifest *manifest, const json_t *json, GError **error) {
@@ -163,9 +172,9 @@ static bool read_header(sweep_manifest *manifest, const json_t *json, GError **e
     manifest->sweep = json_incref(json_object_get(json, "sweep"));
     manifest->machine = json_incref(json_object_get(json, "machine"));
     manifest->build = json_incref(json_object_get(json, "build"));
-    read_texts(json_object_get(json, "warnings"), manifest->warnings);
-    read_texts(json_object_get(json, "figures"), manifest->figures);
-    read_texts(json_object_get(json, "findings"), manifest->findings);
+    json_add_texts(json_object_get(json, "warnings"), manifest->warnings);
+    json_add_texts(json_object_get(json, "figures"), manifest->figures);
+    manifest->page = read_page(json);
     return true;
 }
 

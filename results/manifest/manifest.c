@@ -20,6 +20,8 @@ static void free_point(void *pointer) {
     manifest_point *point = pointer;
     g_free(point->levels);
     g_free(point->skipped);
+    g_free(point->given);
+    g_free(point->mark);
     g_free(point);
 }
 
@@ -34,7 +36,6 @@ sweep_manifest *manifest_new(void) {
         .parts = 1,
         .warnings = g_ptr_array_new_with_free_func(g_free),
         .figures = g_ptr_array_new_with_free_func(g_free),
-        .findings = g_ptr_array_new_with_free_func(g_free),
         .settings = g_ptr_array_new_with_free_func(free_setting),
         .points = g_ptr_array_new_with_free_func(free_point),
     };
@@ -53,7 +54,7 @@ void manifest_free(sweep_manifest *manifest) {
     json_decref(manifest->build);
     g_ptr_array_unref(manifest->warnings);
     g_ptr_array_unref(manifest->figures);
-    g_ptr_array_unref(manifest->findings);
+    json_decref(manifest->page);
     g_ptr_array_unref(manifest->settings);
     g_ptr_array_unref(manifest->points);
     g_free(manifest);

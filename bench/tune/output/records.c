@@ -3,15 +3,21 @@
 #include "bench/pools/simulator.h"
 #include "bench/support/bounds.h"
 #include "bench/sweep/describe.h"
-#include "bench/tune/output/sentences.h"
+#include "bench/tune/output/show.h"
 
 #include <math.h>
+
+/* The cases, which the page's table shows. */
+#define CANDIDATES "candidates"
+#define SIZES "nearby sizes"
+#define LOADS "other loads"
 
 /* Points and their records, until all are known and a manifest can describe them. */
 typedef struct {
     const tune_job *job;
     sweep_plan plan;
     GPtrArray *records;
+    GPtrArray *marks; /* of const char *, for each point */
 } collection;
 
 static collection collection_new(const tune_job *job) {
@@ -19,7 +25,8 @@ static collection collection_new(const tune_job *job) {
                        {.cases = g_ptr_array_new(),
                         .points = g_ptr_array_new_with_free_func(g_free),
                         .whole = job->whole},
-                       g_ptr_array_new_with_free_func((GDestroyNotify)record_free)};
+                       g_ptr_array_new_with_free_func((GDestroyNotify)record_free),
+                       g_ptr_array_new()};
     g_ptr_array_add(made.plan.cases, job->flags);
     return made;
 }
@@ -28,10 +35,13 @@ static void collection_clear(collection *self) {
     g_ptr_array_unref(self->plan.cases);
     g_ptr_array_unref(self->plan.points);
     g_ptr_array_unref(self->records);
+    g_ptr_array_unref(self->marks);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(collection, collection_clear)
 
-static void add_point(collection *self, const planned_point *point, const char *name) {
+static void add_point(collection *self, const planned_point *point, const char *name,
+                      const char *mark) {
+    g_ptr_array_add(self->marks, (char *)mark);
     planned_point planned = *point;
     if (name)
         settings_give(&planned.point, SETTING_CASE, value_of_text(SETTING_CASE, name));
@@ -45,9 +55,9 @@ static void add_record(collection *self, trial_record *record) {
 }
 
 static void add_copies(collection *self, const planned_point *point, const char *name,
-                       const GPtrArray *records) {
+                       const char *mark, const GPtrArray *records) {
     if (records->len > 0)
-        add_point(self, point, name);
+        add_point(self, point, name, mark);
     for (unsigned i = 0; i < records->len; i++) {
         json_auto_t *json = record_to_json(g_ptr_array_index(records, i));
         add_record(self, record_from_json(json, NULL));
@@ -66,13 +76,13 @@ static dataset *finish(collection *self) {
 dataset *records_of_point(const tune_job *job, const planned_point *point,
                           const GPtrArray *records) {
     g_auto(collection) one = collection_new(job);
-    add_copies(&one, point, NULL, records);
+    add_copies(&one, point, NULL, NULL, records);
     return finish(&one);
 }
 
 /* A long run, as the search makes them, on the model as the real runs left it. */
-static bool add_simulated(collection *self, const char *name, const model_pool *pool, double load,
-                          GError **error) {
+static bool add_simulated(collection *self, const char *name, const char *mark,
+                          const model_pool *pool, double load, GError **error) {
     tune_job whole_log = *self->job;
     whole_log.question.log_replayed.count = 0;
     whole_log.question.rough = true;
@@ -86,12 +96,13 @@ static bool add_simulated(collection *self, const char *name, const model_pool *
     trial_record *record = record_new();
     run.spec.seed = scenario_workload(&point.scenario, 0).seed;
     model_record(&run.spec, pool, &whole_log.question.host, record);
-    add_point(self, &point, name);
+    add_point(self, &point, name, mark);
     add_record(self, record);
     return true;
 }
 
-static bool add_region(collection *self, const model_pool *centre, GError **error) {
+static bool add_region(collection *self, const model_pool *centre, const char *mark,
+                       GError **error) {
     static const double threads[] = {0.6, 0.8, 0.9, 0.95, 1, 1.05, 1.15, 1.4, 2};
     static const double capacities[] = {1.0 / 16, 0.25, 1, 4, 16};
     const tune_question *question = &self->job->question;
@@ -109,8 +120,9 @@ static bool add_region(collection *self, const model_pool *centre, GError **erro
         size_t last_capacity = SIZE_MAX;
         for (size_t j = 0; j < G_N_ELEMENTS(capacities); j++) {
             pool.capacity = (size_t)fmin(ceil(centre->capacity * capacities[j]), LIMIT_CAPACITY);
+            bool is_centre = pool.max == centre->max && pool.capacity == centre->capacity;
             if (pool.capacity != last_capacity &&
-                !add_simulated(self, "region", &pool, question->load, error))
+                !add_simulated(self, SIZES, is_centre ? mark : NULL, &pool, question->load, error))
                 return false;
             last_capacity = pool.capacity;
         }
@@ -121,13 +133,23 @@ static bool add_region(collection *self, const model_pool *centre, GError **erro
 static bool add_loads(collection *self, const tune_evidence *shown, GError **error) {
     static const double shares[] = {0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 1, 1.05, 1.1, 1.25, 1.5, 1.75};
     const workload_spec *spec = &self->job->question.workload;
+    /* The user's own load takes the place of the share that is nearest to it. */
+    size_t own = 0;
+    for (size_t i = 1; i < G_N_ELEMENTS(shares); i++)
+        if ((shares[i] != 1 || shown->load == 1) &&
+            fabs(shown->load * shares[i] - 1) < fabs(shown->load * shares[own] - 1))
+            own = i;
     double last_clients = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
-        double load = shown->load * shares[i], clients = scaled_clients(spec, load);
-        if (spec->load == LOAD_CLIENTS && clients == last_clients)
+        double load = i == own ? 1 : shown->load * shares[i], clients = scaled_clients(spec, load);
+        const char *mark = i == own ? "your load" : shares[i] == 1 ? "sized for" : NULL;
+        if (spec->load == LOAD_CLIENTS && clients == last_clients) {
+            char **latest = (char **)&self->marks->pdata[self->marks->len - 1];
+            *latest = *latest ? *latest : (char *)mark;
             continue;
+        }
         last_clients = clients;
-        if (!add_simulated(self, "load", &shown->pool, load, error))
+        if (!add_simulated(self, LOADS, mark, &shown->pool, load, error))
             return false;
     }
     return true;
@@ -143,34 +165,39 @@ static void name_figures(const tune_job *job, const tune_answer *answer, GPtrArr
     short_text target = short_format("%s%s", question->limit_ns ? " target=" : "",
                                      question->limit_ns ? limit.text : "");
     if (question->limit_ns == 0)
-        g_ptr_array_add(figures, g_strdup("lines y=throughput x=max series=simulate case=tried"));
-    else if (answer->shown)
-        g_ptr_array_add(figures, g_strdup_printf("region y=%s x=max rows=%s%s case=region", metric,
-                                                 question->pool.capacity ? "capacity" : "queue",
-                                                 target.text));
-    if (load && answer->shown) {
         g_ptr_array_add(figures,
-                        g_strdup_printf("lines y=%s x=%s%s case=load", metric, load, target.text));
-        g_ptr_array_add(figures, g_strdup_printf("lines y=%s x=%s case=load",
+                        g_strdup("lines y=throughput x=max series=simulate case=" CANDIDATES));
+    else if (answer->shown)
+        g_ptr_array_add(
+            figures, g_strdup_printf("region y=%s x=max rows=%s%s case='" SIZES "'", metric,
+                                     question->pool.capacity ? "capacity" : "queue", target.text));
+    if (load && answer->shown) {
+        g_ptr_array_add(figures, g_strdup_printf("lines y=%s x=%s%s case='" LOADS "'", metric, load,
+                                                 target.text));
+        g_ptr_array_add(figures, g_strdup_printf("lines y=%s x=%s case='" LOADS "'",
                                                  metric_table[METRIC_LOST_SHARE].alias, load));
     }
     if (load && question->limit_ns > 0 && answer->shown && answer->shown->runs->len > 0)
-        g_ptr_array_add(figures, g_strdup_printf("percentiles series=simulate case=tried max=%u%s",
-                                                 answer->shown->pool.max, target.text));
+        g_ptr_array_add(figures,
+                        g_strdup_printf("percentiles series=simulate case=" CANDIDATES " max=%u%s",
+                                        answer->shown->pool.max, target.text));
 }
 
 dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GError **error) {
     g_auto(collection) all = collection_new(job);
     const tune_question *question = &job->question;
+    const tune_evidence *shown = answer->shown;
+    const char *mark = answer_is_feasible(answer)       ? "advised"
+                       : answer->kind == ANSWER_REFUTED ? "last tried"
+                                                        : "nearest";
     for (unsigned i = 0; answer->tried && i < answer->tried->len; i++) {
         const tune_evidence *one = g_ptr_array_index(answer->tried, i);
-        add_copies(&all, &one->real, "tried", one->runs);
-        add_copies(&all, &one->twin, "tried", one->twins);
+        add_copies(&all, &one->real, CANDIDATES, one == shown ? mark : NULL, one->runs);
+        add_copies(&all, &one->twin, CANDIDATES, one == shown ? mark : NULL, one->twins);
     }
-    const tune_evidence *shown = answer->shown;
-    if (!shown && !add_simulated(&all, "load", &question->pool, question->load, error))
+    if (!shown && !add_simulated(&all, LOADS, NULL, &question->pool, question->load, error))
         return NULL;
-    if (shown && question->limit_ns > 0 && !add_region(&all, &shown->pool, error))
+    if (shown && question->limit_ns > 0 && !add_region(&all, &shown->pool, mark, error))
         return NULL;
     if (shown && question->workload.load != LOAD_FLOOD && !add_loads(&all, shown, error))
         return NULL;
@@ -187,9 +214,8 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
     }
     if (manifest->figures->len == 0)
         name_figures(job, answer, manifest->figures);
-    g_auto(answer_sentences) said = sentences_for(job, answer);
-    g_autoptr(GPtrArray) sentences = sentences_in_order(&said);
-    for (unsigned i = 0; i < sentences->len; i++)
-        g_ptr_array_add(manifest->findings, g_strdup(g_ptr_array_index(sentences, i)));
+    for (unsigned i = 0; i < all.marks->len; i++)
+        manifest_point_at(manifest, i)->mark = g_strdup(all.marks->pdata[i]);
+    answer_page(job, answer, manifest);
     return data;
 }

@@ -3,9 +3,18 @@
 #define BENCH_TUNE_OUTPUT_SHOW_H
 
 #include "bench/tune/answer.h"
+#include "results/formats/columns.h"
+#include "results/manifest.h"
 
 /* One screen. Free with g_free(). */
 char *answer_text(const tune_job *job, const tune_answer *answer);
+
+/* Its tables: predicted beside measured, and the current pool beside the advice. NULL for none. */
+columns *evidence_table(const tune_job *job, const tune_evidence *shown);
+columns *current_table(const tune_job *job, const tune_answer *answer);
+
+/* Makes the report of records_of_answer() the answer's page. */
+void answer_page(const tune_job *job, const tune_answer *answer, sweep_manifest *manifest);
 
 json_t *answer_json(const tune_job *job, const tune_answer *answer);
 

@@ -13,12 +13,14 @@ static void put_row(columns *table, const tune_evidence *shown, metric_id metric
     columns_end_row(table);
 }
 
-static void put_table(GString *out, const tune_job *job, const tune_evidence *shown) {
+columns *evidence_table(const tune_job *job, const tune_evidence *shown) {
+    if (!shown)
+        return NULL;
     bool timed = job->question.workload.load != LOAD_FLOOD;
     bool has_headroom = shown->load == job->question.load && shown->load > 1;
     short_text headroom =
         short_format(" (with %s headroom)", quantity_round(shown->load - 1, "share").text);
-    g_autoptr(columns) table = columns_new();
+    columns *table = columns_new();
     columns_left(table, short_format("%s %s%s%s", timed ? "At" : "In",
                                      load_in_words(job, shown->load).text,
                                      has_headroom ? headroom.text : "",
@@ -37,8 +39,7 @@ static void put_table(GString *out, const tune_job *job, const tune_evidence *sh
     /* An open loop that loses nothing finishes what arrives. */
     if (job->question.limit_ns == 0 || job->question.workload.load == LOAD_CLIENTS)
         put_row(table, shown, METRIC_THROUGHPUT);
-    g_string_append_c(out, '\n');
-    columns_append_to(table, out);
+    return table;
 }
 
 static short_text outcome_of(const tune_job *job, tune_prediction prediction) {
@@ -59,13 +60,13 @@ static void put_pair(columns *table, const char *label, const char *current, con
     columns_end_row(table);
 }
 
-static void put_current(GString *out, const tune_job *job, const tune_answer *answer) {
+columns *current_table(const tune_job *job, const tune_answer *answer) {
     static const setting_id sizes[] = {SETTING_CORE, SETTING_MAX, SETTING_CAPACITY};
     tune_comparison both;
     if (!compare_with_current(job, answer, &both))
-        return;
+        return NULL;
     bool advises = answer_is_feasible(answer);
-    g_autoptr(columns) table = columns_new();
+    columns *table = columns_new();
     put_pair(table, "Simulated", "current", advises ? "advised" : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
         if (both.current.point.values[sizes[i]])
@@ -80,8 +81,16 @@ static void put_current(GString *out, const tune_job *job, const tune_answer *an
     if (answer->has_doubled)
         put_pair(table, "at twice your load", outcome_of(job, both.current.doubled).text,
                  outcome_of(job, both.advised.doubled).text);
+    return table;
+}
+
+/* Takes the table, which may be NULL. */
+static void put_table(GString *out, columns *table) {
+    if (!table)
+        return;
     g_string_append_c(out, '\n');
     columns_append_to(table, out);
+    columns_free(table);
 }
 
 char *answer_text(const tune_job *job, const tune_answer *answer) {
@@ -91,9 +100,8 @@ char *answer_text(const tune_job *job, const tune_answer *answer) {
     unsigned before_table = answer_is_feasible(answer) ? 2 : sentences->len;
     for (unsigned i = 0; i < before_table; i++)
         paragraph_append(out, g_ptr_array_index(sentences, i));
-    if (answer->shown)
-        put_table(out, job, answer->shown);
-    put_current(out, job, answer);
+    put_table(out, evidence_table(job, answer->shown));
+    put_table(out, current_table(job, answer));
     if (!answer_is_feasible(answer))
         return g_string_free(out, FALSE);
     g_string_append_c(out, '\n');

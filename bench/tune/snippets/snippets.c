@@ -2,6 +2,7 @@
 
 #include "bench/sweep/server.h"
 #include "bench/tune/snippets/platform.h"
+#include "plots/verdict.h"
 #include "results/formats/json.h"
 
 enum { LABEL_WIDTH = 15 };
@@ -69,6 +70,16 @@ void snippets_put_text(GString *out, const planned_point *point, const machine *
     }
     if (omitted->len)
         g_string_append_printf(out, "\n%s", omitted->str);
+}
+
+void snippets_put_page(sweep_manifest *manifest, const planned_point *point, const machine *host) {
+    for (const platform *row = platforms; row < platforms + G_N_ELEMENTS(platforms); row++) {
+        if (!is_wanted(row, &point->point))
+            continue;
+        g_auto(snippet) one = snippet_for(row, point, host);
+        (one.lacks->len ? verdict_omit_snippet : verdict_add_snippet)(manifest, row->label,
+                                                                      one.text->str);
+    }
 }
 
 void snippets_put_json(json_t *json, const planned_point *point, const machine *host) {

@@ -220,6 +220,11 @@ static void writes_a_folder_that_plot_redraws(void **state) {
     finished_free(poolbench(0, command));
     g_autofree char *report = read_file("sized/report.html");
     assert_contains(report, "Use core");
+    assert_contains(report, "new ThreadPoolExecutor(");
+    assert_contains(report, "With 20% headroom, the pool must carry 24 clients");
+    assert_contains(report, "<strong class=\"mark\">advised</strong>");
+    g_autofree char *map = read_file("sized/plots/01-region-p90-by-max.svg");
+    assert_contains(map, "advised");
     assert_contains(report, "Where p90 latency meets 5 ms");
     finished_free(poolbench(0, "plot sized"));
     g_autofree char *again = read_file("sized/report.html");
