@@ -8,15 +8,28 @@ static bool not_among(GError **error, const char *what, const char *word, const 
     return bad_input(error, "there is no %s '%s'; choose from%s", what, word, choices->str);
 }
 
-static bool read_metric(const char *name, metric_id *metric, GError **error) {
-    g_autoptr(GString) choices = g_string_new(NULL);
-    for (*metric = 0; *metric < METRIC_COUNT; ++*metric) {
-        const metric_info *known = &metric_table[*metric];
-        if (g_ascii_strcasecmp(name, known->name) == 0 ||
-            g_ascii_strcasecmp(name, known->alias) == 0)
+/* A log's classes are known only from its trials. Any other part has settings. */
+static bool check_part(const sweep_manifest *manifest, part_metric source, GError **error) {
+    if (!source.name || (source.kind == PART_CLASS && manifest_find_setting(manifest, "log") >= 0))
+        return true;
+    g_autofree char *prefix =
+        g_strconcat(part_kind_names[source.kind], ".", source.name, ".", NULL);
+    for (unsigned i = 0; i < manifest->settings->len; i++)
+        if (g_str_has_prefix(manifest_setting_at(manifest, i)->name, prefix))
             return true;
-        g_string_append_printf(choices, " %s", known->alias);
-    }
+    return bad_input(error, "'%s' is none of the sweep's %s", source.name,
+                     part_kind_names[source.kind]);
+}
+
+static bool read_metric(const sweep_manifest *manifest, const char *name, metric_id *metric,
+                        GError **error) {
+    *metric = metric_find(name);
+    if (*metric != METRIC_COUNT)
+        return check_part(manifest, metric_source(*metric), error);
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (metric_id known = 0; known < METRIC_COUNT; known++)
+        g_string_append_printf(choices, " %s", metric_table[known].alias);
+    g_string_append(choices, ", alone or after classes.NAME. or pools.NAME.");
     return not_among(error, "metric", name, choices);
 }
 
@@ -86,7 +99,7 @@ static bool read_option(const sweep_manifest *manifest, figure_spec *figure, con
                         const char *value, GError **error) {
     g_auto(GStrv) list = g_strsplit(value, "+", -1);
     if (g_str_equal(key, "y"))
-        return read_metric(value, &figure->y, error);
+        return read_metric(manifest, value, &figure->y, error);
     if (g_str_equal(key, "x"))
         return read_setting(manifest, value, &figure->x, error);
     if (g_str_equal(key, "rows"))
@@ -154,7 +167,11 @@ static figure_spec *parse_words(const sweep_manifest *manifest, char **words, GE
             bad_input(error, "'%s' should be NAME=VALUE", *words);
             return NULL;
         }
-        g_autofree char *key = g_ascii_strdown(*words, equals - *words);
+        /* A dotted name holds a name of the user's, whose letter case counts. */
+        size_t length = equals - *words;
+        g_autofree char *key = memchr(*words, '.', length)
+                                   ? g_strndup(*words, length)
+                                   : g_ascii_strdown(*words, (gssize)length);
         if (!read_option(manifest, figure, key, equals + 1, error))
             return NULL;
     }

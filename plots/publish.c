@@ -24,7 +24,7 @@ static char *file_name(const chart *figure, unsigned number) {
     const figure_kind *kind = figure->spec->kind;
     const char *x =
         figure->x < 0 ? NULL : manifest_setting_at(figure->data->manifest, figure->x)->name;
-    char *name = g_strdup_printf("%02u-%s-%s%s%.*s", number, kind->name,
+    char *name = g_strdup_printf("%02u-%s-%.*s%s%.*s", number, kind->name, LONGEST_NAME,
                                  kind->subject ? kind->subject : metric_table[figure->y].alias,
                                  x ? "-by-" : "", LONGEST_NAME, x ? x : "");
     return g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS, '-');

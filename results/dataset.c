@@ -58,20 +58,20 @@ const GPtrArray *dataset_trials(const dataset *data, unsigned point) {
     return g_ptr_array_index(data->trials_by_point, dataset_original(data, point));
 }
 
-static bool has_value(const trial_record *trial, metric_id metric) {
-    double value = trial->values[metric];
-    return trial->status == TRIAL_OK &&
-           (metric == METRIC_RECOVERY ? !isnan(value) : isfinite(value));
-}
-
-double *dataset_samples(const dataset *data, unsigned point, metric_id metric, size_t *count) {
+static double *samples_of(const dataset *data, unsigned point, part_metric wanted, size_t *count) {
     const GPtrArray *trials = dataset_trials(data, point);
     double *samples = g_new(double, trials->len);
     *count = 0;
-    for (unsigned i = 0; i < trials->len; i++)
-        if (has_value(trial_at(trials, i), metric))
-            samples[(*count)++] = trial_at(trials, i)->values[metric];
+    for (unsigned i = 0; i < trials->len; i++) {
+        double value = record_value(trial_at(trials, i), wanted);
+        if (!isnan(value))
+            samples[(*count)++] = value;
+    }
     return samples;
+}
+
+double *dataset_samples(const dataset *data, unsigned point, metric_id metric, size_t *count) {
+    return samples_of(data, point, metric_source(metric), count);
 }
 
 static int by_losses_then_completions(const void *a, const void *b) {
@@ -93,34 +93,80 @@ const trial_record *dataset_middle_trial(const dataset *data, unsigned point) {
 
 static bool is_in_books(metric_id metric) {
     return metric == METRIC_OFFERED || metric == METRIC_COMPLETED || metric == METRIC_REJECTED ||
-           metric == METRIC_DROPPED;
+           metric == METRIC_DROPPED || metric == METRIC_REQUESTS || metric == METRIC_ATTEMPTS ||
+           metric == METRIC_TIMED_OUT;
 }
 
-median_estimate dataset_estimate(const dataset *data, unsigned point, metric_id metric) {
+median_estimate dataset_part_estimate(const dataset *data, unsigned point, part_metric wanted) {
     size_t count;
-    g_autofree double *samples = dataset_samples(data, point, metric, &count);
+    g_autofree double *samples = samples_of(data, point, wanted, &count);
     median_estimate estimate = statistics_median(samples, count);
-    if (is_in_books(metric) && count > 1) {
-        estimate.median = dataset_middle_trial(data, point)->values[metric];
+    if (is_in_books(wanted.metric) && count > 1) {
+        estimate.median = record_value(dataset_middle_trial(data, point), wanted);
         estimate.low = fmin(estimate.low, estimate.median);
         estimate.high = fmax(estimate.high, estimate.median);
     }
     return estimate;
 }
 
-bool dataset_point_measured(const dataset *data, unsigned point, metric_id metric) {
+median_estimate dataset_estimate(const dataset *data, unsigned point, metric_id metric) {
+    return dataset_part_estimate(data, point, metric_source(metric));
+}
+
+GPtrArray *dataset_part_names(const dataset *data, unsigned first, unsigned count, part_kind kind) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *names = g_ptr_array_new();
+    for (unsigned point = first; point < first + count; point++) {
+        const GPtrArray *trials = dataset_trials(data, point);
+        for (unsigned i = 0; i < trials->len; i++) {
+            const GPtrArray *parts = trial_at(trials, i)->parts[kind];
+            for (unsigned j = 0; parts && j < parts->len; j++) {
+                char *name = ((record_part *)parts->pdata[j])->name;
+                if (g_hash_table_add(seen, name))
+                    g_ptr_array_add(names, name);
+            }
+        }
+    }
+    return names;
+}
+
+static bool point_measured(const dataset *data, unsigned point, part_metric wanted) {
     const GPtrArray *trials = dataset_trials(data, point);
     for (unsigned i = 0; i < trials->len; i++)
-        if (has_value(trial_at(trials, i), metric))
+        if (!isnan(record_value(trial_at(trials, i), wanted)))
+            return true;
+    return false;
+}
+
+bool dataset_point_measured(const dataset *data, unsigned point, metric_id metric) {
+    return point_measured(data, point, metric_source(metric));
+}
+
+bool dataset_part_measured(const dataset *data, part_metric wanted) {
+    for (unsigned point = 0; point < data->trials_by_point->len; point++)
+        if (point_measured(data, point, wanted))
             return true;
     return false;
 }
 
 bool dataset_measured(const dataset *data, metric_id metric) {
-    for (unsigned point = 0; point < data->trials_by_point->len; point++)
-        if (dataset_point_measured(data, point, metric))
+    return dataset_part_measured(data, metric_source(metric));
+}
+
+bool dataset_callers_matter(const dataset *data, unsigned point) {
+    const GPtrArray *trials = dataset_trials(data, point);
+    for (unsigned i = 0; i < trials->len; i++) {
+        const double *values = trial_at(trials, i)->values;
+        if (values[METRIC_TIMED_OUT] > 0 || values[METRIC_ATTEMPTS] > values[METRIC_REQUESTS] ||
+            values[METRIC_FAILED_SHARE] > values[METRIC_LOST_SHARE] ||
+            !isnan(values[METRIC_RECOVERY]))
             return true;
+    }
     return false;
+}
+
+static bool is_deadlock(const trial_record *trial) {
+    return trial && trial->status == TRIAL_DEADLOCKED;
 }
 
 point_outcome dataset_outcome(const dataset *data, unsigned point) {
@@ -134,7 +180,7 @@ point_outcome dataset_outcome(const dataset *data, unsigned point) {
             outcome.sound++;
             overloaded += trial->overloaded;
             late += trial->late_generator;
-        } else if (outcome.failed++ == 0) {
+        } else if (outcome.failed++ == 0 || (is_deadlock(trial) && !is_deadlock(outcome.failure))) {
             outcome.failure = trial;
         }
     }
@@ -145,7 +191,7 @@ point_outcome dataset_outcome(const dataset *data, unsigned point) {
 
 const char *dataset_status(const dataset *data, unsigned point) {
     point_outcome outcome = dataset_outcome(data, point);
-    if (outcome.sound)
+    if (outcome.sound && !is_deadlock(outcome.failure))
         return trial_status_name(TRIAL_OK);
     if (outcome.failure)
         return trial_status_name(outcome.failure->status);

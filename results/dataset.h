@@ -39,9 +39,16 @@ const trial_record *dataset_middle_trial(const dataset *data, unsigned point);
 /* The metric in each of the point's sound trials that has it. Free with g_free(). */
 double *dataset_samples(const dataset *data, unsigned point, metric_id metric, size_t *count);
 
-/* The metric over the point's sound trials. The four counts of the books all come from one middle
+/* The metric over the point's sound trials. The counts of the books all come from one middle
  * trial, so that they still add up. */
 median_estimate dataset_estimate(const dataset *data, unsigned point, metric_id metric);
+
+/* The same for a class or a pool. */
+median_estimate dataset_part_estimate(const dataset *data, unsigned point, part_metric wanted);
+
+/* The names (const char *) of the classes or pools in the trials of `count` points from `first`, in
+ * order of first appearance. */
+GPtrArray *dataset_part_names(const dataset *data, unsigned first, unsigned count, part_kind kind);
 
 typedef struct {
     const dataset *data;
@@ -82,10 +89,15 @@ ratio_estimate dataset_mean_ratio(const dataset *data, const point_pair *pairs, 
 /* Whether any sound trial measured the metric. */
 bool dataset_measured(const dataset *data, metric_id metric);
 bool dataset_point_measured(const dataset *data, unsigned point, metric_id metric);
+bool dataset_part_measured(const dataset *data, part_metric wanted);
+
+/* Whether the point's callers saw anything that its books do not tell: time-outs, retries, refused
+ * calls or an incident. */
+bool dataset_callers_matter(const dataset *data, unsigned point);
 
 typedef struct {
     unsigned sound, failed;      /* trials */
-    const trial_record *failure; /* the first that failed, or NULL */
+    const trial_record *failure; /* the first to deadlock, or else to fail; or NULL */
     bool overloaded;             /* in at least half of the sound trials */
     bool late_generator;         /* likewise */
     bool simulated;              /* in any trial */
@@ -93,7 +105,8 @@ typedef struct {
 
 point_outcome dataset_outcome(const dataset *data, unsigned point);
 
-/* "ok" if any trial was sound; else the first failure's status, "skipped" or "not run". */
+/* "deadlocked" if any trial was, and "ok" if any was sound; else the first failure's status,
+ * "skipped" or "not run". */
 const char *dataset_status(const dataset *data, unsigned point);
 
 /* Whether the point's throughput is format 1's, and would be another today. Floods and logs come

@@ -8,7 +8,9 @@
 #include <jansson.h>
 #include <stdint.h>
 
-enum { RESULTS_FORMAT_VERSION = 2, MANIFEST_MAX_PARTS = 100000, MANIFEST_MAX_SETTINGS = 256 };
+enum { RESULTS_FORMAT_VERSION = 2, MANIFEST_MAX_PARTS = 100000, MANIFEST_MAX_SETTINGS = 2048 };
+
+#define MANIFEST_MAX_VALUES 5e7 /* points times settings */
 
 /* Lists of points and of settings are GArrays of their indices. */
 static inline GArray *index_list_new(void) {

@@ -1,5 +1,9 @@
 #include "results/metric.h"
 
+#include <glib.h>
+
+const char *const part_kind_names[PART_KINDS] = {"classes", "pools"};
+
 const time_statistic time_statistics[TIME_STATISTIC_COUNT] = {
     {"mean", 0}, {"p50", 50}, {"p90", 90}, {"p95", 95}, {"p99", 99}, {"p99.9", 99.9}, {"max", 100},
 };
@@ -13,7 +17,7 @@ const time_statistic time_statistics[TIME_STATISTIC_COUNT] = {
     [METRIC_##GROUP##_P999] = {name ".p999", alias "p99.9", "p99.9 " label, "ns", BETTER_LOWER},   \
     [METRIC_##GROUP##_MAX] = {name ".max", alias "worst", "worst " label, "ns", BETTER_LOWER}
 
-const metric_info metric_table[METRIC_COUNT] = {
+static metric_info rows[METRIC_LAST_OF_PART + 1] = {
     [METRIC_OFFERED] = {"offered", "offered", "tasks offered", "", BETTER_NEITHER},
     [METRIC_COMPLETED] = {"completed", "completed", "tasks completed", "", BETTER_HIGHER},
     [METRIC_REJECTED] = {"rejected", "rejected", "tasks rejected", "", BETTER_LOWER},
@@ -59,6 +63,62 @@ const metric_info metric_table[METRIC_COUNT] = {
     [METRIC_CPU_PER_OP] = {"cpu_ns_per_op", "cpu-per-op", "CPU time per operation", "ns",
                            BETTER_LOWER},
 };
+
+const metric_info *const metric_table = rows;
+
+static part_metric sources[METRIC_LAST_OF_PART + 1];
+
+metric_id metric_of_part(part_metric wanted) {
+    if (!wanted.name)
+        return wanted.metric;
+    wanted.name = g_intern_string(wanted.name);
+    for (metric_id id = METRIC_FIRST_OF_PART; id <= METRIC_LAST_OF_PART; id++) {
+        part_metric *source = &sources[id];
+        if (!source->name) {
+            const metric_info *whole = &rows[wanted.metric];
+            const char *kind = part_kind_names[wanted.kind];
+            *source = wanted;
+            rows[id] = (metric_info){g_strjoin(".", kind, wanted.name, whole->name, NULL),
+                                     g_strjoin(".", kind, wanted.name, whole->alias, NULL),
+                                     g_strdup_printf("%s of %s", whole->label, wanted.name),
+                                     whole->unit, whole->better};
+        }
+        if (source->kind == wanted.kind && source->name == wanted.name &&
+            source->metric == wanted.metric)
+            return id;
+    }
+    return METRIC_COUNT;
+}
+
+part_metric metric_source(metric_id metric) {
+    return metric < METRIC_COUNT ? (part_metric){.metric = metric} : sources[metric];
+}
+
+static metric_id find_whole(const char *text) {
+    metric_id id = 0;
+    while (id < METRIC_COUNT && g_ascii_strcasecmp(text, rows[id].name) != 0 &&
+           g_ascii_strcasecmp(text, rows[id].alias) != 0)
+        id++;
+    return id;
+}
+
+/* Names and metrics may both hold dots, so the longest ending that is a metric is taken. */
+metric_id metric_find(const char *text) {
+    for (part_kind kind = 0; kind < PART_KINDS; kind++) {
+        size_t length = strlen(part_kind_names[kind]);
+        if (strncmp(text, part_kind_names[kind], length) != 0 || text[length] != '.')
+            continue;
+        const char *start = text + length + 1;
+        for (const char *dot = strchr(start, '.'); dot; dot = strchr(dot + 1, '.')) {
+            metric_id metric = find_whole(dot + 1);
+            if (metric == METRIC_COUNT)
+                continue;
+            g_autofree char *name = g_strndup(start, dot - start);
+            return metric_of_part((part_metric){kind, name, metric});
+        }
+    }
+    return find_whole(text);
+}
 
 const metric_id headline_metrics[HEADLINE_COUNT] = {METRIC_THROUGHPUT, METRIC_LATENCY_P99,
                                                     METRIC_TIME_PER_OP};

@@ -67,7 +67,11 @@ typedef enum {
     METRIC_TIME_PER_OP,
     METRIC_CPU_PER_OP,
 
-    METRIC_COUNT
+    METRIC_COUNT,
+
+    /* Given out by metric_of_part(). */
+    METRIC_FIRST_OF_PART,
+    METRIC_LAST_OF_PART = METRIC_COUNT + 256
 } metric_id;
 
 typedef enum { BETTER_LOWER = -1, BETTER_NEITHER = 0, BETTER_HIGHER = 1 } metric_direction;
@@ -80,7 +84,30 @@ typedef struct {
     metric_direction better;
 } metric_info;
 
-extern const metric_info metric_table[METRIC_COUNT];
+extern const metric_info *const metric_table;
+
+typedef enum { PART_CLASS, PART_POOL, PART_KINDS } part_kind;
+
+/* "classes" and "pools" */
+extern const char *const part_kind_names[PART_KINDS];
+
+/* A metric of one class or pool; with no name, of the whole trial. */
+typedef struct {
+    part_kind kind;
+    const char *name;
+    metric_id metric; /* below METRIC_COUNT */
+} part_metric;
+
+/* Gives it a row in the table for the rest of the process, so that it can be drawn like any other.
+ * METRIC_COUNT if the table is full. Call it from one thread. */
+metric_id metric_of_part(part_metric wanted);
+
+/* The other way round, for any metric. */
+part_metric metric_source(metric_id metric);
+
+/* From a name or an alias, alone or after a part: "p99", "classes.item.latency_ns.p99". Whether
+ * there is such a part is not checked. METRIC_COUNT if there is no such metric. */
+metric_id metric_find(const char *text);
 
 /* Those that a sweep is judged by: they get figures, findings, and a spread in its table. */
 enum { HEADLINE_COUNT = 3 };

@@ -11,8 +11,6 @@ static const char *const status_names[TRIAL_STATUS_COUNT] = {
     "ok", "crashed", "hung", "over-memory", "over-threads", "books-failed", "failed", "deadlocked",
 };
 
-const char *const part_kind_names[PART_KINDS] = {"classes", "pools"};
-
 static void clear_values(double *values) {
     for (metric_id id = 0; id < METRIC_COUNT; id++)
         values[id] = NAN;
@@ -66,6 +64,13 @@ const double *record_part_values(const trial_record *record, part_kind kind, con
             return part->values;
     }
     return NULL;
+}
+
+double record_value(const trial_record *record, part_metric wanted) {
+    const double *values =
+        wanted.name ? record_part_values(record, wanted.kind, wanted.name) : record->values;
+    double value = values && record->status == TRIAL_OK ? values[wanted.metric] : NAN;
+    return isfinite(value) || wanted.metric == METRIC_RECOVERY ? value : NAN;
 }
 
 void values_set_books(double *values, uint64_t offered, uint64_t completed, uint64_t rejected,

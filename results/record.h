@@ -33,12 +33,7 @@ typedef struct {
     double failed;   /* requests given up since then, after their last attempt; likewise */
 } timeline_sample;
 
-typedef enum { PART_CLASS, PART_POOL, PART_KINDS } part_kind;
-
 enum { RECORD_MOST_PARTS = 128 }; /* of each kind */
-
-/* "classes" and "pools" */
-extern const char *const part_kind_names[PART_KINDS];
 
 /* The figures of one class or pool. */
 typedef struct {
@@ -82,6 +77,9 @@ double *record_add_part(trial_record *record, part_kind kind, const char *name);
 
 /* The values of the class or pool with this name, or NULL. */
 const double *record_part_values(const trial_record *record, part_kind kind, const char *name);
+
+/* NAN if the trial gives none. Only a time to recover can be infinite. */
+double record_value(const trial_record *record, part_metric wanted);
 
 /* These three fill the values of a record or of a part. */
 

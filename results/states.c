@@ -98,8 +98,9 @@ statistics_factor states_samples(const cpu_states *states, dataset_point point, 
     for (unsigned i = 0; i < trials->len; i++) {
         const trial_record *trial = trial_at(trials, i);
         unsigned state = state_at(states, distance_of(trial));
-        if (state < states->count && isfinite(trial->values[metric]))
-            factor.strata[state].samples[factor.strata[state].count++] = trial->values[metric];
+        double value = record_value(trial, metric_source(metric));
+        if (state < states->count && !isnan(value))
+            factor.strata[state].samples[factor.strata[state].count++] = value;
     }
     return factor;
 }

@@ -80,14 +80,15 @@ static bool store_trial(void *folder, trial_record *record, GError **error) {
     return folder_append(folder, stored, error);
 }
 
-/* Passing a limit is a finding about the pool. A crash or broken books is a failure. */
+/* A deadlock, or passing a limit, is a finding about the pool. A crash or broken books is a
+ * failure. */
 static bool check_trials(const dataset *data, GError **error) {
     unsigned sound = 0, limited = 0, broken = 0;
     for (unsigned point = 0; point < data->manifest->points->len; point++) {
         const GPtrArray *trials = dataset_trials(data, point);
         for (unsigned i = 0; manifest_measures(data->manifest, point) && i < trials->len; i++) {
             trial_status status = ((const trial_record *)g_ptr_array_index(trials, i))->status;
-            if (status == TRIAL_OK)
+            if (status == TRIAL_OK || status == TRIAL_DEADLOCKED)
                 sound++;
             else if (status == TRIAL_HUNG || status == TRIAL_OVER_MEMORY ||
                      status == TRIAL_OVER_THREADS)

@@ -14,6 +14,7 @@ static const struct {
 } compared[] = {
     {METRIC_THROUGHPUT, METRIC_COUNT, "format 1 defined it differently for a rate or clients"},
     {METRIC_COMPLETED, METRIC_THROUGHPUT, NULL},
+    {METRIC_GOODPUT, METRIC_COUNT, NULL},
     {METRIC_LATENCY_P50, METRIC_COUNT, "format 1's trials were too short for the queue to settle"},
     {METRIC_LATENCY_P99, METRIC_COUNT, "format 1's trials were too short to show it"},
     {METRIC_SERVICE_P50, METRIC_LATENCY_P50, NULL},
@@ -108,6 +109,9 @@ static void add_rows(comparison *result, compared_point a, compared_point b, con
     for (size_t i = 0; i < G_N_ELEMENTS(compared); i++) {
         metric_id metric = compared[i].metric, replaced = compared[i].stands_in_for;
         if (replaced != METRIC_COUNT && comparable(a, b, replaced))
+            continue;
+        if (metric == METRIC_GOODPUT && !dataset_callers_matter(a.data, a.point) &&
+            !dataset_callers_matter(b.data, b.point))
             continue;
         comparison_row row = {.before_point = a.point,
                               .after_point = b.point,

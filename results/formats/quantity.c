@@ -63,6 +63,8 @@ short_text short_format(const char *format, ...) {
 short_text quantity(double value, const char *unit) {
     if (isnan(value))
         return (short_text){"-"};
+    if (value == INFINITY && strcmp(unit, "ns") == 0)
+        return (short_text){"never"};
     quantity_scale scale = quantity_scale_for(value, unit);
     return short_format("%s%s", scaled_digits(value, scale).text, scale.suffix);
 }
@@ -77,7 +79,7 @@ short_text quantity_interval(median_estimate estimate, const char *unit) {
     if (isnan(estimate.low))
         return (short_text){""};
     quantity_scale scale = quantity_scale_for(estimate.high, unit);
-    if (estimate.low / scale.divisor < 0.1 && estimate.low > 0)
+    if ((estimate.low / scale.divisor < 0.1 && estimate.low > 0) || isinf(estimate.high))
         return short_format("%s to %s", quantity(estimate.low, unit).text,
                             quantity(estimate.high, unit).text);
     return short_format("%s to %s%s", scaled_digits(estimate.low, scale).text,

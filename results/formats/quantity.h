@@ -17,7 +17,7 @@ static inline const char *plural(double count) {
     return count == 1 ? "" : "s";
 }
 
-/* To three digits: "1.25 ms", "31.0 M/s", "1024". NAN is "-". */
+/* To three digits: "1.25 ms", "31.0 M/s", "1024". NAN is "-", and an infinite time "never". */
 short_text quantity(double value, const char *unit);
 
 /* The same without trailing zeroes, for round values such as ticks: "1 ms". */

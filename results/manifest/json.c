@@ -101,6 +101,9 @@ static bool read_point(sweep_manifest *manifest, json_t *json, GError **error) {
     json_int_t same_as = -1, part = 1;
     json_error_t problem;
     unsigned index = manifest->points->len;
+    if ((double)index * manifest->settings->len > MANIFEST_MAX_VALUES)
+        return bad_input(error, "its points times its settings are past the limit of %.0f",
+                         MANIFEST_MAX_VALUES);
     if (json_unpack_ex(json, &problem, 0, "{so s?s s?I s?I}", "settings", &settings, "skipped",
                        &skipped, "same_as", &same_as, "part", &part) != 0)
         return damaged(error, "point", index, problem.text);

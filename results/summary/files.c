@@ -27,8 +27,14 @@ static void append_header(GString *csv, const sweep_manifest *manifest, const GA
         append_text_cell(csv, manifest_setting_at(manifest, i)->name);
     g_string_append(csv, "status,trials,confidence,overloaded,simulated,");
     for (unsigned i = 0; i < metrics->len; i++) {
-        const char *name = metric_table[index_at(metrics, i)].name;
-        g_string_append_printf(csv, "%s,%s.low,%s.high,", name, name, name);
+        part_metric column = g_array_index(metrics, part_metric, i);
+        g_autofree char *part =
+            column.name ? g_strconcat(part_kind_names[column.kind], ".", column.name, ".", NULL)
+                        : g_strdup("");
+        for (const char *const *end = (const char *[]){"", ".low", ".high", NULL}; *end; end++) {
+            g_autofree char *name = g_strconcat(part, metric_table[column.metric].name, *end, NULL);
+            append_text_cell(csv, name);
+        }
     }
     g_string_append(csv, "notes\n");
 }
@@ -47,7 +53,8 @@ static void append_row(GString *csv, const dataset *data, unsigned point, const 
     append_text_cell(csv, outcome.overloaded ? "true" : "false");
     append_text_cell(csv, outcome.simulated ? "true" : "false");
     for (unsigned i = 0; i < metrics->len; i++) {
-        median_estimate estimate = dataset_estimate(data, point, index_at(metrics, i));
+        median_estimate estimate =
+            dataset_part_estimate(data, point, g_array_index(metrics, part_metric, i));
         append_number_cell(csv, estimate.median);
         append_number_cell(csv, estimate.low);
         append_number_cell(csv, estimate.high);
@@ -57,11 +64,23 @@ static void append_row(GString *csv, const dataset *data, unsigned point, const 
     csv->str[csv->len - 1] = '\n'; /* in place of the last comma */
 }
 
+static void add_measured(GArray *metrics, const dataset *data, part_kind kind, const char *name) {
+    for (part_metric column = {kind, name, 0}; column.metric < METRIC_COUNT; column.metric++)
+        if (dataset_part_measured(data, column))
+            g_array_append_val(metrics, column);
+}
+
 bool summary_write_files(const dataset *data, const char *folder, GError **error) {
-    g_autoptr(GArray) metrics = index_list_new();
-    for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
-        if (dataset_measured(data, metric))
-            g_array_append_val(metrics, metric);
+    g_autoptr(GArray) metrics = g_array_new(FALSE, FALSE, sizeof(part_metric));
+    add_measured(metrics, data, 0, NULL);
+    for (part_kind kind = 0; kind < PART_KINDS; kind++) {
+        g_autoptr(GPtrArray) names = dataset_part_names(data, 0, data->manifest->points->len, kind);
+        if (names->len > MANIFEST_MAX_SETTINGS)
+            return bad_input(error, "the trials are past the limit of %d %s", MANIFEST_MAX_SETTINGS,
+                             part_kind_names[kind]);
+        for (unsigned i = 0; i < names->len; i++)
+            add_measured(metrics, data, kind, names->pdata[i]);
+    }
 
     g_autoptr(GString) csv = g_string_new(NULL);
     append_header(csv, data->manifest, metrics);

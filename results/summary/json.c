@@ -17,10 +17,13 @@ static json_t *settings_json(const sweep_manifest *manifest, unsigned point) {
     return settings;
 }
 
-static void put_metrics(json_t *json, const dataset *data, unsigned point) {
+/* Of the whole trial if there is no name. */
+static void put_metrics(json_t *json, const dataset *data, unsigned point, part_kind kind,
+                        const char *part) {
     json_auto_t *intervals = json_object();
     for (metric_id metric = 0; metric < METRIC_COUNT; metric++) {
-        median_estimate estimate = dataset_estimate(data, point, metric);
+        median_estimate estimate =
+            dataset_part_estimate(data, point, (part_metric){kind, part, metric});
         const char *name = metric_table[metric].name;
         record_put_value(json, metric, estimate.median);
         if (!isnan(estimate.low))
@@ -30,9 +33,20 @@ static void put_metrics(json_t *json, const dataset *data, unsigned point) {
     }
     if (json_object_size(intervals) > 0) {
         size_t sound = dataset_outcome(data, point).sound;
-        json_put(json, "confidence", json_real(statistics_median_confidence(sound)));
+        json_put(json, "confidence", part ? NULL : json_real(statistics_median_confidence(sound)));
         json_put(json, "intervals", json_incref(intervals));
     }
+}
+
+static void put_parts(json_t *json, const dataset *data, unsigned point, part_kind kind) {
+    g_autoptr(GPtrArray) names = dataset_part_names(data, point, 1, kind);
+    json_t *by_name = names->len ? json_object() : NULL;
+    for (unsigned i = 0; i < names->len; i++) {
+        json_t *part = json_object();
+        put_metrics(part, data, point, kind, names->pdata[i]);
+        json_object_set_new(by_name, names->pdata[i], part);
+    }
+    json_put(json, part_kind_names[kind], by_name);
 }
 
 json_t *summary_point_json(const dataset *data, unsigned point) {
@@ -48,7 +62,9 @@ json_t *summary_point_json(const dataset *data, unsigned point) {
     if (middle) {
         json_put(json, "overloaded", json_boolean(outcome.overloaded));
         json_put(json, "late_generator", json_boolean(outcome.late_generator));
-        put_metrics(json, data, point);
+        put_metrics(json, data, point, 0, NULL);
+        for (part_kind kind = 0; kind < PART_KINDS; kind++)
+            put_parts(json, data, point, kind);
         json_put(json, "in_force", json_incref(middle->in_force));
     }
     return json;

@@ -3,6 +3,7 @@
 
 #include "results/formats/columns.h"
 #include "results/formats/quantity.h"
+#include "results/summary/parts.h"
 
 #include <math.h>
 
@@ -13,14 +14,28 @@ static bool ever_above_zero(const dataset *data, metric_id metric) {
     return false;
 }
 
+static bool is_of_callers(metric_id metric) {
+    return metric >= METRIC_REQUESTS && metric <= METRIC_RECOVERED;
+}
+
+static bool callers_ever_matter(const dataset *data) {
+    for (unsigned point = 0; point < data->manifest->points->len; point++)
+        if (dataset_callers_matter(data, point))
+            return true;
+    return false;
+}
+
 GArray *summary_leading_metrics(const dataset *data) {
     static const unsigned leading[] = {
-        METRIC_TIME_PER_OP, METRIC_CPU_PER_OP, METRIC_THROUGHPUT,   METRIC_LATENCY_P50,
-        METRIC_LATENCY_P99, METRIC_LOST_SHARE, METRIC_LARGEST_POOL, METRIC_CPU_PER_TASK,
+        METRIC_TIME_PER_OP, METRIC_CPU_PER_OP,   METRIC_THROUGHPUT,   METRIC_LATENCY_P50,
+        METRIC_LATENCY_P99, METRIC_LOST_SHARE,   METRIC_GOODPUT,      METRIC_FAILED_SHARE,
+        METRIC_RECOVERY,    METRIC_LARGEST_POOL, METRIC_CPU_PER_TASK,
     };
     GArray *metrics = index_list_new();
+    bool callers = callers_ever_matter(data);
     for (size_t i = 0; i < G_N_ELEMENTS(leading); i++)
-        if (ever_above_zero(data, leading[i]))
+        if (is_of_callers(leading[i]) ? callers && dataset_measured(data, leading[i])
+                                      : ever_above_zero(data, leading[i]))
             g_array_append_val(metrics, leading[i]);
     return metrics;
 }
@@ -97,6 +112,16 @@ static void append_times(GString *out, const dataset *data, unsigned point) {
     }
 }
 
+static bool deserves_row(const dataset *data, unsigned point, metric_id metric,
+                         median_estimate estimate) {
+    if (estimate.samples == 0 || in_times_group(metric) || metric == METRIC_RECOVERED)
+        return false;
+    if (is_of_callers(metric))
+        return dataset_callers_matter(data, point);
+    bool all_zero = estimate.median == 0 && !(estimate.high > 0);
+    return !all_zero || metric <= METRIC_REJECTED || metric == METRIC_THROUGHPUT;
+}
+
 static void append_other_metrics(GString *out, const dataset *data, unsigned point) {
     size_t sound = dataset_outcome(data, point).sound;
     g_autoptr(columns) table = columns_new();
@@ -108,9 +133,7 @@ static void append_other_metrics(GString *out, const dataset *data, unsigned poi
     }
     for (metric_id metric = 0; metric < METRIC_COUNT; metric++) {
         median_estimate estimate = dataset_estimate(data, point, metric);
-        bool all_zero = estimate.median == 0 && !(estimate.high > 0);
-        if (estimate.samples == 0 || in_times_group(metric) ||
-            (all_zero && metric > METRIC_REJECTED && metric != METRIC_THROUGHPUT))
+        if (!deserves_row(data, point, metric, estimate))
             continue;
         const char *unit = metric_table[metric].unit;
         columns_end_row(table);
@@ -126,6 +149,7 @@ char *summary_point_text(const dataset *data, unsigned point) {
     GString *out = g_string_new(NULL);
     append_other_metrics(out, data, point);
     append_times(out, data, point);
+    summary_append_parts(out, data, point);
     g_autofree char *notes = summary_point_notes(data, point);
     if (*notes)
         g_string_append_printf(out, "%s%s\n", out->len ? "\n" : "", notes);
