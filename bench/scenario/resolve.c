@@ -61,6 +61,19 @@ static load_kind load_kind_of(const settings *point) {
     return point->values[SETTING_RATE] ? LOAD_RATE : settings_form(point, SETTING_SHAPE);
 }
 
+static caller_spec callers_of(const settings *point) {
+    return (caller_spec){.timeout_ns = settings_number(point, SETTING_TIMEOUT),
+                         .retries = settings_number(point, SETTING_RETRIES),
+                         .retry_wait = distribution_of(point, SETTING_RETRY_WAIT)};
+}
+
+static incident_spec incident_of(const settings *point) {
+    return (incident_spec){.kind = settings_form(point, SETTING_INCIDENT),
+                           .factor = settings_number(point, SETTING_INCIDENT),
+                           .at_ns = settings_number(point, SETTING_INCIDENT_AT),
+                           .for_ns = settings_number(point, SETTING_INCIDENT_FOR)};
+}
+
 static workload_spec load_of(const settings *point) {
     return (workload_spec){
         .load = load_kind_of(point),
@@ -73,6 +86,8 @@ static workload_spec load_of(const settings *point) {
         .warmup_ns = settings_number(point, SETTING_WARMUP),
         .duration_ns = settings_number(point, SETTING_DURATION),
         .seed = settings_number(point, SETTING_SEED),
+        .callers = callers_of(point),
+        .incident = incident_of(point),
         .task = task_of(point),
     };
 }
@@ -93,6 +108,7 @@ static pool_spec pool_of(const settings *point) {
                         ? WORKLOAD_UNBOUNDED
                         : (size_t)settings_number(point, SETTING_CAPACITY),
         .keep_alive_ns = settings_number(point, SETTING_KEEP_ALIVE),
+        .expire_ns = settings_number(point, SETTING_EXPIRE),
         .core_timeout = settings_on(point, SETTING_CORE_TIMEOUT),
         .prestart = settings_on(point, SETTING_PRESTART),
         .reject = settings_form(point, SETTING_REJECT),

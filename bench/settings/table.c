@@ -22,6 +22,7 @@ static const value_form queues[] = {
     [QUEUE_SYNCHRONOUS] = WORD("synchronous"), [QUEUE_PRIORITY] = WORD("priority"),
     [QUEUE_DELAY] = WORD("delay"), [QUEUE_OWN] = {0}};
 static const value_form times[] = {BARE(AMOUNT_TIME), {0}};
+static const value_form time_limits[] = {BARE(AMOUNT_TIME), ALSO("none", "|never|off|0|"), {0}};
 static const value_form counts[] = {BARE(AMOUNT_COUNT), {0}};
 static const value_form threads[] = {BARE(AMOUNT_THREADS), {0}};
 static const value_form sizes[] = {BARE(AMOUNT_BYTES), {0}};
@@ -46,6 +47,12 @@ static const value_form memories[] = {
     [MEMORY_STREAM] = {"stream", "||", ":SIZE[:PER_TASK]", {AMOUNT_BYTES, AMOUNT_BYTES}, "0"},
     [MEMORY_CHASE] = {"chase", NULL, ":SIZE[:PER_TASK]", {AMOUNT_BYTES, AMOUNT_BYTES}, "0"},
     {0}};
+static const value_form incidents[] = {
+    [INCIDENT_NONE] = WORD("none"),
+    [INCIDENT_SLOW] = {"slow", NULL, ":FACTOR", {AMOUNT_FACTOR}, NULL},
+    [INCIDENT_SURGE] = {"surge", NULL, ":FACTOR", {AMOUNT_FACTOR}, NULL},
+    [INCIDENT_PAUSE] = WORD("pause"),
+    {0}};
 /* Each names a latency of results/metric.h. */
 #define TARGET(statistic, others) {(statistic), (others), "=TIME", {AMOUNT_TIME}, NULL}
 static const value_form targets[] = {
@@ -56,6 +63,7 @@ const group_row setting_groups[GROUP_COUNT] = {
     [GROUP_POOL] = {"pool", "The pool:"},
     [GROUP_VARIANT] = {"variant", "Its variant, which --pool sets as a whole:"},
     [GROUP_LOAD] = {"load", "The load (without rate, clients or log, a flood):"},
+    [GROUP_CALLERS] = {"callers", "Callers and incidents:"},
     [GROUP_TASK] = {"task", "What a task does (DIST: 200us, exp:5ms, lognormal:5ms:1, "
                             "pareto:5ms:2.5,\nbimodal:1ms:50ms:10%):"},
     [GROUP_MACHINE] = {"machine", "The machine:"},
@@ -101,6 +109,8 @@ const setting_row setting_table[SETTING_COUNT] = {
     ROW(REJECT, "reject", "Rejection policy", NULL, "What a full pool does", .fallback = "abort",
         .forms = FORMS(WORD("abort"), WORD("discard"), WORD("discard-oldest"),
                        WORD("caller-runs"))),
+    ROW(EXPIRE, "expire", "Expiry", "TIME|none", "Dispose of a task that waited this long",
+        .usual = "none", .forms = time_limits, .least = 1),
 
 #undef GROUP
 #define GROUP GROUP_VARIANT
@@ -170,6 +180,21 @@ const setting_row setting_table[SETTING_COUNT] = {
         .forms = times, .needs = NEEDS_NO_LOG),
     ROW(SEED, "seed", "Seed", "N", "Fixes arrivals, costs and the order of trials",
         .fallback = "1", .forms = counts, .most = 1e15),
+
+#undef GROUP
+#define GROUP GROUP_CALLERS
+    ROW(TIMEOUT, "timeout", "Time-out", "TIME|none", "When a caller gives up on an attempt",
+        .usual = "none", .forms = time_limits, .least = 1),
+    ROW(RETRIES, "retries", "Retries", "N", "More attempts after a time-out or refusal",
+        .usual = "0", .forms = counts, .most = WORKLOAD_MAX_RETRIES),
+    ROW(RETRY_WAIT, "retry-wait", "Wait before a retry", "DIST", "The pause before each of them",
+        .usual = "0", .forms = distributions, .needs = NEEDS_RETRIES),
+    ROW(INCIDENT, "incident", "Incident", "KIND", "slow:3 (blocked times), surge:2 or pause",
+        .usual = "none", .forms = incidents),
+    ROW(INCIDENT_AT, "incident-at", "Incident start", "TIME", "Its start, after the warm-up",
+        .usual = "auto", .forms = times, .needs = NEEDS_INCIDENT),
+    ROW(INCIDENT_FOR, "incident-for", "Incident length", "TIME", "Its length", .usual = "auto",
+        .forms = times, .least = 1, .needs = NEEDS_INCIDENT),
 
 #undef GROUP
 #define GROUP GROUP_TASK

@@ -3,11 +3,9 @@
 #include "bench/pools/pool.h"
 #include "bench/pools/queues.h"
 #include "bench/settings/presets.h"
-#include "bench/support/bounds.h"
 #include "bench/support/suggest.h"
 #include "bench/sweep/server.h"
 #include "bench/trial/allocator.h"
-#include "workloads/model/run_length.h"
 
 #include <math.h>
 #include <string.h>
@@ -46,6 +44,8 @@ static condition condition_of(const settings *point, setting_id id) {
         [NEEDS_LOG] = {log, "a log"},
         [NEEDS_PRODUCERS] = {!clients && shape != LOAD_TREE, "a load other than clients or a tree"},
         [NEEDS_NO_LOG] = {!log, "a load other than a log, which plays whole"},
+        [NEEDS_RETRIES] = {settings_number(point, SETTING_RETRIES) > 0, "retries"},
+        [NEEDS_INCIDENT] = {settings_form(point, SETTING_INCIDENT) != INCIDENT_NONE, "an incident"},
         [NEEDS_DOWNSTREAM] = {settings_number(point, SETTING_DOWNSTREAM) > 0, "downstream slots"},
         [NEEDS_PLUGIN] = {point->values[SETTING_PLUGIN], "a plugin"},
         [NEEDS_SIMULATOR] = {settings_on(point, SETTING_SIMULATE), "simulate"},
@@ -197,25 +197,4 @@ bool defaults_apply(settings *point, double cpus, GError **error) {
     fill(point, table_defaults());
     drop_idle(point, pool);
     return true;
-}
-
-static int64_t lengthen(settings *point, setting_id id, double ns) {
-    if (!point->given[id])
-        point->values[id] = value_of_number(id, round(fmin(ns, LIMIT_REAL_TIME_NS)));
-    return (int64_t)settings_number(point, id);
-}
-
-void defaults_fit_run_length(settings *point, scenario *whole, double cpus) {
-    if (point->values[SETTING_LOG])
-        return;
-    workload_spec spec = scenario_workload(whole, 0);
-    workload_supply supply = scenario_supply(whole, cpus);
-    run_length least = {settings_number(table_defaults(), SETTING_WARMUP),
-                        settings_number(table_defaults(), SETTING_DURATION)};
-    const pool_spec *pool = &whole->pools[0];
-    if (pool_find(pool->kind)->unfair || (pool->queue == QUEUE_PRIORITY && spec.priorities > 1))
-        least = run_length_out_of_order(&spec, &supply, pool->capacity, least);
-    run_length needed = run_length_for(&spec, &supply, least);
-    whole->load.warmup_ns = lengthen(point, SETTING_WARMUP, needed.warmup_ns);
-    whole->load.duration_ns = lengthen(point, SETTING_DURATION, needed.duration_ns);
 }

@@ -11,10 +11,6 @@
  * Fails on an unknown pool, queue or workload. */
 bool defaults_apply(settings *point, double cpus, GError **error);
 
-/* Makes a warm-up and a duration that the user did not give as long as the workload needs, in both
- * forms of the point. Its workload must be valid. */
-void defaults_fit_run_length(settings *point, scenario *whole, double cpus);
-
 /* The value that `pairs` ("core=1 max=1"; may be NULL) has for a setting, or NULL. */
 const parsed_value *implied_value(const char *pairs, setting_id id);
 

@@ -6,6 +6,7 @@ bench_sources += files(
   'plan.c',
   'point.c',
   'runner.c',
+  'schedule.c',
   'server.c',
   'slurm.c',
 )

@@ -107,8 +107,9 @@ static void find_equal_points(sweep_plan *plan) {
     }
 }
 
-/* An idle max or capacity is how these pools behave, and worth a word. Any other idle setting
- * shows that the user expects a load that they will not get. */
+/* An idle max or capacity is how these pools behave, and worth a word, as is what a flag leaves of
+ * a script's retries or incident. Any other idle setting shows that the user expects a load that
+ * they will not get. */
 static bool check_effect(const sweep_plan *plan, setting_id id, GError **error) {
     bool surprises = false;
     for (unsigned i = 0; i < plan->points->len; i++) {
@@ -122,7 +123,8 @@ static bool check_effect(const sweep_plan *plan, setting_id id, GError **error) 
     if (!surprises)
         return true;
     const char *name = setting_table[id].name;
-    if (setting_configures_pool(id) || id == SETTING_DURATION || id == SETTING_WARMUP) {
+    if (setting_configures_pool(id) || setting_table[id].group == GROUP_CALLERS ||
+        id == SETTING_DURATION || id == SETTING_WARMUP) {
         warn("%s has no effect here: it needs %s", name, setting_needs(id));
         return true;
     }

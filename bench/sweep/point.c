@@ -4,8 +4,10 @@
 #include "bench/scenario/resolve.h"
 #include "bench/support/bounds.h"
 #include "bench/sweep/defaults.h"
+#include "bench/sweep/schedule.h"
 #include "bench/trial/allocator.h"
 #include "results/formats/quantity.h"
+#include "workloads/model/incident.h"
 
 static bool check_one_load(const settings *point, GError **error) {
     const char *first = NULL;
@@ -42,6 +44,7 @@ static bool check_workload(harness *shared, const settings *point, scenario *who
             return false;
     }
     workload_spec spec = scenario_workload(whole, 0);
+    spec.incident = (incident_spec){0}; /* checked once it has its place in the run */
     if (!workload_check(&spec, error))
         return false;
     if (spec.task.downstream_slots > 0 && task_mean_ns(&spec.task, STEP_HOLD) == 0 &&
@@ -56,8 +59,9 @@ static bool check_real_time(const settings *point, const request_log *log, GErro
         return log->span_ns <= LIMIT_REAL_TIME_NS ||
                refuse_setting(error, "log", "use log-to, log-speed or simulate",
                               "its replay is past the limit of 24h for a real trial");
-    static const setting_id times[] = {SETTING_DURATION, SETTING_WARMUP, SETTING_CPU,
-                                       SETTING_BLOCK,    SETTING_LOCK,   SETTING_DOWNSTREAM_TIME};
+    static const setting_id times[] = {SETTING_DURATION,  SETTING_WARMUP, SETTING_CPU,
+                                       SETTING_BLOCK,     SETTING_LOCK,   SETTING_DOWNSTREAM_TIME,
+                                       SETTING_RETRY_WAIT};
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
         if (settings_number(point, times[i]) > LIMIT_REAL_TIME_NS)
             return refuse_setting(error, setting_table[times[i]].name, NULL,
@@ -93,6 +97,8 @@ static bool check_sizes(const settings *point, GError **error) {
 static bool is_own_value(const pool_kind *pool, const settings *point, setting_id id) {
     if (id == SETTING_MAX && pool_honours(pool, SETTING_CORE))
         return settings_number(point, SETTING_MAX) == settings_number(point, SETTING_CORE);
+    if (id == SETTING_EXPIRE)
+        return settings_number(point, id) == 0;
     return point->values[id] == implied_value(pool->implies, id);
 }
 
@@ -156,8 +162,8 @@ point_verdict point_resolve(harness *shared, settings *point, scenario *whole, G
     *whole = scenario_of(point);
     if (!check_workload(shared, point, whole, error))
         return POINT_BAD_INPUT;
-    defaults_fit_run_length(point, whole, cpus);
-    if (!check_sizes(point, error))
+    schedule_fit(point, whole, cpus);
+    if (!incident_check(&whole->load, error) || !check_sizes(point, error))
         return POINT_IMPOSSIBLE;
     if (!check_pool(point, whole, error) ||
         (!whole->simulated && !check_machine(shared, point, whole, error)))
