@@ -73,6 +73,7 @@ workloads_sources = files(
   'model/deadlock.c',
   'model/demand.c',
   'model/distribution.c',
+  'model/fan_out.c',
   'model/generator.c',
   'model/incident.c',
   'model/outcome.c',

@@ -2,16 +2,17 @@
 #ifndef BENCH_MODEL_BACKLOG_H
 #define BENCH_MODEL_BACKLOG_H
 
-#include "workloads/model/generator.h"
+#include "bench/model/scheduler.h"
 
 typedef struct {
-    arrival *slots;
+    model_task *slots;
     size_t room; /* a power of two */
     size_t first, count;
 } backlog_ring;
 
 typedef struct {
     size_t length;
+    model_scheduler *scheduler;
     const workload_spec *spec;
     unsigned levels, lowest_level;
     backlog_ring *rings;
@@ -23,12 +24,12 @@ typedef struct {
 } model_backlog;
 
 /* `source`, if not NULL, promises that once the queue is long, each arrival is added to it as the
- * stream gives it. */
-model_backlog backlog_new(const workload_spec *spec, bool by_priority,
+ * stream gives it, and that nothing else is, and no caller waits for them. */
+model_backlog backlog_new(model_scheduler *scheduler, const workload_spec *spec, bool by_priority,
                           const arrival_stream *source);
 void backlog_clear(model_backlog *backlog);
 
-void backlog_add(model_backlog *backlog, arrival task);
-arrival backlog_take(model_backlog *backlog);
+void backlog_add(model_backlog *backlog, const model_task *task);
+model_task backlog_take(model_backlog *backlog);
 
 #endif

@@ -29,6 +29,7 @@ bool cpus_advance_on_quota(model_cpus *cpus, double to_ns) {
                 cpus_serve(cpus, cpus->now_ns + cpus->left_ns / busy);
             cpus->left_ns = fmin(cpus->left_ns, 0);
             cpus->throttled_ns += cpus->period_end_ns - cpus->now_ns;
+            cpus->waited_ns += (cpus->period_end_ns - cpus->now_ns) * (double)cpus->runnable.count;
             cpus->now_ns = cpus->period_end_ns;
             begin_period(cpus);
             return false;

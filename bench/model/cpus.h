@@ -11,9 +11,10 @@
 
 typedef struct {
     double now_ns;
-    size_t count;
+    size_t count;         /* 0 during a pause */
     event_queue runnable; /* by served_ns */
     double served_ns;
+    double waited_ns; /* by runnable threads, for a CPU or for the quota */
 
     double allowance_ns; /* CPU time for each period of a quota; 0 without one */
     double left_ns;
@@ -35,14 +36,18 @@ static inline void cpus_compute(model_cpus *cpus, model_event *done, double work
 static inline double cpus_next_done_ns(const model_cpus *cpus) {
     double work_ns = cpus->runnable.next_at - cpus->served_ns;
     if (cpus->runnable.count > cpus->count)
-        work_ns *= (double)cpus->runnable.count / (double)cpus->count;
+        work_ns =
+            cpus->count ? work_ns * ((double)cpus->runnable.count / (double)cpus->count) : INFINITY;
     return cpus->now_ns + work_ns;
 }
 
 static inline void cpus_serve(model_cpus *cpus, double to_ns) {
     double passed_ns = to_ns - cpus->now_ns;
-    if (cpus->runnable.count > cpus->count)
+    if (cpus->runnable.count > cpus->count) {
+        cpus->waited_ns +=
+            cpus->count ? passed_ns * (double)(cpus->runnable.count - cpus->count) : 0;
         passed_ns *= (double)cpus->count / (double)cpus->runnable.count;
+    }
     cpus->served_ns += passed_ns;
     cpus->now_ns = to_ns;
 }

@@ -7,13 +7,16 @@
 #include <math.h>
 
 typedef enum {
-    EVENT_RESIZE,    /* of a pool; the others are of a thread */
-    EVENT_SUBMIT,    /* a client has thought */
-    EVENT_POLL,      /* a worker has woken, and looks in the queue */
-    EVENT_RETURN,    /* a worker has answered its client, and looks in the queue */
-    EVENT_BEGIN,     /* a thread has its task */
-    EVENT_GRANTED,   /* it has the resource that its step waited for */
-    EVENT_STEP_DONE, /* its work or its sleep is over */
+    EVENT_RESIZE,  /* of a pool */
+    EVENT_PAUSE,   /* of the CPUs: one begins or ends */
+    EVENT_TIMEOUT, /* of the callers: the earliest deadline may have passed */
+    EVENT_SUBMIT,  /* of one caller, who has thought or waited to retry; the rest are of a thread */
+    EVENT_POLL,    /* a worker has woken, and looks in the queue */
+    EVENT_RETURN,  /* a worker has answered its client, and looks in the queue */
+    EVENT_BEGIN,   /* a thread has its task */
+    EVENT_GRANTED, /* it has the resource that its step waited for */
+    EVENT_STEP_DONE, /* its work, its sleep or its call is over */
+    EVENT_CALL_ON,   /* it has run a task of its own call, and submits the rest */
 } event_kind;
 
 /* Part of what it happens to, and so pending at most once. It must last as long as its queue. */

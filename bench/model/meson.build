@@ -1,6 +1,7 @@
 # As one unit, the model's small steps inline into its event loop, which is a tenth faster.
 model_lib = static_library('model',
-  'backlog.c', 'cpus.c', 'load.c', 'model.c', 'pool.c', 'task.c',
+  'backlog.c', 'books.c', 'callers.c', 'cpus.c', 'load.c', 'model.c', 'pool.c', 'service.c',
+  'task.c',
   dependencies: bench_deps,
   gnu_symbol_visibility: 'hidden',
   include_directories: root_inc,

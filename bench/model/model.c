@@ -1,18 +1,23 @@
-/* The event loop. The load submits to a pool, whose threads play their tasks' steps on the
- * scheduler's clock. */
+/* The event loop. The load and the callers submit to the service's pools, whose threads play their
+ * tasks' steps on the scheduler's clock. */
 #include "bench/model/model.h"
 
 #include "bench/model/load.h"
 #include "bench/model/task.h"
 #include "workloads/mix.h"
+#include "workloads/model/incident.h"
 
-#include <string.h>
+static const double usual_memory_bytes = 0x1p31;
 
 typedef struct {
     model_scheduler scheduler;
-    task_player tasks;
-    pool_state pool;
+    model_books books;
+    caller_state callers;
     load_state load;
+    service_state service;
+    task_player tasks;
+    model_event pause;
+    unsigned cpus;
 } simulation;
 
 /* A worker that has just answered is not yet waiting, and the client that it woke may take its
@@ -20,13 +25,13 @@ typedef struct {
 static bool is_overtaken(const simulation *self, const model_thread *worker) {
     double share = self->scheduler.costs.overtaken_share;
     return share > 0 &&
-           (double)mix_nth(self->load.spec->seed + 1, worker->task.number) < share * 0x1p64;
+           (double)mix_nth(self->load.spec->seed + 1, worker->task.id) < share * 0x1p64;
 }
 
 /* False if the thread has no next task to begin at once. */
-static bool finish_task(simulation *self, model_thread *thread) {
+static bool move_on(simulation *self, model_thread *thread) {
     model_scheduler *scheduler = &self->scheduler;
-    load_task_done(&self->load, thread);
+    load_task_ended(&self->load, thread);
     if (!thread->pool)
         scheduler_end_thread(scheduler, thread);
     else if (is_overtaken(self, thread))
@@ -36,30 +41,64 @@ static bool finish_task(simulation *self, model_thread *thread) {
     return false;
 }
 
-static void handle(simulation *self, model_event *event) {
-    model_thread *thread = (model_thread *)event;
+static void run_thread(simulation *self, model_thread *thread) {
+    do {
+        if (thread->event.kind == EVENT_BEGIN && service_expire(&self->service, thread))
+            continue;
+        if (!task_advance(&self->tasks, thread))
+            return;
+        service_finish(&self->service, thread);
+    } while (move_on(self, thread));
+}
+
+static void toggle_pause(simulation *self) {
+    model_cpus *cpus = &self->scheduler.cpus;
+    cpus->count = cpus->count ? 0 : self->cpus;
+    if (cpus->count == 0)
+        event_queue_add(&self->scheduler.timers, &self->pause, EVENT_PAUSE,
+                        (double)incident_end_ns(self->load.spec));
+}
+
+__attribute__((noinline)) static void handle_rare(simulation *self, model_event *event) {
     if (event->kind == EVENT_RESIZE)
         pool_resize((pool_state *)event);
-    else if (event->kind == EVENT_SUBMIT)
-        load_submit(&self->load, thread->task);
-    else if (event->kind >= EVENT_BEGIN || pool_next_task(thread->pool, thread))
-        while (task_advance(&self->tasks, thread) && finish_task(self, thread))
-            continue;
+    else if (event->kind == EVENT_PAUSE)
+        toggle_pause(self);
+    else
+        callers_time_out(&self->callers);
+}
+
+static void handle(simulation *self, model_event *event) {
+    model_thread *thread = (model_thread *)event;
+    if (event->kind < EVENT_SUBMIT) {
+        handle_rare(self, event);
+    } else if (event->kind == EVENT_SUBMIT) {
+        model_task task = callers_attempt(&self->callers, (model_caller *)event);
+        service_submit(&self->service, &task);
+    } else if (event->kind >= EVENT_BEGIN || pool_next_task(thread->pool, thread)) {
+        run_thread(self, thread);
+    }
 }
 
 /* Returns when the next point is due. */
-static double sample(simulation *self) {
-    workload_outcome *books = &self->load.result->outcome;
-    int64_t start_ns = self->load.window.start_ns;
-    pool_retire_idle(&self->pool);
-    timeline_add(&books->timeline, (timeline_point){
-                                       .at_ns = (int64_t)scheduler_now(&self->scheduler) - start_ns,
-                                       .pool_size = self->pool.workers,
-                                       .queue_length = self->pool.backlog.length,
-                                       .offered = books->offered,
-                                       .rejected = books->rejected + books->dropped,
-                                   });
-    return (double)(start_ns + timeline_next_ns(&books->timeline));
+__attribute__((noinline)) static double sample(simulation *self) {
+    uint64_t threads = 0, queued = 0;
+    for (unsigned i = 0; i < self->service.pool_count; i++) {
+        pool_state *pool = &self->service.pools[i];
+        pool_retire_idle(pool);
+        threads += pool->workers;
+        queued += pool->backlog.length;
+    }
+    if (self->books.result->outcome.timeline.count == 0)
+        self->scheduler.cpus.waited_ns = 0; /* that of the warm-up */
+    return books_sample(&self->books, threads, queued);
+}
+
+/* Only callers that time out leave work behind which nobody waits for. */
+static bool all_have_gone(const simulation *self) {
+    return self->load.exhausted && self->callers.open_requests == 0 &&
+           self->load.spec->callers.timeout_ns > 0 &&
+           scheduler_now_ns(&self->scheduler) >= self->books.window.end_ns;
 }
 
 /* At equal times a thread goes before a producer, so a worker that is just finishing is free.
@@ -67,8 +106,8 @@ static double sample(simulation *self) {
 __attribute__((flatten)) static void play(simulation *self) {
     model_cpus *cpus = &self->scheduler.cpus;
     event_queue *timers = &self->scheduler.timers;
-    double sample_ns = (double)self->load.window.start_ns;
-    for (;;) {
+    double sample_ns = (double)self->books.window.start_ns;
+    while (!self->scheduler.stopped && !all_have_gone(self)) {
         double timer_ns = timers->next_at, done_ns = cpus_next_done_ns(cpus);
         double event_ns = MIN(timer_ns, done_ns),
                next_ns = MIN(event_ns, self->load.next_submit_ns);
@@ -100,38 +139,70 @@ workload_supply model_supply(const model_machine *host, double threads) {
     };
 }
 
-void model_run(const workload_spec *spec, const model_pool *pool, const model_machine *host,
-               model_result *result) {
-    memset(result, 0, sizeof *result);
-    timeline_init(&result->outcome.timeline, workload_end_ns(spec) - workload_start_ns(spec));
+static void report_usage(const simulation *self, const workload_supply *supply,
+                         model_result *result) {
+    const model_books *books = &self->books;
+    for (unsigned i = 0; i < self->service.pool_count; i++) {
+        const pool_state *pool = &self->service.pools[i];
+        double most = fmax(fmin(supply->pool_threads[i], pool->config.max), pool->largest);
+        result->pools[i] =
+            (model_pool_result){pool->largest, pool->threads_started, pool->largest_queue,
+                                books_usage(books, &books->pools[i], most)};
+        result->largest_pool += pool->largest;
+        result->threads_started += pool->threads_started;
+        result->largest_queue += pool->largest_queue;
+    }
+    for (unsigned i = 0; i < workload_resource_count(books->spec); i++)
+        result->resources[i] = books_usage(books, &self->tasks.resources[i].usage,
+                                           workload_resource_units(books->spec, i));
+    result->lock = books_usage(books, &self->tasks.lock.usage, 1);
+    /* Measured tasks compute in the drain too, so only the window's part of that counts. */
+    double window_ns = (double)(books->window.end_ns - books->window.start_ns);
+    double in_window = window_ns / fmax(window_ns, (double)result->outcome.elapsed_ns);
+    usage_totals cpus = {books->cpu_ns * in_window, self->scheduler.cpus.waited_ns};
+    result->cpus = books_usage(books, &cpus, supply->cpus);
+    result->throttled_ns = self->scheduler.cpus.throttled_ns;
+}
 
-    bool takes_every_arrival =
-        pool->capacity == WORKLOAD_UNBOUNDED && !pool->threads_first && workload_is_open_loop(spec);
+void model_run(const workload_spec *spec, const model_pool *pools, const model_machine *host,
+               model_result *result) {
     simulation self = {
         .scheduler = {.cpus = cpus_new(host->cpus, host->quota_cpus),
                       .costs = host->costs,
                       .timers = event_queue_new(),
-                      .threads = g_ptr_array_new_with_free_func(g_free)},
-        .pool = {.scheduler = &self.scheduler,
-                 .config = *pool,
-                 .backlog = backlog_new(spec, pool->queue == QUEUE_PRIORITY,
-                                        takes_every_arrival ? &self.load.arrivals : NULL),
-                 .measured_from_ns = (double)workload_start_ns(spec)},
-        .load = {.spec = spec, .scheduler = &self.scheduler, .pool = &self.pool, .result = result},
+                      .threads = g_ptr_array_new_with_free_func(g_free),
+                      .free_bytes =
+                          host->memory_bytes > 0 ? host->memory_bytes : usual_memory_bytes},
+        .load = {.spec = spec, .scheduler = &self.scheduler, .service = &self.service},
+        .service = {.spec = spec,
+                    .scheduler = &self.scheduler,
+                    .books = &self.books,
+                    .callers = &self.callers},
+        .cpus = host->cpus,
     };
-    task_player_init(&self.tasks, &self.scheduler, spec);
-    pool_begin(&self.pool);
+    books_open(&self.books, spec, &self.scheduler, result);
+    task_player_init(&self.tasks, &self.service);
+    service_begin(&self.service, pools, &self.load.arrivals);
+    callers_begin(&self.callers, &self.scheduler, &self.books, pools[0].most_retries);
     load_begin(&self.load);
+    if (spec->incident.kind == INCIDENT_PAUSE)
+        event_queue_add(&self.scheduler.timers, &self.pause, EVENT_PAUSE,
+                        (double)incident_start_ns(spec));
     play(&self);
+    service_end(&self.service);
 
-    workload_supply supply = model_supply(host, pool_most_threads(&self.pool.config, spec));
-    load_end(&self.load, &supply);
-    result->largest_pool = self.pool.largest;
-    result->threads_started = self.pool.threads_started;
-    result->largest_queue = self.pool.largest_queue;
-    result->throttled_ns = self.scheduler.cpus.throttled_ns;
+    workload_supply supply = model_supply(host, 0);
+    model_pool resized[WORKLOAD_MAX_POOLS];
+    for (unsigned i = 0; i < self.service.pool_count; i++)
+        resized[i] = self.service.pools[i].config;
+    supply_set_threads(&supply, resized, spec);
+    books_close(&self.books, &supply);
+    report_usage(&self, &supply, result);
+    result->out_of_memory = self.scheduler.free_bytes < 0;
+    result->outcome.overloaded |= self.scheduler.stopped;
 
-    backlog_clear(&self.pool.backlog);
+    service_clear(&self.service);
+    callers_clear(&self.callers);
     g_ptr_array_unref(self.scheduler.threads);
     g_free(self.scheduler.timers.heap);
     g_free(self.scheduler.cpus.runnable.heap);

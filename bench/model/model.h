@@ -1,5 +1,5 @@
-/* A discrete-event model of a pool under a workload. It is a pure function of its arguments: no
- * clock, no thread, and memory that follows the pool's size and not the number of tasks. */
+/* A discrete-event model of pools under a workload. It is a pure function of its arguments: no
+ * clock, no thread, and memory that follows the pools' sizes and not the number of tasks. */
 #ifndef BENCH_MODEL_MODEL_H
 #define BENCH_MODEL_MODEL_H
 
@@ -30,26 +30,52 @@ typedef struct {
 } model_costs;
 
 typedef struct {
-    unsigned cpus;     /* at least 1 */
-    double quota_cpus; /* 0: none */
+    unsigned cpus;       /* at least 1 */
+    double quota_cpus;   /* 0: none */
+    double memory_bytes; /* for queued tasks and waiting callers; 0: 2 GiB */
     model_costs costs;
 } model_machine;
 
-/* Counts and times cover the tasks due after the warm-up. */
+/* How hard a pool's threads, a resource, the lock or the CPUs were worked. */
+typedef struct {
+    double busy;        /* the mean number of its units in use; a thread in a call is in use */
+    double utilisation; /* that, over the most units that it can have */
+    double wait_ns;     /* for it, by all of a request's tasks and attempts; the mean */
+} model_usage;
+
+typedef struct {
+    unsigned largest_pool;
+    uint64_t threads_started;
+    uint64_t largest_queue;
+    model_usage usage;
+} model_pool_result;
+
+typedef struct {
+    histogram latency, queue_wait, service;
+} model_times;
+
+/* Counts and times cover the requests due after the warm-up. Too large for a stack. */
 typedef struct {
     workload_outcome outcome;
-    histogram latency, queue_wait, service; /* empty in a flood */
+    bool out_of_memory; /* the run was stopped there, and counts as overloaded */
+    histogram latency, queue_wait, service; /* of the arrivals; empty in a flood */
+    /* Sums over the pools. */
     unsigned largest_pool;
     uint64_t threads_started;
     uint64_t largest_queue;
     double throttled_ns;
+
+    model_pool_result pools[WORKLOAD_MAX_POOLS];
+    model_usage resources[WORKLOAD_MAX_RESOURCES], lock, cpus;
+    /* Only those of classes that have a name are set. */
+    model_times classes[WORKLOAD_MAX_CLASSES];
 } model_result;
 
 /* That many threads on the machine, for workload_demand_of. */
 workload_supply model_supply(const model_machine *host, double threads);
 
-/* Plays a flood or a timed load. */
-void model_run(const workload_spec *spec, const model_pool *pool, const model_machine *host,
+/* Plays a flood or a timed load on workload_pool_count(spec) pools. */
+void model_run(const workload_spec *spec, const model_pool *pools, const model_machine *host,
                model_result *result);
 
 #endif

@@ -73,21 +73,22 @@ static int start_worker(void *pool, const void *task, bool within_core) {
     pool_state *self = pool;
     if (self->workers >= (within_core ? self->config.core : self->config.max))
         return TPE_EREJECTED;
-    start(self, EVENT_BEGIN)->task = *(const arrival *)task;
+    thread_assign(start(self, EVENT_BEGIN), task);
     return 0;
 }
 
 static int enqueue(void *pool, const void *task) {
     pool_state *self = pool;
     if (self->config.capacity == 0 && self->idle.length > 0) {
-        wake(self, EVENT_BEGIN)->task = *(const arrival *)task;
+        thread_assign(wake(self, EVENT_BEGIN), task);
         return 0;
     }
     if (self->backlog.length >= self->config.capacity)
         return TPE_EREJECTED;
-    backlog_add(&self->backlog, *(const arrival *)task);
-    if (scheduler_now(self->scheduler) >= self->measured_from_ns)
-        self->largest_queue = MAX(self->largest_queue, self->backlog.length);
+    backlog_add(&self->backlog, task);
+    if (self->backlog.length > self->largest_queue &&
+        scheduler_now_ns(self->scheduler) >= self->books->window.start_ns)
+        self->largest_queue = self->backlog.length;
     if (self->workers == 0)
         start(self, EVENT_POLL);
     else if (self->idle.length > 0 && self->backlog.length > self->waking)
@@ -95,11 +96,11 @@ static int enqueue(void *pool, const void *task) {
     return 0;
 }
 
-bool pool_admit(pool_state *self, arrival task) {
+bool pool_admit(pool_state *self, const model_task *task) {
     static const tpe_admission_steps steps = {below_core, grows_before_queueing, start_worker,
                                               enqueue};
     pool_retire_idle(self);
-    return tpe_admission(&steps, self, &task) == 0;
+    return tpe_admission(&steps, self, task) == 0;
 }
 
 bool pool_next_task(pool_state *self, model_thread *worker) {
@@ -114,6 +115,7 @@ bool pool_next_task(pool_state *self, model_thread *worker) {
         return false;
     }
     worker->task = backlog_take(&self->backlog);
+    worker->has_task = true;
     worker->event.kind = EVENT_BEGIN;
     return true;
 }

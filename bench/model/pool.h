@@ -3,11 +3,12 @@
 #define BENCH_MODEL_POOL_H
 
 #include "bench/model/backlog.h"
-#include "bench/model/scheduler.h"
+#include "bench/model/books.h"
 
 typedef struct pool_state {
     model_event resize; /* first, so that the event leads to its pool */
     model_scheduler *scheduler;
+    const model_books *books;
     model_pool config; /* with the sizes in force, and the resizes still to come */
     model_backlog backlog;
     unsigned workers;
@@ -16,15 +17,16 @@ typedef struct pool_state {
 
     unsigned largest;
     uint64_t threads_started;
-    uint64_t largest_queue; /* since measured_from_ns */
-    double measured_from_ns;
+    uint64_t largest_queue; /* since the warm-up */
+    unsigned calling;       /* workers that wait in a call */
+    unsigned calling_on[WORKLOAD_MAX_POOLS];
 } pool_state;
 
-/* `self` must be zeroed but for the scheduler, config, backlog and measured_from_ns. */
+/* `self` must be zeroed but for the scheduler, books, config and backlog. */
 void pool_begin(pool_state *self);
 
 /* False if the task is for the rejection policy. */
-bool pool_admit(pool_state *self, arrival task);
+bool pool_admit(pool_state *self, const model_task *task);
 
 /* Gives a free worker the next task and EVENT_BEGIN. False if it goes idle or ends instead. */
 bool pool_next_task(pool_state *self, model_thread *worker);

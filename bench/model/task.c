@@ -1,25 +1,32 @@
 #include "bench/model/task.h"
 
 #include "workloads/mix.h"
+#include "workloads/model/incident.h"
 
-void task_player_init(task_player *self, model_scheduler *scheduler, const workload_spec *spec) {
-    const model_costs *costs = &scheduler->costs;
-    unsigned slots = spec->task.downstream_slots;
+void task_player_init(task_player *self, service_state *service) {
+    const workload_spec *spec = service->spec;
+    const model_costs *costs = &service->scheduler->costs;
     *self = (task_player){
-        .scheduler = scheduler,
+        .scheduler = service->scheduler,
+        .service = service,
         .spec = spec,
         /* A busy mutex goes to whoever is running, so it does not stand idle for a wake-up. */
         .lock = {.free_units = 1},
-        .downstream = {.free_units = slots ? slots : ~0U, .handover_ns = costs->wake_ns},
         .profiled.seed = ~spec->seed,
     };
+    for (unsigned i = 0; i < workload_resource_count(spec); i++) {
+        unsigned units = workload_resource_units(spec, i);
+        self->resources[i] =
+            (model_resource){.free_units = units ? units : ~0U, .handover_ns = costs->wake_ns};
+    }
     if (costs->extra_cpu.ns > 0 || costs->extra_block.ns > 0)
         self->profiled.task = TASK_OF(.cpu = costs->extra_cpu, .block = costs->extra_block);
 }
 
 /* False if the thread must wait for the resource. */
-static bool acquire(model_resource *resource, model_thread *thread) {
+static bool acquire(const task_player *self, model_resource *resource, model_thread *thread) {
     thread->held = resource;
+    thread->held_since_ns = scheduler_now(self->scheduler);
     if (resource->free_units == 0) {
         g_queue_push_tail_link(&resource->waiters, &thread->link);
         return false;
@@ -28,8 +35,15 @@ static bool acquire(model_resource *resource, model_thread *thread) {
     return true;
 }
 
+static void end_wait(const task_player *self, model_thread *thread) {
+    double now_ns = scheduler_now(self->scheduler);
+    thread->held->usage.wait_ns += thread->task.measured ? now_ns - thread->held_since_ns : 0;
+    thread->held_since_ns = now_ns;
+}
+
 static void release(task_player *self, model_thread *thread) {
     model_resource *resource = g_steal_pointer(&thread->held);
+    books_add_use(self->service->books, &resource->usage, thread->held_since_ns);
     if (resource->waiters.length == 0)
         resource->free_units++;
     else
@@ -45,16 +59,20 @@ static double unfairness_ns(const task_player *self, const model_thread *thread,
     bool closed = self->spec->load == LOAD_FLOOD || self->spec->load == LOAD_CLIENTS;
     if (!closed || self->scheduler->cpus.runnable.count < self->scheduler->cpus.count)
         return 0;
-    int64_t bits = (int64_t)mix_nth(~self->spec->seed, thread->task.number);
+    int64_t bits = (int64_t)mix_nth(~self->spec->seed, thread->task.id);
     return fmin(work_ns, slice_ns) * (double)bits * 0x1p-63;
 }
 
-/* A task with a profile has the steps of task_of_parts. */
-static void add_profiled_costs(const task_player *self, model_thread *thread) {
+/* The profiled sleep joins a last block step, or follows the steps. Returns the profiled work. */
+static int64_t add_profiled_costs(const task_player *self, model_thread *thread) {
     task_costs extra;
-    generate_costs(&self->profiled, thread->task.number, &extra);
-    thread->costs.step_ns[0] += extra.step_ns[0];
-    thread->costs.step_ns[self->spec->task.step_count - 1] += extra.step_ns[1];
+    generate_costs(&self->profiled, thread->task.id, &extra);
+    unsigned count = thread->work->step_count;
+    if (count > 0 && thread->work->steps[count - 1].kind == STEP_BLOCK)
+        thread->costs.step_ns[count - 1] += extra.step_ns[1];
+    else
+        thread->last_sleep_ns = extra.step_ns[1];
+    return extra.step_ns[0];
 }
 
 /* Returns the work that opens the task: its first step if that computes, and its overheads.
@@ -62,21 +80,23 @@ static void add_profiled_costs(const task_player *self, model_thread *thread) {
  * delays are the calibrated ones. So they lengthen the task only when it takes the last CPU. */
 static double begin(task_player *self, model_thread *thread) {
     const model_costs *costs = &self->scheduler->costs;
-    const task_spec *task = &self->spec->task;
+    const task_spec *task = thread->work = workload_task(self->spec, thread->task.class_index);
     model_cpus *cpus = &self->scheduler->cpus;
     thread->since_ns = cpus->now_ns;
-    generate_costs(self->spec, thread->task.number, &thread->costs);
-    if (self->profiled.task.step_count > 0)
-        add_profiled_costs(self, thread);
+    thread->failed = false;
+    thread->last_sleep_ns = 0;
+    generate_class_costs(self->spec, thread->task.class_index, thread->task.id, &thread->costs);
 
     thread->steps_begun = task->step_count > 0 && task->steps[0].kind == STEP_COMPUTE;
     int64_t first_ns = thread->steps_begun ? thread->costs.step_ns[0] : 0, later_ns = 0;
+    if (self->profiled.task.step_count > 0)
+        first_ns += add_profiled_costs(self, thread);
     int sleeps = 0;
     for (unsigned i = thread->steps_begun; i < task->step_count; i++) {
         if (step_computes(task->steps[i].kind))
             later_ns += thread->costs.step_ns[i];
         else
-            sleeps += thread->costs.step_ns[i] > 0;
+            sleeps += thread->costs.step_ns[i] > 0 || task->steps[i].kind == STEP_CALL;
     }
     double overhead_ns = thread->owed_ns + costs->dispatch_ns + sleeps * costs->switch_cpu_ns;
     double work_ns = (double)first_ns * (1 + costs->slowdown);
@@ -84,7 +104,7 @@ static double begin(task_player *self, model_thread *thread) {
     thread->cpu_ns = overhead_ns + work_ns + (double)later_ns * (1 + costs->slowdown);
 
     work_ns += unfairness_ns(self, thread, work_ns);
-    if (workload_is_timed(self->spec))
+    if (workload_is_timed(self->spec) && !task_is_called(&thread->task))
         overhead_ns += costs->switch_cpu_ns; /* the submitter slept until the task was due */
     if (cpus->runnable.count + 1 >= cpus->count || first_ns == 0)
         return work_ns + overhead_ns;
@@ -92,38 +112,66 @@ static double begin(task_player *self, model_thread *thread) {
     return work_ns;
 }
 
+static void sleep_for(task_player *self, model_thread *thread, int64_t ns) {
+    if (G_UNLIKELY(self->spec->incident.kind != INCIDENT_NONE))
+        ns = incident_sleep_ns(self->spec, scheduler_now_ns(self->scheduler), ns);
+    scheduler_resume_in(self->scheduler, thread, EVENT_STEP_DONE,
+                        (double)ns + self->scheduler->costs.oversleep_ns);
+}
+
 static void spend_time(task_player *self, model_thread *thread, unsigned step) {
-    const model_costs *costs = &self->scheduler->costs;
-    double ns = (double)thread->costs.step_ns[step];
-    if (step_computes(self->spec->task.steps[step].kind))
-        cpus_compute(&self->scheduler->cpus, &thread->event, ns * (1 + costs->slowdown));
+    int64_t ns = thread->costs.step_ns[step];
+    if (step_computes(thread->work->steps[step].kind))
+        cpus_compute(&self->scheduler->cpus, &thread->event,
+                     (double)ns * (1 + self->scheduler->costs.slowdown));
     else
-        scheduler_resume_in(self->scheduler, thread, EVENT_STEP_DONE, ns + costs->oversleep_ns);
+        sleep_for(self, thread, ns);
+}
+
+/* True if the step is over at once. */
+static bool begin_step(task_player *self, model_thread *thread, unsigned index) {
+    const task_step *step = &thread->work->steps[index];
+    if (G_UNLIKELY(step->kind == STEP_CALL)) {
+        thread->call = (model_call){0};
+        return service_call(self->service, thread);
+    }
+    if (thread->costs.step_ns[index] == 0)
+        return true;
+    if ((step->kind != STEP_LOCK && step->kind != STEP_HOLD) ||
+        acquire(self, step->kind == STEP_LOCK ? &self->lock : &self->resources[step->resource],
+                thread))
+        spend_time(self, thread, index);
+    return false;
 }
 
 bool task_advance(task_player *self, model_thread *thread) {
-    const task_spec *task = &self->spec->task;
+    model_cpus *cpus = &self->scheduler->cpus;
     if (thread->event.kind == EVENT_BEGIN) {
         double work_ns = begin(self, thread);
         if (work_ns > 0) {
-            cpus_compute(&self->scheduler->cpus, &thread->event, work_ns);
+            cpus_compute(cpus, &thread->event, work_ns);
             return false;
         }
     } else if (thread->event.kind == EVENT_GRANTED) {
+        end_wait(self, thread);
         spend_time(self, thread, thread->steps_begun - 1);
         return false;
     } else if (thread->held) {
         release(self, thread);
-    }
-    while (thread->steps_begun < task->step_count) {
-        unsigned step = thread->steps_begun++;
-        step_kind kind = task->steps[step].kind;
-        if (thread->costs.step_ns[step] == 0)
-            continue;
-        if ((kind != STEP_LOCK && kind != STEP_HOLD) ||
-            acquire(kind == STEP_LOCK ? &self->lock : &self->downstream, thread))
-            spend_time(self, thread, step);
+    } else if (thread->event.kind == EVENT_CALL_ON && !service_call(self->service, thread)) {
         return false;
     }
-    return true;
+    /* Even steps that take no time need a CPU, and a pause has none. */
+    if (G_UNLIKELY(cpus->count == 0)) {
+        cpus_compute(cpus, &thread->event, 0);
+        return false;
+    }
+    while (thread->steps_begun < thread->work->step_count && !thread->failed)
+        if (!begin_step(self, thread, thread->steps_begun++))
+            return false;
+    if (G_LIKELY(thread->last_sleep_ns == 0))
+        return true;
+    sleep_for(self, thread, thread->last_sleep_ns);
+    thread->last_sleep_ns = 0;
+    return false;
 }

@@ -2,23 +2,25 @@
 #ifndef BENCH_MODEL_TASK_H
 #define BENCH_MODEL_TASK_H
 
-#include "bench/model/scheduler.h"
+#include "bench/model/service.h"
 
 typedef struct model_resource {
     unsigned free_units;
     double handover_ns;
     GQueue waiters;
+    usage_totals usage;
 } model_resource;
 
 /* What tasks share, whichever pool runs them. */
 typedef struct {
     model_scheduler *scheduler;
+    service_state *service;
     const workload_spec *spec;
-    model_resource lock, downstream;
+    model_resource lock, resources[WORKLOAD_MAX_RESOURCES];
     workload_spec profiled; /* draws the costs that are known only from a profile */
 } task_player;
 
-void task_player_init(task_player *self, model_scheduler *scheduler, const workload_spec *spec);
+void task_player_init(task_player *self, service_state *service);
 
 /* Takes the thread from its event, EVENT_BEGIN or later, to its next wait. True if there is none,
  * and the task is finished. */

@@ -4,6 +4,7 @@
 #include "bench/pools/recorder.h"
 #include "bench/support/bounds.h"
 #include "results/formats/json.h"
+#include "workloads/model/incident.h"
 
 #include <math.h>
 
@@ -49,10 +50,21 @@ static json_t *assumptions_of(const model_machine *host) {
     return json;
 }
 
-void model_record(const workload_spec *spec, const model_pool *pool, const model_machine *host,
+void model_record(const workload_spec *spec, const model_pool *pools, const model_machine *host,
                   trial_record *record) {
     g_autofree model_result *result = g_new(model_result, 1);
-    model_run(spec, pool, host, result);
+    model_run(spec, pools, host, result);
+    record->simulated = true;
+    record->in_force = assumptions_of(host);
+    if (result->out_of_memory) {
+        record_fail(record, TRIAL_OVER_MEMORY, "its backlog would pass the memory-limit");
+        return;
+    }
+    if (result->outcome.deadlock.length > 0) {
+        g_autofree char *cause = deadlock_describe(pools, &result->outcome.deadlock);
+        record_fail(record, TRIAL_DEADLOCKED, "%s", cause);
+        return;
+    }
 
     recorder_finish(spec, &result->outcome, record);
     if (workload_is_timed(spec)) {
@@ -66,21 +78,21 @@ void model_record(const workload_spec *spec, const model_pool *pool, const model
     record->values[METRIC_THREADS_STARTED] = result->threads_started;
     if (host->quota_cpus > 0)
         record->values[METRIC_THROTTLED] = result->throttled_ns;
-    record->simulated = true;
-    record->in_force = assumptions_of(host);
 }
 
-/* A log is bounded by its reader. */
+/* If no attempt is retried. A log is bounded by its reader. */
 static double most_tasks(const scenario *whole, const pool_spec *pool) {
-    workload_spec spec = scenario_workload(whole, 0);
-    double span_ns = (double)(spec.warmup_ns + spec.duration_ns);
-    if (spec.load == LOAD_LOG)
+    const workload_spec *spec = &whole->load;
+    double span_ns = (double)(spec->warmup_ns + spec->duration_ns);
+    if (spec->load == LOAD_LOG)
         return 0;
-    if (spec.load == LOAD_RATE)
-        return fmax(spec.arrival.rate_per_s, spec.arrival.final_rate_per_s) * span_ns / 1e9;
-    double at_once = spec.load == LOAD_CLIENTS ? spec.clients : model_pool_of(whole, pool).max;
-    double cycle_ns = task_spec_mean_ns(&spec.task) + distribution_mean_ns(&spec.think);
-    return span_ns / fmax(cycle_ns / at_once, least_interval_ns);
+    workload_demand demand = workload_demand_of(spec, &(workload_supply){0});
+    if (spec->load == LOAD_RATE)
+        return fmax(spec->arrival.rate_per_s, spec->arrival.final_rate_per_s) *
+               (span_ns + incident_surge_ns(spec)) / 1e9 * demand.tasks;
+    double at_once = spec->load == LOAD_CLIENTS ? spec->clients : model_pool_of(whole, pool).max;
+    double cycle_ns = demand.alone_ns + distribution_mean_ns(&spec->think);
+    return span_ns / fmax(cycle_ns / at_once, least_interval_ns) * demand.tasks;
 }
 
 static bool check(const scenario *whole, const pool_spec *pool, GError **error) {
@@ -102,8 +114,11 @@ static void play(const trial_context *trial, trial_record *record) {
     /* Tasks that cost nothing would otherwise come without end. */
     if (trial->workload->load == LOAD_FLOOD || trial->workload->load == LOAD_CLIENTS)
         host.costs.dispatch_ns = fmax(host.costs.dispatch_ns, least_interval_ns);
-    model_pool pool = model_pool_of(trial->scenario, trial->pool);
-    model_record(trial->workload, &pool, &host, record);
+    host.memory_bytes = trial->scenario->limits.memory_bytes;
+    model_pool pools[WORKLOAD_MAX_POOLS];
+    for (unsigned i = 0; i < WORKLOAD_MAX_POOLS; i++)
+        pools[i] = model_pool_of(trial->scenario, &trial->scenario->pools[i]);
+    model_record(trial->workload, pools, &host, record);
     double limit = trial->scenario->limits.threads;
     if (record->values[METRIC_LARGEST_POOL] > limit)
         record_fail(record, TRIAL_OVER_THREADS, "would pass its thread-limit of %.0f", limit);

@@ -11,7 +11,7 @@ model_pool model_pool_of(const scenario *whole, const pool_spec *pool);
 bool model_is_unsure(const scenario *whole);
 
 /* Runs the model, and fills in the record as a real trial would. */
-void model_record(const workload_spec *spec, const model_pool *pool, const model_machine *host,
+void model_record(const workload_spec *spec, const model_pool *pools, const model_machine *host,
                   trial_record *record);
 
 #endif

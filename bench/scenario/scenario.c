@@ -13,17 +13,36 @@ workload_spec scenario_workload(const scenario *self, unsigned repeat) {
 double pool_most_threads(const pool_spec *pool, const workload_spec *load) {
     double core = MAX(pool->core, 1), max = pool->max == POOL_NO_MAX ? INFINITY : (double)pool->max;
     bool fills = pool->capacity != WORKLOAD_UNBOUNDED;
-    double overflow = fills ? workload_most_unfinished(load) - (double)pool->capacity : 0;
+    /* A client that calls, or that gives up and asks again, has more than one task unfinished. */
+    bool multiplies = load->callers.timeout_ns > 0 || workload_has_calls(load);
+    double most_tasks = multiplies ? INFINITY : workload_most_unfinished(load);
+    double overflow = fills ? most_tasks - (double)pool->capacity : 0;
     double workers = pool->threads_first || pool->capacity == 0 ? max : CLAMP(overflow, core, max);
     bool callers_run = fills && pool->reject == REJECT_CALLER_RUNS;
     return workers + (callers_run ? workload_submitters(load) : 0);
 }
 
+void supply_set_threads(workload_supply *supply, const pool_spec *pools,
+                        const workload_spec *load) {
+    unsigned count = workload_pool_count(load);
+    for (unsigned i = 0; i < count; i++)
+        supply->pool_threads[i] = pool_most_threads(&pools[i], load);
+    /* A called task that does not fit then takes no thread but the one that waits for it anyway. */
+    for (unsigned i = 0; i < count && workload_has_calls(load); i++)
+        if (pools[i].reject == REJECT_CALLER_RUNS && pools[i].capacity != WORKLOAD_UNBOUNDED)
+            supply->pool_threads[i] = INFINITY;
+}
+
+bool pool_may_come_free(const pool_spec *pool, unsigned threads) {
+    bool fills = pool->capacity != WORKLOAD_UNBOUNDED;
+    return threads < (fills || pool->threads_first ? pool->max : pool->core) ||
+           (fills && pool->capacity > 0 && pool->reject == REJECT_DISCARD_OLDEST);
+}
+
 workload_supply scenario_supply(const scenario *self, double usable_cpus) {
     workload_supply supply = {.cpus =
                                   self->placement.cpus > 0 ? self->placement.cpus : usable_cpus};
-    for (unsigned i = 0; i < workload_pool_count(&self->load); i++)
-        supply.pool_threads[i] = pool_most_threads(&self->pools[i], &self->load);
+    supply_set_threads(&supply, self->pools, &self->load);
     return supply;
 }
 

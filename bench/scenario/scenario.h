@@ -73,6 +73,12 @@ workload_spec scenario_workload(const scenario *self, unsigned repeat);
 /* The most threads that can be running tasks, callers included. */
 double pool_most_threads(const pool_spec *pool, const workload_spec *load);
 
+/* Sets supply->pool_threads for each pool that the load uses. */
+void supply_set_threads(workload_supply *supply, const pool_spec *pools, const workload_spec *load);
+
+/* Whether further submissions can give it another thread or take tasks out of its queue. */
+bool pool_may_come_free(const pool_spec *pool, unsigned threads);
+
 /* Those threads for each pool, and the CPUs that they have. */
 workload_supply scenario_supply(const scenario *self, double usable_cpus);
 

@@ -78,7 +78,7 @@ trial_forecast forecast_trial(const scenario *whole, double usable_cpus) {
     double drain = drain_ns(&trial, workers) + last * pace_ns(&trial, last);
     double likely = fmax(trial.span_ns, arrivals * dispatch_ns) + drain;
     double longest =
-        task_longest_ns(&trial.spec.task, 1e-6) + (trial.spec.log ? trial.spec.log->longest_ns : 0);
+        workload_longest_ns(&trial.spec, 1e-6) + (trial.spec.log ? trial.spec.log->longest_ns : 0);
     double slowest = likely + longest;
     if (workers != core && workload_is_timed(&trial.spec))
         slowest += by_core_ns;

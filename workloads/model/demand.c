@@ -1,5 +1,6 @@
 #include "workloads/model/demand.h"
 
+#include "workloads/model/fan_out.h"
 #include "workloads/model/generator.h"
 
 #include <math.h>
@@ -14,28 +15,95 @@ static double or_unlimited(double units) {
     return units > 0 ? units : INFINITY;
 }
 
-workload_demand workload_demand_of(const workload_spec *spec, const workload_supply *supply) {
+static double share_of(const workload_spec *spec, unsigned class_index) {
+    return spec->class_count ? spec->classes[class_index].share : 1;
+}
+
+/* A log's classes all have the same steps. */
+static unsigned distinct_classes(const workload_spec *spec) {
+    return MAX(spec->class_count, 1);
+}
+
+/* What one task of each class asks for, with all that it calls; worked out when first wanted. */
+typedef struct {
+    const workload_spec *spec;
+    const workload_supply *supply;
+    double units[DEMAND_RESOURCES];
+    uint32_t known;
+    workload_demand of[WORKLOAD_MAX_CLASSES];
+    fan_out_memo spreads;
+} class_demands;
+
+static const workload_demand *class_demand(class_demands *all, unsigned class_index);
+
+/* Returns how long the caller waits: for the slowest task, and at least until what they share has
+ * served them all. */
+static double add_call(class_demands *all, const task_step *call, workload_demand *sum) {
+    const workload_demand *each = class_demand(all, call->callee);
+    double wait_ns =
+        each->alone_ns + fan_out_delay_ns(&all->spreads, all->spec, call->callee, call->count);
+    for (int i = 0; i < DEMAND_RESOURCES; i++) {
+        sum->held_ns[i] += call->count * each->held_ns[i];
+        wait_ns = fmax(wait_ns, call->count * each->held_ns[i] / all->units[i]);
+    }
+    sum->tasks += call->count * each->tasks;
+    return wait_ns;
+}
+
+static const workload_demand *class_demand(class_demands *all, unsigned class_index) {
+    workload_demand *sum = &all->of[class_index];
+    if (all->known & 1U << class_index)
+        return sum;
+    all->known |= 1U << class_index;
+    *sum = (workload_demand){.tasks = 1};
+    const workload_supply *supply = all->supply;
+    const task_spec *task = workload_task(all->spec, class_index);
     double by_kind_ns[STEP_KINDS] = {0};
     int sleeps = 0;
-    for (unsigned i = 0; i < spec->task.step_count; i++) {
-        step_kind kind = spec->task.steps[i].kind;
-        double ns = mean_ns(spec, &spec->task.steps[i]);
-        by_kind_ns[kind] += step_computes(kind) ? ns * (1 + supply->slowdown) : ns;
-        sleeps += !step_computes(kind) && ns > 0;
+    for (const task_step *step = task->steps; step < task->steps + task->step_count; step++) {
+        double ns = step->kind == STEP_CALL ? add_call(all, step, sum) : mean_ns(all->spec, step);
+        by_kind_ns[step->kind] += step_computes(step->kind) ? ns * (1 + supply->slowdown) : ns;
+        sleeps += !step_computes(step->kind) && ns > 0;
+        if (step->kind == STEP_HOLD)
+            sum->held_ns[demand_on_resource(step->resource)] += ns;
     }
     sleeps += by_kind_ns[STEP_BLOCK] == 0 && supply->extra_block_ns > 0;
     double cpu_ns = by_kind_ns[STEP_COMPUTE] + by_kind_ns[STEP_LOCK] + supply->extra_cpu_ns;
     double block_ns = by_kind_ns[STEP_BLOCK] + supply->extra_block_ns;
-    return (workload_demand){
-        .held_ns = {[DEMAND_THREADS] = cpu_ns + by_kind_ns[STEP_HOLD] + block_ns,
-                    [DEMAND_CPU] = cpu_ns + sleeps * supply->sleep_cpu_ns,
-                    [DEMAND_LOCK] = by_kind_ns[STEP_LOCK],
-                    [DEMAND_DOWNSTREAM] = by_kind_ns[STEP_HOLD]},
-        .units = {[DEMAND_THREADS] = or_unlimited(supply->threads),
-                  [DEMAND_CPU] = or_unlimited(supply->cpus),
-                  [DEMAND_LOCK] = 1,
-                  [DEMAND_DOWNSTREAM] = or_unlimited(spec->task.downstream_slots)},
-    };
+    sum->alone_ns = cpu_ns + by_kind_ns[STEP_HOLD] + block_ns + by_kind_ns[STEP_CALL];
+    sum->held_ns[demand_on_pool(workload_pool_of(all->spec, class_index))] += sum->alone_ns;
+    sum->held_ns[DEMAND_CPU] += cpu_ns + sleeps * supply->sleep_cpu_ns;
+    sum->held_ns[DEMAND_LOCK] += by_kind_ns[STEP_LOCK];
+    return sum;
+}
+
+static void class_demands_init(class_demands *all, const workload_spec *spec,
+                               const workload_supply *supply) {
+    all->spec = spec;
+    all->supply = supply;
+    all->known = all->spreads.known = 0;
+    all->units[DEMAND_CPU] = or_unlimited(supply->cpus);
+    all->units[DEMAND_LOCK] = 1;
+    for (unsigned i = 0; i < WORKLOAD_MAX_POOLS; i++)
+        all->units[demand_on_pool(i)] = or_unlimited(supply->pool_threads[i]);
+    for (unsigned i = 0; i < WORKLOAD_MAX_RESOURCES; i++)
+        all->units[demand_on_resource(i)] =
+            or_unlimited(i < workload_resource_count(spec) ? workload_resource_units(spec, i) : 0);
+}
+
+workload_demand workload_demand_of(const workload_spec *spec, const workload_supply *supply) {
+    class_demands all;
+    class_demands_init(&all, spec, supply);
+    workload_demand mean = {0};
+    memcpy(mean.units, all.units, sizeof mean.units);
+    for (unsigned i = 0; i < distinct_classes(spec); i++) {
+        const workload_demand *one = class_demand(&all, i);
+        for (int resource = 0; resource < DEMAND_RESOURCES; resource++)
+            mean.held_ns[resource] += share_of(spec, i) * one->held_ns[resource];
+        mean.alone_ns += share_of(spec, i) * one->alone_ns;
+        mean.tasks += share_of(spec, i) * one->tasks;
+    }
+    return mean;
 }
 
 double workload_ceiling_per_s(const workload_demand *demand, demand_resource resource) {
@@ -60,7 +128,7 @@ double workload_offered_per_s(const workload_spec *spec, const workload_demand *
     /* A log lasts until its last request would end, or a short one would have any rate at all. */
     if (spec->load == LOAD_LOG)
         return (double)spec->log->count * 1e9 /
-               fmax((double)spec->log->span_ns + demand->held_ns[DEMAND_THREADS], 1);
+               fmax((double)spec->log->span_ns + demand->alone_ns, 1);
     if (spec->load != LOAD_RATE)
         return 0;
     return arrivals->kind == ARRIVAL_RAMP ? (arrivals->rate_per_s + arrivals->final_rate_per_s) / 2
@@ -76,26 +144,61 @@ bool workload_exceeds(const workload_spec *spec, const workload_supply *supply) 
     return busy > (random ? 1 - rounding : 1 + rounding);
 }
 
-double task_alone_ns(const workload_spec *spec, const workload_supply *supply, uint64_t number) {
+static double drawn_alone_ns(const workload_spec *spec, const workload_supply *supply,
+                             unsigned class_index, uint64_t id) {
+    const task_spec *task = workload_task(spec, class_index);
     task_costs costs;
-    generate_costs(spec, number, &costs);
+    generate_class_costs(spec, class_index, id, &costs);
     double sum = supply->extra_cpu_ns + supply->extra_block_ns;
-    for (unsigned i = 0; i < spec->task.step_count; i++)
-        sum += (double)costs.step_ns[i] *
-               (step_computes(spec->task.steps[i].kind) ? 1 + supply->slowdown : 1);
+    for (unsigned i = 0; i < task->step_count; i++) {
+        const task_step *step = &task->steps[i];
+        double ns =
+            (double)costs.step_ns[i] * (step_computes(step->kind) ? 1 + supply->slowdown : 1);
+        for (unsigned nth = 0; step->kind == STEP_CALL && nth < step->count; nth++)
+            ns = fmax(ns, drawn_alone_ns(spec, supply, step->callee, task_id_of_call(id, i, nth)));
+        sum += ns;
+    }
     return sum;
 }
 
-double task_variance(const task_spec *task, double rare) {
+double task_alone_ns(const workload_spec *spec, const workload_supply *supply, uint64_t number) {
+    return drawn_alone_ns(spec, supply, generate_class(spec, number), number);
+}
+
+/* Adds up a figure of each step's time, in which a call counts as one of its tasks. */
+static double sum_over_steps(const workload_spec *spec, unsigned class_index,
+                             double (*figure)(const distribution *time, double rare), double rare) {
+    const task_spec *task = workload_task(spec, class_index);
     double sum = 0;
-    for (unsigned i = 0; i < task->step_count; i++)
-        sum += distribution_variance(&task->steps[i].time, rare);
+    for (const task_step *step = task->steps; step < task->steps + task->step_count; step++)
+        sum += step->kind == STEP_CALL ? sum_over_steps(spec, step->callee, figure, rare)
+                                       : figure(&step->time, rare);
     return sum;
 }
 
-double task_longest_ns(const task_spec *task, double rare) {
-    double sum = 0;
-    for (unsigned i = 0; i < task->step_count; i++)
-        sum += (double)distribution_quantile_ns(&task->steps[i].time, 1 - rare);
-    return sum;
+double workload_variance(const workload_spec *spec, double rare) {
+    static const workload_supply unlimited = {0};
+    class_demands all;
+    class_demands_init(&all, spec, &unlimited);
+    double within = 0, between = 0;
+    for (unsigned i = 0; i < distinct_classes(spec); i++) {
+        if (share_of(spec, i) > 0)
+            within += share_of(spec, i) * sum_over_steps(spec, i, distribution_variance, rare);
+        for (unsigned j = 0; j < i; j++)
+            between += share_of(spec, i) * share_of(spec, j) *
+                       pow(class_demand(&all, i)->alone_ns - class_demand(&all, j)->alone_ns, 2);
+    }
+    return within + between;
+}
+
+static double rare_time_ns(const distribution *time, double rare) {
+    return (double)distribution_quantile_ns(time, 1 - rare);
+}
+
+double workload_longest_ns(const workload_spec *spec, double rare) {
+    double longest_ns = 0;
+    for (unsigned i = 0; i < distinct_classes(spec); i++)
+        if (share_of(spec, i) > 0)
+            longest_ns = fmax(longest_ns, sum_over_steps(spec, i, rare_time_ns, rare));
+    return longest_ns;
 }

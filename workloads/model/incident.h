@@ -35,6 +35,12 @@ static inline int64_t incident_sleep_ns(const workload_spec *spec, int64_t now_n
     return ns + incident_end_ns(spec) - MAX(now_ns, incident_start_ns(spec));
 }
 
+/* A surge brings as many more arrivals as this much time usually does. */
+static inline double incident_surge_ns(const workload_spec *spec) {
+    const incident_spec *incident = &spec->incident;
+    return incident->kind == INCIDENT_SURGE ? (incident->factor - 1) * (double)incident->for_ns : 0;
+}
+
 /* When an arrival is due that would be due at `usual_ns` without a surge. A surge runs the clock of
  * the arrivals faster, so those after it come sooner too. arrival_stream applies this. */
 static inline double incident_arrival_ns(const workload_spec *spec, double usual_ns) {

@@ -29,6 +29,7 @@ static void add_tasks(task_counts *sum, const task_counts *more) {
     sum->dropped += more->dropped;
     sum->caller_ran += more->caller_ran;
     sum->failed += more->failed;
+    sum->cut_short += more->cut_short;
     sum->in_window += more->in_window;
 }
 
@@ -36,7 +37,8 @@ static void add_tasks(task_counts *sum, const task_counts *more) {
 static void set_rates(const workload_spec *spec, double over_ns, part_outcome *part) {
     const request_counts *callers = &part->callers;
     bool whole = spec->load == LOAD_LOG;
-    uint64_t completions = whole ? part->tasks.completed : part->tasks.in_window;
+    uint64_t completions =
+        whole ? part->tasks.completed - part->tasks.cut_short : part->tasks.in_window;
     uint64_t answers = whole ? callers->requests - callers->unanswered : callers->in_window;
     part->throughput_per_s = (double)completions * 1e9 / over_ns;
     part->goodput_per_s = (double)answers * 1e9 / over_ns;
@@ -60,12 +62,13 @@ void workload_conclude(const workload_spec *spec, const workload_supply *supply,
                        request_window window, int64_t first_due_ns, request_tally tally,
                        workload_outcome *outcome) {
     int64_t window_ns = MAX(window.end_ns - window.start_ns, 1);
-    if (outcome->completed > 0)
+    if (tally.last_finished_ns > first_due_ns)
         outcome->elapsed_ns = tally.last_finished_ns - first_due_ns;
     double over_ns = (double)MAX(spec->load == LOAD_LOG ? outcome->elapsed_ns : 0, window_ns);
     conclude_parts(spec, over_ns, outcome);
     part_outcome all = {.tasks = {.completed = outcome->completed, .in_window = tally.in_window},
                         .callers = outcome->callers};
+    all.tasks.cut_short = outcome->pools[0].tasks.cut_short; /* for a log, which has one pool */
     set_rates(spec, over_ns, &all);
     outcome->throughput_per_s = all.throughput_per_s;
     outcome->goodput_per_s = all.goodput_per_s;

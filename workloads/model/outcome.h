@@ -13,7 +13,8 @@
 typedef struct {
     uint64_t offered, completed, rejected, dropped;
     uint64_t caller_ran, failed; /* of completed */
-    uint64_t in_window;          /* completions within the duration, whenever they were due */
+    uint64_t cut_short; /* of completed: unfinished, with nobody waiting, when the run ended */
+    uint64_t in_window; /* completions within the duration, whenever they were due */
 } task_counts;
 
 typedef struct {

@@ -20,10 +20,18 @@ enum {
     WARMUP_ROUNDS = 2,
     FEWEST_ROUNDS = 8,
     MOST_AWAITED_PRIORITIES = 10,
+    /* In units of the time for which a request is retried. The last ones meet no new arrivals. */
+    FEWEST_RETRY_SPANS = 10,
+    /* The time after an incident, in units of its length. */
+    FEWEST_INCIDENTS = 5,
+    MOST_INCIDENTS = 40,
 };
 
 /* Waiting for tasks rarer than this would make a heavy tail's run endless. */
 static const double rare = 1e-4;
+
+/* Callers and rare classes lengthen a run only so far. */
+static const run_length most_for_scenario = {10e9, 20e9};
 
 /* The load as it will be once it has settled. */
 typedef struct {
@@ -46,7 +54,7 @@ static double length_biased_ns(double mean_ns, double variance) {
 static steady_state steady_state_of(const workload_spec *spec, const workload_supply *supply) {
     steady_state state = {.demand = workload_demand_of(spec, supply)};
     const double *held_ns = state.demand.held_ns, *units = state.demand.units;
-    double alone_ns = held_ns[DEMAND_THREADS], think_variance = 0;
+    double alone_ns = state.demand.alone_ns, think_variance = 0;
     if (spec->load == LOAD_CLIENTS) {
         state.think_ns = distribution_mean_ns(&spec->think);
         think_variance = distribution_variance(&spec->think, rare);
@@ -64,7 +72,7 @@ static steady_state steady_state_of(const workload_spec *spec, const workload_su
     if (state.saturated && isfinite(sharing))
         state.task_ns = fmax(alone_ns, sharing * held_ns[DEMAND_CPU] / units[DEMAND_CPU]);
 
-    double variance = task_variance(&spec->task, rare);
+    double variance = workload_variance(spec, rare);
     state.memory_ns = length_biased_ns(alone_ns, variance) * state.task_ns / fmax(alone_ns, 1) +
                       length_biased_ns(state.think_ns, think_variance);
     /* The pace of a load that waits for its tasks is as uneven as they are. */
@@ -84,7 +92,7 @@ static double wave_ns(const workload_spec *spec, const steady_state *state) {
     if (!state->saturated)
         return state->task_ns + state->think_ns;
     demand_resource scarcest = workload_bottleneck(&state->demand, DEMAND_THREADS);
-    bool queues = scarcest == DEMAND_LOCK || scarcest == DEMAND_DOWNSTREAM;
+    bool queues = scarcest != DEMAND_THREADS && scarcest != DEMAND_CPU;
     double turn_ns = queues ? state->demand.held_ns[scarcest] : state->task_ns;
     if (spec->load != LOAD_BURST)
         return turn_ns;
@@ -126,7 +134,7 @@ static run_length fit_bursts(const arrival_spec *arrivals, const steady_state *s
 /* The window holds whole waves, and its edges fall between two. */
 static run_length fit_waves(double period_ns, const steady_state *state, run_length length) {
     const double *held_ns = state->demand.held_ns;
-    bool works = 2 * held_ns[DEMAND_CPU] > held_ns[DEMAND_THREADS] ||
+    bool works = 2 * held_ns[DEMAND_CPU] > state->demand.alone_ns ||
                  workload_bottleneck(&state->demand, DEMAND_THREADS) == DEMAND_CPU;
     double duration_ns =
         fmax(length.duration_ns, works ? FEWEST_WAVES_OF_WORK * state->task_ns : 0);
@@ -136,9 +144,70 @@ static run_length fit_waves(double period_ns, const steady_state *state, run_len
                         whole(duration_ns, period_ns)};
 }
 
+/* Retries must be under way, and a backlog that grows must be long enough for callers to give up.
+ */
+static run_length length_for_callers(const workload_spec *spec, const steady_state *state) {
+    static const double few = 0.01;
+    double timeout_ns = (double)spec->callers.timeout_ns;
+    bool times_out =
+        timeout_ns > 0 && (state->saturated || workload_longest_ns(spec, few) > timeout_ns);
+    double span_ns =
+        workload_retry_span_ns(spec) - (times_out ? 0 : spec->callers.retries * timeout_ns);
+    double excess_per_s = workload_offered_per_s(spec, &state->demand) - state->per_s;
+    double filling_ns = excess_per_s > 0 ? timeout_ns * state->per_s / excess_per_s : 0;
+    return (run_length){filling_ns + span_ns, FEWEST_RETRY_SPANS * span_ns};
+}
+
+static double rarest_class_ns(const workload_spec *spec, const steady_state *state) {
+    double per_s = fmax(workload_offered_per_s(spec, &state->demand), state->per_s), share = 1;
+    for (unsigned i = 0; i < spec->class_count; i++)
+        if (spec->classes[i].share > 0)
+            share = fmin(share, spec->classes[i].share);
+    return share < 1 ? FEWEST_ARRIVALS * 1e9 / (share * per_s) : 0;
+}
+
+/* How long it takes to work off what the incident leaves, if nothing is refused or retried. */
+static double catching_up_ns(const workload_spec *spec, const steady_state *state) {
+    const incident_spec *incident = &spec->incident;
+    if (spec->load != LOAD_RATE || state->saturated)
+        return 0;
+    double busy = state->per_s / workload_capacity_per_s(&state->demand);
+    double excess = incident->kind == INCIDENT_SURGE  ? busy * incident->factor - 1
+                    : incident->kind == INCIDENT_SLOW ? busy - 1 / incident->factor
+                                                      : busy;
+    return excess > 0 ? (double)incident->for_ns * excess / (1 - busy) : 0;
+}
+
+/* The share of requests that fail depends on the run's length, so pools that are compared should
+ * get the same one. It doubles only for a pool that is too full to catch up in half of it. */
+static double length_for_incident(const workload_spec *spec, const steady_state *state,
+                                  double least_ns) {
+    double for_ns = (double)spec->incident.for_ns, most_ns = MOST_INCIDENTS * for_ns;
+    double after_ns =
+        fmax(FEWEST_INCIDENTS * fmax(for_ns, fmin(workload_retry_span_ns(spec), 4 * for_ns)),
+             fmax(least_ns, FEWEST_MEMORIES * state->demand.alone_ns));
+    while (spec->callers.timeout_ns > 0 &&
+           after_ns < fmin(2 * catching_up_ns(spec, state), most_ns))
+        after_ns *= 2;
+    return (double)spec->incident.at_ns + for_ns + after_ns;
+}
+
+static run_length length_for_scenario(const workload_spec *spec, const steady_state *state,
+                                      run_length least) {
+    run_length wanted = length_for_callers(spec, state);
+    double duration_ns = spec->incident.kind != INCIDENT_NONE
+                             ? length_for_incident(spec, state, least.duration_ns)
+                             : fmin(fmax(wanted.duration_ns, rarest_class_ns(spec, state)),
+                                    most_for_scenario.duration_ns);
+    return (run_length){
+        fmax(least.warmup_ns, tidy(fmin(wanted.warmup_ns, most_for_scenario.warmup_ns))),
+        fmax(least.duration_ns, tidy(duration_ns))};
+}
+
 run_length run_length_for(const workload_spec *spec, const workload_supply *supply,
                           run_length least) {
     steady_state state = steady_state_of(spec, supply);
+    least = length_for_scenario(spec, &state, least);
     double period_ns = wave_ns(spec, &state);
     double warmup_ns = WARMUP_MEMORIES * state.memory_ns + settling_ns(spec, &state);
     double duration_ns = FEWEST_MEMORIES * state.memory_ns;

@@ -161,6 +161,13 @@ static inline bool workload_is_open_loop(const workload_spec *spec) {
 int64_t workload_start_ns(const workload_spec *spec);
 int64_t workload_end_ns(const workload_spec *spec);
 
+/* The mean time from a request's first attempt to its last, if all of them time out. */
+static inline double workload_retry_span_ns(const workload_spec *spec) {
+    const caller_spec *callers = &spec->callers;
+    return callers->retries *
+           ((double)callers->timeout_ns + distribution_mean_ns(&callers->retry_wait));
+}
+
 /* The threads that submit: producers or clients. */
 unsigned workload_submitters(const workload_spec *spec);
 
