@@ -8,8 +8,10 @@
 static atomic_uint workers_alive;
 static pthread_key_t worker_key;
 
-bool peer_check_threads(const scenario *whole G_GNUC_UNUSED, const pool_spec *pool,
-                        GError **error) {
+bool peer_check_threads(const scenario *whole, const pool_spec *pool, GError **error) {
+    if (whole->pool_count > 1 || workload_has_calls(&whole->load))
+        return refuse_setting(error, "pool", "use one of libtpe's, jdk or tomcat",
+                              "%s cannot be one of several pools, or make calls", pool->kind);
     return pool->core >= 1 ||
            refuse_setting(error, "core", NULL, "the pool %s needs at least 1 thread", pool->kind);
 }
@@ -40,5 +42,9 @@ void peer_finish(trial_record *record, const char *version, size_t largest_pool)
     record->values[METRIC_LARGEST_POOL] = largest_pool;
     if (!record->in_force)
         record->in_force = json_object();
-    json_object_set_new(record->in_force, "peer", json_string(version));
+    const char *others = json_string_value(json_object_get(record->in_force, "peer"));
+    if (!others || !strstr(others, version))
+        json_object_set_new(record->in_force, "peer",
+                            others ? json_sprintf("%s; %s", others, version)
+                                   : json_string(version));
 }

@@ -89,6 +89,7 @@ static tpe_config config_of(const pool_spec *pool) {
         .core = (int)pool->core,
         .max = (int)MIN(pool->max, TPE_MAX_WORKERS),
         .keep_alive_ns = pool->keep_alive_ns,
+        .expire_ns = pool->expire_ns,
         .core_timeout = pool->core_timeout,
         .queue = queue_of(pool)->kind,
         .queue_type = queue_of(pool)->type,

@@ -1,7 +1,7 @@
 #include "bench/pools/pool.h"
 
 bool pool_is_built(const pool_kind *pool) {
-    return pool->open || pool->play;
+    return (pool->open || pool->play) && (!pool->found || pool->found());
 }
 
 void pool_fail_for_thread(trial_record *record, int problem) {

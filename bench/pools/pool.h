@@ -26,6 +26,7 @@ typedef struct {
     bool peer;           /* a rival, which the scoreboard holds libtpe against */
     bool unfair;         /* a later task may overtake those that are waiting */
     const char *package; /* the Debian package that an optional pool needs */
+    bool (*found)(void); /* optional: whether what it needs at run time is there */
     double start_ns;     /* roughly how long `open` takes, if long enough to matter to a forecast */
 
     /* The pool and variant settings that it obeys, such as "core max"; NULL for all. Any other is

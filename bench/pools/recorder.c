@@ -4,48 +4,95 @@
 
 enum { KEPT_SAMPLES = 64 };
 
-void recorder_add(void *lanes, unsigned lane, const workload_timing *timings, size_t count) {
-    histogram *times = ((lane_times *)lanes)[lane];
-    for (const workload_timing *one = timings; one < timings + count; one++) {
-        histogram_record(&times[LATENCY], MAX(one->latency_ns, 0));
-        histogram_record(&times[QUEUE_WAIT], MAX(one->queue_wait_ns, 0));
-        histogram_record(&times[SERVICE], MAX(one->latency_ns - one->queue_wait_ns, 0));
-        histogram_record(&times[LATENESS], MAX(one->late_ns, 0));
+/* Large enough to come from fresh pages, of which only those written become resident. */
+typedef struct {
+    model_times arrivals;
+    histogram lateness;
+    model_times *classes; /* NULL if they have no names */
+} lane_times;
+
+struct recorder {
+    unsigned class_count;
+    lane_times lanes[];
+};
+
+recorder *recorder_new(const workload_spec *spec) {
+    recorder *self = g_malloc0(sizeof *self + workload_lane_count() * sizeof(lane_times));
+    self->class_count = workload_class_name(spec, 0) ? workload_class_count(spec) : 0;
+    for (unsigned lane = 0; lane < workload_lane_count(); lane++)
+        self->lanes[lane].classes = g_new0(model_times, self->class_count);
+    return self;
+}
+
+void recorder_free(recorder *self) {
+    for (unsigned lane = 0; lane < workload_lane_count(); lane++)
+        g_free(self->lanes[lane].classes);
+    g_free(self);
+}
+
+static inline void add_timing(model_times *times, const task_timing *one) {
+    if (one->latency_ns != NO_LATENCY)
+        histogram_record(&times->latency, MAX(one->latency_ns, 0));
+    histogram_record(&times->queue_wait, MAX(one->queue_wait_ns, 0));
+    histogram_record(&times->service, MAX(one->service_ns, 0));
+}
+
+void recorder_add(void *self, unsigned lane, const task_timing *timings, size_t count) {
+    lane_times *times = &((recorder *)self)->lanes[lane];
+    for (const task_timing *one = timings; one < timings + count; one++) {
+        if (times->classes)
+            add_timing(&times->classes[one->class_index], one);
+        if (one->called)
+            continue;
+        add_timing(&times->arrivals, one);
+        histogram_record(&times->lateness, MAX(one->late_ns, 0));
     }
 }
 
-void recorder_set_times(lane_times *lanes, trial_record *record) {
-    histogram *all = lanes[0];
-    for (unsigned lane = 1, count = workload_lane_count(); lane < count; lane++) {
-        for (int kind = 0; kind < TIME_KINDS; kind++)
-            histogram_merge(&all[kind], &lanes[lane][kind]);
-    }
-    record_set_times(record, METRIC_LATENCY_MEAN, &all[LATENCY]);
-    record_set_times(record, METRIC_QUEUE_WAIT_MEAN, &all[QUEUE_WAIT]);
-    record_set_times(record, METRIC_SERVICE_MEAN, &all[SERVICE]);
-    record->values[METRIC_GENERATOR_LAG] = histogram_percentile(&all[LATENESS], 99);
+static void merge_times(model_times *into, const model_times *from) {
+    histogram_merge(&into->latency, &from->latency);
+    histogram_merge(&into->queue_wait, &from->queue_wait);
+    histogram_merge(&into->service, &from->service);
 }
 
-static void set_timeline(const workload_timeline *timeline, bool timed, trial_record *record) {
+const model_times *recorder_set_times(recorder *self, trial_record *record) {
+    lane_times *all = &self->lanes[0];
+    for (const lane_times *lane = all + 1; lane < all + workload_lane_count(); lane++) {
+        merge_times(&all->arrivals, &lane->arrivals);
+        histogram_merge(&all->lateness, &lane->lateness);
+        for (unsigned i = 0; i < self->class_count; i++)
+            merge_times(&all->classes[i], &lane->classes[i]);
+    }
+    record_set_times(record, METRIC_LATENCY_MEAN, &all->arrivals.latency);
+    record_set_times(record, METRIC_QUEUE_WAIT_MEAN, &all->arrivals.queue_wait);
+    record_set_times(record, METRIC_SERVICE_MEAN, &all->arrivals.service);
+    record->values[METRIC_GENERATOR_LAG] = histogram_percentile(&all->lateness, 99);
+    return all->classes;
+}
+
+static void set_timeline(const workload_spec *spec, const workload_timeline *timeline,
+                         trial_record *record) {
     const timeline_point *points = timeline->points;
     uint64_t longest = 0;
-    bool changes = false;
+    bool changes = spec->incident.kind != INCIDENT_NONE;
     for (size_t i = 0; i < timeline->count; i++) {
         longest = MAX(longest, points[i].queue_length);
         changes |= points[i].pool_size != points[0].pool_size || points[i].rejected > 0 ||
-                   points[i].queue_length > points[i].pool_size;
+                   points[i].unanswered > 0 || points[i].queue_length > points[i].pool_size;
         record->values[METRIC_LARGEST_QUEUE] = longest;
     }
     /* A steady pool's timeline would be most of its record, and show nothing. */
-    if (!timed || !changes)
+    if (!workload_is_timed(spec) || !changes)
         return;
     size_t stride = (timeline->count + KEPT_SAMPLES - 1) / KEPT_SAMPLES;
     record->timeline_step_ns = (double)timeline->interval_ns * stride;
-    uint64_t rejected = 0;
+    timeline_point last = {0};
     for (size_t i = stride - 1; i < timeline->count; i += stride) {
         record_add_sample(record, (timeline_sample){points[i].pool_size, points[i].queue_length,
-                                                    points[i].rejected - rejected, NAN, NAN});
-        rejected = points[i].rejected;
+                                                    points[i].rejected - last.rejected,
+                                                    points[i].answered - last.answered,
+                                                    points[i].unanswered - last.unanswered});
+        last = points[i];
     }
 }
 
@@ -61,7 +108,98 @@ void recorder_finish(const workload_spec *spec, const workload_outcome *outcome,
     values[METRIC_CPU_PER_TASK] = outcome->cpu_ns_per_task;
     record->overloaded = outcome->overloaded;
     record->late_generator = outcome->generator_late;
-    if (!workload_is_timed(spec))
+    set_timeline(spec, &outcome->timeline, record);
+    if (!workload_is_timed(spec)) {
         values[METRIC_RETRIES] = outcome->retries;
-    set_timeline(&outcome->timeline, workload_is_timed(spec), record);
+        return;
+    }
+    const request_counts *callers = &outcome->callers;
+    values_set_requests(values, callers->requests, outcome->offered, callers->timed_out,
+                        callers->unanswered);
+    values[METRIC_GOODPUT] = outcome->goodput_per_s;
+    if (spec->incident.kind != INCIDENT_NONE)
+        record_set_recovery(record, outcome->recovery_ns);
+}
+
+static bool is_called(const workload_spec *spec, unsigned class_index) {
+    for (unsigned i = 0; i < spec->class_count; i++) {
+        const task_spec *task = workload_task(spec, i);
+        for (const task_step *step = task->steps; step < task->steps + task->step_count; step++)
+            if (step->kind == STEP_CALL && step->callee == class_index)
+                return true;
+    }
+    return false;
+}
+
+/* How the tasks of some classes came about. */
+typedef struct {
+    bool arrive;     /* some are attempts at requests */
+    double attempts; /* NAN where a class is both asked for and called, as its books mix the two */
+} task_sources;
+
+static void add_source(const workload_spec *spec, const workload_outcome *outcome,
+                       unsigned class_index, task_sources *sources) {
+    if (workload_only_calls(spec, class_index))
+        return;
+    sources->arrive = true;
+    sources->attempts +=
+        is_called(spec, class_index) ? NAN : (double)outcome->classes[class_index].tasks.offered;
+}
+
+static void set_part(double *values, const part_outcome *part, task_sources sources,
+                     const model_times *times) {
+    const task_counts *tasks = &part->tasks;
+    values_set_books(values, tasks->offered, tasks->completed, tasks->rejected, tasks->dropped);
+    values[METRIC_CALLER_RAN] = tasks->caller_ran;
+    values[METRIC_FAILED] = tasks->failed;
+    values[METRIC_THROUGHPUT] = part->throughput_per_s;
+    values_set_times(values, METRIC_LATENCY_MEAN, &times->latency);
+    values_set_times(values, METRIC_QUEUE_WAIT_MEAN, &times->queue_wait);
+    values_set_times(values, METRIC_SERVICE_MEAN, &times->service);
+    if (!sources.arrive)
+        return;
+    const request_counts *callers = &part->callers;
+    values_set_requests(values, callers->requests, 0, callers->timed_out, callers->unanswered);
+    values[METRIC_ATTEMPTS] = sources.attempts;
+    values[METRIC_GOODPUT] = part->goodput_per_s;
+}
+
+static double *add_pool(const workload_spec *spec, const workload_outcome *outcome,
+                        const model_times *classes, const char *name, unsigned pool,
+                        trial_record *record) {
+    g_autofree model_times *times = g_new0(model_times, 1);
+    task_sources sources = {0};
+    for (unsigned i = 0; i < workload_class_count(spec); i++) {
+        if (workload_pool_of(spec, i) != pool)
+            continue;
+        add_source(spec, outcome, i, &sources);
+        if (workload_class_name(spec, i))
+            merge_times(times, &classes[i]);
+    }
+    double *values = record_add_part(record, PART_POOL, name);
+    set_part(values, &outcome->pools[pool], sources, times);
+    /* The one nameless class has the record's own times. */
+    static const metric_id groups[] = {METRIC_LATENCY_MEAN, METRIC_QUEUE_WAIT_MEAN,
+                                       METRIC_SERVICE_MEAN};
+    for (size_t i = 0; i < G_N_ELEMENTS(groups) && !workload_class_name(spec, 0); i++)
+        memcpy(&values[groups[i]], &record->values[groups[i]],
+               TIME_STATISTIC_COUNT * sizeof *values);
+    return values;
+}
+
+void recorder_add_parts(const workload_spec *spec, const workload_outcome *outcome,
+                        const model_times *classes, const pool_spec *pools, const pool_sizes *sizes,
+                        trial_record *record) {
+    for (unsigned i = 0; i < workload_class_count(spec) && workload_class_name(spec, i); i++) {
+        task_sources sources = {0};
+        add_source(spec, outcome, i, &sources);
+        set_part(record_add_part(record, PART_CLASS, workload_class_name(spec, i)),
+                 &outcome->classes[i], sources, &classes[i]);
+    }
+    for (unsigned i = 0; i < workload_pool_count(spec) && pools[i].name; i++) {
+        double *values = add_pool(spec, outcome, classes, pools[i].name, i, record);
+        values[METRIC_LARGEST_POOL] = sizes[i].largest_pool;
+        values[METRIC_THREADS_STARTED] = sizes[i].threads_started;
+        values[METRIC_LARGEST_QUEUE] = sizes[i].largest_queue;
+    }
 }

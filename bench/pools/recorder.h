@@ -2,23 +2,36 @@
 #ifndef BENCH_POOLS_RECORDER_H
 #define BENCH_POOLS_RECORDER_H
 
+#include "bench/model/model.h"
 #include "results/record.h"
 #include "workloads/driver/driver.h"
 
-enum { LATENCY, QUEUE_WAIT, SERVICE, LATENESS, TIME_KINDS };
+/* The times of a run on real threads. */
+typedef struct recorder recorder;
 
-/* A run needs workload_lane_count() of these, zeroed. They are large enough to come from fresh
- * pages, of which only those written become resident. */
-typedef histogram lane_times[TIME_KINDS];
+recorder *recorder_new(const workload_spec *spec);
+void recorder_free(recorder *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(recorder, recorder_free)
 
-/* Fits workload_options.record, with the lanes as its context. */
-void recorder_add(void *lanes, unsigned lane, const workload_timing *timings, size_t count);
+/* Fits workload_options.record, with the recorder as its context. */
+void recorder_add(void *self, unsigned lane, const task_timing *timings, size_t count);
 
-/* Merges the lanes into the first, so call it once. */
-void recorder_set_times(lane_times *lanes, trial_record *record);
+/* Call it once, after the run. Returns the times by class, for recorder_add_parts. */
+const model_times *recorder_set_times(recorder *self, trial_record *record);
 
 /* Fills in the books, rates and timeline. */
 void recorder_finish(const workload_spec *spec, const workload_outcome *outcome,
                      trial_record *record);
+
+/* NAN: not known. */
+typedef struct {
+    double largest_pool, threads_started, largest_queue;
+} pool_sizes;
+
+/* The figures of each class and pool of a timed load that has a name. `classes` is read only for
+ * those classes. */
+void recorder_add_parts(const workload_spec *spec, const workload_outcome *outcome,
+                        const model_times *classes, const pool_spec *pools, const pool_sizes *sizes,
+                        trial_record *record);
 
 #endif

@@ -12,6 +12,7 @@
     X(jdk) \
     X(tomcat) \
     X(forkjoin) \
+    X(virtual) \
     X(tbb) \
     X(glib) \
     X(asio) \

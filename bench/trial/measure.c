@@ -25,28 +25,79 @@ static bool check_allocator(bool jemalloc, GError **error) {
                                               : "unset LD_PRELOAD");
 }
 
-static bool drive(const pool_kind *pool, const trial_context *trial, trial_record *record,
-                  GError **error) {
-    workload_pool driven;
-    if (!pool->open(trial, &driven, error))
-        return false;
-    g_autofree lane_times *times = g_new0(lane_times, workload_lane_count());
+static const pool_kind *kind_of(const trial_context *trial, unsigned pool) {
+    return pool_find(trial->scenario->pools[pool].kind);
+}
+
+static bool may_come_free(const void *pool, unsigned threads) {
+    return pool_may_come_free(pool, threads);
+}
+
+/* Returns how many it opened. */
+static unsigned open_pools(const trial_context *trial, workload_pool *driven, GError **error) {
+    unsigned count = 0;
+    for (; count < workload_pool_count(trial->workload); count++) {
+        trial_context own = *trial;
+        own.pool = &trial->scenario->pools[count];
+        if (!kind_of(trial, count)->open(&own, &driven[count], error))
+            break;
+        driven[count].may_come_free = may_come_free;
+        driven[count].spec = own.pool;
+    }
+    return count;
+}
+
+/* Leaves the record with the sums. */
+static void close_pools(const trial_context *trial, const workload_pool *driven, unsigned count,
+                        pool_sizes *sizes, trial_record *record) {
+    double *values = record->values, largest = 0, started = 0;
+    for (unsigned i = 0; i < count; i++) {
+        values[METRIC_THREADS_STARTED] = NAN;
+        kind_of(trial, i)->close(&driven[i], record);
+        largest += sizes[i].largest_pool = values[METRIC_LARGEST_POOL];
+        started += sizes[i].threads_started = values[METRIC_THREADS_STARTED];
+    }
+    values[METRIC_LARGEST_POOL] = largest;
+    values[METRIC_THREADS_STARTED] = started;
+}
+
+static bool drive(const trial_context *trial, trial_record *record, GError **error) {
+    const workload_spec *spec = trial->workload;
+    const pool_spec *pools = trial->scenario->pools;
+    workload_pool driven[WORKLOAD_MAX_POOLS];
+    unsigned count = open_pools(trial, driven, error);
+    g_autoptr(recorder) times = recorder_new(spec);
+    size_t longest_queues[WORKLOAD_MAX_POOLS] = {0};
     workload_options options = {.context = times,
                                 .record = recorder_add,
                                 .placement = trial->placement,
                                 .cpu_steps_per_ns = trial->cpu_steps_per_ns,
                                 .supply =
                                     scenario_supply(trial->scenario, trial->host->usable_cpus),
-                                .progress = supervised_progress};
+                                .progress = supervised_progress,
+                                .longest_queues = longest_queues};
     workload_outcome outcome;
-    bool ran = workload_run(trial->workload, &driven, &options, &outcome, error);
-    if (ran)
-        recorder_finish(trial->workload, &outcome, record);
-    if (ran && workload_is_timed(trial->workload))
-        recorder_set_times(times, record);
+    bool opened = count == workload_pool_count(spec);
+    bool ran = opened && workload_run(spec, driven, &options, &outcome, error);
+    for (unsigned i = 0; i < count && !opened; i++)
+        driven[i].stop(driven[i].handle);
     record->values[METRIC_ALLOCATED] = allocator_allocated_bytes();
-    pool->close(&driven, record);
-    return ran;
+    pool_sizes sizes[WORKLOAD_MAX_POOLS];
+    close_pools(trial, driven, count, sizes, record);
+    if (!ran || record->status != TRIAL_OK)
+        return ran;
+
+    if (outcome.deadlock.length > 0) {
+        g_autofree char *cause = deadlock_describe(pools, &outcome.deadlock);
+        record_fail(record, TRIAL_DEADLOCKED, "%s", cause);
+        return true;
+    }
+    recorder_finish(spec, &outcome, record);
+    for (unsigned i = 0; i < count; i++)
+        sizes[i].largest_queue = longest_queues[i];
+    if (workload_is_timed(spec))
+        recorder_add_parts(spec, &outcome, recorder_set_times(times, record), pools, sizes, record);
+    return true;
 }
 
 static void note_resources(const placement_report *report, double cpu_time_ns,
@@ -63,8 +114,7 @@ static void note_resources(const placement_report *report, double cpu_time_ns,
         values[METRIC_THROTTLED] = report->throttled_ns;
 }
 
-static bool measure_for_real(const pool_kind *pool, trial_context *trial, trial_record *record,
-                             GError **error) {
+static bool measure_for_real(trial_context *trial, trial_record *record, GError **error) {
     placement_spec where = trial->scenario->placement;
     where.memory_bound = arenas_enter;
     int64_t started_ns = clock_now_ns();
@@ -76,7 +126,7 @@ static bool measure_for_real(const pool_kind *pool, trial_context *trial, trial_
     if (!placed)
         return false;
     trial->placement = placed;
-    bool ran = drive(pool, trial, record, error);
+    bool ran = drive(trial, record, error);
 
     placement_report report;
     ran = placement_finish(placed, &report, ran ? error : NULL) && ran;
@@ -108,7 +158,7 @@ static bool measure(const handover *order, trial_record *record, GError **error)
                            .host = host,
                            .cpu_steps_per_ns = order->cpu_steps_per_ns};
     if (!whole->simulated)
-        return measure_for_real(pool_backend(whole), &trial, record, error);
+        return measure_for_real(&trial, record, error);
     if (!profile_machine(whole, host, &trial.modelled, error))
         return false;
     simulated_pool.play(&trial, record);

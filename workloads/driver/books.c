@@ -53,11 +53,30 @@ ledger *books_first_ledger(void) {
     return atomic_load(&all_ledgers);
 }
 
+recovery_tally *ledger_recovery(ledger *own) {
+    if (!own->recovery)
+        own->recovery = g_new0(recovery_tally, 1);
+    return own->recovery;
+}
+
+wait_books *ledger_waits(ledger *own) {
+    if (!atomic_load_explicit(&own->waits, memory_order_relaxed))
+        atomic_store(&own->waits, g_new0(wait_books, 1));
+    return atomic_load_explicit(&own->waits, memory_order_relaxed);
+}
+
 void books_reset(void) {
     for (ledger *each = books_first_ledger(); each; each = each->next) {
         for (int phase = 0; phase < PHASES; phase++)
             for (int column = 0; column < BOOK_COLUMNS; column++)
                 atomic_store(&each->counts[phase][column], 0);
+        for (int column = 0; column < REQUEST_COLUMNS; column++)
+            atomic_store(&each->requests[column], 0);
+        g_free(atomic_exchange(&each->waits, NULL));
+        each->first_class = (class_books){0};
+        g_clear_pointer(&each->other_classes, g_free);
+        g_clear_pointer(&each->recovery, g_free);
+        ticket_stock_clear(&each->tickets);
         each->tally = (request_tally){0};
         each->service_ns = 0;
         each->timing_count = 0;
@@ -75,12 +94,34 @@ void books_add_up(book_phase phase, book_totals *totals) {
                 atomic_load_explicit(&each->counts[phase][column], memory_order_acquire);
             totals->of[column] += counts[column];
         }
-        if (atomic_load_explicit(&each->of_submitter, memory_order_relaxed))
+        if (atomic_load_explicit(&each->of_submitter, memory_order_relaxed)) {
+            totals->caller_started += counts[BOOK_STARTED];
             totals->caller_ran += counts[BOOK_COMPLETED];
-        else if (counts[BOOK_STARTED] || counts[BOOK_COMPLETED])
+        } else if (counts[BOOK_STARTED] || counts[BOOK_COMPLETED]) {
             workers++;
+        }
     }
     totals->workers = MAX(totals->workers, workers);
+}
+
+uint64_t books_requests(request_column column) {
+    uint64_t sum = 0;
+    for (ledger *each = books_first_ledger(); each; each = each->next)
+        sum += atomic_load_explicit(&each->requests[column], memory_order_acquire);
+    return sum;
+}
+
+void books_add_up_classes(unsigned class_count, workload_outcome *outcome) {
+    for (ledger *each = books_first_ledger(); each; each = each->next) {
+        for (unsigned i = 0; i < (each->other_classes ? class_count : 1); i++) {
+            task_counts_add(&outcome->classes[i].tasks, &ledger_class(each, i)->tasks);
+            request_counts_add(&outcome->classes[i].callers, &ledger_class(each, i)->callers);
+        }
+        for (unsigned group = 0; each->recovery && group < RECOVERY_GROUPS; group++) {
+            outcome->recovery.requests[group] += each->recovery->requests[group];
+            outcome->recovery.unanswered[group] += each->recovery->unanswered[group];
+        }
+    }
 }
 
 bool books_check(const book_totals *totals, GError **error) {

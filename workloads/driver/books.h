@@ -6,6 +6,7 @@
 #define WORKLOADS_DRIVER_BOOKS_H
 
 #include "workloads/driver/driver.h"
+#include "workloads/driver/tickets.h"
 
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -22,12 +23,37 @@ typedef enum {
     BOOK_COLUMNS,
 } book_column;
 
-/* A dispatch shape books everything as measured, and subtracts the totals at the warm-up's end. */
-typedef enum { PHASE_MEASURED, PHASE_WARMUP, PHASES } book_phase;
+/* A dispatch shape books everything as measured, and subtracts the totals at the warm-up's end.
+ * Called tasks are kept apart from the arrivals' attempts, whenever their request was due. */
+typedef enum { PHASE_MEASURED, PHASE_WARMUP, PHASE_CALLED, PHASES } book_phase;
+
+typedef enum {
+    REQUESTS_BEGUN,
+    REQUESTS_ENDED_EARLY, /* during the warm-up; the next two count the rest */
+    REQUESTS_ANSWERED,
+    REQUESTS_UNANSWERED,
+    REQUEST_COLUMNS,
+} request_column;
+
+typedef struct {
+    task_counts tasks;
+    request_counts callers;
+} class_books;
+
+enum { WAITS_BEGUN, WAITS_ENDED, WAIT_EVENTS };
+
+/* What shows a deadlock. One thread may begin what another ends. */
+typedef struct {
+    _Atomic uint64_t unfinished[WORKLOAD_MAX_POOLS][WAIT_EVENTS]; /* tasks */
+    /* Threads of the first pool that wait for tasks of the second. */
+    _Atomic uint64_t callers[WORKLOAD_MAX_POOLS][WORKLOAD_MAX_POOLS][WAIT_EVENTS];
+} wait_books;
+
+enum { NO_POOL = WORKLOAD_MAX_POOLS };
 
 typedef struct {
     uint64_t of[BOOK_COLUMNS];
-    uint64_t caller_ran;
+    uint64_t caller_started, caller_ran;
     uint64_t workers; /* the most threads at once that ran tasks and did not submit any */
 } book_totals;
 
@@ -35,11 +61,19 @@ enum { LEDGER_TIMINGS = 16 };
 
 typedef struct ledger {
     alignas(128) _Atomic uint64_t counts[PHASES][BOOK_COLUMNS];
-    /* Read by others only once the pool has stopped. */
+    _Atomic uint64_t requests[REQUEST_COLUMNS];
+    _Atomic(wait_books *) waits;
+    /* Read by others only once the pools have stopped. Most runs need none of what is pointed to,
+     * so it is allocated when first used. */
+    class_books first_class, *other_classes;
+    recovery_tally *recovery;
+    ticket_stock tickets;
+    unsigned pool;    /* whose worker the thread is, while it runs a task */
+    unsigned calling; /* how many calls it is submitting, one within another */
     request_tally tally;
     int64_t service_ns;
     size_t timing_count;
-    workload_timing timings[LEDGER_TIMINGS];
+    task_timing timings[LEDGER_TIMINGS];
 
     atomic_bool of_submitter;
     struct ledger *next;
@@ -56,11 +90,25 @@ static inline ledger *books_ledger(void) {
 
 /* With one writer this needs no read-modify-write. The release pairs with the acquire in
  * books_add_up: whoever sees a task counted also sees what it did. */
-static inline void ledger_add(ledger *own, book_phase phase, book_column column, uint64_t change) {
-    _Atomic uint64_t *count = &own->counts[phase][column];
+static inline void ledger_count(_Atomic uint64_t *count, uint64_t change) {
     atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + change,
                           memory_order_release);
 }
+
+static inline void ledger_add(ledger *own, book_phase phase, book_column column, uint64_t change) {
+    ledger_count(&own->counts[phase][column], change);
+}
+
+static inline class_books *ledger_class(ledger *own, unsigned class_index) {
+    if (class_index == 0)
+        return &own->first_class;
+    if (!own->other_classes)
+        own->other_classes = g_new0(class_books, WORKLOAD_MAX_CLASSES - 1);
+    return &own->other_classes[class_index - 1];
+}
+
+recovery_tally *ledger_recovery(ledger *own);
+wait_books *ledger_waits(ledger *own);
 
 /* Not linear, so that losing tasks 2 and 3 is not made up for by repeating 1 and 4. */
 static inline uint64_t books_checksum(uint64_t number) {
@@ -74,7 +122,7 @@ static inline void ledger_settle(ledger *own, book_phase phase, book_column how,
     ledger_add(own, phase, how, 1);
 }
 
-/* Blanks every ledger. No task may be running. */
+/* Blanks every ledger, and frees what it points to. No task may be running. */
 void books_reset(void);
 
 /* The head of the list of all ledgers. */
@@ -82,6 +130,11 @@ ledger *books_first_ledger(void);
 
 /* Adds every ledger's counts for `phase` to `totals`. */
 void books_add_up(book_phase phase, book_totals *totals);
+
+uint64_t books_requests(request_column column);
+
+/* Adds up the classes and the recovery. No task may be running. */
+void books_add_up_classes(unsigned class_count, workload_outcome *outcome);
 
 static inline uint64_t books_finished(const book_totals *totals) {
     return totals->of[BOOK_COMPLETED] + totals->of[BOOK_REJECTED] + totals->of[BOOK_DROPPED];

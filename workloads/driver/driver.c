@@ -1,6 +1,7 @@
 #include "workloads/driver/driver.h"
 
 #include "workloads/driver/shapes/shapes.h"
+#include "workloads/driver/stuck.h"
 #include "workloads/driver/submitters.h"
 #include "workloads/driver/watch.h"
 
@@ -22,14 +23,22 @@ static gate_patience patience_for(unsigned usable_cpus) {
     return (gate_patience){.spin_ns = usable_cpus == 1 ? 0 : 2000, .yield_ns = 100000};
 }
 
-static bool prepare(const workload_spec *spec, const workload_pool *pool,
+static bool prepare(const workload_spec *spec, const workload_pool *pools,
                     const workload_options *options, GError **error) {
-    current_run = (run_state){.spec = spec, .pool = *pool};
+    const workload_pool *pool = &pools[0];
+    current_run = (run_state){.spec = spec, .pool_count = workload_pool_count(spec)};
+    memcpy(current_run.pools, pools, current_run.pool_count * sizeof *pools);
     if (!workload_check(spec, error))
         return false;
     current_run.shape = shapes[spec->load];
     current_run.bare_tasks = spec->task.alloc_bytes == 0 && spec->priorities < 2;
-    current_run.plan.works = spec->load == LOAD_LOG || !task_spec_is_empty(&spec->task);
+    current_run.plan.works = spec->load == LOAD_LOG || spec->class_count > 0 ||
+                             spec->incident.kind == INCIDENT_PAUSE ||
+                             !task_spec_is_empty(&spec->task);
+    current_run.one_class = workload_class_count(spec) == 1;
+    current_run.long_tickets =
+        spec->callers.timeout_ns > 0 || spec->callers.retries > 0 || workload_has_calls(spec);
+    current_run.may_deadlock = pools_call_in_a_circle(spec);
     current_run.plan.patience = patience_for((unsigned)ceil(options->supply.cpus));
     if (spec->load == LOAD_TREE) {
         current_run.plan.tree_size = tree_size(spec, pool->capacity, error);
@@ -41,7 +50,6 @@ static bool prepare(const workload_spec *spec, const workload_pool *pool,
         return false;
 
     current_run.lanes = lanes_new(options);
-    books_reset();
     if (pool->hosted && !workload_is_timed(spec) && current_run.bare_tasks &&
         !spec->task.plugin_path) {
         current_run.hosted = pool->hosted;
@@ -68,12 +76,12 @@ static void report_counts(const watch_report *watched, workload_outcome *outcome
     outcome->throughput_per_s = (double)watched->in_window * 1e9 / (double)watched->window_ns;
 }
 
-static void report_cpu(const watch_report *watched, const book_totals *all,
-                       workload_outcome *outcome) {
+static void report_cpu(const watch_report *watched, workload_outcome *outcome) {
+    book_totals all = run_arrival_totals();
     int64_t cpu_ns = watched->cpu_ns;
     for (unsigned i = 0; i < current_run.submitter_count; i++)
         cpu_ns -= pacer_cpu_ns(&current_run.submitters[i].pacing);
-    double tasks = (double)(all->of[BOOK_COMPLETED] - outcome->skipped) - watched->done_before;
+    double tasks = (double)(all.of[BOOK_COMPLETED] - outcome->skipped) - watched->done_before;
     outcome->cpu_ns_per_task = tasks > 0 ? (double)MAX(cpu_ns, 0) / tasks : NAN;
 }
 
@@ -99,6 +107,7 @@ static void report_timed(workload_supply supply, workload_outcome *outcome) {
         tally.in_window += each->tally.in_window;
         service_ns += (double)each->service_ns / (double)MAX(outcome->completed, 1);
     }
+    books_add_up_classes(workload_class_count(spec), outcome);
     outcome->generator_late = very_late_tasks * 20 > outcome->offered;
 
     /* What a plug-in or a working set costs is known only now. */
@@ -111,33 +120,38 @@ static void report_timed(workload_supply supply, workload_outcome *outcome) {
 
 static bool close_books(const watch_report *watched, const workload_options *options,
                         workload_outcome *outcome, GError **error) {
-    book_totals totals = run_totals();
-    books_add_up(PHASE_WARMUP, &totals);
+    book_totals totals = run_all_totals();
     if (!books_check(&totals, error))
         return false;
     if (atomic_load(&current_run.abandoned))
         return workload_fail(
             error, WORKLOAD_ERROR_BOOKS,
             "the pool stalled: for seconds it ran nothing although tasks were waiting");
+    if (options->longest_queues)
+        memcpy(options->longest_queues, watched->longest_queues,
+               current_run.pool_count * sizeof *watched->longest_queues);
+    outcome->deadlock = watched->deadlock.found;
     report_counts(watched, outcome);
-    report_cpu(watched, &totals, outcome);
+    report_cpu(watched, outcome);
     if (workload_is_timed(current_run.spec))
         report_timed(options->supply, outcome);
     return true;
 }
 
-bool workload_run(const workload_spec *spec, const workload_pool *pool,
+bool workload_run(const workload_spec *spec, const workload_pool *pools,
                   const workload_options *options, workload_outcome *outcome, GError **error) {
     *outcome = (workload_outcome){0};
     watch_report watched = {0};
-    bool ran = prepare(spec, pool, options, error) && submitters_start(options->placement, error);
+    bool ran = prepare(spec, pools, options, error) && submitters_start(options->placement, error);
     if (ran) {
         watched = watch_run(&outcome->timeline, options->progress);
         submitters_join();
     }
-    pool->stop(pool->handle);
+    for (unsigned i = 0; i < current_run.pool_count; i++)
+        pools[i].stop(pools[i].handle);
     bool sound = ran && close_books(&watched, options, outcome, error);
     submitters_free();
+    books_reset();
     g_aligned_free(current_run.lanes);
     task_body_free(current_run.body);
     return sound;

@@ -16,7 +16,7 @@ typedef struct {
     size_t active; /* workers inside a task */
 } workload_pool_state;
 
-/* The pool under test. */
+/* A pool under test. */
 typedef struct {
     void *handle;
     /* 0: accepted, so either run(arg) or workload_dispose(arg) is called once, on any thread and
@@ -29,7 +29,23 @@ typedef struct {
     void (*stop)(void *handle);
     size_t capacity;                      /* of the queue, or WORKLOAD_UNBOUNDED */
     const struct workload_hosted *hosted; /* optional: see hosted.h */
+    /* Optional: whether new tasks could end a deadlock of this many workers, given `spec`. */
+    bool (*may_come_free)(const void *spec, unsigned workers);
+    const void *spec;
 } workload_pool;
+
+enum { NO_LATENCY = -1 };
+
+/* A task that ran to its end. */
+typedef struct {
+    /* Of the request that it answered, or of the task itself if its class is only ever called. */
+    int64_t latency_ns;
+    int64_t queue_wait_ns; /* from when the attempt was due, or the call made */
+    int64_t service_ns;
+    int64_t late_ns; /* from due to submitted: the generator's part of the wait */
+    uint8_t class_index;
+    bool called;
+} task_timing;
 
 /* Timings arrive in batches, each on a lane below this number. No two calls overlap on one lane,
  * so a set of histograms per lane needs no lock. */
@@ -39,7 +55,7 @@ unsigned workload_lane_count(void);
 typedef struct {
     void *context;
     /* Runs on measured threads, for measured tasks only. */
-    void (*record)(void *context, unsigned lane, const workload_timing *timings, size_t count);
+    void (*record)(void *context, unsigned lane, const task_timing *timings, size_t count);
     /* Places producers, clients and the working set. */
     placement *placement;
     /* From cpu_work_calibrate, so that trials do equal work; 0 calibrates now if need be. */
@@ -49,11 +65,14 @@ typedef struct {
     workload_supply supply;
     /* Called about once a second during the drain, for as long as tasks are finishing. */
     void (*progress)(void);
+    /* Gets the longest that each pool's queue was seen to be. */
+    size_t *longest_queues;
 } workload_options;
 
-/* Blocks until every task is accounted for. One run at a time in a process. Fails with a
+/* There are workload_pool_count pools. Blocks until every task is accounted for, even after a
+ * deadlock. One run at a time in a process. Fails with a
  * WORKLOAD_ERROR, or as placement_alloc does, and then the outcome means nothing. */
-bool workload_run(const workload_spec *spec, const workload_pool *pool,
+bool workload_run(const workload_spec *spec, const workload_pool *pools,
                   const workload_options *options, workload_outcome *outcome, GError **error);
 
 #endif

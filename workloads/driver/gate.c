@@ -49,6 +49,17 @@ void gate_pass(gate *self, gate_patience patience) {
     atomic_store_explicit(&self->state, SHUT, memory_order_relaxed);
 }
 
+bool gate_pass_until(gate *self, int64_t deadline_ns) {
+    int shut = SHUT;
+    struct timespec deadline = clock_timespec(deadline_ns);
+    if (atomic_compare_exchange_strong(&self->state, &shut, SHUT_WITH_SLEEPER)) {
+        while (!is_open(self) && clock_now_ns() < deadline_ns)
+            syscall(SYS_futex, &self->state, FUTEX_WAIT_BITSET_PRIVATE, SHUT_WITH_SLEEPER,
+                    &deadline, NULL, FUTEX_BITSET_MATCH_ANY);
+    }
+    return atomic_exchange(&self->state, SHUT) == OPEN;
+}
+
 void gate_open(gate *self) {
     if (atomic_exchange(&self->state, OPEN) == SHUT_WITH_SLEEPER)
         syscall(SYS_futex, &self->state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);

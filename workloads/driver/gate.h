@@ -3,6 +3,7 @@
 #define WORKLOADS_DRIVER_GATE_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Zeroed, it is shut. */
@@ -17,6 +18,9 @@ typedef struct {
 } gate_patience;
 
 void gate_pass(gate *self, gate_patience patience);
+
+/* Sleeps at once. False if the gate is still shut at the deadline. */
+bool gate_pass_until(gate *self, int64_t deadline_ns);
 
 /* What came before this call happens before the return from gate_pass. */
 void gate_open(gate *self);

@@ -13,7 +13,7 @@ timing_lanes *lanes_new(const workload_options *options);
 /* Empties the ledger's timings. */
 void lanes_flush(timing_lanes *lanes, ledger *own);
 
-static inline void lanes_record(timing_lanes *lanes, ledger *own, workload_timing timing) {
+static inline void lanes_record(timing_lanes *lanes, ledger *own, task_timing timing) {
     own->timings[own->timing_count++] = timing;
     if (own->timing_count == LEDGER_TIMINGS)
         lanes_flush(lanes, own);

@@ -6,7 +6,19 @@ book_totals run_totals(void) {
     book_totals totals = {0};
     books_add_up(PHASE_MEASURED, &totals);
     if (current_run.hosted)
-        current_run.hosted->add_up(current_run.pool.handle, &totals);
+        current_run.hosted->add_up(current_run.pools[0].handle, &totals);
+    return totals;
+}
+
+book_totals run_arrival_totals(void) {
+    book_totals totals = run_totals();
+    books_add_up(PHASE_WARMUP, &totals);
+    return totals;
+}
+
+book_totals run_all_totals(void) {
+    book_totals totals = run_arrival_totals();
+    books_add_up(PHASE_CALLED, &totals);
     return totals;
 }
 

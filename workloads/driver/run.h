@@ -6,43 +6,45 @@
 #include "workloads/driver/hosted.h"
 #include "workloads/driver/lanes.h"
 #include "workloads/driver/pacer.h"
-#include "workloads/driver/tickets.h"
 
 #include <pthread.h>
 
-/* A producer or a client. */
+/* A producer, a client or a retrier. */
 typedef struct {
     unsigned index;
     pthread_t thread;
     ledger *books;
     pacer pacing;
-    ticket_stock tickets;
     /* The two that workers write have a cache line each, so that counting down a burst does not
      * disturb the thread that watches the gate. */
     alignas(128) atomic_uint burst_left;
     alignas(128) gate finished;
-    /* How and when a client's request ended; published by the gate. */
-    request_fate fate;
-    int64_t ended_ns;
+    attempt next; /* a client's, published by the gate */
+    /* A retrier's: what has been posted to it, and when it will look, or 0 if it is awake. */
+    _Atomic(long_ticket *) inbox;
+    _Atomic int64_t wakes_ns;
 } submitter;
 
 /* A way of putting tasks into the pool. */
 typedef struct {
     void (*submit_all)(submitter *self);
     void (*dispose)(void *arg);
+    workload_task_fn empty_task; /* a dispatch shape's: ends a task whose work is done */
 } load_shape;
 
 typedef struct {
     /* Fixed before any submitter starts. */
     const workload_spec *spec;
     const load_shape *shape;
-    workload_pool pool;
+    workload_pool pools[WORKLOAD_MAX_POOLS]; /* a dispatch shape has only the first */
+    unsigned pool_count;
     const workload_hosted *hosted; /* the pool's, if this load can use it */
     hosted_plan plan;
     task_body *body;
     timing_lanes *lanes;
     submitter *submitters;
-    unsigned submitter_count;
+    unsigned submitter_count; /* retriers included, which come last */
+    bool one_class, long_tickets, may_deadlock;
     bool bare_tasks; /* no payload and no priority: the number is all there is to submit */
     /* On the monotonic clock. */
     int64_t origin_ns;
@@ -59,6 +61,14 @@ static inline bool run_is_over(void) {
     return atomic_load_explicit(&current_run.over, memory_order_relaxed);
 }
 
+static inline bool run_is_cut(void) {
+    return task_body_is_cut(current_run.body);
+}
+
+static inline size_t run_ticket_bytes(void) {
+    return current_run.long_tickets ? sizeof(long_ticket) : sizeof(ticket);
+}
+
 void run_skip(task_payload *payload);
 
 /* The body of a task of a dispatch shape. Once the run is over nothing is left to measure, and a
@@ -72,5 +82,9 @@ static inline int run_body(uint64_t number, task_payload *payload) {
 
 /* The totals of the measured phase, with those of a hosted pool. */
 book_totals run_totals(void);
+
+/* With the warm-up too, and then with called tasks. */
+book_totals run_arrival_totals(void);
+book_totals run_all_totals(void);
 
 #endif

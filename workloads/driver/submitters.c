@@ -17,16 +17,18 @@ static struct {
     placement *where;
     sem_t ready;
     unsigned started;
-    atomic_uint done;
+    atomic_uint done, retriers_done;
 } crew;
 
 static void *submitter_main(void *arg) {
     submitter *self = arg;
-    placement_enter_producer(crew.where, self->index);
+    unsigned producers = workload_submitters(current_run.spec);
+    placement_enter_producer(crew.where, self->index % producers);
     self->books = books_ledger();
     atomic_store(&self->books->of_submitter, true);
     if (workload_is_timed(current_run.spec))
-        ticket_stock_init(&self->tickets, TICKETS_AT_FIRST / current_run.submitter_count + 1);
+        ticket_stock_init(&self->books->tickets, TICKETS_AT_FIRST / current_run.submitter_count + 1,
+                          run_ticket_bytes());
 
     sem_post(&crew.ready);
     gate_pass(&self->finished, (gate_patience){0});
@@ -35,7 +37,7 @@ static void *submitter_main(void *arg) {
             clock_sleep_until(current_run.origin_ns);
         current_run.shape->submit_all(self);
     }
-    atomic_fetch_add(&crew.done, 1);
+    atomic_fetch_add(self->index < producers ? &crew.done : &crew.retriers_done, 1);
     return NULL;
 }
 
@@ -57,12 +59,16 @@ static int create_threads(void) {
 }
 
 bool submitters_start(placement *where, GError **error) {
-    unsigned count = workload_submitters(current_run.spec);
+    const workload_spec *spec = current_run.spec;
+    bool has_retriers =
+        workload_is_open_loop(spec) && (spec->callers.timeout_ns > 0 || spec->callers.retries > 0);
+    unsigned count = workload_submitters(spec) * (has_retriers ? 2 : 1);
     current_run.submitter_count = count;
     current_run.submitters = g_aligned_alloc0(count, sizeof(submitter), alignof(submitter));
     crew.where = where;
     crew.started = 0;
     crew.done = 0;
+    crew.retriers_done = 0;
     sem_init(&crew.ready, 0, 0);
 
     int failure = create_threads();
@@ -72,6 +78,7 @@ bool submitters_start(placement *where, GError **error) {
     current_run.origin_ns = clock_now_ns() + HEAD_START_NS + count * HEAD_START_PER_THREAD_NS;
     current_run.window.start_ns = current_run.origin_ns + workload_start_ns(current_run.spec);
     current_run.window.end_ns = current_run.origin_ns + workload_end_ns(current_run.spec);
+    task_body_set_origin(current_run.body, current_run.origin_ns);
     atomic_store(&current_run.abandoned, failure != 0);
     submitters_release();
     if (failure) {
@@ -82,8 +89,18 @@ bool submitters_start(placement *where, GError **error) {
     return !failure;
 }
 
+bool submitters_made_all_requests(void) {
+    return atomic_load(&crew.done) == workload_submitters(current_run.spec);
+}
+
 bool submitters_done(void) {
-    return atomic_load(&crew.done) == crew.started;
+    return atomic_load(&crew.done) + atomic_load(&crew.retriers_done) == crew.started;
+}
+
+void submitters_cut(void) {
+    task_body_cut(current_run.body);
+    for (unsigned i = workload_submitters(current_run.spec); i < crew.started; i++)
+        gate_open(&current_run.submitters[i].finished);
 }
 
 void submitters_release(void) {
@@ -98,7 +115,5 @@ void submitters_join(void) {
 }
 
 void submitters_free(void) {
-    for (unsigned i = 0; i < current_run.submitter_count; i++)
-        ticket_stock_clear(&current_run.submitters[i].tickets);
     g_aligned_free(current_run.submitters);
 }

@@ -1,4 +1,4 @@
-/* The threads of the current run's producers or clients. */
+/* The threads of the current run's producers, clients and retriers. */
 #ifndef WORKLOADS_DRIVER_SUBMITTERS_H
 #define WORKLOADS_DRIVER_SUBMITTERS_H
 
@@ -8,7 +8,12 @@
  * submitted, and no thread is left. Either way, call submitters_free once the pool has stopped. */
 bool submitters_start(placement *where, GError **error);
 
+/* The first leaves out retriers. */
+bool submitters_made_all_requests(void);
 bool submitters_done(void);
+
+/* No more attempts are wanted, nor the work of those that are left. */
+void submitters_cut(void);
 
 /* Lets through any that wait for a task which the pool will never finish. */
 void submitters_release(void);

@@ -2,6 +2,8 @@
 
 #include "workloads/mix.h"
 
+#include <stdalign.h>
+
 /* A block that is half free fails this many random probes once in four billion times. */
 enum { PROBES_BEFORE_GROWING = 32 };
 
@@ -9,23 +11,27 @@ enum { PROBES_BEFORE_GROWING = 32 };
 struct ticket_block {
     struct ticket_block *outgrown;
     size_t size;
-    ticket tickets[];
+    alignas(long_ticket) unsigned char tickets[];
 };
 
+static ticket *ticket_at(const ticket_stock *stock, size_t index) {
+    return (ticket *)(stock->newest->tickets + index * stock->ticket_bytes);
+}
+
 static void add_block(ticket_stock *stock, size_t size) {
-    struct ticket_block *block = g_malloc0(sizeof *block + size * sizeof(ticket));
+    struct ticket_block *block = g_malloc0(sizeof *block + size * stock->ticket_bytes);
     block->outgrown = stock->newest;
     block->size = size;
     stock->newest = block;
     stock->cursor = 0;
 }
 
-void ticket_stock_init(ticket_stock *stock, size_t tickets) {
-    *stock = (ticket_stock){0};
+void ticket_stock_init(ticket_stock *stock, size_t tickets, size_t ticket_bytes) {
+    *stock = (ticket_stock){.ticket_bytes = ticket_bytes};
     add_block(stock, tickets);
     /* Takes the page faults now, before the clock starts. */
     for (size_t i = 0; i < tickets; i++)
-        atomic_store_explicit(&stock->newest->tickets[i].in_use, false, memory_order_relaxed);
+        atomic_store_explicit(&ticket_at(stock, i)->holders, 0, memory_order_relaxed);
 }
 
 void ticket_stock_clear(ticket_stock *stock) {
@@ -41,19 +47,19 @@ void ticket_stock_clear(ticket_stock *stock) {
 static ticket *find_free(ticket_stock *stock) {
     struct ticket_block *block = stock->newest;
     for (int i = 0; i < PROBES_BEFORE_GROWING; i++) {
-        if (!atomic_load_explicit(&block->tickets[stock->cursor].in_use, memory_order_acquire))
-            return &block->tickets[stock->cursor];
+        ticket *candidate = ticket_at(stock, stock->cursor);
+        if (atomic_load_explicit(&candidate->holders, memory_order_acquire) == 0)
+            return candidate;
         stock->cursor = mix_nth(0, stock->probes++) % block->size;
     }
     add_block(stock, 2 * block->size);
-    return &stock->newest->tickets[0];
+    return ticket_at(stock, 0);
 }
 
-ticket *ticket_issue(ticket_stock *stock, ticket_contents contents) {
+ticket *ticket_issue(ticket_stock *stock) {
     ticket *issued = find_free(stock);
     if (++stock->cursor == stock->newest->size)
         stock->cursor = 0;
-    issued->contents = contents;
-    atomic_store_explicit(&issued->in_use, true, memory_order_relaxed);
+    atomic_store_explicit(&issued->holders, 1, memory_order_relaxed);
     return issued;
 }

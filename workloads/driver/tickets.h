@@ -1,41 +1,61 @@
-/* What a timed task carries through the pool, from a stock that its producer reuses. The stock
- * grows with the number of tasks waiting at once, and never with the number that have run. */
+/* What a timed task carries through the pool, from a stock that its submitter reuses. The stock
+ * grows with the number of tasks unfinished at once, and never with the number that have run. */
 #ifndef WORKLOADS_DRIVER_TICKETS_H
 #define WORKLOADS_DRIVER_TICKETS_H
 
-#include "workloads/model/generator.h"
 #include "workloads/tasks/body.h"
 
 #include <stdatomic.h>
 
+/* Times are on the monotonic clock. */
 typedef struct {
-    arrival request; /* on the monotonic clock */
+    uint64_t id;
+    int64_t first_due_ns; /* of its request */
     int64_t late_ns;
     task_payload *payload;
-} ticket_contents;
-
-typedef struct {
-    ticket_contents contents;
-    atomic_bool in_use;
+    /* The pool, whoever times the attempt out, and the tasks that it has called. 0: it is free. */
+    atomic_ushort holders;
+    atomic_bool concluded; /* the attempt has been answered or given up; kept only with time-outs */
+    uint8_t class_index;
 } ticket;
 
-/* Belongs to one thread. */
+/* Every ticket of a run with time-outs, retries or calls. Other runs do without the space, which
+ * would count towards the memory of their backlog. */
+typedef struct long_ticket {
+    ticket base;
+    int64_t due_ns; /* of the attempt or the call */
+
+    struct long_ticket *next_posted; /* see retrier.h */
+    bool is_unsent;
+
+    struct long_ticket *caller;
+    /* The call that the task itself is making. */
+    atomic_bool call_failed;
+    uint8_t thread_pool, callee_pool;
+    atomic_uint calls_left;
+    task_waiter call_waiter;
+} long_ticket;
+
+/* Belongs to one thread, and starts zeroed. */
 typedef struct {
     struct ticket_block *newest;
+    size_t ticket_bytes;
     size_t cursor;
     uint64_t probes;
 } ticket_stock;
 
-void ticket_stock_init(ticket_stock *stock, size_t tickets);
+void ticket_stock_init(ticket_stock *stock, size_t tickets, size_t ticket_bytes);
 void ticket_stock_clear(ticket_stock *stock);
 
-ticket *ticket_issue(ticket_stock *stock, ticket_contents contents);
+/* With one holder, and the rest to fill in. */
+ticket *ticket_issue(ticket_stock *stock);
 
 /* From any thread. The release pairs with the acquire in ticket_issue. */
-static inline ticket_contents ticket_redeem(ticket *issued) {
-    ticket_contents contents = issued->contents;
-    atomic_store_explicit(&issued->in_use, false, memory_order_release);
-    return contents;
+static inline void ticket_release(ticket *held) {
+    if (atomic_load_explicit(&held->holders, memory_order_acquire) <= 1)
+        atomic_store_explicit(&held->holders, 0, memory_order_release);
+    else
+        atomic_fetch_sub_explicit(&held->holders, 1, memory_order_acq_rel);
 }
 
 #endif

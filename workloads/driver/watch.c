@@ -11,17 +11,12 @@ enum {
     /* Counted in looks that found the pool idle, so a paused process does not seem stalled. */
     STALL_NS = 2000000000,
     PROGRESS_NS = 1000000000,
+    DEADLOCK_LOOK_NS = 20000000,
 };
-
-static book_totals totals_with_warmup(void) {
-    book_totals totals = run_totals();
-    books_add_up(PHASE_WARMUP, &totals);
-    return totals;
-}
 
 /* For a pool that cannot be asked. */
 static workload_pool_state state_from_books(void) {
-    book_totals totals = totals_with_warmup();
+    book_totals totals = run_all_totals();
     uint64_t started = totals.of[BOOK_STARTED], completed = totals.of[BOOK_COMPLETED];
     uint64_t active = started > completed ? started - completed : 0;
     uint64_t unfinished = books_unfinished(&totals);
@@ -32,12 +27,26 @@ static workload_pool_state state_from_books(void) {
     };
 }
 
-static void sample_if_due(workload_timeline *timeline, const watch_report *report) {
+static workload_pool_state state_of_pools(watch_report *report) {
+    workload_pool_state sum = {0};
+    for (unsigned i = 0; i < current_run.pool_count; i++) {
+        const workload_pool *pool = &current_run.pools[i];
+        if (!pool->probe)
+            return state_from_books();
+        workload_pool_state one = pool->probe(pool->handle);
+        sum.pool_size += one.pool_size;
+        sum.queue_length += one.queue_length;
+        sum.active += one.active;
+        report->longest_queues[i] = MAX(report->longest_queues[i], one.queue_length);
+    }
+    return sum;
+}
+
+static void sample_if_due(workload_timeline *timeline, watch_report *report) {
     int64_t at_ns = clock_now_ns() - report->from_ns;
     if (at_ns < timeline_next_ns(timeline))
         return;
-    const workload_pool *pool = &current_run.pool;
-    workload_pool_state state = pool->probe ? pool->probe(pool->handle) : state_from_books();
+    workload_pool_state state = state_of_pools(report);
     book_totals now = run_totals();
     const book_totals *warmup = &report->warmup;
     uint64_t finished = books_finished(&now) - books_finished(warmup);
@@ -48,33 +57,74 @@ static void sample_if_due(workload_timeline *timeline, const watch_report *repor
                                .queue_length = state.queue_length,
                                .offered = finished + books_unfinished(&now),
                                .rejected = finished - completed,
+                               .answered = books_requests(REQUESTS_ANSWERED),
+                               .unanswered = books_requests(REQUESTS_UNANSWERED),
                            });
 }
 
-/* A pool does not count a task that it has left its submitter to run. */
-static bool nothing_runs(const book_totals *totals, bool submitted) {
-    const workload_pool *pool = &current_run.pool;
-    return (submitted || totals->of[BOOK_STARTED] <= totals->of[BOOK_COMPLETED]) && pool->probe &&
-           pool->probe(pool->handle).active == 0;
+/* A pool does not count a task that it has left its submitter to run. Between one attempt and the
+ * next, pools are rightly idle. */
+static bool nothing_runs(const book_totals *totals, bool submitted, watch_report *report) {
+    if (workload_is_timed(current_run.spec) && books_unfinished(totals) == 0)
+        return false;
+    return (submitted || totals->of[BOOK_STARTED] <= totals->of[BOOK_COMPLETED]) &&
+           current_run.pools[0].probe && state_of_pools(report).active == 0;
 }
 
-static void await_drain(workload_timeline *timeline, const watch_report *report,
-                        void (*progress)(void)) {
+static attempts_outlook outlook_now(void) {
+    const workload_spec *spec = current_run.spec;
+    /* In this order: requests end before they are seen to, and begin only while submitters run. */
+    bool all_made = submitters_made_all_requests();
+    uint64_t ended = books_requests(REQUESTS_ENDED_EARLY) + books_requests(REQUESTS_ANSWERED) +
+                     books_requests(REQUESTS_UNANSWERED);
+    uint64_t begun = books_requests(REQUESTS_BEGUN), open = begun - MIN(begun, ended);
+    if (all_made && open == 0)
+        return ATTEMPTS_OVER;
+    if (!current_run.may_deadlock)
+        return ATTEMPTS_TO_COME;
+    /* A submitter that is left to run a task is held up with it. */
+    book_totals attempts = run_arrival_totals();
+    bool none_new =
+        all_made || run_is_over() || (spec->load == LOAD_CLIENTS && open == spec->clients);
+    bool none_again = spec->callers.timeout_ns == 0 && books_unfinished(&attempts) >= open;
+    bool held_up = attempts.caller_started > attempts.caller_ran;
+    return none_new && (none_again || held_up) ? ATTEMPTS_AWAITED : ATTEMPTS_TO_COME;
+}
+
+/* Cuts the run when there is a deadlock, or no request is left to follow. */
+static void look_for_end(watch_report *report) {
+    if (!workload_is_timed(current_run.spec) || run_is_cut())
+        return;
+    attempts_outlook outlook = outlook_now();
+    deadlock_watch *deadlock = &report->deadlock;
+    if (current_run.may_deadlock)
+        deadlock_look(deadlock, outlook);
+    if (deadlock->found.length ||
+        (run_is_over() && outlook == ATTEMPTS_OVER && !deadlock->suspected))
+        submitters_cut();
+}
+
+static void await_drain(workload_timeline *timeline, watch_report *report, void (*progress)(void)) {
     int64_t look_ns =
         CLAMP(timeline->duration_ns / LOOKS_PER_RUN, SHORTEST_LOOK_NS, LONGEST_LOOK_NS);
     int64_t idle_ns = 0, told_ns = 0;
     uint64_t last_finished = 0;
+    bool calls = workload_has_calls(current_run.spec);
     for (;;) {
-        /* In this order: the offers are final only once the submitters are done. */
+        look_for_end(report);
+        /* In this order: the offers are final only once the submitters are done. Those of calls
+         * are final once they equal what had finished by an earlier look. */
         bool submitted = submitters_done();
-        book_totals totals = totals_with_warmup();
+        book_totals totals = run_all_totals();
+        uint64_t finished = books_finished(&totals);
+        bool drained = books_unfinished(&totals) == 0 && (!calls || finished == last_finished);
         bool abandoned = atomic_load(&current_run.abandoned);
-        if (submitted && (books_unfinished(&totals) == 0 || abandoned))
+        if (submitted && (drained || abandoned))
             return;
 
-        uint64_t finished = books_finished(&totals);
-        idle_ns =
-            finished == last_finished && nothing_runs(&totals, submitted) ? idle_ns + look_ns : 0;
+        idle_ns = finished == last_finished && nothing_runs(&totals, submitted, report)
+                      ? idle_ns + look_ns
+                      : 0;
         if (progress && finished != last_finished && clock_now_ns() - told_ns >= PROGRESS_NS) {
             told_ns = clock_now_ns();
             progress();
@@ -82,11 +132,25 @@ static void await_drain(workload_timeline *timeline, const watch_report *report,
         last_finished = finished;
         if (idle_ns >= STALL_NS || abandoned) {
             atomic_store(&current_run.abandoned, true);
+            submitters_cut();
             submitters_release();
         }
-        sample_if_due(timeline, report);
+        if (!run_is_cut())
+            sample_if_due(timeline, report);
         clock_sleep_for(look_ns);
     }
+}
+
+/* False, and early, if there is a deadlock. */
+static bool watch_until(int64_t until_ns, watch_report *report) {
+    while (current_run.may_deadlock && !run_is_cut() && clock_now_ns() < until_ns) {
+        clock_sleep_until(MIN(clock_now_ns() + DEADLOCK_LOOK_NS, until_ns));
+        look_for_end(report);
+    }
+    if (run_is_cut())
+        return false;
+    clock_sleep_until(until_ns);
+    return true;
 }
 
 static int64_t others_cpu_ns(void) {
@@ -94,14 +158,14 @@ static int64_t others_cpu_ns(void) {
 }
 
 static void await_warmup(watch_report *report) {
-    clock_sleep_until(current_run.window.start_ns);
+    watch_until(current_run.window.start_ns, report);
     if (!workload_is_timed(current_run.spec)) {
         /* Time first: if this thread is preempted here, the pool looks slower, not faster. */
         report->from_ns = clock_now_ns();
         report->warmup = run_totals();
     }
     /* A task under way is half done, on average. */
-    book_totals all = totals_with_warmup();
+    book_totals all = run_arrival_totals();
     uint64_t completed = all.of[BOOK_COMPLETED];
     report->done_before = (double)(completed + MAX(all.of[BOOK_STARTED], completed)) / 2;
 }
@@ -115,10 +179,9 @@ watch_report watch_run(workload_timeline *timeline, void (*progress)(void)) {
     report.cpu_ns = -others_cpu_ns();
 
     int64_t end_ns = report.from_ns + timeline->duration_ns;
-    while (clock_now_ns() < end_ns) {
-        clock_sleep_until(MIN(report.from_ns + timeline_next_ns(timeline), end_ns));
+    while (clock_now_ns() < end_ns &&
+           watch_until(MIN(report.from_ns + timeline_next_ns(timeline), end_ns), &report))
         sample_if_due(timeline, &report);
-    }
     /* Time last, for the same reason. */
     report.in_window = run_totals().of[BOOK_COMPLETED] - report.warmup.of[BOOK_COMPLETED];
     report.window_ns = clock_now_ns() - report.from_ns;

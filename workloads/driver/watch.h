@@ -2,7 +2,7 @@
 #ifndef WORKLOADS_DRIVER_WATCH_H
 #define WORKLOADS_DRIVER_WATCH_H
 
-#include "workloads/driver/run.h"
+#include "workloads/driver/stuck.h"
 
 typedef struct {
     int64_t from_ns;    /* when measuring began */
@@ -14,6 +14,9 @@ typedef struct {
 
     int64_t cpu_ns;     /* of the other threads, since from_ns */
     double done_before; /* the tasks whose CPU time that leaves out */
+
+    size_t longest_queues[WORKLOAD_MAX_POOLS]; /* that were seen */
+    deadlock_watch deadlock;
 } watch_report;
 
 /* Returns when the submitters are done and every task is finished, or the run is abandoned. */

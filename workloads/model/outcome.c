@@ -15,14 +15,14 @@ static bool backlog_grew(const workload_spec *spec, const workload_outcome *outc
     return callers_fell_behind || timeline_backlog_grows(&outcome->timeline);
 }
 
-static void add_requests(request_counts *sum, const request_counts *more) {
+void request_counts_add(request_counts *sum, const request_counts *more) {
     sum->requests += more->requests;
     sum->unanswered += more->unanswered;
     sum->timed_out += more->timed_out;
     sum->in_window += more->in_window;
 }
 
-static void add_tasks(task_counts *sum, const task_counts *more) {
+void task_counts_add(task_counts *sum, const task_counts *more) {
     sum->offered += more->offered;
     sum->completed += more->completed;
     sum->rejected += more->rejected;
@@ -50,9 +50,9 @@ static void conclude_parts(const workload_spec *spec, double over_ns, workload_o
         part_outcome *one = &outcome->classes[i],
                      *pool = &outcome->pools[workload_pool_of(spec, i)];
         set_rates(spec, over_ns, one);
-        add_tasks(&pool->tasks, &one->tasks);
-        add_requests(&pool->callers, &one->callers);
-        add_requests(&outcome->callers, &one->callers);
+        task_counts_add(&pool->tasks, &one->tasks);
+        request_counts_add(&pool->callers, &one->callers);
+        request_counts_add(&outcome->callers, &one->callers);
     }
     for (unsigned i = 0; i < workload_pool_count(spec); i++)
         set_rates(spec, over_ns, &outcome->pools[i]);

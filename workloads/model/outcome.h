@@ -24,6 +24,9 @@ typedef struct {
     uint64_t in_window;  /* answers within the duration, whenever they were due */
 } request_counts;
 
+void task_counts_add(task_counts *sum, const task_counts *more);
+void request_counts_add(request_counts *sum, const request_counts *more);
+
 /* A class or a pool. A pool's requests are those of the classes that arrive at it. */
 typedef struct {
     task_counts tasks;

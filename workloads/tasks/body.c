@@ -2,49 +2,73 @@
 
 #include "workloads/clock.h"
 #include "workloads/mix.h"
-#include "workloads/model/generator.h"
+#include "workloads/model/incident.h"
 #include "workloads/tasks/cpu_work.h"
-#include "workloads/tasks/downstream.h"
 #include "workloads/tasks/plugin.h"
 #include "workloads/tasks/working_set.h"
 
 #include <stdalign.h>
+#include <stdatomic.h>
+
+/* How long a task computes or sleeps before it looks for a pause or a cut. */
+enum { WORK_SLICE_NS = 200000, SLEEP_SLICE_NS = 100000000 };
+
+typedef struct {
+    bool costs_vary;
+    unsigned step_count; /* without those at the end that never do anything */
+    task_costs fixed_costs;
+} class_plan;
 
 struct task_body {
     const workload_spec *spec;
     double cpu_steps_per_ns;
-    bool costs_vary;
-    task_costs fixed_costs;
-    unsigned step_count; /* without those at the end that never do anything */
+    int64_t origin_ns;
+    bool interruptible; /* by a pause or a cut */
+    atomic_bool cut;
     working_set *memory;
     task_plugin plugin;
+    class_plan classes[WORKLOAD_MAX_CLASSES];
     /* Written by tasks, so kept off the lines that they only read. */
     alignas(128) pthread_mutex_t lock;
-    alignas(128) downstream resource;
+    struct {
+        alignas(128) downstream units;
+    } resources[WORKLOAD_MAX_RESOURCES];
 };
 
 /* Takes what tasks read, so that the compiler keeps the reading. */
 static _Thread_local volatile uint64_t sink;
+
+/* Returns whether the class computes. */
+static bool plan_class(const workload_spec *spec, unsigned class_index, class_plan *plan) {
+    const task_spec *task = workload_task(spec, class_index);
+    bool computes = false;
+    for (const task_step *step = task->steps; step < task->steps + task->step_count; step++) {
+        bool logged = step_is_logged(spec, step);
+        bool takes_time = logged || !distribution_is_zero(&step->time);
+        if (takes_time || step->kind >= STEP_MEMORY)
+            plan->step_count = step - task->steps + 1;
+        computes |= takes_time && step_computes(step->kind);
+        plan->costs_vary |= logged || step->time.kind != DISTRIBUTION_CONSTANT;
+    }
+    generate_class_costs(spec, class_index, 0, &plan->fixed_costs);
+    return computes;
+}
 
 task_body *task_body_new(const workload_spec *spec, double cpu_steps_per_ns, placement *where,
                          GError **error) {
     const task_spec *task = &spec->task;
     task_body *body = g_aligned_alloc0(1, sizeof *body, alignof(task_body));
     body->spec = spec;
+    body->interruptible = spec->incident.kind == INCIDENT_PAUSE || spec->callers.timeout_ns > 0 ||
+                          workload_has_calls(spec);
     bool computes = false;
-    for (const task_step *step = task->steps; step < task->steps + task->step_count; step++) {
-        bool logged = step_is_logged(spec, step);
-        bool takes_time = logged || !distribution_is_zero(&step->time);
-        if (takes_time || step->kind >= STEP_MEMORY)
-            body->step_count = step - task->steps + 1;
-        computes |= takes_time && step_computes(step->kind);
-        body->costs_vary |= logged || step->time.kind != DISTRIBUTION_CONSTANT;
-    }
+    for (unsigned i = 0; i < workload_class_count(spec); i++)
+        computes |= plan_class(spec, i, &body->classes[i]);
     body->cpu_steps_per_ns =
         cpu_steps_per_ns == 0 && computes ? cpu_work_calibrate() : cpu_steps_per_ns;
-    generate_costs(spec, 0, &body->fixed_costs);
     pthread_mutex_init(&body->lock, NULL);
-    downstream_init(&body->resource, task->downstream_slots);
+    for (unsigned i = 0; i < workload_resource_count(spec); i++)
+        downstream_init(&body->resources[i].units, workload_resource_units(spec, i));
 
     bool ready = !task->plugin_path ||
                  plugin_open(&body->plugin, task->plugin_path, task->plugin_argument, error);
@@ -63,9 +87,28 @@ void task_body_free(task_body *body) {
         return;
     working_set_free(body->memory);
     plugin_close(&body->plugin);
-    downstream_destroy(&body->resource);
+    for (unsigned i = 0; i < workload_resource_count(body->spec); i++)
+        downstream_destroy(&body->resources[i].units);
     pthread_mutex_destroy(&body->lock);
     g_aligned_free(body);
+}
+
+void task_body_set_origin(task_body *body, int64_t origin_ns) {
+    body->origin_ns = origin_ns;
+}
+
+void task_body_cut(task_body *body) {
+    atomic_store(&body->cut, true);
+}
+
+bool task_body_is_cut(const task_body *body) {
+    return atomic_load(&body->cut);
+}
+
+bool task_body_doze(const task_body *body, int64_t until_ns) {
+    while (!task_body_is_cut(body) && until_ns - clock_now_ns() > 2 * SLEEP_SLICE_NS)
+        clock_sleep_for(SLEEP_SLICE_NS);
+    return !task_body_is_cut(body);
 }
 
 task_payload *task_payload_new(size_t bytes, uint64_t number) {
@@ -86,13 +129,44 @@ static void consume(task_payload *payload, size_t bytes) {
     free(payload);
 }
 
-static void compute(const task_body *body, int64_t ns) {
-    cpu_work((uint64_t)((double)ns * body->cpu_steps_per_ns));
+static void sleep_until(const task_body *body, int64_t until_ns) {
+    if (!body->interruptible || task_body_doze(body, until_ns))
+        clock_sleep_until(until_ns);
 }
 
-/* Returns the plug-in's result, or 0. */
-static int perform(task_body *body, step_kind kind, int64_t ns, uint64_t number) {
-    switch (__builtin_expect(kind, STEP_COMPUTE)) {
+/* When a block or hold step of `ns` ends, if it begins now. */
+static int64_t sleep_end_ns(const task_body *body, int64_t ns) {
+    int64_t now_ns = clock_now_ns();
+    return now_ns + incident_sleep_ns(body->spec, now_ns - body->origin_ns, ns);
+}
+
+static int64_t pause_left_ns(const task_body *body) {
+    if (body->spec->incident.kind != INCIDENT_PAUSE)
+        return 0;
+    int64_t now_ns = clock_now_ns() - body->origin_ns;
+    return incident_resume_ns(body->spec, now_ns) - now_ns;
+}
+
+/* Sits out a pause. False if the task is to skip the rest. */
+static bool may_go_on(const task_body *body) {
+    if (G_LIKELY(!body->interruptible))
+        return true;
+    if (pause_left_ns(body) > 0)
+        sleep_until(body, body->origin_ns + incident_end_ns(body->spec));
+    return !task_body_is_cut(body);
+}
+
+static void compute(const task_body *body, int64_t ns) {
+    do {
+        int64_t slice_ns = body->interruptible ? MIN(ns, WORK_SLICE_NS) : ns;
+        cpu_work((uint64_t)((double)slice_ns * body->cpu_steps_per_ns));
+        ns -= slice_ns;
+    } while (ns > 0 && may_go_on(body));
+}
+
+static inline void perform(task_body *body, task_progress *task, const task_step *step,
+                           int64_t ns) {
+    switch (__builtin_expect(step->kind, STEP_COMPUTE)) {
     case STEP_COMPUTE:
         compute(body, ns);
         break;
@@ -102,37 +176,121 @@ static int perform(task_body *body, step_kind kind, int64_t ns, uint64_t number)
         pthread_mutex_unlock(&body->lock);
         break;
     case STEP_HOLD:
-        downstream_acquire(&body->resource);
-        clock_sleep_for(ns);
-        downstream_release(&body->resource);
+        downstream_acquire(&body->resources[step->resource].units);
+        sleep_until(body, sleep_end_ns(body, ns));
+        downstream_release(&body->resources[step->resource].units);
         break;
     case STEP_BLOCK:
-        clock_sleep_for(ns);
+        sleep_until(body, sleep_end_ns(body, ns));
         break;
     case STEP_MEMORY:
-        sink = working_set_visit(body->memory, mix_nth(body->spec->seed, number));
+        sink = working_set_visit(body->memory, mix_nth(body->spec->seed, task->id));
         break;
     case STEP_PLUGIN:
-        return body->plugin.task(body->plugin.state, number);
+        task->status |= body->plugin.task(body->plugin.state, task_id_number(task->id));
+        break;
     case STEP_CALL:
-        g_assert_not_reached();
+        break;
     }
+}
+
+static inline void begin(task_body *body, task_progress *task, unsigned class_index, uint64_t id,
+                         task_payload *payload) {
+    const class_plan *plan = &body->classes[class_index];
+    task->id = id;
+    task->steps = workload_task(body->spec, class_index)->steps;
+    task->step_ns = plan->costs_vary ? task->drawn.step_ns : plan->fixed_costs.step_ns;
+    task->next = 0;
+    task->count = plan->step_count;
+    task->status = 0;
+    if (plan->costs_vary)
+        generate_class_costs(body->spec, class_index, id, &task->drawn);
+    if (payload)
+        consume(payload, body->spec->task.alloc_bytes);
+}
+
+static inline bool does_nothing(const task_progress *task, unsigned at) {
+    return task->step_ns[at] == 0 && task->steps[at].kind < STEP_MEMORY;
+}
+
+static inline bool go_on(task_body *body, task_progress *task) {
+    while (may_go_on(body) && task->next < task->count) {
+        unsigned at = task->next++;
+        if (task->steps[at].kind == STEP_CALL)
+            return true;
+        if (!does_nothing(task, at))
+            perform(body, task, &task->steps[at], task->step_ns[at]);
+    }
+    return false;
+}
+
+void task_begin(task_body *body, task_progress *task, unsigned class_index, uint64_t id,
+                task_payload *payload) {
+    begin(body, task, class_index, id, payload);
+}
+
+bool task_continue(task_body *body, task_progress *task) {
+    return go_on(body, task);
+}
+
+/* Flattened, since a flood's tasks may take only nanoseconds. */
+__attribute__((flatten)) int task_body_run(task_body *body, uint64_t number,
+                                           task_payload *payload) {
+    task_progress task;
+    begin(body, &task, 0, number, payload);
+    go_on(body, &task);
+    return task.status;
+}
+
+/* A block or hold step. Returns what it waits for, or 0 when it is done. */
+static int64_t resume_sleep(task_body *body, const task_step *step, int64_t ns,
+                            task_suspension *state) {
+    downstream *held = step->kind == STEP_HOLD ? &body->resources[step->resource].units : NULL;
+    if (held && state->stage == STAGE_NONE &&
+        !downstream_take_or_queue(held, &state->place, state->waker))
+        state->stage = STAGE_QUEUED;
+    if (state->stage == STAGE_QUEUED && sem_trywait(&state->place.turn.released) != 0)
+        return TASK_AWAITS_WAKE;
+    if (state->stage != STAGE_ASLEEP) {
+        state->stage = STAGE_ASLEEP;
+        state->until_ns = sleep_end_ns(body, ns);
+    }
+    int64_t left_ns = state->until_ns - clock_now_ns();
+    if (left_ns > 0 && !task_body_is_cut(body))
+        return body->interruptible ? MIN(left_ns, 2 * SLEEP_SLICE_NS) : left_ns;
+    if (held)
+        downstream_release(held);
     return 0;
 }
 
-int task_body_run(task_body *body, uint64_t number, task_payload *payload) {
-    const task_spec *task = &body->spec->task;
-    const int64_t *step_ns = body->fixed_costs.step_ns;
-    task_costs drawn;
-    if (body->costs_vary) {
-        generate_costs(body->spec, number, &drawn);
-        step_ns = drawn.step_ns;
+int64_t task_resume(task_body *body, task_progress *task, task_suspension *state) {
+    for (;; task->next++, state->stage = STAGE_NONE) {
+        if (state->stage == STAGE_NONE) {
+            int64_t paused_ns = pause_left_ns(body);
+            if (paused_ns > 0)
+                return paused_ns;
+            if (task->next == task->count || task_body_is_cut(body))
+                return TASK_ENDED;
+        }
+        const task_step *step = &task->steps[task->next];
+        int64_t ns = task->step_ns[task->next];
+        if (does_nothing(task, task->next))
+            continue;
+        if (step->kind == STEP_HOLD || step->kind == STEP_BLOCK) {
+            int64_t awaited = resume_sleep(body, step, ns, state);
+            if (awaited)
+                return awaited;
+            continue;
+        }
+        if (step->kind == STEP_LOCK && state->stage == STAGE_NONE) {
+            state->stage = STAGE_LOCKED;
+            return TASK_WANTS_LOCK;
+        }
+        perform(body, task, step, ns);
+        if (step->kind == STEP_LOCK || step->kind == STEP_CALL) {
+            task->next++;
+            state->stage = STAGE_NONE;
+            return step->kind == STEP_CALL ? TASK_CALLS : TASK_YIELDS_LOCK;
+        }
     }
-    if (payload)
-        consume(payload, task->alloc_bytes);
-    int status = 0;
-    for (unsigned i = 0; i < body->step_count; i++)
-        if (step_ns[i] || task->steps[i].kind >= STEP_MEMORY)
-            status |= perform(body, task->steps[i].kind, step_ns[i], number);
-    return status;
 }

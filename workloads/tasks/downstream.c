@@ -1,12 +1,5 @@
 #include "workloads/tasks/downstream.h"
 
-#include <semaphore.h>
-
-struct downstream_waiter {
-    sem_t granted;
-    STAILQ_ENTRY(downstream_waiter) link;
-};
-
 void downstream_init(downstream *resource, unsigned slots) {
     pthread_mutex_init(&resource->lock, NULL);
     resource->free_slots = slots;
@@ -17,30 +10,36 @@ void downstream_destroy(downstream *resource) {
     pthread_mutex_destroy(&resource->lock);
 }
 
-void downstream_acquire(downstream *resource) {
+bool downstream_take_or_queue(downstream *resource, downstream_waiter *self, task_waker waker) {
     pthread_mutex_lock(&resource->lock);
-    if (resource->free_slots > 0) {
+    bool taken = resource->free_slots > 0;
+    if (taken) {
         resource->free_slots--;
-        pthread_mutex_unlock(&resource->lock);
-        return;
+    } else {
+        waiter_init(&self->turn, waker);
+        STAILQ_INSERT_TAIL(&resource->waiters, self, link);
     }
-    struct downstream_waiter self;
-    sem_init(&self.granted, 0, 0);
-    STAILQ_INSERT_TAIL(&resource->waiters, &self, link);
     pthread_mutex_unlock(&resource->lock);
-    while (sem_wait(&self.granted) != 0)
+    return taken;
+}
+
+void downstream_acquire(downstream *resource) {
+    downstream_waiter self;
+    if (downstream_take_or_queue(resource, &self, (task_waker){0}))
+        return;
+    while (sem_wait(&self.turn.released) != 0)
         continue;
-    sem_destroy(&self.granted);
+    sem_destroy(&self.turn.released);
 }
 
 void downstream_release(downstream *resource) {
     pthread_mutex_lock(&resource->lock);
-    struct downstream_waiter *first = STAILQ_FIRST(&resource->waiters);
+    downstream_waiter *first = STAILQ_FIRST(&resource->waiters);
     if (first)
         STAILQ_REMOVE_HEAD(&resource->waiters, link);
     else
         resource->free_slots++;
     pthread_mutex_unlock(&resource->lock);
     if (first)
-        sem_post(&first->granted);
+        waiter_release(&first->turn);
 }

@@ -4,7 +4,7 @@
 
 #include "bench/pools/pool.h"
 
-/* Starts the JVM and warms it up, which takes about a second. */
+/* The first starts the JVM and warms it up, which takes about a second for each kind of pool. */
 bool jvm_pool_open(const trial_context *trial, workload_pool *driven, GError **error);
 void jvm_pool_close(const workload_pool *driven, trial_record *record);
 

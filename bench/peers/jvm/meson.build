@@ -2,8 +2,10 @@ bench_sources += files('pools.c')
 
 has_jvm = false
 if want_peers and add_languages('java', required: false, native: false)
-  # The headers are those of the JDK whose javac is on the path.
-  javac = run_command('realpath', find_program('javac').full_path(), check: true).stdout().strip()
+  # The JDK is that of $JAVA_HOME, or else the one whose javac is on the path.
+  named_home = run_command('printenv', 'JAVA_HOME', check: false).stdout().strip()
+  javac = find_program(named_home == '' ? [] : named_home / 'bin/javac', 'javac').full_path()
+  javac = run_command('realpath', javac, check: true).stdout().strip()
   java_home = import('fs').parent(import('fs').parent(javac))
   jni_args = ['-isystem' + java_home / 'include', '-isystem' + java_home / 'include/linux']
   has_jvm = cc.has_header('jni.h', args: jni_args)
@@ -29,6 +31,7 @@ if has_jvm
     'poolbench/NativeTask.java',
     'poolbench/Pool.java',
     'poolbench/Task.java',
+    'poolbench/Virtual.java',
     has_tomcat ? ['poolbench/Tomcat.java'] : [],
     java_args: ['--release', '11', '-cp', ':'.join(tomcat_jars)],
     install: true,

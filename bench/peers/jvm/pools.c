@@ -1,9 +1,11 @@
-/* The JDK's ThreadPoolExecutor and ForkJoinPool, and Tomcat's executor. */
+/* The JDK's ThreadPoolExecutor and ForkJoinPool, Tomcat's executor, and virtual threads. */
 #include "bench/peers/jvm/bridge.h"
 #include "bench/peers/peer.h"
 #include "bench/pools/queues.h"
 
 #if PEER_HAS_JVM
+#include "bench/peers/jvm/runtime.h"
+
 #define RUNS_ON_JVM .open = jvm_pool_open, .close = jvm_pool_close, .start_ns = 1e9
 #else
 #define RUNS_ON_JVM .open = NULL
@@ -25,7 +27,7 @@ const pool_kind jdk_pool = {
     .summary = "the JDK's ThreadPoolExecutor, on a warmed-up JVM",
     .peer = true,
     .package = "default-jdk-headless",
-    .honours = "preset queue capacity core max keep-alive core-timeout prestart reject",
+    .honours = "preset queue capacity core max keep-alive core-timeout prestart reject expire",
     .implies = "sync=mutex counts=cas wait=park growth=queue-first shard=none",
     .check = check_executor,
     RUNS_ON_JVM,
@@ -45,7 +47,7 @@ const pool_kind tomcat_pool = {
     .summary = "Tomcat's executor with its defaults, on a warmed-up JVM",
     .peer = true,
     .package = "default-jdk-headless and libtomcat10-java",
-    .honours = "preset config config-port capacity core max keep-alive",
+    .honours = "preset config config-port capacity core max keep-alive expire",
     .implies = TOMCAT_DEFAULTS " core-timeout=no reject=abort sync=mutex counts=cas wait=park "
                                "shard=none",
 #if PEER_HAS_TOMCAT
@@ -64,5 +66,27 @@ const pool_kind forkjoin_pool = {
     .honours = "core",
     .implies = PEER_UNBOUNDED,
     .check = peer_check_threads,
+    RUNS_ON_JVM,
+};
+
+#if PEER_HAS_JVM
+static bool has_virtual_threads(void) {
+    enum { FIRST_RELEASE = 21 };
+    static int known = -1;
+    if (known < 0)
+        known = jvm_release() >= FIRST_RELEASE;
+    return known;
+}
+#endif
+
+const pool_kind virtual_pool = {
+    .name = "virtual",
+    .summary = "no pool: a virtual thread for every task, on a warmed-up JVM",
+    .peer = true,
+    .package = "a JDK 21 or later, name it in JAVA_HOME,",
+    .honours = "",
+#if PEER_HAS_JVM
+    .found = has_virtual_threads,
+#endif
     RUNS_ON_JVM,
 };

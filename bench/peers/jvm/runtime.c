@@ -20,10 +20,25 @@ static void detach(void *unused) {
     (*vm)->DetachCurrentThread(vm);
 }
 
+/* A package manager's prefix, such as conda's, has only a link to the JDK's own bin/java. */
+static char *path_in_jdk(const char *name) {
+    const char *named = g_getenv("JAVA_HOME"), *home = named && *named ? named : PEER_JAVA_HOME;
+    g_autofree char *link = g_build_filename(home, "bin/java", NULL);
+    char java[PATH_MAX];
+    g_autofree char *real = realpath(link, java) ? g_canonicalize_filename("../..", java) : NULL;
+    return g_build_filename(real ? real : home, name, NULL);
+}
+
+unsigned jvm_release(void) {
+    static const char key[] = "JAVA_VERSION=\"";
+    g_autofree char *path = path_in_jdk("release");
+    g_autofree char *text = NULL;
+    const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, key) : NULL;
+    return found ? (unsigned)g_ascii_strtoull(found + strlen(key), NULL, 10) : 0;
+}
+
 bool jvm_start(GError **error) {
-    const char *home = g_getenv("JAVA_HOME");
-    g_autofree char *path =
-        g_build_filename(home && *home ? home : PEER_JAVA_HOME, "lib/server/libjvm.so", NULL);
+    g_autofree char *path = path_in_jdk("lib/server/libjvm.so");
     void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     create_fn create = library ? dlsym(library, "JNI_CreateJavaVM") : NULL;
     if (!create)

@@ -10,6 +10,9 @@
 /* Once in a process. Loads the JVM of $JAVA_HOME, or else the one that poolbench was built with. */
 bool jvm_start(GError **error);
 
+/* The major version of that JVM, without starting it; 0 if there is none. */
+unsigned jvm_release(void);
+
 /* The calling thread's, which is attached to the JVM until it ends. */
 JNIEnv *jvm_env(void);
 

@@ -113,17 +113,16 @@ static void stop(void *context) {
         pthread_join(pool->threads[i], NULL);
 }
 
-static void record(void *context, unsigned lane, const workload_timing *timings, size_t count) {
+static void record(void *context, unsigned lane, const task_timing *timings, size_t count) {
     mock_pool *pool = context;
     mock_result *result = &pool->result;
     g_assert(lane < workload_lane_count());
     pthread_mutex_lock(&pool->lock);
-    for (const workload_timing *each = timings; each < timings + count; each++) {
+    for (const task_timing *each = timings; each < timings + count; each++) {
         g_assert(0 <= each->late_ns && each->late_ns <= each->queue_wait_ns);
         result->timings++;
         result->longest_latency_ns = MAX(result->longest_latency_ns, each->latency_ns);
-        result->shortest_service_ns =
-            MIN(result->shortest_service_ns, each->latency_ns - each->queue_wait_ns);
+        result->shortest_service_ns = MIN(result->shortest_service_ns, each->service_ns);
     }
     pthread_mutex_unlock(&pool->lock);
 }

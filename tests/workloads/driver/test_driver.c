@@ -241,18 +241,19 @@ static void tickets_are_reused_around_those_still_out(void **state) {
     ticket_stock stock;
     ticket *out[OUT];
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    ticket_stock_init(&stock, 4);
+    ticket_stock_init(&stock, 4, sizeof(ticket));
     for (uint64_t n = 0; n < 100000; n++) {
-        ticket *issued = ticket_issue(&stock, (ticket_contents){.request.number = n});
+        ticket *issued = ticket_issue(&stock);
+        issued->id = n;
         g_hash_table_add(seen, issued);
         if (n < OUT)
             out[n] = issued;
         else
-            ticket_redeem(issued);
+            ticket_release(issued);
     }
     assert_true(g_hash_table_size(seen) < 5 * OUT);
     for (uint64_t n = 0; n < OUT; n++)
-        assert_int_equal(ticket_redeem(out[n]).request.number, n);
+        assert_int_equal(out[n]->id, n);
     ticket_stock_clear(&stock);
 }
 

@@ -54,11 +54,12 @@ static void submit_all(submitter *self) {
     for (uint64_t first = dispatch_first_number(self); !run_is_over(); first += count) {
         if (hosted) {
             dispatch_book_offers(self, count, dispatch_checksum(first, 1, count));
-            hosted->bursts(current_run.pool.handle, first, batch, rounds);
+            hosted->bursts(current_run.pools[0].handle, first, batch, rounds);
         } else {
             submit_and_wait(self, first, batch);
         }
     }
 }
 
-const load_shape burst_shape = {.submit_all = submit_all, .dispose = dispose};
+const load_shape burst_shape = {
+    .submit_all = submit_all, .dispose = dispose, .empty_task = empty_task};

@@ -28,7 +28,7 @@ static inline uint64_t dispatch_number(void *arg) {
 
 /* Whether the pool accepted the task. */
 static inline bool dispatch_submit(workload_task_fn task, uint64_t number) {
-    const workload_pool *pool = &current_run.pool;
+    const workload_pool *pool = &current_run.pools[0];
     if (G_LIKELY(current_run.bare_tasks))
         return pool->submit(pool->handle, task, dispatch_bare_arg(number), 0) == 0;
 

@@ -44,7 +44,8 @@ static unsigned offer(submitter *producer, const feed_plan *plan, uint64_t first
     uint64_t checksum;
     unsigned accepted;
     if (current_run.hosted) {
-        accepted = current_run.hosted->offer(current_run.pool.handle, first, plan->stride, count);
+        accepted =
+            current_run.hosted->offer(current_run.pools[0].handle, first, plan->stride, count);
         checksum = dispatch_checksum(first, plan->stride, accepted);
     } else {
         accepted = offer_here(plan, first, count, &checksum);
@@ -90,7 +91,10 @@ static uint64_t look_at_books(pool_view *view, const feed_plan *plan) {
     book_totals totals = run_totals();
     update_view(view, &totals);
     uint64_t producers = current_run.submitter_count;
-    uint64_t wanted = 2 * totals.workers + 16 * producers + 4 * (uint64_t)plan->weight;
+    /* A resumed task has no thread of its own. */
+    uint64_t started = totals.of[BOOK_STARTED], completed = totals.of[BOOK_COMPLETED];
+    uint64_t workers = MAX(totals.workers, started - MIN(started, completed));
+    uint64_t wanted = 2 * workers + 16 * producers + 4 * (uint64_t)plan->weight;
     if (view->mean_ns_per_task > 0)
         wanted = MAX(wanted, (uint64_t)(FEED_BACKLOG_NS / view->mean_ns_per_task));
     uint64_t room = MIN(wanted, plan->max_backlog ? plan->max_backlog : FEED_BACKLOG);
@@ -107,7 +111,7 @@ static int64_t quarter_drain_ns(const pool_view *view, uint64_t tasks) {
 
 void feed(submitter *producer, const feed_plan *plan) {
     uint64_t number = dispatch_first_number(producer);
-    uint64_t capacity = MIN(current_run.pool.capacity, FEED_BACKLOG);
+    uint64_t capacity = MIN(current_run.pools[0].capacity, FEED_BACKLOG);
     pool_view view = {0};
     unsigned refusals = 0;
     while (!run_is_over()) {

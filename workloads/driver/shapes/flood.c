@@ -18,7 +18,7 @@ static void dispose(void *arg) {
 
 /* A bounded queue is left to fill, since that is what makes a pool grow past its core. */
 static void submit_all(submitter *self) {
-    bool queue_is_the_bound = current_run.pool.capacity < WORKLOAD_MAX_BACKLOG;
+    bool queue_is_the_bound = current_run.pools[0].capacity < WORKLOAD_MAX_BACKLOG;
     feed(self, &(feed_plan){
                    .task = current_run.plan.works ? working_task : empty_task,
                    .stride = 1,
@@ -27,4 +27,5 @@ static void submit_all(submitter *self) {
                });
 }
 
-const load_shape flood_shape = {.submit_all = submit_all, .dispose = dispose};
+const load_shape flood_shape = {
+    .submit_all = submit_all, .dispose = dispose, .empty_task = empty_task};

@@ -70,8 +70,9 @@ static void submit_all(submitter *self) {
                    .task = current_run.plan.works ? working_task : empty_task,
                    .stride = 1 << TREE_NODE_BITS,
                    .weight = current_run.plan.tree_size,
-                   .max_backlog = max_backlog(current_run.pool.capacity),
+                   .max_backlog = max_backlog(current_run.pools[0].capacity),
                });
 }
 
-const load_shape tree_shape = {.submit_all = submit_all, .dispose = dispose};
+const load_shape tree_shape = {
+    .submit_all = submit_all, .dispose = dispose, .empty_task = empty_task};

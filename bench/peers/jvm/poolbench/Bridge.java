@@ -6,12 +6,33 @@ import java.util.concurrent.TimeUnit;
 
 /** Every call between poolbench and Java. The other half is bridge.c. */
 final class Bridge {
-    /** Set before any producer starts. */
+    private static final int MOST_POOLS = 8;
+
+    static final class Opened {
+        final Pool pool;
+        final boolean ordered;
+        final long expireNs;
+
+        Opened(Pool pool, boolean ordered, long expireNs) {
+            this.pool = pool;
+            this.ordered = ordered;
+            this.expireNs = expireNs;
+        }
+    }
+
+    /** By their place in the scenario. Both are set before any producer starts. */
+    private static final Opened[] OPENED = new Opened[MOST_POOLS];
+    /** The one that takes a dispatch shape. */
     static Pool pool;
 
     private Bridge() {}
 
     static native int runTask(long function, long argument);
+
+    /** Returns the task to resume, or 0 if it had no waits and has run. */
+    static native long startTask(long function, long argument);
+
+    static native long resumeTask(long task);
 
     static native void disposeTask(long argument);
 
@@ -19,47 +40,54 @@ final class Bridge {
 
     static native void enterWorker();
 
-    static void open(String kind, int core, int max, long keepAliveNs, boolean coreTimeout,
-            boolean prestart, String queue, int capacity, String reject)
-            throws ReflectiveOperationException {
+    static void open(int index, String kind, int core, int max, long keepAliveNs,
+            boolean coreTimeout, boolean prestart, String queue, int capacity, String reject,
+            long expireNs) throws ReflectiveOperationException {
+        Pool made;
         if (kind.equals("tomcat")) {
             // By name, since a build without Tomcat's jars leaves the class out.
-            pool = (Pool) Class.forName("poolbench.Tomcat")
+            made = (Pool) Class.forName("poolbench.Tomcat")
                     .getDeclaredConstructor(int.class, int.class, long.class, int.class)
                     .newInstance(core, max, keepAliveNs, capacity);
-            return;
+        } else if (kind.equals("forkjoin")) {
+            made = new ForkJoin(core);
+        } else if (kind.equals("virtual")) {
+            made = new Virtual();
+        } else {
+            Executor executor = new Executor(core, max, keepAliveNs, queue, capacity, reject);
+            executor.allowCoreThreadTimeOut(coreTimeout);
+            if (prestart) {
+                executor.prestartAllCoreThreads();
+            }
+            made = executor;
         }
-        if (kind.equals("forkjoin")) {
-            pool = new ForkJoin(core);
-            return;
-        }
-        Executor executor = new Executor(core, max, keepAliveNs, queue, capacity, reject);
-        executor.allowCoreThreadTimeOut(coreTimeout);
-        if (prestart) {
-            executor.prestartAllCoreThreads();
-        }
-        pool = executor;
+        OPENED[index] = new Opened(made, queue.equals("priority"), expireNs);
     }
 
-    static boolean submit(long function, long argument, int priority) {
-        return pool.offer(new NativeTask(function, argument, priority));
+    static boolean submit(int index, long function, long argument, int priority) {
+        Opened target = OPENED[index];
+        return target.pool.offer(new NativeTask(function, argument, priority, target));
     }
 
-    static long[] probe() {
-        return pool.probe();
+    static void wake(long task) {
+        Virtual.wake(task);
     }
 
-    static void stop() throws InterruptedException {
-        pool.shutdown();
-        pool.awaitTermination(Long.MAX_VALUE, TimeUnit.NANOSECONDS);
+    static long[] probe(int index) {
+        return OPENED[index].pool.probe();
     }
 
-    static int largestPool() {
-        return pool.getLargestPoolSize();
+    static void stop(int index) throws InterruptedException {
+        OPENED[index].pool.shutdown();
+        OPENED[index].pool.awaitTermination(Long.MAX_VALUE, TimeUnit.NANOSECONDS);
     }
 
-    static String version() {
-        return pool.version();
+    static int largestPool(int index) {
+        return OPENED[index].pool.getLargestPoolSize();
+    }
+
+    static String version(int index) {
+        return OPENED[index].pool.version();
     }
 
     static long compilingMs() {
@@ -67,7 +95,8 @@ final class Bridge {
         return compiler == null ? 0 : compiler.getTotalCompilationTime();
     }
 
-    static void begin(int treeSize, boolean works, long spinNs, long yieldNs) {
+    static void begin(int index, int treeSize, boolean works, long spinNs, long yieldNs) {
+        pool = OPENED[index].pool;
         Ledger.reset();
         Dispatch.treeSize = treeSize;
         Dispatch.works = works;
@@ -91,7 +120,7 @@ final class Bridge {
         }
     }
 
-    static long[] addUp() {
+    static long[] addUp(int index) {
         return Ledger.addUp();
     }
 }

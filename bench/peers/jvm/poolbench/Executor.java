@@ -41,7 +41,6 @@ final class Executor extends ThreadPoolExecutor implements Pool {
     Executor(int core, int max, long keepAliveNs, String queue, int capacity, String reject) {
         super(core, max, keepAliveNs, TimeUnit.NANOSECONDS, queueOf(queue, capacity), Worker::new,
                 policyOf(reject));
-        NativeTask.ordered = queue.equals("priority");
     }
 
     private static BlockingQueue<Runnable> queueOf(String kind, int capacity) {

@@ -1,10 +1,16 @@
 package poolbench;
 
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 
 /** A pool under test. */
-interface Pool extends ExecutorService {
+interface Pool {
+    void execute(Runnable task);
+
+    void shutdown();
+
+    boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException;
+
     /** False if the task was refused. */
     default boolean offer(Task task) {
         try {

@@ -1,0 +1,109 @@
+#include "workloads/driver/attempts.h"
+
+#include "workloads/driver/retrier.h"
+#include "workloads/driver/timed_task.h"
+
+attempt attempt_of(const ticket *issued) {
+    attempt one = attempt_first((arrival){task_id_number(issued->id), issued->first_due_ns});
+    one.retry = issued->id >> TASK_ID_NUMBER_BITS;
+    if (one.retry > 0)
+        one.due_ns = ((const long_ticket *)issued)->due_ns;
+    return one;
+}
+
+static unsigned recovery_group(arrival request) {
+    return recovery_group_of(current_run.spec, request.due_ns - current_run.origin_ns);
+}
+
+static void book_request(ledger *own, unsigned class_index, arrival request) {
+    ledger_count(&own->requests[REQUESTS_BEGUN], 1);
+    if (!request_is_measured(&current_run.window, request))
+        return;
+    ledger_class(own, class_index)->callers.requests++;
+    if (current_run.spec->incident.kind != INCIDENT_NONE)
+        ledger_recovery(own)->requests[recovery_group(request)]++;
+}
+
+static ticket *issue(ledger *own, attempt one, unsigned class_index) {
+    ticket *issued = timed_issue(own, attempt_id(one), class_index, one.request.due_ns);
+    if (current_run.long_tickets)
+        ((long_ticket *)issued)->due_ns = one.due_ns;
+    return issued;
+}
+
+long_ticket *attempt_offer(submitter *self, attempt one) {
+    const workload_spec *spec = current_run.spec;
+    unsigned class_index = current_run.one_class ? 0 : generate_class(spec, attempt_id(one));
+    ticket *issued = issue(self->books, one, class_index);
+    int priority = generate_priority(spec, issued->id);
+    if (spec->task.alloc_bytes)
+        issued->payload = task_payload_new(spec->task.alloc_bytes, one.request.number);
+    bool is_watched = spec->callers.timeout_ns > 0;
+    if (is_watched)
+        atomic_store_explicit(&issued->holders, 2, memory_order_relaxed);
+
+    bool measured = request_is_measured(&current_run.window, one.request);
+    issued->late_ns = pacer_await(&self->pacing, one.due_ns, measured);
+    if (one.retry == 0)
+        book_request(self->books, class_index, one.request);
+    /* Before it is submitted, since this thread may be left to run it. */
+    if (is_watched && spec->load != LOAD_CLIENTS)
+        retrier_watch((long_ticket *)issued);
+    timed_submit(self->books, issued, priority);
+    return is_watched && spec->load == LOAD_CLIENTS ? (long_ticket *)issued : NULL;
+}
+
+static void book_outcome(ledger *own, const ticket *issued, arrival request, bool answered,
+                         int64_t now_ns) {
+    const request_window *window = &current_run.window;
+    request_counts *counts = &ledger_class(own, issued->class_index)->callers;
+    if (answered) {
+        counts->in_window += now_ns >= window->start_ns && now_ns < window->end_ns;
+    } else if (request_is_measured(window, request)) {
+        counts->unanswered++;
+        if (current_run.spec->incident.kind != INCIDENT_NONE)
+            ledger_recovery(own)->unanswered[recovery_group(request)]++;
+    }
+    request_column column = answered ? REQUESTS_ANSWERED : REQUESTS_UNANSWERED;
+    ledger_count(&own->requests[now_ns < window->start_ns ? REQUESTS_ENDED_EARLY : column], 1);
+}
+
+/* Called once for each attempt, on whichever thread learns first how it has ended. */
+static void conclude(ledger *own, const ticket *issued, request_fate fate, int64_t now_ns) {
+    const workload_spec *spec = current_run.spec;
+    attempt one = attempt_of(issued), next = {0};
+    bool answered = fate == REQUEST_COMPLETED;
+    bool retries = !answered && attempt_retry(spec, one, now_ns, &next);
+    if (!retries)
+        book_outcome(own, issued, one.request, answered, now_ns);
+    if (spec->load == LOAD_CLIENTS) {
+        submitter *client = &current_run.submitters[request_client(spec, one.request)];
+        client->next =
+            retries ? next : attempt_first(request_next(spec, one.request, fate, now_ns));
+        gate_open(&client->finished);
+    } else if (retries) {
+        retrier_send((long_ticket *)issue(own, next, issued->class_index));
+    }
+}
+
+void attempt_time_out(ledger *own, long_ticket *issued) {
+    if (atomic_exchange(&issued->base.concluded, true))
+        return;
+    attempt one = attempt_of(&issued->base);
+    if (request_is_measured(&current_run.window, one.request))
+        ledger_class(own, issued->base.class_index)->callers.timed_out++;
+    conclude(own, &issued->base, REQUEST_DROPPED, attempt_deadline_ns(current_run.spec, one));
+}
+
+bool attempt_end(ledger *own, ticket *issued, request_fate fate, int64_t now_ns) {
+    if (current_run.spec->callers.timeout_ns > 0) {
+        /* The clock decides, so that a thread that is slow to time an attempt out cannot save it.
+         */
+        if (now_ns > attempt_deadline_ns(current_run.spec, attempt_of(issued)))
+            attempt_time_out(own, (long_ticket *)issued);
+        if (atomic_exchange(&issued->concluded, true))
+            return false;
+    }
+    conclude(own, issued, fate, now_ns);
+    return fate == REQUEST_COMPLETED;
+}

@@ -1,0 +1,170 @@
+#include "workloads/driver/timed_task.h"
+
+#include "workloads/clock.h"
+#include "workloads/driver/attempts.h"
+#include "workloads/driver/calls.h"
+
+enum { WORKER_TICKETS_AT_FIRST = 8 };
+
+static bool is_called(const ticket *issued) {
+    return issued->id & TASK_ID_CALLED;
+}
+
+static bool is_measured(const ticket *issued) {
+    return request_is_measured(&current_run.window, (arrival){.due_ns = issued->first_due_ns});
+}
+
+static book_phase phase_of(const ticket *issued) {
+    if (is_called(issued))
+        return PHASE_CALLED;
+    return is_measured(issued) ? PHASE_MEASURED : PHASE_WARMUP;
+}
+
+static unsigned pool_of(const ticket *issued) {
+    return workload_pool_of(current_run.spec, issued->class_index);
+}
+
+ticket *timed_issue(ledger *own, uint64_t id, unsigned class_index, int64_t first_due_ns) {
+    if (G_UNLIKELY(!own->tickets.newest))
+        ticket_stock_init(&own->tickets, WORKER_TICKETS_AT_FIRST, run_ticket_bytes());
+    ticket *issued = ticket_issue(&own->tickets);
+    issued->id = id;
+    issued->first_due_ns = first_due_ns;
+    issued->late_ns = 0;
+    issued->payload = NULL;
+    issued->class_index = class_index;
+    atomic_store_explicit(&issued->concluded, false, memory_order_relaxed);
+    return issued;
+}
+
+/* Tells whoever waits for the task. Returns whether that answered a request. */
+static bool report(ledger *own, ticket *issued, request_fate fate, int64_t now_ns) {
+    if (!is_called(issued))
+        return attempt_end(own, issued, fate, now_ns);
+    call_count_down(own, ((long_ticket *)issued)->caller, fate != REQUEST_COMPLETED);
+    return false;
+}
+
+/* Last of all: once every task is settled, the run may end. */
+static void settle(ledger *own, ticket *issued, book_column how) {
+    book_phase phase = phase_of(issued);
+    uint64_t id = issued->id;
+    if (current_run.may_deadlock)
+        ledger_count(&ledger_waits(own)->unfinished[pool_of(issued)][WAITS_ENDED], 1);
+    ticket_release(issued);
+    ledger_settle(own, phase, how, id);
+}
+
+static void give_up(ticket *issued, request_fate fate) {
+    ledger *own = books_ledger();
+    bool rejected = fate == REQUEST_REJECTED;
+    free(issued->payload);
+    if (is_measured(issued)) {
+        task_counts *counts = &ledger_class(own, issued->class_index)->tasks;
+        counts->rejected += rejected;
+        counts->dropped += !rejected;
+    }
+    report(own, issued, fate, clock_now_ns());
+    settle(own, issued, rejected ? BOOK_REJECTED : BOOK_DROPPED);
+}
+
+void timed_dispose(void *arg) {
+    give_up(arg, REQUEST_DROPPED);
+}
+
+static inline void begin(ledger *own, timed_progress *task, ticket *issued) {
+    task->started_ns = clock_now_ns();
+    task->issued = issued;
+    task->call_failed = false;
+    task->steps.status = 0;
+    ledger_add(own, phase_of(issued), BOOK_STARTED, 1);
+    if (current_run.plan.works)
+        task_begin(current_run.body, &task->steps, issued->class_index, issued->id,
+                   issued->payload);
+}
+
+static inline void record(ledger *own, const timed_progress *task, int64_t finished_ns,
+                          bool answered) {
+    const ticket *issued = task->issued;
+    bool called = is_called(issued);
+    int64_t due_ns =
+        current_run.long_tickets ? ((const long_ticket *)issued)->due_ns : issued->first_due_ns;
+    int64_t latency_ns = answered ? finished_ns - issued->first_due_ns : NO_LATENCY;
+    if (called && !task->call_failed && workload_only_calls(current_run.spec, issued->class_index))
+        latency_ns = finished_ns - due_ns;
+    own->service_ns += finished_ns - task->started_ns;
+    lanes_record(current_run.lanes, own,
+                 (task_timing){.latency_ns = latency_ns,
+                               .queue_wait_ns = task->started_ns - due_ns,
+                               .service_ns = finished_ns - task->started_ns,
+                               .late_ns = issued->late_ns,
+                               .class_index = issued->class_index,
+                               .called = called});
+}
+
+static inline void end(ledger *own, const timed_progress *task, bool caller_ran) {
+    ticket *issued = task->issued;
+    const request_window *window = &current_run.window;
+    int64_t finished_ns = current_run.plan.works ? clock_now_ns() : task->started_ns;
+    /* Before the report, which may be the last that the cut waits for. */
+    bool cut_short = current_run.long_tickets && run_is_cut();
+    bool failed = task->call_failed || task->steps.status != 0;
+    bool answered =
+        report(own, issued, task->call_failed ? REQUEST_REJECTED : REQUEST_COMPLETED, finished_ns);
+
+    task_counts *counts = &ledger_class(own, issued->class_index)->tasks;
+    bool in_window = finished_ns >= window->start_ns && finished_ns < window->end_ns;
+    counts->in_window += in_window;
+    own->tally.in_window += in_window && !is_called(issued);
+    if (is_measured(issued)) {
+        counts->completed++;
+        counts->failed += failed;
+        counts->caller_ran += caller_ran;
+        own->tally.last_finished_ns = finished_ns;
+        if (!cut_short)
+            record(own, task, finished_ns, answered);
+    }
+    if (failed)
+        ledger_add(own, phase_of(issued), BOOK_FAILED, 1);
+    settle(own, issued, BOOK_COMPLETED);
+}
+
+void timed_begin(timed_progress *task, ticket *issued) {
+    begin(books_ledger(), task, issued);
+}
+
+void timed_end(timed_progress *task, bool caller_ran) {
+    end(books_ledger(), task, caller_ran);
+}
+
+/* A failed call is the caller's to report: to a pool, a failure is a reason to end the worker. */
+static int run_task(void *arg) {
+    ledger *own = books_ledger();
+    timed_progress task;
+    begin(own, &task, arg);
+    bool of_submitter = atomic_load_explicit(&own->of_submitter, memory_order_relaxed);
+    bool caller_ran = of_submitter || own->calling;
+    if (!own->calling)
+        own->pool = of_submitter ? NO_POOL : pool_of(arg);
+    while (current_run.plan.works && task_continue(current_run.body, &task.steps)) {
+        own->calling++;
+        call_begin(&task, own->pool, (task_waker){0});
+        own->calling--;
+        call_await(&task);
+    }
+    end(own, &task, caller_ran);
+    return task.steps.status;
+}
+
+void timed_submit(ledger *own, ticket *issued, int priority) {
+    book_phase phase = phase_of(issued);
+    ledger_add(own, phase, BOOK_BALANCE, books_checksum(issued->id));
+    ledger_add(own, phase, BOOK_OFFERED, 1);
+    if (is_measured(issued))
+        ledger_class(own, issued->class_index)->tasks.offered++;
+    if (current_run.may_deadlock)
+        ledger_count(&ledger_waits(own)->unfinished[pool_of(issued)][WAITS_BEGUN], 1);
+    const workload_pool *pool = &current_run.pools[pool_of(issued)];
+    if (pool->submit(pool->handle, run_task, issued, priority) != 0)
+        give_up(issued, REQUEST_REJECTED);
+}
