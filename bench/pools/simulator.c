@@ -71,6 +71,12 @@ void model_record(const workload_spec *spec, const model_pool *pools, const mode
         record_set_times(record, METRIC_LATENCY_MEAN, &result->latency);
         record_set_times(record, METRIC_QUEUE_WAIT_MEAN, &result->queue_wait);
         record_set_times(record, METRIC_SERVICE_MEAN, &result->service);
+        pool_sizes sizes[WORKLOAD_MAX_POOLS];
+        for (unsigned i = 0; i < workload_pool_count(spec); i++) {
+            const model_pool_result *pool = &result->pools[i];
+            sizes[i] = (pool_sizes){pool->largest_pool, pool->threads_started, pool->largest_queue};
+        }
+        recorder_add_parts(spec, &result->outcome, result->classes, pools, sizes, record);
     }
     record->values[METRIC_RETRIES] = NAN;
     record->values[METRIC_LARGEST_POOL] = result->largest_pool;

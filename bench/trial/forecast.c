@@ -3,6 +3,7 @@
 
 #include "bench/model/model.h"
 #include "bench/pools/pool.h"
+#include "workloads/model/incident.h"
 
 #include <math.h>
 
@@ -36,8 +37,9 @@ static double arrivals_of(const outline *trial, double workers) {
         return trial->span_ns / fmax(pace_ns(trial, workers), dispatch_ns);
     /* A period's arrivals all come at its start. */
     double period_ns = open->kind == ARRIVAL_BURSTS ? (double)open->period_ns : 1;
-    return fmax(open->rate_per_s, open->final_rate_per_s) * ceil(trial->span_ns / period_ns) *
-           period_ns / 1e9;
+    double span_ns = trial->span_ns + incident_surge_ns(&trial->spec);
+    return fmax(open->rate_per_s, open->final_rate_per_s) * ceil(span_ns / period_ns) * period_ns /
+           1e9;
 }
 
 /* How many tasks are left when the last arrives, if none is refused. */
@@ -53,6 +55,27 @@ static double drain_ns(const outline *trial, double workers) {
     bool refuses = workload_is_open_loop(&trial->spec) && trial->pool->reject != REJECT_CALLER_RUNS;
     return fmin(backlog_of(trial, workers), refuses ? trial->capacity : INFINITY) *
            pace_ns(trial, workers);
+}
+
+/* The longest that a caller can go on with a request, apart from waiting with no time-out. */
+static double patience_ns(const caller_spec *callers) {
+    double wait_ns = (double)distribution_quantile_ns(&callers->retry_wait, 1 - 1e-6);
+    return (double)callers->timeout_ns * (callers->retries + 1) + wait_ns * callers->retries;
+}
+
+/* The longest that one task can take. */
+static double longest_task_ns(const workload_spec *spec) {
+    double ns = workload_longest_ns(spec, 1e-6) + (spec->log ? spec->log->longest_ns : 0);
+    if (spec->incident.kind == INCIDENT_SLOW)
+        return ns * fmax(spec->incident.factor, 1);
+    return spec->incident.kind == INCIDENT_PAUSE ? ns + (double)spec->incident.for_ns : ns;
+}
+
+static double start_ns(const scenario *whole) {
+    double sum = 0;
+    for (unsigned i = 0; i < workload_pool_count(&whole->load) && !whole->simulated; i++)
+        sum += pool_find(whole->pools[i].kind)->start_ns;
+    return sum;
 }
 
 trial_forecast forecast_trial(const scenario *whole, double usable_cpus) {
@@ -76,22 +99,28 @@ trial_forecast forecast_trial(const scenario *whole, double usable_cpus) {
                       ? 1
                       : fmin(trial.supply.threads, workload_most_unfinished(&trial.spec));
     double drain = drain_ns(&trial, workers) + last * pace_ns(&trial, last);
+    /* Work that nobody waits for is cut short. */
+    const caller_spec *callers = &trial.spec.callers;
+    if (callers->timeout_ns > 0)
+        drain = fmin(drain, patience_ns(callers));
     double likely = fmax(trial.span_ns, arrivals * dispatch_ns) + drain;
-    double longest =
-        workload_longest_ns(&trial.spec, 1e-6) + (trial.spec.log ? trial.spec.log->longest_ns : 0);
+    double longest = longest_task_ns(&trial.spec) + patience_ns(callers);
     double slowest = likely + longest;
     if (workers != core && workload_is_timed(&trial.spec))
         slowest += by_core_ns;
     if (whole->simulated) {
         drain = 0;
-        likely = arrivals * MODEL_TASK_NS;
-        slowest = 10 * likely;
+        likely = arrivals * workload_demand_of(&trial.spec, &trial.supply).tasks * MODEL_TASK_NS;
+        /* In a storm, every attempt is made. */
+        slowest = 10 * likely * (callers->retries + 1);
     }
     double limit = whole->limits.time_ns;
     return (trial_forecast){
-        .likely_ns = process_ns + pool_backend(whole)->start_ns + likely,
+        .likely_ns = process_ns + start_ns(whole) + likely,
         .drain_ns = drain,
         .grace_ns = limit > 0 ? 0 : limit_grace_ns + limit_factor * longest,
-        .limit_ns = limit > 0 ? limit : fmin(limit_grace_ns + limit_factor * slowest, 1e18),
+        .limit_ns = limit > 0
+                        ? limit
+                        : fmin(limit_grace_ns + limit_factor * (start_ns(whole) + slowest), 1e18),
     };
 }

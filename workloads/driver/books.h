@@ -71,6 +71,7 @@ typedef struct ledger {
     unsigned pool;    /* whose worker the thread is, while it runs a task */
     unsigned calling; /* how many calls it is submitting, one within another */
     request_tally tally;
+    uint64_t attempts_cut_short;
     int64_t service_ns;
     size_t timing_count;
     task_timing timings[LEDGER_TIMINGS];

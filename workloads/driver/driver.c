@@ -81,7 +81,10 @@ static void report_cpu(const watch_report *watched, workload_outcome *outcome) {
     int64_t cpu_ns = watched->cpu_ns;
     for (unsigned i = 0; i < current_run.submitter_count; i++)
         cpu_ns -= pacer_cpu_ns(&current_run.submitters[i].pacing);
-    double tasks = (double)(all.of[BOOK_COMPLETED] - outcome->skipped) - watched->done_before;
+    uint64_t unworked = outcome->skipped;
+    for (const ledger *each = books_first_ledger(); each; each = each->next)
+        unworked += each->attempts_cut_short;
+    double tasks = (double)(all.of[BOOK_COMPLETED] - unworked) - watched->done_before;
     outcome->cpu_ns_per_task = tasks > 0 ? (double)MAX(cpu_ns, 0) / tasks : NAN;
 }
 

@@ -120,10 +120,13 @@ static inline void end(ledger *own, const timed_progress *task, bool caller_ran)
         counts->completed++;
         counts->failed += failed;
         counts->caller_ran += caller_ran;
-        own->tally.last_finished_ns = finished_ns;
-        if (!cut_short)
+        counts->cut_short += cut_short;
+        if (!cut_short) {
+            own->tally.last_finished_ns = finished_ns;
             record(own, task, finished_ns, answered);
+        }
     }
+    own->attempts_cut_short += cut_short && !is_called(issued);
     if (failed)
         ledger_add(own, phase_of(issued), BOOK_FAILED, 1);
     settle(own, issued, BOOK_COMPLETED);
