@@ -66,6 +66,9 @@ struct tpe_shard {
     /* Creates a queue of `impl` that spreads its tasks over several queues of kind `part`. */
     int (*create)(void **queue, const tpe_config *config, const tpe_queue_impl *part);
     const tpe_queue_impl *impl;
+    /* A worker runs a queued future that it waits for. That needs no parts, so queues other than
+     * the array and linked ones are taken too, and left whole. */
+    bool steals;
 };
 
 #endif

@@ -6,3 +6,6 @@ const struct tpe_sync tpe_sync_lock_free = {{[TPE_QUEUE_ARRAY] = &tpe_slot_array
                                              [TPE_QUEUE_SYNCHRONOUS] = &tpe_handoff_queue}};
 
 const tpe_variant tpe_fast = {.sync = &tpe_sync_lock_free, .wait = &tpe_wait_adaptive};
+
+const tpe_variant tpe_stealing = {
+    .sync = &tpe_sync_lock_free, .wait = &tpe_wait_adaptive, .shard = &tpe_shard_worker};

@@ -1,10 +1,13 @@
 variant_sources = files(
+  'barrier.c',
   'fast.c',
   'locked_counts.c',
+  'queues/deque.c',
   'queues/handoff_queue.c',
   'queues/segments.c',
   'queues/sharded_queue.c',
   'queues/slot_queue.c',
+  'queues/stealing_queue.c',
   'quota.c',
   'threads_first.c',
   'waiting.c',

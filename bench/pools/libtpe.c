@@ -1,4 +1,4 @@
-/* libtpe, under three names for three variants. */
+/* libtpe, under a name for each named variant. */
 #include "bench/pools/libtpe.h"
 
 #include "bench/pools/queues.h"
@@ -74,7 +74,7 @@ tpe_variant libtpe_variant(const pool_spec *pool) {
         .counts = pool->locked_counts ? &tpe_counts_locked : NULL,
         .wait = waits[pool->wait],
         .growth = pool->threads_first ? &tpe_growth_threads_first : NULL,
-        .shard = pool->sharded ? &tpe_shard_node : NULL,
+        .shard = pool->sharded ? &tpe_shard_node : pool->stealing ? &tpe_shard_worker : NULL,
     };
 }
 
@@ -173,6 +173,15 @@ const pool_kind fast_pool = {
     .name = "fast",
     .summary = "libtpe with lock-free queues and adaptive waiting",
     .implies = "sync=lock-free wait=adaptive",
+    .check = check_variant,
+    .open = open_executor,
+    .close = close_executor,
+};
+
+const pool_kind stealing_pool = {
+    .name = "stealing",
+    .summary = "fast, and each worker keeps the tasks that it submits, for idle ones to steal",
+    .implies = "sync=lock-free wait=adaptive shard=worker",
     .check = check_variant,
     .open = open_executor,
     .close = close_executor,

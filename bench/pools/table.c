@@ -7,6 +7,7 @@
 #define POOLS(X) \
     X(faithful) \
     X(fast) \
+    X(stealing) \
     X(numa) \
     X(thread_per_task) \
     X(jdk) \

@@ -117,6 +117,7 @@ static pool_spec pool_of(const settings *point) {
         .threads_first = settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST &&
                          !point->idle[SETTING_GROWTH],
         .sharded = settings_form(point, SETTING_SHARD) == SHARD_NODE,
+        .stealing = settings_form(point, SETTING_SHARD) == SHARD_WORKER,
         .wait = settings_form(point, SETTING_WAIT),
     };
 }

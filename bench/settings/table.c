@@ -122,8 +122,8 @@ const setting_row setting_table[SETTING_COUNT] = {
         .forms = FORMS(WORD("park"), WORD("spin"), WORD("adaptive"))),
     ROW(GROWTH, "growth", "Growth", NULL, "What fills first past core", .fallback = "queue-first",
         .forms = FORMS(WORD("queue-first"), WORD("threads-first")), .needs = NEEDS_NO_DELAY),
-    ROW(SHARD, "shard", "Sharding", NULL, "One queue, or one for each NUMA node",
-        .fallback = "none", .forms = FORMS(WORD("none"), WORD("node"))),
+    ROW(SHARD, "shard", "Sharding", NULL, "One queue, or one for each NUMA node or worker",
+        .fallback = "none", .forms = FORMS(WORD("none"), WORD("node"), WORD("worker"))),
 
 #undef GROUP
 #define GROUP GROUP_LOAD

@@ -169,7 +169,7 @@ typedef struct tpe_variant {
     const struct tpe_wait *wait;     /* NULL: park at once, wake the longest idle */
     const struct tpe_growth *growth; /* NULL: core, then queue, then max */
     const struct tpe_shard *shard;   /* NULL: one queue */
-    /* For tpe_shard_node: the node of each CPU, by the kernel's CPU number. Nodes are any
+    /* For shards: the node of each CPU, by the kernel's CPU number. Nodes are any
      * numbers from 0 up; a CPU that is missing or negative uses the first shard. */
     const int *node_of_cpu;
     int cpu_count;
@@ -189,9 +189,14 @@ extern const struct tpe_growth tpe_growth_threads_first;
 /* One array or linked queue for each NUMA node, under one total bound; FIFO for each node.
  * Needs node_of_cpu; other queue kinds are TPE_EINVAL. */
 extern const struct tpe_shard tpe_shard_node;
+/* Work stealing, under one total bound: a worker keeps the tasks that it submits, in no promised
+ * order, and idle workers steal them, from their own node first if there is a node_of_cpu. Queues
+ * other than array and linked stay whole. See also tpe_future_get. */
+extern const struct tpe_shard tpe_shard_worker;
 
 extern const tpe_variant tpe_faithful; /* all NULL */
 extern const tpe_variant tpe_fast;     /* lock-free queues and adaptive waiting */
+extern const tpe_variant tpe_stealing; /* fast, with tpe_shard_worker */
 
 /* ---- Creating a pool ------------------------------------------------------------------------- */
 

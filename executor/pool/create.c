@@ -28,7 +28,10 @@ static tpe_queue_impl choose_queue(const tpe_config *config) {
 static int create_queue(tpe_pool *pool, const tpe_config *config) {
     const struct tpe_shard *shard = config->variant->shard;
     tpe_queue_impl chosen = tpe_queue_with_defaults(choose_queue(config));
-    pool->impl = shard ? *shard->impl : chosen;
+    if (shard && shard->steals && config->queue != TPE_QUEUE_ARRAY &&
+        config->queue != TPE_QUEUE_LINKED)
+        shard = NULL;
+    pool->impl = shard ? tpe_queue_with_defaults(*shard->impl) : chosen;
     return shard ? shard->create(&pool->queue, config, &chosen)
                  : chosen.ops.create(&pool->queue, config);
 }

@@ -220,7 +220,7 @@ static void wait_at_queue(idler *self, int64_t deadline) {
     } while (!self->found && !look_in_queue(self) && !tpe_has_passed(deadline));
 
     stop_searching(self);
-    if (tpe_needs_waking(&pool->idlers) && tpe_queue_size(pool) > 0)
+    if (tpe_needs_waking(&pool->idlers) && !tpe_queue_is_empty(pool))
         tpe_wake_sleeper(pool, self->worker->submitter_cpu); /* rule 2 */
 }
 

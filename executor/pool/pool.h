@@ -116,6 +116,10 @@ static inline size_t tpe_queue_size(tpe_pool *pool) {
     return pool->impl.ops.size(pool->queue);
 }
 
+static inline bool tpe_queue_is_empty(tpe_pool *pool) {
+    return pool->impl.is_empty ? pool->impl.is_empty(pool->queue) : tpe_queue_size(pool) == 0;
+}
+
 /* How many workers stay however long they are idle. */
 static inline int tpe_permanent_workers(tpe_pool *pool) {
     return atomic_load(&pool->core_timeout) ? 0 : atomic_load(&pool->core);

@@ -63,7 +63,7 @@ static inline void tpe_uncount_worker(tpe_pool *pool) {
 /* No queued task remains to be run, and none can be accepted. */
 static inline bool tpe_work_is_over(tpe_pool *pool, uint32_t word) {
     tpe_state state = tpe_state_of(word);
-    return state >= TPE_STOP || (state == TPE_SHUTDOWN && tpe_queue_size(pool) == 0);
+    return state >= TPE_STOP || (state == TPE_SHUTDOWN && tpe_queue_is_empty(pool));
 }
 
 /* Main lock. A leaver drops out of the two counts one after the other, and a newcomer joins them in

@@ -23,6 +23,15 @@ static int64_t trim_nothing(void *queue, bool all) {
     return TPE_FOREVER;
 }
 
+static void enrol_nobody(void *queue, bool is_worker) {
+    (void)queue, (void)is_worker;
+}
+
+static bool take_nothing(void *queue, const tpe_future *future, tpe_task *entry) {
+    (void)queue, (void)future, (void)entry;
+    return false;
+}
+
 tpe_queue_impl tpe_queue_with_defaults(tpe_queue_impl impl) {
     if (impl.kind == TPE_HANDOFF) { /* it need not close: what it accepts, a worker has */
         impl.ops.poll = poll_nothing;
@@ -33,5 +42,7 @@ tpe_queue_impl tpe_queue_with_defaults(tpe_queue_impl impl) {
     impl.poll_ready = impl.poll_ready ? impl.poll_ready : impl.ops.poll;
     impl.trim = impl.trim ? impl.trim : trim_nothing;
     impl.local_part = impl.local_part ? impl.local_part : size_nothing;
+    impl.enrol = impl.enrol ? impl.enrol : enrol_nobody;
+    impl.take_own = impl.take_own ? impl.take_own : take_nothing;
     return impl;
 }

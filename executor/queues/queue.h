@@ -22,6 +22,13 @@ typedef struct tpe_taker {
     };
 } tpe_taker;
 
+/* What a queue with a part for each worker keeps in each thread. */
+typedef struct tpe_membership {
+    const void *queue;
+    void *part;
+    unsigned polls;
+} tpe_membership;
+
 /* How the engine drives a queue. It decides by this, and never by which members are set. */
 typedef enum tpe_queue_class {
     TPE_BUFFER,  /* any task that it holds may run now: FIFO and users' queues */
@@ -36,11 +43,17 @@ typedef struct tpe_queue_impl {
 
     /* Optional. A cheaper poll that may find nothing while another call is under way. */
     bool (*poll_ready)(void *queue, tpe_task *task);
+    /* Optional. A cheaper test of whether the size is 0. */
+    bool (*is_empty)(void *queue);
     /* Optional. Gives back spare memory: all of it, or what has long gone unused. Returns when to
      * call again, or TPE_FOREVER. */
     int64_t (*trim)(void *queue, bool all);
     /* Optional, for a queue in parts: the part that the calling thread uses first. */
     size_t (*local_part)(void *queue);
+    /* Optional, for a queue with a part for each worker: the calling thread begins or ceases to be
+     * one; and it takes a future's entry out of its own part. */
+    void (*enrol)(void *queue, bool is_worker);
+    bool (*take_own)(void *queue, const tpe_future *future, tpe_task *entry);
 
     /* TPE_SORTED and TPE_TIMERS. */
     bool (*remove_future)(void *queue, tpe_future *future);
@@ -57,7 +70,7 @@ typedef struct tpe_queue_impl {
     bool (*withdraw)(void *queue, tpe_taker *taker);
 } tpe_queue_impl;
 
-/* Fills in `ops` and the optional members. */
+/* Fills in `ops` and the optional members, but for is_empty. */
 tpe_queue_impl tpe_queue_with_defaults(tpe_queue_impl impl);
 
 /* Completes an offer to a taker that it has claimed. The signal is the last touch of the taker,

@@ -15,6 +15,11 @@ static inline int64_t tpe_now(void) {
     return tpe_clock_ns(CLOCK_MONOTONIC);
 }
 
+/* Up to a few milliseconds behind, and much quicker to read. */
+static inline int64_t tpe_coarse_now(void) {
+    return tpe_clock_ns(CLOCK_MONOTONIC_COARSE);
+}
+
 /* A negative span counts as none. */
 static inline int64_t tpe_time_after(int64_t time, int64_t span) {
     if (span <= 0)

@@ -18,11 +18,7 @@ enum { FUTEX_WAKE_PRIVATE = 129, FUTEX_WAIT_BITSET_PRIVATE = 137, FUTEX_BITSET_M
 #define SYS_futex SYS_futex_time64
 #endif
 
-/* Initial-exec keeps access to one load, but only glibc leaves room for it in dlopen. */
-#ifdef __GLIBC__
-__attribute__((tls_model("initial-exec")))
-#endif
-static _Thread_local struct {
+static TPE_THREAD_LOCAL struct {
     tpe_thread own;
     tpe_thread *adopted;
 } local;

@@ -7,6 +7,13 @@
 #include <stdatomic.h>
 #include <tpe.h>
 
+/* Initial-exec keeps access to one load, but only glibc leaves room for it in dlopen. */
+#ifdef __GLIBC__
+#define TPE_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define TPE_THREAD_LOCAL _Thread_local
+#endif
+
 enum {
     TPE_SIGNAL_INTERRUPT = 1 << 0,
     TPE_SIGNAL_PERMIT = 1 << 1, /* tpe_unpark */

@@ -98,8 +98,8 @@ foreach name : ['stress', 'teardown']
   programs += {name: program}
 endforeach
 
-# The full count on the two named variants, and a tenth under a sanitizer.
-foreach variant : ['faithful', 'fast']
+# The full count on the named variants, and a tenth under a sanitizer.
+foreach variant : ['faithful', 'fast', 'stealing']
   test('libtpe-teardown-' + variant, programs['teardown'],
     args: [get_option('b_sanitize') == 'none' ? '20000' : '2000', '*/array/' + variant],
     suite: 'libtpe',

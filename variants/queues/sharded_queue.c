@@ -178,4 +178,4 @@ static const tpe_queue_impl sharded_impl = {
     .local_part = shard_here,
 };
 
-const struct tpe_shard tpe_shard_node = {sharded_create, &sharded_impl};
+const struct tpe_shard tpe_shard_node = {.create = sharded_create, .impl = &sharded_impl};

@@ -41,6 +41,9 @@ static void put_variant(GString *out, const snippet *self) {
         put_node_map(members, self->host);
     if (g_str_equal(members->str, ".sync = &tpe_sync_lock_free, .wait = &tpe_wait_adaptive"))
         g_string_append(out, ",\n .variant = &tpe_fast");
+    else if (g_str_equal(members->str, ".sync = &tpe_sync_lock_free, .wait = &tpe_wait_adaptive, "
+                                       ".shard = &tpe_shard_worker"))
+        g_string_append(out, ",\n .variant = &tpe_stealing");
     else if (members->len > 0)
         g_string_append_printf(out, ",\n .variant = &(tpe_variant){%s}", members->str);
 }

@@ -27,6 +27,7 @@ static const struct queue_row {
 #define ADAPT .wait = (&tpe_wait_adaptive)
 #define GROW .growth = (&tpe_growth_threads_first)
 #define SHARD .shard = (&tpe_shard_node)
+#define STEAL .shard = (&tpe_shard_worker)
 
 static const struct variant_row {
     const char *name;
@@ -49,11 +50,15 @@ static const struct variant_row {
     {"fast+threads-first", HAS_LOCK_FREE, {LOCK_FREE, ADAPT, GROW}},
     {"sharded", HAS_SHARDS, {SHARD}},
     {"fast+sharded", HAS_SHARDS, {LOCK_FREE, ADAPT, SHARD}},
+    {"stealing", ANY, {LOCK_FREE, ADAPT, STEAL}},
+    {"stealing+mutex+park", HAS_SHARDS, {STEAL}},
+    {"stealing+threads-first", HAS_SHARDS, {LOCK_FREE, ADAPT, STEAL, GROW}},
 };
 
 static unsigned traits_of(const tpe_variant *variant) {
     unsigned traits = variant->growth ? THREADS_FIRST : QUEUE_FIRST;
-    traits |= variant->shard ? SHARDED : 0;
+    traits |= variant->shard == &tpe_shard_node ? SHARDED : 0;
+    traits |= variant->shard == &tpe_shard_worker ? STEALS : NEVER_STEALS;
     traits |= variant->wait != &tpe_wait_spin ? SLEEPS : 0;
     traits |= variant->wait == &tpe_wait_adaptive ? ADAPTIVE : 0;
     return traits;

@@ -26,6 +26,8 @@ enum trait {
     SLEEPS = 1 << 19, /* idle workers give up their CPUs */
     ADAPTIVE = 1 << 20,
     PLAIN = 1 << 21, /* the faithful variant, for tests in which it plays no part */
+    STEALS = 1 << 24,
+    NEVER_STEALS = 1 << 25,
 };
 
 typedef struct subject {

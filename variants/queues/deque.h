@@ -1,0 +1,104 @@
+/* One worker's own tasks: a plain ring, which its owner and one visitor at a time take turns at.
+ *
+ * Each side raises its flag and then reads the other's, so one must see the other. That needs a
+ * fence on both sides, which would cost the owner more than all the rest of a push. So an owner
+ * that has long had no visitor goes UNFENCED, and the next visitor runs a barrier for both. That
+ * takes microseconds, so the deque then stays FENCED until it has been left alone again. */
+#ifndef TPE_DEQUE_H
+#define TPE_DEQUE_H
+
+#include "executor/memory.h"
+#include "executor/threads/thread.h"
+
+#ifndef TPE_FENCED_TURNS /* their fences cost about as much as a barrier; tests make it tiny */
+#define TPE_FENCED_TURNS 2048
+#endif
+
+enum { TPE_UNFENCED, TPE_FENCED, TPE_VISITED };
+
+typedef struct tpe_deque {
+    atomic_bool owner_inside;
+    atomic_int access;
+    /* For whoever has its turn. Anyone may read `count`, as a hint. */
+    atomic_size_t count;
+    size_t oldest, slots; /* a position that wraps, and zero or a power of two */
+    tpe_task *ring;
+    size_t fenced_turns_left; /* 0: for ever */
+} tpe_deque;
+
+/* Release and acquire on the two flags pass the ring from one side to the other. */
+TPE_HOT void tpe_deque_leave(tpe_deque *deque) {
+    atomic_store_explicit(&deque->owner_inside, false, memory_order_release);
+}
+
+/* For the owner. Each is false if it has no turn; the first, also if that would take a fence. */
+TPE_HOT bool tpe_deque_enter_unfenced(tpe_deque *deque) {
+    atomic_store_explicit(&deque->owner_inside, true, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+    if (TPE_LIKELY(atomic_load_explicit(&deque->access, memory_order_acquire) == TPE_UNFENCED))
+        return true;
+    tpe_deque_leave(deque);
+    return false;
+}
+
+bool tpe_deque_enter(tpe_deque *deque);
+
+/* For a visitor, which keeps other visitors out by a lock of its own. If `knock` is true, it must
+ * run tpe_process_barrier before it waits. Where there is no such barrier, `may_unfence` is false.
+ */
+bool tpe_deque_knock(tpe_deque *deque);
+void tpe_deque_await_turn(tpe_deque *deque);
+void tpe_deque_end_visit(tpe_deque *deque, bool may_unfence);
+
+/* The rest are for whoever has its turn. */
+
+TPE_HOT size_t tpe_deque_count(const tpe_deque *deque) {
+    return atomic_load_explicit(&deque->count, memory_order_relaxed);
+}
+
+TPE_HOT void tpe_deque_set_count(tpe_deque *deque, size_t count) {
+    atomic_store_explicit(&deque->count, count, memory_order_release);
+}
+
+/* From the oldest. */
+TPE_HOT tpe_task *tpe_deque_at(const tpe_deque *deque, size_t index) {
+    return &deque->ring[(deque->oldest + index) & (deque->slots - 1)];
+}
+
+/* Member by member: a wider load of what was just stored in parts stalls the CPU. */
+TPE_HOT void tpe_copy_fresh_task(tpe_task *to, const volatile tpe_task *from) {
+    to->run = from->run;
+    to->arg = from->arg;
+    to->dispose = from->dispose;
+    to->priority = 0;
+    to->due_ns = from->due_ns;
+}
+
+/* There must be a free slot. */
+TPE_HOT void tpe_deque_push(tpe_deque *deque, size_t count, const tpe_task *task) {
+    tpe_copy_fresh_task(tpe_deque_at(deque, count), task);
+    tpe_deque_set_count(deque, count + 1);
+}
+
+TPE_HOT bool tpe_deque_pop(tpe_deque *deque, tpe_task *task) {
+    size_t count = tpe_deque_count(deque);
+    if (TPE_UNLIKELY(count == 0))
+        return false;
+    tpe_copy_fresh_task(task, tpe_deque_at(deque, count - 1));
+    tpe_deque_set_count(deque, count - 1);
+    return true;
+}
+
+/* Takes time in step with the distance from the nearer end. */
+void tpe_deque_take(tpe_deque *deque, size_t index, tpe_task *task);
+bool tpe_deque_take_future(tpe_deque *deque, const tpe_future *future, tpe_task *task);
+
+/* Oldest first. False if the sieve said to stop. */
+bool tpe_deque_sift(tpe_deque *deque, tpe_sieve_fn sieve, void *context);
+
+/* Makes room for this many tasks in all. False if out of memory. */
+bool tpe_deque_reserve(tpe_deque *deque, size_t count);
+/* Frees the ring of an empty deque, if it has grown. */
+void tpe_deque_shrink(tpe_deque *deque);
+
+#endif
