@@ -2,7 +2,6 @@ variant_sources = files(
   'barrier.c',
   'fast.c',
   'locked_counts.c',
-  'queues/deque.c',
   'queues/handoff_queue.c',
   'queues/segments.c',
   'queues/sharded_queue.c',

@@ -66,6 +66,7 @@ struct tpe_pool {
     atomic_bool stamps_tasks;
     bool times_tasks;     /* for the delay queue, the load log or expiry */
     bool watches_tasks;   /* there are task hooks, a load log or expiry */
+    bool admits_plainly;  /* the variant leaves counts and growth alone */
     int cpus;             /* that its creator may run on */
     atomic_int core, max; /* the settings change under the main lock */
     atomic_bool core_timeout;

@@ -7,6 +7,7 @@
 #include "executor/pool/state.h"
 #include "executor/pool/termination.h"
 #include "executor/pool/worker.h"
+#include "executor/queues/deque.h"
 #include "executor/tasks/future.h"
 #include "executor/threads/clock.h"
 
@@ -141,7 +142,7 @@ TPE_RARE int execute_any(tpe_pool *pool, const tpe_task *task) {
 }
 
 /* The usual case of execute_any, kept apart so that it stays short. */
-TPE_HOT int execute(tpe_pool *pool, const tpe_task *task) {
+TPE_RARE int execute(tpe_pool *pool, const tpe_task *task) {
     if (TPE_UNLIKELY(check_submission(pool, task) || atomic_load(&pool->stamps_tasks) ||
                      tpe_future_of(task)))
         return execute_any(pool, task);
@@ -149,12 +150,20 @@ TPE_HOT int execute(tpe_pool *pool, const tpe_task *task) {
     return TPE_UNLIKELY(error == TPE_EREJECTED) ? reject(pool, task) : error;
 }
 
-int tpe_execute(tpe_pool *pool, tpe_run_fn run, void *arg) {
-    return execute(pool, &(tpe_task){.run = run, .arg = arg});
+TPE_RARE int announce_kept(tpe_pool *pool) {
+    tpe_announce_task(pool);
+    return 0;
 }
 
+/* Makes no call that returns, and so saves no registers. */
 int tpe_execute_task(tpe_pool *pool, const tpe_task *task) {
-    return execute(pool, task);
+    if (!tpe_this_worker.deque || TPE_UNLIKELY(!task || !task->run || tpe_future_of(task) || !tpe_try_keep_task(pool, task)))
+        return execute(pool, task);
+    return TPE_LIKELY(atomic_load(&pool->idlers.counts) == 0) ? 0 : announce_kept(pool);
+}
+
+int tpe_execute(tpe_pool *pool, tpe_run_fn run, void *arg) {
+    return tpe_execute_task(pool, &(tpe_task){.run = run, .arg = arg});
 }
 
 typedef struct submission {

@@ -14,6 +14,7 @@
 #include "executor/pool/run.h"
 #include "executor/pool/state.h"
 #include "executor/pool/termination.h"
+#include "executor/queues/deque.h"
 #include "executor/threads/clock.h"
 
 /* How often an ending thread tries for a successor, and how long once the pool is shut down. */
@@ -205,7 +206,7 @@ TPE_HOT bool next_task(tpe_pool *pool, tpe_worker *worker) {
     uint32_t word = tpe_word_load(pool);
     bool carries_on =
         tpe_state_of(word) == TPE_RUNNING && tpe_workers_of(word) <= atomic_load(&pool->max);
-    return TPE_LIKELY(carries_on && pool->impl.poll_ready(pool->queue, &worker->task)) ||
+    return TPE_LIKELY(carries_on && (tpe_try_take_newest(&worker->task) || pool->impl.poll_ready(pool->queue, &worker->task))) ||
            wait_for_next_task(worker);
 }
 

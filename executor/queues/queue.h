@@ -22,13 +22,6 @@ typedef struct tpe_taker {
     };
 } tpe_taker;
 
-/* What a queue with a part for each worker keeps in each thread. */
-typedef struct tpe_membership {
-    const void *queue;
-    void *part;
-    unsigned polls;
-} tpe_membership;
-
 /* How the engine drives a queue. It decides by this, and never by which members are set. */
 typedef enum tpe_queue_class {
     TPE_BUFFER,  /* any task that it holds may run now: FIFO and users' queues */

@@ -12,15 +12,14 @@
  * The pool pairs each offer and poll with its idle counts and its blocked submitters. An unfenced
  * owner orders neither, so the other side does: a poll that finds nothing, and an offer that is
  * refused, have visited every deque with a loan. */
+#include "executor/queues/deque.h"
 #include "executor/queues/lock.h"
 #include "executor/seams.h"
 #include "executor/tasks/future.h"
 #include "executor/threads/clock.h"
 #include "variants/barrier.h"
-#include "variants/queues/deque.h"
 
-#ifndef POLLS_PER_FAIR_TURN /* tests make these tiny */
-#define POLLS_PER_FAIR_TURN 32
+#ifndef STEAL_ONE_UP_TO /* tests make it tiny */
 #define STEAL_ONE_UP_TO 64
 #endif
 
@@ -33,9 +32,7 @@ enum {
 
 /* A deque and its account. It outlives its worker, with any tasks, and goes to the next. */
 typedef struct shard {
-    alignas(TPE_APART) tpe_deque deque;
-    size_t limit; /* with the deque: the owner may fill it up to this, which is within the loan */
-
+    alignas(TPE_APART) tpe_deque deque; /* its limit is within the loan */
     alignas(TPE_APART) atomic_size_t loan; /* these change under the lock */
     int node;
     bool owned;
@@ -57,13 +54,9 @@ typedef struct stealing_queue {
     shard *last_relieved;
 } stealing_queue;
 
-#ifndef this_worker /* tests have threads of their own */
-static TPE_THREAD_LOCAL tpe_membership this_worker;
-#endif
-
 /* NULL unless the caller is a worker of this queue, and has submitted or stolen before. */
 TPE_HOT shard *own_shard(const stealing_queue *queue) {
-    return TPE_LIKELY(this_worker.queue == queue) ? this_worker.part : NULL;
+    return (shard *)tpe_own_deque(queue);
 }
 
 TPE_HOT bool is_lending(stealing_queue *queue) {
@@ -99,7 +92,7 @@ static size_t node_here(void *self) {
 static void set_loan(stealing_queue *queue, shard *account, size_t loan, size_t limit) {
     queue->lent += (int64_t)loan - (int64_t)loan_of(account);
     atomic_store_explicit(&account->loan, loan, memory_order_relaxed);
-    account->limit = limit;
+    account->deque.limit = limit;
 }
 
 /* `lending` is odd from before the capacity falls until after it is whole again. */
@@ -125,13 +118,13 @@ static int64_t room_to_lend(stealing_queue *queue) {
 /* Gets room in the caller's own deque for `more` tasks, and as a rule for many more. */
 static bool borrow(stealing_queue *queue, shard *own, size_t more) {
     size_t count = count_of(own);
-    if (count + more <= own->limit)
+    if (count + more <= own->deque.limit)
         return true;
     int64_t room = room_to_lend(queue) + (int64_t)(loan_of(own) - count);
     if (queue->closed || room < (int64_t)more || !tpe_deque_reserve(&own->deque, count + more))
         return false;
     size_t loan = count + more + (size_t)tpe_sooner((room - (int64_t)more) / LOAN_SHARE,
-                                                    (int64_t)(own->deque.slots - count - more));
+                                                    (int64_t)(tpe_deque_slots(&own->deque) - count - more));
     set_loan(queue, own, loan, loan);
     publish_loans(queue);
     own->node = (int)node_here(queue);
@@ -145,7 +138,7 @@ static bool borrow(stealing_queue *queue, shard *own, size_t more) {
 /* The caller's own shard, which it gets now if it has none. NULL if it is no worker, or out of
  * memory. */
 static shard *claim_shard(stealing_queue *queue) {
-    if (this_worker.queue != queue || this_worker.part)
+    if (tpe_this_worker.queue != queue || tpe_this_worker.deque)
         return own_shard(queue);
     shard *claimed = atomic_load(&queue->shards);
     while (claimed && claimed->owned)
@@ -159,7 +152,7 @@ static shard *claim_shard(stealing_queue *queue) {
         atomic_store(&queue->shards, claimed);
     }
     claimed->owned = true;
-    this_worker.part = claimed;
+    tpe_this_worker.deque = &claimed->deque;
     return claimed;
 }
 
@@ -229,8 +222,8 @@ static void steal_more(stealing_queue *queue, shard *victim) {
     shard *own = claim_shard(queue);
     if (!own || own == victim || !tpe_deque_reserve(&own->deque, count_of(own) + more))
         return;
-    set_loan(queue, victim, loan_of(victim) - more, victim->limit > more ? victim->limit - more : 0);
-    set_loan(queue, own, loan_of(own) + more, own->limit);
+    set_loan(queue, victim, loan_of(victim) - more, victim->deque.limit > more ? victim->deque.limit - more : 0);
+    set_loan(queue, own, loan_of(own) + more, own->deque.limit);
     own->node = (int)node_here(queue);
     for (tpe_task task; more > 0; more--) {
         tpe_deque_take(&victim->deque, 0, &task);
@@ -289,47 +282,32 @@ TPE_RARE int offer_after_refusal(stealing_queue *queue, const tpe_task *task) {
     return error;
 }
 
-TPE_RARE int offer_to_shared(stealing_queue *queue, const tpe_task *task) {
+TPE_HOT int offer_to_shared(stealing_queue *queue, const tpe_task *task) {
     int error = queue->part.ops.offer(queue->shared, task);
     return TPE_UNLIKELY(error == TPE_EREJECTED) ? offer_after_refusal(queue, task) : error;
-}
-
-TPE_HOT bool push_within_limit(shard *own, const tpe_task *task) {
-    size_t count = count_of(own);
-    if (TPE_UNLIKELY(count >= own->limit))
-        return false;
-    tpe_deque_push(&own->deque, count, task);
-    return true;
 }
 
 TPE_RARE int offer_as_worker(stealing_queue *queue, const tpe_task *task) {
     shard *own = own_shard(queue);
     bool pushed = false;
     if (own && tpe_deque_enter(&own->deque)) {
-        pushed = push_within_limit(own, task);
+        pushed = tpe_deque_push_within_limit(&own->deque, task);
         tpe_deque_leave(&own->deque);
     }
     if (!pushed) {
         tpe_lock_queue(&queue->lock);
         own = claim_shard(queue);
-        pushed = own && borrow(queue, own, 1) && push_within_limit(own, task);
+        pushed = own && borrow(queue, own, 1) && tpe_deque_push_within_limit(&own->deque, task);
         pthread_mutex_unlock(&queue->lock);
     }
     return pushed ? 0 : offer_to_shared(queue, task);
 }
 
 static int stealing_offer(void *self, const tpe_task *task) {
-    stealing_queue *queue = self;
-    if (this_worker.queue != queue)
-        return offer_to_shared(queue, task);
-    shard *own = this_worker.part;
-    if (TPE_LIKELY(own && tpe_deque_enter_unfenced(&own->deque))) {
-        bool pushed = push_within_limit(own, task);
-        tpe_deque_leave(&own->deque);
-        if (TPE_LIKELY(pushed))
-            return 0;
-    }
-    return offer_as_worker(queue, task);
+    if (TPE_LIKELY(tpe_this_worker.queue != self))
+        return offer_to_shared(self, task);
+    tpe_deque *own = tpe_this_worker.deque;
+    return own && tpe_try_keep(own, task) ? 0 : offer_as_worker(self, task);
 }
 
 /* ---- Polls ---- */
@@ -395,9 +373,11 @@ static bool steal_or_repay(stealing_queue *queue, shard *own, tpe_task *task) {
 }
 
 TPE_RARE bool poll_in_order_of_preference(stealing_queue *queue, tpe_task *task) {
-    if (this_worker.polls % POLLS_PER_FAIR_TURN == 0 &&
-        (take_oldest_if_due(queue, task) || queue->part.poll_ready(queue->shared, task)))
-        return true;
+    if (tpe_this_worker.polls_until_fair_turn-- == 0) {
+        tpe_this_worker.polls_until_fair_turn = TPE_POLLS_PER_FAIR_TURN;
+        if (take_oldest_if_due(queue, task) || queue->part.poll_ready(queue->shared, task))
+            return true;
+    }
     shard *own = own_shard(queue);
     return (own && count_of(own) > 0 && pop_own(queue, own, task)) ||
            queue->part.poll_ready(queue->shared, task) || steal_or_repay(queue, own, task);
@@ -405,17 +385,8 @@ TPE_RARE bool poll_in_order_of_preference(stealing_queue *queue, tpe_task *task)
 
 static bool stealing_poll_ready(void *self, tpe_task *task) {
     stealing_queue *queue = self;
-    if (!is_lending(queue))
-        return queue->part.poll_ready(queue->shared, task);
-    shard *own = own_shard(queue);
-    if (TPE_LIKELY(++this_worker.polls % POLLS_PER_FAIR_TURN != 0 && own &&
-                   tpe_deque_enter_unfenced(&own->deque))) {
-        bool found = tpe_deque_pop(&own->deque, task);
-        tpe_deque_leave(&own->deque);
-        if (TPE_LIKELY(found))
-            return true;
-    }
-    return poll_in_order_of_preference(queue, task);
+    return is_lending(queue) ? poll_in_order_of_preference(queue, task)
+                             : queue->part.poll_ready(queue->shared, task);
 }
 
 /* Oldest first, as those who evict or drain expect. */
@@ -544,7 +515,7 @@ static void stealing_enrol(void *self, bool is_worker) {
         own->owned = false;
         pthread_mutex_unlock(&queue->lock);
     }
-    this_worker = (tpe_membership){.queue = is_worker ? queue : NULL};
+    tpe_this_worker = (tpe_deque_owner){.queue = is_worker ? queue : NULL};
 }
 
 static void stealing_destroy(void *self) {

@@ -1,9 +1,13 @@
-#include "variants/queues/deque.h"
+#include "executor/queues/deque.h"
 
 #include "executor/tasks/future.h"
 
 #ifndef DEQUE_FEWEST_SLOTS /* a power of two; tests make it tiny */
 #define DEQUE_FEWEST_SLOTS 256
+#endif
+
+#ifndef tpe_this_worker
+TPE_THREAD_LOCAL tpe_deque_owner tpe_this_worker;
 #endif
 
 bool tpe_deque_enter(tpe_deque *deque) {
@@ -77,7 +81,7 @@ bool tpe_deque_sift(tpe_deque *deque, tpe_sieve_fn sieve, void *context) {
 }
 
 bool tpe_deque_reserve(tpe_deque *deque, size_t count) {
-    if (count <= deque->slots)
+    if (count <= tpe_deque_slots(deque))
         return true;
     if (count > PTRDIFF_MAX / 2 / sizeof(tpe_task))
         return false;
@@ -91,15 +95,14 @@ bool tpe_deque_reserve(tpe_deque *deque, size_t count) {
         ring[i] = *tpe_deque_at(deque, i);
     free(deque->ring);
     deque->ring = ring;
-    deque->slots = slots;
+    deque->mask = slots - 1;
     deque->oldest = 0;
     return true;
 }
 
 void tpe_deque_shrink(tpe_deque *deque) {
-    if (deque->slots > DEQUE_FEWEST_SLOTS) {
+    if (tpe_deque_slots(deque) > DEQUE_FEWEST_SLOTS) {
         free(deque->ring);
         deque->ring = NULL;
-        deque->slots = 0;
     }
 }

@@ -10,8 +10,9 @@
 #include "executor/memory.h"
 #include "executor/threads/thread.h"
 
-#ifndef TPE_FENCED_TURNS /* their fences cost about as much as a barrier; tests make it tiny */
-#define TPE_FENCED_TURNS 2048
+#ifndef TPE_FENCED_TURNS /* tests make these tiny */
+#define TPE_FENCED_TURNS 2048 /* their fences cost about as much as a barrier */
+#define TPE_POLLS_PER_FAIR_TURN 64
 #endif
 
 enum { TPE_UNFENCED, TPE_FENCED, TPE_VISITED };
@@ -21,10 +22,22 @@ typedef struct tpe_deque {
     atomic_int access;
     /* For whoever has its turn. Anyone may read `count`, as a hint. */
     atomic_size_t count;
-    size_t oldest, slots; /* a position that wraps, and zero or a power of two */
+    size_t limit;        /* the owner may fill it up to this, which is within the ring */
+    size_t oldest, mask; /* a position that wraps, and the ring's size less one */
     tpe_task *ring;
     size_t fenced_turns_left; /* 0: for ever */
 } tpe_deque;
+
+/* The calling thread, if it is a worker of a queue that has deques. */
+typedef struct tpe_deque_owner {
+    const void *queue;
+    tpe_deque *deque; /* NULL until it needs one */
+    unsigned polls_until_fair_turn;
+} tpe_deque_owner;
+
+#ifndef tpe_this_worker /* tests have threads of their own */
+extern __attribute__((visibility("hidden"))) TPE_THREAD_LOCAL tpe_deque_owner tpe_this_worker;
+#endif
 
 /* Release and acquire on the two flags pass the ring from one side to the other. */
 TPE_HOT void tpe_deque_leave(tpe_deque *deque) {
@@ -60,9 +73,13 @@ TPE_HOT void tpe_deque_set_count(tpe_deque *deque, size_t count) {
     atomic_store_explicit(&deque->count, count, memory_order_release);
 }
 
+static inline size_t tpe_deque_slots(const tpe_deque *deque) {
+    return deque->ring ? deque->mask + 1 : 0;
+}
+
 /* From the oldest. */
 TPE_HOT tpe_task *tpe_deque_at(const tpe_deque *deque, size_t index) {
-    return &deque->ring[(deque->oldest + index) & (deque->slots - 1)];
+    return &deque->ring[(deque->oldest + index) & deque->mask];
 }
 
 /* Member by member: a wider load of what was just stored in parts stalls the CPU. */
@@ -78,6 +95,14 @@ TPE_HOT void tpe_copy_fresh_task(tpe_task *to, const volatile tpe_task *from) {
 TPE_HOT void tpe_deque_push(tpe_deque *deque, size_t count, const tpe_task *task) {
     tpe_copy_fresh_task(tpe_deque_at(deque, count), task);
     tpe_deque_set_count(deque, count + 1);
+}
+
+TPE_HOT bool tpe_deque_push_within_limit(tpe_deque *deque, const tpe_task *task) {
+    size_t count = tpe_deque_count(deque);
+    if (TPE_UNLIKELY(count >= deque->limit))
+        return false;
+    tpe_deque_push(deque, count, task);
+    return true;
 }
 
 TPE_HOT bool tpe_deque_pop(tpe_deque *deque, tpe_task *task) {
@@ -100,5 +125,32 @@ bool tpe_deque_sift(tpe_deque *deque, tpe_sieve_fn sieve, void *context);
 bool tpe_deque_reserve(tpe_deque *deque, size_t count);
 /* Frees the ring of an empty deque, if it has grown. */
 void tpe_deque_shrink(tpe_deque *deque);
+
+/* The usual cases of a worker's offer and poll, which the engine tries before it calls the queue:
+ * the call would cost as much again. */
+
+TPE_HOT tpe_deque *tpe_own_deque(const void *queue) {
+    return tpe_this_worker.queue == queue ? tpe_this_worker.deque : NULL;
+}
+
+TPE_HOT bool tpe_try_keep(tpe_deque *own, const tpe_task *task) {
+    if (TPE_UNLIKELY(!tpe_deque_enter_unfenced(own)))
+        return false;
+    bool pushed = tpe_deque_push_within_limit(own, task);
+    tpe_deque_leave(own);
+    return pushed;
+}
+
+/* Leaves every so many polls to the queue, so that other tasks get their turn. */
+TPE_HOT bool tpe_try_take_newest(tpe_task *task) {
+    tpe_deque *own = tpe_this_worker.deque;
+    if (TPE_UNLIKELY(tpe_this_worker.polls_until_fair_turn == 0 || !own ||
+                     !tpe_deque_enter_unfenced(own)))
+        return false;
+    tpe_this_worker.polls_until_fair_turn--;
+    bool found = tpe_deque_pop(own, task);
+    tpe_deque_leave(own);
+    return found;
+}
 
 #endif
