@@ -17,7 +17,7 @@ libtpe = both_libraries('tpe', executor_sources, variant_sources,
   include_directories: [root_inc, tpe_inc],
   dependencies: threads_dep,
   gnu_symbol_visibility: 'hidden',
-  c_args: cc.get_supported_arguments('-fno-semantic-interposition'),
+  c_args: cc.get_supported_arguments('-fno-semantic-interposition', '-fno-plt'),
   version: '1.0.0', # of the binary interface: the first number is the soname's
   install: true,
 )

@@ -34,29 +34,45 @@ static uint64_t descendants(uint64_t number) {
     return count;
 }
 
-static inline void branch(ledger *own, workload_task_fn task, uint64_t number) {
-    uint64_t node = number & NODE_MASK;
-    uint64_t end = MIN(2 * node + 3, current_run.plan.tree_size);
-    for (uint64_t child_node = 2 * node + 1; child_node < end; child_node++) {
-        uint64_t child = number - node + child_node;
-        if (G_LIKELY(dispatch_submit(task, child)))
-            ledger_add(own, PHASE_MEASURED, BOOK_BALANCE, books_checksum(child));
-        else
-            ledger_add(own, PHASE_MEASURED, BOOK_REJECTED, 1 + descendants(child));
-    }
+/* Returns what the child adds to the balance. */
+static inline uint64_t offer_child(ledger *own, workload_task_fn task, uint64_t child) {
+    if (G_LIKELY(dispatch_submit(task, child)))
+        return books_checksum(child);
+    ledger_add(own, PHASE_MEASURED, BOOK_REJECTED, 1 + descendants(child));
+    return 0;
+}
+
+static inline bool is_leaf(uint64_t number) {
+    return 2 * (number & NODE_MASK) + 1 >= current_run.plan.tree_size;
+}
+
+/* Apart, so that a leaf saves no registers. */
+G_GNUC_NO_INLINE static int branch(ledger *own, workload_task_fn task, uint64_t number) {
+    uint64_t node = number & NODE_MASK, left = number + node + 1;
+    uint64_t balance = offer_child(own, task, left);
+    if (G_LIKELY(2 * node + 2 < current_run.plan.tree_size))
+        balance += offer_child(own, task, left + 1);
+    ledger_add(own, PHASE_MEASURED, BOOK_BALANCE, balance - books_checksum(number));
+    ledger_add(own, PHASE_MEASURED, BOOK_COMPLETED, 1);
+    return 0;
+}
+
+static inline int finish(ledger *own, workload_task_fn task, uint64_t number) {
+    if (!is_leaf(number))
+        return branch(own, task, number);
     ledger_settle(own, PHASE_MEASURED, BOOK_COMPLETED, number);
+    return 0;
 }
 
 static int empty_task(void *arg) {
-    branch(books_ledger(), empty_task, (uintptr_t)arg);
-    return 0;
+    return finish(books_ledger(), empty_task, (uintptr_t)arg);
 }
 
 static int working_task(void *arg) {
     ledger *own = books_ledger();
     uint64_t number = dispatch_number(arg);
     int status = dispatch_work(own, number, arg);
-    branch(own, working_task, number);
+    finish(own, working_task, number);
     return status;
 }
 

@@ -24,10 +24,11 @@ final class Dispatch extends Task {
             own.add(Ledger.STARTED, 1);
             Bridge.work(number);
         }
-        if (treeSize > 0) {
+        if (2 * (number & NODE_MASK) + 1 < treeSize) {
             branch(own);
+        } else {
+            settle(own, Ledger.COMPLETED, 1);
         }
-        settle(own, Ledger.COMPLETED, 1);
         return true;
     }
 
@@ -51,15 +52,21 @@ final class Dispatch extends Task {
 
     private void branch(Ledger own) {
         long node = number & NODE_MASK;
-        long end = Math.min(2 * node + 3, treeSize);
-        for (long childNode = 2 * node + 1; childNode < end; childNode++) {
-            long child = number - node + childNode;
-            if (Bridge.pool.offer(new Dispatch(child, null))) {
-                own.add(Ledger.BALANCE, Ledger.checksum(child));
-            } else {
-                own.add(Ledger.REJECTED, 1 + descendants(child));
-            }
+        long left = number + node + 1;
+        long balance = offerChild(own, left);
+        if (2 * node + 2 < treeSize) {
+            balance += offerChild(own, left + 1);
         }
+        own.add(Ledger.BALANCE, balance - Ledger.checksum(number));
+        own.add(Ledger.COMPLETED, 1);
+    }
+
+    private static long offerChild(Ledger own, long child) {
+        if (Bridge.pool.offer(new Dispatch(child, null))) {
+            return Ledger.checksum(child);
+        }
+        own.add(Ledger.REJECTED, 1 + descendants(child));
+        return 0;
     }
 
     private static long descendants(long number) {
