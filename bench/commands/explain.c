@@ -39,7 +39,8 @@ static bool explain(const command *self, int argc, char **argv, GError **error) 
     /* One shard, since the order across several would depend on which CPU submits. */
     variant.node_of_cpu = (const int[]){0};
     variant.cpu_count = 1;
-    if (variant.shard == &tpe_shard_node && script->config.queue != TPE_QUEUE_ARRAY && script->config.queue != TPE_QUEUE_LINKED)
+    if (variant.shard == &tpe_shard_node && script->config.queue != TPE_QUEUE_ARRAY &&
+        script->config.queue != TPE_QUEUE_LINKED)
         variant.shard = NULL;
     return explain_transcribe(argv[1], script, &variant, stdout, error);
 }

@@ -74,7 +74,9 @@ tpe_variant libtpe_variant(const pool_spec *pool) {
         .counts = pool->locked_counts ? &tpe_counts_locked : NULL,
         .wait = waits[pool->wait],
         .growth = pool->threads_first ? &tpe_growth_threads_first : NULL,
-        .shard = pool->sharded ? &tpe_shard_node : pool->stealing ? &tpe_shard_worker : NULL,
+        .shard = pool->sharded    ? &tpe_shard_node
+                 : pool->stealing ? &tpe_shard_worker
+                                  : NULL,
     };
 }
 

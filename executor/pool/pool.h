@@ -121,6 +121,12 @@ static inline bool tpe_queue_is_empty(tpe_pool *pool) {
     return pool->impl.is_empty ? pool->impl.is_empty(pool->queue) : tpe_queue_size(pool) == 0;
 }
 
+/* For a task that the worker runs while it counts as being in another. Release, as for any edge. */
+static inline void tpe_count_extra_task(tpe_worker *worker) {
+    uint64_t edges = atomic_load_explicit(&worker->task_edges, memory_order_relaxed);
+    atomic_store_explicit(&worker->task_edges, edges + 2, memory_order_release);
+}
+
 /* How many workers stay however long they are idle. */
 static inline int tpe_permanent_workers(tpe_pool *pool) {
     return atomic_load(&pool->core_timeout) ? 0 : atomic_load(&pool->core);

@@ -157,7 +157,8 @@ TPE_RARE int announce_kept(tpe_pool *pool) {
 
 /* Makes no call that returns, and so saves no registers. */
 int tpe_execute_task(tpe_pool *pool, const tpe_task *task) {
-    if (!tpe_this_worker.deque || TPE_UNLIKELY(!task || !task->run || tpe_future_of(task) || !tpe_try_keep_task(pool, task)))
+    if (!tpe_this_worker.deque ||
+        TPE_UNLIKELY(!task || !task->run || tpe_future_of(task) || !tpe_try_keep_task(pool, task)))
         return execute(pool, task);
     return TPE_LIKELY(atomic_load(&pool->idlers.counts) == 0) ? 0 : announce_kept(pool);
 }

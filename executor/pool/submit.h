@@ -14,7 +14,7 @@ TPE_HOT bool tpe_try_keep_task(tpe_pool *pool, const tpe_task *task) {
     return TPE_LIKELY(pool && tpe_this_worker.queue == pool->queue && !TPE_CHECK(pool) &&
                       !atomic_load(&pool->stamps_tasks) && pool->admits_plainly &&
                       tpe_workers_of(atomic_load(&pool->state.bits)) >= atomic_load(&pool->core)) &&
-           tpe_try_keep(tpe_this_worker.deque, task);
+           tpe_try_keep(tpe_this_worker.deque, task, 0);
 }
 
 /* tpe_execute_timed. A caller that is cancelled in the wait keeps its task; if that is an entry

@@ -206,7 +206,7 @@ TPE_HOT bool next_task(tpe_pool *pool, tpe_worker *worker) {
     uint32_t word = tpe_word_load(pool);
     bool carries_on =
         tpe_state_of(word) == TPE_RUNNING && tpe_workers_of(word) <= atomic_load(&pool->max);
-    return TPE_LIKELY(carries_on && (tpe_try_take_newest(&worker->task) || pool->impl.poll_ready(pool->queue, &worker->task))) ||
+    return TPE_LIKELY(carries_on && pool->impl.poll_ready(pool->queue, &worker->task)) ||
            wait_for_next_task(worker);
 }
 
@@ -231,6 +231,28 @@ static void end_failed_task(tpe_worker *worker) {
 
 typedef enum ending { CARRIES_ON, DISMISSED, FAILED, FORKED } ending;
 
+/* Runs the worker's own newest tasks, as one long stay in a task, until one fails or the queue is
+ * due a poll. Whatever would make next_task or run_task do more than this comes with a signal. */
+static __attribute__((noinline)) int run_own_tasks(tpe_pool *pool, tpe_worker *worker,
+                                                   tpe_deque *own) {
+    unsigned left = tpe_this_worker.polls_until_fair_turn;
+    int failure = 0;
+    for (tpe_task task;
+         TPE_LIKELY(left > 0 && !failure &&
+                    !tpe_signal_is_set(&worker->thread, TPE_SIGNAL_INTERRUPT | TPE_SIGNAL_POKE) &&
+                    tpe_try_take_newest(own, &task));
+         left--) {
+        tpe_waitlist_wake_one(&pool->not_full);
+        tpe_count_extra_task(worker);
+        failure = task.run(task.arg);
+        if (TPE_UNLIKELY(pool->generation != tpe_fork_generation))
+            return failure;
+        pthread_testcancel();
+    }
+    tpe_this_worker.polls_until_fair_turn = left;
+    return failure;
+}
+
 TPE_HOT ending run_task(tpe_pool *pool, tpe_worker *worker) {
     const tpe_task *task = &worker->task;
     /* In this order: if the interrupt that we clear was tpe_shutdown_now's, we see its state. */
@@ -244,6 +266,11 @@ TPE_HOT ending run_task(tpe_pool *pool, tpe_worker *worker) {
     if (TPE_UNLIKELY(TPE_CHECK(pool)))
         return FORKED;
     pthread_testcancel(); /* one that is still pending was meant for this task */
+    if (tpe_this_worker.deque && !failure && pool->admits_plainly && !pool->watches_tasks) {
+        failure = run_own_tasks(pool, worker, tpe_this_worker.deque);
+        if (TPE_UNLIKELY(TPE_CHECK(pool)))
+            return FORKED;
+    }
     if (TPE_UNLIKELY(failure)) {
         end_failed_task(worker);
         return FAILED;

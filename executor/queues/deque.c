@@ -88,7 +88,7 @@ bool tpe_deque_reserve(tpe_deque *deque, size_t count) {
     size_t slots = DEQUE_FEWEST_SLOTS;
     while (slots < count)
         slots *= 2;
-    tpe_task *ring = malloc(slots * sizeof *ring);
+    tpe_task *ring = calloc(slots, sizeof *ring);
     if (!ring)
         return false;
     for (size_t i = 0; i < tpe_deque_count(deque); i++)

@@ -10,7 +10,7 @@
 #include "executor/memory.h"
 #include "executor/threads/thread.h"
 
-#ifndef TPE_FENCED_TURNS /* tests make these tiny */
+#ifndef TPE_FENCED_TURNS      /* tests make these tiny */
 #define TPE_FENCED_TURNS 2048 /* their fences cost about as much as a barrier */
 #define TPE_POLLS_PER_FAIR_TURN 64
 #endif
@@ -31,8 +31,8 @@ typedef struct tpe_deque {
 /* The calling thread, if it is a worker of a queue that has deques. */
 typedef struct tpe_deque_owner {
     const void *queue;
-    tpe_deque *deque; /* NULL until it needs one */
-    unsigned polls_until_fair_turn;
+    tpe_deque *deque;               /* NULL until it needs one */
+    unsigned polls_until_fair_turn; /* when it must let other tasks go before its newest */
 } tpe_deque_owner;
 
 #ifndef tpe_this_worker /* tests have threads of their own */
@@ -82,26 +82,23 @@ TPE_HOT tpe_task *tpe_deque_at(const tpe_deque *deque, size_t index) {
     return &deque->ring[(deque->oldest + index) & deque->mask];
 }
 
-/* Member by member: a wider load of what was just stored in parts stalls the CPU. */
-TPE_HOT void tpe_copy_fresh_task(tpe_task *to, const volatile tpe_task *from) {
-    to->run = from->run;
-    to->arg = from->arg;
-    to->dispose = from->dispose;
-    to->priority = 0;
-    to->due_ns = from->due_ns;
-}
-
-/* There must be a free slot. */
-TPE_HOT void tpe_deque_push(tpe_deque *deque, size_t count, const tpe_task *task) {
-    tpe_copy_fresh_task(tpe_deque_at(deque, count), task);
+/* There must be a free slot. Member by member: a wider load of what the submitter has just stored
+ * in parts stalls the CPU. */
+TPE_HOT void tpe_deque_push(tpe_deque *deque, size_t count, const volatile tpe_task *task,
+                            int64_t due_ns) {
+    tpe_task *slot = tpe_deque_at(deque, count);
+    slot->run = task->run;
+    slot->arg = task->arg;
+    slot->dispose = task->dispose;
+    slot->due_ns = due_ns;
     tpe_deque_set_count(deque, count + 1);
 }
 
-TPE_HOT bool tpe_deque_push_within_limit(tpe_deque *deque, const tpe_task *task) {
+TPE_HOT bool tpe_deque_push_within_limit(tpe_deque *deque, const tpe_task *task, int64_t due_ns) {
     size_t count = tpe_deque_count(deque);
     if (TPE_UNLIKELY(count >= deque->limit))
         return false;
-    tpe_deque_push(deque, count, task);
+    tpe_deque_push(deque, count, task, due_ns);
     return true;
 }
 
@@ -109,7 +106,7 @@ TPE_HOT bool tpe_deque_pop(tpe_deque *deque, tpe_task *task) {
     size_t count = tpe_deque_count(deque);
     if (TPE_UNLIKELY(count == 0))
         return false;
-    tpe_copy_fresh_task(task, tpe_deque_at(deque, count - 1));
+    *task = *tpe_deque_at(deque, count - 1);
     tpe_deque_set_count(deque, count - 1);
     return true;
 }
@@ -133,21 +130,17 @@ TPE_HOT tpe_deque *tpe_own_deque(const void *queue) {
     return tpe_this_worker.queue == queue ? tpe_this_worker.deque : NULL;
 }
 
-TPE_HOT bool tpe_try_keep(tpe_deque *own, const tpe_task *task) {
+TPE_HOT bool tpe_try_keep(tpe_deque *own, const tpe_task *task, int64_t due_ns) {
     if (TPE_UNLIKELY(!tpe_deque_enter_unfenced(own)))
         return false;
-    bool pushed = tpe_deque_push_within_limit(own, task);
+    bool pushed = tpe_deque_push_within_limit(own, task, due_ns);
     tpe_deque_leave(own);
     return pushed;
 }
 
-/* Leaves every so many polls to the queue, so that other tasks get their turn. */
-TPE_HOT bool tpe_try_take_newest(tpe_task *task) {
-    tpe_deque *own = tpe_this_worker.deque;
-    if (TPE_UNLIKELY(tpe_this_worker.polls_until_fair_turn == 0 || !own ||
-                     !tpe_deque_enter_unfenced(own)))
+TPE_HOT bool tpe_try_take_newest(tpe_deque *own, tpe_task *task) {
+    if (TPE_UNLIKELY(!tpe_deque_enter_unfenced(own)))
         return false;
-    tpe_this_worker.polls_until_fair_turn--;
     bool found = tpe_deque_pop(own, task);
     tpe_deque_leave(own);
     return found;

@@ -59,7 +59,7 @@ static int replay_on_every_queue_first_variant(void) {
 static void command_prints_a_transcript_back(void **state) {
     (void)state;
     g_autoptr(finished) result =
-        shell("t=$TRANSCRIPTS/grow-reject-shrink.txt; for pool in faithful fast numa; do "
+        shell("t=$TRANSCRIPTS/grow-reject-shrink.txt; for pool in faithful fast numa stealing; do "
               "\"$POOLBENCH\" explain --pool $pool \"$t\" | diff - \"$t\" || exit; done; "
               "sed 's/->.*//' \"$t\" | \"$POOLBENCH\" explain - | diff - \"$t\"");
     assert_string_equal(result->out, "");

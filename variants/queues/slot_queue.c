@@ -101,10 +101,18 @@ TPE_HOT void read_slot(const slot_queue *queue, const tpe_segment *segment, uint
         task->due_ns = atomic_load_explicit(due_at(queue, segment, position), memory_order_relaxed);
 }
 
+/* In halves. Compilers zero the end of a task with stores that straddle this member, and a load
+ * that spans two of them stalls until both are done. */
+TPE_HOT bool has_due_ns(const tpe_task *task) {
+    typedef uint32_t __attribute__((may_alias)) half;
+    const volatile half *halves = (const volatile half *)&task->due_ns;
+    return (halves[0] | halves[1]) != 0;
+}
+
 TPE_HOT void publish(slot_queue *queue, const tpe_segment *segment, uint64_t position,
                      const tpe_task *task) {
     tpe_slot *slot = slot_at(queue, segment, position);
-    if (TPE_UNLIKELY(task->due_ns) && !keeps_due_ns(queue))
+    if (TPE_UNLIKELY(has_due_ns(task)) && !keeps_due_ns(queue))
         atomic_store(&queue->keeps_due_ns, true);
     if (keeps_due_ns(queue))
         atomic_store_explicit(due_at(queue, segment, position), task->due_ns, memory_order_relaxed);

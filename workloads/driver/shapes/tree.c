@@ -6,9 +6,13 @@
 
 enum { USUAL_TREE_SIZE = 8191, NODE_MASK = (1 << TREE_NODE_BITS) - 1 };
 
+/* The producer has no CPU to itself here, and may get one a millisecond late. A flood's backlog
+ * would be gone by then on the quickest pools, which would sit idle. */
+enum { MOST_BOOKED = 4 * FEED_BACKLOG };
+
 /* A worker cannot wait for room in its own pool's queue, so there must always be some. */
 static uint64_t max_backlog(size_t capacity) {
-    return MIN(capacity, FEED_BACKLOG);
+    return MIN(capacity, MOST_BOOKED);
 }
 
 unsigned tree_size(const workload_spec *spec, size_t capacity, GError **error) {
