@@ -23,7 +23,7 @@ int64_t parse_unit_ns(const char *word) {
     return 0;
 }
 
-enum { MOST_RUNS = 8, MOST_DIGITS = 60, MOST_EXPONENT = 400 };
+enum { MOST_RUNS = 8, INTEGER_DIGITS = 19, MOST_DIGITS = 60, MOST_EXPONENT = 400 };
 
 /* A number's digits, as the runs between its marks. */
 typedef struct {
@@ -45,8 +45,14 @@ static size_t gap_size(const char *text) {
 
 static const char *scan_runs(const char *text, digit_runs *runs) {
     *runs = (digit_runs){.leading_zero = *text == '0'};
+    uint64_t leading = 0;
     for (int digits = 0;;) {
         const char *start = text;
+        /* Integers are many times faster, and as exact while they last. */
+        for (; g_ascii_isdigit(*text) && digits < INTEGER_DIGITS; text++, digits++)
+            leading = leading * 10 + (uint64_t)(*text - '0');
+        if (digits <= INTEGER_DIGITS)
+            runs->whole = leading;
         for (; g_ascii_isdigit(*text) && digits < MOST_DIGITS; text++, digits++)
             runs->whole = runs->whole * 10 + (*text - '0');
         runs->lengths[runs->count++] = (int)(text - start);
@@ -94,6 +100,8 @@ static int count_decimals(const digit_runs *runs, unsigned known, parse_evidence
 }
 
 static long double scaled(long double value, long exponent) {
+    if (exponent == 0)
+        return value;
     long double power = 1;
     for (long i = labs(exponent); i > 0; i--)
         power *= 10;

@@ -30,7 +30,7 @@ typedef struct {
     void *data;
     char line_end;
     char *text;
-    size_t size, line;
+    size_t size, room, line;
 } line_buffer;
 
 static bool flush_line(line_buffer *self, GError **error) {
@@ -50,6 +50,14 @@ static bool gather_line(const char *text, size_t size, size_t line, void *data, 
     line_buffer *self = data;
     if (self->size + size > SOURCE_MOST_LINE_BYTES)
         return workload_refuse(error, "line %zu is longer than the limit of 1 MiB", line);
+    if (self->size + size >= self->room) {
+        void *grown = self->text;
+        self->room = 2 * (self->size + size);
+        bool has_room = log_reallocate(&grown, self->room, error);
+        self->text = grown;
+        if (!has_room)
+            return false;
+    }
     memcpy(self->text + self->size, text, size);
     self->size += size;
     self->line = line;
@@ -57,9 +65,15 @@ static bool gather_line(const char *text, size_t size, size_t line, void *data, 
 }
 
 bool source_lines(log_source *self, whole_line_visitor *visit, void *data, GError **error) {
-    g_autofree char *text = log_allocate(SOURCE_MOST_LINE_BYTES + 1, error);
-    line_buffer buffer = {.visit = visit, .data = data, .line_end = self->line_end, .text = text};
-    return text && source_scan(self, gather_line, &buffer, error) && flush_line(&buffer, error);
+    enum { FIRST_ROOM = 4096 };
+    line_buffer buffer = {.visit = visit,
+                          .data = data,
+                          .line_end = self->line_end,
+                          .text = g_malloc(FIRST_ROOM),
+                          .room = FIRST_ROOM};
+    bool whole = source_scan(self, gather_line, &buffer, error) && flush_line(&buffer, error);
+    g_free(buffer.text);
+    return whole;
 }
 
 static gboolean locate_line(const GMatchInfo *match, GString *located, void *data) {

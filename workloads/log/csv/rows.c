@@ -6,8 +6,7 @@
 #include <string.h>
 
 enum { STRICT_OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL };
-/* A row that starts after a stray carriage return is counted from the next piece on. */
-enum { ROW_ROOM = CSV_MOST_ROW_BYTES + 2 * SOURCE_CHUNK_BYTES };
+enum { FIRST_ROOM = 1024 };
 
 typedef struct {
     struct csv_parser parser;
@@ -21,6 +20,7 @@ typedef struct {
     csv_row row;
     char *text; /* the row's cells, end to end; each took at least its own size of the file */
     size_t text_used;
+    size_t room; /* in bytes of text and in cells, which share one block */
 } scan;
 
 /* libcsv leaves the spaces inside quotes, and does not know the no-break space. */
@@ -33,9 +33,9 @@ static inline size_t space_size(const char *text, size_t size, bool at_end) {
 static void take_cell(void *content, size_t size, void *data) {
     scan *self = data;
     const char *text = content ? content : "";
-    for (size_t space = 1; space; text += space, size -= space)
+    for (size_t space = size; space; text += space, size -= space)
         space = space_size(text, size, false);
-    for (size_t space = 1; space; size -= space)
+    for (size_t space = size; space; size -= space)
         space = space_size(text, size, true);
     char *cell = memcpy(self->text + self->text_used, text, size);
     cell[size] = '\0';
@@ -54,6 +54,27 @@ static void end_row(int terminator, void *data) {
     self->row = (csv_row){.cells = self->row.cells, .line = self->line};
     self->text_used = 0;
     self->row_bytes = 0;
+}
+
+/* For all the cells that `size` more bytes can end, with what the parser holds. */
+static bool make_room(scan *self, size_t size) {
+    size_t needed = self->text_used + self->parser.entry_pos + size + 2;
+    if (needed <= self->room)
+        return true;
+    size_t room = MAX(2 * needed, FIRST_ROOM), bytes = room * (sizeof(char *) + 1);
+    char **cells = room == FIRST_ROOM ? g_malloc(bytes) : log_allocate(bytes, self->error);
+    if (!cells)
+        return false;
+    char *text = (char *)(cells + room);
+    for (size_t i = 0; i < self->row.width; i++)
+        cells[i] = text + (self->row.cells[i] - self->text);
+    if (self->text_used)
+        memcpy(text, self->text, self->text_used);
+    g_free(self->row.cells);
+    self->row.cells = cells;
+    self->text = text;
+    self->room = room;
+    return true;
 }
 
 static bool bad_quote(const scan *self) {
@@ -75,6 +96,8 @@ static bool parse_line(const char *piece, size_t size, size_t line, void *data, 
                                "line %zu: the row is longer than the limit of 1 MiB, or has a "
                                "quote that is never closed",
                                self->row.line);
+    if (!make_room(self, size))
+        return false;
     for (;;) {
         size_t parsed = csv_parse(&self->parser, piece, size, take_cell, end_row, self);
         if (self->stopped || parsed == size)
@@ -92,17 +115,13 @@ static bool parse_line(const char *piece, size_t size, size_t line, void *data, 
 }
 
 bool csv_scan(log_source *source, char delimiter, row_visitor *visit, void *data, GError **error) {
-    /* Large, but only the pages that a row reaches become resident. */
-    g_autofree char **cells = log_allocate(ROW_ROOM * (sizeof *cells + sizeof **cells), error);
-    if (!cells)
-        return false;
-    scan self = {.visit = visit, .data = data, .error = error, .row.cells = cells};
-    self.text = (char *)(cells + ROW_ROOM);
+    scan self = {.visit = visit, .data = data, .error = error};
     csv_init(&self.parser, STRICT_OPTIONS);
     csv_set_delim(&self.parser, (unsigned char)delimiter);
     /* libcsv counts no lines, so it is fed one at a time. */
     bool whole = source_scan(source, parse_line, &self, error) &&
                  (csv_fini(&self.parser, take_cell, end_row, &self) == 0 || bad_quote(&self));
     csv_free(&self.parser);
+    g_free(self.row.cells);
     return whole && !self.stopped;
 }

@@ -17,7 +17,9 @@ table table_open(const table_columns *columns, const log_options *options, norma
 }
 
 table_row table_row_of(const table *self, const char *const *cells, size_t count, size_t line) {
-    table_row row = {.line = line};
+    table_row row; /* not zeroed, which would take as long as all the rest */
+    row.line = line;
+    row.is_leaf = false;
     for (int role = 0; role < ROLE_COUNT; role++) {
         const log_field *field = &self->columns->roles[role];
         row.cells[role] = field->name && field->column < count ? cells[field->column] : "";

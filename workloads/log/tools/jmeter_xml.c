@@ -4,8 +4,8 @@
 
 enum { BYTES_SEARCHED = 4096, MOST_TEXT_MIB = 16, MOST_DEPTH = 100, COLUMNS = 12 };
 
-static const char *const attributes[COLUMNS] = {"ts", "t",  "lb", "rc", "rm", "tn",
-                                                "s",  "na", "it", "lt", "ct", "hn"};
+static const char attributes[COLUMNS][3] = {"ts", "t",  "lb", "rc", "rm", "tn",
+                                            "s",  "na", "it", "lt", "ct", "hn"};
 static char *names[COLUMNS + 1] = {"timeStamp",       "elapsed",    "label",   "responseCode",
                                    "responseMessage", "threadName", "success", "allThreads",
                                    "IdleTime",        "Latency",    "Connect", "Hostname"};
@@ -19,11 +19,22 @@ typedef struct {
     /* The last sample to start. It is a request if it ends before another starts. */
     bool held;
     size_t held_line;
-    GString *cells[COLUMNS];
+    const char *cells[COLUMNS];
+    GStringChunk *texts; /* of those cells */
 } reader;
 
 static bool is_sample(const char *element) {
     return !strcmp(element, "httpSample") || !strcmp(element, "sample");
+}
+
+/* COLUMNS for any other attribute. Those that are read have one or two letters. */
+static size_t column_of(const char *key) {
+    if (key[1] && key[2])
+        return COLUMNS;
+    size_t column = 0;
+    while (column < COLUMNS && memcmp(key, attributes[column], 2) != 0)
+        column++;
+    return column;
 }
 
 static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *element,
@@ -40,11 +51,13 @@ static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char
         normaliser_leave_out(self->rows->out, "samples that sum others");
     self->held = true;
     self->held_line = self->line;
-    for (size_t i = 0; i < COLUMNS; i++) {
-        size_t at = 0;
-        while (keys[at] && (*keys[at] != *attributes[i] || strcmp(keys[at], attributes[i]) != 0))
-            at++;
-        g_string_assign(self->cells[i], keys[at] ? values[at] : "");
+    for (size_t i = 0; i < COLUMNS; i++)
+        self->cells[i] = "";
+    g_string_chunk_clear(self->texts);
+    for (; *keys; keys++, values++) {
+        size_t column = column_of(*keys);
+        if (column < COLUMNS)
+            self->cells[column] = g_string_chunk_insert(self->texts, *values);
     }
 }
 
@@ -56,10 +69,7 @@ static void end_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *
     if (!self->held || !is_sample(element))
         return;
     self->held = false;
-    const char *cells[COLUMNS];
-    for (size_t i = 0; i < COLUMNS; i++)
-        cells[i] = self->cells[i]->str;
-    table_row row = table_row_of(self->rows, cells, COLUMNS, self->held_line);
+    table_row row = table_row_of(self->rows, self->cells, COLUMNS, self->held_line);
     row.is_leaf = true;
     table_take(self->rows, &row, error);
 }
@@ -105,16 +115,14 @@ bool jmeter_xml_read(const void *layout, log_source *source, const log_options *
     g_auto(table) rows = table_open(&columns, options, out);
     reader self = {.rows = &rows};
     self.context = g_markup_parse_context_new(&parser, 0, &self, NULL);
-    for (size_t i = 0; i < COLUMNS; i++)
-        self.cells[i] = g_string_new(NULL);
+    self.texts = g_string_chunk_new(256);
     bool read = source_scan(source, parse_piece, &self, error);
     /* JMeter closes the document only when its test ends in good order. */
     if (read && self.depth)
         g_string_append(notes, "; the XML stops before its closing tag");
     if (read && self.held)
         normaliser_leave_out(out, "unfinished samples");
-    for (size_t i = 0; i < COLUMNS; i++)
-        g_string_free(self.cells[i], TRUE);
+    g_string_chunk_free(self.texts);
     g_markup_parse_context_free(self.context);
     return read && table_finish(&rows, notes, error);
 }
