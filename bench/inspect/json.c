@@ -81,6 +81,8 @@ json_t *findings_json(const log_findings *found) {
     put_known(json, "peak_per_s", found->peak_per_s);
     put_known(json, "ceiling_per_s", found->ceiling_per_s);
     put_known(json, "callers", found->callers);
+    json_object_set_new(json, "cannot_show",
+                        found->doubt ? json_string(log_doubt_text(found->doubt)) : json_null());
     json_object_set_new(json, "classes", classes_json(found));
     log_profile profile = log_profile_of(found);
     json_object_set_new(json, "periods", periods_json(&profile));

@@ -36,31 +36,9 @@ static void fill_periods(const log_findings *found, log_profile *profile) {
     g_free(visits.at);
 }
 
-/* For each visit, the earlier ones that had not ended when it came. Free with g_free. */
-static uint32_t *count_in_flight(const visit_list *visits) {
-    uint32_t *counts = g_new0(uint32_t, visits->count + 1);
-    for (size_t i = 0; i < visits->count; i++) {
-        size_t low = i + 1, high = visits->count;
-        while (low < high) {
-            size_t middle = low + (high - low) / 2;
-            if (visits->at[middle].start_ns < visit_end_ns(&visits->at[i]))
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        counts[low]++; /* the first that it does not meet */
-    }
-    uint32_t ended = 0;
-    for (size_t i = 0; i < visits->count; i++) {
-        ended += counts[i];
-        counts[i] = (uint32_t)i - ended;
-    }
-    return counts;
-}
-
 static void fill_levels(const log_findings *found, log_profile *profile) {
     visit_list visits = log_reading_visits(found->reading, found->window, VISITS_SERVED);
-    g_autofree uint32_t *in_flight = count_in_flight(&visits);
+    g_autofree uint32_t *in_flight = visits_in_flight(&visits);
     /* First how many found each number in flight, and then the level of that number. */
     g_autofree uint32_t *by_number = g_new0(uint32_t, visits.count + 1);
     for (size_t i = 0; i < visits.count; i++)

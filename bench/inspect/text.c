@@ -13,6 +13,7 @@ static const char *const meanings[] = {
     [VERDICT_QUEUED] = "Durations hold time spent waiting, and not only work.",
     [VERDICT_CLOSED_LOOP] = "Requests came only as fast as earlier ones were answered.",
     [VERDICT_REFUSING] = "Part of the demand was not served.",
+    [VERDICT_UNKNOWN] = "Nothing shows a fault, but this log could hide one.",
     [VERDICT_NO_DURATIONS] = "The log shows when requests came, but not how they fared.",
 };
 

@@ -34,6 +34,6 @@ bool log_rules_out_advice(const tune_job *job) {
 
 bool log_rules_out_confirming(const tune_job *job) {
     const log_findings *found = job->findings;
-    return found &&
-           (found->ceiling_per_s > 0 || (log_is_closed_loop(found) && multiple_of_log(job) > 1));
+    return found && (found->ceiling_per_s > 0 || (found->doubt && found->doubt != LOG_DOUBT_PACE) ||
+                     ((found->doubt || log_is_closed_loop(found)) && multiple_of_log(job) > 1));
 }

@@ -78,6 +78,34 @@ static void a_closed_loop_confirms_no_more_than_it_carried(void **state) {
     assert_contains(json_string_value(json_at(more, "confirmation")), "closed loop");
 }
 
+static void assert_unconfirmed(const char *log, const char *why) {
+    g_autofree char *command = g_strconcat(
+        "tune --json --slo p50=5s --repeat 1 --max 40 --capacity 5000 --log ", log, NULL);
+    json_auto_t *answer = poolbench_json(command);
+    assert_true(json_is_false(json_at(answer, "confirmed")));
+    assert_contains(json_string_value(json_at(answer, "confirmation")), why);
+}
+
+static void what_a_log_cannot_show_is_not_confirmed(void **state) {
+    (void)state;
+    known_queue queue = {
+        .requests = 600, .threads = 4, .work = 0.01, .law = WORK_EXPONENTIAL, .rate = 600};
+    write_known("starved.jtl", queue);
+    assert_unconfirmed("starved.jtl --log-threads 2", "the right log-threads");
+    queue.unlogged = 600;
+    write_known("late.jtl", queue);
+    assert_unconfirmed("late.jtl --log-threads 4", "behind its full pool");
+
+    write_file("scrape.prom", "process_uptime_seconds 1\n"
+                              "http_server_requests_seconds_bucket{le=\"0.02\"} 200\n"
+                              "http_server_requests_seconds_bucket{le=\"+Inf\"} 200\n"
+                              "http_server_requests_seconds_count 200\n"
+                              "http_server_requests_seconds_sum 2\n");
+    json_auto_t *seen = poolbench_json("inspect --json scrape.prom");
+    assert_string_equal(json_string_value(json_at(seen, "verdict")), "unknown");
+    assert_unconfirmed("scrape.prom", "histogram");
+}
+
 /* Runs a day apart, each of 200 requests a second of 50 ms. */
 static void write_runs(const char *name, int runs, int requests, int gap_ms) {
     g_autoptr(GString) log = g_string_new("arrival_ms,duration_ms\n");
@@ -100,6 +128,16 @@ static void breaks_between_runs_do_not_dilute_the_load(void **state) {
     write_runs("batches.csv", 2, 1000, 0);
     json_auto_t *batches = poolbench_json("inspect --json batches.csv");
     assert_int_equal(number_at(batches, "idle_ns"), 0);
+}
+
+static void a_timetable_is_no_closed_loop(void **state) {
+    (void)state;
+    write_runs("paced.csv", 1, 200, 100);
+    write_runs("one-caller.csv", 1, 200, 51);
+    json_auto_t *paced = poolbench_json("inspect --json paced.csv"),
+                *one_caller = poolbench_json("inspect --json one-caller.csv");
+    assert_string_equal(json_string_value(json_at(paced, "verdict")), "healthy");
+    assert_int_equal(number_at(one_caller, "callers"), 1);
 }
 
 static void cpus_busy_splits_durations(void **state) {
@@ -128,6 +166,8 @@ int main(void) {
         scratch_test(refused_requests_are_demand),
         scratch_test(a_limit_behind_the_pool_gets_no_threads),
         scratch_test(a_closed_loop_confirms_no_more_than_it_carried),
+        scratch_test(what_a_log_cannot_show_is_not_confirmed),
+        scratch_test(a_timetable_is_no_closed_loop),
         scratch_test(breaks_between_runs_do_not_dilute_the_load),
         scratch_test(cpus_busy_splits_durations),
         scratch_test(a_label_cannot_drive_the_terminal),

@@ -80,6 +80,7 @@ typedef struct {
     request_log whole;   /* at its own speed; no summary or fingerprint */
     log_tag *tags;       /* one for each of its requests */
     bool only_durations; /* which stand as blocked time until a share splits them */
+    bool drawn;          /* its requests were drawn at random from a histogram */
 
     char **class_names; /* the weightiest first; rare ones are pooled in the last */
     size_t class_count; /* at least 1 */

@@ -254,6 +254,7 @@ bool normaliser_add(normaliser *self, const log_entry *entry, GError **error) {
     self->log.rows[self->log.count++] = row;
     self->file->callers = MAX(self->file->callers, entry->callers);
     self->file->vantage = entry->vantage;
+    self->file->drawn = entry->drawn;
     return true;
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     /* If not 0, a stamp with no unit counts from 1970, and is in this unit if it fits no other. */
     int64_t epoch_unit_ns;
     bool stamps_end;    /* of the request, and not its start */
+    bool drawn;         /* as in log_file */
     bool decimal_comma; /* is to be assumed, where no number shows which mark is used */
 } log_entry;
 

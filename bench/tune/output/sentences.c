@@ -113,6 +113,10 @@ static char *why_beyond_log(const tune_job *job) {
     if (found->ceiling_per_s > 0)
         return g_strdup("Not confirmed: real runs passed, but their stand-in for the service lacks "
                         "the limit that the log shows behind the pool.");
+    if (found->doubt)
+        return g_strdup_printf(
+            "Not confirmed: real runs of a stand-in passed, but the log cannot show %s.",
+            log_doubt_text(found->doubt));
     return g_strdup_printf(
         "Not confirmed: real runs of a stand-in passed, but the log is of a closed loop, "
         "and shows nothing of the service above the %s that it carried.",

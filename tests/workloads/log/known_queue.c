@@ -38,7 +38,7 @@ static double *earliest(double *times, unsigned count) {
 }
 
 static double next_open_arrival(const known_queue *queue, GRand *dice, double *clock) {
-    *clock += exponential(dice) / queue->rate;
+    *clock += (queue->even ? 1 : exponential(dice)) / queue->rate;
     double within = queue->burst_period > 0 ? fmod(*clock, queue->burst_period) : 0;
     return *clock - 0.8 * within;
 }

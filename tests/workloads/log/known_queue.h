@@ -14,6 +14,7 @@ typedef struct {
     double work;
 
     double rate;         /* of an open loop */
+    bool even;           /* its gaps are equal, and not random */
     double burst_period; /* all arrivals fall in the first fifth of each */
     unsigned callers;    /* of a closed loop */
     double think;

@@ -1,5 +1,5 @@
-/* Holds the analysis to logs of known queues. LOG_CASES and LOG_SEED give a longer or another run.
- */
+/* Holds the analysis to logs of known queues. LOG_CASES and LOG_SEED give a longer or another run,
+ * and LOG_FAMILY only the families with that text in their names. */
 #include "tests/scratch.h"
 #include "tests/workloads/log/known_queue.h"
 #include "workloads/log/analysis/findings.h"
@@ -13,6 +13,7 @@ typedef struct {
     known_queue queue;
     GRand *dice;
     double full_rate; /* that keeps every thread busy */
+    unsigned said;    /* as log-threads, if not the truth */
 } trial;
 
 /* Without log-threads, and with it. */
@@ -43,6 +44,11 @@ static void bursty(trial *t) {
     t->queue.burst_period = t->queue.requests / t->queue.rate / between(t, 3, 100);
 }
 
+static void timetable(trial *t) {
+    healthy(t);
+    t->queue.even = true;
+}
+
 static void slow_spell(trial *t) {
     healthy(t);
     t->queue.slow_spell = between(t, 2, 4);
@@ -55,6 +61,23 @@ static void drifting(trial *t) {
 
 static void starved(trial *t) {
     t->queue.rate = t->full_rate * between(t, 1.1, 2);
+}
+
+static void starved_evenly(trial *t) {
+    starved(t);
+    t->queue.even = true;
+}
+
+static void starved_in_bursts(trial *t) {
+    t->queue.rate = t->full_rate * between(t, 0.5, 0.9);
+    t->queue.burst_period = t->queue.work * between(t, 10, 30);
+}
+
+static void understated(trial *t) {
+    starved(t);
+    t->queue.work = fmax(t->queue.work, 0.05);
+    t->queue.rate *= t->queue.threads / t->queue.work / t->full_rate;
+    t->said = (unsigned)fmax(t->queue.threads * between(t, 0.6, 0.9), 1);
 }
 
 static void mid_backlog(trial *t) {
@@ -94,6 +117,11 @@ static void limited(trial *t) {
     t->queue.threads = (unsigned)(t->queue.threads * between(t, 8, 30));
 }
 
+static void limited_mid_backlog(trial *t) {
+    limited(t);
+    t->queue.unlogged = t->queue.requests;
+}
+
 /* ---- What must be found ---- */
 
 static bool is_healthy(const outcome *o) {
@@ -101,10 +129,19 @@ static bool is_healthy(const outcome *o) {
            near(o->told.all.mean_service_ns / o->told.all.mean_duration_ns, 0.02);
 }
 
+static bool is_open(const outcome *o) {
+    return is_healthy(o) || (o->told.verdict == VERDICT_UNKNOWN && o->queue->work < 0.005);
+}
+
+/* The true log-threads must be believed. */
 static bool is_starved(const outcome *o) {
     return o->blind.verdict == VERDICT_QUEUED && log_needs_threads(&o->blind) &&
            o->told.verdict == VERDICT_QUEUED && o->told.ceiling_per_s == 0 &&
-           near(o->work_ratio, 0.1);
+           o->told.doubt != LOG_DOUBT_THREADS && near(o->work_ratio, 0.1);
+}
+
+static bool is_not_understated(const outcome *o) {
+    return o->told.doubt == LOG_DOUBT_THREADS || near(o->work_ratio, 0.1);
 }
 
 static bool is_refusing(const outcome *o) {
@@ -117,13 +154,15 @@ static bool hides_its_queue(const outcome *o) {
 }
 
 static bool is_closed(const outcome *o) {
-    return o->blind.verdict == VERDICT_CLOSED_LOOP && o->told.ceiling_per_s == 0 &&
-           near(o->work_ratio, 0.15);
+    return (o->blind.verdict == VERDICT_CLOSED_LOOP || o->blind.doubt == LOG_DOUBT_PACE) &&
+           o->told.ceiling_per_s == 0 && near(o->work_ratio, 0.15);
 }
 
 static bool has_ceiling(const outcome *o) {
     double true_per_s = o->queue->connections / (o->queue->work / 2);
-    return o->blind.queued && near(o->told.ceiling_per_s / true_per_s, 0.15);
+    /* A log that cannot show the limit must say so. */
+    return o->blind.queued && (near(o->told.ceiling_per_s / true_per_s, 0.15) ||
+                               (o->told.ceiling_per_s == 0 && o->told.doubt));
 }
 
 typedef struct {
@@ -151,9 +190,14 @@ static const family families[] = {
     {"closed, random pause", closed_at_random, is_closed, false},
     {"limited downstream", limited, has_ceiling, false},
     {"limited, whole seconds", limited, has_ceiling, true},
+    {"limited, from mid-backlog", limited_mid_backlog, has_ceiling, false},
+    {"timetable", timetable, is_open, false},
+    {"starved by a timetable", starved_evenly, is_starved, false},
+    {"starved in bursts", starved_in_bursts, is_starved, false},
+    {"starved, log-threads too low", understated, is_not_understated, false},
 };
 
-static known_queue draw_queue(const family *kind, GRand *dice) {
+static trial draw_trial(const family *kind, GRand *dice) {
     trial t = {.dice = dice};
     t.queue.threads = (unsigned)between(&t, 1, 501);
     t.queue.requests = 4000 + 60 * t.queue.threads;
@@ -165,11 +209,12 @@ static known_queue draw_queue(const family *kind, GRand *dice) {
     t.queue.whole_seconds = kind->whole_seconds;
     t.full_rate = t.queue.threads / t.queue.work;
     kind->shape(&t);
-    return t.queue;
+    return t;
 }
 
-static bool case_holds(const family *kind, GRand *dice) {
-    known_queue queue = draw_queue(kind, dice);
+static bool case_holds(const family *kind, GRand *dice, unsigned *doubted) {
+    trial drawn = draw_trial(kind, dice);
+    known_queue queue = drawn.queue;
     double work;
     g_autofree char *text = known_queue_log(&queue, dice, &work);
     write_file("known.jtl", text);
@@ -177,17 +222,20 @@ static bool case_holds(const family *kind, GRand *dice) {
     assert_non_null(file);
     file->vantage = queue.timed_inside ? TIMED_IN_SERVER : TIMED_BY_CLIENT;
     g_autoptr(log_reading) blind = log_reading_new(file, 0, NULL);
-    g_autoptr(log_reading) told = log_reading_new(file, queue.threads, NULL);
+    g_autoptr(log_reading) told =
+        log_reading_new(file, drawn.said ? drawn.said : queue.threads, NULL);
     log_window whole = {0, file->whole.count};
     outcome o = {&queue, log_findings_of(blind, whole), log_findings_of(told, whole), 0};
     o.work_ratio = o.told.all.mean_service_ns / 1e9 / work;
     bool holds = kind->holds(&o);
+    *doubted += o.told.doubt != LOG_DOUBT_NONE;
     if (!holds)
-        print_message("  %s: %u threads, law %d, %.3g s, %u callers: %s, then %s with %.2fx the "
-                      "work and a ceiling of %.3g/s\n",
-                      kind->name, queue.threads, queue.law, queue.work, queue.callers,
-                      log_verdict_name(o.blind.verdict), log_verdict_name(o.told.verdict),
-                      o.work_ratio, o.told.ceiling_per_s);
+        print_message(
+            "  %s: %u threads, law %d, %.3g s, %u callers: %s, then %s with %u threads, %.2fx the "
+            "work and a ceiling of %.3g/s\n",
+            kind->name, queue.threads, queue.law, queue.work, queue.callers,
+            log_verdict_name(o.blind.verdict), log_verdict_name(o.told.verdict),
+            told->waiting.threads, o.work_ratio, o.told.ceiling_per_s);
     return holds;
 }
 
@@ -201,12 +249,15 @@ static unsigned number_from(const char *variable, unsigned usual) {
 static void finds_the_truth_of_known_queues(void **state) {
     (void)state;
     unsigned cases = number_from("LOG_CASES", USUAL_CASES), failing = 0;
+    const char *only = g_getenv("LOG_FAMILY");
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
+        if (!strstr(families[i].name, only ? only : ""))
+            continue;
         g_autoptr(GRand) dice = g_rand_new_with_seed(100 * number_from("LOG_SEED", 1) + i);
-        unsigned wrong = 0;
+        unsigned wrong = 0, doubted = 0;
         for (unsigned n = 0; n < cases; n++)
-            wrong += !case_holds(&families[i], dice);
-        print_message("%s: %u of %u wrong\n", families[i].name, wrong, cases);
+            wrong += !case_holds(&families[i], dice, &doubted);
+        print_message("%s: %u of %u wrong, %u in doubt\n", families[i].name, wrong, cases, doubted);
         failing += wrong > (families[i].holds == is_healthy ? 0 : cases / 10);
     }
     assert_int_equal(failing, 0);

@@ -29,7 +29,8 @@ const access_layout access_haproxy = {
 };
 
 #define ENVOY(details)                                                                             \
-    "[$START_TIME] \"$request\" $status $RESPONSE_FLAGS " details "$BYTES_RECEIVED $BYTES_SENT "   \
+    "$text[$START_TIME] \"$request\" $status $RESPONSE_FLAGS " details                             \
+    "$BYTES_RECEIVED $BYTES_SENT "                                                                 \
     "$DURATION $UPSTREAM_SERVICE_TIME \""
 
 /* Envoy's default, and those of Istio today and in its early versions. */

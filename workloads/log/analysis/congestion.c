@@ -92,6 +92,9 @@ static double queue_ceiling_per_s(const visit_list *visits) {
         !trend_surely_above(&durations, 0) ||
         slope * durations.mean_x < NOTABLE_WAITING_SHARE * durations.mean_y)
         return 0;
+    /* Rounding alone makes waits of a step or two, and adds the same steps to durations. */
+    if (durations.mean_x * durations.count / waiters < (double)(2 * visits->resolution_ns))
+        return 0;
     double per_ns = threads * waiters / served_ns;
     double queue_length = per_ns * durations.mean_x * durations.count / waiters;
     if (!visits_lack_order(visits) &&

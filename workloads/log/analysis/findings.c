@@ -6,7 +6,10 @@
 #include <math.h>
 
 enum { PEAK_BLOCKS = 10, LEAST_IN_PEAK = 400 /* which fixes a rate to about 5% */ };
+enum { CALM_VISITS = 100 };
 
+/* Of the mean work over the calmest mean duration. The second is beyond the luck of such a mean. */
+static const double suspect_swelling = 1.5, sure_swelling = 3;
 /* A healthy service drops a request now and then. */
 static const double least_refusing_share = 0.01;
 /* Callers that a log names set its pace once they spend this much of their time waiting. */
@@ -40,7 +43,6 @@ static void count_requests(log_findings *found) {
         take_means(&found->classes[c]);
 }
 
-/* On every request, since a refused caller comes back too. */
 static void find_pace(log_findings *found) {
     const log_file *logged = found->reading->logged;
     visit_list visits = log_reading_visits(found->reading, found->window, VISITS_ALL);
@@ -56,11 +58,22 @@ static void find_pace(log_findings *found) {
         const visit_block *block = &g_array_index(blocks, visit_block, i);
         found->peak_per_s = fmax(found->peak_per_s, 1e9 * (double)block->count / block->span_ns);
     }
+    g_free(visits.at);
+}
+
+/* On every request, since a refused caller comes back too. */
+static void find_callers(log_findings *found) {
+    const log_file *logged = found->reading->logged;
+    visit_list visits = log_reading_visits(found->reading, found->window, VISITS_ALL);
     double in_flight = found->rate_per_s * found->all.mean_duration_ns / 1e9;
     if (logged->callers > 0 && in_flight >= least_waiting_callers * (double)logged->callers)
         found->callers = (unsigned)logged->callers;
     else if (logged->only_durations)
-        found->callers = closed_loop_callers(&visits);
+        found->callers =
+            closed_loop_callers(&visits, found->queued, found->verdict == VERDICT_REFUSING);
+    if (!found->doubt && logged->only_durations && !logged->callers && !log_is_closed_loop(found) &&
+        closed_loop_may_hide(&visits))
+        found->doubt = LOG_DOUBT_PACE;
     g_free(visits.at);
 }
 
@@ -74,30 +87,72 @@ static void skip_waits(const log_reading *reading, visit_list *visits) {
     }
 }
 
-/* No work takes longer than the durations of the log's calmest moment, unless it met a limit. This
- * serves where times in service are assumed, and so show no pattern of their own. */
-static double ceiling_from_calm(const log_findings *found, double service_ns) {
-    enum { CALM_VISITS = 100, CALM_FACTOR = 3 /* beyond the luck of such a mean */ };
-    visit_list visits = log_reading_visits(found->reading, found->window, VISITS_SERVED);
+/* The least mean duration of any stretch. No work takes longer than that, unless it met a limit. */
+static double calmest_ns(const visit_list *visits) {
     double calm_ns = INFINITY;
-    for (size_t first = 0; first + CALM_VISITS <= visits.count; first += CALM_VISITS)
-        calm_ns = fmin(calm_ns, visits_mean_ns(visits.at + first, CALM_VISITS));
-    g_free(visits.at);
-    return service_ns > CALM_FACTOR * calm_ns ? 1e9 * found->reading->waiting.threads / service_ns
-                                              : 0;
+    for (size_t first = 0; first + CALM_VISITS <= visits->count; first += CALM_VISITS)
+        calm_ns = fmin(calm_ns, visits_mean_ns(visits->at + first, CALM_VISITS));
+    return calm_ns;
+}
+
+/* Whether the work took about as long at some time when threads were to spare. */
+static bool is_alike_when_calm(const visit_list *visits, unsigned threads, double service_ns) {
+    static const double spare_share = 0.8, alike_share = 0.75;
+    g_autoptr(GArray) blocks = visits_in_blocks(visits, CALM_VISITS, 0);
+    double count = 0, total_ns = 0;
+    for (unsigned i = 0; i < blocks->len; i++) {
+        const visit_block *block = &g_array_index(blocks, visit_block, i);
+        double calm = block_in_flight(block) < spare_share * threads ? (double)block->count : 0;
+        count += calm;
+        total_ns += calm * block->mean_ns;
+    }
+    return total_ns > alike_share * service_ns * count;
+}
+
+/* Requests that hardly pass one another have all the same work, or stand in one line behind the
+ * pool. The first of them, which find free threads, tell which. */
+static bool opens_unlike_the_rest(const visit_list *logged, unsigned threads, double service_ns) {
+    enum { PASSED_PART = 3 };
+    static const double orderly_share = 0.9, tolerance = 0.1;
+    double opening_ns = visits_mean_ns(logged->at, MIN(threads, logged->count));
+    return fabs(opening_ns - service_ns) > tolerance * service_ns &&
+           congestion_least_threads(logged, orderly_share, 0) < threads / PASSED_PART;
+}
+
+/* A pool that is always full has the same number in service throughout. Then only the order of its
+ * requests, or a calmer time, shows whether they also waited behind it. */
+static void find_limit_behind(log_findings *found, const visit_list *logged) {
+    const waiting_result *waiting = &found->reading->waiting;
+    visit_list served = log_reading_visits(found->reading, found->window, VISITS_SERVED);
+    skip_waits(found->reading, &served);
+    double service_ns = visits_mean_ns(served.at, served.count);
+    double swelling = service_ns / calmest_ns(logged);
+    found->waiting_share = fmax(1 - service_ns / visits_mean_ns(logged->at, logged->count), 0);
+    bool is_full = found->waiting_share >= NOTABLE_WAITING_SHARE;
+    bool is_blurred = waiting->spread_assumed || (is_full && visits_lack_order(logged));
+    if (!waiting->spread_assumed && (!is_blurred || swelling > suspect_swelling))
+        found->ceiling_per_s = congestion_ceiling_per_s(&served);
+    if (found->ceiling_per_s == 0 && is_blurred && swelling > sure_swelling)
+        found->ceiling_per_s = 1e9 * waiting->threads / service_ns;
+    g_free(served.at);
+
+    if (waiting->contradicted && found->waiting_share > 0)
+        found->doubt = LOG_DOUBT_THREADS;
+    else if (is_full && found->ceiling_per_s == 0 &&
+             (is_blurred || swelling > suspect_swelling || waiting->unmeasured > 0 ||
+              opens_unlike_the_rest(logged, waiting->threads, service_ns)) &&
+             !is_alike_when_calm(logged, waiting->threads, service_ns))
+        found->doubt = LOG_DOUBT_LIMIT;
 }
 
 static void find_congestion(log_findings *found) {
     const log_reading *reading = found->reading;
     visit_list visits = log_reading_visits(reading, found->window, VISITS_SERVED);
     double logged_ns = visits_mean_ns(visits.at, visits.count);
-    if (reading->waiting.removed && logged_ns > 0) {
-        skip_waits(reading, &visits);
-        found->waiting_share = fmax(1 - visits_mean_ns(visits.at, visits.count) / logged_ns, 0);
-    }
-    found->ceiling_per_s = reading->waiting.spread_assumed
-                               ? ceiling_from_calm(found, visits_mean_ns(visits.at, visits.count))
-                               : congestion_ceiling_per_s(&visits);
+    if (reading->waiting.removed && logged_ns > 0)
+        find_limit_behind(found, &visits);
+    else if (!reading->logged->drawn)
+        found->ceiling_per_s = congestion_ceiling_per_s(&visits);
     found->queued = found->ceiling_per_s > 0 || found->waiting_share >= NOTABLE_WAITING_SHARE;
     found->pool_full =
         reading->threads > 0 && !reading->waiting.contradicted &&
@@ -108,26 +163,30 @@ static void find_congestion(log_findings *found) {
 }
 
 log_findings log_findings_of(const log_reading *reading, log_window window) {
-    log_findings found = {.reading = reading, .window = window};
+    bool drawn = reading->logged->drawn;
+    log_findings found = {
+        .reading = reading, .window = window, .doubt = drawn ? LOG_DOUBT_DRAWN : LOG_DOUBT_NONE};
     count_requests(&found);
     find_pace(&found);
     if ((double)found.all.refused > least_refusing_share * (double)found.all.requests)
         found.verdict = VERDICT_REFUSING;
     if (reading->logged->only_durations)
         find_congestion(&found);
+    if (!drawn)
+        find_callers(&found);
     if (found.verdict != VERDICT_REFUSING)
         found.verdict = found.all.mean_duration_ns == 0 ? VERDICT_NO_DURATIONS
                         : log_is_closed_loop(&found)    ? VERDICT_CLOSED_LOOP
                         : found.queued                  ? VERDICT_QUEUED
+                        : found.doubt                   ? VERDICT_UNKNOWN
                                                         : VERDICT_HEALTHY;
     return found;
 }
 
 const char *log_verdict_name(log_verdict verdict) {
-    static const char *const names[] = {[VERDICT_HEALTHY] = "healthy",
-                                        [VERDICT_QUEUED] = "queued",
-                                        [VERDICT_CLOSED_LOOP] = "closed loop",
-                                        [VERDICT_REFUSING] = "refusing",
-                                        [VERDICT_NO_DURATIONS] = "no durations"};
+    static const char *const names[] = {
+        [VERDICT_HEALTHY] = "healthy",         [VERDICT_QUEUED] = "queued",
+        [VERDICT_CLOSED_LOOP] = "closed loop", [VERDICT_REFUSING] = "refusing",
+        [VERDICT_UNKNOWN] = "unknown",         [VERDICT_NO_DURATIONS] = "no durations"};
     return names[verdict];
 }

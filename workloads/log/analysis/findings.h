@@ -17,13 +17,24 @@ typedef enum {
     VERDICT_CLOSED_LOOP,
     VERDICT_REFUSING,
     VERDICT_NO_DURATIONS,
+    VERDICT_UNKNOWN, /* nothing shows a fault, but there is a doubt */
 } log_verdict;
+
+/* What advice depends on, and this log cannot tell. */
+typedef enum {
+    LOG_DOUBT_NONE,
+    LOG_DOUBT_DRAWN,   /* how requests came, since they were drawn from a histogram */
+    LOG_DOUBT_THREADS, /* the work, since the pool had more threads than was said */
+    LOG_DOUBT_LIMIT,   /* whether a limit lay behind a pool that was always full */
+    LOG_DOUBT_PACE,    /* whether a timetable or a closed loop set the pace */
+} log_doubt;
 
 typedef struct {
     const log_reading *reading;
     log_window window;
     log_totals all, classes[LOG_MOST_CLASSES];
     log_verdict verdict;
+    log_doubt doubt;
 
     double span_ns, idle_ns;       /* without the breaks between runs, and those breaks */
     double rate_per_s, peak_per_s; /* of arrivals: the mean, and in the busiest tenth */
@@ -52,6 +63,9 @@ static inline bool log_is_closed_loop(const log_findings *found) {
 }
 
 const char *log_verdict_name(log_verdict verdict);
+
+/* What follows "the log cannot show". */
+const char *log_doubt_text(log_doubt doubt);
 
 /* Sentences (char *) on what was corrected, and on what the log cannot be trusted for. */
 GPtrArray *log_warnings(const log_findings *found);

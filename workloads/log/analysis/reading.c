@@ -32,7 +32,7 @@ static bool correct_costs(log_reading *self, GError **error) {
         return false;
     failures_find_refusals(demand);
     g_autofree visit *served = NULL;
-    if (self->threads > 0 && demand->only_durations) {
+    if (self->threads > 0 && demand->only_durations && !demand->drawn) {
         visit_list visits = log_reading_visits(self, (log_window){0, count}, VISITS_SERVED);
         served = visits.at;
         self->waiting = waiting_remove(&visits, demand->tags, self->threads);

@@ -34,6 +34,33 @@ GArray *visits_in_blocks(const visit_list *visits, size_t least_count, double le
     return blocks;
 }
 
+/* The first visit after the ith that starts once it has ended. Most are near, so the search widens
+ * from there. */
+static size_t first_not_met(const visit_list *visits, size_t i) {
+    int64_t end_ns = visit_end_ns(&visits->at[i]);
+    size_t low = i + 1, width = 16;
+    for (; low + width <= visits->count && visits->at[low + width - 1].start_ns < end_ns;
+         width *= 2)
+        low += width;
+    for (width /= 2; width > 0; width /= 2) {
+        bool met = low + width <= visits->count && visits->at[low + width - 1].start_ns < end_ns;
+        low += met * width;
+    }
+    return low;
+}
+
+uint32_t *visits_in_flight(const visit_list *visits) {
+    uint32_t *counts = g_new0(uint32_t, visits->count + 1);
+    for (size_t i = 0; i < visits->count; i++)
+        counts[first_not_met(visits, i)]++;
+    uint32_t ended = 0;
+    for (size_t i = 0; i < visits->count; i++) {
+        ended += counts[i];
+        counts[i] = (uint32_t)i - ended;
+    }
+    return counts;
+}
+
 static void replace_least(int64_t *heap, size_t size, int64_t value) {
     size_t hole = 0;
     for (size_t child = 1; child < size; child = 2 * hole + 1) {

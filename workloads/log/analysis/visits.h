@@ -44,6 +44,9 @@ static inline double block_in_flight(const visit_block *block) {
     return (double)block->count * block->mean_ns / block->span_ns;
 }
 
+/* For each visit, the earlier ones that had not ended when it came. Free with g_free. */
+uint32_t *visits_in_flight(const visit_list *visits);
+
 /* How long each would have waited for one of `threads` in a first-in, first-out queue: until fewer
  * than that many earlier ones were unfinished. Where that is past its end, it is not cut short.
  * Free with g_free. */

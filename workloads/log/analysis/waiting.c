@@ -21,6 +21,8 @@ static const int64_t network_jitter_ns = 20000000;
 static const double orderly_share = 0.9;
 /* Rarer delays add this much to the threads that seem to be in service. */
 static const double thread_slack = 1.25;
+/* The same two, for a log whose delays outside the pool are too short to matter. */
+static const double close_share = 0.98, close_slack = 1.05;
 /* Beyond this share of requests that end before their turn, single waits are not to be trusted. */
 static const double most_disordered = 0.05;
 /* Of all durations: less than this can come from spreading stamps within their second. */
@@ -145,15 +147,57 @@ static size_t count_unmeasured(const visit_list *visits, const float *waits_ns, 
     return least_first_ns > backlog_factor * later_ns ? threads : 0;
 }
 
+/* A request's work does not depend on how long it waited for its turn. But with too few threads the
+ * rule starts it late, and takes from its work just what a few more threads would give back. */
+static bool starts_too_late(const visit_list *visits, unsigned threads, unsigned more) {
+    enum { LEAST_TICKS = 3 }; /* or the rounding of stamps does the same */
+    static const double least_slope = 0.4;
+    g_autofree float *waits_ns = visits_fifo_waits(visits, threads);
+    g_autofree float *shorter_ns = visits_fifo_waits(visits, threads + more);
+    double mean_ns = 0, short_ones = 0;
+    for (size_t i = 0; i < visits->count; i++)
+        mean_ns += served_ns(&visits->at[i], waits_ns[i]) / (double)visits->count;
+    /* Long work is cut off, since its luck would drown the effect. */
+    trend work = {0};
+    for (size_t i = 0; i < visits->count; i++) {
+        double work_ns = served_ns(&visits->at[i], waits_ns[i]);
+        if (shorter_ns[i] > 0) {
+            trend_add(&work, waits_ns[i] - shorter_ns[i], fmin(work_ns, mean_ns));
+            short_ones += work_ns > 0 && work_ns < mean_ns;
+        }
+    }
+    return work.mean_x > (double)(LEAST_TICKS * visits->resolution_ns) &&
+           trend_slope(&work) < -least_slope * short_ones / work.count &&
+           trend_surely_below(&work, 0);
+}
+
+/* What was said, unless the log shows more in service at once. */
+static unsigned threads_in_service(const visit_list *visits, unsigned said) {
+    enum { MOST_RAISES = 12, RAISE_PART = 10, WIDE_PART = 4 };
+    unsigned threads = congestion_least_threads(visits, orderly_share,
+                                                network_jitter_ns + 2 * visits->resolution_ns);
+    threads = threads > thread_slack * said + 1 ? threads : said;
+    /* This allows for no network, so it is believed only where it is near. */
+    unsigned closely = congestion_least_threads(visits, close_share, 2 * visits->resolution_ns);
+    if (closely > close_slack * threads && closely <= 2 * threads + 1)
+        threads = closely;
+    for (int i = 0; i < MOST_RAISES; i++) {
+        unsigned more = MAX(threads / RAISE_PART, 1);
+        if (!starts_too_late(visits, threads, more) &&
+            (threads / WIDE_PART <= more || !starts_too_late(visits, threads, threads / WIDE_PART)))
+            break;
+        threads += more;
+    }
+    return threads;
+}
+
 waiting_result waiting_remove(visit_list *visits, const log_tag *tags, unsigned threads) {
     waiting_result result = {.threads = threads};
     bool lacks_order = visits_lack_order(visits);
     if (!lacks_order) {
         order_ties(visits);
-        unsigned seen = congestion_least_threads(visits, orderly_share,
-                                                 network_jitter_ns + 2 * visits->resolution_ns);
-        result.contradicted = seen > thread_slack * threads + 1;
-        result.threads = result.contradicted ? seen : threads;
+        result.threads = threads_in_service(visits, threads);
+        result.contradicted = result.threads > threads;
     }
     g_autofree float *waits_ns = visits_fifo_waits(visits, result.threads);
     size_t waiters = 0, disordered = 0;

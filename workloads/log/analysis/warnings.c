@@ -29,8 +29,9 @@ static void tell_of_waiting(const log_findings *found, GPtrArray *said) {
     const waiting_result *waiting = &reading->waiting;
     if (waiting->contradicted)
         SAY(said,
-            "At least %u requests were in service at once, so log-threads %u cannot be right for "
-            "this log; if it covers several servers, give the sum of their threads.",
+            "About %u or more requests were in service at once, so log-threads %u is too low for "
+            "this log and is not used; if it covers several servers, give the sum of their "
+            "threads.",
             waiting->threads, reading->threads);
     if (found->waiting_share < least_told_share)
         return;
@@ -73,11 +74,33 @@ static void tell_of_limits(const log_findings *found, GPtrArray *said) {
             decimals(found->rate_per_s), found->rate_per_s);
 }
 
+const char *log_doubt_text(log_doubt doubt) {
+    static const char *const texts[] = {
+        [LOG_DOUBT_DRAWN] = "bursts or queueing, since it is a histogram",
+        [LOG_DOUBT_THREADS] = "the work without the right log-threads",
+        [LOG_DOUBT_LIMIT] = "whether a limit, such as a database, lay behind its full pool",
+        [LOG_DOUBT_PACE] = "whether a timetable or a closed loop set its steady pace"};
+    return texts[doubt];
+}
+
+static void tell_of_doubt(const log_findings *found, GPtrArray *said) {
+    static const char *const remedies[] = {[LOG_DOUBT_DRAWN] = " An access log can.",
+                                           [LOG_DOUBT_THREADS] = "",
+                                           [LOG_DOUBT_LIMIT] =
+                                               " If one did, more threads will not help. A log "
+                                               "that also covers a calmer time can show it.",
+                                           [LOG_DOUBT_PACE] = " A log with finer stamps can."};
+    if (found->doubt)
+        SAY(said, "The log cannot show %s.%s", log_doubt_text(found->doubt),
+            remedies[found->doubt]);
+}
+
 GPtrArray *log_warnings(const log_findings *found) {
     GPtrArray *said = g_ptr_array_new_with_free_func(g_free);
     tell_of_failures(found, said);
     tell_of_waiting(found, said);
     tell_of_limits(found, said);
+    tell_of_doubt(found, said);
     if (found->idle_ns > 0)
         SAY(said, "The log holds separate runs; the %.0f s of silence between them are skipped.",
             found->idle_ns / 1e9);

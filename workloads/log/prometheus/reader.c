@@ -120,6 +120,7 @@ bool prometheus_read(G_GNUC_UNUSED const void *layout, log_source *source,
         return false;
     }
     g_auto(table) rows = table_open(&columns, options, out);
+    rows.entry.drawn = true;
     drawing self = {.histogram = &histogram,
                     .names = names,
                     .rows = &rows,
