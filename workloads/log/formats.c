@@ -8,6 +8,8 @@
  * with one name are neighbours. */
 static const log_format formats[] = {
     {"W3C", w3c_recognise, w3c_read, NULL},
+    {"Envoy", access_recognise, access_read, &access_envoy},
+    {"Envoy", json_recognise, json_read, &envoy_json_layout},
     {"nginx", access_recognise, access_read, &access_nginx},
     {"nginx", json_recognise, json_read, &nginx_json_layout},
     {"access", access_recognise, access_read, &access_common},
@@ -15,7 +17,6 @@ static const log_format formats[] = {
     {"Tomcat", json_recognise, json_read, &tomcat_json_layout},
     {"Apache", access_recognise, access_read, &access_apache},
     {"HAProxy", access_recognise, access_read, &access_haproxy},
-    {"Envoy", access_recognise, access_read, &access_envoy},
     {"ALB", access_recognise, access_read, &access_alb},
     {"k6", csv_recognise, csv_read, &k6_csv_layout},
     {"k6", json_recognise, json_read, &k6_json_layout},

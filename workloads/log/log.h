@@ -22,7 +22,7 @@ typedef struct {
     log_request *requests;
     size_t count;     /* at least 1 */
     int64_t span_ns;  /* the last arrival */
-    size_t first;     /* the index of its first request among the file's */
+    size_t first;     /* its ith request is the file's first + i, which has its tag */
     double cpu_share; /* that split its durations */
     double mean_cpu_ns, mean_block_ns, longest_ns;
     bool has_cpu;     /* false: the log says nothing of it, and the `cpu` setting applies */

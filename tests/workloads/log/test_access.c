@@ -119,6 +119,24 @@ static void proxies_are_known(void **state) {
            NO_OPTIONS, "ALB: 0+200 /a, 400+0 /a failed unknown.");
 }
 
+static void containers_add_prefixes_and_messages(void **state) {
+    (void)state;
+    expect("edge-1  | [2024-03-05T10:00:00.100Z] \"GET /a HTTP/2\" 200 - 11 22 33 30 \"-\" \"x\"\n",
+           NO_OPTIONS, "Envoy: 0+33 /a.");
+#define ISTIO(prefix, time, path, code)                                                            \
+    prefix "{\"start_time\":\"2024-03-05T10:00:" time "Z\",\"path\":" path ",\"duration\":12,"     \
+           "\"response_code\":" code ",\"response_flags\":\"-\"}\n"
+    expect(ISTIO("edge-1  | ", "00.100", "\"/a\"", "200")                   //
+           ISTIO("2024-03-05T10:00:01Z stdout F ", "00.150", "\"/a\"", "0") //
+           ISTIO("", "00.200", "null", "0"),
+           NO_OPTIONS, "Envoy: 0+12 /a, 50+12 /a failed unknown.; 1 connections without");
+    expect("I0305 10:00:00.1 7 controller.go:1] Reloaded\n"
+           "2024/03/05 10:00:00 [error] 3#3: *9 upstream timed out\n"
+           "10.0.0.1 - [10.0.0.1] - - [05/Mar/2024:10:00:00 +0000] \"GET /a HTTP/1.1\" 200 6 \"-\" "
+           "\"x\" 34 0.043 [app-80] [] 10.0.0.2:80 6 0.042 200 a0be52e8\n",
+           NO_OPTIONS, "nginx: 0+43 /a.");
+}
+
 static void w3c_units_depend_on_the_server(void **state) {
     (void)state;
 #define FIELDS "#Fields: date time cs-uri-stem time-taken\n"
@@ -182,6 +200,7 @@ int main(void) {
         scratch_test(a_pattern_names_the_fields),
         scratch_test(a_pattern_must_fit),
         scratch_test(proxies_are_known),
+        scratch_test(containers_add_prefixes_and_messages),
         scratch_test(w3c_units_depend_on_the_server),
         scratch_test(a_few_torn_lines_are_left_out),
         scratch_test(a_zero_stamp_is_left_out),

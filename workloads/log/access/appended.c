@@ -10,7 +10,9 @@ enum { MOST_APPENDED = 32, SECOND_NS = 1000000000 };
 static const double TICK_S = 0.001; /* by which nginx's times for one span may differ */
 
 /* A virtual host or syslog's own fields may come first. */
-static const char COMMON[] = "$text [$time_local] \"$request\" $status $body_bytes_sent";
+#define COMMON "$text [$time_local] \"$request\" $status $body_bytes_sent"
+/* As from an older ingress-nginx, which has the client's address in brackets. */
+#define BRACKETS_AND_COMMON "$text [$text] " COMMON
 
 /* From the least to the most likely to be the duration. */
 typedef enum { NO_NUMBER, EPOCH_TIME, BARE_NUMBER, NUMBER_WITH_UNIT, THREE_DECIMALS } value_kind;
@@ -89,6 +91,11 @@ static void find_duration(access_pattern *pattern, size_t first, const GPtrArray
 access_pattern *pattern_of_sample(const GPtrArray *lines, GError **doubt) {
     g_autoptr(access_pattern) pattern = pattern_new(COMMON, NULL);
     pattern->open_ended = true;
+    if (!sample_fits(lines, pattern)) {
+        pattern_free(pattern);
+        pattern = pattern_new(BRACKETS_AND_COMMON, NULL);
+        pattern->open_ended = true;
+    }
     if (!sample_fits(lines, pattern))
         return NULL;
     pattern->open_ended = pattern->of_nginx = false;

@@ -8,7 +8,7 @@ enum { MICROSECOND_NS = 1000 };
 static const size_t SOME_FIT = 2, AS_TOLD = SIZE_MAX;
 
 struct access_layout {
-    const char *patterns[4]; /* none: the user's, or else the common format */
+    const char *patterns[7]; /* none: the user's, or else the common format */
     const char *mark;        /* the lines that lack it are the server's other messages */
     int64_t percent_d_ns;    /* the unit of %D */
     log_stamp stamp;         /* of the common format */
@@ -28,10 +28,12 @@ const access_layout access_haproxy = {
     .vantage = TIMED_BY_CLIENT,
 };
 
+#define ENVOY_AFTER(stamp, details)                                                                \
+    stamp " \"$request\" $status $RESPONSE_FLAGS " details "$BYTES_RECEIVED $BYTES_SENT "          \
+          "$DURATION $UPSTREAM_SERVICE_TIME \""
+/* After a container's name, only the stamp in UTC tells a line from one in the common format. */
 #define ENVOY(details)                                                                             \
-    "$text[$START_TIME] \"$request\" $status $RESPONSE_FLAGS " details                             \
-    "$BYTES_RECEIVED $BYTES_SENT "                                                                 \
-    "$DURATION $UPSTREAM_SERVICE_TIME \""
+    ENVOY_AFTER("[$START_TIME]", details), ENVOY_AFTER("$text [${START_TIME}Z]", details)
 
 /* Envoy's default, and those of Istio today and in its early versions. */
 const access_layout access_envoy = {
@@ -145,16 +147,35 @@ typedef struct {
     normaliser *out;
 } reader;
 
+/* In a container, nginx's errors and those of its controller share a stream with its requests. */
+static bool is_diagnostic(const char *text) {
+    static const char *const shapes[] = {"9999/99/99 99:99:99 [",
+                                         "I9999 99:", "W9999 99:", "E9999 99:"};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        size_t at = 0;
+        while (text[at] && shapes[i][at] == (g_ascii_isdigit(text[at]) ? '9' : text[at]))
+            at++;
+        if (!shapes[i][at])
+            return true;
+    }
+    return false;
+}
+
+static bool leave_out_message(reader *self) {
+    normaliser_leave_out(self->out, "lines of other messages");
+    return true;
+}
+
 static bool read_line(char *text, size_t size, size_t line, void *data, GError **error) {
     reader *self = data;
-    if (self->layout->mark && !strstr(text, self->layout->mark)) {
-        normaliser_leave_out(self->out, "lines of other messages");
-        return true;
-    }
+    if (self->layout->mark && !strstr(text, self->layout->mark))
+        return leave_out_message(self);
     char start[EXCERPT_BYTES + 2] = "", *values[PATTERN_MOST_FIELDS];
     memcpy(start, text, MIN(size, sizeof start - 1));
     if (pattern_cut(self->shape->pattern, text, values))
         return request_add(&self->plan, values, line, self->out, error);
+    if (is_diagnostic(start))
+        return leave_out_message(self);
     return request_unusable(start, line,
                             self->shape->told ? "does not fit log-pattern"
                                               : "has other fields than the log's first lines",

@@ -20,10 +20,22 @@ static void reader_clear(reader *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reader, reader_clear)
 
+/* Docker Compose and Kubernetes put a container's name or stream before each of its lines. */
+static size_t prefix_size(const char *text) {
+    static const char *const endings[] = {" | {", " stdout F {", " stderr F {"};
+    size_t size = strcspn(text, "{");
+    for (size_t i = 0; size && i < G_N_ELEMENTS(endings); i++)
+        if (size + 1 >= strlen(endings[i]) &&
+            g_str_has_prefix(text + size + 1 - strlen(endings[i]), endings[i]))
+            return size;
+    return 0;
+}
+
 static bool survey_line(char *text, size_t size, size_t line, void *data,
                         G_GNUC_UNUSED GError **error) {
     reader *self = data;
-    if (json_list_names(self->parser, text, size, self->names, MOST_NAMES))
+    size_t prefix = prefix_size(text);
+    if (json_list_names(self->parser, text + prefix, size - prefix, self->names, MOST_NAMES))
         self->first_line = self->objects++ ? self->first_line : line;
     return ++self->lines < LINES_SEARCHED;
 }
@@ -51,7 +63,8 @@ size_t json_recognise(const void *layout, log_source *source,
 static bool read_line(char *text, size_t size, size_t line, void *data, GError **error) {
     reader *self = data;
     const char *values[ROLE_COUNT];
-    if (!json_pick(self->parser, text, size, values)) {
+    size_t prefix = prefix_size(text);
+    if (!json_pick(self->parser, text + prefix, size - prefix, values)) {
         GError *problem = NULL;
         workload_refuse(&problem, "line %zu: '%s' is not one valid JSON object", line,
                         excerpt(text).text);

@@ -63,6 +63,6 @@ typedef struct {
 
 /* In layouts.c. */
 extern const table_layout plain_layout, json_layout, vegeta_layout, hey_layout, locust_layout,
-    caddy_layout, tomcat_json_layout, nginx_json_layout;
+    caddy_layout, envoy_json_layout, tomcat_json_layout, nginx_json_layout;
 
 #endif

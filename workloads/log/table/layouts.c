@@ -89,7 +89,8 @@ const table_layout locust_layout = {
     .names = {[FIELD_ARRIVAL] = "timestamp",
               [FIELD_DURATION] = "responsetime",
               [ROLE_CLASS] = "name",
-              [ROLE_STATUS] = "statuscode",
+              [ROLE_STATUS] = "statuscode status",
+              [ROLE_SUCCESS] = "success",
               [ROLE_ERROR] = "exception"},
     .epoch_unit_ns = SECOND_NS,
     .vantage = TIMED_BY_CLIENT,
@@ -116,6 +117,30 @@ const table_layout caddy_layout = {
     .stamps_end = true,
     .vantage = TIMED_BY_CLIENT,
     .sieve = &(const row_sieve){.take = take_access},
+};
+
+/* Envoy logs a TCP connection with no path, and a status of 0 that is no failure. */
+static bool take_http(table *self, const table_row *row, GError **error) {
+    const char *path = row->cells[ROLE_KIND];
+    if (!self->columns->roles[ROLE_KIND].name || (*path && !g_str_equal(path, "-")))
+        return table_add(self, row, error);
+    normaliser_leave_out(self->out, "connections without a request");
+    return true;
+}
+
+/* The keys of Istio's JSON, which most other users of Envoy copy. */
+const table_layout envoy_json_layout = {
+    .signature = {"=start_time", "=duration", "=response_code", "=response_flags"},
+    .names = {[FIELD_ARRIVAL] = "=start_time",
+              [FIELD_DURATION] = "=duration",
+              [ROLE_CLASS] = "=path =x-envoy-origin-path",
+              [ROLE_STATUS] = "=response_code",
+              [ROLE_KIND] = "=path =x-envoy-origin-path"},
+    .duration_unit_ns = SECOND_NS / 1000,
+    .unit_may_differ = true,
+    .zero_is_no_answer = true,
+    .vantage = TIMED_BY_CLIENT,
+    .sieve = &(const row_sieve){.take = take_http},
 };
 
 /* elapsedTime is %D, whose unit changed with Tomcat 10; elapsedTimeS-ms is %{ms}T. */

@@ -15,6 +15,7 @@ typedef struct {
     table *rows;
     size_t line, depth;
     size_t text_bytes; /* since the last tag; the parser holds them all */
+    size_t nul_matched;
 
     /* The last sample to start. It is a request if it ends before another starts. */
     bool held;
@@ -74,6 +75,40 @@ static void end_element(G_GNUC_UNUSED GMarkupParseContext *context, const char *
     table_take(self->rows, &row, error);
 }
 
+/* JMeter writes a NUL in a response as "&#x0;", which XML forbids. Returns where its digit is in
+ * this piece, or `size`. `matched` carries a start of it over from the last piece. */
+static size_t find_nul(const char *text, size_t size, size_t *matched) {
+    static const char START[] = "&#x0";
+    for (size_t at = 0; at < size; at++) {
+        const char *next = *matched ? text + at : memchr(text + at, '&', size - at);
+        if (!next)
+            break;
+        at = (size_t)(next - text);
+        *matched = *next == START[*matched] ? *matched + 1 : *next == '&';
+        if (*matched == strlen(START)) {
+            *matched = 0;
+            return at;
+        }
+    }
+    return size;
+}
+
+/* With a space in place of each such NUL. */
+static bool parse_text(reader *self, const char *text, size_t size, GError **error) {
+    for (;;) {
+        size_t before = find_nul(text, size, &self->nul_matched);
+        if (!g_markup_parse_context_parse(self->context, text, (gssize)before, error))
+            return false;
+        if (before == size)
+            return true;
+        text += before + 1;
+        size -= before + 1;
+        const char *digits = size && *text != ';' ? "0" : "20";
+        if (!g_markup_parse_context_parse(self->context, digits, -1, error))
+            return false;
+    }
+}
+
 static bool parse_piece(const char *text, size_t size, size_t line, void *data, GError **error) {
     reader *self = data;
     self->line = line;
@@ -82,7 +117,7 @@ static bool parse_piece(const char *text, size_t size, size_t line, void *data, 
         return workload_refuse(error, "line %zu: an element is longer than the limit of %d MiB",
                                line, MOST_TEXT_MIB);
     g_autoptr(GError) problem = NULL;
-    if (g_markup_parse_context_parse(self->context, text, (gssize)size, &problem))
+    if (parse_text(self, text, size, &problem))
         return true;
     if (problem->domain == G_MARKUP_ERROR)
         return workload_refuse(error, "not valid XML: %s", excerpt(problem->message).text);
