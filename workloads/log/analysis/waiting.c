@@ -150,8 +150,9 @@ static size_t count_unmeasured(const visit_list *visits, const float *waits_ns, 
 /* A request's work does not depend on how long it waited for its turn. But with too few threads the
  * rule starts it late, and takes from its work just what a few more threads would give back. */
 static bool starts_too_late(const visit_list *visits, unsigned threads, unsigned more) {
-    enum { LEAST_TICKS = 3 }; /* or the rounding of stamps does the same */
     static const double least_slope = 0.4;
+    /* Of the work. Rounding and jitter have the same effect where threads end more evenly. */
+    static const double least_unevenness = 0.01;
     g_autofree float *waits_ns = visits_fifo_waits(visits, threads);
     g_autofree float *shorter_ns = visits_fifo_waits(visits, threads + more);
     double mean_ns = 0, short_ones = 0;
@@ -166,7 +167,8 @@ static bool starts_too_late(const visit_list *visits, unsigned threads, unsigned
             short_ones += work_ns > 0 && work_ns < mean_ns;
         }
     }
-    return work.mean_x > (double)(LEAST_TICKS * visits->resolution_ns) &&
+    double least_ns = fmax((double)visits->resolution_ns, least_unevenness * mean_ns);
+    return work.xx > least_ns * least_ns * work.count &&
            trend_slope(&work) < -least_slope * short_ones / work.count &&
            trend_surely_below(&work, 0);
 }
