@@ -2,13 +2,13 @@
 #ifndef PLOTS_PLOTS_H
 #define PLOTS_PLOTS_H
 
-#include "results/dataset.h"
+#include "plots/findings/findings.h"
 
 /* SVG is always drawn. */
 typedef enum { PLOT_SVG = 0, PLOT_PNG = 1, PLOT_PDF = 2 } plot_formats;
 
-/* What the results show, as sentences (char *), the weightiest first. */
-GPtrArray *plots_findings(const dataset *data);
+/* As the report tells them. */
+sweep_findings *plots_findings(const dataset *data);
 
 /* Checks the figures that a manifest names, so that a typo is found before the sweep runs. */
 bool plots_check(const sweep_manifest *manifest, GError **error);

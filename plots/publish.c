@@ -19,6 +19,17 @@ bool plots_check(const sweep_manifest *manifest, GError **error) {
     return true;
 }
 
+sweep_findings *plots_findings(const dataset *data) {
+    g_autoptr(GPtrArray) specs = figures_for(data, NULL);
+    g_autoptr(GPtrArray) charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free);
+    for (unsigned i = 0; specs && i < specs->len; i++) {
+        chart *figure = chart_new(data, specs->pdata[i]);
+        if (figure)
+            g_ptr_array_add(charts, figure);
+    }
+    return findings_new(data, charts);
+}
+
 /* "01-lines-throughput-by-core", which is safe within quotes in a script. */
 static char *file_name(const chart *figure, unsigned number) {
     const figure_kind *kind = figure->spec->kind;

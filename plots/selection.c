@@ -21,6 +21,18 @@ GArray *list_without(const GArray *list, const GArray *unwanted) {
     return kept;
 }
 
+bool lists_meet(const GArray *a, const GArray *b) {
+    for (unsigned i = 0, j = 0; i < a->len && j < b->len;) {
+        if (index_at(a, i) == index_at(b, j))
+            return true;
+        if (index_at(a, i) < index_at(b, j))
+            i++;
+        else
+            j++;
+    }
+    return false;
+}
+
 unsigned level_of(const sweep_manifest *manifest, unsigned point, unsigned setting) {
     return manifest_point_at(manifest, point)->levels[setting];
 }

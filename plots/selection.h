@@ -8,6 +8,9 @@ bool list_has(const GArray *list, unsigned index);
 void list_add(GArray *list, unsigned index);
 GArray *list_without(const GArray *list, const GArray *unwanted);
 
+/* Whether two rising lists have a member in common. */
+bool lists_meet(const GArray *a, const GArray *b);
+
 unsigned level_of(const sweep_manifest *manifest, unsigned point, unsigned setting);
 
 /* The points that have a sound trial. */

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S poolbench sweep
 # Tasks outlast the arrivals, so each gets a thread: the slope of memory is a thread's cost.
-title: A cached pool under slow tasks
+title: What does a cached pool cost when tasks are slow?
 
 preset: cached
 rate: 4000/s

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S poolbench sweep
 # The state word is read for every task, and written whenever a worker starts or ends.
-title: A CAS on one word against locked counts
+title: Is a CAS on one word faster than locked counts?
 
 counts: locked, cas
 sync: mutex, lock-free

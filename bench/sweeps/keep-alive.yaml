@@ -1,6 +1,6 @@
 #!/usr/bin/env -S poolbench sweep
 # Bursts of 100 short tasks in 5 ms, with 45 ms of silence between them.
-title: Keep-alive and prestart under bursts
+title: Do keep-alive and prestart help under bursts?
 
 block: 300us
 repeat: 15

@@ -1,5 +1,5 @@
 #!/usr/bin/env -S poolbench sweep
-title: Core, max and capacity, in both orders of growth
+title: Should a pool add threads before it queues?
 
 growth: queue-first, threads-first
 duration: 250ms

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S poolbench sweep
 # Floods on an array queue. Only the queue's synchronisation changes: idle workers park in both.
-title: Lock-free against mutex queues
+title: Do lock-free queues beat mutex queues?
 
 sync: mutex, lock-free
 producers: 1, 2x

@@ -1,7 +1,7 @@
 #!/usr/bin/env -S poolbench sweep
 # How well does the simulator predict real runs? Each case is measured and simulated on the same
 # seeds. The rates keep every resource of a 2-CPU machine below 85% load.
-title: The simulator against real runs
+title: How close does the simulator come to real runs?
 
 simulate: no, yes
 duration: 800ms

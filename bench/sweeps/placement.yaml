@@ -1,7 +1,7 @@
 #!/usr/bin/env -S poolbench sweep
 # Floods of tasks that each read 4 KiB of a working set larger than the caches.
 # Remote memory needs two NUMA nodes, and is listed as skipped on one.
-title: Pinning, memory placement, sharding and the allocator
+title: Do pinning, memory placement, sharding and the allocator matter?
 
 pool: fast
 memory: stream:64MiB:4KiB

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S poolbench sweep
 # The claims come from Java, so the JDK's executor runs beside its counterpart in C.
-title: Array, linked and synchronous queues
+title: Is an array, a linked or a synchronous queue fastest?
 
 pool: faithful, jdk
 queue: array, linked, synchronous

@@ -1,7 +1,7 @@
 #!/usr/bin/env -S poolbench sweep
 # Queues side by side on a flood of empty tasks, in about 15 seconds.
 # Add one of your own with --queue; docs/libtpe.md says how.
-title: Queues on a flood of empty tasks
+title: Which queue takes a flood of empty tasks fastest?
 
 queue: array, linked, list
 core: 1, 2, 4, 8

@@ -1,7 +1,7 @@
 #!/usr/bin/env -S poolbench sweep
 # Mutex against lock-free queues, and CAS against locked counts, in about 40 seconds.
 # Copy this file to start a sweep of your own: every flag of `poolbench run` is a key here.
-title: Queues and counts across core, max and capacity
+title: Do lock-free queues and CAS counts make a pool faster, and when?
 
 sync: mutex, lock-free
 counts: cas, locked

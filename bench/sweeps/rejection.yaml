@@ -1,6 +1,6 @@
 #!/usr/bin/env -S poolbench sweep
 # Four threads serve a little under 2,000 of these tasks a second.
-title: The four rejection policies under overload
+title: How do the four rejection policies differ under overload?
 
 reject: abort, discard, discard-oldest, caller-runs
 core: 4

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S poolbench sweep
 # Submit a batch, wait for it and repeat: on a pool, or on a new thread for each task.
-title: A pool against a thread per task
+title: When does a pool beat a thread for each task?
 
 pool: thread-per-task, faithful, fast
 shape: burst

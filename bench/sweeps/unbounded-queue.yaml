@@ -1,7 +1,7 @@
 #!/usr/bin/env -S poolbench sweep
 # Twice the load that the core threads can serve, for longer and longer. Tasks sleep, so the sizes
 # need not follow the CPUs. Each carries a payload, as a request does.
-title: Overload on an unbounded queue and on a bounded one
+title: What does an unbounded queue do under overload?
 
 queue: linked
 core: 2

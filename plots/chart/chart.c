@@ -49,23 +49,11 @@ void chart_free(chart *figure) {
     g_ptr_array_unref(figure->panels);
     g_free(figure->series_of_point);
     g_free(figure->title);
+    g_free(figure->subtitle);
     g_free(figure->along_label);
     g_free(figure->value_label);
     g_free(figure->method);
     g_free(figure);
-}
-
-static bool passes(const sweep_manifest *manifest, const GArray *where, unsigned point) {
-    const figure_filter *filters = (const figure_filter *)where->data;
-    for (unsigned i = 0; i < where->len; i++) {
-        bool allowed = false;
-        for (unsigned j = 0; j < where->len; j++)
-            allowed |= filters[j].setting == filters[i].setting &&
-                       filters[j].level == level_of(manifest, point, filters[j].setting);
-        if (!allowed)
-            return false;
-    }
-    return true;
 }
 
 /* The settings that already have a role. */
@@ -193,6 +181,26 @@ static metric_id first_leading_metric(const dataset *data) {
     return leading->len ? index_at(leading, 0) : METRIC_THROUGHPUT;
 }
 
+/* The sweep, then whatever all the points share and others in the sweep do not. */
+static char *subtitle_of(const chart *figure) {
+    const sweep_manifest *manifest = figure->data->manifest;
+    if (manifest->page)
+        return g_strdup("");
+    g_autoptr(GArray) all = manifest_axes(manifest);
+    g_autoptr(GArray) varying = axes_among(manifest, figure->points);
+    g_autoptr(GArray) shared = list_without(all, varying);
+    g_autofree char *own = words_for_points(manifest, figure->points, shared);
+    g_autofree char *tasks = sentence_on_tasks(manifest, figure->points);
+    g_autofree char *load = sentence_on_load(manifest, figure->points);
+    GString *out = g_string_new(manifest->title);
+    if (out->len && !strchr(".?!", out->str[out->len - 1]))
+        g_string_append_c(out, '.');
+    if (*own)
+        g_string_append_printf(out, " %s.", capitalise(own));
+    g_string_append_printf(out, "%s%s%s%s", *tasks ? " " : "", tasks, *load ? " " : "", load);
+    return g_strchug(g_string_free(out, FALSE));
+}
+
 chart *chart_new(const dataset *data, const figure_spec *spec) {
     metric_id y = spec->y == METRIC_COUNT ? first_leading_metric(data) : spec->y;
     g_autoptr(chart) figure = g_new(chart, 1);
@@ -210,7 +218,7 @@ chart *chart_new(const dataset *data, const figure_spec *spec) {
                       .series = g_array_new(FALSE, FALSE, sizeof(chart_series)),
                       .panels = g_ptr_array_new_with_free_func(free_panel)};
     for (unsigned point = 0; point < data->manifest->points->len; point++)
-        if (passes(data->manifest, spec->where, point) &&
+        if (figure_admits(spec, data->manifest, point) &&
             (spec->kind->has_data ? spec->kind->has_data(data, point)
                                   : dataset_point_measured(data, point, y)))
             list_add(figure->points, point);
@@ -223,6 +231,7 @@ chart *chart_new(const dataset *data, const figure_spec *spec) {
         ((chart_panel *)figure->panels->pdata[0])->title[0] = '\0';
     for (unsigned i = 0; i < figure->panels->len; i++)
         fit_values(figure, figure->panels->pdata[i]);
+    figure->subtitle = subtitle_of(figure);
     capitalise(figure->title);
     capitalise(figure->along_label);
     capitalise(figure->value_label);

@@ -40,6 +40,7 @@ typedef struct chart {
     int x, rows;
     GArray *series_settings;
     char *title, *along_label, *value_label, *method;
+    char *subtitle; /* what it is of, for a reader who has only the figure; may be "" */
     const char *unit;
     figure_scale scale;
     double target;

@@ -1,5 +1,7 @@
 #include "plots/chart/figure.h"
 
+#include "plots/selection.h"
+
 #include <math.h>
 
 figure_spec *figure_new(const figure_kind *kind) {
@@ -23,4 +25,18 @@ void figure_free(figure_spec *figure) {
     g_free(figure->title);
     g_free(figure->label);
     g_free(figure);
+}
+
+bool figure_admits(const figure_spec *figure, const sweep_manifest *manifest, unsigned point) {
+    const GArray *where = figure->where;
+    const figure_filter *filters = (const figure_filter *)where->data;
+    for (unsigned i = 0; i < where->len; i++) {
+        bool allowed = false;
+        for (unsigned j = 0; j < where->len; j++)
+            allowed |= filters[j].setting == filters[i].setting &&
+                       filters[j].level == level_of(manifest, point, filters[j].setting);
+        if (!allowed)
+            return false;
+    }
+    return true;
 }

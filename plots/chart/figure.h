@@ -57,4 +57,7 @@ figure_spec *figure_new(const figure_kind *kind);
 void figure_free(figure_spec *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(figure_spec, figure_free)
 
+/* Whether the point passes the figure's filters. */
+bool figure_admits(const figure_spec *figure, const sweep_manifest *manifest, unsigned point);
+
 #endif

@@ -74,13 +74,16 @@ double put_heading(const page *p, bool draw) {
     double y = 20, x = EDGE, room = p->width - 2 * EDGE;
     y += 2 + LINE * put_wrapped(p, figure->title, EDGE, y, room / 1.25,
                                 draw ? "font \"Helvetica Bold,16\"" : NULL);
+    if (*figure->subtitle)
+        y += LINE *
+             put_wrapped(p, figure->subtitle, EDGE, y, room * 1.08, draw ? "font \",12\"" : NULL);
     y += 6 + LINE * put_wrapped(p, caption, EDGE, y, room * 1.15,
                                 draw ? "font \",12\" tc rgb \"#555555\"" : NULL);
     for (unsigned i = 0; figure->series_settings->len && i < figure->series->len; i++) {
         const char *name = g_array_index(figure->series, chart_series, i).name;
         if (!drawn.series[i])
             continue;
-        double width = LEGEND_SAMPLE + 18 + 0.92 * text_width(name);
+        double width = LEGEND_SAMPLE + 24 + 0.96 * text_width(name);
         if (x > EDGE && x + width > p->width) {
             x = EDGE;
             y += LINE;

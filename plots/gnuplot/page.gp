@@ -1,6 +1,6 @@
 if (!exists("format")) { format = "svg" }
 set encoding utf8
-if (format eq "svg") { set terminal svg size width,height dynamic font "Helvetica,13" noenhanced background "white" }
+if (format eq "svg") { set terminal svg size width,height dynamic name svg_title font "Helvetica,13" noenhanced background "white" }
 if (format eq "png") { set terminal pngcairo size 2*width,2*height font "Helvetica,13" fontscale 1.5 linewidth 2 pointscale 2 noenhanced }
 if (format eq "pdf") { set terminal pdfcairo size width/96.0,height/96.0 font "Helvetica,13" fontscale 0.375 linewidth 0.75 pointscale 0.75 noenhanced }
 set output name.".".format

@@ -233,10 +233,24 @@ static void lay_out(page *p) {
     p->height = p->top + p->cell_height * rows;
 }
 
+/* gnuplot takes only an identifier for the title of an SVG. */
+static char *svg_title(const chart *figure) {
+    enum { LONGEST = 80 };
+    g_autofree char *text = g_strjoin(" ", figure->title, figure->subtitle, NULL);
+    g_autoptr(GString) title = g_string_new(g_ascii_isalpha(*text) ? "" : "Figure_");
+    for (const char *c = text; *c && title->len < LONGEST; c++)
+        if (g_ascii_isalnum(*c))
+            g_string_append_c(title, *c);
+        else if (title->str[title->len - 1] != '_' && c[1])
+            g_string_append_c(title, '_');
+    return g_strdup(title->str);
+}
+
 void script_write(const chart *figure, const char *name, GString *script, GString *data) {
     g_autoptr(GString) body = g_string_new(NULL);
     g_autoptr(GString) styles = g_string_new(NULL);
     page p = {figure, body, data, .styles = styles};
+    g_autofree char *title = svg_title(figure);
     lay_out(&p);
     put_heading(&p, true);
     g_string_append(data, "# position row value low high share-of-axis label overloaded\n");
@@ -244,8 +258,9 @@ void script_write(const chart *figure, const char *name, GString *script, GStrin
         put_panel(&p, figure->panels->pdata[i], i);
 
     g_string_append_printf(script,
-                           SCRIPT_FIRST_LINE "name = \"%s\"; width = %.0f; height = %.0f\n%s", name,
-                           name, p.width, p.height, PAGE_GP);
+                           SCRIPT_FIRST_LINE
+                           "name = \"%s\"; svg_title = \"%s\"; width = %.0f; height = %.0f\n%s",
+                           name, name, title, p.width, p.height, PAGE_GP);
     for (unsigned i = 0; i < figure->series->len; i++) {
         const chart_series *series = &g_array_index(figure->series, chart_series, i);
         g_string_append_printf(script,

@@ -2,8 +2,9 @@
 #include "plots/kinds/kinds.h"
 
 #include "plots/assets.h"
-#include "plots/contrast.h"
+#include "plots/effects.h"
 #include "plots/selection.h"
+#include "plots/words/words.h"
 
 #include <math.h>
 
@@ -65,11 +66,11 @@ static void dots_fill(chart *figure, chart_panel *panel) {
     arrange_rows(panel);
 }
 
-static void add_ratio(const chart *figure, chart_panel *panel, unsigned point, ratio_estimate ratio,
-                      bool overloaded) {
+static void add_ratio(const chart *figure, chart_panel *panel, unsigned row, unsigned point,
+                      ratio_estimate ratio, bool overloaded) {
     ratio_estimate bare = {ratio.ratio, NAN, NAN};
     chart_add_mark(panel, (chart_mark){.series = figure->series_of_point[point],
-                                       .at = row_count(panel) - 1,
+                                       .at = row,
                                        .value = ratio.ratio,
                                        .low = ratio.low,
                                        .high = ratio.high,
@@ -77,17 +78,52 @@ static void add_ratio(const chart *figure, chart_panel *panel, unsigned point, r
                                        .label = quantity_ratio(bare)});
 }
 
-static void add_means(const chart *figure, chart_panel *panel, const GArray *pairs,
-                      unsigned setting) {
+/* Series share the row of a mean with the same label. */
+static void add_mean(const chart *figure, chart_panel *panel, const char *label, unsigned point,
+                     contrast_summary summary) {
+    unsigned row = 0;
+    while (row < row_count(panel) &&
+           !g_str_equal(g_array_index(panel->along.ticks, axis_tick, row).label, label))
+        row++;
+    if (row == row_count(panel))
+        axis_add_tick(&panel->along, row, label);
+    add_ratio(figure, panel, row, point, summary.mean, summary.overloaded > 0);
+}
+
+/* One mean, unless the ratio depends on a setting: then one for each group that agrees. */
+static void add_means_of(const chart *figure, chart_panel *panel, const GArray *pairs,
+                         unsigned point) {
     const sweep_manifest *manifest = figure->data->manifest;
-    axis_add_tick(&panel->along, row_count(panel),
-                  figure->cut_short ? "geometric mean of all" : "geometric mean");
-    g_autoptr(GPtrArray) levels = split_points(manifest, panel->points, figure->series_settings);
-    for (unsigned i = 0; i < levels->len && i < CHART_MOST_SERIES; i++) {
-        unsigned point = index_at(levels->pdata[i], 0), level = level_of(manifest, point, setting);
-        contrast_summary all = contrast_summarise(figure->data, pairs, setting, level, figure->y);
-        add_ratio(figure, panel, point, all.mean, all.overloaded > 0);
+    unsigned setting = index_at(figure->series_settings, 0);
+    unsigned level = level_of(manifest, point, setting);
+    g_autoptr(GArray) telling = pairs_that_tell(figure->data, pairs, setting, level, figure->y);
+    g_autoptr(GPtrArray) effects = effects_of(figure->data, telling, setting, figure->y, NULL);
+    g_autoptr(GArray) cases = dividing_axes(manifest, true);
+    bool depends = false;
+    for (unsigned i = 0; i < effects->len; i++) {
+        const effect *group = effects->pdata[i];
+        g_autoptr(GArray) settings = list_without(group->conditions, cases);
+        depends |= settings->len > 0;
+        g_autofree char *words = words_for_points(manifest, group->points, group->conditions);
+        g_autofree char *label = g_strconcat("mean with ", words, NULL);
+        if (*words && group->pairs->len > 1 && !(group->mixed && group->cases == 1))
+            add_mean(figure, panel, label, point, group->summary);
     }
+    if (!depends)
+        add_mean(figure, panel, figure->cut_short ? "geometric mean of all" : "geometric mean",
+                 point,
+                 contrast_summarise(figure->data, telling->len ? telling : pairs, setting, level,
+                                    figure->y));
+}
+
+static void add_means(const chart *figure, chart_panel *panel, const GArray *pairs) {
+    g_autoptr(GArray) paired = index_list_new();
+    for (unsigned i = 0; i < pairs->len; i++)
+        list_add(paired, g_array_index(pairs, contrast_pair, i).point);
+    g_autoptr(GPtrArray) levels =
+        split_points(figure->data->manifest, paired, figure->series_settings);
+    for (unsigned i = 0; i < levels->len && i < CHART_MOST_SERIES; i++)
+        add_means_of(figure, panel, pairs, index_at(levels->pdata[i], 0));
 }
 
 static void name_ratio(chart *figure, unsigned setting, const GArray *baseline) {
@@ -124,10 +160,11 @@ static void ratio_fill(chart *figure, chart_panel *panel) {
         if ((i == 0 || pair[i].row != pair[i - 1].row) &&
             !add_row(figure, panel, settings, pair[i].point))
             break;
-        add_ratio(figure, panel, pair[i].point, pair[i].ratio, pair[i].overloaded);
+        add_ratio(figure, panel, row_count(panel) - 1, pair[i].point, pair[i].ratio,
+                  pair[i].overloaded);
     }
     if (row_count(panel) > 1)
-        add_means(figure, panel, pairs, setting);
+        add_means(figure, panel, pairs);
     arrange_rows(panel);
     name_ratio(figure, setting, baseline);
 }

@@ -3,6 +3,7 @@
 
 #include "plots/assets.h"
 #include "plots/selection.h"
+#include "plots/words/words.h"
 
 #include <math.h>
 
@@ -27,10 +28,11 @@ static void fill(chart *figure, chart_panel *panel, bool grid) {
     }
     const manifest_setting *x = manifest_setting_at(manifest, figure->x);
     chart_set_text(&figure->along_label, g_strdup(x->label));
-    chart_set_text(&figure->title,
-                   g_strdup_printf("%s by %s%s%s", metric_table[figure->y].label, x->name,
-                                   grid ? " and " : "",
-                                   grid ? manifest_setting_at(manifest, figure->rows)->name : ""));
+    g_autofree char *along = label_in_sentence(x);
+    g_autofree char *rows =
+        grid ? label_in_sentence(manifest_setting_at(manifest, figure->rows)) : NULL;
+    chart_set_text(&figure->title, g_strconcat(metric_table[figure->y].label, " by ", along,
+                                               grid ? " and " : NULL, rows, NULL));
 }
 
 /* Series are nudged apart, so that no interval hides another. */

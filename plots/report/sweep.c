@@ -1,17 +1,94 @@
 /* How a sweep's report opens: its answer, its other findings and its cases. */
 #include "plots/report/parts.h"
 
-#include "plots/plots.h"
+#include "plots/findings/findings.h"
+#include "plots/selection.h"
+#include "plots/words/words.h"
+#include "results/formats/columns.h"
 #include "results/summary.h"
 
+enum { MOST_CASES = 100 };
+
+/* The evidence in brackets is set faint, so that the eye can pass over it. */
+static void put_findings(GString *html, const char *tag, const GPtrArray *findings) {
+    g_autoptr(GRegex) evidence =
+        g_regex_new("\\((?:[\\d.]+ to |over \\d|under overload|too few )[^()]*\\)", 0, 0, NULL);
+    for (unsigned i = 0; i < findings->len; i++) {
+        g_autoptr(GString) escaped = g_string_new(NULL);
+        html_put(escaped, "", findings->pdata[i], "");
+        g_autofree char *marked = g_regex_replace(evidence, escaped->str, -1, 0,
+                                                  "<span class=\"aside\">\\0</span>", 0, NULL);
+        g_string_append_printf(html, "<%s>%s</%s>\n", tag, marked, tag);
+    }
+}
+
+static void put_cases(GString *html, const sweep_manifest *manifest) {
+    g_autoptr(GArray) points = index_list_new();
+    for (unsigned point = 0; point < manifest->points->len; point++)
+        list_add(points, point);
+    g_autoptr(GArray) by = index_list_new();
+    if (manifest_find_setting(manifest, "case") >= 0)
+        list_add(by, manifest_find_setting(manifest, "case"));
+    g_autoptr(GPtrArray) cases = split_points(manifest, points, by);
+    g_string_append(html, "<h2>What was measured</h2>\n");
+    for (unsigned i = 0; i < MIN(cases->len, MOST_CASES); i++) {
+        g_autofree char *name = point_label(manifest, index_at(cases->pdata[i], 0), by);
+        g_autofree char *meaning = sentences_on_case(manifest, cases->pdata[i]);
+        g_string_append(html, "<p class=\"case\">");
+        if (*name)
+            html_put(html, "<strong>", name, ".</strong> ");
+        html_put(html, "", meaning, "</p>\n");
+    }
+}
+
+static void put_terms(GString *html, const dataset *data) {
+    g_autoptr(GPtrArray) terms = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) axes = manifest_axes(data->manifest);
+    for (unsigned i = 0; i < axes->len; i++) {
+        const manifest_setting *setting = manifest_setting_at(data->manifest, index_at(axes, i));
+        for (unsigned level = 0; level < setting->levels->len; level++) {
+            const char *meaning = meaning_of_level(setting, level);
+            g_autofree char *words = meaning ? words_for_level(setting, level) : NULL;
+            if (meaning)
+                lines_add(terms, "%s %s", capitalise(words), meaning);
+        }
+    }
+    if (manifest_find_setting(data->manifest, "core") >= 0)
+        lines_add(terms, "A pool keeps its core threads even when idle, and may add more, up to "
+                         "its limit (max). Capacity is how many tasks its queue holds.");
+    if (dataset_measured(data, METRIC_THROUGHPUT))
+        lines_add(terms, "Throughput is the number of tasks finished in a second.");
+    if (dataset_measured(data, METRIC_LATENCY_P99))
+        lines_add(terms, "Latency runs from when a task was due until it is done. Half of the "
+                         "tasks take longer than p50, and one in a hundred longer than p99.");
+    lines_add(terms, "A range in brackets is the interval of the number before it. A difference is "
+                     "clear if the 95%% interval of its ratio leaves out 1.");
+    html_put_list(html, "<div class=\"aside\">", terms, "</div>");
+}
+
 void report_put_findings(GString *html, const dataset *data, const GArray *figures) {
-    g_autoptr(GPtrArray) findings = plots_findings(data);
+    g_autoptr(GPtrArray) charts = g_ptr_array_new();
+    for (unsigned i = 0; i < figures->len; i++)
+        g_ptr_array_add(charts, g_array_index(figures, report_figure, i).drawn);
+    g_autoptr(sweep_findings) findings = findings_new(data, charts);
     g_autoptr(GPtrArray) warnings = summary_warnings(data);
-    g_string_append(html, "<section class=\"opening\"><div>\n");
-    html_put_list(html, "<h2>Findings</h2>\n", findings, "");
+
+    bool is_title = g_strcmp0(findings->question, data->manifest->title) == 0;
+    html_put(html, "<section class=\"opening\"><div>\n<div class=\"answer\"><h2>",
+             is_title ? "The answer" : findings->question, "</h2>\n");
+    put_findings(html, "p", findings->answer);
+    g_string_append(html, "</div>\n");
     html_put_warnings(html, warnings);
     g_string_append(html, "</div>\n");
-    html_put_figure(html, figures, 0);
+    html_put_figure(html, figures, findings->figure);
     g_string_append(html, "</section>\n");
-    html_put_other_figures(html, figures, 0);
+
+    put_cases(html, data->manifest);
+    put_terms(html, data);
+    if (findings->others->len > 0) {
+        g_string_append(html, "<h2>More findings</h2>\n<ul>\n");
+        put_findings(html, "li", findings->others);
+        g_string_append(html, "</ul>\n");
+    }
+    html_put_other_figures(html, figures, findings->figure);
 }

@@ -43,6 +43,15 @@ static const term terms[] = {
     {"reject", "discard", "dropping new tasks (discard)", NULL},
     {"reject", "discard-oldest", "dropping the oldest task (discard-oldest)", NULL},
     {"reject", "caller-runs", "making the caller run the task (caller-runs)", NULL},
+    {"expire", "none", "tasks that never expire", NULL},
+    {"expire", NULL, "tasks that expire after #", NULL},
+    {"timeout", "none", "callers that never give up", NULL},
+    {"timeout", NULL, "callers that give up after #", NULL},
+    {"retries", "0", "no retries", NULL},
+    {"retries", "1", "1 retry", NULL},
+    {"retries", NULL, "# retries", NULL},
+    {"incident", "none", "no incident", NULL},
+    {"incident", NULL, "the incident #", NULL},
     {"sync", "mutex", "mutex queues", "let in one thread at a time, under a lock."},
     {"sync", "lock-free", "lock-free queues", "let threads add and take tasks without a lock."},
     {"counts", "cas", "CAS counts",
@@ -102,14 +111,19 @@ static const term *term_of(const manifest_setting *setting, const char *value) {
     return NULL;
 }
 
+char *label_in_sentence(const manifest_setting *setting) {
+    char *label = g_strdup(setting->label);
+    if (*label && g_ascii_islower(label[1]))
+        label[0] = g_ascii_tolower(label[0]);
+    return label;
+}
+
 static char *phrase_of(const manifest_setting *setting, const term *row, const char *value) {
     if (!value)
         return g_strdup_printf("no %s", setting->name);
     if (!row) {
-        char *phrase = g_strdup_printf("%s %s", setting->label, value);
-        if (g_ascii_islower(phrase[1]))
-            phrase[0] = g_ascii_tolower(phrase[0]);
-        return phrase;
+        g_autofree char *label = label_in_sentence(setting);
+        return g_strjoin(" ", label, value, NULL);
     }
     GString *out = g_string_new(NULL);
     for (const char *c = row->phrase; *c; c++) {

@@ -6,6 +6,9 @@
 
 /* ---- In vocabulary.c ---- */
 
+/* "core threads" */
+char *label_in_sentence(const manifest_setting *setting);
+
 /* A noun phrase for some of a setting's levels: "lock-free queues", "1 or 2 core threads". */
 char *words_for_levels(const manifest_setting *setting, const GArray *levels);
 char *words_for_level(const manifest_setting *setting, unsigned level);

@@ -109,17 +109,27 @@ json_t *columns_to_json(const columns *table) {
     return rows;
 }
 
-void paragraph_append(GString *out, const char *text) {
+static void wrap(GString *out, const char *text, const char *indent) {
     enum { WIDTH = 100 };
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     long column = 0;
     for (char **word = words; *word; word++) {
         long width = g_utf8_strlen(*word, -1);
-        bool breaks = column + 1 + width > WIDTH;
+        bool breaks = column + 1 + width > WIDTH - (long)strlen(indent);
         if (column > 0)
             g_string_append_c(out, breaks ? '\n' : ' ');
+        if (column > 0 && breaks)
+            g_string_append(out, indent);
         column = breaks || column == 0 ? width : column + 1 + width;
         g_string_append(out, *word);
     }
     g_string_append_c(out, '\n');
+}
+
+void paragraph_append(GString *out, const char *text) {
+    wrap(out, text, "");
+}
+
+void list_item_append(GString *out, const char *text) {
+    wrap(g_string_append(out, "- "), text, "  ");
 }

@@ -24,6 +24,9 @@ json_t *columns_to_json(const columns *table);
 /* Appends the text, broken between words into lines that fit a terminal. */
 void paragraph_append(GString *out, const char *text);
 
+/* The same after a dash, and indented. */
+void list_item_append(GString *out, const char *text);
+
 /* Valid UTF-8 with a space for each control character. Free with g_free(). */
 char *printable_text(const char *text);
 

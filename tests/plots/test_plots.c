@@ -16,8 +16,9 @@ static void the_scoreboard_holds_each_pool_against_the_best_peer(void **state G_
     assert_int_equal(marks->len, 3); /* two sizes and their mean */
     for (unsigned i = 0; i < marks->len; i++)
         assert_near(g_array_index(marks, chart_mark, i).value, 3, 1e-9);
-    g_autoptr(GPtrArray) findings = plots_findings(data);
-    assert_contains((char *)findings->pdata[0], "pool fast has 3.00x");
+    g_autoptr(sweep_findings) findings = plots_findings(data);
+    assert_contains((char *)findings->answer->pdata[0],
+                    "The fast pool ran tasks 3.00 times as fast");
 }
 
 static void a_variant_keeps_its_colour(void **state G_GNUC_UNUSED) {
@@ -130,8 +131,8 @@ static void a_simulation_is_best_when_it_equals_the_measurement(void **state G_G
     g_autoptr(chart) figure = chart_new(data, spec);
     assert_string_equal(figure->title, "p99 latency relative to measurement");
     assert_contains(figure->value_label, "(1x is ideal)");
-    g_autoptr(GPtrArray) findings = plots_findings(data);
-    assert_contains((char *)findings->pdata[0], "simulation has 0.17x");
+    g_autoptr(sweep_findings) findings = plots_findings(data);
+    assert_contains((char *)findings->answer->pdata[0], "The simulator gave 0.17 times");
 }
 
 static void a_bad_figure_is_named_with_the_choices(void **state G_GNUC_UNUSED) {
@@ -213,7 +214,7 @@ static void overloaded_points_are_flagged_in_figures_and_findings(void **state G
     g_autofree char *map = read_file("out/plots/05-heatmap-throughput-by-core.svg");
     assert_contains(map, "6.00 k/s*");
     g_autofree char *report = read_file("out/report.html");
-    assert_contains(report, "3 configurations (1 with overload)");
+    assert_contains(report, "over 3 configurations, 1 under overload");
 }
 
 static void old_figures_go_but_a_renamed_copy_stays(void **state G_GNUC_UNUSED) {
