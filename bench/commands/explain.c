@@ -2,6 +2,7 @@
 #include "bench/explain/transcript.h"
 #include "bench/pools/libtpe.h"
 #include "bench/scenario/resolve.h"
+#include "bench/settings/single.h"
 #include "bench/support/script_file.h"
 #include "bench/sweep/defaults.h"
 

@@ -1,6 +1,8 @@
 #include "bench/commands/flags.h"
 
+#include "bench/commands/dotted_flags.h"
 #include "bench/settings/list.h"
+#include "bench/sweep/catalog.h"
 #include "workloads/log/paths.h"
 
 #include <string.h>
@@ -8,12 +10,14 @@
 /* GLib's columns are as wide as the widest flag, so a long list of words moves into the help. */
 enum { WIDEST_PLACEHOLDER = 14 };
 
-static gboolean take_flag(const char *flag, const char *text, void *given, GError **error) {
+static gboolean take_flag(const char *flag, const char *text, void *given,
+                          GError **error G_GNUC_UNUSED) {
     setting_id id = setting_find(flag);
     /* Elsewhere the last one wins, but two targets are meant to hold together. */
     if (id == SETTING_SLO && ((request *)given)->entries[id].texts)
-        return bad_input(error, "--slo: takes one target; ask for each, and use the larger pool");
-    request_set(given, id, text ? text : "yes");
+        g_ptr_array_add(((request *)given)->entries[id].texts, g_strdup(text));
+    else
+        request_set(given, id, text ? text : "yes");
     return TRUE;
 }
 
@@ -52,9 +56,9 @@ static void close_switches(int argc, char **argv) {
     }
 }
 
-/* The shell turns `--log access.log*` into several words. Where a script may follow, only the
- * first file's rotations are taken for more of the log. */
-static void join_log_files(int *argc, char **argv, bool takes_operands) {
+/* The shell turns `--log access.log*` into several words. A YAML file is never one of them, and
+ * with `only_rotations`, only the first file's rotations are. */
+static void join_log_files(int *argc, char **argv, bool only_rotations) {
     for (int i = 1; i + 2 < *argc && g_strcmp0(argv[i], "--") != 0; i++) {
         if (!g_str_has_prefix(argv[i], "--") || setting_find(argv[i]) != SETTING_LOG)
             continue;
@@ -62,7 +66,8 @@ static void join_log_files(int *argc, char **argv, bool takes_operands) {
         char **rest = argv + i + 2;
         g_autoptr(GString) joined = g_string_new(first);
         while (*rest && g_file_test(*rest, G_FILE_TEST_IS_REGULAR) &&
-               (!takes_operands || log_paths_are_rotations(first, *rest))) {
+               !g_str_has_suffix(*rest, ".yaml") && !g_str_has_suffix(*rest, ".yml") &&
+               (!only_rotations || log_paths_are_rotations(first, *rest))) {
             g_string_append_printf(joined, LOG_PATH_JOINER "%s", *rest);
             memmove(rest, rest + 1, (size_t)(argv + (*argc)-- - rest) * sizeof *rest);
         }
@@ -81,6 +86,8 @@ static void add_flag(GOptionGroup *group, GOptionEntry flag) {
 request *command_parse_settings(const command *self, const GOptionEntry *flags, int least, int most,
                                 int *argc, char ***argv, GError **error) {
     g_autoptr(request) given = request_new();
+    if (!take_dotted_flags(given, argc, *argv, error))
+        return NULL;
     g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
     for (const group_row *row = setting_groups; row < setting_groups + GROUP_COUNT; row++)
@@ -94,6 +101,15 @@ request *command_parse_settings(const command *self, const GOptionEntry *flags, 
     bool parsed = command_parse_groups(self, flags, (GOptionGroup **)groups->pdata, setting_names(),
                                        least, most, argc, argv, error);
     return parsed ? g_steal_pointer(&given) : NULL;
+}
+
+request *command_parse_scenario(const command *self, const GOptionEntry *flags, int *argc,
+                                char ***argv, GError **error) {
+    join_log_files(argc, *argv, false);
+    g_autoptr(request) given = command_parse_settings(self, flags, 0, 1, argc, argv, error);
+    if (!given || *argc == 1)
+        return g_steal_pointer(&given);
+    return catalog_load_one((*argv)[1], given, error);
 }
 
 static request *parse_named(const command *self, const GOptionEntry *flags,
@@ -128,7 +144,7 @@ request *command_parse_log_settings(const command *self, const GOptionEntry *fla
 void warn_of_unused_targets(const command *self, const request *given, bool uses_slo) {
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
         bool unused = setting_table[id].group == GROUP_TARGET && !(id == SETTING_SLO && uses_slo);
-        if (unused && given->entries[id].texts)
+        if (unused && given->entries[id].texts && !given->entries[id].origin)
             warn("%s has no effect on %s; it is for tune", setting_table[id].name, self->name);
     }
 }

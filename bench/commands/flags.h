@@ -9,7 +9,11 @@
 request *command_parse_settings(const command *self, const GOptionEntry *flags, int least, int most,
                                 int *argc, char ***argv, GError **error);
 
-/* The same, with no flags but the settings in `names`, a NULL-terminated list. */
+/* For a command that takes one point: those flags, over the script that an operand may name. */
+request *command_parse_scenario(const command *self, const GOptionEntry *flags, int *argc,
+                                char ***argv, GError **error);
+
+/* As command_parse_settings, with no flags but the settings in `names`, a NULL-terminated list. */
 request *command_parse_some_settings(const command *self, const char *const *names, int operands,
                                      int *argc, char ***argv, GError **error);
 
@@ -17,7 +21,8 @@ request *command_parse_some_settings(const command *self, const char *const *nam
 request *command_parse_log_settings(const command *self, const GOptionEntry *flags, int *argc,
                                     char ***argv, GError **error);
 
-/* For a command that has no use for the settings of `tune`, other than perhaps `slo`. */
+/* For a command that has no use for the settings of `tune`, other than perhaps `slo`. A script may
+ * hold them for other commands. */
 void warn_of_unused_targets(const command *self, const request *given, bool uses_slo);
 
 #endif

@@ -2,6 +2,7 @@
 #include "bench/commands/output.h"
 #include "bench/inspect/show.h"
 #include "bench/scenario/resolve.h"
+#include "bench/settings/single.h"
 #include "bench/support/provenance.h"
 #include "bench/sweep/defaults.h"
 #include "bench/trial/harness.h"

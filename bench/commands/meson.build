@@ -1,6 +1,7 @@
 bench_sources += files(
   'command.c',
   'compare.c',
+  'dotted_flags.c',
   'explain.c',
   'flags.c',
   'inspect.c',

@@ -3,41 +3,65 @@
 
 #include "bench/commands/flags.h"
 #include "bench/commands/output.h"
+#include "bench/settings/single.h"
 #include "bench/settings/slo.h"
 #include "bench/sweep/announce.h"
 #include "bench/sweep/describe.h"
 #include "results/formats/quantity.h"
 #include "results/summary.h"
 
+#include <math.h>
+
 /* One failed trial ends the run: the others would most likely fail the same way, as slowly. */
 static bool keep_trial(void *data, trial_record *record, GError **error) {
     dataset_add(data, record);
+    if (record->status == TRIAL_DEADLOCKED)
+        return failure(error, "deadlocked: %s", record->cause);
     return record->status == TRIAL_OK || failure(error, "the trial gave no result (%s): %s",
                                                  trial_status_name(record->status), record->cause);
 }
 
-static bool check_target(const dataset *data, const settings *whole, GError **error) {
-    if (!whole->values[SETTING_SLO])
-        return true;
-    metric_id metric = slo_metric(whole);
-    double measured = dataset_estimate(data, 0, metric).median;
+static bool check_latencies(const dataset *data, const scenario *played, GError **error) {
+    g_autoptr(GString) misses = g_string_new(NULL);
+    for (unsigned i = 0; i < played->target_count; i++) {
+        const scenario_target *target = &played->targets[i];
+        part_metric latency = {PART_CLASS, target->class_name, target->metric};
+        double measured = dataset_part_estimate(data, 0, latency).median;
+        if (measured <= target->ns)
+            continue;
+        g_string_append_printf(misses, "%sthe target %s is not met: %s%s", misses->len ? "; " : "",
+                               target->text, isnan(measured) ? "nothing was answered" : "measured ",
+                               isnan(measured) ? "" : quantity(measured, "ns").text);
+    }
+    return misses->len == 0 || failure(error, "%s", misses->str);
+}
+
+static short_text how_overloaded(const dataset *data) {
     double lost = dataset_estimate(data, 0, METRIC_LOST_SHARE).median;
-    if (!(measured <= settings_number(whole, SETTING_SLO)))
-        return failure(error, "the target %s is not met: measured %s",
-                       settings_text(whole, SETTING_SLO), quantity(measured, "ns").text);
-    if (!dataset_outcome(data, 0).overloaded)
-        return true;
-    short_text how = lost > 0 ? short_format("lost %s of tasks", quantity(lost, "share").text)
-                              : short_format("falls further behind the longer the load lasts");
-    return failure(error, "the target %s is not met: the pool is overloaded, and %s",
-                   settings_text(whole, SETTING_SLO), how.text);
+    double failed = dataset_estimate(data, 0, METRIC_FAILED_SHARE).median;
+    if (failed > 0 && dataset_callers_matter(data, 0))
+        return short_format("left %s of requests without an answer",
+                            quantity(failed, "share").text);
+    return lost > 0 ? short_format("lost %s of tasks", quantity(lost, "share").text)
+                    : short_format("falls further behind the longer the load lasts");
+}
+
+static bool check_targets(const dataset *data, const scenario *played, GError **error) {
+    if (!check_latencies(data, played, error))
+        return false;
+    return played->target_count == 0 || !dataset_outcome(data, 0).overloaded ||
+           failure(error, "the target %s is not met: the pool is overloaded, and %s",
+                   played->targets[0].text, how_overloaded(data).text);
 }
 
 static sweep_plan *plan_one_point(harness *shared, request *flags, GError **error) {
     settings given;
-    if (!request_single(flags, shared->host->usable_cpus, &given, error) ||
-        !slo_check(&given, error))
+    if (!request_single(flags, shared->host->usable_cpus, &given, error))
         return NULL;
+    if (!slo_check(&given, error)) {
+        request_locate(flags, error);
+        return NULL;
+    }
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
     g_ptr_array_add(cases, flags);
     return sweep_plan_new(shared, cases, error);
@@ -47,7 +71,7 @@ static bool run_one_point(const command *self, bool simulated, int argc, char **
                           GError **error) {
     gboolean json = FALSE;
     const GOptionEntry own[] = {json_flag(&json), {0}};
-    g_autoptr(request) flags = command_parse_settings(self, own, 0, 0, &argc, &argv, error);
+    g_autoptr(request) flags = command_parse_scenario(self, own, &argc, &argv, error);
     g_autoptr(harness) shared = flags ? harness_open(error) : NULL;
     if (!shared)
         return false;
@@ -72,7 +96,7 @@ static bool run_one_point(const command *self, bool simulated, int argc, char **
     if (!json)
         print_text(summary_point_text(data, 0));
     print_warnings(data);
-    return check_target(data, &plan->whole, error);
+    return check_targets(data, &plan_point(plan, 0)->scenario, error);
 }
 
 static bool run(const command *self, int argc, char **argv, GError **error) {
@@ -81,10 +105,11 @@ static bool run(const command *self, int argc, char **argv, GError **error) {
 
 const command run_command = {
     .name = "run",
-    .operands = "",
+    .operands = "[FILE]",
     .summary = "measure one configuration",
     .example = "poolbench run --core 16 --cpu 100us --block exp:5ms --rate 2000/s\n"
-               "poolbench run --pool fast --producers 2 --json",
+               "poolbench run --pool fast --producers 2 --json\n"
+               "poolbench run shop.yaml --pools.web.max 40 --resources.db 16",
     .run = run,
 };
 
@@ -94,7 +119,7 @@ static bool simulate(const command *self, int argc, char **argv, GError **error)
 
 const command simulate_command = {
     .name = "simulate",
-    .operands = "",
+    .operands = "[FILE]",
     .summary = "predict what run would measure, also on CPUs that are not here",
     .example = "poolbench simulate --core 64 --cpus 16 --cpu 2ms --block exp:8ms --rate 5000/s\n"
                "poolbench simulate --core 2 --block exp:500ms --rate 3/s --duration 24h",

@@ -225,6 +225,7 @@ const command sweep_command = {
     .operands = "[FILE|NAME] --out DIR",
     .summary = "measure every combination of settings, then plot and report",
     .example = "poolbench sweep quick --out out/quick\n"
-               "poolbench sweep --pool faithful,fast --core '1..4x times 2' --out out/cores",
+               "poolbench sweep --pool faithful,fast --core '1..4x times 2' --out out/cores\n"
+               "poolbench sweep shop.yaml --pools.web.max 10..40 --resources.db 8,16",
     .run = sweep,
 };

@@ -25,7 +25,7 @@ static bool run(const command *self, int argc, char **argv, GError **error) {
     g_autofree char *out = NULL;
     gboolean json = FALSE;
     const GOptionEntry own[] = {page_flag(&out), json_flag(&json), {0}};
-    g_autoptr(request) flags = command_parse_settings(self, own, 0, 0, &argc, &argv, error);
+    g_autoptr(request) flags = command_parse_scenario(self, own, &argc, &argv, error);
     g_autoptr(harness) shared = flags ? harness_open(error) : NULL;
     g_autoptr(tune_job) job = shared ? job_open(shared, flags, error) : NULL;
     if (!job || (out && !page_prepare_folder(out, error)))
@@ -48,7 +48,7 @@ static bool run(const command *self, int argc, char **argv, GError **error) {
 
 const command tune_command = {
     .name = "tune",
-    .operands = "",
+    .operands = "[FILE]",
     .summary = "recommend core, max and capacity for a latency target, and prove them",
     .example = "poolbench tune --cpu 300us --block exp:8ms --rate 2000/s --slo p99=60ms\n"
                "poolbench tune --log checkout.jtl --cpu-share 10% --slo p99=2s --out sizing",

@@ -1,4 +1,5 @@
 bench_sources += files(
+  'classes.c',
   'resolve.c',
   'scenario.c',
 )

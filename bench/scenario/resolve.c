@@ -1,22 +1,15 @@
 #include "bench/scenario/resolve.h"
 
+#include "bench/scenario/classes.h"
+#include "bench/settings/parts.h"
+
 static double slowdown_of(const settings *point) {
     return point->values[SETTING_SLOWDOWN] ? settings_number(point, SETTING_SLOWDOWN) : 1;
 }
 
 static distribution distribution_of(const settings *point, setting_id id) {
-    const parsed_value *one = point->values[id];
-    if (!one)
-        return (distribution){0};
     double scale = id == SETTING_BLOCK || id == SETTING_DOWNSTREAM_TIME ? slowdown_of(point) : 1;
-    distribution made = {.kind = one->form, .ns = scale * one->parts[0]};
-    if (made.kind == DISTRIBUTION_BIMODAL) {
-        made.slow_ns = scale * one->parts[1];
-        made.slow_share = one->parts[2];
-    } else {
-        made.shape = one->parts[1];
-    }
-    return made;
+    return distribution_of_value(point->values[id], scale);
 }
 
 static task_spec task_of(const settings *point) {
@@ -164,8 +157,7 @@ static log_origin log_of(const settings *point, const task_spec *task) {
 
 scenario scenario_of(const settings *point) {
     scenario made = {
-        .pools = {pool_of(point)},
-        .pool_count = 1,
+        .pool_count = settings_pool_count(point),
         .load = load_of(point),
         .jemalloc = settings_form(point, SETTING_ALLOCATOR) == ALLOCATOR_JEMALLOC,
         .simulated = settings_on(point, SETTING_SIMULATE),
@@ -174,6 +166,15 @@ scenario scenario_of(const settings *point) {
                    .memory_bytes = settings_number(point, SETTING_MEMORY_LIMIT),
                    .threads = settings_number(point, SETTING_THREAD_LIMIT)},
     };
+    bool sharded = false;
+    for (unsigned i = 0; i < made.pool_count; i++) {
+        settings pool = settings_of_pool(point, i);
+        made.pools[i] = pool_of(&pool);
+        if (settings_part_count(point, SECTION_POOLS) > 0)
+            made.pools[i].name = settings_part_at(point, SECTION_POOLS, i)->name;
+        sharded |= made.pools[i].sharded;
+    }
+    resolve_classes(point, slowdown_of(point), &made.load);
     made.log = log_of(point, &made.load.task);
     made.placement = (placement_spec){
         .pin = settings_form(point, SETTING_PIN),
@@ -181,7 +182,7 @@ scenario scenario_of(const settings *point) {
         .cpus = settings_number(point, SETTING_CPUS),
         .quota = point->values[SETTING_CPUS] && point->values[SETTING_CPUS]->millicores,
         .producers = workload_submitters(&made.load),
-        .sharded = made.pools[0].sharded,
+        .sharded = sharded,
     };
     return made;
 }

@@ -5,7 +5,7 @@
 #include "bench/scenario/scenario.h"
 #include "bench/settings/settings.h"
 
-/* From complete settings. Nothing is checked, and a log is not read. */
+/* From complete settings. Nothing is checked, a log is not read, and the targets are left out. */
 scenario scenario_of(const settings *point);
 
 #endif

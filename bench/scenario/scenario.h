@@ -4,6 +4,7 @@
 #define BENCH_SCENARIO_SCENARIO_H
 
 #include "bench/settings/pool_choices.h"
+#include "results/metric.h"
 #include "workloads/machine/placement.h"
 #include "workloads/model/deadlock.h"
 #include "workloads/model/demand.h"
@@ -54,11 +55,21 @@ typedef struct {
 } trial_limits;
 
 typedef struct {
+    const char *text;       /* as a user would type it: "item:p99=200ms" */
+    const char *class_name; /* as in a record; NULL for all requests together */
+    unsigned class_index;   /* in the workload, or among a log's classes */
+    metric_id metric;       /* a latency */
+    double ns;
+} scenario_target;
+
+typedef struct {
     pool_spec pools[WORKLOAD_MAX_POOLS];
     unsigned pool_count; /* at least 1 */
     /* Its log is an outline that has no requests. Its classes are borrowed, as are all names. */
     workload_spec load;
     log_origin log;
+    const scenario_target *targets; /* not for a trial */
+    unsigned target_count;
 
     placement_spec placement;
     bool jemalloc;

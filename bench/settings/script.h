@@ -1,5 +1,5 @@
-/* Sweep scripts: flat YAML. The first document holds the shared settings, and each further one is
- * a case that adds its own. */
+/* Scripts: YAML that is flat, but for `pools`, `resources` and `classes`. The first document holds
+ * the shared settings, and each further one is a case that adds its own. */
 #ifndef BENCH_SETTINGS_SCRIPT_H
 #define BENCH_SETTINGS_SCRIPT_H
 

@@ -2,12 +2,24 @@
 #ifndef BENCH_SETTINGS_SETTINGS_H
 #define BENCH_SETTINGS_SETTINGS_H
 
+#include "bench/settings/key.h"
 #include "bench/settings/value.h"
+
+typedef struct settings_part settings_part; /* see parts.h */
+typedef struct slo_target slo_target;       /* see slo.h */
 
 typedef struct {
     const parsed_value *values[SETTING_COUNT]; /* NULL: not set, or does not apply */
     bool given[SETTING_COUNT];
     bool idle[SETTING_COUNT]; /* set, but with no effect beside the others */
+
+    /* These last as long as the process. */
+    struct {
+        const settings_part *parts;
+        unsigned count;
+    } sections[SECTION_COUNT];
+    const slo_target *targets;
+    unsigned target_count;
 } settings;
 
 static inline void settings_give(settings *self, setting_id id, const parsed_value *one) {

@@ -77,7 +77,7 @@ const group_row setting_groups[GROUP_COUNT] = {
     [SETTING_##id] = {.name = (flag), .label = (axis), .placeholder = (value), .help = (text), \
                       .group = GROUP, __VA_ARGS__}
 
-const setting_row setting_table[SETTING_COUNT] = {
+const setting_row setting_table[SETTING_ROWS] = {
 #define GROUP GROUP_POOL
     ROW(CASE, "case", "Case", "TEXT", "A name for settings that vary together",
         .text = TEXT_PROSE),
@@ -269,12 +269,25 @@ const setting_row setting_table[SETTING_COUNT] = {
 
 #undef GROUP
 #define GROUP GROUP_TARGET
-    ROW(SLO, "slo", "Latency target", "p99=TIME", "Also mean, p50, p90, p95, p99.9 or max",
+    ROW(SLO, "slo", "Latency target", "p99=TIME", "Or mean, p50, p90, p95, p99.9, max; CLASS:p99=TIME for one class; repeatable",
         .forms = targets, .equals_sign = true),
     ROW(HEADROOM, "headroom", "Headroom", "N%", "More tasks, and slower ones, to allow for",
         .fallback = "20%", .forms = shares, .most = 100),
     ROW(BUDGET, "budget", "Time budget", "TIME", "How long tune may take", .fallback = "60s",
         .forms = times, .least = 1e9, .most = LIMIT_REAL_TIME_NS),
+
+#undef GROUP
+#define GROUP GROUP_TASK
+    ROW(UNITS, "units", "Units", "N", "How many tasks can hold a resource", .forms = threads,
+        .least = 1, .most = LIMIT_THREADS),
+    ROW(SHARE, "share", "Share", "N%", "A class's part of the requests", .forms = shares, .most = 1),
+    ROW(CLASS_POOL, "pool", "Pool", "NAME", "The pool that runs it", .text = TEXT_PROSE),
+    ROW(STEPS, "steps", "Steps", "LIST", "What its tasks do", .text = TEXT_PROSE),
+    ROW(HOLD, "hold", "Resource", "NAME", "The resource that a step holds", .text = TEXT_PROSE),
+    ROW(HOLD_FOR, "for", "Time held", "DIST", "How long it holds it", .forms = distributions),
+    ROW(CALL, "call", "Class called", "NAME", "The class that a step calls", .text = TEXT_PROSE),
+    ROW(CALL_COUNT, "count", "Tasks called", "N", "How many tasks it submits", .forms = counts,
+        .least = 1, .most = TASK_MAX_CALL_COUNT),
 };
 /* clang-format on */
 

@@ -100,7 +100,19 @@ typedef enum {
     SETTING_HEADROOM,
     SETTING_BUDGET,
 
-    SETTING_COUNT
+    SETTING_COUNT,
+
+    /* Only as the end of a dotted name; see key.h. */
+    SETTING_UNITS,
+    SETTING_SHARE,
+    SETTING_CLASS_POOL,
+    SETTING_STEPS,
+    SETTING_HOLD,
+    SETTING_HOLD_FOR,
+    SETTING_CALL,
+    SETTING_CALL_COUNT,
+
+    SETTING_ROWS
 } setting_id;
 
 /* Each names a kind of load, so a point has at most one of them. */
@@ -193,7 +205,7 @@ typedef struct {
     bool equals_sign; /* written word=amount */
 } setting_row;
 
-extern const setting_row setting_table[SETTING_COUNT];
+extern const setting_row setting_table[SETTING_ROWS];
 
 /* Whether it describes one point, and so can be swept. */
 static inline bool setting_can_vary(setting_id id) {
@@ -205,6 +217,16 @@ static inline bool setting_configures_pool(setting_id id) {
     setting_group group = setting_table[id].group;
     return (group == GROUP_POOL || group == GROUP_VARIANT) && id != SETTING_POOL &&
            id != SETTING_CASE;
+}
+
+/* Whether each pool of a scenario has its own. */
+static inline bool setting_is_of_pool(setting_id id) {
+    return id == SETTING_POOL || (id < SETTING_COUNT && setting_configures_pool(id));
+}
+
+/* Whether the steps of classes take its place. */
+static inline bool setting_describes_task(setting_id id) {
+    return setting_table[id].group == GROUP_TASK && id != SETTING_SLOWDOWN && id != SETTING_ALLOC;
 }
 
 /* Finds a setting in any letter case, with _ or a space for -. Returns SETTING_COUNT if none. */

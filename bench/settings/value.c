@@ -9,7 +9,7 @@
 
 /* Takes `text`. */
 static const parsed_value *intern(setting_id id, char *text, parsed_value rest) {
-    static GHashTable *known[SETTING_COUNT];
+    static GHashTable *known[SETTING_ROWS];
     if (!known[id])
         known[id] = g_hash_table_new(g_str_hash, g_str_equal);
     parsed_value *found = g_hash_table_lookup(known[id], text);

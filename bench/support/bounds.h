@@ -13,6 +13,10 @@ enum {
     LIMIT_THREADS = 32768,    /* core or max */
     LIMIT_CAPACITY = 1 << 26, /* of a bounded queue */
     LIMIT_PARTS = 1000,       /* of one sweep */
+    LIMIT_NAME_BYTES = 200,   /* of a pool, a resource or a class */
+    LIMIT_TARGETS = 256,
+    LIMIT_NAMED_PARTS = 1000000, /* a sweep's points times their pools, resources and classes */
+    LIMIT_DOTTED_KEYS = 250000,  /* a script's cases times their dotted settings */
 };
 
 #define LIMIT_REAL_TIME_NS 86400e9     /* the warm-up and duration of a trial on real threads */

@@ -1,6 +1,7 @@
 bench_sources += files(
   'error.c',
   'installed.c',
+  'intern.c',
   'machine_json.c',
   'progress.c',
   'provenance.c',

@@ -50,3 +50,24 @@ GPtrArray *catalog_load(const char *name_or_path, GError **error) {
               name_or_path, hint);
     return NULL;
 }
+
+static const char *case_name(const request *one) {
+    const GPtrArray *texts = one->entries[SETTING_CASE].texts;
+    return texts ? texts->pdata[0] : NULL;
+}
+
+request *catalog_load_one(const char *name_or_path, const request *flags, GError **error) {
+    g_autoptr(GPtrArray) cases = catalog_load(name_or_path, error);
+    if (!cases)
+        return NULL;
+    const char *wanted = case_name(flags);
+    for (unsigned i = 0; i < cases->len; i++) {
+        if (cases->len == 1 || (wanted && g_strcmp0(wanted, case_name(cases->pdata[i])) == 0)) {
+            request_overlay(cases->pdata[i], flags);
+            return g_ptr_array_steal_index(cases, i);
+        }
+    }
+    bad_input(error, "%s has %u cases%s; name one with --case, or use sweep", name_or_path,
+              cases->len, wanted ? ", and none of that name" : "");
+    return NULL;
+}

@@ -2,6 +2,7 @@
 
 #include "bench/pools/pool.h"
 #include "bench/pools/queues.h"
+#include "bench/settings/classes.h"
 #include "bench/settings/presets.h"
 #include "bench/support/suggest.h"
 #include "bench/sweep/server.h"
@@ -177,7 +178,7 @@ static void drop_idle(settings *point, const pool_kind *pool) {
     }
 }
 
-bool defaults_apply(settings *point, double cpus, GError **error) {
+static bool complete_flat(settings *point, double cpus, GError **error) {
     fill_one(point, SETTING_POOL, table_defaults()->values[SETTING_POOL]);
     const pool_kind *pool = pool_find(settings_text(point, SETTING_POOL));
     if (!pool)
@@ -196,5 +197,42 @@ bool defaults_apply(settings *point, double cpus, GError **error) {
     fill_sizes(point, pool, cpus);
     fill(point, table_defaults());
     drop_idle(point, pool);
+    return true;
+}
+
+/* The flat pool settings stay as given, and are idle if no pool takes them up. All the others are
+ * as the first pool left them, since its config may say how to read the log. */
+static bool complete_pools(settings *point, double cpus, GError **error) {
+    const settings given = *point;
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        point->idle[id] = given.values[id];
+    for (unsigned i = 0; i < settings_pool_count(&given); i++) {
+        settings pool = settings_of_pool(&given, i);
+        if (!complete_flat(&pool, cpus, error))
+            return settings_blame_pool(&given, i, error);
+        settings_store_pool(point, i, &pool);
+        for (setting_id id = 0; id < SETTING_COUNT; id++) {
+            if (setting_is_of_pool(id)) {
+                bool has_own = part_value(settings_part_at(&given, SECTION_POOLS, i), 0, id);
+                point->idle[id] &= has_own || pool.idle[id];
+            } else if (i == 0) {
+                point->values[id] = pool.values[id];
+                point->idle[id] = pool.idle[id];
+            }
+        }
+    }
+    return true;
+}
+
+bool defaults_apply(settings *point, double cpus, GError **error) {
+    bool named = settings_part_count(point, SECTION_POOLS) > 0;
+    if (!(named ? complete_pools : complete_flat)(point, cpus, error))
+        return false;
+    if (settings_part_count(point, SECTION_CLASSES) == 0)
+        return true;
+    shares_balance(point);
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        if (setting_describes_task(id) && !point->given[id])
+            point->values[id] = NULL;
     return true;
 }

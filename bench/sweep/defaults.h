@@ -8,7 +8,7 @@
 /* Fills in, from the strongest source to the weakest: the preset, the named workload, the pool's
  * own defaults, what follows from other settings, and the table's defaults. A default that has no
  * effect is left unset, and a given value that has none is marked idle. `cpus` is the machine's.
- * Fails on an unknown pool, queue or workload. */
+ * Each named pool is completed in the same way. Fails on an unknown pool, queue or workload. */
 bool defaults_apply(settings *point, double cpus, GError **error);
 
 /* The value that `pairs` ("core=1 max=1"; may be NULL) has for a setting, or NULL. */

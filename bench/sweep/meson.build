@@ -9,4 +9,5 @@ bench_sources += files(
   'schedule.c',
   'server.c',
   'slurm.c',
+  'targets.c',
 )

@@ -1,24 +1,31 @@
 #include "bench/sweep/plan.h"
 
 #include "bench/pools/simulator.h"
+#include "bench/settings/dotted.h"
+#include "bench/settings/parts.h"
+#include "bench/settings/slo.h"
 #include "bench/support/bounds.h"
 #include "bench/sweep/defaults.h"
+#include "results/manifest.h"
 
 /* The values of each setting within one case, on one number of CPUs, which fixes what 2x means. */
 typedef struct {
     const request *source;
     GPtrArray *values[SETTING_COUNT];
+    dotted_grid *dotted;
+    settings targets; /* and nothing else */
 } grid;
 
 static void grid_free(void *freed) {
     grid *self = freed;
     for (int id = 0; id < SETTING_COUNT && self->values[id]; id++)
         g_ptr_array_unref(self->values[id]);
+    g_clear_pointer(&self->dotted, dotted_grid_free);
     g_free(self);
 }
 
 static double grid_size(const grid *self) {
-    double size = 1;
+    double size = dotted_grid_size(self->dotted);
     for (int id = 0; id < SETTING_COUNT; id++)
         size *= MAX(self->values[id]->len, 1);
     return size;
@@ -35,11 +42,17 @@ static bool grid_fill(grid *self, const parsed_value *cpus, double machine_cpus,
     }
     if (cpus)
         g_ptr_array_add(self->values[SETTING_CPUS], (parsed_value *)cpus);
-    return true;
+    self->dotted = dotted_grid_new(self->source, cpus ? cpus->number : machine_cpus, error);
+    return (self->dotted && slo_take(self->source, &self->targets, error)) ||
+           request_locate(self->source, error);
 }
 
+typedef struct {
+    double points, parts;
+} sweep_size;
+
 static bool add_grids(const harness *shared, const request *source, GPtrArray *grids,
-                      double *points, GError **error) {
+                      sweep_size *size, GError **error) {
     double machine_cpus = shared->host->usable_cpus;
     g_autoptr(GPtrArray) cpus = request_values(source, SETTING_CPUS, machine_cpus, error);
     if (!cpus)
@@ -49,16 +62,25 @@ static bool add_grids(const harness *shared, const request *source, GPtrArray *g
         g_ptr_array_add(grids, made);
         if (!grid_fill(made, cpus->len ? g_ptr_array_index(cpus, i) : NULL, machine_cpus, error))
             return false;
-        *points += grid_size(made);
-        if (*points > LIMIT_POINTS)
+        size->points += grid_size(made);
+        size->parts += grid_size(made) * dotted_grid_parts(made->dotted);
+        if (size->points > LIMIT_POINTS)
             return bad_input(error, "the sweep has at least %.0f points, past the limit of %d",
-                             *points, LIMIT_POINTS);
+                             size->points, LIMIT_POINTS);
+        if (size->parts > LIMIT_NAMED_PARTS)
+            return bad_input(error,
+                             "the sweep's points times their pools, resources and classes are past "
+                             "the limit of %d",
+                             LIMIT_NAMED_PARTS);
     }
     return true;
 }
 
 static settings grid_point(const grid *self, size_t index) {
-    settings point = {0};
+    settings point = self->targets;
+    size_t dotted = (size_t)dotted_grid_size(self->dotted);
+    dotted_grid_give(self->dotted, index % dotted, &point);
+    index /= dotted;
     for (int id = SETTING_COUNT - 1; id >= 0; id--) {
         const GPtrArray *values = self->values[id];
         if (values->len == 0)
@@ -91,6 +113,33 @@ static bool add_points(harness *shared, sweep_plan *plan, const grid *from, GErr
     return true;
 }
 
+GPtrArray *plan_keys(const sweep_plan *plan) {
+    GPtrArray *keys = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* keys, and parts by their items */
+    for (section_id section = 0; section < SECTION_COUNT; section++) {
+        for (unsigned i = 0; i < plan->points->len; i++) {
+            const settings *point = &plan_point(plan, i)->point;
+            for (unsigned j = 0; j < settings_part_count(point, section); j++) {
+                const settings_part *part = settings_part_at(point, section, j);
+                size_t count = g_hash_table_add(seen, (void *)part->items) ? part->count : 0;
+                for (size_t k = 0; k < count; k++)
+                    if (g_hash_table_add(seen, (void *)part->items[k].key))
+                        g_ptr_array_add(keys, (void *)part->items[k].key);
+            }
+        }
+    }
+    return keys;
+}
+
+static bool check_keys(const sweep_plan *plan, const GPtrArray *keys, GError **error) {
+    double columns = SETTING_COUNT + keys->len;
+    return (columns < MANIFEST_MAX_SETTINGS &&
+            columns * plan->points->len <= MANIFEST_MAX_VALUES) ||
+           bad_input(error,
+                     "the sweep is past the limit of %d settings, or of %.0f points times settings",
+                     MANIFEST_MAX_SETTINGS, MANIFEST_MAX_VALUES);
+}
+
 static void find_equal_points(sweep_plan *plan) {
     g_autoptr(GHashTable) firsts = g_hash_table_new(point_hash, point_equal);
     for (unsigned i = 0; i < plan->points->len; i++) {
@@ -107,22 +156,42 @@ static void find_equal_points(sweep_plan *plan) {
     }
 }
 
+/* Whether it was given at some point to no purpose, and at none to some. `key` may be NULL. */
+static bool is_in_vain(const sweep_plan *plan, setting_id id, const dotted_key *key) {
+    bool surprises = false;
+    for (unsigned i = 0; i < plan->points->len; i++) {
+        const settings *point = &plan_point(plan, i)->point;
+        dotted_value own =
+            key ? settings_dotted(point, key)
+                : (dotted_value){NULL, point->values[id], point->given[id], point->idle[id]};
+        if (!own.given)
+            continue;
+        if (!own.idle)
+            return false;
+        const parsed_value *core =
+            key ? settings_dotted(point, key_of(key->section, key->owner, 0, SETTING_CORE)).value
+                : point->values[SETTING_CORE];
+        double harmless =
+            id == SETTING_MAX ? MAX(core ? core->number : 0, 1) : id == SETTING_PRODUCERS;
+        surprises |= own.value->number != harmless;
+    }
+    return surprises;
+}
+
 /* An idle max or capacity is how these pools behave, and worth a word, as is what a flag leaves of
  * a script's retries or incident. Any other idle setting shows that the user expects a load that
  * they will not get. */
 static bool check_effect(const sweep_plan *plan, setting_id id, GError **error) {
-    bool surprises = false;
-    for (unsigned i = 0; i < plan->points->len; i++) {
-        const settings *point = &plan_point(plan, i)->point;
-        if (point->given[id] && !point->idle[id])
-            return true;
-        double harmless = id == SETTING_MAX ? MAX(settings_number(point, SETTING_CORE), 1)
-                                            : id == SETTING_PRODUCERS;
-        surprises |= point->given[id] && point->values[id]->number != harmless;
-    }
-    if (!surprises)
+    if (!is_in_vain(plan, id, NULL))
         return true;
     const char *name = setting_table[id].name;
+    if (setting_is_of_pool(id) && settings_part_count(&plan_point(plan, 0)->point, SECTION_POOLS)) {
+        warn("%s has no effect here: each pool sets its own, or has no use for it; see --%s", name,
+             settings_pool_key(&plan_point(plan, 0)->point, 0, id));
+        return true;
+    }
+    if (!setting_needs(id))
+        return true;
     if (setting_configures_pool(id) || setting_table[id].group == GROUP_CALLERS ||
         id == SETTING_DURATION || id == SETTING_WARMUP) {
         warn("%s has no effect here: it needs %s", name, setting_needs(id));
@@ -135,10 +204,12 @@ static bool check_effect(const sweep_plan *plan, setting_id id, GError **error) 
 static bool read_whole(sweep_plan *plan, GError **error) {
     const request *first = g_ptr_array_index(plan->cases, 0);
     for (int id = 0; id < SETTING_COUNT; id++) {
-        if (!setting_can_vary(id) && id != SETTING_FIGURES &&
+        if (!setting_can_vary(id) && id != SETTING_FIGURES && id != SETTING_SLO &&
             !request_take(first, id, 1, &plan->whole, error))
             return false;
     }
+    if (!slo_take(first, &plan->whole, error))
+        return request_locate(first, error);
     return defaults_apply(&plan->whole, 1, error);
 }
 
@@ -155,8 +226,16 @@ static bool check_plan(const sweep_plan *plan, GError **error) {
         return bad_input(error, "the sweep has %.0f trials, past the limit of %d", trials,
                          LIMIT_TRIALS);
     for (int id = 0; id < SETTING_COUNT; id++) {
-        if (setting_needs(id) && !check_effect(plan, id, error))
+        if ((setting_needs(id) || setting_is_of_pool(id)) && !check_effect(plan, id, error))
             return false;
+    }
+    g_autoptr(GPtrArray) keys = plan_keys(plan);
+    if (!check_keys(plan, keys, error))
+        return false;
+    for (unsigned i = 0; i < keys->len; i++) {
+        const dotted_key *key = keys->pdata[i];
+        if (setting_needs(key->id) && is_in_vain(plan, key->id, key))
+            warn("%s has no effect here: it needs %s", key->name, setting_needs(key->id));
     }
     return true;
 }
@@ -189,9 +268,9 @@ sweep_plan *sweep_plan_new(harness *shared, GPtrArray *cases, GError **error) {
         return NULL;
 
     g_autoptr(GPtrArray) grids = g_ptr_array_new_with_free_func(grid_free);
-    double points = 0;
+    sweep_size size = {0};
     for (unsigned i = 0; i < cases->len; i++) {
-        if (!add_grids(shared, g_ptr_array_index(cases, i), grids, &points, error))
+        if (!add_grids(shared, g_ptr_array_index(cases, i), grids, &size, error))
             return NULL;
     }
     for (unsigned i = 0; i < grids->len; i++) {

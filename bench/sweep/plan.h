@@ -26,6 +26,9 @@ sweep_plan *sweep_plan_new(harness *shared, GPtrArray *cases, GError **error);
 void sweep_plan_free(sweep_plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep_plan, sweep_plan_free)
 
+/* The dotted keys (const dotted_key *) that any point has, section by section. */
+GPtrArray *plan_keys(const sweep_plan *plan);
+
 static inline const planned_point *plan_point(const sweep_plan *plan, unsigned index) {
     return g_ptr_array_index(plan->points, index);
 }

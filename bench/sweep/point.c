@@ -2,11 +2,14 @@
 
 #include "bench/pools/pool.h"
 #include "bench/scenario/resolve.h"
+#include "bench/settings/classes.h"
 #include "bench/support/bounds.h"
 #include "bench/sweep/defaults.h"
 #include "bench/sweep/schedule.h"
+#include "bench/sweep/targets.h"
 #include "bench/trial/allocator.h"
 #include "results/formats/quantity.h"
+#include "workloads/model/classes.h"
 #include "workloads/model/incident.h"
 
 static bool check_one_load(const settings *point, GError **error) {
@@ -54,6 +57,12 @@ static bool check_workload(harness *shared, const settings *point, scenario *who
     return true;
 }
 
+static bool check_real_value(const char *name, const parsed_value *time, GError **error) {
+    return !time || time->parts[0] <= LIMIT_REAL_TIME_NS ||
+           refuse_setting(error, name, NULL, "'%s' is past the limit of 24h for a real trial",
+                          time->text);
+}
+
 static bool check_real_time(const settings *point, const request_log *log, GError **error) {
     if (log)
         return log->span_ns <= LIMIT_REAL_TIME_NS ||
@@ -63,15 +72,20 @@ static bool check_real_time(const settings *point, const request_log *log, GErro
                                        SETTING_BLOCK,     SETTING_LOCK,   SETTING_DOWNSTREAM_TIME,
                                        SETTING_RETRY_WAIT};
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
-        if (settings_number(point, times[i]) > LIMIT_REAL_TIME_NS)
-            return refuse_setting(error, setting_table[times[i]].name, NULL,
-                                  "'%s' is past the limit of 24h for a real trial",
-                                  settings_text(point, times[i]));
+        if (!check_real_value(setting_table[times[i]].name, point->values[times[i]], error))
+            return false;
+    }
+    for (unsigned i = 0; i < settings_part_count(point, SECTION_CLASSES); i++) {
+        const settings_part *class = settings_part_at(point, SECTION_CLASSES, i);
+        for (size_t j = 0; j < class->count; j++)
+            if (!check_real_value(class->items[j].key->name, class->items[j].value, error))
+                return false;
     }
     return true;
 }
 
-static bool check_sizes(const settings *point, GError **error) {
+static bool check_sizes(const settings *point, const scenario *whole G_GNUC_UNUSED,
+                        const pool_spec *spec G_GNUC_UNUSED, GError **error) {
     int queue = settings_form(point, SETTING_QUEUE);
     bool unbounded = settings_unbounded(point, SETTING_CAPACITY);
     if (point->values[SETTING_MAX] && !settings_unbounded(point, SETTING_MAX) &&
@@ -102,8 +116,8 @@ static bool is_own_value(const pool_kind *pool, const settings *point, setting_i
     return point->values[id] == implied_value(pool->implies, id);
 }
 
-static bool check_pool(const settings *point, const scenario *whole, GError **error) {
-    const pool_spec *spec = &whole->pools[0];
+static bool check_pool(const settings *point, const scenario *whole, const pool_spec *spec,
+                       GError **error) {
     const pool_kind *pool = pool_find(spec->kind);
     for (int id = 0; id < SETTING_COUNT; id++) {
         if (point->values[id] && !pool_honours(pool, id) && !is_own_value(pool, point, id))
@@ -121,6 +135,35 @@ static bool check_pool(const settings *point, const scenario *whole, GError **er
                           settings_text(point, SETTING_QUEUE));
 }
 
+static bool check_backend(const settings *point G_GNUC_UNUSED, const scenario *whole,
+                          const pool_spec *spec, GError **error) {
+    const pool_kind *backend = whole->simulated ? &simulated_pool : pool_find(spec->kind);
+    if (whole->simulated)
+        return backend->check(whole, spec, error);
+    if (!pool_is_built(backend))
+        return refuse_setting(error, "pool",
+                              short_format("install %s and build again", backend->package).text,
+                              "%s is not in this build", backend->name);
+    if (allocator_is_sanitized() && whole->jemalloc)
+        return refuse_setting(error, "allocator", NULL,
+                              "a build with a sanitizer cannot run on jemalloc");
+    return true;
+}
+
+/* Is given the settings of one pool, as flat ones. */
+typedef bool pool_check(const settings *point, const scenario *whole, const pool_spec *spec,
+                        GError **error);
+
+static bool check_each_pool(pool_check *check, const settings *point, const scenario *whole,
+                            GError **error) {
+    for (unsigned i = 0; i < whole->pool_count; i++) {
+        settings pool = settings_of_pool(point, i);
+        if (!check(&pool, whole, &whole->pools[i], error))
+            return settings_blame_pool(point, i, error);
+    }
+    return true;
+}
+
 /* Turns to the simulator where a fraction of a CPU cannot be had. */
 static bool check_machine(harness *shared, settings *point, scenario *whole, GError **error) {
     const GError *obstacle = harness_obstacle(shared, &whole->placement);
@@ -134,43 +177,33 @@ static bool check_machine(harness *shared, settings *point, scenario *whole, GEr
     point->given[SETTING_SIMULATE] = false;
     whole->simulated = true;
     g_autoptr(GError) refusal = NULL;
-    if (simulated_pool.check(whole, &whole->pools[0], &refusal))
+    if (check_each_pool(check_backend, point, whole, &refusal))
         return true;
     const setting_fault *fault = setting_fault_of(refusal);
     return refuse_setting(error, "cpus", NULL, "%s; nor can the simulator stand in (%s: %s)",
                           obstacle->message, fault->setting, fault->problem);
 }
 
-static bool check_backend(const scenario *whole, GError **error) {
-    const pool_kind *backend = pool_backend(whole);
-    if (whole->simulated)
-        return backend->check(whole, &whole->pools[0], error);
-    if (!pool_is_built(backend))
-        return refuse_setting(error, "pool",
-                              short_format("install %s and build again", backend->package).text,
-                              "%s is not in this build", backend->name);
-    if (allocator_is_sanitized() && whole->jemalloc)
-        return refuse_setting(error, "allocator", NULL,
-                              "a build with a sanitizer cannot run on jemalloc");
-    return true;
-}
-
 point_verdict point_resolve(harness *shared, settings *point, scenario *whole, GError **error) {
     double cpus = shared->host->usable_cpus;
-    if (!check_one_load(point, error) || !defaults_apply(point, cpus, error))
+    if (!check_one_load(point, error) || !class_settings_check(point, error) ||
+        !defaults_apply(point, cpus, error))
         return POINT_BAD_INPUT;
     *whole = scenario_of(point);
-    if (!check_workload(shared, point, whole, error))
+    if (!classes_check_shares(&whole->load, error))
+        return POINT_IMPOSSIBLE;
+    if (!check_workload(shared, point, whole, error) ||
+        !targets_resolve(shared, point, whole, error))
         return POINT_BAD_INPUT;
     schedule_fit(point, whole, cpus);
-    if (!incident_check(&whole->load, error) || !check_sizes(point, error))
+    if (!incident_check(&whole->load, error) || !check_each_pool(check_sizes, point, whole, error))
         return POINT_IMPOSSIBLE;
-    if (!check_pool(point, whole, error) ||
+    if (!check_each_pool(check_pool, point, whole, error) ||
         (!whole->simulated && !check_machine(shared, point, whole, error)))
         return POINT_UNAVAILABLE;
     if (!whole->simulated && !check_real_time(point, whole->load.log, error))
         return POINT_BAD_INPUT;
-    return check_backend(whole, error) ? POINT_OK : POINT_UNAVAILABLE;
+    return check_each_pool(check_backend, point, whole, error) ? POINT_OK : POINT_UNAVAILABLE;
 }
 
 bool point_lacks_quota(const settings *point) {
@@ -178,22 +211,65 @@ bool point_lacks_quota(const settings *point) {
 }
 
 /* These only name other settings, which the point holds too. */
+static bool is_label(setting_id id) {
+    return id == SETTING_CASE || id == SETTING_PRESET || id == SETTING_WORKLOAD;
+}
+
 static const parsed_value *effective(const settings *point, int id) {
-    bool is_label = id == SETTING_CASE || id == SETTING_PRESET || id == SETTING_WORKLOAD;
-    return is_label || !setting_can_vary(id) || point->idle[id] ? NULL : point->values[id];
+    bool held_by_pools = setting_is_of_pool(id) && settings_part_count(point, SECTION_POOLS) > 0;
+    return is_label(id) || held_by_pools || !setting_can_vary(id) || point->idle[id]
+               ? NULL
+               : point->values[id];
+}
+
+/* The item from `*at` on that has an effect, or NULL. Moves `*at` past it. */
+static const dotted_value *next_effective(const settings_part *part, size_t *at) {
+    while (*at < part->count) {
+        const dotted_value *item = &part->items[(*at)++];
+        if (!item->idle && !is_label(item->key->id))
+            return item;
+    }
+    return NULL;
 }
 
 unsigned point_hash(const void *point) {
+    const unsigned prime = 16777619U;
     unsigned hash = 0;
     for (int id = 0; id < SETTING_COUNT; id++)
-        hash = hash * 16777619U + g_direct_hash(effective(point, id));
+        hash = hash * prime + g_direct_hash(effective(point, id));
+    for (section_id section = 0; section < SECTION_COUNT; section++) {
+        for (unsigned i = 0; i < settings_part_count(point, section); i++) {
+            size_t at = 0;
+            for (const dotted_value *item;
+                 (item = next_effective(settings_part_at(point, section, i), &at));)
+                hash = hash * prime + g_direct_hash(item->value);
+        }
+    }
     return hash;
+}
+
+static bool parts_equal(const settings_part *one, const settings_part *other) {
+    for (size_t i = 0, j = 0;;) {
+        const dotted_value *a = next_effective(one, &i), *b = next_effective(other, &j);
+        if (!a || !b)
+            return a == b;
+        if (a->key != b->key || a->value != b->value)
+            return false;
+    }
 }
 
 int point_equal(const void *one, const void *other) {
     for (int id = 0; id < SETTING_COUNT; id++) {
         if (effective(one, id) != effective(other, id))
             return false;
+    }
+    for (section_id section = 0; section < SECTION_COUNT; section++) {
+        if (settings_part_count(one, section) != settings_part_count(other, section))
+            return false;
+        for (unsigned i = 0; i < settings_part_count(one, section); i++)
+            if (!parts_equal(settings_part_at(one, section, i),
+                             settings_part_at(other, section, i)))
+                return false;
     }
     return true;
 }

@@ -3,6 +3,8 @@
 #include "bench/pools/pool.h"
 #include "bench/pools/simulator.h"
 #include "bench/scenario/resolve.h"
+#include "bench/settings/parts.h"
+#include "bench/settings/single.h"
 #include "bench/settings/slo.h"
 #include "bench/sweep/defaults.h"
 #include "bench/trial/profile.h"
@@ -158,6 +160,19 @@ void job_show(tune_job *job, short_text doing) {
 
 /* ---- The question ---- */
 
+static bool check_one_question(const settings *point, GError **error) {
+    static const char problem[] =
+        "tune sizes one pool, for one kind of task and one target, at a steady load";
+    static const char remedy[] = "sweep the sizes with --simulate";
+    for (section_id section = 0; section < SECTION_COUNT; section++)
+        if (settings_part_count(point, section) > 0)
+            return refuse_setting(error, section_table[section].name, remedy, "%s", problem);
+    if (point->target_count > (point->values[SETTING_SLO] ? 1 : 0))
+        return refuse_setting(error, "slo", remedy, "%s", problem);
+    return settings_form(point, SETTING_INCIDENT) == INCIDENT_NONE ||
+           refuse_setting(error, "incident", remedy, "%s", problem);
+}
+
 static bool check_tunable(const tune_job *job, const settings *point, GError **error) {
     const settings *given = &job->given;
     const pool_kind *pool = pool_find(settings_text(point, SETTING_POOL));
@@ -200,7 +215,8 @@ static bool resolve(tune_job *job, settings *point, GError **error) {
     job->whole = plan->whole;
     *point = plan_point(plan, 0)->point;
     job->asked = plan_point(plan, 0)->scenario;
-    return check_tunable(job, point, error) || request_locate(job->flags, error);
+    return (check_one_question(point, error) && check_tunable(job, point, error)) ||
+           request_locate(job->flags, error);
 }
 
 static bool load_tasks(tune_job *job, settings point, double slowdown, tune_tasks *tasks,

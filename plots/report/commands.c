@@ -49,20 +49,26 @@ char *command_to_repeat(const sweep_manifest *manifest) {
 }
 
 /* Where the folder does not say, whatever its script names or its points differ in. */
-static bool was_given(const sweep_manifest *manifest, char **given,
+static bool was_given(const sweep_manifest *manifest, const char *given,
                       const manifest_setting *setting) {
     if (g_str_equal(setting->name, "case") || g_str_equal(setting->name, "machine"))
         return false;
-    return given ? g_strv_contains((const char *const *)given, setting->name)
+    if (g_str_has_prefix(setting->name, "classes.") ||
+        g_str_has_prefix(setting->name, "resources."))
+        return true;
+    /* A name may hold spaces itself. */
+    g_autofree char *spaced = g_strconcat(" ", setting->name, " ", NULL);
+    return given ? strstr(given, spaced) != NULL
                  : setting->levels->len > 1 || json_object_get(manifest->sweep, setting->name);
 }
 
 char *command_for_point(const sweep_manifest *manifest, unsigned point) {
-    /* Other programs' benchmarks have no pool. */
-    if (manifest_find_setting(manifest, "pool") < 0)
+    /* Other programs' benchmarks have no pool, flat or named. */
+    if (manifest_find_setting(manifest, "pool") < 0 &&
+        manifest_find_setting(manifest, "thread-limit") < 0)
         return NULL;
     const char *names = manifest_point_at(manifest, point)->given;
-    g_auto(GStrv) given = names ? g_strsplit(names, " ", -1) : NULL;
+    g_autofree char *given = names ? g_strconcat(" ", names, " ", NULL) : NULL;
     GString *line = g_string_new("poolbench run");
     for (unsigned i = 0; i < manifest->settings->len; i++) {
         const manifest_setting *setting = manifest_setting_at(manifest, i);

@@ -167,7 +167,7 @@ static void bad_usage_names_the_fix(void **state) {
     assert_says(2, "run --core", "--core");
     assert_says(2, "run --core 1,2", "--core: takes one value");
     assert_says(2, "run --pool thread-per-task --core 2", "thread-per-task cannot honour");
-    assert_says(2, "run extra", "'extra'");
+    assert_says(2, "run quick extra", "'extra'");
     assert_says(2, "sweep quik", "did you mean 'quick'?");
     assert_says(2, "sweep /dev/zero", "limit of 1 MiB");
     assert_says(2, "sweep quick --part 3/2", "--part");

@@ -42,19 +42,30 @@ typedef struct {
     uint64_t tasks;
 } call_tree;
 
+static bool refuse_cycle(const workload_spec *spec, const task_class *caller, const task_step *step,
+                         GError **error) {
+    const task_class *callee = &spec->classes[step->callee];
+    g_autofree char *key = g_strdup_printf("steps.%td.call", step - caller->task.steps + 1);
+    g_autofree char *problem = callee == caller
+                                   ? g_strdup_printf("the class '%s' calls itself", callee->name)
+                                   : g_strdup_printf("the class '%s' calls itself, through '%s'",
+                                                     callee->name, caller->name);
+    return refuse_class(caller, key, problem, error);
+}
+
 static bool measure_calls(const workload_spec *spec, unsigned index, call_tree *trees,
                           GError **error) {
     const task_class *one = &spec->classes[index];
     call_tree *tree = &trees[index];
     if (tree->entered)
-        return tree->finished ||
-               refuse_class(one, "steps", "the class calls itself, directly or through others",
-                            error);
+        return true;
     *tree = (call_tree){.entered = true, .tasks = 1};
     for (const task_step *step = one->task.steps; step < one->task.steps + one->task.step_count;
          step++) {
         if (step->kind != STEP_CALL)
             continue;
+        if (trees[step->callee].entered && !trees[step->callee].finished)
+            return refuse_cycle(spec, one, step, error);
         if (!measure_calls(spec, step->callee, trees, error))
             return false;
         tree->depth = MAX(tree->depth, trees[step->callee].depth + 1);
@@ -81,6 +92,15 @@ static bool check_resources(const workload_spec *spec, GError **error) {
     return true;
 }
 
+bool classes_check_shares(const workload_spec *spec, GError **error) {
+    double shares = 0;
+    for (unsigned i = 0; i < spec->class_count; i++)
+        shares += spec->classes[i].share;
+    return spec->class_count == 0 || fabs(shares - 1) <= share_rounding ||
+           refuse_setting(error, "classes", NULL, "the shares add up to %g%%, and not to 100%%",
+                          100 * shares);
+}
+
 bool classes_check(const workload_spec *spec, GError **error) {
     if (!check_resources(spec, error))
         return false;
@@ -94,15 +114,11 @@ bool classes_check(const workload_spec *spec, GError **error) {
                               "a log has its own classes and costs");
     if (!workload_is_timed(spec))
         return refuse_setting(error, "classes", NULL, "needs a rate or clients");
-    double shares = 0;
-    for (unsigned i = 0; i < spec->class_count; i++) {
+    for (unsigned i = 0; i < spec->class_count; i++)
         if (!check_class(spec, &spec->classes[i], error))
             return false;
-        shares += spec->classes[i].share;
-    }
-    if (fabs(shares - 1) > share_rounding)
-        return refuse_setting(error, "classes", NULL, "the shares add up to %g%%, and not to 100%%",
-                              100 * shares);
+    if (!classes_check_shares(spec, error))
+        return false;
     call_tree trees[WORKLOAD_MAX_CLASSES] = {0};
     for (unsigned i = 0; i < spec->class_count; i++)
         if (!measure_calls(spec, i, trees, error))

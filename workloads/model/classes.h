@@ -7,4 +7,7 @@
 /* The part of workload_check that covers classes and resources. */
 bool classes_check(const workload_spec *spec, GError **error);
 
+/* The part of that which adds up the shares. */
+bool classes_check_shares(const workload_spec *spec, GError **error);
+
 #endif

@@ -14,7 +14,6 @@ enum {
     WORKLOAD_MAX_POOLS = 8,
     WORKLOAD_MAX_CLASSES = 32,
     WORKLOAD_MAX_RESOURCES = 8,
-    WORKLOAD_MAX_TARGETS = 4,          /* of one class */
     WORKLOAD_MAX_CALL_DEPTH = 4,       /* calls within calls */
     WORKLOAD_MAX_REQUEST_TASKS = 4096, /* of one attempt, its own included */
     WORKLOAD_MAX_RETRIES = 100,
@@ -49,16 +48,9 @@ typedef struct {
 } arrival_spec;
 
 typedef struct {
-    double percentile; /* 99 for p99 */
-    double ns;
-} latency_target;
-
-typedef struct {
     const char *name;
-    double share;  /* of the requests; the shares add up to 1. 0: it is only called */
-    unsigned pool; /* the one that runs it */
-    unsigned target_count;
-    latency_target targets[WORKLOAD_MAX_TARGETS];
+    double share;   /* of the requests; the shares add up to 1. 0: it is only called */
+    unsigned pool;  /* the one that runs it */
     task_spec task; /* only its steps count, and none is STEP_MEMORY or STEP_PLUGIN */
 } task_class;
 
