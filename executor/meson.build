@@ -23,6 +23,7 @@ executor_sources = files(
   'pool/termination.c',
   'pool/worker.c',
   'queues/array.c',
+  'queues/binary_heap.c',
   'queues/deque.c',
   'queues/heap.c',
   'queues/linked.c',

@@ -3,7 +3,8 @@
 
 const struct tpe_sync tpe_sync_lock_free = {{[TPE_QUEUE_ARRAY] = &tpe_slot_array_queue,
                                              [TPE_QUEUE_LINKED] = &tpe_slot_linked_queue,
-                                             [TPE_QUEUE_SYNCHRONOUS] = &tpe_handoff_queue}};
+                                             [TPE_QUEUE_SYNCHRONOUS] = &tpe_handoff_queue,
+                                             [TPE_QUEUE_DELAY] = &tpe_timer_queue}};
 
 const tpe_variant tpe_fast = {.sync = &tpe_sync_lock_free, .wait = &tpe_wait_adaptive};
 

@@ -9,6 +9,7 @@ variant_sources = files(
   'queues/stealing/loans.c',
   'queues/stealing/queue.c',
   'queues/stealing/visits.c',
+  'queues/timer_queue.c',
   'quota.c',
   'threads_first.c',
   'waiting.c',

@@ -20,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 public final class JdkMicro {
     private static final int BATCH = 1000;
     private static final int RIVALS = 4;
+    private static final long LONGEST_SHORT_DELAY_NS = 100_000;
     private static final long WARM_UP_NS = 1_500_000_000;
     private static final long SAMPLE_NS = 150_000_000;
     private static final Object TOKEN = new Object();
@@ -35,9 +36,13 @@ public final class JdkMicro {
     private final Future<?>[] futures = new Future<?>[BATCH];
     private final List<Callable<Object>> echoes = new ArrayList<>(Collections.nCopies(BATCH, ECHO));
     private final Future<?>[] timers;
+    private final boolean areTimeouts;
     private long random;
+    private int oldest;
 
-    private JdkMicro(boolean schedules, int pending, int workers) {
+    private JdkMicro(String operation, int pending, int workers) {
+        boolean schedules = operation.startsWith("schedule");
+        areTimeouts = operation.equals("schedule_timeout");
         scheduler = new ScheduledThreadPoolExecutor(workers);
         scheduler.setRemoveOnCancelPolicy(true);
         pool = schedules ? scheduler : (ThreadPoolExecutor) Executors.newFixedThreadPool(workers);
@@ -89,16 +94,33 @@ public final class JdkMicro {
     }
 
     private void setTimer(int index) {
-        long delay = TimeUnit.DAYS.toNanos(1) + draw() * 1000;
+        long delay = areTimeouts ? TimeUnit.MINUTES.toNanos(1)
+                                 : TimeUnit.DAYS.toNanos(1) + draw() * 1000;
         timers[index] = scheduler.schedule(ECHO, delay, TimeUnit.NANOSECONDS);
     }
 
+    private void replaceTimer(int index) {
+        require(timers[index].cancel(false));
+        setTimer(index);
+    }
+
     private void replaceTimers() {
+        for (int i = 0; i < BATCH; i++) replaceTimer((int) (draw() * timers.length >> 31));
+    }
+
+    private void replaceOldest() {
         for (int i = 0; i < BATCH; i++) {
-            int index = (int) (draw() * timers.length >> 31);
-            require(timers[index].cancel(false));
-            setTimer(index);
+            replaceTimer(oldest);
+            oldest = oldest + 1 < timers.length ? oldest + 1 : 0;
         }
+    }
+
+    private void runShortTimers() throws Exception {
+        for (int i = 0; i < BATCH; i++) {
+            long delay = draw() * LONGEST_SHORT_DELAY_NS >> 31;
+            futures[i] = scheduler.schedule(ECHO, delay, TimeUnit.NANOSECONDS);
+        }
+        for (Future<?> future : futures) collect(future);
     }
 
     private Batch batchOf(String operation) {
@@ -109,6 +131,8 @@ public final class JdkMicro {
             case "invoke_any" -> this::invokeAny;
             case "completions" -> this::completeBatch;
             case "schedule_run" -> this::runDueTimers;
+            case "schedule_fire" -> this::runShortTimers;
+            case "schedule_timeout" -> this::replaceOldest;
             case "schedule_cancel" -> this::replaceTimers;
             default -> throw new IllegalArgumentException("no operation " + operation);
         };
@@ -126,7 +150,7 @@ public final class JdkMicro {
 
     public static void main(String[] args) throws Exception {
         String operation = args[0];
-        JdkMicro micro = new JdkMicro(operation.startsWith("schedule"), Integer.parseInt(args[1]),
+        JdkMicro micro = new JdkMicro(operation, Integer.parseInt(args[1]),
                                       Integer.parseInt(args[2]));
         try {
             Batch batch = micro.batchOf(operation);

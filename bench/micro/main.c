@@ -15,7 +15,7 @@
     X(thread_create) X(pool_create) \
     X(execute) X(execute_blocking) X(submit_blocking) X(idle) \
     X(future_round_trip) X(future_batch) X(invoke_all) X(invoke_any) X(completions) \
-    X(schedule_run) X(schedule_cancel) \
+    X(schedule_run) X(schedule_fire) X(schedule_timeout) X(schedule_cancel) \
     X(api_execute) X(api_load_log) X(api_submit_get) X(api_invoke_all) X(api_invoke_any) \
     X(api_completions) X(api_schedule_run) X(api_schedule_cancel) X(api_periodic) \
     X(api_cancel_purge) X(api_cancel_join) X(api_remove_oldest) X(api_remove_newest) \

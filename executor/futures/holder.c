@@ -53,9 +53,31 @@ static void unqueue_if_wanted_and_release(void *future) {
         tpe_release_hold(&hold, tpe_future_dispose_entry, future);
 }
 
+/* The usual end of a timer, kept short. With no callback to make and other tasks still queued,
+ * nobody who waits on the pool has anything to learn, so it needs no hold: the removal is the last
+ * touch of the pool. False if it has done nothing. */
+static bool cancel_quiet_timer(tpe_future *future) {
+    bool quiet = tpe_future_is_scheduled(future) && !future->on_done && !future->dispose;
+    tpe_pool *pool = quiet ? tpe_future_cancel_and_pin(future) : NULL;
+    if (!pool)
+        return false;
+    if (tpe_is_scheduler(pool) && atomic_load(&pool->remove_on_cancel) &&
+        pool->impl.remove_unless_last(pool->queue, future)) {
+        tpe_future_end_pinned(future);
+        return true;
+    }
+    tpe_future_retain(future);
+    tpe_future_unpin(future);
+    tpe_waitlist_wake_all(&future->waiters);
+    unqueue_if_wanted_and_release(future);
+    return true;
+}
+
 bool tpe_future_cancel(tpe_future *future, bool interrupt) {
     if (TPE_CHECK(future))
         return false;
+    if (cancel_quiet_timer(future))
+        return true;
     /* A hook or a task may cancel without a reference of its own, and on_done may drop the last. */
     tpe_future_retain(future);
     bool settled = tpe_future_mark_cancelled(future, interrupt, unqueue_if_wanted_and_release);

@@ -117,14 +117,18 @@ TPE_HOT int check_submission(const tpe_pool *pool, const tpe_task *task) {
     return task && task->run ? TPE_CHECK(pool) : TPE_EINVAL;
 }
 
-/* Where no time is wanted, the copy's address serves as an identity: no other call under way has
- * it. A scheduled future's entry comes with its time. */
-static void stamp(tpe_pool *pool, tpe_task *copy, const tpe_task *task) {
+TPE_HOT bool comes_with_time(const tpe_pool *pool, const tpe_task *task) {
     const tpe_future *future = tpe_future_of(task);
+    return pool->times_tasks && future && tpe_future_is_scheduled(future);
+}
+
+/* Where no time is wanted, the copy's address serves as an identity: no other call under way has
+ * it. */
+static void stamp(tpe_pool *pool, tpe_task *copy, const tpe_task *task) {
     *copy = *task;
     if (!pool->times_tasks)
         copy->due_ns = atomic_load(&pool->stamps_tasks) ? (intptr_t)copy : 0;
-    else if (!future || !tpe_future_is_scheduled(future))
+    else if (!comes_with_time(pool, task))
         copy->due_ns = tpe_now();
 }
 
@@ -133,7 +137,8 @@ TPE_RARE int execute_any(tpe_pool *pool, const tpe_task *task) {
     if (error)
         return error;
     tpe_task copy;
-    if (atomic_load(&pool->stamps_tasks)) { /* copying what was just written stalls the CPU */
+    /* Copying what was just written stalls the CPU. */
+    if (atomic_load(&pool->stamps_tasks) && !comes_with_time(pool, task)) {
         stamp(pool, &copy, task);
         task = &copy;
     }

@@ -51,11 +51,13 @@ typedef struct tpe_queue_impl {
     /* TPE_SORTED and TPE_TIMERS. */
     bool (*remove_future)(void *queue, tpe_future *future);
 
-    /* TPE_TIMERS: when the head is due, or TPE_FOREVER; the head, due or not; and an offer that a
-     * closed queue takes too, for a periodic task's next run. */
+    /* TPE_TIMERS: a time before which no task is due, or TPE_FOREVER; the head, due or not; an
+     * offer that a closed queue takes too, for a periodic task's next run; and a remove_future, of
+     * one that is pinned to this pool, that never leaves it empty. */
     int64_t (*next_due)(void *queue);
     bool (*poll_early)(void *queue, tpe_task *task);
     int (*offer_again)(void *queue, const tpe_task *task);
+    bool (*remove_unless_last)(void *queue, tpe_future *future);
 
     /* TPE_HANDOFF: `enlist` is false if out of memory; `withdraw` is false if an offer has chosen
      * the taker, which must then wait for its task. */

@@ -95,7 +95,14 @@ static void announce(tpe_future *future, tpe_step_fn then) {
         then(future);
 }
 
+void tpe_future_init_queued(tpe_future *future, tpe_pool *pool) {
+    future->home = pool;
+    atomic_init(&future->word, QUEUED);
+}
+
 void tpe_future_mark_queued(tpe_future *future, tpe_pool *pool) {
+    if ((atomic_load(&future->word) & STAGE) == QUEUED && future->home == pool)
+        return;
     future->home = pool;
     advance(future, QUEUED, TPE_FUTURE_PENDING);
 }
@@ -204,6 +211,20 @@ tpe_pool *tpe_future_pin_home(tpe_future *future) {
         if (!(word & PINNED) && atomic_compare_exchange_strong(&future->word, &word, word | PINNED))
             return future->home;
     }
+}
+
+tpe_pool *tpe_future_cancel_and_pin(tpe_future *future) {
+    unsigned word = QUEUED | TPE_FUTURE_PENDING;
+    return atomic_compare_exchange_strong(&future->word, &word,
+                                          QUEUED | TPE_FUTURE_CANCELLED | PINNED)
+               ? future->home
+               : NULL;
+}
+
+void tpe_future_end_pinned(tpe_future *future) {
+    /* A waiter that saw it pending was listed before the pin; a later one waits the pin out. */
+    atomic_store_explicit(&future->word, RELEASED | TPE_FUTURE_CANCELLED, memory_order_release);
+    wake_and_release(future);
 }
 
 void tpe_future_unpin(tpe_future *future) {

@@ -20,6 +20,7 @@
 
 typedef enum tpe_timing {
     TPE_UNSCHEDULED,
+    TPE_AT_ONCE,
     TPE_AFTER_DELAY,
     TPE_AT_FIXED_RATE,
     TPE_WITH_FIXED_DELAY,
@@ -75,6 +76,10 @@ static inline bool tpe_future_is_scheduled(const tpe_future *future) {
     return future->timing != TPE_UNSCHEDULED;
 }
 
+static inline bool tpe_future_is_delayed(const tpe_future *future) {
+    return future->timing > TPE_AT_ONCE;
+}
+
 static inline bool tpe_future_is_periodic(const tpe_future *future) {
     return future->timing > TPE_AFTER_DELAY;
 }
@@ -101,7 +106,8 @@ static inline void tpe_future_prefetch(const void *future) {
     tpe_prepare_to_write((const char *)future + offsetof(tpe_future, listener));
 }
 
-/* For the entry's holder. */
+/* For the entry's holder. The first spares the second its CAS, on a future nobody else has seen. */
+void tpe_future_init_queued(tpe_future *future, tpe_pool *pool);
 void tpe_future_mark_queued(tpe_future *future, tpe_pool *pool);
 void tpe_future_mark_loose(tpe_future *future);
 /* False if it was cancelled: dispose of the entry. */
@@ -121,6 +127,11 @@ void tpe_future_drop_value(const tpe_future *future, void *value);
 /* For anyone with a reference. */
 /* If it settles the future, it calls then(future) after on_done. */
 bool tpe_future_mark_cancelled(tpe_future *future, bool interrupt, tpe_step_fn then);
+/* For a scheduled future that has no on_done or dispose: cancels it if it is pending and queued,
+ * and returns its pool, pinned. Otherwise NULL. Its waiters are yet to be woken. */
+tpe_pool *tpe_future_cancel_and_pin(tpe_future *future);
+/* Having taken the entry: unpins, wakes them, and drops the entry's reference. */
+void tpe_future_end_pinned(tpe_future *future);
 bool tpe_future_is_released(const tpe_future *future);
 bool tpe_future_is_held_here(const tpe_future *future); /* in its body or a callback */
 /* The pool that has accepted the entry, pinned until tpe_future_unpin; or NULL. */

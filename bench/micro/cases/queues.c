@@ -67,6 +67,7 @@ static const micro_subject storing_queues[] = {
     {"linked-lock-free", QUEUE(tpe_slot_linked_queue, LINKED, TPE_UNBOUNDED)},
     {"priority", QUEUE(tpe_priority_queue, PRIORITY, TPE_UNBOUNDED)},
     {"delay", QUEUE(tpe_delay_queue, DELAY, TPE_UNBOUNDED)},
+    {"delay-fast", QUEUE(tpe_timer_queue, DELAY, TPE_UNBOUNDED)},
     {0},
 };
 

@@ -36,6 +36,7 @@ static const subject subjects[] = {
      .unbounded = true},
     {"priority", &tpe_priority_queue, TPE_QUEUE_PRIORITY, .traits = RANKED},
     {"delay, all due", &tpe_delay_queue, TPE_QUEUE_DELAY, RANKED, .unbounded = true},
+    {"timers, all due", &tpe_timer_queue, TPE_QUEUE_DELAY, RANKED, .unbounded = true},
     {"sharded array", &tpe_array_queue, TPE_QUEUE_ARRAY, .traits = SHARDED},
     {"sharded linked", &tpe_linked_queue, TPE_QUEUE_LINKED, .traits = SHARDED},
     {"sharded lock-free linked", &tpe_slot_linked_queue, TPE_QUEUE_LINKED, .traits = SHARDED},

@@ -18,7 +18,7 @@ static const struct queue_row {
     {"priority", TPE_QUEUE_PRIORITY, PROMPT | STORES | PRIORITY, NULL},
     {"synchronous", TPE_QUEUE_SYNCHRONOUS, PROMPT | HANDS_OFF | HAS_LOCK_FREE, NULL},
     {"fair", TPE_QUEUE_SYNCHRONOUS, PROMPT | HANDS_OFF | FAIR | HAS_LOCK_FREE, NULL},
-    {"delay", TPE_QUEUE_DELAY, DELAYS, NULL},
+    {"delay", TPE_QUEUE_DELAY, DELAYS | HAS_LOCK_FREE, NULL},
     OWN_QUEUES(OWN_ROW)};
 
 #define LOCK_FREE .sync = (&tpe_sync_lock_free)
@@ -47,7 +47,7 @@ static const struct variant_row {
     {"lock-free+locked+spin", HAS_LOCK_FREE, {LOCK_FREE, LOCKED, SPIN}},
     {"fast+locked", HAS_LOCK_FREE, {LOCK_FREE, LOCKED, ADAPT}},
     {"threads-first", STORES, {GROW}},
-    {"fast+threads-first", HAS_LOCK_FREE, {LOCK_FREE, ADAPT, GROW}},
+    {"fast+threads-first", PROMPT | HAS_LOCK_FREE, {LOCK_FREE, ADAPT, GROW}},
     {"sharded", HAS_SHARDS, {SHARD}},
     {"fast+sharded", HAS_SHARDS, {LOCK_FREE, ADAPT, SHARD}},
     {"stealing", ANY, {LOCK_FREE, ADAPT, STEAL}},
