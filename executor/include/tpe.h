@@ -176,7 +176,8 @@ typedef struct tpe_variant {
     uint64_t reserved[4];
 } tpe_variant;
 
-/* Lock-free array, linked and synchronous queues. Priority and delay queues stay locked. */
+/* Lock-free array, linked and synchronous queues. The delay queue keeps a lock, but sorts only
+ * the timers that are nearly due. */
 extern const struct tpe_sync tpe_sync_lock_free;
 /* Takes a lock on every read and write of the state word. */
 extern const struct tpe_counts tpe_counts_locked;

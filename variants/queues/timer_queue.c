@@ -105,10 +105,12 @@ TPE_HOT bool has_distant(const timer_queue *queue) {
 TPE_HOT bool has_passed(timer_queue *queue, int64_t deadline) {
     if (deadline <= PEEK(queue->latest_time))
         return true;
-    if (!tpe_has_passed(deadline))
+    if (deadline == TPE_FOREVER)
         return false;
-    POST(queue->latest_time, tpe_now());
-    return true;
+    int64_t now = tpe_now();
+    if (now >= deadline) /* or each look of a spinning worker would take the lock's cache line */
+        POST(queue->latest_time, now);
+    return now >= deadline;
 }
 
 TPE_RARE void give_back_memory(timer_queue *queue) {

@@ -1,6 +1,8 @@
 /* Tasks that run once, after a delay. */
 #include "tests/libtpe/support/fixture.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 static void nothing_runs_before_its_delay(void) {
@@ -123,6 +125,78 @@ static void remove_on_cancel_frees_any_entry_at_once(void) {
     assert_true(queue_holds(kept));
 }
 
+enum { BARE_TIMERS = 400 };
+
+typedef struct {
+    tpe_future *future;
+    atomic_int runs;
+    int outcome, joined;
+} bare_timer;
+
+static int count_run(void *timer, void **value) {
+    (void)value;
+    atomic_fetch_add(&((bare_timer *)timer)->runs, 1);
+    return 0;
+}
+
+static void *await_each(void *timers) {
+    for (bare_timer *each = timers; each < (bare_timer *)timers + BARE_TIMERS; each++) {
+        each->outcome = (each - (bare_timer *)timers) % 2 ? tpe_future_get(each->future, NULL) : 0;
+        each->joined = tpe_future_join(each->future, TPE_FOREVER);
+    }
+    return NULL;
+}
+
+/* With no callbacks, a timer is cancelled by a shorter path than the probes take. */
+static void cancelling_bare_timers_races_with_their_runs_and_the_end(void) {
+    for (int round = 0; round < 12; round++) {
+        tpe_config config = sized(2, 2, 0);
+        config.schedule.remove_on_cancel = round % 4 != 3;
+        create(config);
+        bare_timer timers[BARE_TIMERS] = {0};
+        for (int i = 0; i < BARE_TIMERS; i++) {
+            int64_t delays[] = {0, TPE_MICROSECONDS(i), TPE_HOURS(1)};
+            tpe_callable callable = {.call = count_run, .arg = &timers[i]};
+            assert_ok(tpe_schedule(pool, &callable, delays[i % 3], &timers[i].future));
+        }
+        pthread_t waiter;
+        assert_ok(pthread_create(&waiter, NULL, await_each, timers));
+        if (round % 2 == 0)
+            assert_ok(tpe_shutdown(pool));
+        bool cancelled[BARE_TIMERS];
+        for (int i = 0; i < BARE_TIMERS; i++)
+            cancelled[i] = tpe_future_cancel(timers[i].future, false);
+        assert_ok(pthread_join(waiter, NULL));
+        assert_ok(tpe_shutdown(pool));
+        assert_terminates();
+        for (int i = 0; i < BARE_TIMERS; i++) {
+            assert_int_equal(timers[i].outcome, cancelled[i] && i % 2 ? TPE_ECANCELLED : 0);
+            assert_ok(timers[i].joined);
+            assert_in_range(timers[i].runs, !cancelled[i], i % 3 != 2);
+            tpe_future_release(timers[i].future);
+        }
+    }
+}
+
+static void cancelling_bare_timers_empties_the_queue_and_ends_the_pool(void) {
+    tpe_config config = sized(1, 1, 0);
+    config.schedule.remove_on_cancel = true;
+    create(config);
+    bare_timer timers[3] = {0};
+    for (int i = 0; i < 3; i++)
+        assert_ok(tpe_schedule(pool, &(tpe_callable){.call = count_run, .arg = &timers[i]},
+                               TPE_HOURS(1), &timers[i].future));
+    assert_ok(tpe_shutdown(pool));
+    for (int i = 0; i < 3; i++) {
+        assert_pool(1, 0, 3 - i);
+        assert_true(tpe_future_cancel(timers[i].future, false));
+        assert_false(tpe_future_cancel(timers[i].future, false));
+        assert_ok(tpe_future_join(timers[i].future, 0));
+        tpe_future_release(timers[i].future);
+    }
+    assert_terminates();
+}
+
 TOPIC(scheduling, CHECK(nothing_runs_before_its_delay, DELAYS),
       CHECK(only_a_scheduler_takes_delays, PROMPT | PLAIN),
       CHECK(tasks_leave_by_deadline_then_by_submission, DELAYS),
@@ -132,4 +206,6 @@ TOPIC(scheduling, CHECK(nothing_runs_before_its_delay, DELAYS),
       CHECK(shutdown_keeps_delayed_tasks_and_sweeps_cancelled_ones, DELAYS),
       CHECK(shutdown_can_cancel_what_is_not_yet_due, DELAYS),
       CHECK(shutdown_now_hands_back_tasks_not_yet_due, DELAYS),
-      CHECK(remove_on_cancel_frees_any_entry_at_once, DELAYS));
+      CHECK(remove_on_cancel_frees_any_entry_at_once, DELAYS),
+      CHECK(cancelling_bare_timers_races_with_their_runs_and_the_end, DELAYS),
+      CHECK(cancelling_bare_timers_empties_the_queue_and_ends_the_pool, DELAYS));
