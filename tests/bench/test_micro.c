@@ -95,8 +95,9 @@ static void the_jdk_is_timed_once_for_both_pools(void **state) {
         skip();
         return;
     }
-    json_auto_t *report = poolbench_json("micro --jdk --json " BRIEFLY "--benchmark_repetitions=1 "
-                                         "--benchmark_time_unit=ms --benchmark_filter=:1000/");
+    json_auto_t *report =
+        poolbench_json("micro --jdk --json " BRIEFLY "--benchmark_repetitions=1 "
+                       "--benchmark_time_unit=ms --benchmark_filter=cancel.*:1000/");
     json_t *rows = json_at(report, "comparisons");
     assert_int_equal(json_array_size(rows), 2);
     json_t *faithful = json_array_get(rows, 0), *fast = json_array_get(rows, 1);
