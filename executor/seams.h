@@ -10,6 +10,10 @@ struct tpe_sync {
     const tpe_queue_impl *queues[TPE_QUEUE_CUSTOM]; /* by tpe_queue_kind; NULL: the JDK's */
 };
 
+struct tpe_pacing {
+    bool pauses;
+};
+
 /* The run state and the worker count, packed as pool/state.h describes. */
 typedef struct tpe_state_word {
     _Atomic uint32_t bits;

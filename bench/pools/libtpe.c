@@ -72,6 +72,7 @@ tpe_variant libtpe_variant(const pool_spec *pool) {
     return (tpe_variant){
         .sync = pool->lock_free ? &tpe_sync_lock_free : NULL,
         .counts = pool->locked_counts ? &tpe_counts_locked : NULL,
+        .pacing = pool->unpaced ? &tpe_pacing_off : NULL,
         .wait = waits[pool->wait],
         .growth = pool->threads_first ? &tpe_growth_threads_first : NULL,
         .shard = pool->sharded    ? &tpe_shard_node

@@ -111,6 +111,8 @@ static pool_spec pool_of(const settings *point) {
                          !point->idle[SETTING_GROWTH],
         .sharded = settings_form(point, SETTING_SHARD) == SHARD_NODE,
         .stealing = settings_form(point, SETTING_SHARD) == SHARD_WORKER,
+        .unpaced =
+            settings_form(point, SETTING_PACING) == PACING_OFF && !point->idle[SETTING_PACING],
         .wait = settings_form(point, SETTING_WAIT),
     };
 }

@@ -32,7 +32,7 @@ typedef struct {
     bool core_timeout, prestart;
     reject_policy reject;
     /* The variant. All zeroes is the JDK's. */
-    bool lock_free, locked_counts, threads_first, sharded, stealing;
+    bool lock_free, locked_counts, threads_first, sharded, stealing, unpaced;
     wait_strategy wait;
 
     /* The rest is for the model. Refused clients come back every millisecond, and can outnumber all

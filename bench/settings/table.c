@@ -124,6 +124,9 @@ const setting_row setting_table[SETTING_ROWS] = {
         .forms = FORMS(WORD("queue-first"), WORD("threads-first")), .needs = NEEDS_NO_DELAY),
     ROW(SHARD, "shard", "Sharding", NULL, "One queue, or one for each NUMA node or worker",
         .fallback = "none", .forms = FORMS(WORD("none"), WORD("node"), WORD("worker"))),
+    ROW(PACING, "pacing", "Pacing", NULL, "Whether a lock-free queue pauses to speed up floods",
+        .fallback = "on", .forms = FORMS(ALSO("on", "|yes|true|"), ALSO("off", "|no|false|none|")),
+        .needs = NEEDS_LOCK_FREE),
 
 #undef GROUP
 #define GROUP GROUP_LOAD

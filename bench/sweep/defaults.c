@@ -38,6 +38,10 @@ static condition condition_of(const settings *point, setting_id id) {
         [NEEDS_ROOM] = {queue != QUEUE_SYNCHRONOUS, "a queue that is not synchronous"},
         [NEEDS_GROWTH] = {grows, "a bounded queue, or threads-first growth"},
         [NEEDS_NO_DELAY] = {queue != QUEUE_DELAY, "a queue other than delay"},
+        [NEEDS_LOCK_FREE] = {settings_form(point, SETTING_SYNC) == SYNC_LOCK_FREE &&
+                                 (queue == QUEUE_ARRAY || queue == QUEUE_LINKED ||
+                                  queue == QUEUE_DELAY),
+                             "a lock-free array, linked or delay queue"},
         [NEEDS_DISPATCH] = {!rate && !clients && !log, "a load without rate, clients or log"},
         [NEEDS_BATCHES] = {shape == LOAD_BURST || shape == LOAD_TREE, "the shape burst or tree"},
         [NEEDS_RATE] = {rate, "a rate"},

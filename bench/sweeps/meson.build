@@ -7,6 +7,7 @@ foreach name : [
   'landscape',
   'lock-free',
   'model-accuracy',
+  'pacing',
   'placement',
   'queue-kinds',
   'rejection',

@@ -173,12 +173,18 @@ typedef struct tpe_variant {
      * numbers from 0 up; a CPU that is missing or negative uses the first shard. */
     const int *node_of_cpu;
     int cpu_count;
-    uint64_t reserved[4];
+    union {
+        const struct tpe_pacing *pacing; /* NULL: lock-free queues pause to speed up floods */
+        uint64_t pacing_room;            /* the same size with 32-bit pointers */
+    };
+    uint64_t reserved[3];
 } tpe_variant;
 
 /* Lock-free array, linked and synchronous queues. The delay queue keeps a lock, but sorts only
  * the timers that are nearly due. */
 extern const struct tpe_sync tpe_sync_lock_free;
+/* The queues of tpe_sync_lock_free neither back off nor let a flood pull ahead. */
+extern const struct tpe_pacing tpe_pacing_off;
 /* Takes a lock on every read and write of the state word. */
 extern const struct tpe_counts tpe_counts_locked;
 /* Idle workers never sleep, and burn their CPUs. */

@@ -5,6 +5,7 @@
 #include "executor/seams.h"
 #include "tests/libtpe/support/fixture.h"
 #include "tests/libtpe/support/wrap.h"
+#include "variants/queues/lock_free.h"
 #include "variants/queues/pacing.h"
 
 #include <sched.h>
@@ -99,6 +100,30 @@ static void count_spins(tpe_wait_history *history, bool (*look)(void *), void *c
     tpe_wait_adaptive.spin(history, look, context);
 }
 
+static int64_t time_to_take_from_a_short_queue(const tpe_queue_impl *impl,
+                                               const struct tpe_pacing *pacing) {
+    void *queue;
+    tpe_config config = {.capacity = TPE_UNBOUNDED, .variant = &(tpe_variant){.pacing = pacing}};
+    assert_ok(impl->ops.create(&queue, &config));
+    tpe_task task = {0};
+    assert_ok(impl->ops.offer(queue, &task));
+    clock_ns = race_ends_ns = 0;
+    tick_ns = ns_per_step = 10;
+    bool found = impl->poll_ready(queue, &task);
+    tick_ns = 0;
+    assert_true(found);
+    impl->ops.destroy(queue);
+    return clock_ns;
+}
+
+static void unpaced_queue_does_not_wait_for_a_flood(void) {
+    const tpe_queue_impl *queues[] = {&tpe_slot_linked_queue, &tpe_timer_queue};
+    for (int i = 0; i < 2; i++) {
+        assert_true(time_to_take_from_a_short_queue(queues[i], NULL) >= TPE_SHORT_PAUSE);
+        assert_int_equal(time_to_take_from_a_short_queue(queues[i], &tpe_pacing_off), 0);
+    }
+}
+
 static void pin(pthread_t thread, int cpu) {
     cpu_set_t only;
     CPU_ZERO(&only);
@@ -189,6 +214,7 @@ static void submitter_that_displaces_the_spinner_wakes_a_sleeper(void) {
 
 static TOPIC(spinning, CHECK(pauses_last_as_documented_on_any_processor, ARRAY | PLAIN),
              CHECK(pause_behind_a_burst_is_in_step_with_its_length, ARRAY | PLAIN),
+             CHECK(unpaced_queue_does_not_wait_for_a_flood, ARRAY | PLAIN),
              CHECK(spinning_worker_keeps_its_cpu, ARRAY | PLAIN),
              CHECK(submitter_that_displaces_the_spinner_wakes_a_sleeper, STORES | ADAPTIVE),
              CHECK(worker_spins_only_off_the_submitters_cpu, PROMPT | ADAPTIVE));

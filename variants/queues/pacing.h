@@ -3,6 +3,7 @@
 #ifndef TPE_PACING_H
 #define TPE_PACING_H
 
+#include "executor/seams.h"
 #include "executor/threads/thread.h"
 
 /* In nanoseconds. */
@@ -17,6 +18,11 @@ enum {
 };
 
 enum { TPE_MOST_BACK_OFFS = 8 };
+
+/* A queue notes this when it is made, and looks only where it is about to pause. */
+static inline bool tpe_is_paced(const tpe_config *config) {
+    return !config->variant || !config->variant->pacing || config->variant->pacing->pauses;
+}
 
 /* Pauses, and says whether the counter, last seen at *seen, raced on meanwhile. A flag in its top
  * two bits is no progress. Each glance takes the line from its writer, so they had better be few.

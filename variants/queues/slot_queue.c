@@ -53,6 +53,7 @@ typedef struct slot_queue {
     uint64_t mask;            /* position -> slot within its segment */
     uint64_t span;            /* positions that one segment covers: all of them, for a ring */
     atomic_bool keeps_due_ns; /* from the first task that has one: it costs a fifth of the speed */
+    bool paced;
 
     alignas(TPE_APART) pthread_mutex_t lock; /* the chain, the store, and setting FROZEN */
     tpe_segment_store store;
@@ -192,7 +193,7 @@ TPE_HOT bool try_offer(slot_queue *queue, uint64_t tail, const tpe_task *task) {
 /* `tail` is where the last try failed. */
 TPE_RARE int offer_slow(slot_queue *queue, uint64_t tail, const tpe_task *task) {
     do {
-        if (tail != atomic_load(&queue->tail))
+        if (tail != atomic_load(&queue->tail) && queue->paced)
             tpe_back_off(&queue->tail, tail);
         tail = atomic_load(&queue->tail);
         if ((tail & CLOSED) || is_full(queue, tail))
@@ -232,13 +233,15 @@ TPE_HOT bool try_poll(slot_queue *queue, uint64_t head, tpe_task *task) {
 /* Leaves tail's cache line alone, except at the end of a segment. */
 TPE_RARE bool poll_after_miss(slot_queue *queue, uint64_t head, tpe_task *task) {
     do {
-        if (head != atomic_load(&queue->head))
-            tpe_back_off(&queue->head, head);
-        else if (!(head & FROZEN) && (covers(queue, atomic_load(&queue->head_segment), head) ||
-                                      head == end_position(queue)))
+        if (head != atomic_load(&queue->head)) {
+            if (queue->paced)
+                tpe_back_off(&queue->head, head);
+        } else if (!(head & FROZEN) && (covers(queue, atomic_load(&queue->head_segment), head) ||
+                                        head == end_position(queue))) {
             return false;
-        else
+        } else {
             catch_up(queue);
+        }
         head = atomic_load(&queue->head);
     } while (!try_poll(queue, head, task));
     return true;
@@ -261,7 +264,8 @@ static void let_a_flood_pull_ahead(slot_queue *queue, uint64_t head) {
 }
 
 TPE_RARE bool poll_at_a_distance(slot_queue *queue, uint64_t head, tpe_task *task) {
-    let_a_flood_pull_ahead(queue, head);
+    if (queue->paced)
+        let_a_flood_pull_ahead(queue, head);
     head = atomic_load(&queue->head);
     return try_poll(queue, head, task) || poll_after_miss(queue, head, task);
 }
@@ -371,7 +375,7 @@ static int64_t slot_trim(void *self, bool all) {
     return atomic_load(&queue->store.next_trim);
 }
 
-static int create(void **self, int64_t capacity, uint64_t slots, size_t reserve) {
+static int create(void **self, const tpe_config *config, uint64_t slots, size_t reserve) {
     slot_queue *queue = tpe_alloc_apart(sizeof *queue);
     tpe_segment *first = queue && tpe_segments_init(&queue->store, slots, reserve)
                              ? tpe_segment_take(&queue->store)
@@ -382,7 +386,8 @@ static int create(void **self, int64_t capacity, uint64_t slots, size_t reserve)
     }
     atomic_init(&queue->head_segment, first);
     atomic_init(&queue->tail_segment, first);
-    atomic_init(&queue->capacity, capacity);
+    atomic_init(&queue->capacity, config->capacity);
+    queue->paced = tpe_is_paced(config);
     queue->mask = slots - 1;
     queue->span = reserve == 1 ? CLOSED : slots;
     pthread_mutex_init(&queue->lock, NULL);
@@ -398,15 +403,14 @@ static int array_create(void **self, const tpe_config *config) {
     if (ceiling > PTRDIFF_MAX / TPE_BYTES_PER_SLOT / 2)
         return TPE_ENOMEM;
     if (ceiling > LARGEST_RING)
-        return create(self, config->capacity, LINKED_SEGMENT_SLOTS,
-                      ceiling / LINKED_SEGMENT_SLOTS + 2);
+        return create(self, config, LINKED_SEGMENT_SLOTS, ceiling / LINKED_SEGMENT_SLOTS + 2);
     while (slots < ceiling)
         slots *= 2;
-    return create(self, config->capacity, slots, 1);
+    return create(self, config, slots, 1);
 }
 
 static int linked_create(void **self, const tpe_config *config) {
-    return create(self, config->capacity, LINKED_SEGMENT_SLOTS, 0);
+    return create(self, config, LINKED_SEGMENT_SLOTS, 0);
 }
 
 static void slot_destroy(void *self) {

@@ -34,7 +34,7 @@ typedef struct timer_queue {
     _Atomic int64_t latest_time; /* that the clock is known to have shown */
     _Atomic uint64_t prompt_in, prompt_out;
 
-    bool closed;
+    bool paced, closed;
     uint64_t next_serial;
     tpe_heap_entry *prompt; /* a ring */
     size_t prompt_slots;    /* a power of two, or 0 */
@@ -310,7 +310,7 @@ static bool timers_poll_ready(void *self, tpe_task *task) {
     if (!has_passed(queue, due))
         return false;
     uint64_t out = PEEK(queue->prompt_out), in = PEEK(queue->prompt_in);
-    if (out % POLLS_PER_DISTANCE_CHECK == 0 && in > out && in - out < CLOSE_BEHIND)
+    if (out % POLLS_PER_DISTANCE_CHECK == 0 && in > out && in - out < CLOSE_BEHIND && queue->paced)
         tpe_let_pull_ahead(&queue->prompt_in, in, out + FAR_BEHIND, TPE_PACE_OF_FUTURES);
     return timers_poll(queue, task);
 }
@@ -399,11 +399,11 @@ static void timers_close(void *self) {
 }
 
 static int timers_create(void **self, const tpe_config *config) {
-    (void)config;
     timer_queue *queue = tpe_alloc_apart(sizeof *queue);
     if (!queue)
         return TPE_ENOMEM;
     atomic_init(&queue->first_due, TPE_FOREVER);
+    queue->paced = tpe_is_paced(config);
     queue->near.by_deadline = true;
     queue->distant_due = TPE_FOREVER;
     *self = queue;

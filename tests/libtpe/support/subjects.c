@@ -46,6 +46,7 @@ static const struct variant_row {
     {"lock-free+locked", HAS_LOCK_FREE, {LOCK_FREE, LOCKED}},
     {"lock-free+locked+spin", HAS_LOCK_FREE, {LOCK_FREE, LOCKED, SPIN}},
     {"fast+locked", HAS_LOCK_FREE, {LOCK_FREE, LOCKED, ADAPT}},
+    {"fast+unpaced", HAS_LOCK_FREE | STORES, {LOCK_FREE, ADAPT, .pacing = &tpe_pacing_off}},
     {"threads-first", STORES, {GROW}},
     {"fast+threads-first", PROMPT | HAS_LOCK_FREE, {LOCK_FREE, ADAPT, GROW}},
     {"sharded", HAS_SHARDS, {SHARD}},
