@@ -7,17 +7,14 @@ pacing: on, off
 capacity: unbounded
 duration: 150ms
 warmup: 30ms
-repeat: 6
+repeat: 8
 
 figures:
-  - ratio y=throughput series=pacing against=off case="flood 1x1+flood 1x2+flood 4x4+awaited bursts"
+  - ratio y=throughput series=pacing against=off case="flood 1x1+flood 4x4+awaited bursts"
   - ratio y=p99 series=pacing against=off case="small bursts+large bursts"
 ---
 case: flood 1x1
 core: 1
----
-case: flood 1x2
-core: 2
 ---
 case: flood 4x4
 producers: 4
@@ -28,12 +25,14 @@ case: small bursts
 rate: 50000/s
 arrival: bursts:1us:1ms
 cpu: bimodal:0:20us:2%
+duration: 600ms
 ---
 # About 1,000 at once.
 case: large bursts
 rate: 500000/s
 arrival: bursts:1us:2ms
 cpu: bimodal:0:20us:2%
+duration: 600ms
 ---
 # Submitted as fast as can be, with a wait for the last task of each.
 case: awaited bursts
