@@ -13,6 +13,44 @@ packaging_packages=(git dpkg-dev xz-utils)
 install_test_packages=(clang cmake man-db gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
     gcc-i686-linux-gnu libc6-dev-i386-cross musl-tools)
 
+# Runs a command behind one line of progress on stderr, and shows its output only if it fails.
+# A build with nothing to do gets no line.
+# Usage: with_progress LABEL COMMAND...
+with_progress() {
+    local label=$1 log status=0
+    log=$(mktemp)
+    { "${@:2}" 2>&1 || echo $? >"$log.status"; } | tee "$log" | show_progress "$label" >&2
+    if [ -f "$log.status" ]; then
+        status=$(<"$log.status")
+        cat "$log" >&2
+        echo "$label failed." >&2
+    fi
+    rm -f "$log" "$log.status"
+    [ "$status" = 0 ] || exit 1
+}
+
+show_progress() {
+    local line step shown='' start=$SECONDS
+    while IFS= read -r line; do
+        [[ $line == ninja:* ]] && continue
+        if [ -t 1 ]; then
+            step=
+            [[ $line =~ ^\[[0-9]+/[0-9]+\] ]] && step=" ${BASH_REMATCH[0]}"
+            printf '\r\033[K%s...%s %d s' "$1" "$step" $((SECONDS - start))
+        elif [ -z "$shown" ]; then
+            echo "$1..."
+        fi
+        shown=yes
+    done
+    [ -z "$shown" ] || [ ! -t 1 ] || echo
+}
+
+apt_install() {
+    "${as_root[@]}" apt-get update -q &&
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y -q --no-install-recommends "$@"
+}
+
 # Not empty once install_missing has installed something.
 installed_now=
 
@@ -42,9 +80,10 @@ install_missing() {
         echo "  apt-get install --no-install-recommends ${missing[*]}" >&2
         exit 1
     fi
-    echo "Installing the missing Debian packages: ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+    local label="Installing ${#missing[@]} Debian packages"
+    [ ${#missing[@]} -gt 2 ] || label="Installing ${missing[*]}"
+    # Say what for, before sudo asks for a password.
+    [ ${#as_root[@]} -eq 0 ] || echo "With sudo: apt-get install ${missing[*]}" >&2
+    with_progress "$label" apt_install "${missing[@]}"
     installed_now=yes
 }

@@ -1,16 +1,11 @@
 #include "bench/commands/command.h"
 
+#include "bench/commands/help.h"
 #include "bench/support/suggest.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static char *describe_example(const command *self) {
-    g_auto(GStrv) lines = g_strsplit(self->example, "\n", -1);
-    g_autofree char *indented = g_strjoinv("\n  ", lines);
-    return g_strdup_printf("Example:\n  %s\n", indented);
-}
 
 static bool refuse_flag(const command *self, const char *typed, const GOptionEntry *flags,
                         const char *const *names, GError **error) {
@@ -24,8 +19,8 @@ static bool refuse_flag(const command *self, const char *typed, const GOptionEnt
     const char *bare = typed + strspn(typed, "-");
     g_autofree char *name = g_strndup(bare, strcspn(bare, "="));
     g_autofree char *hint = did_you_mean(name, (const char *const *)known->pdata);
-    return bad_input(error, "%s has no flag %s%s (see poolbench %s --help)", self->name, typed,
-                     hint, self->name);
+    return bad_input(error, "%s has no flag %s%s (see poolbench %s --help%s)", self->name, typed,
+                     hint, self->name, self->common ? "-all" : "");
 }
 
 /* Unknown flags are left among the operands, so that the message can suggest a known one. */
@@ -47,30 +42,27 @@ bool command_parse_groups(const command *self, const GOptionEntry *flags, GOptio
                           const char *const *names, int least, int most, int *argc, char ***argv,
                           GError **error) {
     g_autofree char *program = g_strconcat("poolbench ", self->name, NULL);
-    g_autofree char *example = describe_example(self);
-    g_autofree char *summary = g_strconcat(self->summary, ".", NULL);
-    summary[0] = g_ascii_toupper(summary[0]);
     g_set_prgname(program);
 
     g_autoptr(GOptionContext) context = g_option_context_new(self->operands);
-    g_option_context_set_summary(context, summary);
-    g_option_context_set_description(context, example);
     g_option_context_set_ignore_unknown_options(context, TRUE);
     if (flags)
         g_option_context_add_main_entries(context, flags, NULL);
     for (GOptionGroup **group = groups; group && *group; group++)
         g_option_context_add_group(context, *group);
 
-    /* GLib shows groups only for --help-all, and our own --help is to show everything. */
     g_option_context_set_help_enabled(context, FALSE);
-    gboolean asks_help = FALSE;
-    const GOptionEntry help[] = {
-        {"help", 'h', 0, G_OPTION_ARG_NONE, &asks_help, "Show this help", NULL}, {0}};
+    gboolean asks_help = FALSE, asks_all = FALSE;
+    const GOptionEntry help[] = {{"help", 'h', 0, G_OPTION_ARG_NONE, &asks_help,
+                                  self->common ? "Show the common flags" : "Show this help", NULL},
+                                 {"help-all", 0, self->common ? 0 : G_OPTION_FLAG_HIDDEN,
+                                  G_OPTION_ARG_NONE, &asks_all, "Show every flag", NULL},
+                                 {0}};
     g_option_context_add_main_entries(context, help, NULL);
     if (!g_option_context_parse(context, argc, argv, error))
         return false;
-    if (asks_help) {
-        char *text = g_option_context_get_help(context, FALSE, NULL);
+    if (asks_help || asks_all) {
+        char *text = help_text(self, context, asks_all);
         fputs(text, stdout);
         g_free(text);
         exit(fflush(stdout) != 0 || ferror(stdout) ? STATUS_FAILED : STATUS_DONE);

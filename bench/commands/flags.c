@@ -33,9 +33,11 @@ static GOptionEntry entry_of(const command *self, setting_id id, GStringChunk *s
         g_string_append_printf(help, " (chosen by %s)", self->name);
     else if (usual)
         g_string_append_printf(help, " (%s)", usual);
+    bool unused = self->unused && setting_is_among(id, self->unused);
     return (GOptionEntry){
         .long_name = row->name,
-        .flags = G_OPTION_FLAG_FILENAME | (setting_is_switch(id) ? G_OPTION_FLAG_OPTIONAL_ARG : 0),
+        .flags = G_OPTION_FLAG_FILENAME | (unused ? G_OPTION_FLAG_HIDDEN : 0) |
+                 (setting_is_switch(id) ? G_OPTION_FLAG_OPTIONAL_ARG : 0),
         .arg = G_OPTION_ARG_CALLBACK,
         .arg_data = take_flag,
         .description = g_string_chunk_insert(strings, help->str),

@@ -63,5 +63,6 @@ const command inspect_command = {
     .summary = "show what a request log holds, and what it can be trusted for",
     .example = "poolbench inspect checkout.jtl --out checkout\n"
                "poolbench inspect starved.jtl --log-threads 9 --json",
+    .common = "log-threads config log-format log-pattern log-unit out json",
     .run = inspect,
 };

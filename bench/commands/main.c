@@ -15,7 +15,8 @@ static void print_help(FILE *out) {
           out);
     for (const command *const *row = command_table; *row; row++)
         fprintf(out, "  %-10s %s\n", (*row)->name, (*row)->summary);
-    fputs("\n`poolbench COMMAND --help` gives a command's flags and an example.\n"
+    fputs("\n`poolbench COMMAND --help` gives examples and the common flags, and --help-all the "
+          "rest.\n"
           "Exit status: 0 done, 1 failed or target not met, 2 bad usage or input.\n",
           out);
 }

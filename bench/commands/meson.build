@@ -4,6 +4,7 @@ bench_sources += files(
   'dotted_flags.c',
   'explain.c',
   'flags.c',
+  'help.c',
   'inspect.c',
   'list.c',
   'machine.c',

@@ -96,5 +96,6 @@ const command micro_command = {
     .example = "poolbench micro --benchmark_filter=offer_poll\n"
                "poolbench micro --benchmark_repetitions=6 --benchmark_out=micro.json\n"
                "poolbench micro --jdk",
+    .common = "benchmark_filter benchmark_list_tests benchmark_repetitions benchmark_out jdk json",
     .run = micro,
 };

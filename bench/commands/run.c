@@ -12,6 +12,8 @@
 
 #include <math.h>
 
+#define FOR_OTHER_COMMANDS "case title measure-all figures headroom budget"
+
 /* One failed trial ends the run: the others would most likely fail the same way, as slowly. */
 static bool keep_trial(void *data, trial_record *record, GError **error) {
     dataset_add(data, record);
@@ -110,6 +112,8 @@ const command run_command = {
     .example = "poolbench run --core 16 --cpu 100us --block exp:5ms --rate 2000/s\n"
                "poolbench run --pool fast --producers 2 --json\n"
                "poolbench run shop.yaml --pools.web.max 40 --resources.db 16",
+    .common = "core max queue capacity pool rate clients log cpu block duration slo json",
+    .unused = FOR_OTHER_COMMANDS,
     .run = run,
 };
 
@@ -123,5 +127,7 @@ const command simulate_command = {
     .summary = "predict what run would measure, also on CPUs that are not here",
     .example = "poolbench simulate --core 64 --cpus 16 --cpu 2ms --block exp:8ms --rate 5000/s\n"
                "poolbench simulate --core 2 --block exp:500ms --rate 3/s --duration 24h",
+    .common = "core max queue capacity cpus rate clients log cpu block duration slo json",
+    .unused = FOR_OTHER_COMMANDS " simulate shape batch pin membind allocator",
     .run = simulate,
 };

@@ -105,7 +105,7 @@ static bool check_trials(const dataset *data, GError **error) {
 
 /* The answer, and the table if it fits on the screen with that. */
 static char *text_of(const dataset *data, bool whole) {
-    enum { MOST_ROWS = 16, MOST_OTHER_FINDINGS = 2 };
+    enum { MOST_ROWS = 16, MOST_OTHER_FINDINGS = 1 };
     unsigned rows = 0;
     for (unsigned point = 0; point < data->manifest->points->len; point++)
         rows += manifest_measures(data->manifest, point);
@@ -227,5 +227,7 @@ const command sweep_command = {
     .example = "poolbench sweep quick --out out/quick\n"
                "poolbench sweep --pool faithful,fast --core '1..4x times 2' --out out/cores\n"
                "poolbench sweep shop.yaml --pools.web.max 10..40 --resources.db 8,16",
+    .common = "out dry-run pool core max capacity rate cpu block repeat title table json",
+    .unused = "slo headroom budget",
     .run = sweep,
 };

@@ -53,5 +53,7 @@ const command tune_command = {
     .example = "poolbench tune --cpu 300us --block exp:8ms --rate 2000/s --slo p99=60ms\n"
                "poolbench tune --log checkout.jtl --cpu-share 10% --slo p99=2s --out sizing",
     .chooses = "core max capacity duration warmup repeat",
+    .common = "slo rate log clients cpu block cpu-share config cpus headroom budget out json",
+    .unused = "case shape batch precision max-repeat measure-all",
     .run = run,
 };

@@ -211,7 +211,7 @@ static bool refuse_unknown(const reader *self, const char *origin, GError **erro
         names[section] = section_table[section].name;
     memcpy(names + SECTION_COUNT, setting_names(), SETTING_COUNT * sizeof *names);
     g_autofree char *hint = did_you_mean(scalar(self), names);
-    return bad_input(error, "%s: there is no setting '%.80s'%s (see poolbench sweep --help)",
+    return bad_input(error, "%s: there is no setting '%.80s'%s (see poolbench sweep --help-all)",
                      origin, scalar(self), hint);
 }
 

@@ -272,7 +272,7 @@ const setting_row setting_table[SETTING_ROWS] = {
 
 #undef GROUP
 #define GROUP GROUP_TARGET
-    ROW(SLO, "slo", "Latency target", "p99=TIME", "Or mean, p50, p90, p95, p99.9, max; CLASS:p99=TIME for one class; repeatable",
+    ROW(SLO, "slo", "Latency target", "p99=TIME", "A latency target, repeatable; or mean, p50, p90, p95, p99.9, max, CLASS:p99",
         .forms = targets, .equals_sign = true),
     ROW(HEADROOM, "headroom", "Headroom", "N%", "More tasks, and slower ones, to allow for",
         .fallback = "20%", .forms = shares, .most = 100),

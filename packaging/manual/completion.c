@@ -18,16 +18,17 @@ static const char closing[] = "    mapfile -t COMPREPLY < <(compgen -W \"$words\
                               "complete -o default -F _poolbench poolbench";
 
 static void print_flags(const manual *self) {
-    fputs("        local settings='", stdout);
-    for (setting_id id = 0; id < SETTING_COUNT; id++)
-        printf(" --%s", setting_table[id].name);
-    puts("'\n        case ${COMP_WORDS[1]} in");
+    puts("        case ${COMP_WORDS[1]} in");
     for (unsigned i = 0; i < self->commands->len; i++) {
         const command_help *help = self->commands->pdata[i];
-        printf("        %s) words=\"--help", help->row->name);
+        printf("        %s) words=\"--help%s", help->row->name,
+               help->row->common ? " --help-all" : "");
         for (unsigned j = 0; j < help->own_flags->len; j++)
             printf(" --%s", ((flag_help *)help->own_flags->pdata[j])->name);
-        puts(help->takes_settings ? "$settings\" ;;" : "\" ;;");
+        for (setting_id id = 0; id < SETTING_COUNT; id++)
+            if (help->uses[id])
+                printf(" --%s", setting_table[id].name);
+        puts("\" ;;");
     }
     puts("        esac");
 }

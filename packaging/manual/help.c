@@ -27,7 +27,9 @@ static void add_flags(manual *self, command_help *owner, const char *text) {
         *flag = (flag_help){g_match_info_fetch(match, 1), g_match_info_fetch(match, 2),
                             g_match_info_fetch(match, 3)};
         setting_id id = owner->takes_settings ? setting_find(flag->name) : SETTING_COUNT;
-        if (id == SETTING_COUNT && strcmp(flag->name, "help") != 0)
+        if (id != SETTING_COUNT)
+            owner->uses[id] = true;
+        if (id == SETTING_COUNT && !g_str_has_prefix(flag->name, "help"))
             g_ptr_array_add(owner->own_flags, flag);
         else if (id != SETTING_COUNT && !self->settings[id])
             self->settings[id] = flag;
@@ -39,7 +41,7 @@ static void add_flags(manual *self, command_help *owner, const char *text) {
 bool manual_read(manual *self, const char *program, GError **error) {
     *self = (manual){.commands = g_ptr_array_new_with_free_func(command_free)};
     for (const command *const *row = command_table; *row; row++) {
-        const char *argv[] = {program, (*row)->name, "--help", NULL};
+        const char *argv[] = {program, (*row)->name, "--help-all", NULL};
         g_autofree char *text = NULL;
         int status;
         if (!g_spawn_sync(NULL, (char **)argv, NULL, 0, NULL, NULL, &text, NULL, &status, error) ||
@@ -47,7 +49,7 @@ bool manual_read(manual *self, const char *program, GError **error) {
             return false;
         command_help *added = g_new(command_help, 1);
         *added = (command_help){*row, g_ptr_array_new_with_free_func(flag_free),
-                                strstr(text, setting_groups[0].heading) != NULL};
+                                .takes_settings = strstr(text, setting_groups[0].heading) != NULL};
         g_ptr_array_add(self->commands, added);
         add_flags(self, added, text);
     }

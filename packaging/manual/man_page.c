@@ -27,7 +27,11 @@ static void print_command(const command_help *help) {
     put(*row->operands ? " " : "", row->operands);
     printf("\n%c", g_ascii_toupper(row->summary[0]));
     put("", row->summary + 1);
-    puts(help->takes_settings ? ".\nTakes the flags under SETTINGS." : ".");
+    fputs(help->takes_settings ? ".\nTakes the flags under SETTINGS" : "", stdout);
+    for (setting_id id = 0, left_out = 0; help->takes_settings && id < SETTING_COUNT; id++)
+        if (!help->uses[id])
+            put(left_out++ ? ", \\-\\-" : ", but for \\-\\-", setting_table[id].name);
+    puts(".");
     for (unsigned i = 0; i < help->own_flags->len; i++)
         print_flag(help->own_flags->pdata[i]);
     put(".PP\n.RS\n.EX\n", row->example);
@@ -62,6 +66,10 @@ void print_man_page(const manual *self) {
          ".B poolbench\n"
          ".RI [ COMMAND ]\n"
          ".B \\-\\-help\n"
+         ".br\n"
+         ".B poolbench\n"
+         ".I COMMAND\n"
+         ".B \\-\\-help\\-all\n"
          ".br\n"
          ".B poolbench \\-\\-version\n"
          ".SH DESCRIPTION\n"

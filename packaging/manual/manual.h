@@ -15,6 +15,7 @@ typedef struct {
     const command *row;
     GPtrArray *own_flags; /* of flag_help */
     bool takes_settings;
+    bool uses[SETTING_COUNT]; /* if it does: which of them */
 } command_help;
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
     flag_help *settings[SETTING_COUNT];
 } manual;
 
-/* A command names its own flags only as it runs, so this asks `program` for each one's --help. */
+/* A command names its own flags only as it runs, so this asks `program` for each one's help. */
 bool manual_read(manual *self, const char *program, GError **error);
 void manual_clear(manual *self);
 

@@ -69,18 +69,17 @@ function addFilters(table, heads) {
 // Paper cannot be measured, so the table is tried at the width that its smaller type has there.
 function keepWhole(table) {
   const PAPER_WIDTH = 1050;
-  const fit = width => {
-    table.classList.remove("cards");
-    table.style.width = "min-content";
-    const needed = table.offsetWidth;
-    table.style.width = "";
-    table.classList.toggle("cards", needed > width);
-  };
-  const fitScreen = () => fit(table.parentElement.clientWidth);
-  addEventListener("resize", fitScreen);
-  addEventListener("beforeprint", () => fit(PAPER_WIDTH));
-  addEventListener("afterprint", fitScreen);
-  fitScreen();
+  table.style.width = "min-content";
+  const onScreen = table.offsetWidth;
+  const onPaper = onScreen - (table.querySelector("th.again")?.offsetWidth ?? 0);
+  table.style.width = "";
+  let printing = false;
+  const fit = () => table.classList.toggle("cards",
+    printing ? onPaper > PAPER_WIDTH : onScreen > table.parentElement.clientWidth);
+  addEventListener("resize", fit);
+  addEventListener("beforeprint", () => { printing = true; fit(); });
+  addEventListener("afterprint", () => { printing = false; fit(); });
+  fit();
 }
 
 const table = document.getElementById("results");

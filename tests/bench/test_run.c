@@ -1,4 +1,5 @@
 /* `poolbench run`, and the program around it, from outside. */
+#include "bench/commands/command.h"
 #include "bench/settings/table.h"
 #include "bench/trial/allocator.h"
 #include "bench/trial/supervisor.h"
@@ -175,18 +176,38 @@ static void bad_usage_names_the_fix(void **state) {
     assert_says(1, "list >/dev/full", "cannot write");
 }
 
+static void help_starts_with_examples_and_the_common_flags(void **state) {
+    (void)state;
+    for (const command *const *row = command_table; *row; row++) {
+        if (!(*row)->common)
+            continue;
+        g_autofree char *arguments = g_strconcat((*row)->name, " --help", NULL);
+        g_autoptr(finished) help = poolbench(0, arguments);
+        g_auto(GStrv) lines = g_strsplit(help->out, "\n", -1);
+        assert_in_range(g_strv_length(lines), 10, 30);
+        const char *flags = strstr(strstr(help->out, "Example:"), "Common flags:");
+        g_auto(GStrv) names = g_strsplit((*row)->common, " ", -1);
+        for (char **name = names; *name; name++) {
+            g_autofree char *flag = g_strconcat(" --", *name, NULL);
+            assert_contains(flags, flag);
+        }
+    }
+}
+
 static void help_and_list_show_what_is_on_offer(void **state) {
     (void)state;
-    g_autoptr(finished) help = poolbench(0, "run --help");
+    g_autoptr(finished) run = poolbench(0, "run --help-all");
+    g_autoptr(finished) sweep = poolbench(0, "sweep --help-all");
+    g_autoptr(finished) tune = poolbench(0, "tune --help-all");
     for (setting_id id = 0; id < SETTING_COUNT; id++) {
         g_autofree char *flag = g_strconcat("  --", setting_table[id].name, "=", NULL);
-        assert_contains(help->out, flag);
+        assert_contains(setting_table[id].group == GROUP_TARGET ? tune->out : sweep->out, flag);
     }
-    assert_contains(help->out, "Example:");
-    assert_contains(help->out, "How many tasks may wait (1024)");
-    g_autoptr(finished) tune = poolbench(0, "tune --help");
+    assert_contains(run->out, "How many tasks may wait (1024)");
+    assert_null(strstr(run->out, "--headroom"));
     assert_contains(tune->out, "How many tasks may wait (chosen by tune)");
     assert_contains(tune->out, "How long a spare thread waits (60s)");
+    assert_null(strstr(tune->out, "--measure-all"));
     g_autoptr(finished) list = poolbench(0, "list");
     assert_contains(list->out, "thread-per-task");
     assert_contains(list->out, "quick");
@@ -225,6 +246,7 @@ int main(void) {
         scratch_test(the_supervisor_ticks_while_its_child_runs),
         scratch_test(nothing_outlives_kill_9),
         scratch_test(bad_usage_names_the_fix),
+        scratch_test(help_starts_with_examples_and_the_common_flags),
         scratch_test(help_and_list_show_what_is_on_offer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
