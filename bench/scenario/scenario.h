@@ -70,6 +70,7 @@ typedef struct {
     log_origin log;
     const scenario_target *targets; /* not for a trial */
     unsigned target_count;
+    bool may_lengthen_warmup, may_lengthen_duration; /* if tasks prove slower than is known */
 
     placement_spec placement;
     bool jemalloc;

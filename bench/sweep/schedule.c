@@ -1,8 +1,7 @@
 #include "bench/sweep/schedule.h"
 
-#include "bench/pools/pool.h"
 #include "bench/support/bounds.h"
-#include "workloads/model/run_length.h"
+#include "bench/trial/lengths.h"
 
 #include <math.h>
 
@@ -20,14 +19,10 @@ static double usual_ns(setting_id id) {
 }
 
 static void fit_steady_state(settings *point, scenario *whole, double cpus) {
-    workload_spec spec = scenario_workload(whole, 0);
-    spec.incident = (incident_spec){0};
-    workload_supply supply = scenario_supply(whole, cpus);
     run_length least = {usual_ns(SETTING_WARMUP), usual_ns(SETTING_DURATION)};
-    const pool_spec *pool = &whole->pools[0];
-    if (pool_find(pool->kind)->unfair || (pool->queue == QUEUE_PRIORITY && spec.priorities > 1))
-        least = run_length_out_of_order(&spec, &supply, pool->capacity, least);
-    run_length needed = run_length_for(&spec, &supply, least);
+    run_length needed = lengths_for(whole, cpus, least);
+    whole->may_lengthen_warmup = !point->given[SETTING_WARMUP];
+    whole->may_lengthen_duration = !point->given[SETTING_DURATION];
     whole->load.warmup_ns = choose(point, SETTING_WARMUP, needed.warmup_ns);
     whole->load.duration_ns = choose(point, SETTING_DURATION, needed.duration_ns);
 }

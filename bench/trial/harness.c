@@ -30,6 +30,7 @@ harness *harness_open(GError **error) {
                       .log_findings = memo_new(g_free),
                       .log_outlines = memo_new((GDestroyNotify)log_free),
                       .log_summaries = memo_new(NULL),
+                      .task_costs = memo_new(g_free),
                       .placements = memo_new(free_obstacle)};
     return self;
 }
@@ -42,6 +43,7 @@ void harness_close(harness *self) {
     g_hash_table_unref(self->log_outlines);
     g_hash_table_unref(self->log_summaries);
     g_hash_table_unref(self->placements);
+    g_hash_table_unref(self->task_costs);
     g_free(self);
 }
 
@@ -74,6 +76,17 @@ static const log_reading *reading_of(harness *self, const log_origin *origin, GE
 request_log *harness_replay(harness *self, const log_origin *origin, GError **error) {
     const log_reading *reading = reading_of(self, origin, error);
     return reading ? log_replay(&reading->demand, &origin->playback, error) : NULL;
+}
+
+void harness_label(harness *self, const log_origin *origin, request_log *log) {
+    const log_file *file = &reading_of(self, origin, NULL)->demand;
+    if (file->class_count < 2)
+        return;
+    log->class_names = file->class_names;
+    log->class_count = file->class_count;
+    log->classes = g_malloc(log->count);
+    for (size_t i = 0; i < log->count; i++)
+        log->classes[i] = file->tags[log->first + i].class_index;
 }
 
 const log_findings *harness_findings(harness *self, const log_origin *origin, GError **error) {

@@ -16,8 +16,8 @@ typedef struct {
     void *tick_context;
 
     /* What is slow to find out, by what decides it. */
-    GHashTable *log_files, *log_readings, *log_findings, *log_outlines, *placements;
-    GHashTable *log_summaries; /* and warnings that have been printed */
+    GHashTable *log_files, *log_readings, *log_findings, *log_outlines, *placements, *task_costs;
+    GHashTable *log_summaries; /* and the warnings and notices that have been printed */
 } harness;
 
 harness *harness_open(GError **error);
@@ -27,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(harness, harness_close)
 /* The requests that are played, for the caller to free; NULL on bad input. The file
  * is read only once, so all trials play the same even if it changes meanwhile. */
 request_log *harness_replay(harness *self, const log_origin *origin, GError **error);
+
+/* Gives a replay the log's labels as its classes, if it has several. Free log->classes too. */
+void harness_label(harness *self, const log_origin *origin, request_log *log);
 
 /* What the log's window shows, for as long as the harness lasts. */
 const log_findings *harness_findings(harness *self, const log_origin *origin, GError **error);

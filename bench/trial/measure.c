@@ -42,6 +42,7 @@ static unsigned open_pools(const trial_context *trial, workload_pool *driven, GE
         if (!kind_of(trial, count)->open(&own, &driven[count], error))
             break;
         driven[count].may_come_free = may_come_free;
+        driven[count].unfair = kind_of(trial, count)->unfair;
         driven[count].spec = own.pool;
     }
     return count;

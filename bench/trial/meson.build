@@ -5,6 +5,7 @@ bench_sources += files(
   'forecast.c',
   'handover.c',
   'harness.c',
+  'lengths.c',
   'measure.c',
   'process_status.c',
   'profile.c',

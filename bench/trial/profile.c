@@ -19,7 +19,9 @@ static scenario brief_trial(const scenario *whole, unsigned clients, int64_t dur
         .pool_count = 1,
         .load = {.load = LOAD_CLIENTS, .clients = clients, .duration_ns = duration_ns, .seed = 1},
         .placement.producers = clients,
-        .limits = {.memory_bytes = whole->limits.memory_bytes, .threads = G_MAXINT},
+        .limits = {.time_ns = whole->limits.time_ns,
+                   .memory_bytes = whole->limits.memory_bytes,
+                   .threads = G_MAXINT},
     };
 }
 
@@ -40,7 +42,7 @@ static distribution shaped(double mean_ns, double p99_over_mean) {
         .kind = DISTRIBUTION_LOGNORMAL, .ns = mean_ns, .shape = fmax(sigma, 1e-3)};
 }
 
-static bool profile_task(const scenario *whole, model_costs *costs, GError **error) {
+bool profile_task(const scenario *whole, model_costs *costs, GError **error) {
     const task_spec *task = &whole->load.task;
     if (!task->plugin_path && task->memory.kind == MEMORY_NONE &&
         task->alloc_bytes < LEAST_PROFILED_BYTES)

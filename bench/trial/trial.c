@@ -6,6 +6,7 @@
 #include "bench/trial/allocator.h"
 #include "bench/trial/forecast.h"
 #include "bench/trial/handover.h"
+#include "bench/trial/lengths.h"
 #include "bench/trial/measure.h"
 #include "bench/trial/supervisor.h"
 #include "results/formats/json.h"
@@ -77,9 +78,13 @@ static bool run_process(harness *shared, const scenario *whole, unsigned repeat,
     request_log *log = whole->log.path ? harness_replay(shared, &whole->log, error) : NULL;
     if (whole->log.path && !log)
         return false;
-    order.log = log ? *log : order.log;
+    if (log) {
+        order.log = *log;
+        harness_label(shared, &whole->log, &order.log);
+    }
     int input;
     g_auto(GStrv) arguments = handover_write(&order, &input, error);
+    g_free(order.log.classes);
     log_free(log);
     if (!arguments)
         return false;
@@ -96,11 +101,21 @@ static bool run_process(harness *shared, const scenario *whole, unsigned repeat,
     return ran;
 }
 
-trial_record *trial_run(harness *shared, const scenario *whole, unsigned repeat, GError **error) {
+static void note_lengths(const workload_spec *load, trial_record *record) {
+    if (!record->in_force)
+        record->in_force = json_object();
+    json_object_set_new(record->in_force, "warmup_ns", json_integer(load->warmup_ns));
+    json_object_set_new(record->in_force, "duration_ns", json_integer(load->duration_ns));
+}
+
+trial_record *trial_run(harness *shared, const scenario *asked, unsigned repeat, GError **error) {
     if (shared->cpu_steps_per_ns == 0) {
         shared->cpu_steps_per_ns = cpu_work_calibrate();
         placement_tidy();
     }
+    scenario fitted = *asked;
+    const scenario *whole = &fitted;
+    bool lengthened = lengths_fit_measured(shared, &fitted);
     trial_forecast forecast = forecast_trial(whole, shared->host->usable_cpus);
     process_limits limits = {forecast.limit_ns, forecast.grace_ns, whole->limits.memory_bytes,
                              whole->limits.threads};
@@ -119,6 +134,8 @@ trial_record *trial_run(harness *shared, const scenario *whole, unsigned repeat,
     if (record) {
         record->repeat = repeat;
         record->simulated = whole->simulated;
+        if (lengthened)
+            note_lengths(&whole->load, record);
     }
     return record;
 }

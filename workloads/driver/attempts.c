@@ -24,28 +24,28 @@ static void book_request(ledger *own, unsigned class_index, arrival request) {
         ledger_recovery(own)->requests[recovery_group(request)]++;
 }
 
-static ticket *issue(ledger *own, attempt one, unsigned class_index) {
-    ticket *issued = timed_issue(own, attempt_id(one), class_index, one.request.due_ns);
+static inline ticket *issue(ledger *own, const attempt *one, unsigned class_index) {
+    ticket *issued = timed_issue(own, attempt_id(*one), class_index, one->request.due_ns);
     if (current_run.long_tickets)
-        ((long_ticket *)issued)->due_ns = one.due_ns;
+        ((long_ticket *)issued)->due_ns = one->due_ns;
     return issued;
 }
 
-long_ticket *attempt_offer(submitter *self, attempt one) {
+long_ticket *attempt_offer(submitter *self, const attempt *one) {
     const workload_spec *spec = current_run.spec;
-    unsigned class_index = current_run.one_class ? 0 : generate_class(spec, attempt_id(one));
+    unsigned class_index = current_run.one_class ? 0 : generate_class(spec, attempt_id(*one));
     ticket *issued = issue(self->books, one, class_index);
-    int priority = generate_priority(spec, issued->id);
+    int priority = spec->priorities > 1 ? generate_priority(spec, issued->id) : 0;
     if (spec->task.alloc_bytes)
-        issued->payload = task_payload_new(spec->task.alloc_bytes, one.request.number);
+        issued->payload = task_payload_new(spec->task.alloc_bytes, one->request.number);
     bool is_watched = spec->callers.timeout_ns > 0;
     if (is_watched)
         atomic_store_explicit(&issued->holders, 2, memory_order_relaxed);
 
-    bool measured = request_is_measured(&current_run.window, one.request);
-    issued->late_ns = pacer_await(&self->pacing, one.due_ns, measured);
-    if (one.retry == 0)
-        book_request(self->books, class_index, one.request);
+    bool measured = request_is_measured(&current_run.window, one->request);
+    issued->late_ns = pacer_await(&self->pacing, one->due_ns, measured);
+    if (one->retry == 0)
+        book_request(self->books, class_index, one->request);
     /* Before it is submitted, since this thread may be left to run it. */
     if (is_watched && spec->load != LOAD_CLIENTS)
         retrier_watch((long_ticket *)issued);
@@ -53,19 +53,14 @@ long_ticket *attempt_offer(submitter *self, attempt one) {
     return is_watched && spec->load == LOAD_CLIENTS ? (long_ticket *)issued : NULL;
 }
 
-static void book_outcome(ledger *own, const ticket *issued, arrival request, bool answered,
-                         int64_t now_ns) {
-    const request_window *window = &current_run.window;
-    request_counts *counts = &ledger_class(own, issued->class_index)->callers;
-    if (answered) {
-        counts->in_window += now_ns >= window->start_ns && now_ns < window->end_ns;
-    } else if (request_is_measured(window, request)) {
-        counts->unanswered++;
+static void book_failure(ledger *own, unsigned class_index, arrival request, int64_t now_ns) {
+    if (request_is_measured(&current_run.window, request)) {
+        ledger_class(own, class_index)->callers.unanswered++;
         if (current_run.spec->incident.kind != INCIDENT_NONE)
             ledger_recovery(own)->unanswered[recovery_group(request)]++;
     }
-    request_column column = answered ? REQUESTS_ANSWERED : REQUESTS_UNANSWERED;
-    ledger_count(&own->requests[now_ns < window->start_ns ? REQUESTS_ENDED_EARLY : column], 1);
+    bool early = now_ns < current_run.window.start_ns;
+    ledger_count(&own->requests[early ? REQUESTS_ENDED_EARLY : REQUESTS_UNANSWERED], 1);
 }
 
 /* Called once for each attempt, on whichever thread learns first how it has ended. */
@@ -74,15 +69,17 @@ static void conclude(ledger *own, const ticket *issued, request_fate fate, int64
     attempt one = attempt_of(issued), next = {0};
     bool answered = fate == REQUEST_COMPLETED;
     bool retries = !answered && attempt_retry(spec, one, now_ns, &next);
-    if (!retries)
-        book_outcome(own, issued, one.request, answered, now_ns);
+    if (answered)
+        request_book_answer(own, issued->class_index, now_ns);
+    else if (!retries)
+        book_failure(own, issued->class_index, one.request, now_ns);
     if (spec->load == LOAD_CLIENTS) {
         submitter *client = &current_run.submitters[request_client(spec, one.request)];
         client->next =
             retries ? next : attempt_first(request_next(spec, one.request, fate, now_ns));
         gate_open(&client->finished);
     } else if (retries) {
-        retrier_send((long_ticket *)issue(own, next, issued->class_index));
+        retrier_send((long_ticket *)issue(own, &next, issued->class_index));
     }
 }
 
@@ -95,7 +92,7 @@ void attempt_time_out(ledger *own, long_ticket *issued) {
     conclude(own, &issued->base, REQUEST_DROPPED, attempt_deadline_ns(current_run.spec, one));
 }
 
-bool attempt_end(ledger *own, ticket *issued, request_fate fate, int64_t now_ns) {
+bool attempt_end_slowly(ledger *own, ticket *issued, request_fate fate, int64_t now_ns) {
     if (current_run.spec->callers.timeout_ns > 0) {
         /* The clock decides, so that a thread that is slow to time an attempt out cannot save it.
          */

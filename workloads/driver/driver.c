@@ -23,6 +23,12 @@ static gate_patience patience_for(unsigned usable_cpus) {
     return (gate_patience){.spin_ns = usable_cpus == 1 ? 0 : 2000, .yield_ns = 100000};
 }
 
+/* By Little's law, for a saturated pool. */
+static int64_t round_ns(const workload_spec *spec, const workload_supply *supply) {
+    workload_demand demand = workload_demand_of(spec, supply);
+    return llround(fmax(spec->clients * 1e9 / workload_capacity_per_s(&demand), 1));
+}
+
 static bool prepare(const workload_spec *spec, const workload_pool *pools,
                     const workload_options *options, GError **error) {
     const workload_pool *pool = &pools[0];
@@ -38,6 +44,8 @@ static bool prepare(const workload_spec *spec, const workload_pool *pools,
     current_run.one_class = workload_class_count(spec) == 1;
     current_run.long_tickets =
         spec->callers.timeout_ns > 0 || spec->callers.retries > 0 || workload_has_calls(spec);
+    if (spec->load == LOAD_CLIENTS && pool->unfair)
+        current_run.round_ns = round_ns(spec, &options->supply);
     current_run.may_deadlock = pools_call_in_a_circle(spec);
     current_run.plan.patience = patience_for((unsigned)ceil(options->supply.cpus));
     if (spec->load == LOAD_TREE) {

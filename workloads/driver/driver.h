@@ -29,6 +29,7 @@ typedef struct {
     void (*stop)(void *handle);
     size_t capacity;                      /* of the queue, or WORKLOAD_UNBOUNDED */
     const struct workload_hosted *hosted; /* optional: see hosted.h */
+    bool unfair;                          /* a later task may overtake those that are waiting */
     /* Optional: whether new tasks could end a deadlock of this many workers, given `spec`. */
     bool (*may_come_free)(const void *spec, unsigned workers);
     const void *spec;

@@ -53,8 +53,9 @@ static void empty_inbox(submitter *self, GSequence *agenda) {
 }
 
 static void act_on(submitter *self, long_ticket *posted) {
+    attempt one = attempt_of(&posted->base);
     if (posted->is_unsent)
-        attempt_offer(self, attempt_of(&posted->base));
+        attempt_offer(self, &one);
     else
         attempt_time_out(self->books, posted);
     ticket_release(&posted->base);

@@ -49,6 +49,7 @@ typedef struct {
     /* On the monotonic clock. */
     int64_t origin_ns;
     request_window window;
+    int64_t round_ns; /* how long a client waits its turn; 0 unless the pool can starve one */
 
     atomic_bool over;      /* the window has ended */
     atomic_bool abandoned; /* the pool has stalled */

@@ -4,8 +4,6 @@
 #include "workloads/driver/attempts.h"
 #include "workloads/driver/calls.h"
 
-enum { WORKER_TICKETS_AT_FIRST = 8 };
-
 static bool is_called(const ticket *issued) {
     return issued->id & TASK_ID_CALLED;
 }
@@ -24,21 +22,8 @@ static unsigned pool_of(const ticket *issued) {
     return workload_pool_of(current_run.spec, issued->class_index);
 }
 
-ticket *timed_issue(ledger *own, uint64_t id, unsigned class_index, int64_t first_due_ns) {
-    if (G_UNLIKELY(!own->tickets.newest))
-        ticket_stock_init(&own->tickets, WORKER_TICKETS_AT_FIRST, run_ticket_bytes());
-    ticket *issued = ticket_issue(&own->tickets);
-    issued->id = id;
-    issued->first_due_ns = first_due_ns;
-    issued->late_ns = 0;
-    issued->payload = NULL;
-    issued->class_index = class_index;
-    atomic_store_explicit(&issued->concluded, false, memory_order_relaxed);
-    return issued;
-}
-
 /* Tells whoever waits for the task. Returns whether that answered a request. */
-static bool report(ledger *own, ticket *issued, request_fate fate, int64_t now_ns) {
+static inline bool report(ledger *own, ticket *issued, request_fate fate, int64_t now_ns) {
     if (!is_called(issued))
         return attempt_end(own, issued, fate, now_ns);
     call_count_down(own, ((long_ticket *)issued)->caller, fate != REQUEST_COMPLETED);
@@ -46,8 +31,7 @@ static bool report(ledger *own, ticket *issued, request_fate fate, int64_t now_n
 }
 
 /* Last of all: once every task is settled, the run may end. */
-static void settle(ledger *own, ticket *issued, book_column how) {
-    book_phase phase = phase_of(issued);
+static inline void settle(ledger *own, ticket *issued, book_phase phase, book_column how) {
     uint64_t id = issued->id;
     if (current_run.may_deadlock)
         ledger_count(&ledger_waits(own)->unfinished[pool_of(issued)][WAITS_ENDED], 1);
@@ -65,7 +49,7 @@ static void give_up(ticket *issued, request_fate fate) {
         counts->dropped += !rejected;
     }
     report(own, issued, fate, clock_now_ns());
-    settle(own, issued, rejected ? BOOK_REJECTED : BOOK_DROPPED);
+    settle(own, issued, phase_of(issued), rejected ? BOOK_REJECTED : BOOK_DROPPED);
 }
 
 void timed_dispose(void *arg) {
@@ -102,8 +86,21 @@ static inline void record(ledger *own, const timed_progress *task, int64_t finis
                                .called = called});
 }
 
+/* A client that the pool starves from the warm-up on makes no request in the window, yet it waits
+ * through it. That wait counts, from no earlier than if the client had been served in its turn. */
+static void record_straggler(ledger *own, const timed_progress *task, int64_t finished_ns) {
+    int64_t earliest_ns = MIN(current_run.window.start_ns - current_run.round_ns, task->started_ns);
+    int64_t due_ns = MAX(task->issued->first_due_ns, earliest_ns);
+    lanes_record(current_run.lanes, own,
+                 (task_timing){.latency_ns = finished_ns - due_ns,
+                               .queue_wait_ns = task->started_ns - due_ns,
+                               .service_ns = finished_ns - task->started_ns,
+                               .class_index = task->issued->class_index});
+}
+
 static inline void end(ledger *own, const timed_progress *task, bool caller_ran) {
     ticket *issued = task->issued;
+    book_phase phase = phase_of(issued);
     const request_window *window = &current_run.window;
     int64_t finished_ns = current_run.plan.works ? clock_now_ns() : task->started_ns;
     /* Before the report, which may be the last that the cut waits for. */
@@ -118,18 +115,23 @@ static inline void end(ledger *own, const timed_progress *task, bool caller_ran)
     own->tally.in_window += in_window && !is_called(issued);
     if (is_measured(issued)) {
         counts->completed++;
-        counts->failed += failed;
         counts->caller_ran += caller_ran;
-        counts->cut_short += cut_short;
-        if (!cut_short) {
+        if (G_UNLIKELY(failed))
+            counts->failed++;
+        if (G_UNLIKELY(cut_short)) {
+            counts->cut_short++;
+        } else {
             own->tally.last_finished_ns = finished_ns;
             record(own, task, finished_ns, answered);
         }
+    } else if (current_run.round_ns > 0 && answered && finished_ns >= window->start_ns) {
+        record_straggler(own, task, finished_ns);
     }
-    own->attempts_cut_short += cut_short && !is_called(issued);
+    if (cut_short && !is_called(issued))
+        own->attempts_cut_short++;
     if (failed)
-        ledger_add(own, phase_of(issued), BOOK_FAILED, 1);
-    settle(own, issued, BOOK_COMPLETED);
+        ledger_add(own, phase, BOOK_FAILED, 1);
+    settle(own, issued, phase, BOOK_COMPLETED);
 }
 
 void timed_begin(timed_progress *task, ticket *issued) {
@@ -141,7 +143,7 @@ void timed_end(timed_progress *task, bool caller_ran) {
 }
 
 /* A failed call is the caller's to report: to a pool, a failure is a reason to end the worker. */
-static int run_task(void *arg) {
+__attribute__((flatten)) static int run_task(void *arg) {
     ledger *own = books_ledger();
     timed_progress task;
     begin(own, &task, arg);

@@ -5,7 +5,20 @@
 
 #include "workloads/driver/run.h"
 
-ticket *timed_issue(ledger *own, uint64_t id, unsigned class_index, int64_t first_due_ns);
+static inline ticket *timed_issue(ledger *own, uint64_t id, unsigned class_index,
+                                  int64_t first_due_ns) {
+    enum { WORKER_TICKETS_AT_FIRST = 8 };
+    if (G_UNLIKELY(!own->tickets.newest))
+        ticket_stock_init(&own->tickets, WORKER_TICKETS_AT_FIRST, run_ticket_bytes());
+    ticket *issued = ticket_issue(&own->tickets);
+    issued->id = id;
+    issued->first_due_ns = first_due_ns;
+    issued->late_ns = 0;
+    issued->payload = NULL;
+    issued->class_index = class_index;
+    atomic_store_explicit(&issued->concluded, false, memory_order_relaxed);
+    return issued;
+}
 
 /* Hands one hold on the ticket to its class's pool. */
 void timed_submit(ledger *own, ticket *issued, int priority);

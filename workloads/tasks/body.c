@@ -156,16 +156,17 @@ static bool may_go_on(const task_body *body) {
     return !task_body_is_cut(body);
 }
 
-static void compute(const task_body *body, int64_t ns) {
-    do {
-        int64_t slice_ns = body->interruptible ? MIN(ns, WORK_SLICE_NS) : ns;
-        cpu_work((uint64_t)((double)slice_ns * body->cpu_steps_per_ns));
-        ns -= slice_ns;
-    } while (ns > 0 && may_go_on(body));
+static inline void compute(const task_body *body, int64_t ns) {
+    for (; G_UNLIKELY(body->interruptible) && ns > WORK_SLICE_NS; ns -= WORK_SLICE_NS) {
+        cpu_work((uint64_t)(WORK_SLICE_NS * body->cpu_steps_per_ns));
+        if (!may_go_on(body))
+            return;
+    }
+    cpu_work((uint64_t)((double)ns * body->cpu_steps_per_ns));
 }
 
-static inline void perform(task_body *body, task_progress *task, const task_step *step,
-                           int64_t ns) {
+/* Returns the plug-in's result, or 0. */
+__attribute__((always_inline)) static inline int perform(task_body *body, const task_step *step, int64_t ns, uint64_t id) {
     switch (__builtin_expect(step->kind, STEP_COMPUTE)) {
     case STEP_COMPUTE:
         compute(body, ns);
@@ -184,62 +185,63 @@ static inline void perform(task_body *body, task_progress *task, const task_step
         sleep_until(body, sleep_end_ns(body, ns));
         break;
     case STEP_MEMORY:
-        sink = working_set_visit(body->memory, mix_nth(body->spec->seed, task->id));
+        sink = working_set_visit(body->memory, mix_nth(body->spec->seed, id));
         break;
     case STEP_PLUGIN:
-        task->status |= body->plugin.task(body->plugin.state, task_id_number(task->id));
-        break;
+        return body->plugin.task(body->plugin.state, body->spec->callers.retries ? task_id_number(id) : id);
     case STEP_CALL:
         break;
     }
+    return 0;
 }
 
-static inline void begin(task_body *body, task_progress *task, unsigned class_index, uint64_t id,
-                         task_payload *payload) {
+/* Consumes the payload, and returns the times of the task's steps, which may be in `drawn`. */
+static inline const int64_t *prepare(const task_body *body, unsigned class_index, uint64_t id,
+                                     task_payload *payload, task_costs *drawn) {
     const class_plan *plan = &body->classes[class_index];
-    task->id = id;
-    task->steps = workload_task(body->spec, class_index)->steps;
-    task->step_ns = plan->costs_vary ? task->drawn.step_ns : plan->fixed_costs.step_ns;
-    task->next = 0;
-    task->count = plan->step_count;
-    task->status = 0;
-    if (plan->costs_vary)
-        generate_class_costs(body->spec, class_index, id, &task->drawn);
     if (payload)
         consume(payload, body->spec->task.alloc_bytes);
+    if (!plan->costs_vary)
+        return plan->fixed_costs.step_ns;
+    generate_class_costs(body->spec, class_index, id, drawn);
+    return drawn->step_ns;
 }
 
-static inline bool does_nothing(const task_progress *task, unsigned at) {
-    return task->step_ns[at] == 0 && task->steps[at].kind < STEP_MEMORY;
-}
-
-static inline bool go_on(task_body *body, task_progress *task) {
-    while (may_go_on(body) && task->next < task->count) {
-        unsigned at = task->next++;
-        if (task->steps[at].kind == STEP_CALL)
-            return true;
-        if (!does_nothing(task, at))
-            perform(body, task, &task->steps[at], task->step_ns[at]);
-    }
-    return false;
+static inline bool does_nothing(const task_step *step, int64_t ns) {
+    return ns == 0 && step->kind < STEP_MEMORY;
 }
 
 void task_begin(task_body *body, task_progress *task, unsigned class_index, uint64_t id,
                 task_payload *payload) {
-    begin(body, task, class_index, id, payload);
+    task->id = id;
+    task->steps = workload_task(body->spec, class_index)->steps;
+    task->step_ns = prepare(body, class_index, id, payload, &task->drawn);
+    task->next = 0;
+    task->count = body->classes[class_index].step_count;
+    task->status = 0;
 }
 
 bool task_continue(task_body *body, task_progress *task) {
-    return go_on(body, task);
+    while (may_go_on(body) && task->next < task->count) {
+        const task_step *step = &task->steps[task->next];
+        int64_t ns = task->step_ns[task->next++];
+        if (step->kind == STEP_CALL)
+            return true;
+        if (!does_nothing(step, ns))
+            task->status |= perform(body, step, ns, task->id);
+    }
+    return false;
 }
 
-/* Flattened, since a flood's tasks may take only nanoseconds. */
-__attribute__((flatten)) int task_body_run(task_body *body, uint64_t number,
-                                           task_payload *payload) {
-    task_progress task;
-    begin(body, &task, 0, number, payload);
-    go_on(body, &task);
-    return task.status;
+int task_body_run(task_body *body, uint64_t number, task_payload *payload) {
+    const task_step *steps = body->spec->task.steps;
+    task_costs drawn;
+    const int64_t *step_ns = prepare(body, 0, number, payload, &drawn);
+    int status = 0;
+    for (unsigned i = 0; i < body->classes[0].step_count; i++)
+        if (!does_nothing(&steps[i], step_ns[i]))
+            status |= perform(body, &steps[i], step_ns[i], number);
+    return status;
 }
 
 /* A block or hold step. Returns what it waits for, or 0 when it is done. */
@@ -274,7 +276,7 @@ int64_t task_resume(task_body *body, task_progress *task, task_suspension *state
         }
         const task_step *step = &task->steps[task->next];
         int64_t ns = task->step_ns[task->next];
-        if (does_nothing(task, task->next))
+        if (does_nothing(step, ns))
             continue;
         if (step->kind == STEP_HOLD || step->kind == STEP_BLOCK) {
             int64_t awaited = resume_sleep(body, step, ns, state);
@@ -286,7 +288,7 @@ int64_t task_resume(task_body *body, task_progress *task, task_suspension *state
             state->stage = STAGE_LOCKED;
             return TASK_WANTS_LOCK;
         }
-        perform(body, task, step, ns);
+        task->status |= perform(body, step, ns, task->id);
         if (step->kind == STEP_LOCK || step->kind == STEP_CALL) {
             task->next++;
             state->stage = STAGE_NONE;

@@ -51,7 +51,7 @@ void task_begin(task_body *body, task_progress *task, unsigned class_index, uint
  * this function to make. */
 bool task_continue(task_body *body, task_progress *task);
 
-/* The whole of a task that makes no call. Returns its status. */
+/* The whole of a task of a dispatch shape, which has no calls, pause or cut. Returns its status. */
 int task_body_run(task_body *body, uint64_t number, task_payload *payload);
 
 /* What a task that never blocks keeps between task_resume's calls. Zeroed, but for its waker. */

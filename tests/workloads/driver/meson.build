@@ -15,3 +15,11 @@ test('driver',
   suite: 'workloads',
   timeout: 120,
 )
+
+test('driver-scenarios',
+  executable('test_scenarios', 'test_scenarios.c', 'mock_pool.c',
+    dependencies: [workloads_dep, cmocka_dep],
+  ),
+  suite: 'workloads',
+  timeout: 120,
+)

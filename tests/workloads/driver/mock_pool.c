@@ -50,8 +50,11 @@ static void *work(void *arg) {
 
 static void enqueue(mock_pool *pool, job task) {
     job *added = g_memdup2(&task, sizeof task);
-    *pool->last = added;
-    pool->last = &added->next;
+    job **place = pool->behaviour.newest_first ? &pool->first : pool->last;
+    added->next = *place;
+    *place = added;
+    if (!added->next)
+        pool->last = &added->next;
     pool->state.queue_length++;
     pool->result.longest_queue = MAX(pool->result.longest_queue, pool->state.queue_length);
     pthread_cond_signal(&pool->changed);
@@ -121,31 +124,50 @@ static void record(void *context, unsigned lane, const task_timing *timings, siz
     for (const task_timing *each = timings; each < timings + count; each++) {
         g_assert(0 <= each->late_ns && each->late_ns <= each->queue_wait_ns);
         result->timings++;
+        result->latencies += each->latency_ns != NO_LATENCY;
         result->longest_latency_ns = MAX(result->longest_latency_ns, each->latency_ns);
         result->shortest_service_ns = MIN(result->shortest_service_ns, each->service_ns);
     }
     pthread_mutex_unlock(&pool->lock);
 }
 
-mock_result mock_run(workload_spec spec, mock_behaviour behaviour) {
-    mock_pool pool = {
+static bool may_come_free(const void *behaviour, unsigned workers G_GNUC_UNUSED) {
+    return ((const mock_behaviour *)behaviour)->may_come_free;
+}
+
+static workload_pool start(mock_pool *pool, mock_behaviour behaviour) {
+    *pool = (mock_pool){
         .behaviour = behaviour,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
-        .last = &pool.first,
+        .last = &pool->first,
         .state.pool_size = behaviour.workers ? behaviour.workers : 2,
         .result.shortest_service_ns = INT64_MAX,
     };
-    for (size_t i = 0; i < pool.state.pool_size; i++)
-        pthread_create(&pool.threads[i], NULL, work, &pool);
-    workload_pool driven = {
-        .handle = &pool,
+    for (size_t i = 0; i < pool->state.pool_size; i++)
+        pthread_create(&pool->threads[i], NULL, work, pool);
+    return (workload_pool){
+        .handle = pool,
         .submit = submit,
         .probe = probe,
         .stop = stop,
         .capacity = behaviour.capacity ? behaviour.capacity : WORKLOAD_UNBOUNDED,
+        .unfair = behaviour.newest_first,
+        .may_come_free = may_come_free,
+        .spec = &pool->behaviour,
     };
-    workload_run(&spec, &driven, &(workload_options){.context = &pool, .record = record},
-                 &pool.result.outcome, &pool.result.error);
-    return pool.result;
+}
+
+mock_result mock_run_pools(workload_spec spec, const mock_behaviour *behaviours) {
+    g_autofree mock_pool *pools = g_new0(mock_pool, workload_pool_count(&spec));
+    workload_pool driven[WORKLOAD_MAX_POOLS];
+    for (unsigned i = 0; i < workload_pool_count(&spec); i++)
+        driven[i] = start(&pools[i], behaviours[i]);
+    workload_run(&spec, driven, &(workload_options){.context = pools, .record = record},
+                 &pools->result.outcome, &pools->result.error);
+    return pools->result;
+}
+
+mock_result mock_run(workload_spec spec, mock_behaviour behaviour) {
+    return mock_run_pools(spec, &behaviour);
 }

@@ -14,6 +14,8 @@ typedef struct {
     unsigned period;
     /* Loses the submission after each of those. */
     bool loses_next;
+    bool newest_first;
+    bool may_come_free; /* is what it claims */
 } mock_behaviour;
 
 typedef struct {
@@ -27,8 +29,12 @@ typedef struct {
     uint64_t timings;
     int64_t longest_latency_ns;
     int64_t shortest_service_ns;
+    uint64_t latencies;
 } mock_result;
 
 mock_result mock_run(workload_spec spec, mock_behaviour behaviour);
+
+/* With a behaviour for each pool of the spec. What the pool saw is the first one's. */
+mock_result mock_run_pools(workload_spec spec, const mock_behaviour *behaviours);
 
 #endif

@@ -19,11 +19,13 @@ static void play_arrivals(submitter *self) {
     }
     arrival_stream stream = arrival_stream_of(current_run.spec);
     for (arrival next; arrival_stream_next(&stream, &next);) {
-        next.due_ns += current_run.origin_ns;
-        if (turn == self->index && !goes_on_until(next.due_ns))
-            return;
-        if (turn == self->index)
-            attempt_offer(self, attempt_first(next));
+        if (turn == self->index) {
+            attempt one =
+                attempt_first((arrival){next.number, current_run.origin_ns + next.due_ns});
+            if (!goes_on_until(one.due_ns))
+                return;
+            attempt_offer(self, &one);
+        }
         turn = turn + 1 == producers ? 0 : turn + 1;
     }
 }
@@ -43,7 +45,7 @@ static void play_client(submitter *self) {
     const workload_spec *spec = current_run.spec;
     attempt one = attempt_first(request_first(spec, self->index, current_run.origin_ns));
     while (one.request.due_ns < current_run.window.end_ns && goes_on_until(one.due_ns)) {
-        await_conclusion(self, attempt_offer(self, one), attempt_deadline_ns(spec, one));
+        await_conclusion(self, attempt_offer(self, &one), attempt_deadline_ns(spec, one));
         if (atomic_load(&current_run.abandoned))
             return;
         one = self->next;

@@ -1,0 +1,80 @@
+#include "bench/trial/lengths.h"
+
+#include "bench/pools/pool.h"
+#include "bench/support/bounds.h"
+#include "bench/trial/profile.h"
+#include "results/formats/quantity.h"
+
+#include <math.h>
+#include <stdio.h>
+
+run_length lengths_for(const scenario *whole, double usable_cpus, run_length least) {
+    workload_spec spec = scenario_workload(whole, 0);
+    spec.incident = (incident_spec){0};
+    workload_supply supply = scenario_supply(whole, usable_cpus);
+    const pool_spec *pool = &whole->pools[0];
+    if (pool_find(pool->kind)->unfair || (pool->queue == QUEUE_PRIORITY && spec.priorities > 1))
+        least = run_length_out_of_order(&spec, &supply, pool->capacity, least);
+    return run_length_for(&spec, &supply, least);
+}
+
+/* A measured time always varies a little, but equal tasks end in waves, which a run must fit. */
+static void add_measured_step(task_spec *task, step_kind kind, distribution time) {
+    static const double least_sigma = 0.05;
+    if (time.ns > 0)
+        task_add_step(task, kind, time.shape < least_sigma ? (distribution){.ns = time.ns} : time);
+}
+
+static bool lengthen(scenario *whole, const model_costs *costs, double usable_cpus) {
+    scenario known = *whole;
+    add_measured_step(&known.load.task, STEP_COMPUTE, costs->extra_cpu);
+    add_measured_step(&known.load.task, STEP_BLOCK, costs->extra_block);
+    workload_spec *load = &whole->load;
+    run_length was = {(double)load->warmup_ns, (double)load->duration_ns};
+    run_length needed = lengths_for(&known, usable_cpus, was);
+    if (whole->may_lengthen_warmup)
+        load->warmup_ns = llround(CLAMP(needed.warmup_ns, was.warmup_ns, LIMIT_REAL_TIME_NS));
+    if (whole->may_lengthen_duration)
+        load->duration_ns = llround(CLAMP(needed.duration_ns, was.duration_ns, LIMIT_REAL_TIME_NS));
+    return (double)(load->warmup_ns + load->duration_ns) > was.warmup_ns + was.duration_ns;
+}
+
+/* Whether the working set could make a difference, were every line of it far away. */
+static bool memory_may_matter(const scenario *whole, double usable_cpus) {
+    enum { USUAL_BYTES = 64 << 10, MOST_NS_PER_BYTE = 5 };
+    const memory_spec *memory = &whole->load.task.memory;
+    double bytes = memory->bytes_per_task ? (double)memory->bytes_per_task : USUAL_BYTES;
+    scenario worst = *whole;
+    return memory->kind != MEMORY_NONE &&
+           lengthen(&worst, &(model_costs){.extra_cpu.ns = bytes * MOST_NS_PER_BYTE}, usable_cpus);
+}
+
+/* If the task fails, its costs stay 0, and the trial itself will tell of it. */
+static const model_costs *costs_of(harness *shared, const scenario *whole) {
+    const task_spec *task = &whole->load.task;
+    g_autofree char *key =
+        g_strdup_printf("%d %zu %zu %s\n%s", task->memory.kind, task->memory.working_set_bytes,
+                        task->memory.bytes_per_task, task->plugin_path ? task->plugin_path : "",
+                        task->plugin_argument ? task->plugin_argument : "");
+    model_costs *costs = g_hash_table_lookup(shared->task_costs, key);
+    if (!costs) {
+        costs = g_new0(model_costs, 1);
+        profile_task(whole, costs, NULL);
+        g_hash_table_insert(shared->task_costs, g_steal_pointer(&key), costs);
+    }
+    return costs;
+}
+
+bool lengths_fit_measured(harness *shared, scenario *whole) {
+    double cpus = shared->host->usable_cpus;
+    if (!(whole->may_lengthen_warmup || whole->may_lengthen_duration) ||
+        !(whole->load.task.plugin_path || memory_may_matter(whole, cpus)) ||
+        !lengthen(whole, costs_of(shared, whole), cpus))
+        return false;
+    char *notice = g_strdup_printf("The task is slow, so trials warm up for %s and measure for %s.",
+                                   quantity((double)whole->load.warmup_ns, "ns").text,
+                                   quantity((double)whole->load.duration_ns, "ns").text);
+    if (g_hash_table_add(shared->log_summaries, notice) && !shared->quiet)
+        fprintf(stderr, "%s\n", notice);
+    return true;
+}
