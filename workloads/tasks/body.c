@@ -166,7 +166,8 @@ static inline void compute(const task_body *body, int64_t ns) {
 }
 
 /* Returns the plug-in's result, or 0. */
-__attribute__((always_inline)) static inline int perform(task_body *body, const task_step *step, int64_t ns, uint64_t id) {
+__attribute__((always_inline)) static inline int perform(task_body *body, const task_step *step,
+                                                         int64_t ns, uint64_t id) {
     switch (__builtin_expect(step->kind, STEP_COMPUTE)) {
     case STEP_COMPUTE:
         compute(body, ns);
@@ -188,7 +189,8 @@ __attribute__((always_inline)) static inline int perform(task_body *body, const 
         sink = working_set_visit(body->memory, mix_nth(body->spec->seed, id));
         break;
     case STEP_PLUGIN:
-        return body->plugin.task(body->plugin.state, body->spec->callers.retries ? task_id_number(id) : id);
+        return body->plugin.task(body->plugin.state,
+                                 body->spec->callers.retries ? task_id_number(id) : id);
     case STEP_CALL:
         break;
     }
