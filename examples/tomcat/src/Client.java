@@ -4,10 +4,10 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousSocketChannel;
 import java.nio.channels.CompletionHandler;
-import java.nio.channels.InterruptedByTimeoutException;
 import java.nio.charset.StandardCharsets;
 import java.util.Deque;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
@@ -36,16 +36,19 @@ final class Client implements AutoCloseable {
         this.timeoutNs = timeoutNs;
     }
 
-    /** Passes the status code, or what went wrong, to `done`. */
-    void get(String path, Consumer<String> done) throws IOException {
+    /** Gives the status code, or what went wrong. */
+    CompletableFuture<String> get(String path) {
         Connection reused = idle.pollFirst();
         for (; reused != null && reused.isStale(); reused = idle.pollFirst()) {
             reused.close();
         }
         if (reused == null && open.size() >= MOST_CONNECTIONS) {
-            done.accept("Too many connections");
-        } else {
-            (reused == null ? new Connection() : reused).get(path, done);
+            return CompletableFuture.completedFuture("Too many connections");
+        }
+        try {
+            return (reused == null ? new Connection() : reused).get(path);
+        } catch (IOException problem) {
+            return CompletableFuture.completedFuture(problem.getClass().getSimpleName());
         }
     }
 
@@ -57,7 +60,8 @@ final class Client implements AutoCloseable {
     private final class Connection {
         private final AsynchronousSocketChannel channel = AsynchronousSocketChannel.open();
         private final ByteBuffer answer = ByteBuffer.allocate(1024);
-        private Consumer<String> done;
+        private CompletableFuture<String> outcome;
+        private volatile boolean reusable;
         private long idleSinceNs;
 
         Connection() throws IOException {
@@ -68,9 +72,13 @@ final class Client implements AutoCloseable {
             return System.nanoTime() - idleSinceNs > MOST_IDLE_NS;
         }
 
-        void get(String path, Consumer<String> whenDone) throws IOException {
-            done = whenDone;
+        CompletableFuture<String> get(String path) throws IOException {
+            outcome = new CompletableFuture<>();
+            reusable = false;
             answer.clear();
+            CompletableFuture<String> released = outcome
+                    .completeOnTimeout(TIMED_OUT, timeoutNs, TimeUnit.NANOSECONDS)
+                    .whenComplete((status, problem) -> release(status));
             ByteBuffer request = StandardCharsets.US_ASCII.encode(
                     "GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n");
             if (channel.getRemoteAddress() == null) {
@@ -78,6 +86,7 @@ final class Client implements AutoCloseable {
             } else {
                 write(request);
             }
+            return released;
         }
 
         private void write(ByteBuffer request) {
@@ -89,23 +98,23 @@ final class Client implements AutoCloseable {
         }
 
         private void read() {
-            channel.read(answer, timeoutNs, TimeUnit.NANOSECONDS, null, then(this::onRead));
+            channel.read(answer, null, then(this::onRead));
         }
 
         private void onRead(int count) {
             String head = new String(answer.array(), 0, answer.position(), StandardCharsets.US_ASCII);
             if (count <= 0) {
-                finish(REFUSED, false);
+                outcome.complete(REFUSED);
             } else if (head.contains("\r\n\r\n")) {
-                finish(head.split(" ", 3)[1], !head.contains("Connection: close"));
+                reusable = !head.contains("Connection: close");
+                outcome.complete(head.split(" ", 3)[1]);
             } else {
                 read();
             }
         }
 
-        private void finish(String outcome, boolean reusable) {
-            done.accept(outcome);
-            if (reusable) {
+        private void release(String status) {
+            if (reusable && !status.equals(TIMED_OUT)) {
                 idleSinceNs = System.nanoTime();
                 idle.addFirst(this);
             } else {
@@ -122,8 +131,7 @@ final class Client implements AutoCloseable {
 
                 @Override
                 public void failed(Throwable problem, Void nothing) {
-                    boolean late = problem instanceof InterruptedByTimeoutException;
-                    finish(late ? TIMED_OUT : REFUSED, false);
+                    outcome.complete(REFUSED);
                 }
             };
         }

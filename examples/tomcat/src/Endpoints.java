@@ -25,6 +25,7 @@ final class Endpoints {
     private final TreeMap<Double, String> byShareBefore = new TreeMap<>();
     private final double slowdown;
     private double shares;
+    volatile Incident incident = Incident.NONE;
 
     /** `slowdown` multiplies every time but that on the CPU. */
     Endpoints(Path file, double slowdown) throws IOException {
@@ -89,7 +90,7 @@ final class Endpoints {
     }
 
     private void block(long ns) {
-        Times.sleepUntil(System.nanoTime() + (long) (ns * slowdown));
+        Times.sleepUntil(incident.endOfWait(System.nanoTime(), (long) (ns * slowdown)));
     }
 
     String drawPath(Random random) {

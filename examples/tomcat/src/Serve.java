@@ -20,7 +20,10 @@ final class Serve extends HttpServlet {
 
     @Override
     protected void doGet(HttpServletRequest request, HttpServletResponse response) {
-        if (!endpoints.perform(request.getRequestURI())) {
+        String path = request.getRequestURI();
+        if (path.startsWith(Incident.PATH)) {
+            endpoints.incident = Incident.parse(path.substring(Incident.PATH.length()));
+        } else if (!endpoints.perform(path)) {
             response.setStatus(HttpServletResponse.SC_NOT_FOUND);
         }
     }
