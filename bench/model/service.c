@@ -109,7 +109,10 @@ __attribute__((noinline)) static model_thread *reject(service_state *self, pool_
 model_thread *service_submit(service_state *self, const model_task *task) {
     pool_state *pool = &self->pools[workload_pool_of(self->spec, task->class_index)];
     books_offer(self->books, task);
-    return pool_admit(pool, task) ? NULL : reject(self, pool, task);
+    if (pool_admit(pool, task))
+        return NULL;
+    model_task refused = *task; /* a copy, so that an admitted task can stay in registers */
+    return reject(self, pool, &refused);
 }
 
 __attribute__((noinline)) bool service_call(service_state *self, model_thread *thread) {

@@ -10,12 +10,12 @@ enum { GAP, FIRST_STEP, THINK = FIRST_STEP + STEP_MEMORY, PRIORITY, QUANTITIES }
 enum { CLASS = TASK_MAX_STEPS * QUANTITIES, RETRY_WAIT };
 
 /* Strictly between 0 and 1. */
-static double uniform(const workload_spec *spec, unsigned what, uint64_t number) {
+static inline double uniform(const workload_spec *spec, unsigned what, uint64_t number) {
     uint64_t bits = mix_nth(mix_nth(spec->seed, what), number);
     return ((double)(int64_t)(bits >> 12) + 0.5) * 0x1p-52;
 }
 
-static int64_t draw(const workload_spec *spec, unsigned what, const distribution *d,
+static inline int64_t draw(const workload_spec *spec, unsigned what, const distribution *d,
                     uint64_t number) {
     if (d->kind == DISTRIBUTION_CONSTANT)
         return (int64_t)d->ns;
