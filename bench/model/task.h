@@ -18,6 +18,10 @@ typedef struct {
     const workload_spec *spec;
     model_resource lock, resources[WORKLOAD_MAX_RESOURCES];
     workload_spec profiled; /* draws the costs that are known only from a profile */
+
+    bool draws_ahead, has_next;
+    uint64_t next_id;
+    task_costs next_costs;
 } task_player;
 
 void task_player_init(task_player *self, service_state *service);
