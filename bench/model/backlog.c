@@ -27,7 +27,7 @@ __attribute__((noinline)) static void ring_grow(model_backlog *backlog, backlog_
 }
 
 static void ring_add(model_backlog *backlog, backlog_ring *ring, const model_task *task) {
-    if (ring->count == ring->room)
+    if (G_UNLIKELY(ring->count == ring->room))
         ring_grow(backlog, ring);
     ring->slots[(ring->first + ring->count++) & (ring->room - 1)] = *task;
 }
@@ -38,8 +38,11 @@ void backlog_add(model_backlog *backlog, const model_task *task) {
         return;
     if (backlog->source && backlog->length == MOST_STORED)
         backlog->unstored = *backlog->source;
-    unsigned level = backlog->levels > 1 ? generate_priority(backlog->spec, task->id) : 0;
-    backlog->lowest_level = MIN(backlog->lowest_level, level);
+    unsigned level = 0;
+    if (G_UNLIKELY(backlog->levels > 1)) {
+        level = generate_priority(backlog->spec, task->id);
+        backlog->lowest_level = MIN(backlog->lowest_level, level);
+    }
     ring_add(backlog, &backlog->rings[level], task);
 }
 
@@ -54,7 +57,7 @@ __attribute__((noinline)) static void store_one_more(model_backlog *backlog, bac
 }
 
 model_task backlog_take(model_backlog *backlog) {
-    while (backlog->rings[backlog->lowest_level].count == 0)
+    while (G_UNLIKELY(backlog->levels > 1) && backlog->rings[backlog->lowest_level].count == 0)
         backlog->lowest_level++;
     backlog_ring *ring = &backlog->rings[backlog->lowest_level];
     model_task task = ring->slots[ring->first];

@@ -23,11 +23,11 @@ static part_outcome *class_of(const model_books *self, const model_task *task) {
 }
 
 static usage_totals *pool_usage_of(model_books *self, const model_task *task) {
-    return &self->pools[workload_pool_of(self->spec, task->class_index)];
+    return &self->pools[task->pool_index];
 }
 
 static bool is_in_window(const model_books *self, int64_t at_ns) {
-    return at_ns >= self->window.start_ns && at_ns < self->window.end_ns;
+    return G_LIKELY(at_ns >= self->window.start_ns && at_ns < self->window.end_ns);
 }
 
 void books_offer(model_books *self, const model_task *task) {
@@ -65,36 +65,33 @@ void books_add_use(const model_books *self, usage_totals *usage, double since_ns
     usage->busy_ns += MAX(to_ns - from_ns, 0);
 }
 
-static void record_times(model_books *self, const model_thread *thread, int64_t now_ns) {
-    const model_task *task = &thread->task;
-    int64_t wait_ns = MAX((int64_t)thread->since_ns - task->due_ns, 0);
-    int64_t service_ns = now_ns - (int64_t)thread->since_ns;
-    pool_usage_of(self, task)->wait_ns += (double)wait_ns;
-    if (!task_is_called(task)) {
-        histogram_record(&self->result->queue_wait, wait_ns);
-        histogram_record(&self->result->service, service_ns);
-    }
-    if (!self->by_class)
-        return;
-    model_times *times = &self->result->classes[task->class_index];
+__attribute__((noinline)) static void record_class_times(model_books *self,
+                                                         const model_thread *thread,
+                                                         int64_t wait_ns, int64_t service_ns) {
+    model_times *times = &self->result->classes[thread->task.class_index];
     histogram_record(&times->queue_wait, wait_ns);
     histogram_record(&times->service, service_ns);
-    if (workload_only_calls(self->spec, task->class_index) && !thread->failed)
+    if (workload_only_calls(self->spec, thread->task.class_index) && !thread->failed)
         histogram_record(&times->latency, wait_ns + service_ns);
 }
 
 void books_complete(model_books *self, const model_thread *thread) {
     const model_task *task = &thread->task;
-    int64_t now_ns = scheduler_now_ns(self->scheduler);
+    int64_t now_ns = scheduler_now_ns(self->scheduler), begun_ns = (int64_t)thread->since_ns;
+    workload_outcome *all = &self->result->outcome;
     task_counts *own = &class_of(self, task)->tasks;
-    bool arrived = !task_is_called(task), in_window = is_in_window(self, now_ns);
-    own->in_window += in_window;
-    self->tally.in_window += in_window && arrived;
-    if (thread->pool)
-        books_add_use(self, pool_usage_of(self, task), thread->since_ns);
+    usage_totals *usage = pool_usage_of(self, task);
+    bool arrived = G_LIKELY(!task_is_called(task));
+    if (G_LIKELY(begun_ns >= self->window.start_ns && now_ns < self->window.end_ns && thread->pool))
+        usage->busy_ns += (double)(now_ns - begun_ns);
+    else if (thread->pool)
+        books_add_use(self, usage, thread->since_ns);
+    if (is_in_window(self, now_ns)) {
+        own->in_window++;
+        self->tally.in_window += arrived;
+    }
     if (!counts_on_ending(self, task))
         return;
-    workload_outcome *all = &self->result->outcome;
     self->tally.last_finished_ns = now_ns;
     self->cpu_ns += thread->cpu_ns;
     own->completed++;
@@ -105,8 +102,16 @@ void books_complete(model_books *self, const model_thread *thread) {
         own->failed += thread->failed;
         all->failed += thread->failed && arrived;
     }
-    if (self->timed)
-        record_times(self, thread, now_ns);
+    if (!self->timed)
+        return;
+    int64_t wait_ns = MAX(begun_ns - task->due_ns, 0);
+    usage->wait_ns += (double)wait_ns;
+    if (arrived) {
+        histogram_record(&self->result->queue_wait, wait_ns);
+        histogram_record(&self->result->service, now_ns - begun_ns);
+    }
+    if (G_UNLIKELY(self->by_class))
+        record_class_times(self, thread, wait_ns, now_ns - begun_ns);
 }
 
 void books_cut_short(model_books *self, const model_task *task, const model_thread *thread) {
@@ -126,23 +131,26 @@ void books_conclude(model_books *self, const model_task *last, int64_t first_due
                     bool answered) {
     int64_t now_ns = scheduler_now_ns(self->scheduler);
     request_counts *own = &class_of(self, last)->callers;
-    own->in_window += answered && is_in_window(self, now_ns);
-    *(answered ? &self->answered : &self->unanswered) += now_ns >= self->window.start_ns;
-    if (!last->measured)
+    if (G_LIKELY(answered) && is_in_window(self, now_ns))
+        own->in_window++;
+    else if (now_ns >= self->window.start_ns)
+        *(answered ? &self->answered_later : &self->unanswered) += 1;
+    if (G_UNLIKELY(!last->measured))
         return;
     own->requests++;
-    own->unanswered += !answered;
-    if (self->spec->incident.kind != INCIDENT_NONE) {
+    if (G_UNLIKELY(self->spec->incident.kind != INCIDENT_NONE)) {
         recovery_tally *groups = &self->result->outcome.recovery;
         unsigned group = recovery_group_of(self->spec, first_due_ns);
         groups->requests[group]++;
         groups->unanswered[group] += !answered;
     }
-    if (!answered)
+    if (G_UNLIKELY(!answered)) {
+        own->unanswered++;
         return;
+    }
     int64_t latency_ns = MAX(now_ns - first_due_ns, 0);
     histogram_record(&self->result->latency, latency_ns);
-    if (self->by_class)
+    if (G_UNLIKELY(self->by_class))
         histogram_record(&self->result->classes[last->class_index].latency, latency_ns);
 }
 
@@ -160,6 +168,9 @@ model_usage books_usage(const model_books *self, const usage_totals *totals, dou
 
 double books_sample(model_books *self, uint64_t threads, uint64_t queued) {
     workload_outcome *all = &self->result->outcome;
+    uint64_t answered = self->answered_later;
+    for (unsigned i = 0; i < workload_class_count(self->spec); i++)
+        answered += all->classes[i].callers.in_window;
     timeline_add(&all->timeline,
                  (timeline_point){
                      .at_ns = scheduler_now_ns(self->scheduler) - self->window.start_ns,
@@ -167,7 +178,7 @@ double books_sample(model_books *self, uint64_t threads, uint64_t queued) {
                      .queue_length = queued,
                      .offered = all->offered,
                      .rejected = all->rejected + all->dropped,
-                     .answered = self->answered,
+                     .answered = answered,
                      .unanswered = self->unanswered,
                  });
     return (double)(self->window.start_ns + timeline_next_ns(&all->timeline));

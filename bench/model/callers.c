@@ -64,7 +64,7 @@ static void set_timer(caller_state *self) {
 }
 
 /* Only an attempt that is submitted late goes anywhere but last. */
-static void add_deadline(caller_state *self, model_caller *caller) {
+__attribute__((noinline)) static void add_deadline(caller_state *self, model_caller *caller) {
     int64_t own_ns = deadline_ns(self, &caller->link);
     GList *before = self->deadlines.tail;
     if (before && own_ns < deadline_ns(self, self->deadlines.head))
@@ -82,14 +82,18 @@ static void add_deadline(caller_state *self, model_caller *caller) {
 
 static model_task task_of_attempt(const caller_state *self, attempt one, model_caller *caller) {
     const workload_spec *spec = self->spec;
-    return (model_task){
+    model_task task = {
         .id = attempt_id(one),
         .due_ns = one.due_ns,
         .waiter = caller,
         .late_ns = (float)(scheduler_now_ns(self->scheduler) - one.due_ns),
-        .class_index = self->books->by_class ? generate_class(spec, one.request.number) : 0,
         .measured = request_is_measured(&self->books->window, one.request),
     };
+    if (G_UNLIKELY(self->books->by_class)) {
+        task.class_index = generate_class(spec, task.id);
+        task.pool_index = workload_pool_of(spec, task.class_index);
+    }
+    return task;
 }
 
 model_task callers_attempt(caller_state *self, model_caller *caller) {
@@ -105,7 +109,7 @@ model_task callers_attempt(caller_state *self, model_caller *caller) {
 
 model_task callers_arrive(caller_state *self, arrival first) {
     self->open_requests++;
-    if (self->spec->callers.timeout_ns == 0 && self->spec->callers.retries == 0)
+    if (G_LIKELY(self->spec->callers.timeout_ns == 0 && self->spec->callers.retries == 0))
         return task_of_attempt(self, attempt_first(first), NULL);
     model_caller *caller = new_caller(self);
     caller->current = attempt_first(first);
@@ -146,7 +150,7 @@ static void end_attempt(caller_state *self, model_caller *caller, bool answered,
 
 void callers_hear(caller_state *self, const model_task *task, bool answered) {
     model_caller *caller = task->waiter;
-    if (!caller) {
+    if (G_LIKELY(!caller)) {
         self->open_requests--;
         books_conclude(self->books, task, task->due_ns, answered);
         return;

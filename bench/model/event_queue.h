@@ -49,7 +49,7 @@ static inline void event_heap_rise(event_queue *self, size_t hole, event_entry e
 }
 
 static inline void event_heap_push(event_queue *self, event_entry entry) {
-    if (self->in_heap == self->room) {
+    if (G_UNLIKELY(self->in_heap == self->room)) {
         self->room = MAX(64, 2 * self->room);
         self->heap = g_renew(event_entry, self->heap, self->room);
     }

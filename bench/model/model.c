@@ -70,7 +70,7 @@ __attribute__((noinline)) static void handle_rare(simulation *self, model_event 
 
 static void handle(simulation *self, model_event *event) {
     model_thread *thread = (model_thread *)event;
-    if (event->kind < EVENT_SUBMIT) {
+    if (G_UNLIKELY(event->kind < EVENT_SUBMIT)) {
         handle_rare(self, event);
     } else if (event->kind == EVENT_SUBMIT) {
         model_task task = callers_attempt(&self->callers, (model_caller *)event);
@@ -117,7 +117,7 @@ __attribute__((flatten)) static void play(simulation *self) {
         next_ns = MIN(next_ns, sample_ns);
         if (next_ns > cpus->now_ns && !cpus_advance(cpus, next_ns))
             continue;
-        if (samples)
+        if (G_UNLIKELY(samples))
             sample_ns = fmax(sample(self), nextafter(cpus->now_ns, INFINITY));
         else if (next_ns == event_ns)
             handle(self, event_queue_take(done_ns < timer_ns ? &cpus->runnable : timers));

@@ -12,7 +12,7 @@ typedef struct {
     /* The thread that called it; or its model_caller, who may have given up since; or NULL. */
     void *waiter;
     float late_ns; /* from due to submitted */
-    uint16_t class_index; /* not a byte, whose stores the compiler must take to change anything */
+    uint8_t class_index, pool_index;
     bool measured;
 } model_task;
 

@@ -28,7 +28,7 @@ void service_clear(service_state *self) {
 
 /* ---- Waiting in a call ---- */
 
-static void find_deadlock(service_state *self, bool more_to_come) {
+__attribute__((noinline)) static void find_deadlock(service_state *self, bool more_to_come) {
     pool_waits waits[WORKLOAD_MAX_POOLS];
     for (unsigned i = 0; i < self->pool_count; i++) {
         const pool_state *pool = &self->pools[i];
@@ -66,7 +66,7 @@ static void set_awaited(service_state *self, model_thread *thread, bool awaited)
 }
 
 static void tell_waiter(service_state *self, const model_task *task, bool answered) {
-    if (!task_is_called(task)) {
+    if (G_LIKELY(!task_is_called(task))) {
         if (self->books->timed)
             callers_hear(self->callers, task, answered);
         return;
@@ -107,7 +107,7 @@ __attribute__((noinline)) static model_thread *reject(service_state *self, pool_
 }
 
 model_thread *service_submit(service_state *self, const model_task *task) {
-    pool_state *pool = &self->pools[workload_pool_of(self->spec, task->class_index)];
+    pool_state *pool = &self->pools[task->pool_index];
     books_offer(self->books, task);
     if (pool_admit(pool, task))
         return NULL;
@@ -124,6 +124,7 @@ __attribute__((noinline)) bool service_call(service_state *self, model_thread *t
             .due_ns = scheduler_now_ns(self->scheduler),
             .waiter = thread,
             .class_index = step->callee,
+            .pool_index = workload_pool_of(self->spec, step->callee),
             .measured = thread->task.measured};
         call->unfinished++;
         if (service_submit(self, &task))

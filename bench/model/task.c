@@ -106,7 +106,7 @@ static double begin(task_player *self, model_thread *thread) {
 
     thread->steps_begun = task->step_count > 0 && task->steps[0].kind == STEP_COMPUTE;
     int64_t first_ns = thread->steps_begun ? thread->costs.step_ns[0] : 0, later_ns = 0;
-    if (self->profiled.task.step_count > 0)
+    if (G_UNLIKELY(self->profiled.task.step_count > 0))
         first_ns += add_profiled_costs(self, thread);
     int sleeps = 0;
     for (unsigned i = thread->steps_begun; i < task->step_count; i++) {
