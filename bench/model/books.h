@@ -19,7 +19,7 @@ typedef struct {
     request_tally tally;
     int64_t first_due_ns;
     uint64_t answered_later; /* than the window */
-    uint64_t unanswered; /* since the warm-up */
+    uint64_t unanswered;     /* since the warm-up */
     uint64_t attempts_cut_short;
     double cpu_ns;
     usage_totals pools[WORKLOAD_MAX_POOLS];

@@ -24,8 +24,8 @@ typedef struct {
  * CPU. */
 static bool is_overtaken(const simulation *self, const model_thread *worker) {
     double share = self->scheduler.costs.overtaken_share;
-    return share > 0 &&
-           (double)(int64_t)(mix_nth(self->load.spec->seed + 1, worker->task.id) >> 1) < share * 0x1p63;
+    return share > 0 && (double)(int64_t)(mix_nth(self->load.spec->seed + 1, worker->task.id) >>
+                                          1) < share * 0x1p63;
 }
 
 /* False if the thread has no next task to begin at once. */

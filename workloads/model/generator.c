@@ -16,7 +16,7 @@ static inline double uniform(const workload_spec *spec, unsigned what, uint64_t 
 }
 
 static inline int64_t draw(const workload_spec *spec, unsigned what, const distribution *d,
-                    uint64_t number) {
+                           uint64_t number) {
     if (d->kind == DISTRIBUTION_CONSTANT)
         return (int64_t)d->ns;
     if (number < d->cut.long_tasks)

@@ -9,6 +9,9 @@ enum { FIRST_AFTER = RECOVERY_GROUPS_BEFORE + 1 };
 /* A recovery that shows only in the last tenth of the time after the incident is not trusted. */
 static const double least_good_share = 0.1;
 
+/* A service that fails more than this has not recovered, however it did before. */
+static const double hopeless_share = 0.9;
+
 unsigned recovery_group_of(const workload_spec *spec, int64_t due_ns) {
     int64_t from_ns = workload_start_ns(spec), to_ns = incident_start_ns(spec);
     unsigned first = 0, count = RECOVERY_GROUPS_BEFORE;
@@ -25,25 +28,44 @@ unsigned recovery_group_of(const workload_spec *spec, int64_t due_ns) {
 }
 
 typedef struct {
-    double share;   /* of requests that failed before the incident */
-    double allowed; /* a higher one is trouble */
-} usual_failures;
+    double requests, share;
+    double variance; /* of the number that fail, for each request */
+} failures;
+
+/* Failures come in runs, so their variance is taken from batches of groups if that gives more. */
+static failures failures_in(const recovery_tally *tally, unsigned first, unsigned count) {
+    enum { BATCHES = 12 };
+    double requests[BATCHES] = {0}, unanswered[BATCHES] = {0}, all_unanswered = 0, squares = 0;
+    failures found = {0};
+    for (unsigned i = 0; i < count; i++) {
+        requests[i * BATCHES / count] += (double)tally->requests[first + i];
+        unanswered[i * BATCHES / count] += (double)tally->unanswered[first + i];
+        found.requests += (double)tally->requests[first + i];
+        all_unanswered += (double)tally->unanswered[first + i];
+    }
+    found.requests = fmax(found.requests, 1);
+    found.share = all_unanswered / found.requests;
+    for (unsigned i = 0; i < BATCHES; i++)
+        squares += pow(unanswered[i] - found.share * requests[i], 2);
+    found.variance = fmax(squares / found.requests, found.share * (1 - found.share));
+    return found;
+}
 
 /* The incident also catches requests that were due shortly before it, so the last quarter of that
- * time is left out. */
-static usual_failures usual_failures_of(const recovery_tally *tally) {
-    /* Failures come in runs, so their share varies by more than the standard error. A service that
-     * fails nearly everything has not recovered, however it did before. */
-    static const double least_margin = 0.01, margin_of_share = 0.25, most_allowed = 0.9;
-    double requests = 0, unanswered = 0;
-    for (unsigned i = 0; i < RECOVERY_GROUPS_BEFORE * 3 / 4; i++) {
-        requests += (double)tally->requests[i];
-        unanswered += (double)tally->unanswered[i];
-    }
-    double share = unanswered / fmax(requests, 1), variance = share * (1 - share);
-    double margin =
-        least_margin + margin_of_share * variance + 2 * sqrt(variance / fmax(requests, 1));
-    return (usual_failures){share, fmin(share + margin, most_allowed)};
+ * time is left out. The rest is short and may have been lucky, so the second half of the time after
+ * the incident stands in for it if that is only a little worse. */
+static failures usual_failures(const recovery_tally *tally, unsigned groups_after) {
+    static const double little = 0.05;
+    failures before = failures_in(tally, 0, RECOVERY_GROUPS_BEFORE * 3 / 4);
+    failures later = failures_in(tally, FIRST_AFTER + groups_after / 2, groups_after / 2);
+    double luck = little + before.share * (1 - before.share);
+    return later.share > before.share && later.share < before.share + luck ? later : before;
+}
+
+static double allowed_share(failures usual) {
+    static const double margin = 0.01, errors = 2;
+    return fmin(usual.share + margin + errors * sqrt(usual.variance / usual.requests),
+                hopeless_share);
 }
 
 /* The trouble ends where the running sum of failures beyond those allowed is highest: from there,
@@ -53,25 +75,25 @@ double recovery_ns(const workload_spec *spec, const recovery_tally *tally) {
     double group_ns =
         (double)(workload_end_ns(spec) - incident_end_ns(spec)) / RECOVERY_GROUPS_AFTER;
     /* The last requests are retried once the arrivals have stopped, which flatters them. */
-    unsigned groups =
-        RECOVERY_GROUPS_AFTER -
-        (unsigned)fmin(workload_retry_span_ns(spec) / group_ns, RECOVERY_GROUPS_AFTER / 2.0);
-    usual_failures usual = usual_failures_of(tally);
-    double requests = 0, unanswered = 0, highest = 0, requests_in_trouble = 0;
-    unsigned in_trouble = 0;
+    double flattered = fmin(workload_retry_span_ns(spec) / group_ns, RECOVERY_GROUPS_AFTER / 2.0);
+    unsigned groups = RECOVERY_GROUPS_AFTER - (unsigned)flattered, groups_in_trouble = 0;
+    failures usual = usual_failures(tally, groups);
+    double allowed = allowed_share(usual);
+    double requests = 0, excess = 0, highest = 0, requests_in_trouble = 0;
     for (unsigned i = 0; i < groups; i++) {
-        requests += (double)tally->requests[FIRST_AFTER + i];
-        unanswered += (double)tally->unanswered[FIRST_AFTER + i];
-        if (unanswered - usual.allowed * requests > highest) {
-            highest = unanswered - usual.allowed * requests;
+        double due = (double)tally->requests[FIRST_AFTER + i];
+        requests += due;
+        excess += (double)tally->unanswered[FIRST_AFTER + i] - allowed * due;
+        if (excess > highest) {
+            highest = excess;
             requests_in_trouble = requests;
-            in_trouble = i + 1;
+            groups_in_trouble = i + 1;
         }
     }
-    double error = sqrt(requests_in_trouble * usual.share * (1 - usual.share));
-    if (highest < chance_failures + chance_errors * error)
+    double chance = chance_failures + chance_errors * sqrt(requests_in_trouble * usual.variance);
+    if (highest < chance && failures_in(tally, FIRST_AFTER, groups).share <= hopeless_share)
         return 0;
     if (requests - requests_in_trouble < least_good_share * requests)
         return INFINITY;
-    return round(group_ns * in_trouble);
+    return round(group_ns * groups_in_trouble);
 }

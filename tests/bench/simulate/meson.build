@@ -1,4 +1,4 @@
-foreach name : ['admission', 'laws', 'model', 'simulate']
+foreach name : ['admission', 'laws', 'model', 'scenarios', 'simulate']
   test('simulate-' + name,
     executable('test_' + name, 'test_' + name + '.c',
       link_with: bench_test_support,
