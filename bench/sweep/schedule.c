@@ -36,19 +36,13 @@ static void place_incident_within(settings *point, incident_spec *incident, doub
     incident->for_ns = choose(point, SETTING_INCIDENT_FOR, fmax(chosen_ns, 1));
 }
 
-/* Nothing here depends on the pools: a failed share is of the whole run, so the pools that a sweep
- * compares need runs of one length. */
-static void extend_for_incident(settings *point, workload_spec *load) {
-    enum { TIMEOUTS_BEFORE = 2, TIMEOUTS_WITHIN = 3, LENGTHS_AFTER = 6 };
-    const caller_spec *callers = &load->callers;
-    double timeout_ns = fmax((double)callers->timeout_ns, usual_ns(SETTING_DURATION));
-    double patience_ns = (callers->retries + 1.0) * (double)callers->timeout_ns +
-                         callers->retries * distribution_mean_ns(&callers->retry_wait);
+static void extend_for_incident(settings *point, workload_spec *load, workload_supply supply) {
+    enum { TIMEOUTS_BEFORE = 2, TIMEOUTS_WITHIN = 3 };
+    double timeout_ns = fmax((double)load->callers.timeout_ns, usual_ns(SETTING_DURATION));
     incident_spec *incident = &load->incident;
     incident->at_ns = choose(point, SETTING_INCIDENT_AT, TIMEOUTS_BEFORE * timeout_ns);
     incident->for_ns = choose(point, SETTING_INCIDENT_FOR, TIMEOUTS_WITHIN * timeout_ns);
-    double after_ns = fmax(LENGTHS_AFTER * fmax((double)incident->for_ns, patience_ns),
-                           (double)load->duration_ns);
+    double after_ns = run_length_after_incident(load, &supply, (double)load->duration_ns);
     load->duration_ns =
         choose(point, SETTING_DURATION, (double)(incident->at_ns + incident->for_ns) + after_ns);
 }
@@ -63,5 +57,5 @@ void schedule_fit(settings *point, scenario *whole, double cpus) {
         place_incident_within(point, &load->incident,
                               (double)(load->log ? load->log->span_ns : load->duration_ns));
     else
-        extend_for_incident(point, load);
+        extend_for_incident(point, load, scenario_supply(whole, cpus));
 }

@@ -124,6 +124,7 @@ const request_log *harness_outline(harness *self, const log_origin *origin, GErr
         return NULL;
     g_free(log->requests);
     log->requests = NULL;
+    log->classes = NULL;
     if (!self->quiet)
         tell_of_log(self, origin, log);
     g_hash_table_insert(self->log_outlines, g_steal_pointer(&key), log);

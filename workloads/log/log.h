@@ -25,11 +25,12 @@ typedef struct {
     size_t first;     /* its ith request is the file's first + i, which has its tag */
     double cpu_share; /* that split its durations */
     double mean_cpu_ns, mean_block_ns, longest_ns;
-    bool has_cpu;     /* false: the log says nothing of it, and the `cpu` setting applies */
-    bool has_block;   /* likewise for `block` */
-    char *summary;    /* for the user: what was read, left out and assumed */
-    uint8_t *classes; /* one for each request; NULL if it has only one class */
-    char **class_names;
+    bool has_cpu;   /* false: the log says nothing of it, and the `cpu` setting applies */
+    bool has_block; /* likewise for `block` */
+    char *summary;  /* for the user: what was read, left out and assumed */
+    /* All zeroes if it has only one class. */
+    uint8_t *classes;   /* one for each request, and freed with them */
+    char **class_names; /* the file's */
     unsigned class_count;
     uint64_t fingerprint; /* of `requests`, to tell that a log has changed */
 } request_log;

@@ -105,10 +105,18 @@ static request_log *copy_window(const log_file *file, log_window window, double 
                        .has_block = file->whole.has_block};
     if (!find_cpu_share(file, window, how, &log.cpu_share, error))
         return NULL;
-    log.requests = log_allocate(log.count * sizeof *log.requests, error);
+    bool has_classes = file->class_count > 1;
+    log.requests = log_allocate(log.count * (sizeof *log.requests + has_classes), error);
     if (!log.requests) {
         g_prefix_error(error, "%s: ", file->name);
         return NULL;
+    }
+    if (has_classes) {
+        log.classes = (uint8_t *)(log.requests + log.count);
+        log.class_names = file->class_names;
+        log.class_count = file->class_count;
+        for (size_t i = 0; i < log.count; i++)
+            log.classes[i] = file->tags[window.first + i].class_index;
     }
     int64_t arrival_ns = 0;
     for (size_t i = 0; i < log.count; i++) {

@@ -21,10 +21,10 @@ enum {
     FEWEST_ROUNDS = 8,
     MOST_AWAITED_PRIORITIES = 10,
     /* In units of the time for which a request is retried. The last ones meet no new arrivals. */
-    FEWEST_RETRY_SPANS = 10,
-    /* The time after an incident, in units of its length. */
-    FEWEST_INCIDENTS = 5,
-    MOST_INCIDENTS = 40,
+    FEWEST_RETRY_SPANS = 6,
+    /* The time after an incident, in units of its length or of a caller's patience. */
+    FEWEST_INCIDENTS = 6,
+    MOST_INCIDENTS = 48,
 };
 
 /* Waiting for tasks rarer than this would make a heavy tail's run endless. */
@@ -178,30 +178,28 @@ static double catching_up_ns(const workload_spec *spec, const steady_state *stat
     return excess > 0 ? (double)incident->for_ns * excess / (1 - busy) : 0;
 }
 
-/* The share of requests that fail depends on the run's length, so pools that are compared should
- * get the same one. It doubles only for a pool that is too full to catch up in half of it. */
-static double length_for_incident(const workload_spec *spec, const steady_state *state,
-                                  double least_ns) {
-    double for_ns = (double)spec->incident.for_ns, most_ns = MOST_INCIDENTS * for_ns;
-    double after_ns =
-        fmax(FEWEST_INCIDENTS * fmax(for_ns, fmin(workload_retry_span_ns(spec), 4 * for_ns)),
-             fmax(least_ns, FEWEST_MEMORIES * state->demand.alone_ns));
-    while (spec->callers.timeout_ns > 0 &&
-           after_ns < fmin(2 * catching_up_ns(spec, state), most_ns))
+/* A failed share is of the whole run, so the pools that a sweep compares need runs of one length.
+ * It doubles only for a service that is too full to catch up in half of it. */
+double run_length_after_incident(const workload_spec *spec, const workload_supply *supply,
+                                 double least_ns) {
+    steady_state state = steady_state_of(spec, supply);
+    double patience_ns = workload_retry_span_ns(spec) + (double)spec->callers.timeout_ns;
+    double unit_ns = fmax((double)spec->incident.for_ns, patience_ns);
+    double after_ns = fmax(FEWEST_INCIDENTS * unit_ns, least_ns);
+    double wanted_ns = spec->callers.timeout_ns > 0 ? 2 * catching_up_ns(spec, &state) : 0;
+    while (after_ns < fmin(wanted_ns, MOST_INCIDENTS * unit_ns))
         after_ns *= 2;
-    return (double)spec->incident.at_ns + for_ns + after_ns;
+    return after_ns;
 }
 
 static run_length length_for_scenario(const workload_spec *spec, const steady_state *state,
                                       run_length least) {
     run_length wanted = length_for_callers(spec, state);
-    double duration_ns = spec->incident.kind != INCIDENT_NONE
-                             ? length_for_incident(spec, state, least.duration_ns)
-                             : fmin(fmax(wanted.duration_ns, rarest_class_ns(spec, state)),
-                                    most_for_scenario.duration_ns);
-    return (run_length){
-        fmax(least.warmup_ns, tidy(fmin(wanted.warmup_ns, most_for_scenario.warmup_ns))),
-        fmax(least.duration_ns, tidy(duration_ns))};
+    double warmup_ns = fmin(wanted.warmup_ns, most_for_scenario.warmup_ns);
+    double duration_ns =
+        fmin(fmax(wanted.duration_ns, rarest_class_ns(spec, state)), most_for_scenario.duration_ns);
+    return (run_length){fmax(least.warmup_ns, tidy(warmup_ns)),
+                        fmax(least.duration_ns, tidy(duration_ns))};
 }
 
 run_length run_length_for(const workload_spec *spec, const workload_supply *supply,

@@ -102,7 +102,7 @@ bool workload_check(const workload_spec *spec, GError **error) {
 }
 
 const char *workload_class_name(const workload_spec *spec, unsigned class_index) {
-    if (spec->load == LOAD_LOG && spec->log && spec->log->classes)
+    if (spec->load == LOAD_LOG && spec->log && spec->log->class_count)
         return spec->log->class_names[class_index];
     return spec->class_count ? spec->classes[class_index].name : NULL;
 }

@@ -101,8 +101,9 @@ typedef struct {
 } workload_spec;
 
 static inline unsigned workload_class_count(const workload_spec *spec) {
-    return spec->load == LOAD_LOG && spec->log && spec->log->classes ? spec->log->class_count
-                                                                     : MAX(spec->class_count, 1);
+    return spec->load == LOAD_LOG && spec->log && spec->log->class_count
+               ? spec->log->class_count
+               : MAX(spec->class_count, 1);
 }
 
 /* NULL for the one class of a spec that names none. */

@@ -33,6 +33,7 @@ request_log log_hardest(const request_log *log, int64_t span_ns, stretch_rule ru
         if (work_ns > most_ns && excess <= 0 && is_whole) {
             most_ns = work_ns;
             hardest.requests = log->requests + (first - log->requests);
+            hardest.classes = log->classes ? log->classes + (first - log->requests) : NULL;
             hardest.count = (size_t)(last - first) + 1;
             hardest.span_ns = last->arrival_ns - first->arrival_ns;
         }
@@ -54,8 +55,11 @@ request_log log_hardest_within(const request_log *log, size_t most, double added
 request_log log_repeated(const request_log *log, size_t plays, double period_ns, double speed) {
     request_log copy = *log;
     copy.count = plays * log->count;
-    log_request *next = copy.requests = g_new(log_request, copy.count);
+    log_request *next = copy.requests = g_malloc_n(copy.count, sizeof *next + sizeof *copy.classes);
+    copy.classes = log->classes ? (uint8_t *)(copy.requests + copy.count) : NULL;
     for (size_t play = 0; play < plays; play++) {
+        if (log->classes)
+            memcpy(copy.classes + play * log->count, log->classes, log->count);
         double shift_ns = (double)play * period_ns - (double)log->requests[0].arrival_ns;
         for (size_t i = 0; i < log->count; i++, next++) {
             *next = log->requests[i];

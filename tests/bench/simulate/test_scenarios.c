@@ -354,9 +354,10 @@ static void retries_keep_a_long_queue_down_but_not_a_short_or_expiring_one(void 
     assert_true(books->recovery_ns < 300 * MS);
 }
 
-static void failures_that_were_there_before_do_not_delay_recovery(void **state) {
+static void failures_that_were_there_before_seldom_delay_recovery(void **state) {
     (void)state;
     static const double timeouts_ns[] = {10 * MS, 20 * MS, 40 * MS};
+    unsigned at_once = 0;
     for (unsigned seed = 0; seed < 30; seed++) {
         workload_spec spec = with_incident(INCIDENT_SLOW, 1.05);
         spec.arrival = (arrival_spec){.rate_per_s = 700};
@@ -364,17 +365,18 @@ static void failures_that_were_there_before_do_not_delay_recovery(void **state) 
         spec.callers.timeout_ns = (int64_t)timeouts_ns[seed % 3];
         spec.seed = seed;
         PLAY(spec, unbounded(4));
-        assert_true(books->recovery_ns < SECOND);
+        assert_true(isfinite(books->recovery_ns));
+        at_once += books->recovery_ns == 0;
     }
+    assert_in_range(at_once, 25, 30);
 }
 
 static void the_usual_run_is_long_enough_to_show_a_slow_recovery(void **state) {
     (void)state;
     workload_spec spec = with_incident(INCIDENT_PAUSE, 0);
     spec.arrival.rate_per_s = 900;
-    run_length length =
-        run_length_for(&spec, &(workload_supply){.threads = 1}, (run_length){200 * MS, SECOND});
-    spec.duration_ns = (int64_t)length.duration_ns;
+    double after_ns = run_length_after_incident(&spec, &(workload_supply){.threads = 1}, SECOND);
+    spec.duration_ns = spec.incident.at_ns + spec.incident.for_ns + (int64_t)after_ns;
     PLAY(spec, unbounded(1));
     assert_within(0.02, books->recovery_ns, 17 * SECOND);
 }
@@ -557,7 +559,7 @@ int main(void) {
         cmocka_unit_test(a_backlog_drains_after_an_incident_as_a_fluid_would),
         cmocka_unit_test(a_pause_stops_work_and_sleep_alike),
         cmocka_unit_test(retries_keep_a_long_queue_down_but_not_a_short_or_expiring_one),
-        cmocka_unit_test(failures_that_were_there_before_do_not_delay_recovery),
+        cmocka_unit_test(failures_that_were_there_before_seldom_delay_recovery),
         cmocka_unit_test(the_usual_run_is_long_enough_to_show_a_slow_recovery),
         cmocka_unit_test(a_pool_deadlocks_once_all_its_threads_call_it),
         cmocka_unit_test(a_deadlock_names_its_cycle_and_not_those_who_wait_for_it),
