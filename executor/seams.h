@@ -3,6 +3,7 @@
 #define TPE_SEAMS_H
 
 #include "executor/queues/queue.h"
+#include "executor/sample.h"
 
 #include <pthread.h>
 
@@ -64,6 +65,12 @@ struct tpe_wait {
 struct tpe_growth {
     /* Whether to grow toward max although the queue has room. */
     bool (*wants_worker)(size_t waiting_tasks, int free_workers);
+
+    /* Optional, all or none: a limit to take the place of max. The controller starts zeroed, and
+     * its first sample is empty. */
+    size_t controller_size;
+    int (*next_limit)(void *controller, const tpe_sample *sample);
+    double (*cpu_quota)(const char *root);
 };
 
 struct tpe_shard {

@@ -11,6 +11,7 @@ if get_option('harness')
   subdir('results')
   subdir('plots')
   subdir('bench')
+  subdir('auto')
   subdir('numa')
   subdir('fuzz')
 endif

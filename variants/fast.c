@@ -12,3 +12,6 @@ const tpe_variant tpe_fast = {.sync = &tpe_sync_lock_free, .wait = &tpe_wait_ada
 
 const tpe_variant tpe_stealing = {
     .sync = &tpe_sync_lock_free, .wait = &tpe_wait_adaptive, .shard = &tpe_shard_worker};
+
+const tpe_variant tpe_auto = {
+    .sync = &tpe_sync_lock_free, .wait = &tpe_wait_adaptive, .growth = &tpe_growth_auto};

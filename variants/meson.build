@@ -1,6 +1,10 @@
 variant_sources = files(
   'barrier.c',
+  'auto/controller.c',
+  'auto/knee.c',
+  'auto/measure.c',
   'fast.c',
+  'growth.c',
   'locked_counts.c',
   'queues/handoff_queue.c',
   'queues/segments.c',
@@ -11,7 +15,6 @@ variant_sources = files(
   'queues/stealing/visits.c',
   'queues/timer_queue.c',
   'quota.c',
-  'threads_first.c',
   'waiting.c',
 )
 

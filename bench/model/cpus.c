@@ -7,6 +7,7 @@ model_cpus cpus_new(unsigned count, double quota_cpus) {
     double allowance_ns = quota_cpus < count ? quota_cpus * period_ns : 0;
     return (model_cpus){.count = count,
                         .runnable = event_queue_new(),
+                        .quota_cpus = quota_cpus,
                         .allowance_ns = allowance_ns,
                         .left_ns = allowance_ns,
                         .period_end_ns = period_ns};

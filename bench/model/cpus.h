@@ -16,6 +16,7 @@ typedef struct {
     double served_ns;
     double waited_ns; /* by runnable threads, for a CPU or for the quota */
 
+    double quota_cpus;
     double allowance_ns; /* CPU time for each period of a quota; 0 without one */
     double left_ns;
     double period_end_ns;

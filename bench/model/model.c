@@ -62,6 +62,8 @@ static void toggle_pause(simulation *self) {
 __attribute__((noinline)) static void handle_rare(simulation *self, model_event *event) {
     if (event->kind == EVENT_RESIZE)
         pool_resize((pool_state *)event);
+    else if (event->kind == EVENT_SAMPLE)
+        pool_move_limit(((model_sizer *)event)->pool);
     else if (event->kind == EVENT_PAUSE)
         toggle_pause(self);
     else

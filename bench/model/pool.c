@@ -25,7 +25,14 @@ static void await_resize(pool_state *self) {
                         self->config.resizes->at_ns);
 }
 
+static bool is_under_limit(const pool_state *self) {
+    return self->workers - self->idle.length < self->limit;
+}
+
 void pool_begin(pool_state *self) {
+    self->limit = UINT_MAX;
+    if (self->config.sizes_itself)
+        self->limit = sizer_begin(&self->sizer, self, self->scheduler, self->config.core);
     while (self->config.prestart && self->workers < self->config.core)
         go_idle(self, add_worker(self));
     await_resize(self);
@@ -50,7 +57,8 @@ static model_thread *start(pool_state *self, event_kind kind) {
 }
 
 static model_thread *wake(pool_state *self, event_kind kind) {
-    bool latest = self->config.queue == QUEUE_SYNCHRONOUS || self->config.wait != WAIT_PARK;
+    bool latest = self->config.queue == QUEUE_SYNCHRONOUS || self->config.wait != WAIT_PARK ||
+                  self->workers > self->limit;
     GList *link = latest ? g_queue_pop_tail_link(&self->idle) : g_queue_pop_head_link(&self->idle);
     model_thread *worker = link->data;
     self->waking += kind == EVENT_POLL;
@@ -71,7 +79,7 @@ static bool grows_before_queueing(void *pool) {
 
 static int start_worker(void *pool, const void *task, bool within_core) {
     pool_state *self = pool;
-    if (self->workers >= (within_core ? self->config.core : self->config.max))
+    if (self->workers >= (within_core ? self->config.core : MIN(self->config.max, self->limit)))
         return TPE_EREJECTED;
     thread_assign(start(self, EVENT_BEGIN), task);
     return 0;
@@ -79,11 +87,14 @@ static int start_worker(void *pool, const void *task, bool within_core) {
 
 static int enqueue(void *pool, const void *task) {
     pool_state *self = pool;
-    if (self->config.capacity == 0 && self->idle.length > 0) {
+    if (self->config.capacity == 0 && self->idle.length > 0 && is_under_limit(self)) {
         thread_assign(wake(self, EVENT_BEGIN), task);
         return 0;
     }
-    if (self->backlog.length >= self->config.capacity)
+    /* The submitter to a pool that sizes itself waits for the room that waking workers make. */
+    if (self->backlog.length >= self->config.capacity &&
+        (!self->config.sizes_itself ||
+         self->backlog.length - self->config.capacity >= self->waking))
         return TPE_EREJECTED;
     backlog_add(&self->backlog, task);
     if (self->backlog.length > self->largest_queue &&
@@ -91,7 +102,7 @@ static int enqueue(void *pool, const void *task) {
         self->largest_queue = self->backlog.length;
     if (self->workers == 0)
         start(self, EVENT_POLL);
-    else if (self->idle.length > 0 && self->backlog.length > self->waking)
+    else if (self->idle.length > 0 && self->backlog.length > self->waking && is_under_limit(self))
         wake(self, EVENT_POLL);
     return 0;
 }
@@ -100,17 +111,24 @@ bool pool_admit(pool_state *self, const model_task *task) {
     static const tpe_admission_steps steps = {below_core, grows_before_queueing, start_worker,
                                               enqueue};
     pool_retire_idle(self);
-    return tpe_admission(&steps, self, task) == 0;
+    bool admitted = tpe_admission(&steps, self, task) == 0;
+    if (G_UNLIKELY(self->config.sizes_itself)) {
+        self->sizer.refused |= !admitted;
+        sizer_rouse(&self->sizer);
+    }
+    return admitted;
 }
 
 bool pool_next_task(pool_state *self, model_thread *worker) {
     if (worker->event.kind == EVENT_POLL)
         self->waking--;
+    else
+        worker->completed++;
     if (self->workers > self->config.max) {
         end_worker(self, worker);
         return false;
     }
-    if (self->backlog.length == 0) {
+    if (self->backlog.length == 0 || self->workers - self->idle.length > self->limit) {
         go_idle(self, worker);
         return false;
     }
@@ -135,6 +153,18 @@ static void shed_surplus(pool_state *self) {
     }
 }
 
+static void find_workers_for_backlog(pool_state *self, unsigned most) {
+    while (self->backlog.length > self->waking && is_under_limit(self) &&
+           (self->idle.length > 0 || self->workers < most))
+        (self->idle.length > 0 ? wake : start)(self, EVENT_POLL);
+}
+
+void pool_move_limit(pool_state *self) {
+    pool_retire_idle(self);
+    self->limit = sizer_sample(&self->sizer, &self->config, self->backlog.length > self->waking);
+    find_workers_for_backlog(self, self->config.max);
+}
+
 void pool_resize(pool_state *self) {
     model_pool *config = &self->config;
     resize_step wanted = *config->resizes++;
@@ -147,7 +177,5 @@ void pool_resize(pool_state *self) {
     config->core = wanted.core;
     config->max = wanted.max;
     shed_surplus(self);
-    while (self->workers < (config->threads_first ? config->max : config->core) &&
-           self->backlog.length > self->waking)
-        start(self, EVENT_POLL);
+    find_workers_for_backlog(self, config->threads_first ? config->max : config->core);
 }

@@ -4,6 +4,7 @@
 
 #include "bench/model/backlog.h"
 #include "bench/model/books.h"
+#include "bench/model/sizer.h"
 
 typedef struct pool_state {
     model_event resize; /* first, so that the event leads to its pool */
@@ -13,7 +14,9 @@ typedef struct pool_state {
     model_backlog backlog;
     unsigned workers;
     unsigned waking;
-    GQueue idle; /* the longest idle first */
+    GQueue idle;    /* the longest idle first */
+    unsigned limit; /* on the workers that are not idle, if the pool sizes itself; else UINT_MAX */
+    model_sizer sizer;
 
     unsigned largest;
     uint64_t threads_started;
@@ -34,6 +37,9 @@ bool pool_next_task(pool_state *self, model_thread *worker);
 /* Ends the workers whose keep-alive has run out. Their going matters only to whoever next counts
  * the workers, so it needs no event of its own. */
 void pool_retire_idle(pool_state *self);
+
+/* Called at its sizer's EVENT_SAMPLE. */
+void pool_move_limit(pool_state *self);
 
 /* Called at its EVENT_RESIZE. */
 void pool_resize(pool_state *self);

@@ -4,6 +4,7 @@
 
 #include "bench/model/cpus.h"
 #include "bench/model/model.h"
+#include "executor/sample.h"
 
 /* An attempt at a request, or a called task. */
 typedef struct {
@@ -42,6 +43,8 @@ typedef struct {
     double cpu_ns;         /* what its task costs */
     int64_t last_sleep_ns; /* profiled time that has no block step to join */
     task_costs costs;
+    uint64_t completed;
+    tpe_sighting sighting;
 } model_thread;
 
 typedef struct {

@@ -4,7 +4,8 @@ static bool queues_every_arrival(const workload_spec *spec, const model_pool *po
     bool only_arrivals = workload_is_open_loop(spec) && workload_pool_count(spec) == 1 &&
                          !workload_has_calls(spec) && spec->callers.retries == 0;
     bool timeless = spec->callers.timeout_ns == 0 && pool->expire_ns == 0;
-    return only_arrivals && timeless && pool->capacity == WORKLOAD_UNBOUNDED &&
+    return only_arrivals && timeless && !pool->sizes_itself &&
+           pool->capacity == WORKLOAD_UNBOUNDED &&
            (!pool->threads_first || pool->resize_count == 0);
 }
 
@@ -22,8 +23,10 @@ void service_begin(service_state *self, const model_pool *pools, const arrival_s
 }
 
 void service_clear(service_state *self) {
-    for (unsigned i = 0; i < self->pool_count; i++)
+    for (unsigned i = 0; i < self->pool_count; i++) {
         backlog_clear(&self->pools[i].backlog);
+        g_free(self->pools[i].sizer.controller);
+    }
 }
 
 /* ---- Waiting in a call ---- */

@@ -57,7 +57,9 @@ static void release(task_player *self, model_thread *thread) {
  */
 static double unfairness_ns(const task_player *self, const model_thread *thread, double work_ns) {
     static const double slice_ns = 3e6;
-    bool closed = self->spec->load == LOAD_FLOOD || self->spec->load == LOAD_CLIENTS;
+    bool closed =
+        self->spec->load == LOAD_FLOOD || self->spec->load == LOAD_CLIENTS ||
+        (thread->pool && thread->pool->config.sizes_itself && thread->pool->backlog.length > 0);
     if (!closed || self->scheduler->cpus.runnable.count < self->scheduler->cpus.count)
         return 0;
     int64_t bits = (int64_t)mix_nth(~self->spec->seed, thread->task.id);

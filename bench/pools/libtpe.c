@@ -74,7 +74,9 @@ tpe_variant libtpe_variant(const pool_spec *pool) {
         .counts = pool->locked_counts ? &tpe_counts_locked : NULL,
         .pacing = pool->unpaced ? &tpe_pacing_off : NULL,
         .wait = waits[pool->wait],
-        .growth = pool->threads_first ? &tpe_growth_threads_first : NULL,
+        .growth = pool->sizes_itself    ? &tpe_growth_auto
+                  : pool->threads_first ? &tpe_growth_threads_first
+                                        : NULL,
         .shard = pool->sharded    ? &tpe_shard_node
                  : pool->stealing ? &tpe_shard_worker
                                   : NULL,
@@ -185,6 +187,15 @@ const pool_kind stealing_pool = {
     .name = "stealing",
     .summary = "fast, and each worker keeps the tasks that it submits, for idle ones to steal",
     .implies = "sync=lock-free wait=adaptive shard=worker",
+    .check = check_variant,
+    .open = open_executor,
+    .close = close_executor,
+};
+
+const pool_kind auto_pool = {
+    .name = "auto",
+    .summary = "fast, and it finds its own size between core and max",
+    .implies = "sync=lock-free wait=adaptive growth=auto",
     .check = check_variant,
     .open = open_executor,
     .close = close_executor,

@@ -8,6 +8,7 @@
     X(faithful) \
     X(fast) \
     X(stealing) \
+    X(auto) \
     X(numa) \
     X(thread_per_task) \
     X(jdk) \

@@ -107,8 +107,10 @@ static pool_spec pool_of(const settings *point) {
         .reject = settings_form(point, SETTING_REJECT),
         .lock_free = settings_form(point, SETTING_SYNC) == SYNC_LOCK_FREE,
         .locked_counts = settings_form(point, SETTING_COUNTS) == COUNTS_LOCKED,
-        .threads_first = settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST &&
+        .threads_first = settings_form(point, SETTING_GROWTH) != GROWTH_QUEUE_FIRST &&
                          !point->idle[SETTING_GROWTH],
+        .sizes_itself =
+            settings_form(point, SETTING_GROWTH) == GROWTH_AUTO && !point->idle[SETTING_GROWTH],
         .sharded = settings_form(point, SETTING_SHARD) == SHARD_NODE,
         .stealing = settings_form(point, SETTING_SHARD) == SHARD_WORKER,
         .unpaced =

@@ -33,6 +33,7 @@ typedef struct {
     reject_policy reject;
     /* The variant. All zeroes is the JDK's. */
     bool lock_free, locked_counts, threads_first, sharded, stealing, unpaced;
+    bool sizes_itself; /* threads first, up to a limit that moves */
     wait_strategy wait;
 
     /* The rest is for the model. Refused clients come back every millisecond, and can outnumber all

@@ -121,7 +121,7 @@ const setting_row setting_table[SETTING_ROWS] = {
     ROW(WAIT, "wait", "Waiting", NULL, "How an idle worker waits", .fallback = "park",
         .forms = FORMS(WORD("park"), WORD("spin"), WORD("adaptive"))),
     ROW(GROWTH, "growth", "Growth", NULL, "What fills first past core", .fallback = "queue-first",
-        .forms = FORMS(WORD("queue-first"), WORD("threads-first")), .needs = NEEDS_NO_DELAY),
+        .forms = FORMS(WORD("queue-first"), WORD("threads-first"), WORD("auto")), .needs = NEEDS_NO_DELAY),
     ROW(SHARD, "shard", "Sharding", NULL, "One queue, or one for each NUMA node or worker",
         .fallback = "none", .forms = FORMS(WORD("none"), WORD("node"), WORD("worker"))),
     ROW(PACING, "pacing", "Pacing", NULL, "Whether a lock-free queue pauses to speed up floods",

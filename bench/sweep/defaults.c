@@ -31,7 +31,7 @@ static condition condition_of(const settings *point, setting_id id) {
     /* With an unbounded queue, an offer never fails, so the pool never grows past core. */
     bool grows =
         queue == QUEUE_SYNCHRONOUS || !settings_unbounded(point, SETTING_CAPACITY) ||
-        (settings_form(point, SETTING_GROWTH) == GROWTH_THREADS_FIRST && queue != QUEUE_DELAY);
+        (settings_form(point, SETTING_GROWTH) != GROWTH_QUEUE_FIRST && queue != QUEUE_DELAY);
     const condition conditions[] = {
         [NEEDS_NOTHING] = {true, NULL},
         [NEEDS_CONFIG] = {point->values[SETTING_CONFIG], "a config"},

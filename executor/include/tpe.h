@@ -193,6 +193,12 @@ extern const struct tpe_wait tpe_wait_spin;
 extern const struct tpe_wait tpe_wait_adaptive;
 /* Grows to max before it queues, unless a worker is idle, as Tomcat does. */
 extern const struct tpe_growth tpe_growth_threads_first;
+/* The same, but up to a limit that moves between core and max to suit the load. Workers over the
+ * limit take no tasks, and leave by keep-alive. It rises when tasks wait and none ends. A submitter
+ * that finds the queue full lets idle workers under the limit make room. One more thread, not from
+ * the factory, watches the pool from when the limit first matters until tpe_destroy; while that
+ * cannot be started, the limit is max. */
+extern const struct tpe_growth tpe_growth_auto;
 /* One array or linked queue for each NUMA node, under one total bound; FIFO for each node.
  * Needs node_of_cpu; other queue kinds are TPE_EINVAL. */
 extern const struct tpe_shard tpe_shard_node;
@@ -203,6 +209,7 @@ extern const struct tpe_shard tpe_shard_worker;
 
 extern const tpe_variant tpe_faithful; /* all NULL */
 extern const tpe_variant tpe_fast;     /* lock-free queues and adaptive waiting */
+extern const tpe_variant tpe_auto;     /* fast, with tpe_growth_auto */
 extern const tpe_variant tpe_stealing; /* fast, with tpe_shard_worker */
 
 /* ---- Creating a pool ------------------------------------------------------------------------- */
@@ -353,7 +360,10 @@ typedef struct tpe_stats {
      * leaving: nothing changes until a task ends, a timer fires or someone calls the pool. */
     bool at_rest;
     uint64_t expired; /* of the completed, the ones that had waited for expire_ns */
-    uint64_t reserved[15];
+    int64_t limit;    /* on the workers that take tasks: max, unless growth is tpe_growth_auto */
+    /* With tpe_growth_auto: about how long tasks now wait in the queue. Otherwise 0. */
+    int64_t queue_wait_ns;
+    uint64_t reserved[13];
 } tpe_stats;
 
 /* Takes time in step with the number of workers. */

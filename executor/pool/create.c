@@ -2,6 +2,7 @@
 #include "executor/pool/idle.h"
 #include "executor/pool/run.h"
 #include "executor/pool/settings.h"
+#include "executor/pool/sizer.h"
 #include "executor/pool/state.h"
 #include "executor/threads/clock.h"
 
@@ -84,8 +85,11 @@ int tpe_create(tpe_pool **created, const tpe_config *config) {
         return TPE_ENOMEM;
 
     initialise(pool, config);
-    int error = create_queue(pool, &pool->config);
+    int error = tpe_sizer_init(pool);
+    if (!error)
+        error = create_queue(pool, &pool->config);
     if (error) {
+        tpe_sizer_destroy(pool);
         free(pool);
         return error;
     }
@@ -111,6 +115,7 @@ static void unlock(void *self) {
 
 static void join_and_free(tpe_pool *pool) {
     tpe_join_thread(pool->last_to_leave);
+    tpe_sizer_destroy(pool);
     pool->impl.ops.destroy(pool->queue);
     pthread_cond_destroy(&pool->destroyable);
     pthread_mutex_destroy(&pool->lock);

@@ -75,21 +75,37 @@ void tpe_join_thread(tpe_worker *worker) {
     free(worker);
 }
 
-int tpe_start_thread(tpe_worker *worker, void *(*body)(void *)) {
+/* A new thread inherits this, so that no signal can land before it could have blocked it itself. */
+static void block_asynchronous_signals(sigset_t *before) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
-    sigset_t asynchronous, callers;
+    sigset_t asynchronous;
     sigfillset(&asynchronous);
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         sigdelset(&asynchronous, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &asynchronous, before);
+}
 
+bool tpe_start_sizer(tpe_pool *pool) {
+    sigset_t callers;
+    block_asynchronous_signals(&callers);
+    /* Under the lock, which the thread takes before it can doze and so be roused by another. */
+    pthread_mutex_lock(&pool->lock);
+    bool started = pthread_create(&pool->sizer.handle, NULL, pool->sizer.body, pool) == 0;
+    pool->sizer.exists = started;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    return started;
+}
+
+int tpe_start_thread(tpe_worker *worker, void *(*body)(void *)) {
     tpe_pool *pool = worker->pool;
     int is_leaver = tpe_is_inside(pool) && !tpe_has_left(pool); /* or a task that submits */
     atomic_fetch_add(&pool->waiting_leavers, is_leaver);
     count_thread(pool);
     atomic_fetch_sub(&pool->waiting_leavers, is_leaver);
     int cancellation = tpe_disable_cancellation();
-    /* Inherited, so that no signal can land before the thread could have blocked it itself. */
-    pthread_sigmask(SIG_SETMASK, &asynchronous, &callers);
+    sigset_t callers;
+    block_asynchronous_signals(&callers);
     tpe_thread_factory_fn factory = atomic_load(&pool->thread_factory);
     int error =
         factory ? factory(body, worker, pool->config.context) : start_default_thread(worker, body);

@@ -7,6 +7,9 @@
  * TPE_EDECLINED, TPE_ETHREAD. */
 int tpe_start_thread(tpe_worker *worker, void *(*body)(void *));
 
+/* False if there is no thread to be had. */
+bool tpe_start_sizer(tpe_pool *pool);
+
 /* Waits for a worker's thread to end, and frees the worker. NULL is a no-op. */
 void tpe_join_thread(tpe_worker *worker);
 

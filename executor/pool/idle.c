@@ -124,7 +124,7 @@ static void spin(idler *self, bool (*look)(void *)) {
     atomic_store_explicit(&pool->idlers.spinner_cpu, -1, memory_order_relaxed);
 }
 
-static void park(tpe_worker *worker, unsigned signals, int64_t deadline) {
+void tpe_park_worker(tpe_worker *worker, unsigned signals, int64_t deadline) {
     tpe_pool *pool = worker->pool;
     atomic_fetch_add(&worker->park_edges, 1);
     tpe_waitlist_wake_one(&pool->quiescence);
@@ -204,7 +204,7 @@ static void sleep_unless_queued(idler *self, int64_t deadline) {
     deadline = join_sleepers(self, deadline);
     self->found = pool->impl.ops.poll(pool->queue, self->task); /* rule 1 */
     if (!self->found)
-        park(self->worker, TPE_SIGNAL_WAKE, lead_timed_wait(self, deadline));
+        tpe_park_worker(self->worker, TPE_SIGNAL_WAKE, lead_timed_wait(self, deadline));
     leave_sleepers(self);
 }
 
@@ -240,7 +240,7 @@ static void wait_as_taker(idler *self, int64_t deadline) {
     spin(self, look_at_signals);
     stop_searching(self);
     if (!look_at_signals(self))
-        park(self->worker, TPE_SIGNAL_HANDED, deadline);
+        tpe_park_worker(self->worker, TPE_SIGNAL_HANDED, deadline);
 
     if (!tpe_signal_is_set(taker.thread, TPE_SIGNAL_HANDED)) {
         if (pool->impl.withdraw(pool->queue, &taker))

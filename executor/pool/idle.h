@@ -13,6 +13,9 @@ void tpe_idlers_init(tpe_idlers *idlers);
 
 tpe_wait_end tpe_wait_for_task(tpe_worker *worker, int64_t deadline, tpe_task *task);
 
+/* Until one of the signals or a poke. The worker counts as at rest meanwhile. */
+void tpe_park_worker(tpe_worker *worker, unsigned signals, int64_t deadline);
+
 /* Some worker sleeps, and none is searching or standing by; or the one searcher cannot be running,
  * since it was spinning on the caller's CPU. */
 static inline bool tpe_needs_waking(tpe_idlers *idlers) {

@@ -1,5 +1,5 @@
 /* Watching a pool: its figures, its queue, and waiting for it to go idle or end. */
-#include "executor/pool/idle.h"
+#include "executor/pool/limit.h"
 #include "executor/pool/state.h"
 #include "executor/tasks/task.h"
 
@@ -43,6 +43,8 @@ static tpe_stats take_stats(tpe_pool *pool) {
                        .completed = first.completed,
                        .failed = atomic_load(&pool->failed),
                        .expired = atomic_load(&pool->expired),
+                       .limit = tpe_limit(pool),
+                       .queue_wait_ns = atomic_load(&pool->sizer.queue_wait_ns),
                        .rejected = atomic_load(&pool->rejected),
                        .threads_started = pool->threads_started};
     stats.queued = tpe_queue_size(pool);

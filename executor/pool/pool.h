@@ -2,11 +2,13 @@
  *
  *   state.h        the run state and worker count, in one word
  *   idle.c         how workers wait for tasks, and who wakes them
+ *   limit.c        the limit on working workers, and how the others rest
  *   run.c          one task between its hooks
  *   termination.c  the last two states, and what holds them off
  *   removal.c      tasks that leave the queue by any way but a worker
  *   factory.c      starting, naming and joining threads
  *   worker.c       a worker's birth, loop and exit
+ *   sizer.c        the thread that moves the limit
  *   submit.c       admission
  *   reject.c, shutdown.c, settings.c, monitor.c, create.c
  *
@@ -39,6 +41,9 @@ typedef struct tpe_worker {
 
     tpe_link link;   /* main lock */
     bool *unentered; /* main lock: its starter's flag, until one of them enters it in the pool */
+    bool rests;      /* main lock, as are these two for the sizer */
+    pid_t kernel_id;
+    tpe_sighting sighting;
 } tpe_worker;
 
 typedef struct tpe_idlers {
@@ -55,6 +60,20 @@ typedef struct tpe_idlers {
     const void *leader, *standby;
 } tpe_idlers;
 
+/* For a growth whose limit moves. With any other, the limit is past every max. */
+typedef struct tpe_sizer {
+    int limit; /* main lock, as are the next two; before it is held to core and max */
+    int resting;
+    tpe_link resters;
+    _Atomic int64_t queue_wait_ns;
+
+    void *controller;
+    void *(*body)(void *pool);
+    tpe_thread thread;
+    bool exists; /* this and the handle belong to whoever clears sizer_dozes */
+    pthread_t handle;
+} tpe_sizer;
+
 struct tpe_pool {
     /* Read for every task, and written seldom or never. */
     void *queue;
@@ -69,6 +88,8 @@ struct tpe_pool {
     bool admits_plainly;  /* the variant leaves counts and growth alone */
     int cpus;             /* that its creator may run on */
     atomic_int core, max; /* the settings change under the main lock */
+    atomic_int ceiling;   /* max, or less: see limit.c */
+    atomic_bool sizer_dozes;
     atomic_bool core_timeout;
     _Atomic int64_t keep_alive;
     _Atomic tpe_reject_fn reject;
@@ -82,7 +103,7 @@ struct tpe_pool {
     alignas(TPE_APART) tpe_waitlist not_full;   /* blocked submitters */
     alignas(TPE_APART) tpe_waitlist quiescence; /* tpe_await_idle */
     tpe_idlers idlers;
-    alignas(TPE_APART) atomic_int free_workers; /* between tasks; only threads-first counts them */
+    alignas(TPE_APART) atomic_int free_workers; /* waiting for a task; only a growth counts them */
     alignas(TPE_APART) _Atomic uint64_t rejected;
 
     alignas(TPE_APART) pthread_mutex_t lock; /* the main lock: for all below */
@@ -95,6 +116,7 @@ struct tpe_pool {
     uint64_t completed_by_leavers, threads_started;
     pthread_cond_t destroyable; /* tpe_destroy */
     tpe_waitlist termination;
+    tpe_sizer sizer;
 
     /* These need no lock. */
     tpe_config config; /* as created; the settings that can change are above */
@@ -111,6 +133,10 @@ struct tpe_pool {
 
 static inline bool tpe_is_scheduler(const tpe_pool *pool) {
     return pool->impl.kind == TPE_TIMERS;
+}
+
+static inline bool tpe_sizes_itself(const tpe_pool *pool) {
+    return pool->variant.growth && pool->variant.growth->next_limit;
 }
 
 static inline size_t tpe_queue_size(tpe_pool *pool) {

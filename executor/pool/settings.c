@@ -4,7 +4,7 @@
 #include "executor/pool/settings.h"
 
 #include "executor/pool/factory.h"
-#include "executor/pool/idle.h"
+#include "executor/pool/limit.h"
 #include "executor/pool/state.h"
 #include "executor/pool/worker.h"
 
@@ -88,7 +88,8 @@ static bool concerns_idle_workers(tpe_pool *pool, const tpe_config *was, const t
     int workers = tpe_worker_count(pool);
     bool sooner = now->core != was->core || now->keep_alive_ns < was->keep_alive_ns ||
                   now->core_timeout != was->core_timeout;
-    return workers > now->max || (sooner && workers > tpe_permanent_workers(pool));
+    return workers > atomic_load(&pool->ceiling) ||
+           (sooner && workers > tpe_permanent_workers(pool));
 }
 
 static void start_workers_for_queue(tpe_pool *pool, int increase) {
@@ -115,6 +116,7 @@ static int commit(tpe_pool *pool, const tpe_config *config) {
         error = pool->impl.ops.set_capacity(pool->queue, config->capacity);
     if (!error) {
         tpe_publish_settings(pool, config);
+        tpe_apply_limit(pool);
         if (concerns_idle_workers(pool, &was, config))
             tpe_signal_workers(pool, TPE_SIGNAL_POKE);
     }

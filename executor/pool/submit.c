@@ -23,9 +23,30 @@ TPE_HOT bool is_served(tpe_pool *pool) {
     return TPE_LIKELY(atomic_load(&pool->serving) > 0);
 }
 
+static bool will_make_room(tpe_pool *pool) {
+    return atomic_load(&pool->free_workers) > 0 && tpe_run_state(pool) == TPE_RUNNING &&
+           (pool->impl.kind == TPE_HANDOFF || tpe_queue_size(pool) > 0);
+}
+
+/* Where the limit moves, a user cannot allow for the time that idle workers take to wake. So a
+ * burst waits for them, unless one seems to have been stopped. */
+static int offer_as_workers_wake(tpe_pool *pool, const tpe_task *task) {
+    if (!will_make_room(pool))
+        return pool->impl.ops.offer(pool->queue, task); /* the last may just have made it */
+    int64_t deadline = tpe_deadline(TPE_SECONDS(1));
+    for (unsigned turns = 0;; tpe_relax(&turns)) {
+        bool is_last_try = !will_make_room(pool) || tpe_has_passed(deadline);
+        int error = pool->impl.ops.offer(pool->queue, task);
+        if (error != TPE_EREJECTED || is_last_try)
+            return error;
+    }
+}
+
 /* A sharded queue counts a task before it knows that it can store it, and someone may have seen. */
-TPE_RARE int offer_failed(tpe_pool *pool, int error) {
-    if (error != TPE_EREJECTED)
+TPE_RARE int offer_failed(tpe_pool *pool, const tpe_task *task, int error) {
+    if (error == TPE_EREJECTED && tpe_sizes_itself(pool))
+        error = offer_as_workers_wake(pool, task);
+    if (error && error != TPE_EREJECTED)
         tpe_wake_and_try_terminate(pool);
     return error;
 }
@@ -41,7 +62,7 @@ TPE_HOT bool grows_before_queueing(void *pool) {
 
 TPE_HOT int start_worker(void *self, const void *task, bool within_core) {
     tpe_pool *pool = self;
-    return tpe_add_worker(pool, task, atomic_load(within_core ? &pool->core : &pool->max));
+    return tpe_add_worker(pool, task, atomic_load(within_core ? &pool->core : &pool->ceiling));
 }
 
 TPE_HOT int enqueue(tpe_pool *pool, const tpe_task *task, int64_t due_ns) {
@@ -57,7 +78,9 @@ TPE_HOT int enqueue(tpe_pool *pool, const tpe_task *task, int64_t due_ns) {
     void *arg = task->arg;
     int error = pool->impl.ops.offer(pool->queue, task);
     if (TPE_UNLIKELY(error))
-        return offer_failed(pool, error);
+        error = offer_failed(pool, task, error);
+    if (TPE_UNLIKELY(error))
+        return error;
     tpe_announce_task(pool);
     tpe_grow_if_wanted(pool);
     return is_served(pool) ? 0 : find_worker_or_withdraw(pool, run, arg, due_ns);

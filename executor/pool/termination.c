@@ -1,6 +1,7 @@
 #include "executor/pool/termination.h"
 
 #include "executor/pool/idle.h"
+#include "executor/pool/limit.h"
 #include "executor/pool/run.h"
 #include "executor/pool/state.h"
 
@@ -48,6 +49,8 @@ static void dismiss_if_nothing_is_due(tpe_pool *pool) {
 
 static void try_terminate_and_unlock(tpe_pool *pool) {
     dismiss_if_nothing_is_due(pool);
+    if (pool->sizer.resting > 0)
+        tpe_apply_limit(pool);
     tpe_waitlist_wake_one(&pool->quiescence);
     bool tidying = begin_tidying(pool);
     pthread_mutex_unlock(&pool->lock);

@@ -9,13 +9,16 @@
 #include "executor/pool/worker.h"
 
 #include "executor/pool/factory.h"
-#include "executor/pool/idle.h"
+#include "executor/pool/limit.h"
 #include "executor/pool/removal.h"
 #include "executor/pool/run.h"
 #include "executor/pool/state.h"
 #include "executor/pool/termination.h"
 #include "executor/queues/deque.h"
 #include "executor/threads/clock.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* How often an ending thread tries for a successor, and how long once the pool is shut down. */
 enum { RETRY_INTERVAL_NS = 1000000, RETRIES_AFTER_SHUTDOWN = 1000 };
@@ -143,6 +146,39 @@ int tpe_start_if_unserved(tpe_pool *pool, const tpe_task *task) {
     return TPE_NOT_YET;
 }
 
+static bool outnumbers_free_workers(tpe_pool *pool, size_t tasks) {
+    return pool->variant.growth->wants_worker(tasks, atomic_load(&pool->free_workers));
+}
+
+/* Without a sizer nothing would raise the limit, so it is lifted until one can be had. Others may
+ * have queued tasks meanwhile, trusting that it was awake. */
+static void rouse_sizer(tpe_pool *pool) {
+    if (!atomic_exchange(&pool->sizer_dozes, false))
+        return;
+    if (pool->sizer.exists) {
+        tpe_signal(&pool->sizer.thread, TPE_SIGNAL_WAKE);
+    } else if (!tpe_start_sizer(pool)) {
+        pthread_mutex_lock(&pool->lock);
+        tpe_move_limit(pool, TPE_MAX_WORKERS);
+        pthread_mutex_unlock(&pool->lock);
+        tpe_waitlist_wake_one(&pool->not_full);
+        while (outnumbers_free_workers(pool, tpe_queue_size(pool)) &&
+               tpe_add_worker(pool, NULL, atomic_load(&pool->ceiling)) == 0) {
+        }
+        atomic_store(&pool->sizer_dozes, true);
+    }
+}
+
+/* The limit matters once the pool has more than its core, or wants to. */
+bool tpe_weigh_growth(tpe_pool *pool, size_t more) {
+    size_t tasks = tpe_queue_size(pool) + more;
+    bool wanted = outnumbers_free_workers(pool, tasks);
+    if (atomic_load(&pool->sizer_dozes) && tasks > 0 &&
+        (wanted || tpe_worker_count(pool) > atomic_load(&pool->core)))
+        rouse_sizer(pool);
+    return wanted;
+}
+
 /* ---- Work ---- */
 
 static bool may_time_out(tpe_pool *pool, uint32_t word) {
@@ -153,8 +189,14 @@ static bool should_leave(tpe_pool *pool, uint32_t word, bool timed_out) {
     if (tpe_work_is_over(pool, word))
         return true;
     int workers = tpe_workers_of(word);
-    bool surplus = workers > atomic_load(&pool->max) || (timed_out && may_time_out(pool, word));
+    /* After shutdown there is no point in resting. */
+    int most = atomic_load(tpe_state_of(word) == TPE_RUNNING ? &pool->max : &pool->ceiling);
+    bool surplus = workers > most || (timed_out && may_time_out(pool, word));
     return surplus && (workers > 1 || tpe_queue_size(pool) == 0);
+}
+
+static bool should_rest(tpe_pool *pool, uint32_t word) {
+    return tpe_sizes_itself(pool) && tpe_workers_of(word) > atomic_load(&pool->ceiling);
 }
 
 static int64_t idle_deadline(tpe_pool *pool, uint32_t word, bool timed_out) {
@@ -177,6 +219,8 @@ static bool wait_or_leave(tpe_worker *worker, tpe_task *task) {
             /* The swap fails if another has left since, so time-outs never undershoot core. */
             if (tpe_word_swap(pool, word, word - 1))
                 return false;
+        } else if (should_rest(pool, word)) {
+            timed_out = tpe_rest(worker, idle_deadline(pool, word, timed_out)) == TPE_WAIT_EXPIRED;
         } else if (pool->impl.poll_ready(pool->queue, task)) {
             return true;
         } else if (tpe_state_of(word) == TPE_SHUTDOWN && !tpe_is_scheduler(pool)) {
@@ -193,9 +237,12 @@ static bool wait_or_leave(tpe_worker *worker, tpe_task *task) {
     }
 }
 
-/* A cancellation that came while the worker was idle was not meant for its next task. */
-TPE_RARE bool wait_for_next_task(tpe_worker *worker) {
+/* The worker counts as free only in here, which spares a busy pool the shared counter. A
+ * cancellation that came while it was idle was not meant for its next task. */
+TPE_RARE bool wait_for_next_task(tpe_worker *worker, bool is_counted_free) {
+    count_free(worker->pool, !is_counted_free);
     bool found = wait_or_leave(worker, &worker->task);
+    count_free(worker->pool, -1);
     if (found)
         pthread_testcancel();
     return found;
@@ -205,13 +252,12 @@ TPE_RARE bool wait_for_next_task(tpe_worker *worker) {
 TPE_HOT bool next_task(tpe_pool *pool, tpe_worker *worker) {
     uint32_t word = tpe_word_load(pool);
     bool carries_on =
-        tpe_state_of(word) == TPE_RUNNING && tpe_workers_of(word) <= atomic_load(&pool->max);
+        tpe_state_of(word) == TPE_RUNNING && tpe_workers_of(word) <= atomic_load(&pool->ceiling);
     return TPE_LIKELY(carries_on && pool->impl.poll_ready(pool->queue, &worker->task)) ||
-           wait_for_next_task(worker);
+           wait_for_next_task(worker, false);
 }
 
 TPE_HOT void note_task_taken(tpe_pool *pool) {
-    count_free(pool, -1);
     tpe_waitlist_wake_one(&pool->not_full);
     tpe_grow_if_wanted(pool);
 }
@@ -276,19 +322,21 @@ TPE_HOT ending run_task(tpe_pool *pool, tpe_worker *worker) {
         return FAILED;
     }
     cross_task_edge(worker);
-    count_free(pool, 1);
     return CARRIES_ON;
 }
 
 /* Runs tasks until the worker is no longer counted, or finds itself in a child process. */
 static ending work(tpe_worker *worker) {
     tpe_pool *pool = worker->pool;
-    ending end = worker->task.run ? run_task(pool, worker) : CARRIES_ON;
-    while (TPE_LIKELY(end == CARRIES_ON)) {
-        if (TPE_UNLIKELY(!next_task(pool, worker))) {
-            count_free(pool, -1);
+    if (!worker->task.run) {
+        if (!wait_for_next_task(worker, true))
             return DISMISSED;
-        }
+        note_task_taken(pool);
+    }
+    ending end = run_task(pool, worker);
+    while (TPE_LIKELY(end == CARRIES_ON)) {
+        if (TPE_UNLIKELY(!next_task(pool, worker)))
+            return DISMISSED;
         note_task_taken(pool);
         end = run_task(pool, worker);
     }
@@ -301,8 +349,8 @@ static ending work(tpe_worker *worker) {
  * place is then still reserved. */
 static bool leave(tpe_pool *pool, bool failed) {
     atomic_fetch_sub(&pool->serving, 1);
-    int limit =
-        failed || tpe_wants_worker(pool, 0) ? atomic_load(&pool->max) : tpe_permanent_workers(pool);
+    int limit = failed || tpe_wants_worker(pool, 0) ? atomic_load(&pool->ceiling)
+                                                    : tpe_permanent_workers(pool);
     bool reserved = reserve(pool, limit, false) || reserve_if_stranded(pool);
     return !reserved || start(pool, NULL) == 0;
 }
@@ -411,7 +459,9 @@ static void *worker_main(void *self) {
     tpe_worker *worker = self;
     tpe_pool *pool = worker->pool;
     tpe_name_thread(worker);
+    pid_t kernel_id = tpe_sizes_itself(pool) ? (pid_t)syscall(SYS_gettid) : 0;
     pthread_mutex_lock(&pool->lock);
+    worker->kernel_id = kernel_id;
     if (worker->unentered)
         enter(worker);
     pthread_mutex_unlock(&pool->lock);

@@ -1,7 +1,7 @@
 #ifndef TPE_WORKER_H
 #define TPE_WORKER_H
 
-#include "executor/pool/pool.h"
+#include "executor/pool/state.h"
 
 /* Starts a worker, on first_task if that is not NULL. TPE_EREJECTED if `limit` workers exist, the
  * state forbids it or the factory declines; TPE_ENOMEM, TPE_ETHREAD. */
@@ -14,17 +14,24 @@ int tpe_ensure_worker(tpe_pool *pool);
  * TPE_NOT_YET if a worker serves; TPE_EREJECTED after shutdown; TPE_ENOMEM, TPE_ETHREAD. */
 int tpe_start_if_unserved(tpe_pool *pool, const tpe_task *task);
 
-/* Threads-first growth only: whether the queue, with `more` tasks, outnumbers the free workers. */
+/* For tpe_wants_worker. Also rouses the sizer, if there is one and it is needed. */
+bool tpe_weigh_growth(tpe_pool *pool, size_t more);
+
+/* Only with a growth: whether the queue, with `more` tasks, outnumbers the free workers. A pool at
+ * its ceiling need not count them; whoever makes room asks again. */
 static inline bool tpe_wants_worker(tpe_pool *pool, size_t more) {
-    const struct tpe_growth *growth = pool->variant.growth;
-    return TPE_UNLIKELY(growth) &&
-           growth->wants_worker(tpe_queue_size(pool) + more, atomic_load(&pool->free_workers));
+    return TPE_UNLIKELY(pool->variant.growth) &&
+           TPE_UNLIKELY(tpe_worker_count(pool) < atomic_load(&pool->ceiling) ||
+                        atomic_load(&pool->sizer_dozes)) &&
+           tpe_weigh_growth(pool, more);
 }
 
 /* A submitter queues its task and then counts the free workers; a worker stops being free and then
- * counts the tasks. Each calls this, so a task never waits for want of a thread that max allows. */
+ * counts the tasks. Each calls this, so a task never waits for want of a thread that it may have.
+ */
 static inline bool tpe_grow_if_wanted(tpe_pool *pool) {
-    return tpe_wants_worker(pool, 0) && tpe_add_worker(pool, NULL, atomic_load(&pool->max)) == 0;
+    return tpe_wants_worker(pool, 0) &&
+           tpe_add_worker(pool, NULL, atomic_load(&pool->ceiling)) == 0;
 }
 
 #endif

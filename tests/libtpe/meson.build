@@ -28,6 +28,7 @@ contract_topics = [
   'scheduling',
   'settings',
   'shutdown',
+  'sizing',
   'waiting',
   'workers',
 ]

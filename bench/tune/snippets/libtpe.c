@@ -44,6 +44,9 @@ static void put_variant(GString *out, const snippet *self) {
     else if (g_str_equal(members->str, ".sync = &tpe_sync_lock_free, .wait = &tpe_wait_adaptive, "
                                        ".shard = &tpe_shard_worker"))
         g_string_append(out, ",\n .variant = &tpe_stealing");
+    else if (g_str_equal(members->str, ".sync = &tpe_sync_lock_free, .wait = &tpe_wait_adaptive, "
+                                       ".growth = &tpe_growth_auto"))
+        g_string_append(out, ",\n .variant = &tpe_auto");
     else if (members->len > 0)
         g_string_append_printf(out, ",\n .variant = &(tpe_variant){%s}", members->str);
 }

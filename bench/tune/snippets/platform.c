@@ -14,6 +14,9 @@ void snippet_outside_libtpe(snippet *self) {
         snippet_lacks(self,
                       short_format("a bounded %s queue", settings_text(point, SETTING_QUEUE)).text,
                       "--queue array");
+    if (self->pool.sizes_itself)
+        snippet_lacks(self, "'growth auto'",
+                      point->given[SETTING_GROWTH] ? "--growth threads-first" : "--pool faithful");
     /* Their first forms are the JDK's. Growth is left to each platform. */
     static const setting_id seams[] = {SETTING_SYNC, SETTING_COUNTS, SETTING_WAIT, SETTING_SHARD};
     for (size_t i = 0; i < G_N_ELEMENTS(seams); i++) {

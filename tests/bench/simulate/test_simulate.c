@@ -37,6 +37,23 @@ static void settings_reach_the_model(void **state) {
     assert_int_equal(number_at(spawned, "largest_pool"), 4);
 }
 
+static void auto_grows_for_blocking_and_not_for_a_limit(void **state) {
+    (void)state;
+#define AUTO                                                                                       \
+    SIMULATE "--pool auto --cpus 2 --core 2 --max 512 --capacity 256 --warmup 2s --duration 4s "
+    json_auto_t *blocking = poolbench_json(AUTO "--rate 2000/s --block 50ms");
+    assert_int_equal(number_at(blocking, "rejected"), 0);
+    assert_true(number_at(blocking, "latency_ns.p99") < 55e6);
+
+    json_auto_t *computing = poolbench_json(AUTO "--rate 3000/s --cpu 1ms");
+    assert_true(number_at(computing, "service_ns.mean") < 2e6);
+
+    json_auto_t *limited = poolbench_json(AUTO "--rate 800/s --block 10ms --downstream 6");
+    assert_float_equal(number_at(limited, "throughput_per_s"), 600, 30);
+    assert_true(number_at(limited, "service_ns.mean") < 16 / 600.0 * 1e9);
+#undef AUTO
+}
+
 static void default_runs_give_the_steady_throughput(void **state) {
     (void)state;
     static const struct {
@@ -137,6 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(gives_the_record_of_a_run_labelled_simulated),
         scratch_test(settings_reach_the_model),
+        scratch_test(auto_grows_for_blocking_and_not_for_a_limit),
         scratch_test(default_runs_give_the_steady_throughput),
         scratch_test(run_lengths_grow_only_when_needed_and_not_given),
         scratch_test(a_long_queue_out_of_order_gets_time_to_show_its_wait),

@@ -6,7 +6,7 @@ byte max = 1, count, free_workers, queued;
 byte newborn; /* started, and yet to look at the queue */
 
 inline grow_if_wanted() {
-    seen = queued;
+    seen = (count < max -> queued : 0);
     if
     :: seen > free_workers ->
         d_step { grew = count < max; count = count + grew }

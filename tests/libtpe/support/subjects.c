@@ -26,6 +26,7 @@ static const struct queue_row {
 #define SPIN .wait = (&tpe_wait_spin)
 #define ADAPT .wait = (&tpe_wait_adaptive)
 #define GROW .growth = (&tpe_growth_threads_first)
+#define AUTO .growth = (&tpe_growth_auto)
 #define SHARD .shard = (&tpe_shard_node)
 #define STEAL .shard = (&tpe_shard_worker)
 
@@ -49,6 +50,8 @@ static const struct variant_row {
     {"fast+unpaced", HAS_LOCK_FREE | STORES, {LOCK_FREE, ADAPT, .pacing = &tpe_pacing_off}},
     {"threads-first", STORES, {GROW}},
     {"fast+threads-first", PROMPT | HAS_LOCK_FREE, {LOCK_FREE, ADAPT, GROW}},
+    {"growth-auto", PROMPT, {AUTO}},
+    {"auto", PROMPT | HAS_LOCK_FREE, {LOCK_FREE, ADAPT, AUTO}},
     {"sharded", HAS_SHARDS, {SHARD}},
     {"fast+sharded", HAS_SHARDS, {LOCK_FREE, ADAPT, SHARD}},
     {"stealing", ANY, {LOCK_FREE, ADAPT, STEAL}},
@@ -60,6 +63,7 @@ static unsigned traits_of(const tpe_variant *variant) {
     unsigned traits = variant->growth ? THREADS_FIRST : QUEUE_FIRST;
     traits |= variant->shard == &tpe_shard_node ? SHARDED : 0;
     traits |= variant->shard == &tpe_shard_worker ? STEALS : NEVER_STEALS;
+    traits |= variant->growth == &tpe_growth_auto ? SIZES_ITSELF : 0;
     traits |= variant->wait != &tpe_wait_spin ? SLEEPS : 0;
     traits |= variant->wait == &tpe_wait_adaptive ? ADAPTIVE : 0;
     return traits;

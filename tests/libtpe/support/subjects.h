@@ -26,6 +26,7 @@ enum trait {
     SLEEPS = 1 << 19, /* idle workers give up their CPUs */
     ADAPTIVE = 1 << 20,
     PLAIN = 1 << 21, /* the faithful variant, for tests in which it plays no part */
+    SIZES_ITSELF = 1 << 22,
     STEALS = 1 << 24,
     NEVER_STEALS = 1 << 25,
 };

@@ -1,0 +1,80 @@
+#include "bench/model/sizer.h"
+
+#include "executor/seams.h"
+#include "workloads/mix.h"
+
+/* Sampling stops once nothing has changed for this long, so that a stuck run comes to its end. */
+static const double longest_watch_ns = 2e9;
+
+unsigned sizer_begin(model_sizer *self, struct pool_state *pool, model_scheduler *scheduler,
+                     unsigned core) {
+    *self = (model_sizer){.pool = pool,
+                          .scheduler = scheduler,
+                          .controller = g_malloc0(tpe_growth_auto.controller_size),
+                          .cpus = scheduler->cpus.count};
+    const tpe_sample none = {.core = (int)core, .max = TPE_MAX_WORKERS, .cpus = (int)self->cpus};
+    return tpe_growth_auto.next_limit(self->controller, &none);
+}
+
+static void await_sample(model_sizer *self) {
+    self->sampled_ns = scheduler_now(self->scheduler);
+    event_queue_add(&self->scheduler->timers, &self->sample, EVENT_SAMPLE,
+                    self->sampled_ns + TPE_SAMPLE_INTERVAL_NS);
+}
+
+void sizer_rouse(model_sizer *self) {
+    if (self->awake)
+        return;
+    self->awake = true;
+    self->last_change_ns = scheduler_now(self->scheduler);
+    await_sample(self);
+}
+
+static bool is_worker(const model_sizer *self, const model_event *event) {
+    return event && ((const model_thread *)event)->pool == self->pool;
+}
+
+/* In a pause, threads wait for the CPUs here but would be asleep in a real run. */
+static int count_runnable(const model_sizer *self) {
+    const model_cpus *cpus = &self->scheduler->cpus;
+    int count = is_worker(self, cpus->runnable.ahead);
+    for (size_t i = 0; i < cpus->runnable.in_heap; i++)
+        count += is_worker(self, cpus->runnable.heap[i].event);
+    return cpus->count > 0 ? count : 0;
+}
+
+static void look_at_workers(model_sizer *self, tpe_sample *sample) {
+    const GPtrArray *threads = self->scheduler->threads;
+    for (unsigned i = 0; i < threads->len; i++) {
+        model_thread *thread = threads->pdata[i];
+        if (thread->pool == self->pool)
+            tpe_sample_worker(sample, &thread->sighting, thread->completed, thread->has_task);
+    }
+    int runnable = count_runnable(self);
+    for (; sample->inspected < MIN(sample->busy, TPE_MOST_INSPECTED); sample->inspected++)
+        sample->runnable +=
+            (int)(mix_nth(0, self->inspections++) % (unsigned)(sample->busy - sample->inspected)) <
+            runnable - sample->runnable;
+}
+
+unsigned sizer_sample(model_sizer *self, const model_pool *config, bool tasks_wait) {
+    const model_cpus *cpus = &self->scheduler->cpus;
+    double interval_ns = tpe_sample_interval(cpus->now_ns - self->sampled_ns);
+    tpe_sample sample = {.interval_ns = interval_ns,
+                         .cpu_ns = interval_ns * (double)MIN(cpus->runnable.count, cpus->count),
+                         .core = (int)config->core,
+                         .max = (int)MIN(config->max, TPE_MAX_WORKERS),
+                         .cpus = (int)self->cpus,
+                         .quota_cpus = cpus->allowance_ns > 0 ? cpus->quota_cpus : self->cpus,
+                         .held_back = tasks_wait || self->refused};
+    look_at_workers(self, &sample);
+    int limit = tpe_growth_auto.next_limit(self->controller, &sample);
+
+    self->refused = false;
+    if (sample.completed > 0 || (sample.held_back && limit < sample.max))
+        self->last_change_ns = cpus->now_ns;
+    self->awake = cpus->now_ns - self->last_change_ns <= (sample.busy ? longest_watch_ns : 0);
+    if (self->awake)
+        await_sample(self);
+    return limit;
+}

@@ -1,0 +1,28 @@
+/* A modelled pool's moving limit: the engine's own controller, given samples of the model. */
+#ifndef BENCH_MODEL_SIZER_H
+#define BENCH_MODEL_SIZER_H
+
+#include "bench/model/scheduler.h"
+
+typedef struct {
+    model_event sample; /* first, so that the event leads to its sizer */
+    struct pool_state *pool;
+    model_scheduler *scheduler;
+    void *controller; /* the owner frees it */
+    unsigned cpus;
+    bool awake, refused;
+    double sampled_ns, last_change_ns;
+    uint64_t inspections;
+} model_sizer;
+
+/* Returns the first limit. */
+unsigned sizer_begin(model_sizer *self, struct pool_state *pool, model_scheduler *scheduler,
+                     unsigned core);
+
+/* Call when the pool is offered a task. */
+void sizer_rouse(model_sizer *self);
+
+/* Called at its EVENT_SAMPLE. Returns the new limit. */
+unsigned sizer_sample(model_sizer *self, const model_pool *config, bool tasks_wait);
+
+#endif

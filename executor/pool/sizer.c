@@ -1,0 +1,223 @@
+/* The thread that moves a pool's limit. It must be one of its own, since it is needed most when
+ * every worker is stuck and nobody submits. It starts when the limit first matters, and dozes
+ * whenever the pool is idle: it says so and then reads the queue, while a submitter queues its task
+ * and then reads `sizer_dozes`. */
+#include "executor/pool/sizer.h"
+
+#include "executor/pool/limit.h"
+#include "executor/pool/state.h"
+#include "executor/pool/worker.h"
+#include "executor/threads/clock.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+enum {
+    /* A worker whose tasks are shorter than this is never blocked, and seldom seen in one. */
+    TINY_TASK_NS = 2000,
+    /* Tasks that have run for this long may run for ever, and are not worth watching. */
+    LONGEST_WATCH_NS = 1000000000,
+    QUOTA_INTERVAL_NS = 500000000,
+};
+
+/* What the thread keeps from one sample to the next. */
+typedef struct watch {
+    tpe_pool *pool;
+    int64_t now, cpu_ns, last_completion, next_quota_check;
+    double quota_cpus;
+    uint64_t rejected, random;
+    /* The queue's length at some moment, and the tasks that have left it since. */
+    int64_t marked_at;
+    double marked_length, served, queued;
+    int busy;
+} watch;
+
+/* Some of the busy workers, each as likely as any other. */
+typedef struct choice {
+    pid_t threads[TPE_MOST_INSPECTED]; /* 0: known to be runnable */
+    int count;
+} choice;
+
+static void consider(watch *self, choice *chosen, int seen, pid_t thread) {
+    self->random = self->random * 6364136223846793005U + 1442695040888963407U;
+    int place = chosen->count < TPE_MOST_INSPECTED ? chosen->count++
+                                                   : (int)((self->random >> 33) % (unsigned)seen);
+    if (place < TPE_MOST_INSPECTED)
+        chosen->threads[place] = thread;
+}
+
+/* The kernel's letter for the thread's state, or 0 where there is no /proc. */
+static char state_of(pid_t thread) {
+    char text[64];
+    (void)snprintf(text, sizeof text, "/proc/self/task/%d/stat", (int)thread);
+    int file = open(text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    ssize_t length = read(file, text, sizeof text - 1); /* past the name, which may hold anything */
+    close(file);
+    text[length > 0 ? length : 0] = '\0';
+    const char *name_end = strrchr(text, ')');
+    return name_end && name_end[1] ? name_end[2] : (char)0;
+}
+
+static bool has_blocked_submitters(tpe_pool *pool) {
+    return atomic_load(&pool->not_full.first) != 0;
+}
+
+static void scan_workers(watch *self, tpe_sample *sample, choice *chosen) {
+    tpe_pool *pool = self->pool;
+    pthread_mutex_lock(&pool->lock);
+    for (tpe_link *link = pool->workers.next; link != &pool->workers; link = link->next) {
+        tpe_worker *worker = TPE_ITEM(link, tpe_worker);
+        uint64_t edges = atomic_load(&worker->task_edges);
+        bool races = edges / 2 - worker->sighting.completed > TPE_SAMPLE_INTERVAL_NS / TINY_TASK_NS;
+        bool busy = races || edges % 2;
+        tpe_sample_worker(sample, &worker->sighting, edges / 2, busy);
+        if (busy)
+            consider(self, chosen, sample->busy, races ? 0 : worker->kernel_id);
+    }
+    sample->core = atomic_load(&pool->core);
+    sample->max = atomic_load(&pool->max);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static double quota_cpus(watch *self) {
+    if (self->now >= self->next_quota_check) {
+        double quota = self->pool->variant.growth->cpu_quota("");
+        self->quota_cpus = quota < self->pool->cpus ? quota : self->pool->cpus;
+        self->next_quota_check = self->now + QUOTA_INTERVAL_NS;
+    }
+    return self->quota_cpus;
+}
+
+static tpe_sample take_sample(watch *self) {
+    tpe_pool *pool = self->pool;
+    int64_t then = self->now, cpu_before = self->cpu_ns;
+    uint64_t rejected_before = self->rejected;
+    self->now = tpe_now();
+    self->cpu_ns = tpe_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    self->rejected = atomic_load(&pool->rejected);
+    self->queued = (double)tpe_queue_size(pool);
+    bool wanted = self->queued > atomic_load(&pool->free_workers) ||
+                  self->rejected != rejected_before || has_blocked_submitters(pool);
+    tpe_sample sample = {.interval_ns = tpe_sample_interval((double)(self->now - then)),
+                         .cpu_ns = (double)(self->cpu_ns - cpu_before),
+                         .cpus = pool->cpus,
+                         .quota_cpus = quota_cpus(self),
+                         .held_back =
+                             wanted && tpe_worker_count(pool) >= atomic_load(&pool->ceiling)};
+
+    choice chosen = {0};
+    scan_workers(self, &sample, &chosen);
+    for (int i = 0; i < chosen.count; i++) {
+        char state = chosen.threads[i] ? state_of(chosen.threads[i]) : 'R';
+        sample.inspected += state != 0;
+        sample.runnable += state == 'R';
+    }
+    return sample;
+}
+
+/* How long it took to serve as many tasks as were queued. It never shows less than has passed. */
+static void estimate_queue_wait(watch *self, const tpe_sample *sample) {
+    _Atomic int64_t *wait_ns = &self->pool->sizer.queue_wait_ns;
+    int64_t passed = self->now - self->marked_at;
+    self->served += sample->completed + sample->busy - self->busy;
+    self->busy = sample->busy;
+    if (self->served < self->marked_length && self->queued > 0) {
+        if (passed > atomic_load(wait_ns))
+            atomic_store(wait_ns, passed);
+        return;
+    }
+    double share = self->served > self->marked_length ? self->marked_length / self->served : 1;
+    atomic_store(wait_ns, self->marked_length > 0 ? (int64_t)(share * (double)passed) : 0);
+    self->marked_at = self->now;
+    self->marked_length = self->queued;
+    self->served = 0;
+}
+
+static void resize(watch *self, const tpe_sample *sample) {
+    tpe_pool *pool = self->pool;
+    int limit = pool->variant.growth->next_limit(pool->sizer.controller, sample);
+    pthread_mutex_lock(&pool->lock);
+    bool rises = limit > tpe_limit(pool);
+    tpe_move_limit(pool, limit);
+    pthread_mutex_unlock(&pool->lock);
+    if (rises)
+        tpe_waitlist_wake_one(&pool->not_full);
+    while (rises && !TPE_CHECK(pool) && tpe_grow_if_wanted(pool)) {
+    }
+}
+
+static bool is_wanted(tpe_pool *pool) {
+    return tpe_queue_size(pool) > 0 || has_blocked_submitters(pool);
+}
+
+static bool has_nothing_to_watch(watch *self, const tpe_sample *sample) {
+    if (sample->completed > 0 || sample->held_back)
+        self->last_completion = self->now;
+    return self->now - self->last_completion > (sample->busy ? LONGEST_WATCH_NS : 0) &&
+           !is_wanted(self->pool);
+}
+
+/* Leaves out of the next sample whatever happened unwatched. */
+static void begin_watch(watch *self) {
+    self->now = tpe_now();
+    self->busy = take_sample(self).busy;
+    self->last_completion = self->now;
+    self->marked_length = 0;
+}
+
+static void doze(watch *self) {
+    tpe_pool *pool = self->pool;
+    atomic_store(&pool->sizer.queue_wait_ns, 0);
+    atomic_store(&pool->sizer_dozes, true);
+    if (is_wanted(pool) && atomic_exchange(&pool->sizer_dozes, false))
+        return;
+    tpe_signal_await(&pool->sizer.thread, TPE_SIGNAL_WAKE | TPE_SIGNAL_POKE, TPE_FOREVER);
+    tpe_signal_take(&pool->sizer.thread, TPE_SIGNAL_WAKE);
+    begin_watch(self);
+}
+
+static void *sizer_main(void *context) {
+    tpe_pool *pool = context;
+    watch self = {.pool = pool};
+    pthread_setname_np(pthread_self(), "tpe-sizer");
+    tpe_disable_cancellation();
+    begin_watch(&self);
+    /* A factory or a terminated hook that ran here may have forked. */
+    while (!TPE_CHECK(pool) && !tpe_signal_await(&pool->sizer.thread, TPE_SIGNAL_POKE,
+                                                 tpe_deadline(TPE_SAMPLE_INTERVAL_NS))) {
+        tpe_sample sample = take_sample(&self);
+        estimate_queue_wait(&self, &sample);
+        resize(&self, &sample);
+        if (!TPE_CHECK(pool) && has_nothing_to_watch(&self, &sample))
+            doze(&self);
+    }
+    return NULL;
+}
+
+int tpe_sizer_init(tpe_pool *pool) {
+    tpe_list_init(&pool->sizer.resters);
+    pool->sizer.limit = INT_MAX;
+    if (tpe_sizes_itself(pool)) {
+        const struct tpe_growth *growth = pool->variant.growth;
+        pool->sizer.controller = calloc(1, growth->controller_size);
+        if (!pool->sizer.controller)
+            return TPE_ENOMEM;
+        const tpe_sample none = {.max = TPE_MAX_WORKERS, .cpus = pool->cpus};
+        pool->sizer.limit = growth->next_limit(pool->sizer.controller, &none);
+        pool->sizer.body = sizer_main;
+        atomic_init(&pool->sizer_dozes, true);
+    }
+    tpe_apply_limit(pool);
+    return 0;
+}
+
+void tpe_sizer_destroy(tpe_pool *pool) {
+    if (pool->sizer.exists) {
+        tpe_signal(&pool->sizer.thread, TPE_SIGNAL_POKE);
+        pthread_join(pool->sizer.handle, NULL);
+    }
+    free(pool->sizer.controller);
+}

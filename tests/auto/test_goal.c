@@ -1,0 +1,60 @@
+/* The controller of `auto` against its goal, on simulated loads. */
+#include "tests/auto/loads.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static const load typical[] = {
+    {"blocking", 1500, .step_ns[BLOCK] = 5e6, .shape = DISTRIBUTION_EXPONENTIAL},
+    {"slower", 1500, .step_ns[BLOCK] = 45e6, .shape = DISTRIBUTION_EXPONENTIAL},
+    {"computing", 2600, .step_ns[COMPUTE] = 1e6},
+    {"downstream", 750, .step_ns[HOLD] = 10e6, .slots = 6},
+    {"lock", 1300, .step_ns = {[LOCK] = 1e6, [BLOCK] = 2e6}},
+    {"quota", 700, .step_ns[COMPUTE] = 1e6, .quota_cpus = 0.5},
+};
+
+static void each_typical_load_meets_it_after_each_other(void **state) {
+    (void)state;
+    for (size_t before = 0; before < G_N_ELEMENTS(typical); before++) {
+        for (size_t after = 0; after < G_N_ELEMENTS(typical); after++) {
+            const load pair[] = {typical[before], typical[after]};
+            const sequence plan = {pair, (int[]){SIZES_ITSELF, SIZES_ITSELF}, 2, 256, 4e9, 1};
+            outcome got[2] = {0};
+            play_simulated(&plan, got);
+            const char *missed = goal_missed(goal_simulated(&plan, 1), &got[1]);
+            if (missed)
+                fail_msg("%s after %s: %s", pair[1].kind, pair[0].kind, missed);
+        }
+    }
+}
+
+/* Some are too slow or too few to be measured in time. docs/auto.md has the share. */
+static void most_random_loads_meet_it(void **state) {
+    (void)state;
+    enum { SEQUENCES = 5 };
+    int misses = 0;
+    for (int seed = 0; seed < SEQUENCES; seed++)
+        misses += misses_in_random_sequence(seed);
+    assert_in_range(misses, 0, SEQUENCES * RANDOM_SEQUENCE_LOADS / 10);
+}
+
+static void largest_and_smallest_pools_miss_it(void **state) {
+    (void)state;
+    const sequence plan = {&typical[3], NULL, 1, 256, 4e9, 1};
+    for (int size = CORE; size <= MAX; size += MAX - CORE) {
+        outcome got = {0};
+        play_simulated(&(sequence){plan.loads, &size, 1, 256, 4e9, 1}, &got);
+        assert_non_null(goal_missed(goal_simulated(&plan, 0), &got));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_typical_load_meets_it_after_each_other),
+        cmocka_unit_test(most_random_loads_meet_it),
+        cmocka_unit_test(largest_and_smallest_pools_miss_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

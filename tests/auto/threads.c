@@ -1,0 +1,127 @@
+/* Plays a sequence of loads on libtpe and real threads. */
+#include "results/histogram.h"
+#include "tests/auto/loads.h"
+#include "workloads/clock.h"
+#include "workloads/machine/placement.h"
+#include "workloads/tasks/cpu_work.h"
+#include "workloads/tasks/downstream.h"
+
+#include <math.h>
+#include <tpe.h>
+
+typedef struct {
+    double step_ns[STEPS];
+    downstream *resource;
+    double due_ns, began_ns, ended_ns; /* the last two stay 0 if it is refused */
+} task;
+
+static double steps_per_ns;
+static int64_t origin_ns;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static double now_ns(void) {
+    return (double)(clock_now_ns() - origin_ns);
+}
+
+static int run(void *arg) {
+    task *self = arg;
+    self->began_ns = now_ns();
+    cpu_work((uint64_t)(self->step_ns[COMPUTE] * steps_per_ns));
+    if (self->step_ns[LOCK] > 0) {
+        pthread_mutex_lock(&lock);
+        cpu_work((uint64_t)(self->step_ns[LOCK] * steps_per_ns));
+        pthread_mutex_unlock(&lock);
+    }
+    if (self->step_ns[HOLD] > 0) {
+        downstream_acquire(self->resource);
+        clock_sleep_for((int64_t)self->step_ns[HOLD]);
+        downstream_release(self->resource);
+    }
+    if (self->step_ns[BLOCK] > 0)
+        clock_sleep_for((int64_t)self->step_ns[BLOCK]);
+    self->ended_ns = now_ns();
+    return 0;
+}
+
+/* A load has the same tasks wherever it comes in a sequence. */
+static void draw_tasks(const sequence *plan, int index, downstream *resource, GArray *tasks) {
+    const load *each = &plan->loads[index];
+    g_autoptr(GRand) random = g_rand_new_with_seed(plan->seed + (uint32_t)each->per_s);
+    downstream_init(resource, each->slots);
+    for (double at_ns = 0; (at_ns += load_draw_gap_ns(each, random)) < plan->each_ns;) {
+        task next = {.resource = resource, .due_ns = index * plan->each_ns + at_ns};
+        load_draw_task(each, random, next.step_ns);
+        g_array_append_val(tasks, next);
+    }
+}
+
+static void add_up(const GArray *tasks, double from_ns, double to_ns, outcome *result) {
+    g_autofree histogram *latency = g_new0(histogram, 1);
+    const task *first = (const task *)tasks->data, *end = first + tasks->len;
+    for (const task *each = first; each < end; each++) {
+        bool due = each->due_ns >= from_ns && each->due_ns < to_ns;
+        bool ended = each->ended_ns >= from_ns && each->ended_ns < to_ns;
+        result->offered_per_s += due * 1e9 / (to_ns - from_ns);
+        result->completed_per_s += ended * 1e9 / (to_ns - from_ns);
+        if (due && ended)
+            histogram_record(latency, (uint64_t)(each->ended_ns - each->due_ns));
+    }
+    result->p99_ns = latency->count ? histogram_percentile(latency, 99) : INFINITY;
+    for (int slice = 0; from_ns + slice * SLICE_NS < to_ns; slice++) {
+        double start_ns = from_ns + slice * SLICE_NS, busy_ns = 0;
+        for (const task *each = first; each < end; each++)
+            busy_ns +=
+                fmax(fmin(each->ended_ns, start_ns + SLICE_NS) - fmax(each->began_ns, start_ns), 0);
+        outcome_add_slice(result, busy_ns / SLICE_NS, to_ns - from_ns);
+    }
+}
+
+static bool offer_loads(const sequence *plan, tpe_pool *pool, GArray *tasks, GError **error) {
+    machine *host = machine_open(error);
+    guint next = 0;
+    origin_ns = clock_now_ns();
+    for (int i = 0; i < plan->count && !*error; i++) {
+        placement_spec quota = {.cpus = plan->loads[i].quota_cpus};
+        g_autoptr(placement) confined =
+            quota.cpus > 0 ? placement_begin(host, &quota, error) : NULL;
+        if (plan->sizes[i] != SIZES_ITSELF)
+            tpe_set_sizes(pool, plan->sizes[i], plan->sizes[i]);
+        for (; next < tasks->len && !*error; next++) {
+            task *each = &g_array_index(tasks, task, next);
+            if (each->due_ns >= (i + 1) * plan->each_ns)
+                break;
+            clock_sleep_until(origin_ns + (int64_t)each->due_ns);
+            int result = tpe_execute(pool, run, each);
+            g_assert(result == 0 || result == TPE_EREJECTED);
+        }
+    }
+    machine_close(host);
+    return !*error;
+}
+
+bool play_on_threads(const sequence *plan, outcome *outcomes) {
+    g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(task));
+    g_autofree downstream *resources = g_new(downstream, plan->count);
+    for (int i = 0; i < plan->count; i++)
+        draw_tasks(plan, i, &resources[i], tasks);
+    steps_per_ns = cpu_work_calibrate();
+
+    const tpe_config config = {.core = CORE,
+                               .max = MAX,
+                               .keep_alive_ns = TPE_SECONDS(60),
+                               .capacity = plan->capacity,
+                               .variant = plan->sizes[0] == SIZES_ITSELF ? &tpe_auto : &tpe_fast};
+    tpe_pool *pool;
+    if (tpe_create(&pool, &config) != 0)
+        return false;
+    g_autoptr(GError) error = NULL;
+    if (!offer_loads(plan, pool, tasks, &error))
+        g_printerr("%s\n", error->message);
+    tpe_shutdown_now(pool, NULL);
+    tpe_destroy(pool);
+    for (int i = 0; i < plan->count; i++) {
+        add_up(tasks, i * plan->each_ns + SETTLING_NS, (i + 1) * plan->each_ns, &outcomes[i]);
+        downstream_destroy(&resources[i]);
+    }
+    return !error;
+}

@@ -1,0 +1,98 @@
+/* Three rules give the limit. Two hold it down: no more threads than keep the CPUs busy, and few
+ * more than whatever the tasks wait for can serve (knee.c). The third overrides them: it rises for
+ * as long as tasks wait and hardly any end. */
+#include "variants/auto/controller.h"
+
+#include "variants/auto/arithmetic.h"
+
+/* In samples: few, so that tasks which begin to block soon get threads; and enough to know the
+ * share of runnable workers within a tenth, before any are taken away. */
+enum { SAMPLES_TO_RAISE = 4, SAMPLES_TO_LOWER = 24 };
+
+/* Longer than the time slices for which a busy machine can keep a lock's holder waiting. */
+static const double least_patience_ns = 30e6;
+static const double most_patience_ns = 1e9;
+/* In task times, of which a turn takes one at most. */
+static const double patience_in_tasks = 3;
+/* Workers that compute are seldom stuck, but may be spinning on a queued task's result. */
+static const double patience_when_computing_ns = 500e6;
+
+/* Each CPU needs one thread on it, and as many blocked as it has now. Those vary by chance, so they
+ * get a quarter more, and room for that chance. 0 if the CPUs are far from being the limit. */
+static double threads_to_fill_cpus(const tpe_window *window, const tpe_sample *sample) {
+    if (window->runnable < 4) /* may be chance, and would stand for many among many threads */
+        return 0;
+    double runnable = window->runnable_ns / window->ns;
+    double blocked = greater(window->busy_ns / window->ns - runnable, 0);
+    double running = within(window->cpu_ns / window->ns, 0.01, lesser(runnable, sample->cpus));
+    double blocked_when_full = blocked * sample->quota_cpus / running;
+    /* A quota that has time left lets a burst use more CPUs than its average. */
+    double on_cpus = lesser(sample->cpus, 2 * sample->quota_cpus);
+    return on_cpus + 1.25 * blocked_when_full + 1.5 * square_root(blocked_when_full);
+}
+
+/* It jumps only for a clear difference, so it holds still under a steady load. */
+static void follow_cpus(tpe_controller *self, const tpe_sample *sample) {
+    if (sample->inspected == 0)
+        return;
+    tpe_window_add(&self->recent, sample);
+    tpe_window_add(&self->longer, sample);
+    if (self->recent.samples >= SAMPLES_TO_RAISE) {
+        const tpe_window *recent = &self->recent;
+        bool cpus_are_idle = recent->runnable_ns < 0.75 * sample->quota_cpus * recent->ns;
+        if (self->cpu_limit > 0 && cpus_are_idle && sample->held_back)
+            self->cpu_limit = greater(self->cpu_limit, 1.5 * sample->busy + 1);
+        else if (recent->runnable == recent->inspected && sample->busy > 2 * sample->cpus)
+            self->cpu_limit =
+                lesser(self->cpu_limit > 0 ? self->cpu_limit : sample->max, sample->busy);
+        self->recent = (tpe_window){0};
+    }
+    if (self->longer.samples >= SAMPLES_TO_LOWER) {
+        double needed = threads_to_fill_cpus(&self->longer, sample);
+        if (self->cpu_limit == 0 || needed < 0.75 * self->cpu_limit ||
+            needed > 1.25 * self->cpu_limit)
+            self->cpu_limit = needed;
+        else
+            self->cpu_limit += (needed - self->cpu_limit) / 4;
+        self->longer = (tpe_window){0};
+    }
+}
+
+/* An overdue turn raises the limit in step with its length. Tasks that have slowed down then start
+ * at about their old rate, and those that wait for queued ones get them run. */
+static void watch_for_stall(tpe_controller *self, const tpe_sample *sample) {
+    double interval_ns = sample->interval_ns;
+    self->turn_ns += interval_ns;
+    self->turn_completed += sample->completed;
+    if (2 * self->turn_completed >= self->turn_threads) {
+        if (self->stall_limit > self->search.limit)
+            tpe_knee_restart(&self->search, self->stall_limit, self->turn_ns);
+        self->turn_threads = sample->busy;
+        self->turn_ns = self->turn_completed = self->stall_limit = 0;
+        return;
+    }
+    double patience_ns = within(patience_in_tasks * self->search.expected_task_ns,
+                                least_patience_ns, most_patience_ns);
+    if (!sample->held_back || self->turn_ns < patience_ns)
+        return;
+    double limit = greater(self->stall_limit, sample->busy);
+    if (sample->runnable == 0 ||
+        (sample->runnable < sample->inspected &&
+         sample->busy * sample->runnable < sample->cpus * sample->inspected))
+        self->stall_limit = greater(limit, 2 * self->turn_threads) +
+                            greater(2 * self->turn_threads, 8) * interval_ns / patience_ns;
+    else if (self->turn_completed == 0 && self->turn_ns > patience_when_computing_ns)
+        self->stall_limit = limit + interval_ns / patience_when_computing_ns;
+}
+
+int tpe_controller_step(void *state, const tpe_sample *sample) {
+    tpe_controller *self = state;
+    tpe_knee_step(&self->search, sample);
+    follow_cpus(self, sample);
+    watch_for_stall(self, sample);
+    double limit = self->search.limit;
+    if (self->cpu_limit > 0)
+        limit = lesser(limit, self->cpu_limit);
+    limit = greater(limit, self->stall_limit);
+    return (int)within(limit + 0.5, greater(sample->core, 1), sample->max);
+}
