@@ -201,6 +201,19 @@ static bool check_effect(const sweep_plan *plan, setting_id id, GError **error) 
     return request_locate(g_ptr_array_index(plan->cases, 0), error);
 }
 
+/* Most likely a class lacks its `pool`, and runs on the first. */
+static void warn_if_unused(const sweep_plan *plan, const char *pool) {
+    for (unsigned i = 0; i < plan->points->len; i++) {
+        const planned_point *one = plan_point(plan, i);
+        const workload_spec *load = &one->scenario.load;
+        int index = settings_find_part(&one->point, SECTION_POOLS, pool);
+        for (unsigned j = 0; j < MAX(load->class_count, 1); j++)
+            if (index == (int)workload_pool_of(load, j))
+                return;
+    }
+    warn("pools.%s has no effect here: it needs a class that names it as its pool", pool);
+}
+
 static bool read_whole(sweep_plan *plan, GError **error) {
     const request *first = g_ptr_array_index(plan->cases, 0);
     for (int id = 0; id < SETTING_COUNT; id++) {
@@ -234,6 +247,8 @@ static bool check_plan(const sweep_plan *plan, GError **error) {
         return false;
     for (unsigned i = 0; i < keys->len; i++) {
         const dotted_key *key = keys->pdata[i];
+        if (key->id == SETTING_POOL)
+            warn_if_unused(plan, key->owner);
         if (setting_needs(key->id) && is_in_vain(plan, key->id, key))
             warn("%s has no effect here: it needs %s", key->name, setting_needs(key->id));
     }
