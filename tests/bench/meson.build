@@ -6,6 +6,7 @@ bench_test_support = static_library('bench_test_support', 'support.c',
 )
 bench_test_env = {
   'POOLBENCH': poolbench.full_path(),
+  'EXAMPLES': meson.project_source_root() / 'examples',
   'PLUGIN': misbehave.full_path(),
   'TRANSCRIPTS': meson.current_source_dir() / 'transcripts',
 }
@@ -19,6 +20,7 @@ foreach name : [
   'peers',
   'plan',
   'run',
+  'scripts',
   'slurm',
   'sweep',
   'values',
