@@ -18,8 +18,11 @@ static void clear_values(double *values) {
 
 static void withdraw_numbers(trial_record *record) {
     clear_values(record->values);
-    for (part_kind kind = 0; kind < PART_KINDS; kind++)
-        g_clear_pointer(&record->parts[kind], g_ptr_array_unref);
+    for (part_kind kind = 0; kind < PART_KINDS; kind++) {
+        if (record->parts[kind])
+            g_ptr_array_unref(record->parts[kind]);
+        record->parts[kind] = NULL;
+    }
     for (int i = 0; i < CURVE_POINTS; i++)
         record->curve[i] = NAN;
     if (record->timeline)

@@ -28,7 +28,7 @@ static bool choose_variant(const request *asked, tpe_variant *variant, GError **
 static bool explain(const command *self, int argc, char **argv, GError **error) {
     g_autoptr(request) asked =
         command_parse_some_settings(self, variant_settings, 1, &argc, &argv, error);
-    tpe_variant variant;
+    tpe_variant variant = {0};
     if (!asked || !choose_variant(asked, &variant, error))
         return false;
     size_t length = 0;

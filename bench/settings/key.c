@@ -162,8 +162,10 @@ bool key_blame(const dotted_key *key, GError **error) {
     const setting_fault *fault = error ? setting_fault_of(*error) : NULL;
     if (!fault)
         return false;
-    g_autoptr(GError) original = g_steal_pointer(error);
-    return refuse_setting(error, key->name, fault->remedy, "%s", fault->problem);
+    GError *original = g_steal_pointer(error);
+    refuse_setting(error, key->name, fault->remedy, "%s", fault->problem);
+    g_error_free(original);
+    return false;
 }
 
 bool refuse_owner(const char *setting, section_id section, const char *name, const GPtrArray *known,

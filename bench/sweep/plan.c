@@ -20,7 +20,8 @@ static void grid_free(void *freed) {
     grid *self = freed;
     for (int id = 0; id < SETTING_COUNT && self->values[id]; id++)
         g_ptr_array_unref(self->values[id]);
-    g_clear_pointer(&self->dotted, dotted_grid_free);
+    if (self->dotted)
+        dotted_grid_free(self->dotted);
     g_free(self);
 }
 
