@@ -100,6 +100,12 @@ static void closed(trial *t) {
     t->queue.callers = (unsigned)ceil(t->queue.threads * between(t, 0.3, 3));
 }
 
+/* Whole seconds hide a closed loop whose work is nearly even, or has a very heavy tail. */
+static void closed_with_usual_work(trial *t) {
+    closed(t);
+    t->queue.law = g_rand_boolean(t->dice) ? WORK_EXPONENTIAL : WORK_TWO_CLASSES;
+}
+
 static void closed_thinking(trial *t) {
     closed(t);
     t->queue.think = t->queue.work * between(t, 0.2, 3);
@@ -195,6 +201,7 @@ static const family families[] = {
     {"starved by a timetable", starved_evenly, is_starved, false},
     {"starved in bursts", starved_in_bursts, is_starved, false},
     {"starved, log-threads too low", understated, is_not_understated, false},
+    {"closed, whole seconds", closed_with_usual_work, is_closed, true},
 };
 
 static trial draw_trial(const family *kind, GRand *dice) {

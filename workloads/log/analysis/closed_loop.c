@@ -255,6 +255,35 @@ static unsigned callers_with_short_pause(const visit_list *visits, const int64_t
                : 0;
 }
 
+/* Needs no order. Callers send fewer requests in a second whose requests happen to be slow. */
+static unsigned callers_by_seconds(const visit_list *visits) {
+    enum { LEAST_PERIODS = 15, LEAST_IN_PERIOD = 30 };
+    /* Means that vary by more than luck come from a changing mix, such as bursts of small files. */
+    static const double most_beyond_luck = 2.5, most_unexplained = 0.5;
+    int64_t from_ns = visits->at->start_ns, to_ns = visits->at[visits->count - 1].start_ns;
+    int64_t least_ns = (to_ns - from_ns) / (int64_t)visits->count * LEAST_IN_PERIOD;
+    int64_t period_ns = (least_ns / visits->resolution_ns + 1) * visits->resolution_ns;
+    trend counts = {0}, durations = {0};
+    size_t next = 0;
+    for (int64_t end_ns = (from_ns / period_ns + 1) * period_ns; end_ns < to_ns;
+         end_ns += period_ns) {
+        size_t first = next;
+        for (; visits->at[next].start_ns < end_ns; next++)
+            trend_add(&durations, 0, visits->at[next].ns);
+        if (first > 0 && next > first)
+            trend_add(&counts, visits_mean_ns(visits->at + first, next - first),
+                      (double)(next - first));
+    }
+    if (counts.count < LEAST_PERIODS || !trend_surely_below(&counts, 0))
+        return 0;
+    double elasticity = -trend_slope(&counts) * counts.mean_x / counts.mean_y;
+    double luck = durations.yy / durations.count / counts.mean_y;
+    bool is_closed = elasticity > least_elasticity &&
+                     counts.xx < most_beyond_luck * luck * counts.count &&
+                     trend_unexplained(&counts) < most_unexplained * counts.yy / counts.count;
+    return is_closed ? (unsigned)lround(fmax(mean_in_flight(visits) / fmin(elasticity, 1), 1)) : 0;
+}
+
 /* An open loop's queue wanders by about the square root of the number of its requests. */
 static unsigned callers_of_standing_queue(const visit_list *visits) {
     enum { WANDER_PART = 4 };
@@ -280,6 +309,8 @@ unsigned closed_loop_callers(const visit_list *visits, bool queued, bool refusin
     if (callers || refusing)
         return callers;
     callers = callers_by_rounds(&middle);
+    if (!callers && visits_lack_order(visits))
+        callers = callers_by_seconds(visits);
     callers = callers ? callers : callers_with_short_pause(&middle, ends_ns);
     return callers || !queued ? callers : callers_of_standing_queue(&middle);
 }

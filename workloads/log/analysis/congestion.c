@@ -92,13 +92,17 @@ static double queue_ceiling_per_s(const visit_list *visits) {
         !trend_surely_above(&durations, 0) ||
         slope * durations.mean_x < NOTABLE_WAITING_SHARE * durations.mean_y)
         return 0;
-    /* Rounding alone makes waits of a step or two, and adds the same steps to durations. */
-    if (durations.mean_x * durations.count / waiters < (double)(2 * visits->resolution_ns))
+    /* Rounding makes waits of a step or two, adds the same steps to durations, and hides from the
+     * last test whether ends follow arrivals. */
+    bool lacks_order = visits_lack_order(visits);
+    double step_ns = (double)visits->resolution_ns;
+    double wait_ns = durations.mean_x * durations.count / waiters;
+    if (wait_ns < (lacks_order ? 2 : 4) * step_ns ||
+        (!lacks_order && durations.yy < step_ns * step_ns * durations.count))
         return 0;
     double per_ns = threads * waiters / served_ns;
-    double queue_length = per_ns * durations.mean_x * durations.count / waiters;
-    if (!visits_lack_order(visits) &&
-        ends_follow_arrivals(visits, waits_ns, 1 + (size_t)(queue_length / 2)))
+    double queue_length = per_ns * wait_ns;
+    if (!lacks_order && ends_follow_arrivals(visits, waits_ns, 1 + (size_t)(queue_length / 2)))
         return 0;
     return 1e9 * per_ns;
 }

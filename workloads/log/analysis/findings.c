@@ -136,13 +136,16 @@ static void find_limit_behind(log_findings *found, const visit_list *logged) {
         found->ceiling_per_s = 1e9 * waiting->threads / service_ns;
     g_free(served.at);
 
-    if (waiting->contradicted && found->waiting_share > 0)
+    if (waiting->contradicted && found->waiting_share > 0) {
         found->doubt = LOG_DOUBT_THREADS;
-    else if (is_full && found->ceiling_per_s == 0 &&
-             (is_blurred || swelling > suspect_swelling || waiting->unmeasured > 0 ||
-              opens_unlike_the_rest(logged, waiting->threads, service_ns)) &&
-             !is_alike_when_calm(logged, waiting->threads, service_ns))
-        found->doubt = LOG_DOUBT_LIMIT;
+    } else if (found->ceiling_per_s == 0 &&
+               !is_alike_when_calm(logged, waiting->threads, service_ns)) {
+        bool is_suspect = is_full ? is_blurred || swelling > suspect_swelling ||
+                                        waiting->unmeasured > 0 ||
+                                        opens_unlike_the_rest(logged, waiting->threads, service_ns)
+                                  : congestion_ceiling_per_s(logged) > 0;
+        found->doubt = is_suspect ? LOG_DOUBT_LIMIT : LOG_DOUBT_NONE;
+    }
 }
 
 static void find_congestion(log_findings *found) {
