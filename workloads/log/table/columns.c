@@ -19,7 +19,8 @@ static column_name read_name(const char *text) {
     size_t length = 0, last_word = 0;
     for (const char *at = text; *at && length < sizeof name.stem - 1; at++) {
         /* Joining files with cat leaves byte order marks in the middle. */
-        if (g_str_has_prefix(at, "\uFEFF") || g_str_has_prefix(at, "\u00A0")) {
+        if ((unsigned char)*at >= 0x80 &&
+            (g_str_has_prefix(at, "\uFEFF") || g_str_has_prefix(at, "\u00A0"))) {
             at = g_utf8_next_char(at) - 1;
             last_word = length;
         } else if (is_word_byte(*at)) {
@@ -70,9 +71,10 @@ static log_field column_at(const finder *self, size_t i) {
 static log_field find_name(finder *self, const char *name, int64_t unit_ns, const char *setting) {
     log_field found = {0};
     for (size_t i = 0; i < self->count; i++) {
-        if (*name == '=' ? strcmp(self->texts[i], name + 1) != 0
-                         : strcmp(self->names[i].stem, name) != 0 ||
-                               (unit_ns != ANY_UNIT && self->names[i].unit_ns != unit_ns))
+        if (*name == '='
+                ? strcmp(self->texts[i], name + 1) != 0
+                : *self->names[i].stem != *name || strcmp(self->names[i].stem, name) != 0 ||
+                      (unit_ns != ANY_UNIT && self->names[i].unit_ns != unit_ns))
             continue;
         if (!found.name)
             found = column_at(self, i);
@@ -87,10 +89,14 @@ static log_field find_name(finder *self, const char *name, int64_t unit_ns, cons
 }
 
 static log_field find_listed(finder *self, const char *list, int64_t unit_ns, const char *setting) {
-    g_auto(GStrv) names = g_strsplit(list ? list : "", " ", 0);
     log_field found = {0};
-    for (char **name = names; *name && !found.name; name++)
-        found = find_name(self, *name, unit_ns, setting);
+    for (const char *at = list; at && *at && !found.name; at += *at == ' ') {
+        char name[MOST_NAME_BYTES];
+        size_t size = strcspn(at, " ");
+        g_strlcpy(name, at, MIN(size + 1, sizeof name));
+        found = find_name(self, name, unit_ns, setting);
+        at += size;
+    }
     return found;
 }
 
@@ -171,7 +177,7 @@ static void check_kind_of_table(finder *self) {
                          "any other with --log-arrival NAME:UNIT, or by its number";
     if (*first == '<')
         advice = "of XML, only JMeter's results can be read";
-    else if (*first != '{' &&
+    else if (*first != '{' && strstr(first, " /") &&
              g_regex_match_simple("\\d\\d:\\d\\d:\\d\\d.* /", first, G_REGEX_RAW, 0))
         advice = "for an access log, give the server's format string with --log-pattern";
     else if (*first == '{' || *first == '[')
