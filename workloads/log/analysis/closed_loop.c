@@ -259,7 +259,7 @@ static unsigned callers_with_short_pause(const visit_list *visits, const int64_t
 static unsigned callers_by_seconds(const visit_list *visits) {
     enum { LEAST_PERIODS = 15, LEAST_IN_PERIOD = 30 };
     /* Means that vary by more than luck come from a changing mix, such as bursts of small files. */
-    static const double most_beyond_luck = 2.5, most_unexplained = 0.5;
+    static const double most_beyond_luck = 4, most_unexplained = 0.65;
     int64_t from_ns = visits->at->start_ns, to_ns = visits->at[visits->count - 1].start_ns;
     int64_t least_ns = (to_ns - from_ns) / (int64_t)visits->count * LEAST_IN_PERIOD;
     int64_t period_ns = (least_ns / visits->resolution_ns + 1) * visits->resolution_ns;

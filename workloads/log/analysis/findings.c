@@ -116,7 +116,7 @@ static bool opens_unlike_the_rest(const visit_list *logged, unsigned threads, do
     static const double orderly_share = 0.9, tolerance = 0.1;
     double opening_ns = visits_mean_ns(logged->at, MIN(threads, logged->count));
     return fabs(opening_ns - service_ns) > tolerance * service_ns &&
-           congestion_least_threads(logged, orderly_share, 0) < threads / PASSED_PART;
+           congestion_least_threads(logged, orderly_share, 0) <= threads / PASSED_PART;
 }
 
 /* A pool that is always full has the same number in service throughout. Then only the order of its
