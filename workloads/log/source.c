@@ -69,7 +69,7 @@ bool source_lines(log_source *self, whole_line_visitor *visit, void *data, GErro
     line_buffer buffer = {.visit = visit,
                           .data = data,
                           .line_end = self->line_end,
-                          .text = g_malloc(FIRST_ROOM),
+                          .text = g_malloc0(FIRST_ROOM),
                           .room = FIRST_ROOM};
     bool whole = source_scan(self, gather_line, &buffer, error) && flush_line(&buffer, error);
     g_free(buffer.text);

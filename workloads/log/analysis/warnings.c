@@ -84,12 +84,12 @@ const char *log_doubt_text(log_doubt doubt) {
 }
 
 static void tell_of_doubt(const log_findings *found, GPtrArray *said) {
-    static const char *const remedies[] = {[LOG_DOUBT_DRAWN] = " An access log can.",
-                                           [LOG_DOUBT_THREADS] = "",
-                                           [LOG_DOUBT_LIMIT] =
-                                               " If one did, more threads will not help. A log "
-                                               "that also covers a calmer time can show it.",
-                                           [LOG_DOUBT_PACE] = " A log with finer stamps can."};
+    static const char *const remedies[] = {
+        [LOG_DOUBT_DRAWN] = " An access log can.",
+        [LOG_DOUBT_THREADS] = "",
+        [LOG_DOUBT_LIMIT] =
+            " If one did, more threads will not help. Add a calmer time to the log.",
+        [LOG_DOUBT_PACE] = " A log with finer stamps can."};
     if (found->doubt)
         SAY(said, "The log cannot show %s.%s", log_doubt_text(found->doubt),
             remedies[found->doubt]);
