@@ -179,6 +179,17 @@ static void put_case_range(GString *out, const study *self, const effect *group)
     }
 }
 
+/* Noise can hide what an effect depends on, and the mean must not pass for the rule. */
+static void put_scatter(GString *out, const effect *group) {
+    static const double notable_span = 3;
+    double least = end_of(group, false)->ratio.ratio, most = end_of(group, true)->ratio.ratio;
+    if (most > notable_span * least)
+        g_string_append_printf(out,
+                               " That is a mean of ratios from %s to %s, too noisy to tell what "
+                               "they depend on.",
+                               number_of(least).text, number_of(most).text);
+}
+
 /* The largest effect, and the clear one that is least like it; the rest lie between. */
 typedef struct {
     const effect *largest, *other;
@@ -247,6 +258,8 @@ static char *effects_in_words(const study *self, unsigned level, metric_id metri
     g_string_append_c(out, '.');
     if (ends.largest->cases > 1 && ends.largest->mixed)
         put_case_range(out, self, ends.largest);
+    else if (effects->len == 1 && !ends.largest->mixed)
+        put_scatter(out, ends.largest);
     if (ends.other) {
         put_conditions(out, " With", self, ends.other);
         g_string_append_printf(out, " it was %s", times_of(ends.other).text);

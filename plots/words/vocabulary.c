@@ -121,6 +121,9 @@ char *label_in_sentence(const manifest_setting *setting) {
 static char *phrase_of(const manifest_setting *setting, const term *row, const char *value) {
     if (!value)
         return g_strdup_printf("no %s", setting->name);
+    if (g_str_has_prefix(setting->name, "resources."))
+        return g_strdup_printf("%s unit%s of %s", value, g_str_equal(value, "1") ? "" : "s",
+                               setting->name + strlen("resources."));
     if (!row) {
         g_autofree char *label = label_in_sentence(setting);
         return g_strjoin(" ", label, value, NULL);

@@ -38,7 +38,7 @@ static double mean_ns(setting_value value) {
 }
 
 static const char *kind_of_task(const sweep_manifest *manifest, unsigned point) {
-    static const char *const opaque[] = {"log", "plugin", "scenario"};
+    static const char *const opaque[] = {"log", "plugin"};
     static const char *const others[] = {"memory", "alloc", "lock", "downstream"};
     for (size_t i = 0; i < G_N_ELEMENTS(opaque); i++)
         if (value_in_use(manifest, point, opaque[i]))
@@ -71,6 +71,59 @@ static char *time_in_words(setting_value value) {
     short_text time = quantity_round(mean_ns(value), "ns");
     return strchr(value.text, ':') ? g_strdup_printf("%s on average (%s)", time.text, value.text)
                                    : g_strdup(time.text);
+}
+
+/* A clause for a step's setting, or the rest of the clause before it. */
+static void put_step(GString *out, const char *part, setting_value value, bool is_first) {
+    static const struct {
+        const char *part, *before, *after;
+        bool is_time, continues;
+    } words[] = {
+        {"cpu", "computes for ", "", true, false}, {"block", "waits for ", "", true, false},
+        {"hold", "holds ", "", false, false},      {"for", " for ", "", true, true},
+        {"call", "calls ", "", false, false},      {"count", " ", " times", false, true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (!g_str_equal(words[i].part, part))
+            continue;
+        g_autofree char *amount = words[i].is_time ? time_in_words(value) : g_strdup(value.text);
+        g_string_append_printf(out, "%s%s%s%s",
+                               words[i].continues ? ""
+                               : is_first         ? " "
+                                                  : ", then ",
+                               words[i].before, amount, words[i].after);
+    }
+}
+
+/* A sentence for each class of a scenario, whose settings are classes.NAME.steps.N.PART. */
+static char *sentences_on_classes(const sweep_manifest *manifest, const GArray *points) {
+    g_autoptr(GRegex) step = g_regex_new("^classes\\.(.+)\\.steps\\.\\d+\\.(\\w+)$", 0, 0, NULL);
+    g_autofree char *last = NULL;
+    GString *out = g_string_new(NULL);
+    for (unsigned i = 0; i < manifest->settings->len; i++) {
+        const manifest_setting *setting = manifest_setting_at(manifest, i);
+        setting_value value = *manifest_value(manifest, index_at(points, 0), i);
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!value.text || !g_regex_match(step, setting->name, 0, &match))
+            continue;
+        g_autofree char *class = g_match_info_fetch(match, 1);
+        g_autofree char *part = g_match_info_fetch(match, 2);
+        g_autoptr(GArray) levels = levels_among(manifest, points, i);
+        if (levels->len > 1)
+            value = (setting_value){"(varied)", NAN, false};
+        bool is_first = g_strcmp0(class, last) != 0;
+        if (is_first) {
+            g_autofree char *name = g_strconcat("classes.", class, ".share", NULL);
+            const char *share = shared_value(manifest, points, name);
+            g_string_append_printf(out, "%sA task of the class “%s”", last ? ". " : "", class);
+            if (share)
+                g_string_append_printf(out, " (%s of arrivals)", share);
+            g_free(last);
+            last = g_steal_pointer(&class);
+        }
+        put_step(out, part, value, is_first);
+    }
+    return g_string_free(g_string_append(out, last ? "." : ""), FALSE);
 }
 
 char *sentence_on_tasks(const sweep_manifest *manifest, const GArray *points) {
@@ -144,17 +197,18 @@ char *sentences_on_case(const sweep_manifest *manifest, const GArray *points) {
     for (unsigned i = 0; i < manifest->settings->len; i++) {
         const manifest_setting *setting = manifest_setting_at(manifest, i);
         g_autoptr(GArray) levels = levels_among(manifest, points, i);
-        bool is_size = g_str_equal(setting->name, "core") || g_str_equal(setting->name, "max");
+        bool is_size = g_regex_match_simple("^((pools\\..*\\.)?(core|max)|resources\\..*)$", setting->name, 0, 0);
         if (list_has(axes, i))
             g_ptr_array_add(varied, words_for_levels(setting, levels));
         else if (levels->len == 1 && (is_size || setting->levels->len > 1) &&
-                 !g_strv_contains(told, setting->name))
+                 !g_str_has_prefix(setting->name, "classes.") && !g_strv_contains(told, setting->name))
             list_add(own, i);
     }
     g_autofree char *tasks = sentence_on_tasks(manifest, points);
     g_autofree char *load = sentence_on_load(manifest, points);
     g_autofree char *fixed = words_for_points(manifest, points, own);
-    GString *out = g_string_new(tasks);
+    g_autofree char *classes = sentences_on_classes(manifest, points);
+    GString *out = g_string_new(*classes ? classes : tasks);
     if (*load)
         g_string_append_printf(out, " %s", load);
     if (*fixed)

@@ -55,6 +55,16 @@ SCRIPT
     poolbench sweep wide.yaml --out wide
 }
 
+make_scenario() {
+    cat >scenario.yaml <<'SCRIPT'
+rate: 100/s
+pools: {web: {core: "4, 8"}}
+resources: {db: "1, 4"}
+classes: {item: {steps: [{cpu: 100us}, {hold: db, for: 5ms}]}}
+SCRIPT
+    poolbench sweep scenario.yaml --simulate --overheads none --repeat 2 --out scenario
+}
+
 make_tuned() {
     poolbench tune --simulate --overheads none --budget 5s --rate 500/s --block exp:5ms \
         --slo p99=50ms --out tuned
@@ -108,7 +118,7 @@ check_commands() {
     rm -r out
 }
 
-[ $# -gt 0 ] || set -- stored wide tuned inspected
+[ $# -gt 0 ] || set -- stored wide scenario tuned inspected
 for page; do
     "make_$page" >printed 2>&1 || fail "$(cat printed)"
     check_on_screen

@@ -217,6 +217,44 @@ static void overloaded_points_are_flagged_in_figures_and_findings(void **state G
     assert_contains(report, "over 3 configurations, 1 under overload");
 }
 
+static void a_page_explains_its_cases_and_repeats_into_a_new_folder(void **state G_GNUC_UNUSED) {
+    sweep_manifest *manifest = manifest_new();
+    static const char *const names[] = {"case", "pool", "block", "cpu", "rate", "arrival"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        manifest_add_setting(manifest, names[i], NULL, NULL, i > 0);
+    static const char *const cases[][6] = {{"idle", "fast", "0", "0", NULL, NULL},
+                                           {"shop", "fast", "exp:5ms", "0", "9/s", "poisson"}};
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        setting_value values[G_N_ELEMENTS(names)];
+        for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+            values[i] = (setting_value){cases[c][i], g_strcmp0(cases[c][i], "0") ? NAN : 0, false};
+        manifest_add_point(manifest, values)->given = g_strdup("case pool rate");
+    }
+    manifest->command = g_strdup("poolbench sweep 'my shop.yaml' --out=/old/shop --png");
+    g_ptr_array_add(manifest->figures, g_strdup("dots case=shop"));
+    g_autoptr(dataset) data = sample_dataset(manifest, 1, 0, 0);
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+
+    g_autofree char *report = read_file("out/report.html");
+    assert_contains(report, "idle.</strong> Tasks are empty");
+    assert_contains(report, "Each task waits for 5 ms on average (exp:5ms). Tasks arrive at random");
+    assert_contains(report, ">poolbench run --pool fast --rate 9/s<");
+    assert_contains(report, "&apos;my shop.yaml&apos; --png --out out/shop-again-");
+    g_autofree char *svg = read_file("out/plots/01-dots-throughput.svg");
+    assert_contains(svg, "<title>Throughput_The_case_shop_");
+    assert_contains(svg, "The case “shop”");
+}
+
+static void a_tuning_of_format_1_keeps_its_sentences(void **state G_GNUC_UNUSED) {
+    g_autoptr(sweep_manifest) made = sample_manifest(1);
+    json_auto_t *json = manifest_to_json(made);
+    json_object_set_new(json, "findings", json_pack("[ss]", "Use core 3.", "Confirmed."));
+    g_autoptr(dataset) data = sample_dataset(manifest_from_json(json, NULL), 1, 0, 0);
+    assert_true(plots_store(data, "out", PLOT_SVG, NULL));
+    g_autofree char *report = read_file("out/report.html");
+    assert_contains(report, "<h2>Use core 3.</h2>\n<p>Confirmed.</p>");
+}
+
 static void old_figures_go_but_a_renamed_copy_stays(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
     g_ptr_array_add(data->manifest->figures, g_strdup("dots"));
@@ -263,6 +301,8 @@ int main(void) {
         scratch_test(a_filtered_micro_run_compares_with_a_whole_one),
         scratch_test(nested_machine_facts_read_as_words),
         scratch_test(overloaded_points_are_flagged_in_figures_and_findings),
+        scratch_test(a_page_explains_its_cases_and_repeats_into_a_new_folder),
+        scratch_test(a_tuning_of_format_1_keeps_its_sentences),
         scratch_test(old_figures_go_but_a_renamed_copy_stays),
         scratch_test(a_script_alone_draws_the_same_bytes),
         cmocka_unit_test(a_bad_figure_is_named_with_the_choices),
