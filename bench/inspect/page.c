@@ -11,10 +11,14 @@ static void add_points(sweep_manifest *manifest, const log_profile *profile) {
     manifest_add_setting(manifest, "case", "Case", NULL, true);
     manifest_add_setting(manifest, "from", "Time into the log", "ns", false);
     manifest_add_setting(manifest, "in-flight", "Other requests in flight", NULL, false);
+    /* Enough to tell the periods apart. */
+    double step_ns =
+        profile->period_count > 1 ? profile->periods[1].from_ns - profile->periods[0].from_ns : 1e9;
+    int decimals = (int)CLAMP(ceil(10 - log10(fmax(step_ns, 1))), 0, 9);
     size_t busiest = 0;
     for (size_t i = 0; i < profile->period_count; i++) {
         const log_period *period = &profile->periods[i];
-        short_text from = short_format("%.1f s", period->from_ns / 1e9);
+        short_text from = short_format("%.*f s", decimals, period->from_ns / 1e9);
         manifest_add_point(
             manifest,
             (setting_value[]){{"periods", NAN, false}, {from.text, period->from_ns, false}, none});

@@ -197,11 +197,13 @@ char *sentences_on_case(const sweep_manifest *manifest, const GArray *points) {
     for (unsigned i = 0; i < manifest->settings->len; i++) {
         const manifest_setting *setting = manifest_setting_at(manifest, i);
         g_autoptr(GArray) levels = levels_among(manifest, points, i);
-        bool is_size = g_regex_match_simple("^((pools\\..*\\.)?(core|max)|resources\\..*)$", setting->name, 0, 0);
+        bool is_size = g_regex_match_simple("^((pools\\..*\\.)?(core|max)|resources\\..*)$",
+                                            setting->name, 0, 0);
         if (list_has(axes, i))
             g_ptr_array_add(varied, words_for_levels(setting, levels));
         else if (levels->len == 1 && (is_size || setting->levels->len > 1) &&
-                 !g_str_has_prefix(setting->name, "classes.") && !g_strv_contains(told, setting->name))
+                 !g_str_has_prefix(setting->name, "classes.") &&
+                 !g_strv_contains(told, setting->name))
             list_add(own, i);
     }
     g_autofree char *tasks = sentence_on_tasks(manifest, points);

@@ -17,6 +17,26 @@ static known_queue shop(unsigned threads) {
         .requests = 4000, .threads = threads, .law = WORK_TWO_CLASSES, .work = 0.05, .rate = 200};
 }
 
+static void writes_a_page_that_plot_redraws(void **state) {
+    (void)state;
+    write_known("starved.jtl", shop(8));
+    assert_says(0, "inspect starved.jtl --log-threads 8 --out told", "told/report.html");
+    g_autofree char *page = read_file("told/report.html");
+    assert_contains(page, "<h2>Verdict: queued.");
+    assert_contains(page, "poolbench tune --log starved.jtl --log-threads 8 --slo p99=");
+    assert_contains(page, "<td>/report</td>");
+    finished_free(poolbench(0, "plot told"));
+    g_autofree char *again = read_file("told/report.html");
+    assert_string_equal(again, page);
+    assert_says(2, "inspect starved.jtl --out told", "not empty");
+
+    /* No command is offered that tune would refuse. */
+    finished_free(poolbench(0, "inspect starved.jtl --out untold"));
+    g_autofree char *untold = read_file("untold/report.html");
+    assert_null(strstr(untold, "poolbench tune"));
+    assert_contains(untold, "give --log-threads");
+}
+
 static void waiting_is_not_work(void **state) {
     (void)state;
     write_known("starved.jtl", shop(8));
@@ -162,6 +182,7 @@ static void a_label_cannot_drive_the_terminal(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        scratch_test(writes_a_page_that_plot_redraws),
         scratch_test(waiting_is_not_work),
         scratch_test(refused_requests_are_demand),
         scratch_test(a_limit_behind_the_pool_gets_no_threads),

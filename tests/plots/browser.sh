@@ -60,7 +60,7 @@ make_scenario() {
 rate: 100/s
 pools: {web: {core: "4, 8"}}
 resources: {db: "1, 4"}
-classes: {item: {steps: [{cpu: 100us}, {hold: db, for: 5ms}]}}
+classes: {item: {share: 100%, steps: [{cpu: 100us}, {hold: db, for: 5ms}]}}
 SCRIPT
     poolbench sweep scenario.yaml --simulate --overheads none --repeat 2 --out scenario
 }

@@ -237,7 +237,8 @@ static void a_page_explains_its_cases_and_repeats_into_a_new_folder(void **state
 
     g_autofree char *report = read_file("out/report.html");
     assert_contains(report, "idle.</strong> Tasks are empty");
-    assert_contains(report, "Each task waits for 5 ms on average (exp:5ms). Tasks arrive at random");
+    assert_contains(report,
+                    "Each task waits for 5 ms on average (exp:5ms). Tasks arrive at random");
     assert_contains(report, ">poolbench run --pool fast --rate 9/s<");
     assert_contains(report, "&apos;my shop.yaml&apos; --png --out out/shop-again-");
     g_autofree char *svg = read_file("out/plots/01-dots-throughput.svg");
