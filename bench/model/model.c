@@ -2,7 +2,7 @@
  * tasks' steps on the scheduler's clock. */
 #include "bench/model/model.h"
 
-#include "bench/model/load.h"
+#include "bench/model/producers.h"
 #include "bench/model/task.h"
 #include "workloads/mix.h"
 #include "workloads/model/incident.h"

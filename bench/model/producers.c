@@ -1,4 +1,4 @@
-#include "bench/model/load.h"
+#include "bench/model/producers.h"
 
 static void schedule_producer(load_state *self) {
     if (self->exhausted || self->free_producers == 0)

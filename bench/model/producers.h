@@ -1,6 +1,6 @@
 /* The modelled producers, of a rate, a log or a flood. */
-#ifndef BENCH_MODEL_LOAD_H
-#define BENCH_MODEL_LOAD_H
+#ifndef BENCH_MODEL_PRODUCERS_H
+#define BENCH_MODEL_PRODUCERS_H
 
 #include "bench/model/service.h"
 
