@@ -45,6 +45,8 @@ int poolbench_task(void *state, uint64_t number) {
         _exit(0);
     if (strcmp(state, "hang") == 0)
         wait_for_ever();
+    if (strcmp(state, "dawdle") == 0)
+        usleep(300000);
     if (strcmp(state, "hog") == 0)
         hog_memory();
     return 0;

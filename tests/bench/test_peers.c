@@ -83,6 +83,63 @@ static void tomcat_and_its_model_add_threads_first(void **state) {
     }
 }
 
+/* Each request is one task of the first pool, two of the second and two of the third. */
+static void share_a_scenario_with(const char *middle) {
+    need("tomcat");
+    need(middle);
+    g_autofree char *script = g_strdup_printf(
+        "{rate: 200/s, arrival: even, resources: {db: 1},"
+        " pools: {web: {pool: tomcat}, mid: {pool: %s}, back: {pool: fast}},"
+        " classes: {page: {share: 100%%, steps: [{call: part, count: 2}]},"
+        "  part: {pool: mid, steps: [{hold: db, for: 5ms}, {call: leaf}]},"
+        "  leaf: {pool: back, steps: [{cpu: 1us}]}}}",
+        middle);
+    write_file("scenario.yaml", script);
+    json_auto_t *result = poolbench_json("run scenario.yaml " BRIEFLY);
+    assert_int_equal(number_at(result, "pools.web.completed"), 10);
+    assert_int_equal(number_at(result, "pools.mid.completed"), 20);
+    assert_int_equal(number_at(result, "pools.back.completed"), 20);
+    assert_true(number_at(result, "elapsed_ns") >= 100e6);
+}
+
+static void several_kinds_of_pool_share_a_scenario(void **state) {
+    (void)state;
+    share_a_scenario_with("jdk");
+}
+
+static void virtual_threads_call_and_are_called(void **state) {
+    (void)state;
+    share_a_scenario_with("virtual");
+}
+
+/* The first task keeps the one thread for longer than the others may wait. */
+static void java_pools_expire_tasks(void **state) {
+    (void)state;
+    need("jdk");
+    json_auto_t *result =
+        run_on("jdk", "--core 1 --rate 200/s --arrival even --block 2s --expire 1s");
+    assert_int_equal(number_at(result, "completed"), 1);
+    assert_int_equal(number_at(result, "dropped"), 9);
+}
+
+/* If a sleep kept its carrier, the last of 500 tasks could not start within the time-out. */
+static void virtual_threads_leave_their_carriers_to_wait(void **state) {
+    (void)state;
+    if (!pool_is_built(pool_find("virtual"))) {
+        g_autoptr(finished) refused = poolbench(2, "run --pool virtual");
+        assert_contains(refused->err, "JAVA_HOME");
+        return;
+    }
+    json_auto_t *result =
+        run_on("virtual", "--rate 10000/s --arrival even --block 1s --lock 10us --downstream 400 "
+                          "--downstream-time 500ms --timeout 10s");
+    assert_int_equal(number_at(result, "completed"), 500);
+    assert_true(number_at(result, "failed_share") == 0);
+    assert_true(number_at(result, "latency_ns.max") >= 1.9e9);
+    json_auto_t *trees = run_on("virtual", "--shape tree --batch 21");
+    assert_int_equal((json_int_t)number_at(trees, "completed") % 21, 0);
+}
+
 static void settings_that_a_peer_cannot_honour_are_refused(void **state) {
     (void)state;
     static const char *const refusals[][2] = {
@@ -123,6 +180,10 @@ int main(void) {
         shapes_on("asio"),
         cmocka_unit_test(the_jdk_rejects_as_it_is_told),
         cmocka_unit_test(tomcat_and_its_model_add_threads_first),
+        scratch_test(several_kinds_of_pool_share_a_scenario),
+        scratch_test(virtual_threads_call_and_are_called),
+        cmocka_unit_test(java_pools_expire_tasks),
+        cmocka_unit_test(virtual_threads_leave_their_carriers_to_wait),
         cmocka_unit_test(settings_that_a_peer_cannot_honour_are_refused),
         cmocka_unit_test(a_missing_jvm_names_its_package),
     };

@@ -125,6 +125,26 @@ static void a_refused_thread_is_no_rejection(void **state) {
     assert_contains(ended->err, "refused a thread");
 }
 
+static void a_slow_plugin_lengthens_only_what_was_not_given(void **state) {
+    (void)state;
+    json_auto_t *run = poolbench_json("simulate --repeat 1 --json --clients 2 --duration 1s "
+                                      "--plugin \"$PLUGIN\" --plugin-arg dawdle");
+    assert_true(number_at(run, "in_force.warmup_ns") >= 300e6);
+    assert_true(number_at(run, "in_force.duration_ns") == 1e9);
+}
+
+/* The pool in the middle has idle threads, which are no help. */
+static void a_deadlock_through_another_pool_is_found(void **state) {
+    (void)state;
+    write_file("stuck.yaml", "{rate: 50/s, duration: 1h, repeat: 1,"
+                             " pools: {web: {core: 1}, mid: {core: 4, prestart: yes}},"
+                             " classes: {page: {share: 100%, steps: [{call: part}]},"
+                             "  part: {pool: mid, steps: [{call: back}]},"
+                             "  back: {steps: [{block: 1ms}]}}}");
+    assert_says(1, "run stuck.yaml", "web -> mid -> web");
+    assert_says(1, "simulate stuck.yaml", "web -> mid -> web");
+}
+
 static void what_a_plugin_prints_stays_out_of_the_results(void **state) {
     (void)state;
     json_auto_t *run = poolbench_json(BRIEF "--json --plugin \"$PLUGIN\" --plugin-arg chatter");
@@ -242,6 +262,8 @@ int main(void) {
         scratch_test(a_long_run_says_so_first),
         scratch_test(a_trial_that_goes_wrong_gives_its_cause),
         scratch_test(a_refused_thread_is_no_rejection),
+        scratch_test(a_slow_plugin_lengthens_only_what_was_not_given),
+        scratch_test(a_deadlock_through_another_pool_is_found),
         scratch_test(what_a_plugin_prints_stays_out_of_the_results),
         scratch_test(the_supervisor_ticks_while_its_child_runs),
         scratch_test(nothing_outlives_kill_9),

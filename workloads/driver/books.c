@@ -78,7 +78,9 @@ void books_reset(void) {
         g_clear_pointer(&each->recovery, g_free);
         ticket_stock_clear(&each->tickets);
         each->tally = (request_tally){0};
+        each->of_retrier = false;
         each->attempts_cut_short = 0;
+        each->attempts_caller_ran = 0;
         each->service_ns = 0;
         each->timing_count = 0;
         if (atomic_exchange(&each->of_submitter, false))

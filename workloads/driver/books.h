@@ -69,9 +69,10 @@ typedef struct ledger {
     recovery_tally *recovery;
     ticket_stock tickets;
     unsigned pool;    /* whose worker the thread is, while it runs a task */
+    bool of_retrier;
     unsigned calling; /* how many calls it is submitting, one within another */
     request_tally tally;
-    uint64_t attempts_cut_short;
+    uint64_t attempts_cut_short, attempts_caller_ran;
     int64_t service_ns;
     size_t timing_count;
     task_timing timings[LEDGER_TIMINGS];

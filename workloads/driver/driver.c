@@ -112,8 +112,10 @@ static void report_timed(workload_supply supply, workload_outcome *outcome) {
         very_late_tasks += pacing->very_late_tasks;
         outcome->late_mean_ns += pacing->late_total_ns / (double)outcome->offered;
     }
+    outcome->caller_ran = 0;
     for (ledger *each = books_first_ledger(); each; each = each->next) {
         lanes_flush(current_run.lanes, each);
+        outcome->caller_ran += each->attempts_caller_ran;
         tally.last_finished_ns = MAX(tally.last_finished_ns, each->tally.last_finished_ns);
         tally.in_window += each->tally.in_window;
         service_ns += (double)each->service_ns / (double)MAX(outcome->completed, 1);

@@ -70,6 +70,7 @@ static void sleep_until(submitter *self, int64_t until_ns) {
 
 void retrier_run(submitter *self) {
     GSequence *agenda = g_sequence_new(NULL);
+    self->books->of_retrier = true;
     while (!run_is_cut()) {
         empty_inbox(self, agenda);
         GSequenceIter *first = g_sequence_get_begin_iter(agenda);

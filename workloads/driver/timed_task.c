@@ -115,7 +115,10 @@ static inline void end(ledger *own, const timed_progress *task, bool caller_ran)
     own->tally.in_window += in_window && !is_called(issued);
     if (is_measured(issued)) {
         counts->completed++;
-        counts->caller_ran += caller_ran;
+        if (caller_ran) {
+            counts->caller_ran++;
+            own->attempts_caller_ran += phase == PHASE_MEASURED;
+        }
         if (G_UNLIKELY(failed))
             counts->failed++;
         if (G_UNLIKELY(cut_short)) {
@@ -143,14 +146,12 @@ void timed_end(timed_progress *task, bool caller_ran) {
 }
 
 /* A failed call is the caller's to report: to a pool, a failure is a reason to end the worker. */
-__attribute__((flatten)) static int run_task(void *arg) {
-    ledger *own = books_ledger();
+__attribute__((flatten)) static int run_here(ledger *own, ticket *issued, bool of_submitter) {
     timed_progress task;
-    begin(own, &task, arg);
-    bool of_submitter = atomic_load_explicit(&own->of_submitter, memory_order_relaxed);
+    begin(own, &task, issued);
     bool caller_ran = of_submitter || own->calling;
     if (!own->calling)
-        own->pool = of_submitter ? NO_POOL : pool_of(arg);
+        own->pool = of_submitter ? NO_POOL : pool_of(issued);
     while (current_run.plan.works && task_continue(current_run.body, &task.steps)) {
         own->calling++;
         call_begin(&task, own->pool, (task_waker){0});
@@ -159,6 +160,23 @@ __attribute__((flatten)) static int run_task(void *arg) {
     }
     end(own, &task, caller_ran);
     return task.steps.status;
+}
+
+static void *run_as_caller(void *issued) {
+    run_here(books_ledger(), issued, true);
+    return NULL;
+}
+
+/* A retrier stands for many callers. When the pool leaves one of them to run its own retry, that
+ * takes a thread which the others do not wait for. */
+static int run_task(void *arg) {
+    ledger *own = books_ledger();
+    pthread_t caller;
+    if (G_UNLIKELY(own->of_retrier) && pthread_create(&caller, NULL, run_as_caller, arg) == 0) {
+        pthread_detach(caller);
+        return 0;
+    }
+    return run_here(own, arg, atomic_load_explicit(&own->of_submitter, memory_order_relaxed));
 }
 
 void timed_submit(ledger *own, ticket *issued, int priority) {
