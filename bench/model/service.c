@@ -39,6 +39,11 @@ __attribute__((noinline)) static void find_deadlock(service_state *self, bool mo
         memcpy(waits[i].waiting_for, pool->calling_on, sizeof pool->calling_on);
         waits[i].may_come_free = more_to_come && (pool->config.resize_count > 0 ||
                                                   pool_may_come_free(&pool->config, pool->workers));
+        /* Idle or new threads are no help when every task that the pool has is waiting. */
+        if (pool->backlog.length == 0 && pool->calling + pool->idle.length == pool->workers) {
+            waits[i].threads = pool->calling;
+            waits[i].may_come_free = false;
+        }
     }
     deadlock_cycle cycle = deadlock_find(waits, self->pool_count);
     if (cycle.length == 0)
@@ -64,7 +69,10 @@ static void set_awaited(service_state *self, model_thread *thread, bool awaited)
     int change = awaited ? 1 : -1;
     home->calling += change;
     home->calling_on[workload_pool_of(self->spec, call_step_of(thread)->callee)] += change;
-    if (home->calling == home->workers)
+    /* A deadlock needs a pool with a task that it has no thread for. */
+    const pool_state *callee =
+        &self->pools[workload_pool_of(self->spec, call_step_of(thread)->callee)];
+    if (home->calling == home->workers || (awaited && callee->calling == callee->workers))
         find_deadlock(self, true);
 }
 

@@ -87,13 +87,13 @@ static void tomcat_and_its_model_add_threads_first(void **state) {
 static void share_a_scenario_with(const char *middle) {
     need("tomcat");
     need(middle);
-    g_autofree char *script = g_strdup_printf(
-        "{rate: 200/s, arrival: even, resources: {db: 1},"
-        " pools: {web: {pool: tomcat}, mid: {pool: %s}, back: {pool: fast}},"
-        " classes: {page: {share: 100%%, steps: [{call: part, count: 2}]},"
-        "  part: {pool: mid, steps: [{hold: db, for: 5ms}, {call: leaf}]},"
-        "  leaf: {pool: back, steps: [{cpu: 1us}]}}}",
-        middle);
+    g_autofree char *script =
+        g_strdup_printf("{rate: 200/s, arrival: even, resources: {db: 1},"
+                        " pools: {web: {pool: tomcat}, mid: {pool: %s}, back: {pool: fast}},"
+                        " classes: {page: {share: 100%%, steps: [{call: part, count: 2}]},"
+                        "  part: {pool: mid, steps: [{hold: db, for: 5ms}, {call: leaf}]},"
+                        "  leaf: {pool: back, steps: [{cpu: 1us}]}}}",
+                        middle);
     write_file("scenario.yaml", script);
     json_auto_t *result = poolbench_json("run scenario.yaml " BRIEFLY);
     assert_int_equal(number_at(result, "pools.web.completed"), 10);

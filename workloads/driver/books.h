@@ -68,7 +68,7 @@ typedef struct ledger {
     class_books first_class, *other_classes;
     recovery_tally *recovery;
     ticket_stock tickets;
-    unsigned pool;    /* whose worker the thread is, while it runs a task */
+    unsigned pool; /* whose worker the thread is, while it runs a task */
     bool of_retrier;
     unsigned calling; /* how many calls it is submitting, one within another */
     request_tally tally;
