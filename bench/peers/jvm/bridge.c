@@ -218,7 +218,7 @@ static bool open_pool(const pool_spec *pool, jint index, workload_pool *driven) 
                               .submit = submit,
                               .probe = probe,
                               .stop = stop,
-                              .capacity = pool->capacity,
+                              .capacity = is_virtual(pool) ? WORKLOAD_UNBOUNDED : pool->capacity,
                               .hosted = is_virtual(pool) || pool->expire_ns ? NULL : &hosted};
     return !jvm_first_exception();
 }
