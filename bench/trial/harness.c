@@ -78,17 +78,6 @@ request_log *harness_replay(harness *self, const log_origin *origin, GError **er
     return reading ? log_replay(&reading->demand, &origin->playback, error) : NULL;
 }
 
-void harness_label(harness *self, const log_origin *origin, request_log *log) {
-    const log_file *file = &reading_of(self, origin, NULL)->demand;
-    if (file->class_count < 2)
-        return;
-    log->class_names = file->class_names;
-    log->class_count = file->class_count;
-    log->classes = g_malloc(log->count);
-    for (size_t i = 0; i < log->count; i++)
-        log->classes[i] = file->tags[log->first + i].class_index;
-}
-
 const log_findings *harness_findings(harness *self, const log_origin *origin, GError **error) {
     const log_reading *reading = reading_of(self, origin, error);
     log_window window;

@@ -28,9 +28,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(harness, harness_close)
  * is read only once, so all trials play the same even if it changes meanwhile. */
 request_log *harness_replay(harness *self, const log_origin *origin, GError **error);
 
-/* Gives a replay the log's labels as its classes, if it has several. Free log->classes too. */
-void harness_label(harness *self, const log_origin *origin, request_log *log);
-
 /* What the log's window shows, for as long as the harness lasts. */
 const log_findings *harness_findings(harness *self, const log_origin *origin, GError **error);
 

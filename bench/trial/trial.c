@@ -78,13 +78,9 @@ static bool run_process(harness *shared, const scenario *whole, unsigned repeat,
     request_log *log = whole->log.path ? harness_replay(shared, &whole->log, error) : NULL;
     if (whole->log.path && !log)
         return false;
-    if (log) {
-        order.log = *log;
-        harness_label(shared, &whole->log, &order.log);
-    }
+    order.log = log ? *log : order.log;
     int input;
     g_auto(GStrv) arguments = handover_write(&order, &input, error);
-    g_free(order.log.classes);
     log_free(log);
     if (!arguments)
         return false;
