@@ -7,8 +7,9 @@
 
 enum { MOST_STATES = STATISTICS_MOST_STRATA };
 
-/* How often a task's cache lines are taken to cross between CPUs, at most. */
-#define MOST_CROSSINGS_PER_TASK 10
+/* How often a task's cache lines are taken to cross between CPUs, at most. A round trip that
+ * wakes two sleeping threads was measured at about 24. */
+#define MOST_CROSSINGS_PER_TASK 30
 
 typedef struct {
     double distance_ns; /* the median */

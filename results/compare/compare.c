@@ -233,7 +233,7 @@ static double time_per_task_ns(const comparison_row *row, const dataset *before,
 }
 
 /* Whether the time for a task moved the same way as the distance between CPUs, and by no more than
- * the few crossings that a task makes could account for. */
+ * the crossings that a task makes could account for. */
 static bool machine_explains(const comparison_row *row, const dataset *before,
                              const dataset *after) {
     const double clear_move = 1.5;
@@ -296,7 +296,7 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
     if (explained)
         lines_add(result->notes,
                   "%u of %u comparisons cannot show a regression, since the CPUs were nearer "
-                  "each other on one side; measure both again",
+                  "each other on one side; measure both again, for long enough to meet both states",
                   explained, result->rows->len);
     if (untested)
         lines_add(result->notes,

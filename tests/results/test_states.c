@@ -16,7 +16,7 @@ static const double far_speeds[POOLS] = {0.25, 0.5, 1};
 typedef struct {
     gsl_rng *random;
     double far_share, speed, noise;
-    bool slow_tasks; /* of a millisecond, which the distance leaves alone */
+    bool slow_tasks; /* of milliseconds, which the distance leaves alone */
 } guest;
 
 static guest guest_new(unsigned seed, double far_share) {
@@ -35,7 +35,7 @@ static bool is_far_now(guest *machine) {
 }
 
 static void measure(guest *machine, dataset *data, unsigned point, bool far) {
-    double speed = machine->slow_tasks ? 1 : 1e3 * (far ? far_speeds[point % POOLS] : 1);
+    double speed = machine->slow_tasks ? 0.1 : 1e3 * (far ? far_speeds[point % POOLS] : 1);
     trial_record *record = sample_record(point, dataset_trials(data, point)->len,
                                          speed * machine->speed *
                                              gsl_ran_lognormal(machine->random, 0, machine->noise));
