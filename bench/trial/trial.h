@@ -9,7 +9,7 @@
 
 /* For a scenario that has been checked. A trial that crashes, hangs or passes a limit gives
  * a record that says so. NULL means that no trial could be run: bad input, or no process. */
-trial_record *trial_run(harness *shared, const scenario *whole, unsigned repeat, GError **error);
+trial_record *trial_run(harness *shared, const scenario *asked, unsigned repeat, GError **error);
 
 /* The other end: argv[0] is TRIAL_COMMAND. */
 bool trial_serve(char **argv, GError **error);

@@ -74,8 +74,8 @@ void books_reset(void) {
             atomic_store(&each->requests[column], 0);
         g_free(atomic_exchange(&each->waits, NULL));
         each->first_class = (class_books){0};
-        g_clear_pointer(&each->other_classes, g_free);
-        g_clear_pointer(&each->recovery, g_free);
+        g_free(g_steal_pointer(&each->other_classes));
+        g_free(g_steal_pointer(&each->recovery));
         ticket_stock_clear(&each->tickets);
         each->tally = (request_tally){0};
         each->of_retrier = false;

@@ -249,8 +249,9 @@ int task_body_run(task_body *body, uint64_t number, task_payload *payload) {
 /* A block or hold step. Returns what it waits for, or 0 when it is done. */
 static int64_t resume_sleep(task_body *body, const task_step *step, int64_t ns,
                             task_suspension *state) {
-    downstream *held = step->kind == STEP_HOLD ? &body->resources[step->resource].units : NULL;
-    if (held && state->stage == STAGE_NONE &&
+    bool holds = step->kind == STEP_HOLD;
+    downstream *held = &body->resources[step->resource].units;
+    if (holds && state->stage == STAGE_NONE &&
         !downstream_take_or_queue(held, &state->place, state->waker))
         state->stage = STAGE_QUEUED;
     if (state->stage == STAGE_QUEUED && sem_trywait(&state->place.turn.released) != 0)
@@ -262,7 +263,7 @@ static int64_t resume_sleep(task_body *body, const task_step *step, int64_t ns,
     int64_t left_ns = state->until_ns - clock_now_ns();
     if (left_ns > 0 && !task_body_is_cut(body))
         return body->interruptible ? MIN(left_ns, 2 * SLEEP_SLICE_NS) : left_ns;
-    if (held)
+    if (holds)
         downstream_release(held);
     return 0;
 }

@@ -214,7 +214,7 @@ static bool open_pool(const pool_spec *pool, jint index, workload_pool *driven) 
          (jlong)pool->keep_alive_ns, pool->core_timeout, pool->prestart,
          text_of(queue_of(pool)->name), (jint)MIN(pool->capacity, G_MAXINT32),
          text_of(policies[pool->reject]), (jlong)pool->expire_ns);
-    *driven = (workload_pool){.handle = GINT_TO_POINTER(index),
+    *driven = (workload_pool){.handle = pointer_of(index),
                               .submit = submit,
                               .probe = probe,
                               .stop = stop,

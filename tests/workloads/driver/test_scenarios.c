@@ -96,7 +96,7 @@ static void an_attempt_has_one_outcome(void **state) {
                                  {.load = LOAD_CLIENTS, .clients = 6, .duration_ns = 50 * MS}};
         for (size_t i = 0; i < G_N_ELEMENTS(loads); i++) {
             workload_spec spec = loads[i];
-            spec.task = TASK_OF(.block = {DISTRIBUTION_EXPONENTIAL, 1e5}, .alloc_bytes = 64);
+            spec.task = TASK_OF(.block = {DISTRIBUTION_EXPONENTIAL, .ns = 1e5}, .alloc_bytes = 64);
             spec.callers = (caller_spec){.timeout_ns = MS / 5, .retries = 2};
             mock_result r = RUN(spec, {.workers = 8, .fate = fate, .period = 5});
             const request_counts *callers = &r.outcome.callers;
