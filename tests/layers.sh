@@ -11,7 +11,7 @@ settings="$harness bench/support bench/settings"
 scenario="$harness bench/support bench/scenario"
 pools="$scenario bench/model bench/pools"
 trial="$pools bench/trial"
-sweep="$trial bench/settings bench/config bench/sweep plots"
+sweep="$trial bench/verdict bench/settings bench/config bench/sweep plots"
 
 # What each folder may use beside itself.
 declare -A allowed=(
@@ -26,6 +26,7 @@ declare -A allowed=(
     [bench/config]="bench/support"
     [bench/scenario]="$settings"
     [bench/model]="$scenario executor"
+    [bench/verdict]="$scenario bench/model"
     [bench/pools]="$pools examples"
     [bench/peers]="$pools"
     [bench/trial]="$trial"

@@ -7,6 +7,7 @@
 #include "bench/settings/slo.h"
 #include "bench/sweep/announce.h"
 #include "bench/sweep/describe.h"
+#include "bench/verdict/verdict.h"
 #include "results/formats/quantity.h"
 #include "results/summary.h"
 
@@ -23,13 +24,13 @@ static bool keep_trial(void *data, trial_record *record, GError **error) {
                                                  trial_status_name(record->status), record->cause);
 }
 
-static bool check_latencies(const dataset *data, const scenario *played, GError **error) {
+static bool check_latencies(const verdict_figures *figures, const scenario *played,
+                            GError **error) {
     g_autoptr(GString) misses = g_string_new(NULL);
     for (unsigned i = 0; i < played->target_count; i++) {
         const scenario_target *target = &played->targets[i];
-        part_metric latency = {PART_CLASS, target->class_name, target->metric};
-        double measured = dataset_part_estimate(data, 0, latency).median;
-        if (measured <= target->ns)
+        double measured = figures->latency_ns[i];
+        if (target_is_met(target, measured))
             continue;
         g_string_append_printf(misses, "%sthe target %s is not met: %s%s", misses->len ? "; " : "",
                                target->text, isnan(measured) ? "nothing was answered" : "measured ",
@@ -38,9 +39,8 @@ static bool check_latencies(const dataset *data, const scenario *played, GError 
     return misses->len == 0 || failure(error, "%s", misses->str);
 }
 
-static short_text how_overloaded(const dataset *data) {
-    double lost = dataset_estimate(data, 0, METRIC_LOST_SHARE).median;
-    double failed = dataset_estimate(data, 0, METRIC_FAILED_SHARE).median;
+static short_text how_overloaded(const dataset *data, const verdict_figures *figures) {
+    double lost = figures->lost_share, failed = figures->failed_share;
     if (failed > 0 && dataset_callers_matter(data, 0))
         return short_format("left %s of requests without an answer",
                             quantity(failed, "share").text);
@@ -49,11 +49,12 @@ static short_text how_overloaded(const dataset *data) {
 }
 
 static bool check_targets(const dataset *data, const scenario *played, GError **error) {
-    if (!check_latencies(data, played, error))
+    verdict_figures figures = figures_of_trials(played->targets, played->target_count, data, 0);
+    if (!check_latencies(&figures, played, error))
         return false;
-    return played->target_count == 0 || !dataset_outcome(data, 0).overloaded ||
+    return played->target_count == 0 || !figures.overloaded ||
            failure(error, "the target %s is not met: the pool is overloaded, and %s",
-                   played->targets[0].text, how_overloaded(data).text);
+                   played->targets[0].text, how_overloaded(data, &figures).text);
 }
 
 static sweep_plan *plan_one_point(harness *shared, request *flags, GError **error) {

@@ -37,5 +37,6 @@ foreach name : [
   )
 endforeach
 
+subdir('check')
 subdir('simulate')
 subdir('tune')
