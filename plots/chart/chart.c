@@ -181,7 +181,7 @@ static metric_id first_leading_metric(const dataset *data) {
     return leading->len ? index_at(leading, 0) : METRIC_THROUGHPUT;
 }
 
-/* The sweep, then whatever all the points share and others in the sweep do not. */
+/* What all the points share and others in the sweep do not, their tasks, and the sweep. */
 static char *subtitle_of(const chart *figure) {
     const sweep_manifest *manifest = figure->data->manifest;
     if (manifest->page)
@@ -192,12 +192,12 @@ static char *subtitle_of(const chart *figure) {
     g_autofree char *own = words_for_points(manifest, figure->points, shared);
     g_autofree char *tasks = sentence_on_tasks(manifest, figure->points);
     g_autofree char *load = sentence_on_load(manifest, figure->points);
-    GString *out = g_string_new(manifest->title);
-    if (out->len && !strchr(".?!", out->str[out->len - 1]))
-        g_string_append_c(out, '.');
+    GString *out = g_string_new(NULL);
     if (*own)
-        g_string_append_printf(out, " %s.", capitalise(own));
+        g_string_append_printf(out, "%s.", capitalise(own));
     g_string_append_printf(out, "%s%s%s%s", *tasks ? " " : "", tasks, *load ? " " : "", load);
+    if (manifest->title)
+        g_string_append_printf(out, " Sweep: %.200s", manifest->title);
     return g_strchug(g_string_free(out, FALSE));
 }
 
