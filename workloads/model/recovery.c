@@ -32,34 +32,70 @@ typedef struct {
     double variance; /* of the number that fail, for each request */
 } failures;
 
-/* Failures come in runs, so their variance is taken from batches of groups if that gives more. */
-static failures failures_in(const recovery_tally *tally, unsigned first, unsigned count) {
-    enum { BATCHES = 12 };
-    double requests[BATCHES] = {0}, unanswered[BATCHES] = {0}, all_unanswered = 0, squares = 0;
-    failures found = {0};
+enum { BATCHES = 12 };
+
+typedef struct {
+    double requests[BATCHES], unanswered[BATCHES];
+    failures all; /* with the variance of failures that come singly */
+} batches;
+
+static batches batches_of(const recovery_tally *tally, unsigned first, unsigned count) {
+    batches found = {0};
+    double unanswered = 0;
     for (unsigned i = 0; i < count; i++) {
-        requests[i * BATCHES / count] += (double)tally->requests[first + i];
-        unanswered[i * BATCHES / count] += (double)tally->unanswered[first + i];
-        found.requests += (double)tally->requests[first + i];
-        all_unanswered += (double)tally->unanswered[first + i];
+        found.requests[i * BATCHES / count] += (double)tally->requests[first + i];
+        found.unanswered[i * BATCHES / count] += (double)tally->unanswered[first + i];
+        found.all.requests += (double)tally->requests[first + i];
+        unanswered += (double)tally->unanswered[first + i];
     }
-    found.requests = fmax(found.requests, 1);
-    found.share = all_unanswered / found.requests;
-    for (unsigned i = 0; i < BATCHES; i++)
-        squares += pow(unanswered[i] - found.share * requests[i], 2);
-    found.variance = fmax(squares / found.requests, found.share * (1 - found.share));
+    found.all.requests = fmax(found.all.requests, 1);
+    found.all.share = unanswered / found.all.requests;
+    found.all.variance = found.all.share * (1 - found.all.share);
     return found;
 }
 
+static double above_mean(const batches *self, unsigned i) {
+    return self->unanswered[i] - self->all.share * self->requests[i];
+}
+
+/* Failures come in runs, so their variance is taken from batches of groups if that gives more. */
+static failures failures_in(const recovery_tally *tally, unsigned first, unsigned count) {
+    batches found = batches_of(tally, first, count);
+    double squares = 0;
+    for (unsigned i = 0; i < BATCHES; i++)
+        squares += pow(above_mean(&found, i), 2);
+    found.all.variance = fmax(squares / found.all.requests, found.all.variance);
+    return found.all;
+}
+
+/* The variance that bursts give, from the steps between one batch and the next. A burst both begins
+ * and ends, while a recovery only falls and a collapse only rises, so the lesser direction counts.
+ */
+static double burst_variance(const recovery_tally *tally, unsigned groups_after) {
+    batches after = batches_of(tally, FIRST_AFTER, groups_after);
+    double rises = 0, falls = 0;
+    for (unsigned i = 1; i < BATCHES; i++) {
+        double step = above_mean(&after, i) - above_mean(&after, i - 1);
+        *(step > 0 ? &rises : &falls) += step * step;
+    }
+    return fmin(rises, falls) / after.all.requests;
+}
+
 /* The incident also catches requests that were due shortly before it, so the last quarter of that
- * time is left out. The rest is short and may have been lucky, so the second half of the time after
- * the incident stands in for it if that is only a little worse. */
+ * time is left out. The rest is short and may have fallen between two bursts, so the second half of
+ * the time after the incident stands in for it if such luck explains the difference. */
 static failures usual_failures(const recovery_tally *tally, unsigned groups_after) {
-    static const double little = 0.05;
+    static const double little = 0.03, errors = 3, most_luck = 0.3;
     failures before = failures_in(tally, 0, RECOVERY_GROUPS_BEFORE * 3 / 4);
     failures later = failures_in(tally, FIRST_AFTER + groups_after / 2, groups_after / 2);
-    double luck = little + before.share * (1 - before.share);
-    return later.share > before.share && later.share < before.share + luck ? later : before;
+    double bursts = burst_variance(tally, groups_after);
+    double variance = fmax(fmax(bursts, before.variance), later.share * (1 - later.share));
+    double luck = fmin(little + errors * sqrt(variance / before.requests), most_luck);
+    if (later.share >= before.share + luck)
+        return before;
+    failures usual = later.share > before.share ? later : before;
+    usual.variance = fmax(usual.variance, bursts);
+    return usual;
 }
 
 static double allowed_share(failures usual) {

@@ -1,6 +1,7 @@
 /* Scenarios in the model on an ideal machine, against queueing theory and cases worked out by hand.
  */
 #include "bench/model/model.h"
+#include "workloads/model/incident.h"
 #include "workloads/model/run_length.h"
 
 #include <math.h>
@@ -371,6 +372,55 @@ static void failures_that_were_there_before_seldom_delay_recovery(void **state) 
     assert_in_range(at_once, 25, 30);
 }
 
+/* The usual lengths, for services that refuse about a twentieth of their requests. */
+static void a_harmless_incident_is_not_blamed_for_bursts_of_failures(void **state) {
+    (void)state;
+    static const struct {
+        unsigned threads;
+        double rate, task_ns;
+    } services[] = {{1, 23.5, 40 * MS}, {3, 41, 70 * MS}, {6, 29, 200 * MS}};
+    unsigned never = 0, at_once = 0;
+    for (unsigned seed = 0; seed < 300; seed++) {
+        workload_spec spec = even(1, 23, exponential(services[seed % 3].task_ns));
+        spec.arrival = (arrival_spec){.rate_per_s = services[seed % 3].rate};
+        spec.warmup_ns = SECOND;
+        spec.incident = (incident_spec){INCIDENT_SLOW, 1.01, 2 * SECOND, 3 * SECOND};
+        spec.seed = seed;
+        PLAY(spec, fixed(services[seed % 3].threads, 9));
+        never += isinf(books->recovery_ns) ? 1 : 0;
+        at_once += books->recovery_ns == 0;
+    }
+    assert_in_range(never, 0, 3);
+    assert_in_range(at_once, 270, 300);
+}
+
+/* Requests fail by chance, `usual` of them until `from` of the way from the incident to the end. */
+static double recovery_if_failing(double usual, double from, double lasting, unsigned seed) {
+    workload_spec spec = with_incident(INCIDENT_SLOW, 4);
+    g_autoptr(GRand) chance = g_rand_new_with_seed(seed);
+    recovery_tally tally = {0};
+    int64_t end_ns = workload_end_ns(&spec), over_ns = incident_end_ns(&spec);
+    double worse_ns = (double)over_ns + from * (double)(end_ns - over_ns);
+    for (int64_t due_ns = spec.warmup_ns; due_ns < end_ns; due_ns += 10 * MS) {
+        unsigned group = recovery_group_of(&spec, due_ns);
+        tally.requests[group]++;
+        tally.unanswered[group] +=
+            g_rand_double(chance) < ((double)due_ns < worse_ns ? usual : lasting);
+    }
+    return recovery_ns(&spec, &tally);
+}
+
+static void a_lasting_loss_or_a_relapse_is_no_recovery(void **state) {
+    (void)state;
+    for (unsigned seed = 0; seed < 100; seed++) {
+        assert_true(isinf(recovery_if_failing(0, 0, 0.12, seed)));
+        assert_true(isinf(recovery_if_failing(0.05, 0, 0.25, seed)));
+        assert_true(isinf(recovery_if_failing(0.4, 0, 0.7, seed)));
+        assert_true(isinf(recovery_if_failing(0.02, 0.85, 1, seed)));
+        assert_true(isfinite(recovery_if_failing(0.1, 0, 0.1, seed)));
+    }
+}
+
 static void the_usual_run_is_long_enough_to_show_a_slow_recovery(void **state) {
     (void)state;
     workload_spec spec = with_incident(INCIDENT_PAUSE, 0);
@@ -560,6 +610,8 @@ int main(void) {
         cmocka_unit_test(a_pause_stops_work_and_sleep_alike),
         cmocka_unit_test(retries_keep_a_long_queue_down_but_not_a_short_or_expiring_one),
         cmocka_unit_test(failures_that_were_there_before_seldom_delay_recovery),
+        cmocka_unit_test(a_harmless_incident_is_not_blamed_for_bursts_of_failures),
+        cmocka_unit_test(a_lasting_loss_or_a_relapse_is_no_recovery),
         cmocka_unit_test(the_usual_run_is_long_enough_to_show_a_slow_recovery),
         cmocka_unit_test(a_pool_deadlocks_once_all_its_threads_call_it),
         cmocka_unit_test(a_deadlock_names_its_cycle_and_not_those_who_wait_for_it),
