@@ -14,6 +14,7 @@ workloads_sources = files(
   'driver/shapes/burst.c',
   'driver/shapes/feed.c',
   'driver/shapes/flood.c',
+  'driver/shapes/fork_join.c',
   'driver/shapes/timed.c',
   'driver/shapes/tree.c',
   'driver/stuck.c',

@@ -48,5 +48,5 @@ void close_pool(void *pool) {
 
 } // namespace
 
-const peer_module poolbench_peer = {"Boost " BOOST_LIB_VERSION, open_pool, submit, stop,
-                                    close_pool};
+const peer_module poolbench_peer = {
+    "Boost " BOOST_LIB_VERSION, open_pool, submit, stop, close_pool, nullptr};

@@ -3,6 +3,8 @@
 #ifndef BENCH_PEERS_MODULE_H
 #define BENCH_PEERS_MODULE_H
 
+#include <stdint.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -22,6 +24,8 @@ typedef struct {
     int (*submit)(void *pool, int (*run)(void *), void *arg, int priority);
     void (*stop)(void *pool);
     void (*close)(void *pool);
+    /* Optional, and a workload_pool's too. */
+    uint64_t (*fork_join)(void *pool, void (*leaf)(uint64_t), uint64_t first, unsigned count);
 } peer_module;
 
 /* What each shared object defines. */

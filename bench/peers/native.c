@@ -26,6 +26,7 @@ static bool open_module(const peer_module *module, const trial_context *trial,
                                 .context = trial->placement};
     *driven = (workload_pool){.handle = module->open(&peer.config),
                               .submit = module->submit,
+                              .fork_join = module->fork_join,
                               .stop = module->stop,
                               .capacity = WORKLOAD_UNBOUNDED};
     return driven->handle ||
@@ -58,6 +59,7 @@ const pool_kind tbb_pool = {
     .summary = "oneTBB's task_arena",
     .peer = true,
     .unfair = true,
+    .forks = true,
     .package = "libtbb-dev",
     .honours = "core",
     .implies = PEER_UNBOUNDED,

@@ -2,6 +2,7 @@
 #include "bench/peers/module.h"
 
 #include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 #include <oneapi/tbb/task_scheduler_observer.h>
@@ -61,6 +62,18 @@ int submit(void *pool, int (*run)(void *), void *arg, int) {
     return 0;
 }
 
+uint64_t fork_join(void *pool, void (*leaf)(uint64_t), uint64_t first, unsigned count) {
+    if (count == 1) {
+        leaf(first);
+        return 1;
+    }
+    unsigned half = count / 2;
+    uint64_t lower = 0, upper = 0;
+    tbb::parallel_invoke([&] { upper = fork_join(pool, leaf, first + half, count - half); },
+                         [&] { lower = fork_join(pool, leaf, first, half); });
+    return lower + upper;
+}
+
 /* Enqueued tasks cannot be awaited, but the workers that run them can. */
 void stop(void *pool) {
     auto *self = static_cast<tbb_pool *>(pool);
@@ -80,5 +93,5 @@ void close_pool(void *pool) {
 
 } // namespace
 
-const peer_module poolbench_peer = {"oneTBB " TBB_VERSION_STRING, open_pool, submit, stop,
-                                    close_pool};
+const peer_module poolbench_peer = {
+    "oneTBB " TBB_VERSION_STRING, open_pool, submit, stop, close_pool, fork_join};

@@ -1,6 +1,7 @@
 /* libtpe, under a name for each named variant. */
 #include "bench/pools/libtpe.h"
 
+#include "bench/pools/libtpe_shapes.h"
 #include "bench/pools/queues.h"
 
 #include <pthread.h>
@@ -39,14 +40,24 @@ static int start_worker(void *(*body)(void *), void *arg, void *context) {
     return problem;
 }
 
-static int submit(void *pool, workload_task_fn run, void *arg, int priority) {
-    executor *self = pool;
-    int result = tpe_execute_task(
-        self->pool,
-        &(tpe_task){.run = run, .arg = arg, .dispose = workload_dispose, .priority = priority});
+static int note_result(executor *self, int result) {
     if (G_UNLIKELY(result != 0) && result != TPE_EREJECTED)
         atomic_store(&self->submit_error, result);
     return result;
+}
+
+static int submit(void *pool, workload_task_fn run, void *arg, int priority) {
+    executor *self = pool;
+    const tpe_task task = {
+        .run = run, .arg = arg, .dispose = workload_dispose, .priority = priority};
+    return note_result(self, tpe_execute_task(self->pool, &task));
+}
+
+static unsigned submit_batch(void *pool, workload_task_fn run, uint64_t first, unsigned count) {
+    executor *self = pool;
+    size_t accepted;
+    note_result(self, libtpe_submit_batch(self->pool, run, first, count, &accepted));
+    return accepted;
 }
 
 static tpe_stats stats_of(const executor *self) {
@@ -131,9 +142,12 @@ static bool open_executor(const trial_context *trial, workload_pool *driven, GEr
                                               : "");
     }
 
+    libtpe_prepare_to_fork(self->pool, trial->pool->stealing && trial->pool->queue != QUEUE_DELAY);
     *driven = (workload_pool){
         .handle = self,
         .submit = submit,
+        .submit_batch = submit_batch,
+        .fork_join = libtpe_fork_join,
         .probe = probe,
         .stop = stop,
         .capacity = trial->pool->capacity,

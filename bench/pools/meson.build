@@ -1,5 +1,6 @@
 bench_sources += files(
   'libtpe.c',
+  'libtpe_shapes.c',
   'pool.c',
   'queues.c',
   'recorder.c',

@@ -25,6 +25,7 @@ typedef struct {
     const char *summary;
     bool peer;           /* a rival, which the scoreboard holds libtpe against */
     bool unfair;         /* a later task may overtake those that are waiting */
+    bool forks;          /* a peer that can play the shape fork-join */
     const char *package; /* the Debian package that an optional pool needs */
     bool (*found)(void); /* optional: whether what it needs at run time is there */
     double start_ns;     /* roughly how long `open` takes, if long enough to matter to a forecast */

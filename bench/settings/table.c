@@ -132,9 +132,10 @@ const setting_row setting_table[SETTING_ROWS] = {
 #define GROUP GROUP_LOAD
     ROW(SHAPE, "shape", "Shape", NULL, "Tasks as fast as the pool takes them", .fallback = "flood",
         .forms = FORMS([LOAD_FLOOD] = WORD("flood"), [LOAD_TREE] = WORD("tree"),
-                       [LOAD_BURST] = WORD("burst"), [LOAD_ROUND_TRIP] = WORD("round-trip")),
+                       [LOAD_BURST] = WORD("burst"), [LOAD_ROUND_TRIP] = WORD("round-trip"),
+                       [LOAD_FORK_JOIN] = WORD("fork-join"), [LOAD_BATCHES] = WORD("batches")),
         .needs = NEEDS_DISPATCH),
-    ROW(BATCH, "batch", "Tasks in a batch", "N", "Tasks in a burst (32) or a tree (8191)",
+    ROW(BATCH, "batch", "Tasks in a batch", "N", "Tasks in a burst (32), call (256) or tree (8191)",
         .forms = threads, .least = 1, .most = WORKLOAD_MAX_BACKLOG >> 2, .needs = NEEDS_BATCHES),
     ROW(RATE, "rate", "Arrival rate", "RATE", "Open loop: arrivals such as 2000/s",
         .forms = FORMS(BARE(AMOUNT_RATE)), .least = 1e-6, .most = LIMIT_RATE_PER_S),

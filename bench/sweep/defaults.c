@@ -28,6 +28,7 @@ static condition condition_of(const settings *point, setting_id id) {
     bool rate = point->values[SETTING_RATE], clients = point->values[SETTING_CLIENTS];
     bool log = point->values[SETTING_LOG];
     int shape = settings_form(point, SETTING_SHAPE), queue = settings_form(point, SETTING_QUEUE);
+    bool has_roots = shape == LOAD_TREE || shape == LOAD_FORK_JOIN;
     /* With an unbounded queue, an offer never fails, so the pool never grows past core. */
     bool grows =
         queue == QUEUE_SYNCHRONOUS || !settings_unbounded(point, SETTING_CAPACITY) ||
@@ -43,11 +44,12 @@ static condition condition_of(const settings *point, setting_id id) {
                                   queue == QUEUE_DELAY),
                              "a lock-free array, linked or delay queue"},
         [NEEDS_DISPATCH] = {!rate && !clients && !log, "a load without rate, clients or log"},
-        [NEEDS_BATCHES] = {shape == LOAD_BURST || shape == LOAD_TREE, "the shape burst or tree"},
+        [NEEDS_BATCHES] = {shape == LOAD_BURST || has_roots || shape == LOAD_BATCHES,
+                           "the shape burst, tree, fork-join or batches"},
         [NEEDS_RATE] = {rate, "a rate"},
         [NEEDS_CLIENTS] = {clients, "clients"},
         [NEEDS_LOG] = {log, "a log"},
-        [NEEDS_PRODUCERS] = {!clients && shape != LOAD_TREE, "a load other than clients or a tree"},
+        [NEEDS_PRODUCERS] = {!clients && !has_roots, "a load other than clients or a tree"},
         [NEEDS_NO_LOG] = {!log, "a load other than a log, which plays whole"},
         [NEEDS_RETRIES] = {settings_number(point, SETTING_RETRIES) > 0, "retries"},
         [NEEDS_INCIDENT] = {settings_form(point, SETTING_INCIDENT) != INCIDENT_NONE, "an incident"},

@@ -1,5 +1,6 @@
 #include "bench/sweep/point.h"
 
+#include "bench/pools/libtpe.h"
 #include "bench/pools/pool.h"
 #include "bench/scenario/resolve.h"
 #include "bench/settings/classes.h"
@@ -125,6 +126,10 @@ static bool check_pool(const settings *point, const scenario *whole, const pool_
                                   "the pool %s cannot honour '%s'", pool->name,
                                   settings_text(point, id));
     }
+    load_kind load = whole->load.load;
+    if (!pool_is_libtpe(pool) && (load == LOAD_BATCHES || (load == LOAD_FORK_JOIN && !pool->forks)))
+        return refuse_setting(error, "shape", NULL, "the pool %s cannot play '%s'", pool->name,
+                              settings_text(point, SETTING_SHAPE));
     if (pool->check && !pool->check(whole, spec, error))
         return false;
     /* A variant as a whole makes do with a locked queue, but the user who asks for none is told. */

@@ -1,5 +1,6 @@
 #include "executor/futures/entry.h"
 
+#include "executor/pool/idle.h"
 #include "executor/pool/state.h"
 #include "executor/pool/submit.h"
 #include "executor/threads/clock.h"
@@ -125,7 +126,7 @@ tpe_task tpe_future_entry(tpe_future *future) {
                       .due_ns = tpe_future_is_scheduled(future) ? atomic_load(&future->due) : 0};
 }
 
-int tpe_future_make(tpe_pool *pool, const tpe_callable *callable, tpe_future **future) {
+TPE_HOT int make(tpe_pool *pool, const tpe_callable *callable, tpe_future **future) {
     int error = callable && callable->call && TPE_IS_KNOWN(callable) ? TPE_CHECK(pool) : TPE_EINVAL;
     if (error)
         return error;
@@ -136,13 +137,21 @@ int tpe_future_make(tpe_pool *pool, const tpe_callable *callable, tpe_future **f
     return 0;
 }
 
-int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *timeout,
-                      tpe_future **holder) {
+int tpe_future_make(tpe_pool *pool, const tpe_callable *callable, tpe_future **future) {
+    return make(pool, callable, future);
+}
+
+TPE_HOT void ready_for_queue(tpe_pool *pool, tpe_future *future, tpe_future **holder) {
     future->unheld = !holder && !tpe_future_listener(future) && !future->on_done;
+    tpe_future_init_queued(future, pool);
     if (holder) {
         atomic_init(&future->references, 2);
         *holder = future;
     }
+}
+
+TPE_RARE int admit_or_abandon(tpe_pool *pool, tpe_future *future, const int64_t *timeout,
+                              tpe_future **holder) {
     tpe_task entry = tpe_future_entry(future);
     int error = timeout ? tpe_execute_when_room(pool, &entry, *timeout, future)
                         : tpe_execute_task(pool, &entry);
@@ -156,13 +165,27 @@ int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *timeout
     return error;
 }
 
-static int submit(tpe_pool *pool, const tpe_callable *callable, const int64_t *timeout,
-                  tpe_future **holder) {
+int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *timeout,
+                      tpe_future **holder) {
+    ready_for_queue(pool, future, holder);
+    return admit_or_abandon(pool, future, timeout, holder);
+}
+
+TPE_HOT int submit(tpe_pool *pool, const tpe_callable *callable, const int64_t *timeout,
+                   tpe_future **holder) {
     tpe_future *future;
-    if (holder)
-        *holder = NULL;
-    int error = tpe_future_make(pool, callable, &future);
-    return error ? error : tpe_future_submit(pool, future, timeout, holder);
+    int error = make(pool, callable, &future);
+    if (TPE_UNLIKELY(error)) {
+        if (holder)
+            *holder = NULL;
+        return error;
+    }
+    ready_for_queue(pool, future, holder);
+    const tpe_task entry = {.run = run_once, .arg = future, .dispose = tpe_future_dispose_entry};
+    if (!tpe_this_worker.deque || !tpe_try_keep_task(pool, &entry))
+        return admit_or_abandon(pool, future, timeout, holder);
+    tpe_announce_task(pool);
+    return 0;
 }
 
 int tpe_submit(tpe_pool *pool, const tpe_callable *callable, tpe_future **future) {

@@ -1,5 +1,6 @@
 /* What the holder of a future can do with it: get, cancel, join and run. */
 #include "executor/futures/entry.h"
+#include "executor/futures/help.h"
 #include "executor/pool/removal.h"
 #include "executor/pool/termination.h"
 
@@ -8,15 +9,19 @@ static int attempt_outcome(void *future) {
                                   [TPE_FUTURE_DONE] = 0,
                                   [TPE_FUTURE_FAILED] = TPE_EFAILED,
                                   [TPE_FUTURE_CANCELLED] = TPE_ECANCELLED};
-    return results[tpe_future_get_state(future)];
+    return results[tpe_future_outcome(future)];
 }
 
 int tpe_future_get_timed(tpe_future *future, int64_t timeout_ns, void **value) {
     int error = TPE_CHECK(future);
     if (error)
         return error;
-    error = tpe_waitlist_watch(&future->waiters, attempt_outcome, future, timeout_ns,
-                               TPE_MICROSECONDS(future->spin_us));
+    if (timeout_ns > 0 && attempt_outcome(future) == TPE_NOT_YET && !tpe_help(future))
+        return TPE_EFORKED;
+    error = attempt_outcome(future);
+    if (error == TPE_NOT_YET)
+        error = tpe_waitlist_watch(&future->waiters, attempt_outcome, future, timeout_ns,
+                                   TPE_MICROSECONDS(future->spin_us));
     if (!error && value) {
         /* Relaxed: read only by the last release, which our own release comes before. */
         atomic_store_explicit(&future->value_was_got, true, memory_order_relaxed);
@@ -98,6 +103,8 @@ int tpe_future_join(tpe_future *future, int64_t timeout_ns) {
     int error = TPE_CHECK(future);
     if (error || tpe_future_is_held_here(future))
         return error ? error : TPE_EDEADLOCK;
+    if (timeout_ns > 0 && attempt_outcome(future) == TPE_NOT_YET && !tpe_help(future))
+        return TPE_EFORKED;
     return tpe_waitlist_await(&future->waiters, attempt_release, future, timeout_ns);
 }
 

@@ -15,7 +15,6 @@ static int schedule(tpe_pool *pool, const tpe_callable *callable, int64_t delay,
     future->timing = timing;
     future->period = period;
     atomic_init(&future->due, tpe_deadline(delay));
-    tpe_future_init_queued(future, pool);
     return tpe_future_submit(pool, future, NULL, holder);
 }
 

@@ -299,6 +299,12 @@ TPE_MUST_CHECK int tpe_execute_task(tpe_pool *pool, const tpe_task *task);
 TPE_MUST_CHECK int tpe_execute_blocking(tpe_pool *pool, const tpe_task *task);
 TPE_MUST_CHECK int tpe_execute_timed(tpe_pool *pool, const tpe_task *task, int64_t timeout_ns);
 
+/* As tpe_execute_task on each in turn, up to the first error, which it returns. But those that are
+ * queued share one claim on the queue and one wake-up. *accepted is how many, from the first, were
+ * taken; the rest are still yours. The array must last until the call returns. */
+TPE_MUST_CHECK int tpe_execute_batch(tpe_pool *pool, const tpe_task *tasks, size_t count,
+                                     size_t *accepted);
+
 /* Takes one queued task with this run and arg out of the queue, the oldest in a FIFO queue; false
  * if there is none. It is handed back in *removed or, if that is NULL, disposed of. To remove a
  * future, use tpe_remove_future. */
@@ -453,7 +459,12 @@ TPE_MUST_CHECK int tpe_submit_timed(tpe_pool *pool, const tpe_callable *callable
                                     int64_t timeout_ns, tpe_future **future);
 
 /* Waits for the outcome: 0 with the value in *value (which may be NULL), TPE_EFAILED or
- * TPE_ECANCELLED, the same every time. Or TPE_EINTERRUPTED, or TPE_ETIMEDOUT. */
+ * TPE_ECANCELLED, the same every time. Or TPE_EINTERRUPTED, or TPE_ETIMEDOUT.
+ *
+ * Under tpe_shard_worker, a worker that would wait for a future in its own pool's queue runs it
+ * instead, unless it is scheduled, and so may overrun its limit. So do tpe_future_join and
+ * tpe_invoke_all. It is counted and has its hooks, but their failure replaces no worker. An
+ * interrupt of the waiting task reaches both. */
 int tpe_future_get(tpe_future *future, void **value);
 int tpe_future_get_timed(tpe_future *future, int64_t timeout_ns, void **value);
 

@@ -61,6 +61,7 @@ static void initialise(tpe_pool *pool, const tpe_config *config) {
     if (config->queue == TPE_QUEUE_DELAY) /* a queued task is no sign that a worker is wanted */
         pool->variant.growth = NULL;
     pool->admits_plainly = !pool->variant.counts && !pool->variant.growth;
+    pool->steals = pool->variant.shard && pool->variant.shard->steals;
     pool->config = *config;
     pool->config.variant = &pool->chosen_variant;
     if (config->queue == TPE_QUEUE_ARRAY)

@@ -10,7 +10,7 @@
  *   worker.c       a worker's birth, loop and exit
  *   sizer.c        the thread that moves the limit
  *   submit.c       admission
- *   reject.c, shutdown.c, settings.c, monitor.c, create.c
+ *   batch.c, reject.c, shutdown.c, settings.c, monitor.c, create.c
  *
  * Locks nest in one order: the main lock; then the idle lock, a waitlist's or the queue's.
  * Atomics are sequentially consistent unless a comment says otherwise. Most protocols here have one
@@ -86,6 +86,7 @@ struct tpe_pool {
     bool times_tasks;     /* for the delay queue, the load log or expiry */
     bool watches_tasks;   /* there are task hooks, a load log or expiry */
     bool admits_plainly;  /* the variant leaves counts and growth alone */
+    bool steals;          /* as in tpe_shard */
     int cpus;             /* that its creator may run on */
     atomic_int core, max; /* the settings change under the main lock */
     atomic_int ceiling;   /* max, or less: see limit.c */
@@ -145,6 +146,12 @@ static inline size_t tpe_queue_size(tpe_pool *pool) {
 
 static inline bool tpe_queue_is_empty(tpe_pool *pool) {
     return pool->impl.is_empty ? pool->impl.is_empty(pool->queue) : tpe_queue_size(pool) == 0;
+}
+
+/* NULL in any other thread. */
+static inline tpe_worker *tpe_current_worker(void) {
+    tpe_thread *thread = tpe_adopted_thread;
+    return thread ? (tpe_worker *)(void *)((char *)thread - offsetof(tpe_worker, thread)) : NULL;
 }
 
 /* For a task that the worker runs while it counts as being in another. Release, as for any edge. */

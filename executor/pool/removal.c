@@ -23,16 +23,26 @@ static int take_match(const tpe_task *task, void *context) {
 
 static int take_future(const tpe_task *task, void *context) {
     search *wanted = context;
-    wanted->found = tpe_future_of(task) == wanted->task.arg;
-    return wanted->found ? TPE_SIFT_TAKE | TPE_SIFT_STOP : TPE_SIFT_KEEP;
+    if (tpe_future_of(task) != wanted->task.arg)
+        return TPE_SIFT_KEEP;
+    wanted->task = *task;
+    wanted->found = true;
+    return TPE_SIFT_TAKE | TPE_SIFT_STOP;
+}
+
+bool tpe_search_for_entry(tpe_pool *pool, tpe_future *future, tpe_task *entry) {
+    search wanted = {.task.arg = future};
+    pool->impl.ops.sift(pool->queue, false, take_future, &wanted);
+    *entry = wanted.task;
+    return wanted.found;
 }
 
 bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future) {
     if (pool->impl.kind == TPE_SORTED || pool->impl.kind == TPE_TIMERS)
         return pool->impl.remove_future(pool->queue, future);
-    search wanted = {.task.arg = future};
-    pool->impl.ops.sift(pool->queue, false, take_future, &wanted);
-    return wanted.found;
+    tpe_task entry;
+    return pool->impl.take_own(pool->queue, future, &entry) ||
+           tpe_search_for_entry(pool, future, &entry);
 }
 
 /* A task shows 0 if it came before the pool stamped them, or if a user's queue keeps no due_ns. */

@@ -10,6 +10,9 @@ bool tpe_withdraw(tpe_pool *pool, const tpe_task *task);
 /* True if the caller now holds the future's entry. Needs a hold on the pool. */
 bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future);
 
+/* The same by a search of the whole queue, which also gives the entry as it was queued. */
+bool tpe_search_for_entry(tpe_pool *pool, tpe_future *future, tpe_task *entry);
+
 /* Disposes of the queued futures that were cancelled or, after shutdown, that a scheduler's policy
  * does not keep. Takes the pool, and needs a hold on it. */
 void tpe_sweep(void *self);

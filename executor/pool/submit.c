@@ -147,7 +147,7 @@ TPE_HOT bool comes_with_time(const tpe_pool *pool, const tpe_task *task) {
 
 /* Where no time is wanted, the copy's address serves as an identity: no other call under way has
  * it. */
-static void stamp(tpe_pool *pool, tpe_task *copy, const tpe_task *task) {
+void tpe_stamp(tpe_pool *pool, tpe_task *copy, const tpe_task *task) {
     *copy = *task;
     if (!pool->times_tasks)
         copy->due_ns = atomic_load(&pool->stamps_tasks) ? (intptr_t)copy : 0;
@@ -162,7 +162,7 @@ TPE_RARE int execute_any(tpe_pool *pool, const tpe_task *task) {
     tpe_task copy;
     /* Copying what was just written stalls the CPU. */
     if (atomic_load(&pool->stamps_tasks) && !comes_with_time(pool, task)) {
-        stamp(pool, &copy, task);
+        tpe_stamp(pool, &copy, task);
         task = &copy;
     }
     error = tpe_admit(pool, task);
@@ -228,7 +228,7 @@ int tpe_execute_when_room(tpe_pool *pool, const tpe_task *task, int64_t timeout_
     if (error)
         return error;
     submission waiting = {.pool = pool, .timeout = timeout_ns, .abandoned = abandoned};
-    stamp(pool, &waiting.task, task);
+    tpe_stamp(pool, &waiting.task, task);
     waiting.error = attempt_admission(&waiting);
     if (waiting.error == TPE_NOT_YET)
         tpe_guard(await_admission, abandon_future, &waiting);

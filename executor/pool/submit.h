@@ -4,6 +4,9 @@
 #include "executor/pool/state.h"
 #include "executor/queues/deque.h"
 
+/* Copies a task, and gives the copy its due_ns. */
+void tpe_stamp(tpe_pool *pool, tpe_task *copy, const tpe_task *task);
+
 /* Admits the pool's copy of any task. TPE_EREJECTED, without calling the handler; TPE_ENOMEM,
  * TPE_ETHREAD. */
 int tpe_admit(tpe_pool *pool, const tpe_task *task);

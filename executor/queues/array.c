@@ -33,14 +33,18 @@ static int array_create(void **self, const tpe_config *config) {
     return 0;
 }
 
-static int array_offer(void *self, const tpe_task *task) {
+TPE_HOT size_t array_offer_many(void *self, const tpe_task *tasks, size_t count) {
     array_queue *queue = self;
     tpe_lock_queue(&queue->bound.lock);
-    bool fits = !queue->bound.closed && queue->count < queue->bound.capacity;
-    if (fits)
-        *nth(queue, queue->count++) = *task;
+    count = tpe_bound_room(&queue->bound, queue->count, count);
+    for (size_t i = 0; i < count; i++)
+        *nth(queue, queue->count++) = tasks[i];
     pthread_mutex_unlock(&queue->bound.lock);
-    return fits ? 0 : TPE_EREJECTED;
+    return count;
+}
+
+static int array_offer(void *self, const tpe_task *task) {
+    return array_offer_many(self, task, 1) ? 0 : TPE_EREJECTED;
 }
 
 static bool array_poll(void *self, tpe_task *task) {
@@ -91,4 +95,5 @@ const tpe_queue_impl tpe_array_queue = {
             .sift = array_sift,
             .close = tpe_bound_close,
             .set_capacity = tpe_bound_set_capacity},
+    .offer_many = array_offer_many,
 };

@@ -1,7 +1,5 @@
 #include "executor/queues/deque.h"
 
-#include "executor/tasks/future.h"
-
 #ifndef DEQUE_FEWEST_SLOTS /* a power of two; tests make it tiny */
 #define DEQUE_FEWEST_SLOTS 256
 #endif

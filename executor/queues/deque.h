@@ -8,7 +8,7 @@
 #define TPE_DEQUE_H
 
 #include "executor/memory.h"
-#include "executor/threads/thread.h"
+#include "executor/tasks/future.h"
 
 #ifndef TPE_FENCED_TURNS      /* tests make these tiny */
 #define TPE_FENCED_TURNS 2048 /* their fences cost about as much as a barrier */
@@ -106,7 +106,8 @@ TPE_HOT bool tpe_deque_pop(tpe_deque *deque, tpe_task *task) {
     size_t count = tpe_deque_count(deque);
     if (TPE_UNLIKELY(count == 0))
         return false;
-    *task = *tpe_deque_at(deque, count - 1);
+    const volatile tpe_task *slot = tpe_deque_at(deque, count - 1); /* as in a push */
+    *task = (tpe_task){slot->run, slot->arg, slot->dispose, .due_ns = slot->due_ns};
     tpe_deque_set_count(deque, count - 1);
     return true;
 }
@@ -142,6 +143,17 @@ TPE_HOT bool tpe_try_take_newest(tpe_deque *own, tpe_task *task) {
     if (TPE_UNLIKELY(!tpe_deque_enter_unfenced(own)))
         return false;
     bool found = tpe_deque_pop(own, task);
+    tpe_deque_leave(own);
+    return found;
+}
+
+TPE_HOT bool tpe_try_take_if_newest(const tpe_future *future, tpe_task *entry) {
+    tpe_deque *own = tpe_this_worker.deque;
+    if (TPE_UNLIKELY(!own || !tpe_deque_enter_unfenced(own)))
+        return false;
+    size_t count = tpe_deque_count(own);
+    bool found = TPE_LIKELY(count > 0 && tpe_future_of(tpe_deque_at(own, count - 1)) == future) &&
+                 tpe_deque_pop(own, entry);
     tpe_deque_leave(own);
     return found;
 }

@@ -92,21 +92,31 @@ static void linked_destroy(void *self) {
     free(queue);
 }
 
-static int linked_offer(void *self, const tpe_task *task) {
-    linked_queue *queue = self;
+/* Returns how many were added, which is fewer than *fitting if out of memory. */
+TPE_HOT size_t append(linked_queue *queue, const tpe_task *tasks, size_t count, size_t *fitting) {
     tpe_lock_queue(&queue->bound.lock);
-    bool fits =
-        !queue->bound.closed && (uint64_t)atomic_load(&queue->count) < queue->bound.capacity;
-    node *added = fits ? fresh_node(queue) : NULL;
-    if (added) {
-        added->next = NULL;
-        added->task = *task;
-        queue->last->next = added;
-        queue->last = added;
-        atomic_fetch_add(&queue->count, 1);
+    *fitting = tpe_bound_room(&queue->bound, atomic_load(&queue->count), count);
+    size_t added = 0;
+    for (node *fresh; added < *fitting && (fresh = fresh_node(queue)); added++) {
+        fresh->next = NULL;
+        fresh->task = tasks[added];
+        queue->last->next = fresh;
+        queue->last = fresh;
     }
+    if (added > 0)
+        atomic_fetch_add(&queue->count, (int64_t)added);
     pthread_mutex_unlock(&queue->bound.lock);
-    return added ? 0 : fits ? TPE_ENOMEM : TPE_EREJECTED;
+    return added;
+}
+
+static int linked_offer(void *self, const tpe_task *task) {
+    size_t fitting;
+    return append(self, task, 1, &fitting) ? 0 : fitting ? TPE_ENOMEM : TPE_EREJECTED;
+}
+
+static size_t linked_offer_many(void *self, const tpe_task *tasks, size_t count) {
+    size_t fitting;
+    return append(self, tasks, count, &fitting);
 }
 
 static bool linked_poll(void *self, tpe_task *task) {
@@ -165,4 +175,5 @@ const tpe_queue_impl tpe_linked_queue = {
             .sift = linked_sift,
             .close = tpe_bound_close,
             .set_capacity = tpe_bound_set_capacity},
+    .offer_many = linked_offer_many,
 };

@@ -26,6 +26,12 @@ typedef struct tpe_bound {
     bool closed;
 } tpe_bound;
 
+/* Locked. How many of `wanted` more tasks fit. */
+static inline size_t tpe_bound_room(const tpe_bound *bound, uint64_t held, size_t wanted) {
+    uint64_t room = bound->closed || held >= bound->capacity ? 0 : bound->capacity - held;
+    return room < wanted ? room : wanted;
+}
+
 static inline void tpe_bound_close(void *queue) {
     tpe_bound *bound = queue;
     tpe_lock_queue(&bound->lock);

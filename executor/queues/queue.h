@@ -34,6 +34,9 @@ typedef struct tpe_queue_impl {
     tpe_queue_class kind;
     tpe_queue_type ops; /* TPE_HANDOFF has only create, destroy and offer */
 
+    /* Optional. Offers the first so many tasks in one step, and returns how many. It may stop short
+     * for any reason, even at 0: only `offer` refuses. */
+    size_t (*offer_many)(void *queue, const tpe_task *tasks, size_t count);
     /* Optional. A cheaper poll that may find nothing while another call is under way. */
     bool (*poll_ready)(void *queue, tpe_task *task);
     /* Optional. A cheaper test of whether the size is 0. */
@@ -65,7 +68,7 @@ typedef struct tpe_queue_impl {
     bool (*withdraw)(void *queue, tpe_taker *taker);
 } tpe_queue_impl;
 
-/* Fills in `ops` and the optional members, but for is_empty. */
+/* Fills in `ops` and the optional members, but for offer_many and is_empty. */
 tpe_queue_impl tpe_queue_with_defaults(tpe_queue_impl impl);
 
 /* Completes an offer to a taker that it has claimed. The signal is the last touch of the taker,

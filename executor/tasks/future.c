@@ -7,17 +7,56 @@
 #include <string.h>
 
 enum {
-    OUTCOME = 3, /* a tpe_future_state */
+    OUTCOME = TPE_OUTCOME_BITS,
     STAGE = 3 << 2,
     LOOSE = 0 << 2,
-    QUEUED = 1 << 2,
+    QUEUED = TPE_STAGE_QUEUED,
     RUNNING = 2 << 2,
     RELEASED = 3 << 2,
     PINNED = 1 << 4,
+    INTERRUPTED = 1 << 5, /* its cancellation has interrupted its runner */
+    SURPLUS = 1 << 6,     /* `references` still counts the entry's, for a release to drop */
 };
 
+#ifdef __SANITIZE_ADDRESS__ /* it could not see a future used after its release */
+enum { MOST_SPARES = 0 };
+#else
+enum { MOST_SPARES = 64 };
+#endif
+
+/* Released futures that this thread will use again, linked through next_delivered. */
+static TPE_THREAD_LOCAL struct {
+    tpe_future *first;
+    int room;
+} spares;
+
+TPE_HOT tpe_future *allocate(void) {
+    tpe_future *spare = spares.first;
+    if (!spare)
+        return malloc(sizeof *spare);
+    spares.first = spare->next_delivered;
+    spares.room++;
+    return spare;
+}
+
+TPE_HOT void deallocate(tpe_future *future) {
+    if (spares.room == 0) {
+        free(future);
+        return;
+    }
+    future->next_delivered = spares.first;
+    spares.first = future;
+    spares.room--;
+}
+
+void tpe_future_keep_spares(bool keeps) {
+    while (spares.first)
+        free(allocate());
+    spares.room = keeps ? MOST_SPARES : 0;
+}
+
 tpe_future *tpe_future_new(const tpe_callable *callable) {
-    tpe_future *future = malloc(sizeof *future);
+    tpe_future *future = allocate();
     if (!future)
         return NULL;
     /* Copying a blank takes a few vector moves; zeroing compiles to a slow string store. */
@@ -45,17 +84,29 @@ void tpe_future_drop_value(const tpe_future *future, void *value) {
         future->drop_value(value);
 }
 
+/* Acquire and release: every holder's use comes before the last one's free. The count is read
+ * first, since whoever takes the surplus off it has cleared the flag. */
+TPE_HOT bool drop_reference(tpe_future *future) {
+    unsigned references = atomic_load_explicit(&future->references, memory_order_acquire);
+    bool surplus = atomic_load(&future->word) & SURPLUS;
+    if (references == 1U + surplus)
+        return true;
+    unsigned dropped = 1 + (surplus && (atomic_fetch_and(&future->word, ~SURPLUS) & SURPLUS));
+    return atomic_fetch_sub_explicit(&future->references, dropped, memory_order_acq_rel) == dropped;
+}
+
 void tpe_future_release(tpe_future *future) {
-    /* Acquire and release: every holder's use comes before the last one's free. */
-    if (!future || (atomic_load_explicit(&future->references, memory_order_acquire) > 1 &&
-                    atomic_fetch_sub_explicit(&future->references, 1, memory_order_acq_rel) > 1))
+    if (!future || !drop_reference(future))
         return;
-    bool unclaimed = !atomic_load_explicit(&future->value_was_got, memory_order_relaxed);
-    void (*drop_value)(void *) = unclaimed && future->value ? future->drop_value : NULL;
+    void (*drop_value)(void *) = future->drop_value;
     void *value = future->value;
-    free(future); /* first, as the callback may not return */
-    if (drop_value)
-        drop_value(value);
+    if (TPE_LIKELY(!drop_value || !value ||
+                   atomic_load_explicit(&future->value_was_got, memory_order_relaxed))) {
+        deallocate(future);
+        return;
+    }
+    deallocate(future); /* first, as the callback may not return */
+    drop_value(value);
 }
 
 void tpe_future_release_step(void *future) {
@@ -67,7 +118,7 @@ void tpe_future_release_step(void *future) {
 static bool advance(tpe_future *future, unsigned stage, tpe_future_state outcome) {
     for (unsigned turns = 0;; tpe_relax(&turns)) {
         unsigned word = atomic_load(&future->word);
-        unsigned settled = word & OUTCOME;
+        unsigned settled = word & (OUTCOME | INTERRUPTED);
         if (!(word & PINNED) && atomic_compare_exchange_strong(
                                     &future->word, &word, stage | (settled ? settled : outcome)))
             return !settled;
@@ -93,11 +144,6 @@ static void announce(tpe_future *future, tpe_step_fn then) {
         tpe_finally(call_on_done, then, future);
     else
         then(future);
-}
-
-void tpe_future_init_queued(tpe_future *future, tpe_pool *pool) {
-    future->home = pool;
-    atomic_init(&future->word, QUEUED);
 }
 
 void tpe_future_mark_queued(tpe_future *future, tpe_pool *pool) {
@@ -141,6 +187,32 @@ void tpe_future_end_run(tpe_future *future, int failure, void *value) {
         announce(future, tpe_future_release_step);
     else
         tpe_finally(drop_late_value, wake_and_release, future);
+}
+
+static void end_exited_run(void *future) {
+    if (!TPE_CHECK((tpe_future *)future))
+        tpe_future_end_run(future, TPE_EEXITED, ((tpe_future *)future)->value);
+}
+
+static bool swap_word(tpe_future *future, unsigned expected, unsigned desired) {
+    return atomic_compare_exchange_strong(&future->word, &expected, desired);
+}
+
+bool tpe_future_run_for_holder(tpe_future *future, tpe_thread *self) {
+    if (TPE_UNLIKELY(future->unheld || future->on_done || future->listener))
+        return false;
+    set_runner(future, self);
+    if (TPE_UNLIKELY(!swap_word(future, QUEUED, RUNNING)))
+        return false;
+    int failure;
+    TPE_GUARD_QUICKLY(failure = future->call(future->arg, &future->value), end_exited_run, future);
+    if (TPE_UNLIKELY(TPE_CHECK(future)))
+        return true;
+    if (TPE_LIKELY(!failure && swap_word(future, RUNNING, RELEASED | TPE_FUTURE_DONE | SURPLUS)))
+        tpe_waitlist_wake_all(&future->waiters);
+    else
+        tpe_future_end_run(future, failure, future->value);
+    return true;
 }
 
 static void settle_unrun(tpe_future *future, tpe_future_state outcome, tpe_step_fn then) {
@@ -192,7 +264,7 @@ bool tpe_future_mark_cancelled(tpe_future *future, bool interrupt, tpe_step_fn t
     do {
         if (word & OUTCOME)
             return false;
-        pin = interrupt && (word & STAGE) == RUNNING ? PINNED : 0;
+        pin = interrupt && (word & STAGE) == RUNNING ? PINNED | INTERRUPTED : 0;
     } while (
         !atomic_compare_exchange_weak(&future->word, &word, word | TPE_FUTURE_CANCELLED | pin));
     if (pin) {
@@ -235,6 +307,10 @@ bool tpe_future_is_released(const tpe_future *future) {
     return (atomic_load(&future->word) & STAGE) == RELEASED;
 }
 
+bool tpe_future_was_interrupted(const tpe_future *future) {
+    return atomic_load(&future->word) & INTERRUPTED;
+}
+
 bool tpe_future_is_held_here(const tpe_future *future) {
     unsigned stage = atomic_load(&future->word) & STAGE;
     return (stage == RUNNING || stage == LOOSE) &&
@@ -242,7 +318,7 @@ bool tpe_future_is_held_here(const tpe_future *future) {
 }
 
 tpe_future_state tpe_future_get_state(const tpe_future *future) {
-    return future ? atomic_load(&future->word) & OUTCOME : TPE_FUTURE_PENDING;
+    return future ? tpe_future_outcome(future) : TPE_FUTURE_PENDING;
 }
 
 int tpe_future_failure(const tpe_future *future) {

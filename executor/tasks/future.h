@@ -72,6 +72,16 @@ struct tpe_future {
 
 _Static_assert(sizeof(tpe_future) <= 120, "a larger future is much slower to free");
 
+enum {
+    TPE_OUTCOME_BITS = 3,
+    TPE_STAGE_QUEUED = 1 << 2
+}; /* of the word; the rest are in future.c */
+
+/* tpe_future_get_state, without the call. */
+static inline tpe_future_state tpe_future_outcome(const tpe_future *future) {
+    return atomic_load(&future->word) & TPE_OUTCOME_BITS;
+}
+
 static inline bool tpe_future_is_scheduled(const tpe_future *future) {
     return future->timing != TPE_UNSCHEDULED;
 }
@@ -91,6 +101,10 @@ static inline tpe_listener *tpe_future_listener(const tpe_future *future) {
 /* Returns with one reference, the entry's. NULL if out of memory. */
 tpe_future *tpe_future_new(const tpe_callable *callable);
 
+/* Whether the calling thread keeps some released futures to use again. It must stop before it ends.
+ */
+void tpe_future_keep_spares(bool keeps);
+
 /* The entry's dispose callback, by which entries are also recognised: cancels the future, disposes
  * of the user's task and drops the entry's reference. */
 void tpe_future_dispose_entry(void *entry_arg);
@@ -107,13 +121,19 @@ static inline void tpe_future_prefetch(const void *future) {
 }
 
 /* For the entry's holder. The first spares the second its CAS, on a future nobody else has seen. */
-void tpe_future_init_queued(tpe_future *future, tpe_pool *pool);
+static inline void tpe_future_init_queued(tpe_future *future, tpe_pool *pool) {
+    future->home = pool;
+    atomic_init(&future->word, TPE_STAGE_QUEUED);
+}
 void tpe_future_mark_queued(tpe_future *future, tpe_pool *pool);
 void tpe_future_mark_loose(tpe_future *future);
 /* False if it was cancelled: dispose of the entry. */
 bool tpe_future_begin_run(tpe_future *future);
 /* Settles with the body's result, unless cancelled meanwhile, and drops the entry's reference. */
 void tpe_future_end_run(tpe_future *future, int failure, void *value);
+/* The usual case of running an unscheduled entry, for a thread that has another reference too, and
+ * so can leave the entry's to a later release. False if it has done nothing. */
+bool tpe_future_run_for_holder(tpe_future *future, tpe_thread *self);
 /* Cancels the future and keeps the entry, for the user. */
 void tpe_future_hand_back(tpe_future *future);
 /* Settles as failed, unless settled already, and disposes of the entry. */
@@ -133,7 +153,8 @@ tpe_pool *tpe_future_cancel_and_pin(tpe_future *future);
 /* Having taken the entry: unpins, wakes them, and drops the entry's reference. */
 void tpe_future_end_pinned(tpe_future *future);
 bool tpe_future_is_released(const tpe_future *future);
-bool tpe_future_is_held_here(const tpe_future *future); /* in its body or a callback */
+bool tpe_future_was_interrupted(const tpe_future *future); /* by its cancellation */
+bool tpe_future_is_held_here(const tpe_future *future);    /* in its body or a callback */
 /* The pool that has accepted the entry, pinned until tpe_future_unpin; or NULL. */
 tpe_pool *tpe_future_pin_home(tpe_future *future);
 void tpe_future_unpin(tpe_future *future);

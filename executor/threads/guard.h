@@ -22,6 +22,30 @@ static inline bool tpe_finally(tpe_step_fn body, tpe_step_fn last, void *context
     return true;
 }
 
+/* For a statement, and `rescue` must check for a fork itself. glibc's macro costs a setjmp; these
+ * two calls, which it has always had and which musl's macro makes, cost a few stores. They tell
+ * frames apart by address, which AddressSanitizer's own stacks would upset. */
+#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+void _pthread_cleanup_push(struct _pthread_cleanup_buffer *, void (*)(void *), void *);
+void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *, int);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#define TPE_GUARD_QUICKLY(statement, rescue, context)                                              \
+    do {                                                                                           \
+        struct _pthread_cleanup_buffer handler;                                                    \
+        _pthread_cleanup_push(&handler, rescue, context);                                          \
+        statement;                                                                                 \
+        _pthread_cleanup_pop(&handler, false);                                                     \
+    } while (0)
+#else
+#define TPE_GUARD_QUICKLY(statement, rescue, context)                                              \
+    do {                                                                                           \
+        pthread_cleanup_push(rescue, context);                                                     \
+        statement;                                                                                 \
+        pthread_cleanup_pop(false);                                                                \
+    } while (0)
+#endif
+
 /* Calls `step` until it returns false, even if the thread ends in one of the calls. So a step
  * records its progress before it calls the user. */
 bool tpe_repeat(bool (*step)(void *context), void *context);

@@ -3,8 +3,14 @@
 #include "executor/threads/thread.h"
 
 void tpe_interrupt(tpe_thread *thread) {
-    if (thread)
-        tpe_signal(thread, TPE_SIGNAL_INTERRUPT);
+    if (!thread)
+        return;
+    unsigned before = atomic_load(&thread->signals);
+    while (!atomic_compare_exchange_weak(&thread->signals, &before,
+                                         (before | TPE_SIGNAL_INTERRUPT) + TPE_ONE_INTERRUPT)) {
+    }
+    if ((before & (TPE_SIGNAL_ASLEEP | TPE_SIGNAL_INTERRUPT)) == TPE_SIGNAL_ASLEEP)
+        tpe_futex_wake(thread);
 }
 
 bool tpe_is_interrupted(const tpe_thread *thread) {

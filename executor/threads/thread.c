@@ -18,28 +18,26 @@ enum { FUTEX_WAKE_PRIVATE = 129, FUTEX_WAIT_BITSET_PRIVATE = 137, FUTEX_BITSET_M
 #define SYS_futex SYS_futex_time64
 #endif
 
-static TPE_THREAD_LOCAL struct {
-    tpe_thread own;
-    tpe_thread *adopted;
-} local;
+static TPE_THREAD_LOCAL tpe_thread own_thread;
+TPE_THREAD_LOCAL tpe_thread *tpe_adopted_thread;
 
 tpe_thread *tpe_current_thread(void) {
-    return local.adopted ? local.adopted : &local.own;
+    return tpe_adopted_thread ? tpe_adopted_thread : &own_thread;
 }
 
 void tpe_thread_adopt(tpe_thread *thread) {
-    local.adopted = thread;
+    tpe_adopted_thread = thread;
 }
 
 void tpe_thread_leave_pools(void) {
-    if (local.adopted) {
+    if (tpe_adopted_thread) {
         sigset_t none;
         sigemptyset(&none);
         pthread_sigmask(SIG_SETMASK, &none, NULL);
     }
-    local.adopted = NULL;
-    local.own.scope = NULL;
-    local.own.left = NULL;
+    tpe_adopted_thread = NULL;
+    own_thread.scope = NULL;
+    own_thread.left = NULL;
 }
 
 void tpe_scope_enter(tpe_scope *scope, tpe_pool *pool) {
@@ -56,7 +54,7 @@ bool tpe_is_inside(const tpe_pool *pool) {
     const tpe_scope *scope = tpe_current_thread()->scope;
     while (scope && scope->pool != pool)
         scope = scope->outer;
-    return scope || local.own.left == pool;
+    return scope || own_thread.left == pool;
 }
 
 void tpe_futex_wake(tpe_thread *thread) {

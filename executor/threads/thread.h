@@ -21,6 +21,7 @@ enum {
     TPE_SIGNAL_POKE = 1 << 3,   /* to a worker: the state or a setting has changed */
     TPE_SIGNAL_HANDED = 1 << 4, /* to a worker: a synchronous queue has given it a task */
     TPE_SIGNAL_ASLEEP = 1 << 5, /* set by the owner: a signal needs a system call as well */
+    TPE_ONE_INTERRUPT = 1 << 8, /* the bits from here up count calls of tpe_interrupt */
 };
 
 /* A pool on whose behalf this thread is running a task or hook. They nest through caller-runs. */
@@ -38,6 +39,7 @@ struct tpe_thread {
 /* Makes `thread` the calling thread's identity; NULL restores its own. A worker's lives in the pool
  * so that it can be signalled before the thread starts and after it ends. */
 void tpe_thread_adopt(tpe_thread *thread);
+extern __attribute__((visibility("hidden"))) TPE_THREAD_LOCAL tpe_thread *tpe_adopted_thread;
 
 /* In a forked child, whose one thread works for no pool, and so unblocks a worker's signals. */
 void tpe_thread_leave_pools(void);
@@ -67,6 +69,11 @@ static inline void tpe_signal(tpe_thread *thread, unsigned signal) {
 
 static inline bool tpe_signal_is_set(const tpe_thread *thread, unsigned signals) {
     return atomic_load(&thread->signals) & signals;
+}
+
+/* `signals` is an earlier value of the word. */
+static inline bool tpe_interrupted_since(const tpe_thread *thread, unsigned signals) {
+    return (atomic_load(&thread->signals) ^ signals) >= TPE_ONE_INTERRUPT;
 }
 
 /* Clears one of the caller's own signals, and says whether it was set. */

@@ -42,15 +42,17 @@ static void replays_the_jdk(void **state) {
 static int replay_on_every_queue_first_variant(void) {
     const struct tpe_wait *const waits[] = {NULL, &tpe_wait_spin, &tpe_wait_adaptive};
     const char *const wait_names[] = {"park", "spin", "adaptive"};
-    tpe_variant variants[2 * 2 * G_N_ELEMENTS(waits)];
+    tpe_variant variants[2 * 2 * 2 * G_N_ELEMENTS(waits)];
     char names[G_N_ELEMENTS(variants)][64];
     struct CMUnitTest tests[G_N_ELEMENTS(variants)];
     for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
         variants[i] = (tpe_variant){.sync = i & 1 ? &tpe_sync_lock_free : NULL,
                                     .counts = i & 2 ? &tpe_counts_locked : NULL,
-                                    .wait = waits[i / 4]};
-        g_snprintf(names[i], sizeof names[i], "replays_the_jdk/%s/%s/%s",
-                   i & 1 ? "lock-free" : "mutex", i & 2 ? "locked" : "cas", wait_names[i / 4]);
+                                    .shard = i & 4 ? &tpe_shard_worker : NULL,
+                                    .wait = waits[i / 8]};
+        g_snprintf(names[i], sizeof names[i], "replays_the_jdk/%s/%s/%s%s",
+                   i & 1 ? "lock-free" : "mutex", i & 2 ? "locked" : "cas", wait_names[i / 8],
+                   i & 4 ? ", stealing" : "");
         tests[i] = (struct CMUnitTest){names[i], replays_the_jdk, NULL, NULL, &variants[i]};
     }
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -48,6 +48,34 @@ static void plays_every_shape(void **state) {
     json_decref(result);
 }
 
+/* A wrong count of leaves from the joins would fail the books. */
+static void some_pools_fork_and_join_or_take_batches(void **state) {
+    (void)state;
+    static const struct {
+        const char *pool, *flags;
+        int multiple;
+    } loads[] = {
+        {"stealing", "--shape fork-join --batch 21", 21},
+        {"faithful", "--shape fork-join --batch 21 --cpu 1us", 1},
+        {"forkjoin", "--shape fork-join --batch 21", 21},
+        {"tbb", "--shape fork-join --batch 21", 21},
+        {"fast", "--shape batches --batch 7 --capacity 20 --producers 2", 1},
+        {"faithful", "--shape batches --cpu 1us", 1},
+    };
+    need("faithful");
+    for (size_t i = 0; i < G_N_ELEMENTS(loads); i++) {
+        if (!pool_is_built(pool_find(loads[i].pool)))
+            continue;
+        json_t *result = run_on(loads[i].pool, loads[i].flags);
+        assert_int_equal((json_int_t)number_at(result, "completed") % loads[i].multiple, 0);
+        assert_int_equal(number_at(result, "rejected") + number_at(result, "dropped"), 0);
+        json_decref(result);
+    }
+    g_autoptr(finished) run = shell("\"$POOLBENCH\" run --pool glib --shape fork-join");
+    assert_int_equal(run->status, 2);
+    assert_contains(run->err, "glib cannot play");
+}
+
 static void the_jdk_rejects_as_it_is_told(void **state) {
     (void)state;
     need("jdk");
@@ -178,6 +206,7 @@ int main(void) {
         shapes_on("tbb"),
         shapes_on("glib"),
         shapes_on("asio"),
+        cmocka_unit_test(some_pools_fork_and_join_or_take_batches),
         cmocka_unit_test(the_jdk_rejects_as_it_is_told),
         cmocka_unit_test(tomcat_and_its_model_add_threads_first),
         scratch_test(several_kinds_of_pool_share_a_scenario),

@@ -14,10 +14,12 @@ libtpe_test_support = declare_dependency(
 
 contract_topics = [
   'admission',
+  'batches',
   'escapes',
   'expiry',
   'failures',
   'futures',
+  'helping',
   'invoking',
   'periodic',
   'process',
@@ -29,6 +31,7 @@ contract_topics = [
   'settings',
   'shutdown',
   'sizing',
+  'stealing',
   'waiting',
   'workers',
 ]

@@ -1,7 +1,7 @@
 /* Many threads submit, cancel, resize, remove, purge and shut down at once, and every task must be
- * run, disposed of or handed back exactly once. Some tasks end their threads. The seed fixes each
- * thread's choices, though not how they interleave. Usage: stress [TASKS [SEED [PATTERN]]], where
- * TASKS is shared among the subjects. */
+ * run, disposed of or handed back exactly once. Some tasks submit more, or end their threads. The
+ * seed fixes each thread's choices, though not how they interleave. Usage: stress [TASKS [SEED
+ * [PATTERN]]], where TASKS is shared among the subjects. */
 #include "tests/libtpe/support/suite.h"
 #include "tests/libtpe/support/thread_count.h"
 
@@ -10,10 +10,13 @@
 
 enum { PLAYERS = 4, MOST_EACH = 4096, MOST_WORKERS = 5, MOST_CAPACITY = 64, KEPT_FUTURES = 8 };
 
+enum { BROOD = 6 };
+
 /* One task. Plain fields are ordered only by the library, which ThreadSanitizer checks. */
 typedef struct ticket {
     bool fails, accepted;
     enum { RETURNS, EXITS, IS_CANCELLED } ending; /* on a worker */
+    struct ticket *offspring;                     /* BROOD of them, which it submits */
     atomic_int fates;                             /* runs and disposals */
 } ticket;
 
@@ -21,10 +24,11 @@ typedef struct player {
     pthread_t thread;
     uint64_t random;
     int quota, issued;
+    bool has_broods;
     int stops_at; /* it shuts the pool down before this task; past the quota: never */
     tpe_future *futures[KEPT_FUTURES];
     int surprises; /* results that the contract rules out */
-    ticket tickets[MOST_EACH];
+    ticket tickets[MOST_EACH], broods[MOST_EACH / 8][BROOD];
 } player;
 
 static uint64_t tasks_each_subject, seed = 1, total_offered, total_accepted;
@@ -47,9 +51,34 @@ static void dispose(void *arg) {
     atomic_fetch_add_explicit(&((ticket *)arg)->fates, 1, memory_order_relaxed);
 }
 
+static int run(void *arg);
+static int call(void *arg, void **value);
+
+/* In each way that a task may. Only a stealing pool lets it wait for one. */
+static void submit_brood(ticket *brood) {
+    tpe_task tasks[BROOD];
+    for (int i = 0; i < BROOD; i++)
+        tasks[i] = (tpe_task){.run = run, .arg = &brood[i], .dispose = dispose};
+    size_t accepted;
+    if (tpe_execute_batch(pool, tasks, BROOD - 2, &accepted) == TPE_EINVAL)
+        abort();
+    while (accepted > 0)
+        brood[--accepted].accepted = true;
+    tpe_future *future;
+    ticket *forked = &brood[BROOD - 2];
+    forked->accepted =
+        tpe_submit(pool, &(tpe_callable){call, forked, .dispose = dispose}, &future) == 0;
+    brood[BROOD - 1].accepted = tpe_execute_task(pool, &tasks[BROOD - 1]) == 0;
+    if (future && !is_player && subject_has(&tested, STEALS))
+        (void)tpe_future_get(future, NULL);
+    tpe_future_release(future);
+}
+
 static int run(void *arg) {
     dispose(arg);
     const ticket *self = arg;
+    if (self->offspring)
+        submit_brood(self->offspring);
     if (self->ending == EXITS && !is_player)
         pthread_exit(NULL);
     if (self->ending == IS_CANCELLED && !is_player)
@@ -81,6 +110,8 @@ static void offer(player *self) {
     next->fails = draw(&self->random, 512) == 0;
     if (draw(&self->random, 256) == 0)
         next->ending = draw(&self->random, 2) ? EXITS : IS_CANCELLED;
+    if (self->issued % 8 == 0 && self->has_broods)
+        next->offspring = self->broods[self->issued / 8 - 1];
     int priority = (int)draw(&self->random, 4);
     tpe_task task = {.run = run, .arg = next, .dispose = dispose, .priority = priority};
     tpe_callable callable = {.call = call, .arg = next, .dispose = dispose, .priority = priority};
@@ -201,6 +232,10 @@ static void audit(player *self) {
     for (ticket *each = self->tickets; each < self->tickets + self->issued; each++) {
         assert_int_equal(each->fates, each->accepted);
         total_accepted += each->accepted;
+        for (int i = 0; each->offspring && i < BROOD; i++) {
+            assert_int_equal(each->offspring[i].fates, each->offspring[i].accepted);
+            each->offspring[i] = (ticket){0};
+        }
         *each = (ticket){0};
     }
     total_offered += self->issued;
@@ -216,12 +251,14 @@ static void play_round(uint64_t *random, int most_each) {
     config.schedule.remove_on_cancel = draw(random, 2);
     config.thread_factory = counting_factory;
     restart_thread_count(draw(random, 2) ? 0 : TPE_MICROSECONDS(100));
+    bool has_broods = draw(random, 2);
     assert_ok(tpe_create(&pool, &config));
 
     int quota = 1 + (int)draw(random, most_each);
     for (player *each = players; each < players + PLAYERS; each++) {
         each->random = draw(random, UINT32_MAX);
         each->quota = quota;
+        each->has_broods = has_broods;
         each->issued = each->surprises = 0;
         each->stops_at = quota / 2 + (int)draw(random, 3 * quota);
         assert_ok(pthread_create(&each->thread, NULL, play, each));

@@ -25,18 +25,42 @@ static size_t shard_here(void *self) {
     return cpu >= 0 && cpu < queue->cpu_count ? queue->shard_of_cpu[cpu] : 0;
 }
 
+/* Counts as many of `wanted` tasks as fit, and returns how many. */
+static size_t count_in(sharded_queue *queue, size_t wanted) {
+    int64_t count = atomic_load(&queue->count);
+    for (;;) {
+        int64_t room = count & CLOSED ? 0 : atomic_load(&queue->capacity) - count;
+        if (room <= 0)
+            return 0;
+        size_t fitting = (uint64_t)room < wanted ? (size_t)room : wanted;
+        if (atomic_compare_exchange_weak(&queue->count, &count, count + (int64_t)fitting))
+            return fitting;
+    }
+}
+
 static int sharded_offer(void *self, const tpe_task *task) {
     sharded_queue *queue = self;
-    int64_t count = atomic_load(&queue->count);
-    do {
-        if ((count & CLOSED) || count >= atomic_load(&queue->capacity))
-            return TPE_EREJECTED;
-    } while (!atomic_compare_exchange_weak(&queue->count, &count, count + 1));
-
+    if (count_in(queue, 1) == 0)
+        return TPE_EREJECTED;
     int error = queue->part.ops.offer(queue->shards[shard_here(queue)], task);
     if (error)
         atomic_fetch_sub(&queue->count, 1);
     return error;
+}
+
+/* Having counted them, it stops short only if out of memory. */
+static size_t sharded_offer_many(void *self, const tpe_task *tasks, size_t count) {
+    sharded_queue *queue = self;
+    void *shard = queue->shards[shard_here(queue)];
+    size_t counted = count_in(queue, count), stored = 0;
+    for (size_t more = 1; stored < counted && more > 0; stored += more) {
+        more = queue->part.offer_many(shard, tasks + stored, counted - stored);
+        if (more == 0)
+            more = queue->part.ops.offer(shard, &tasks[stored]) == 0;
+    }
+    if (stored < counted)
+        atomic_fetch_sub(&queue->count, (int64_t)(counted - stored));
+    return stored;
 }
 
 static bool sharded_poll_ready(void *self, tpe_task *task) {
@@ -173,6 +197,7 @@ static const tpe_queue_impl sharded_impl = {
             .sift = sharded_sift,
             .close = sharded_close,
             .set_capacity = sharded_set_capacity},
+    .offer_many = sharded_offer_many,
     .poll_ready = sharded_poll_ready,
     .trim = sharded_trim,
     .local_part = shard_here,

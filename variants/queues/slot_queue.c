@@ -212,6 +212,33 @@ static int slot_offer(void *self, const tpe_task *task) {
     return offer_slow(queue, tail, task);
 }
 
+/* Stops at the end of a segment, and leaves the next to a single offer. */
+static size_t slot_offer_many(void *self, const tpe_task *tasks, size_t count) {
+    slot_queue *queue = self;
+    for (;;) {
+        uint64_t tail = atomic_load(&queue->tail);
+        const tpe_segment *segment = atomic_load(&queue->tail_segment);
+        uint64_t used = tail - atomic_load_explicit(&segment->base, memory_order_acquire);
+        if (used >= queue->span)
+            return 0;
+        uint64_t end = tail + (count < queue->span - used ? count : queue->span - used);
+        if (is_full(queue, end - 1)) {
+            uint64_t head = atomic_load(&queue->head) & ~FROZEN;
+            uint64_t bound = head + atomic_load(&queue->capacity);
+            end = bound < end ? bound : end;
+        }
+        if (end <= tail)
+            return 0;
+        if (!atomic_compare_exchange_strong(&queue->tail, &tail, end))
+            continue;
+        for (uint64_t position = tail; position < end; position++) {
+            tpe_prepare_to_write(slot_at(queue, segment, position + SLOTS_AHEAD));
+            publish(queue, segment, position, tasks++);
+        }
+        return end - tail;
+    }
+}
+
 TPE_HOT void prefetch_future(const slot_queue *queue, const tpe_segment *segment,
                              uint64_t position) {
     const tpe_slot *slot = slot_at(queue, segment, position);
@@ -429,7 +456,7 @@ static void slot_destroy(void *self) {
                 .sift = slot_sift,                                                                 \
                 .close = slot_close,                                                               \
                 .set_capacity = slot_set_capacity},                                                \
-        .poll_ready = slot_poll_ready, .trim = slot_trim                                           \
+        .offer_many = slot_offer_many, .poll_ready = slot_poll_ready, .trim = slot_trim            \
     }
 
 const tpe_queue_impl tpe_slot_array_queue = SLOT_QUEUE(array_create);

@@ -9,9 +9,10 @@
 #include <sched.h>
 
 static const load_shape *const shapes[] = {
-    [LOAD_FLOOD] = &flood_shape,    [LOAD_TREE] = &tree_shape,
-    [LOAD_BURST] = &burst_shape,    [LOAD_ROUND_TRIP] = &burst_shape,
-    [LOAD_RATE] = &open_loop_shape, [LOAD_CLIENTS] = &closed_loop_shape,
+    [LOAD_FLOOD] = &flood_shape,         [LOAD_TREE] = &tree_shape,
+    [LOAD_BURST] = &burst_shape,         [LOAD_ROUND_TRIP] = &burst_shape,
+    [LOAD_FORK_JOIN] = &fork_join_shape, [LOAD_BATCHES] = &flood_shape,
+    [LOAD_RATE] = &open_loop_shape,      [LOAD_CLIENTS] = &closed_loop_shape,
     [LOAD_LOG] = &open_loop_shape,
 };
 
@@ -48,7 +49,8 @@ static bool prepare(const workload_spec *spec, const workload_pool *pools,
         current_run.round_ns = round_ns(spec, &options->supply);
     current_run.may_deadlock = pools_call_in_a_circle(spec);
     current_run.plan.patience = patience_for((unsigned)ceil(options->supply.cpus));
-    if (spec->load == LOAD_TREE) {
+    current_run.plan.joins = spec->load == LOAD_FORK_JOIN;
+    if (spec->load == LOAD_TREE || spec->load == LOAD_FORK_JOIN) {
         current_run.plan.tree_size = tree_size(spec, pool->capacity, error);
         if (current_run.plan.tree_size == 0)
             return false;

@@ -6,6 +6,7 @@
 #include "workloads/model/outcome.h"
 
 typedef int (*workload_task_fn)(void *arg);
+typedef void (*workload_leaf_fn)(uint64_t number);
 
 /* The pool calls this in place of a task that it accepted and will not run. */
 void workload_dispose(void *arg);
@@ -23,6 +24,12 @@ typedef struct {
      * perhaps before this returns. Anything else: refused. Called by producers and by tasks,
      * with the same `run` throughout a run. */
     int (*submit)(void *handle, workload_task_fn run, void *arg, int priority);
+    /* For LOAD_BATCHES: submits tasks whose arguments are the numbers from `first` on, in one call,
+     * and returns how many of them were accepted. */
+    unsigned (*submit_batch)(void *handle, workload_task_fn run, uint64_t first, unsigned count);
+    /* For LOAD_FORK_JOIN, from a task: forks the upper half of the numbers, does the lower half,
+     * and joins; a single number is a leaf. Returns how many leaves the joins have counted. */
+    uint64_t (*fork_join)(void *handle, workload_leaf_fn leaf, uint64_t first, unsigned count);
     /* Optional; feeds the timeline, and lets a lost task be reported instead of awaited. */
     workload_pool_state (*probe)(void *handle);
     /* Called once by every workload_run, after measuring: returns when no task runs or will. */

@@ -11,8 +11,9 @@
 enum { TREE_NODE_BITS = 16 };
 
 typedef struct {
-    unsigned tree_size; /* 0 unless the load is a tree */
-    bool works;         /* each task must call workload_work */
+    unsigned tree_size; /* 0 unless the load is a tree, or forks and joins */
+    bool joins;
+    bool works; /* each task must call workload_work */
     gate_patience patience;
 } hosted_plan;
 

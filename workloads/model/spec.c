@@ -37,6 +37,12 @@ static bool check_arrival(const arrival_spec *a, GError **error) {
                    "arrival", "a burst must be longer than 0 and no longer than its period", error);
 }
 
+static bool check_bare_tasks(const workload_spec *spec, GError **error) {
+    static const char problem[] = "does not apply to the shapes fork-join and batches";
+    return require(spec->task.alloc_bytes == 0, "alloc", problem, error) &&
+           require(spec->priorities < 2, "priorities", problem, error);
+}
+
 static bool check_load(const workload_spec *spec, GError **error) {
     switch (spec->load) {
     case LOAD_RATE:
@@ -50,6 +56,12 @@ static bool check_load(const workload_spec *spec, GError **error) {
         return require(spec->log && spec->log->count > 0, "log", "has no requests", error);
     case LOAD_TREE:
         return require(spec->producers <= 1, "producers", "a tree has one producer", error);
+    case LOAD_FORK_JOIN:
+        return require(spec->producers <= 1, "producers", "fork-join has one producer", error) &&
+               check_bare_tasks(spec, error);
+    case LOAD_BATCHES:
+        return at_most(spec->batch, WORKLOAD_LARGEST_BATCH, "batch", error) &&
+               check_bare_tasks(spec, error);
     default:
         return true;
     }

@@ -17,8 +17,9 @@ enum {
     WORKLOAD_MAX_CALL_DEPTH = 4,       /* calls within calls */
     WORKLOAD_MAX_REQUEST_TASKS = 4096, /* of one attempt, its own included */
     WORKLOAD_MAX_RETRIES = 100,
-    /* A flood or tree never has this many tasks unfinished: a queue of this size never fills. */
+    /* A flood never has this many tasks unfinished: a queue of this size never fills. */
     WORKLOAD_MAX_BACKLOG = 1 << 17,
+    WORKLOAD_LARGEST_BATCH = 1024, /* of LOAD_BATCHES */
     /* A client whose task was refused or dropped thinks at least this long before its next. */
     WORKLOAD_CLIENT_BACKOFF_NS = 1000000,
 };
@@ -31,6 +32,8 @@ typedef enum {
     LOAD_TREE,       /* tasks submit tasks: binary trees of `batch` tasks */
     LOAD_BURST,      /* submit `batch` tasks, wait for all, repeat */
     LOAD_ROUND_TRIP, /* submit one task, wait for it, repeat */
+    LOAD_FORK_JOIN,  /* tasks fork and join futures, `batch` of them for each root */
+    LOAD_BATCHES,    /* a flood, `batch` tasks to a call */
     /* Timed loads: each task has a due time. */
     LOAD_RATE,
     LOAD_CLIENTS,
@@ -82,7 +85,7 @@ typedef struct {
     unsigned clients;       /* LOAD_CLIENTS: each submits, waits, thinks, and repeats */
     distribution think;     /* LOAD_CLIENTS */
     const request_log *log; /* LOAD_LOG: plays once, whole; warm-up and duration are unused */
-    unsigned batch;         /* LOAD_BURST (0: 32) and LOAD_TREE (0: up to 8191) */
+    unsigned batch;         /* 0: 32 in a burst, 256 in a call, up to 8191 to a root */
     unsigned producers;     /* 0: 1. A tree has one, and clients are their own. */
     unsigned priorities;    /* each task draws one of 0 .. priorities - 1, evenly */
     int64_t warmup_ns;

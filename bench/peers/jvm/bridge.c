@@ -36,7 +36,7 @@ typedef enum {
 static const struct {
     const char *name, *signature;
 } methods[] = {
-    [OPEN] = {"open", "(ILjava/lang/String;IIJZZLjava/lang/String;ILjava/lang/String;J)V"},
+    [OPEN] = {"open", "(ILjava/lang/String;IIJZZLjava/lang/String;ILjava/lang/String;JZ)V"},
     [SUBMIT] = {"submit", "(IJJI)Z"},
     [WAKE] = {"wake", "(J)V"},
     [PROBE] = {"probe", "(I)[J"},
@@ -44,7 +44,7 @@ static const struct {
     [LARGEST] = {"largestPool", "(I)I"},
     [VERSION] = {"version", "(I)Ljava/lang/String;"},
     [COMPILING] = {"compilingMs", "()J"},
-    [BEGIN] = {"begin", "(IIZJJ)V"},
+    [BEGIN] = {"begin", "(IIZZJJ)V"},
     [OFFER] = {"offer", "(JJI)I"},
     [BURSTS] = {"bursts", "(JII)V"},
     [ADD_UP] = {"addUp", "(I)[J"},
@@ -170,8 +170,8 @@ static void stop(void *pool) {
 }
 
 static void begin(void *pool, const hosted_plan *plan) {
-    call(BEGIN, index_of(pool), (jint)plan->tree_size, plan->works, (jlong)plan->patience.spin_ns,
-         (jlong)plan->patience.yield_ns);
+    call(BEGIN, index_of(pool), (jint)plan->tree_size, plan->joins, plan->works,
+         (jlong)plan->patience.spin_ns, (jlong)plan->patience.yield_ns);
 }
 
 static unsigned offer(void *pool G_GNUC_UNUSED, uint64_t first, uint64_t stride, unsigned count) {
@@ -204,7 +204,7 @@ static bool is_virtual(const pool_spec *pool) {
     return g_str_equal(pool->kind, "virtual");
 }
 
-static bool open_pool(const pool_spec *pool, jint index, workload_pool *driven) {
+static bool open_pool(const pool_spec *pool, load_kind load, jint index, workload_pool *driven) {
     static const workload_hosted hosted = {begin, offer, bursts, add_up};
     static const char *const policies[] = {[REJECT_ABORT] = "abort",
                                            [REJECT_DISCARD] = "discard",
@@ -213,7 +213,7 @@ static bool open_pool(const pool_spec *pool, jint index, workload_pool *driven) 
     call(OPEN, index, text_of(pool->kind), (jint)pool->core, (jint)MIN(pool->max, G_MAXINT32),
          (jlong)pool->keep_alive_ns, pool->core_timeout, pool->prestart,
          text_of(queue_of(pool)->name), (jint)MIN(pool->capacity, G_MAXINT32),
-         text_of(policies[pool->reject]), (jlong)pool->expire_ns);
+         text_of(policies[pool->reject]), (jlong)pool->expire_ns, load == LOAD_FORK_JOIN);
     *driven = (workload_pool){.handle = pointer_of(index),
                               .submit = submit,
                               .probe = probe,
@@ -254,7 +254,7 @@ static bool warm_up(const trial_context *trial, const pool_spec *pool, GError **
     workload_outcome outcome;
     for (int round = 1; round <= MOST_WARMUP_ROUNDS; round++) {
         jlong before_ms = compiling_ms();
-        if (!open_pool(pool, 0, &driven) ||
+        if (!open_pool(pool, spec.load, 0, &driven) ||
             !workload_run(&spec, &driven, &options, &outcome, error))
             return false;
         if (round >= FEWEST_WARMUP_ROUNDS &&
@@ -282,7 +282,8 @@ static bool warm_up_kinds(const trial_context *trial, GError **error) {
 bool jvm_pool_open(const trial_context *trial, workload_pool *driven, GError **error) {
     if (bridge || (jvm_start(error) && bind_bridge(jvm_env()) && warm_up_kinds(trial, error))) {
         worker_placement = trial->placement;
-        if (open_pool(trial->pool, (jint)(trial->pool - trial->scenario->pools), driven))
+        if (open_pool(trial->pool, trial->workload->load,
+                      (jint)(trial->pool - trial->scenario->pools), driven))
             return true;
     }
     if (!jvm_first_exception())

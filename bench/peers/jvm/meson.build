@@ -30,6 +30,7 @@ if has_jvm
     'poolbench/Ledger.java',
     'poolbench/NativeTask.java',
     'poolbench/Pool.java',
+    'poolbench/Split.java',
     'poolbench/Task.java',
     'poolbench/Virtual.java',
     has_tomcat ? ['poolbench/Tomcat.java'] : [],

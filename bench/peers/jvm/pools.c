@@ -57,15 +57,24 @@ const pool_kind tomcat_pool = {
 #endif
 };
 
+/* Its forks are Java's own, and a plug-in's failure has no way back through them. */
+static bool check_forkjoin(const scenario *whole, const pool_spec *pool, GError **error) {
+    if (whole->load.load == LOAD_FORK_JOIN && whole->load.task.plugin_path)
+        return refuse_setting(error, "plugin", NULL,
+                              "the pool forkjoin cannot fork a plug-in's tasks");
+    return peer_check_threads(whole, pool, error);
+}
+
 const pool_kind forkjoin_pool = {
     .name = "forkjoin",
     .summary = "the JDK's ForkJoinPool, on a warmed-up JVM",
     .peer = true,
     .unfair = true,
+    .forks = true,
     .package = "default-jdk-headless",
     .honours = "core",
     .implies = PEER_UNBOUNDED,
-    .check = peer_check_threads,
+    .check = check_forkjoin,
     RUNS_ON_JVM,
 };
 

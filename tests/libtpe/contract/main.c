@@ -6,7 +6,7 @@
 #define TOPICS(X) \
     X(settings) X(admission) X(rejection) X(workers) X(failures) X(escapes) X(shutdown) \
     X(futures) X(invoking) X(scheduling) X(periodic) X(queues) X(waiting) X(races) X(process) \
-    X(recording) X(expiry) X(sizing)
+    X(recording) X(expiry) X(sizing) X(batches) X(stealing) X(helping)
 /* clang-format on */
 
 #define DECLARE(name) extern const topic name##_topic;

@@ -38,6 +38,13 @@ static const subject subjects[] = {
     {"delay, all due", &tpe_delay_queue, TPE_QUEUE_DELAY, RANKED, .unbounded = true},
     {"timers, all due", &tpe_timer_queue, TPE_QUEUE_DELAY, RANKED, .unbounded = true},
     {"sharded array", &tpe_array_queue, TPE_QUEUE_ARRAY, .traits = SHARDED},
+    {"stealing array", &tpe_slot_array_queue, TPE_QUEUE_ARRAY, .traits = LOCK_FREE | BY_WORKER},
+    {"stealing linked, with room to lend", &tpe_slot_linked_queue, TPE_QUEUE_LINKED,
+     LOCK_FREE | BY_WORKER, .more_room = 4},
+    {"stealing linked, unbounded", &tpe_slot_linked_queue, TPE_QUEUE_LINKED, LOCK_FREE | BY_WORKER,
+     .unbounded = true},
+    {"stealing locked array", &tpe_array_queue, TPE_QUEUE_ARRAY, LOOSE_RESIZE | BY_WORKER,
+     .more_room = 2},
     {"sharded linked", &tpe_linked_queue, TPE_QUEUE_LINKED, .traits = SHARDED},
     {"sharded lock-free linked", &tpe_slot_linked_queue, TPE_QUEUE_LINKED, .traits = SHARDED},
 };

@@ -78,7 +78,7 @@ static bool model_take(model *queue, const history *record, const call *take) {
     if (take->item == NO_ITEM)
         return queue->count == 0 || (take->verb == TAKE_IF_READY && overlapping(record, take, ~0U));
     bool is_next = queue->sifts == 0 && queue->items[0] == take->item;
-    return (is_next || record->traits & BY_NODE) && drop_item(queue, take->item);
+    return (is_next || record->traits & IN_PARTS) && drop_item(queue, take->item);
 }
 
 static bool model_size(const model *queue, const history *record, const call *size) {
@@ -89,7 +89,7 @@ static bool model_size(const model *queue, const history *record, const call *si
 }
 
 static bool model_sift_sees(model *queue, const history *record, const call *sift) {
-    if (record->traits & BY_NODE) /* one node after another: see nodes_keep_order */
+    if (record->traits & IN_PARTS) /* one node after another: see nodes_keep_order */
         return true;
     uint64_t distinct = 0;
     for (int i = 0; i < sift->shown_count; i++) {
@@ -186,10 +186,15 @@ static bool stayed_through(const history *record, const call *put, const call *d
     return true;
 }
 
+static bool are_in_order(const history *record, const call *put, const call *later) {
+    return record->traits & BY_WORKER ? put->thread == THREADS - 1 && later->thread == THREADS - 1
+                                      : put->thread % 2 == later->thread % 2;
+}
+
 static bool was_overtaken(const history *record, const call *put, const call *take) {
     for (const call *later = put; later < record->calls + record->count; later++)
         if (later->verb == PUT && later->item == take->item)
-            return later->thread % 2 == put->thread % 2 && later->began > put->returned;
+            return are_in_order(record, put, later) && later->began > put->returned;
     return false;
 }
 
@@ -212,7 +217,7 @@ bool is_linearizable(const history *record) {
     search start = {.queue.capacity = record->capacity};
     for (int thread = 0; thread < THREADS; thread++)
         start.next[thread] = next_call_of(record, thread, 0);
-    return can_finish(record, &start) && (!(record->traits & BY_NODE) || nodes_keep_order(record));
+    return can_finish(record, &start) && (!(record->traits & IN_PARTS) || nodes_keep_order(record));
 }
 
 void print_history(const history *record) {

@@ -33,6 +33,8 @@ enum {
     BY_NODE = 1 << 2,      /* in order only for each node, which is the thread's number modulo 2 */
     LOOSE_SIZE = 1 << 3,   /* while items leave, a size may be too low, but never falsely zero */
     LOOSE_RESIZE = 1 << 4, /* a put that overlaps a resize may be judged by either capacity */
+    BY_WORKER = 1 << 5,    /* in order only for the last thread: the others are workers */
+    IN_PARTS = BY_NODE | BY_WORKER,
 };
 
 /* Holds at most one resize. */

@@ -120,6 +120,11 @@ void stepped_unlock(pthread_mutex_t *mutex) {
     step();
 }
 
+bool stepped_barrier(void) {
+    step();
+    return true;
+}
+
 int64_t stepped_now(void) {
     return (int64_t)++now.time * NS_PER_STEP;
 }

@@ -48,6 +48,8 @@ void stepped_store(void *object, const void *value, size_t size, bool relaxed);
 int stepped_trylock(pthread_mutex_t *mutex);
 void stepped_lock(pthread_mutex_t *mutex);
 void stepped_unlock(pthread_mutex_t *mutex);
+struct tpe_deque_owner *stepped_owner(void); /* in trial.c */
+bool stepped_barrier(void);
 int64_t stepped_now(void);
 int stepped_cpu(void); /* each thread stays on the CPU of its own number */
 

@@ -94,6 +94,17 @@
 #define tpe_spin_for(duration_ns) __extension__({ (duration_ns); })
 #define tpe_now stepped_now
 
+#define tpe_coarse_now() (stepped_now() * 300)
+
 #define sched_getcpu stepped_cpu
+
+/* Every step here is fenced. models/deque.pml has the barrier. */
+#define tpe_enable_process_barrier stepped_barrier
+#define tpe_process_barrier stepped_barrier
+#define TPE_FENCED_TURNS 2
+#define TPE_POLLS_PER_FAIR_TURN 2
+#define DEQUE_FEWEST_SLOTS 2
+#define STEAL_ONE_UP_TO 0
+#define tpe_this_worker (*stepped_owner())
 
 #endif

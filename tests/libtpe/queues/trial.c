@@ -1,5 +1,6 @@
 #include "tests/libtpe/queues/trial.h"
 
+#include "executor/queues/deque.h"
 #include "executor/seams.h"
 
 #include <limits.h>
@@ -10,8 +11,15 @@ enum {
     CEILING = 4, /* small, so that a ring wraps and a queue fills within a script */
     /* Enough for a second row of seats, and for more spare segments than are kept warm. */
     LONGEST_BACKLOG = 20,
+    MOST_PAIRS = MOST_ITEMS - LONGEST_BACKLOG - THREADS * MOST_CALLS_EACH,
     RANKS = 3,
 };
+
+static tpe_deque_owner stepped_owners[THREADS];
+
+tpe_deque_owner *stepped_owner(void) {
+    return &stepped_owners[stepped_cpu()];
+}
 
 typedef struct trial {
     const subject *tested;
@@ -19,7 +27,7 @@ typedef struct trial {
     void *queue;
     history *record;
     uint64_t seeds[THREADS];
-    int items_made;
+    int items_made, pairs_left;
     int last_enlisted[THREADS];
     bool resized;
     tpe_taker takers[MOST_ITEMS];
@@ -50,6 +58,21 @@ static int totals(trial *self, const call *made, int bound) {
     return random_below(&self->seeds[made->thread], bound);
 }
 
+/* Two puts with one span. The second is on record only if it was accepted. */
+static bool put_two(trial *self, call *made) {
+    int second = self->items_made++;
+    const tpe_task tasks[] = {task_of(made->item, 0), task_of(second, 0)};
+    size_t accepted = self->impl.offer_many(self->queue, tasks, 2);
+    if (accepted == 2) {
+        call *also = begin_call(self->record, PUT, made->thread);
+        also->began = made->began;
+        also->item = second;
+        also->accepted = true;
+        end_call(self->record, also);
+    }
+    return accepted > 0;
+}
+
 static void put(trial *self, call *made) {
     made->item = self->items_made++;
     made->number = totals(self, made, RANKS);
@@ -57,6 +80,9 @@ static void put(trial *self, call *made) {
         self->takers[made->item].thread = &self->taker_threads[made->item];
         made->accepted = self->impl.enlist(self->queue, &self->takers[made->item]);
         self->last_enlisted[made->thread] = made->item;
+    } else if (self->impl.offer_many && self->pairs_left > 0 && totals(self, made, 5) == 0 &&
+               self->pairs_left-- && put_two(self, made)) {
+        made->accepted = true;
     } else {
         tpe_task task = task_of(made->item, made->number);
         /* Any other error then shows as a lost task. */
@@ -176,11 +202,16 @@ static void create_queue(trial *self, int64_t capacity) {
                          .variant =
                              &(tpe_variant){.node_of_cpu = node_of_cpu, .cpu_count = THREADS}};
     tpe_queue_impl plain = tpe_queue_with_defaults(*tested->impl);
-    bool sharded = tested->traits & BY_NODE;
-    self->impl = sharded ? *tpe_shard_node.impl : plain;
-    if (sharded ? tpe_shard_node.create(&self->queue, &config, &plain)
-                : plain.ops.create(&self->queue, &config))
+    const struct tpe_shard *shard = tested->traits & BY_NODE     ? &tpe_shard_node
+                                    : tested->traits & BY_WORKER ? &tpe_shard_worker
+                                                                 : NULL;
+    self->impl = shard ? tpe_queue_with_defaults(*shard->impl) : plain;
+    if (shard ? shard->create(&self->queue, &config, &plain)
+              : plain.ops.create(&self->queue, &config))
         abort();
+    for (int thread = 0; thread < THREADS; thread++)
+        stepped_owners[thread] =
+            (tpe_deque_owner){.queue = thread < THREADS - 1 ? self->queue : NULL};
 }
 
 /* Builds a backlog and takes most of it away, which moves the queue to some point in its ring or
@@ -194,7 +225,7 @@ static void wear_in(trial *self, uint64_t *seed) {
 }
 
 run_result run_trial(const subject *tested, uint64_t seed, const plan *schedule, history *record) {
-    trial self = {.tested = tested, .record = record};
+    trial self = {.tested = tested, .record = record, .pairs_left = MOST_PAIRS};
     for (int thread = 0; thread < THREADS; thread++) {
         self.seeds[thread] = random_below(&seed, INT_MAX);
         self.last_enlisted[thread] = NO_ITEM;

@@ -62,7 +62,7 @@ static const struct variant_row {
 static unsigned traits_of(const tpe_variant *variant) {
     unsigned traits = variant->growth ? THREADS_FIRST : QUEUE_FIRST;
     traits |= variant->shard == &tpe_shard_node ? SHARDED : 0;
-    traits |= variant->shard == &tpe_shard_worker ? STEALS : NEVER_STEALS;
+    traits |= variant->shard == &tpe_shard_worker ? STEALS : 0;
     traits |= variant->growth == &tpe_growth_auto ? SIZES_ITSELF : 0;
     traits |= variant->wait != &tpe_wait_spin ? SLEEPS : 0;
     traits |= variant->wait == &tpe_wait_adaptive ? ADAPTIVE : 0;

@@ -28,7 +28,6 @@ enum trait {
     PLAIN = 1 << 21, /* the faithful variant, for tests in which it plays no part */
     SIZES_ITSELF = 1 << 22,
     STEALS = 1 << 24,
-    NEVER_STEALS = 1 << 25,
 };
 
 typedef struct subject {

@@ -57,6 +57,9 @@ static void assert_fails(workload_spec spec, mock_behaviour behaviour, int code,
 static void every_load_counts_what_the_pool_did(void **state) {
     (void)state;
     for (load_kind load = LOAD_FLOOD; load <= LOAD_CLIENTS; load++) {
+        if (load == LOAD_FORK_JOIN ||
+            load == LOAD_BATCHES) /* played on real pools, in test_peers */
+            continue;
         for (mock_fate fate = ACCEPT; fate <= RUN_IN_CALLER; fate++) {
             for (int rich = 0; rich <= 1; rich++) {
                 workload_spec spec = {.load = load, .arrival.rate_per_s = 2e4, .clients = 5};

@@ -70,6 +70,20 @@ static int stealing_offer(void *self, const tpe_task *task) {
     return own && tpe_try_keep(own, task, task->due_ns) ? 0 : offer_as_worker(self, task);
 }
 
+/* Under the lock: a loan allows for only one task that is on its way to the shared queue. */
+static size_t stealing_offer_many(void *self, const tpe_task *tasks, size_t count) {
+    stealing_queue *queue = self;
+    tpe_lock_queue(&queue->lock);
+    shard *own = tpe_claim_shard(queue);
+    if (own && tpe_borrow(queue, own, count))
+        for (size_t i = 0; i < count; i++)
+            tpe_deque_push(&own->deque, count_of(own), &tasks[i], tasks[i].due_ns);
+    else
+        count = queue->part.offer_many(queue->shared, tasks, count);
+    pthread_mutex_unlock(&queue->lock);
+    return count;
+}
+
 /* ---- Polls ---- */
 
 static bool deques_seem_empty(stealing_queue *queue) {
@@ -149,27 +163,14 @@ static bool stealing_poll(void *self, tpe_task *task) {
     return found;
 }
 
-TPE_RARE bool search_own_deque(stealing_queue *queue, shard *own, const tpe_future *future,
-                               tpe_task *task) {
-    bool locked = begin_turn(queue, own);
-    bool found = tpe_deque_take_future(&own->deque, future, task);
-    end_turn(queue, own, locked);
-    return found;
-}
-
-static bool stealing_take_own(void *self, const tpe_future *future, tpe_task *task) {
+static bool stealing_take_own(void *self, const tpe_future *future, tpe_task *entry) {
     shard *own = own_shard(self);
-    if (TPE_UNLIKELY(!own))
+    if (!own)
         return false;
-    if (TPE_LIKELY(tpe_deque_enter_unfenced(&own->deque))) {
-        size_t count = count_of(own);
-        bool found = count > 0 && tpe_future_of(tpe_deque_at(&own->deque, count - 1)) == future &&
-                     tpe_deque_pop(&own->deque, task);
-        tpe_deque_leave(&own->deque);
-        if (TPE_LIKELY(found))
-            return true;
-    }
-    return search_own_deque(self, own, future, task);
+    bool locked = begin_turn(self, own);
+    bool found = tpe_deque_take_future(&own->deque, future, entry);
+    end_turn(self, own, locked);
+    return found;
 }
 
 /* ---- The rest ---- */
@@ -309,6 +310,7 @@ static const tpe_queue_impl stealing_impl = {
             .sift = stealing_sift,
             .close = stealing_close,
             .set_capacity = stealing_set_capacity},
+    .offer_many = stealing_offer_many,
     .poll_ready = stealing_poll_ready,
     .is_empty = stealing_is_empty,
     .trim = stealing_trim,

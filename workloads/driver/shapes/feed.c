@@ -47,6 +47,10 @@ static unsigned offer(submitter *producer, const feed_plan *plan, uint64_t first
         accepted =
             current_run.hosted->offer(current_run.pools[0].handle, first, plan->stride, count);
         checksum = dispatch_checksum(first, plan->stride, accepted);
+    } else if (plan->batch) {
+        const workload_pool *pool = &current_run.pools[0];
+        accepted = pool->submit_batch(pool->handle, plan->task, first, count);
+        checksum = dispatch_checksum(first, 1, accepted);
     } else {
         accepted = offer_here(plan, first, count, &checksum);
     }
@@ -119,7 +123,7 @@ void feed(submitter *producer, const feed_plan *plan) {
         if (allowed == 0)
             nap(quarter_drain_ns(&view, view.backlog));
         while (allowed > 0 && !run_is_over()) {
-            unsigned count = MIN(allowed, STEP);
+            unsigned count = MIN(allowed, plan->batch ? plan->batch : STEP);
             unsigned accepted = offer(producer, plan, number, count);
             number += accepted * plan->stride;
             allowed -= accepted;

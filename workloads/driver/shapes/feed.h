@@ -14,6 +14,7 @@ typedef struct {
     workload_task_fn task;
     uint64_t stride;      /* between the numbers of consecutive submissions */
     unsigned weight;      /* how many tasks each submission leads to */
+    unsigned batch;       /* submissions to a call of submit_batch; 0: one by one */
     uint64_t max_backlog; /* 0: leave it to the queue's bound */
 } feed_plan;
 

@@ -3,6 +3,8 @@
 #include "workloads/driver/shapes/feed.h"
 #include "workloads/driver/shapes/shapes.h"
 
+enum { USUAL_BATCH = 256 };
+
 static int empty_task(void *arg) {
     ledger_settle(books_ledger(), PHASE_MEASURED, BOOK_COMPLETED, (uintptr_t)arg);
     return 0;
@@ -18,11 +20,15 @@ static void dispose(void *arg) {
 
 /* A bounded queue is left to fill, since that is what makes a pool grow past its core. */
 static void submit_all(submitter *self) {
+    const workload_spec *spec = current_run.spec;
     bool queue_is_the_bound = current_run.pools[0].capacity < WORKLOAD_MAX_BACKLOG;
     feed(self, &(feed_plan){
                    .task = current_run.plan.works ? working_task : empty_task,
                    .stride = 1,
                    .weight = 1,
+                   .batch = spec->load != LOAD_BATCHES ? 0
+                            : spec->batch              ? spec->batch
+                                                       : USUAL_BATCH,
                    .max_backlog = queue_is_the_bound ? 0 : FEED_BACKLOG,
                });
 }

@@ -85,13 +85,17 @@ static void dispose(void *arg) {
     ledger_add(books_ledger(), PHASE_MEASURED, BOOK_DROPPED, descendants(number));
 }
 
+void plant_roots(submitter *producer, workload_task_fn root) {
+    feed(producer, &(feed_plan){
+                       .task = root,
+                       .stride = 1 << TREE_NODE_BITS,
+                       .weight = current_run.plan.tree_size,
+                       .max_backlog = max_backlog(current_run.pools[0].capacity),
+                   });
+}
+
 static void submit_all(submitter *self) {
-    feed(self, &(feed_plan){
-                   .task = current_run.plan.works ? working_task : empty_task,
-                   .stride = 1 << TREE_NODE_BITS,
-                   .weight = current_run.plan.tree_size,
-                   .max_backlog = max_backlog(current_run.pools[0].capacity),
-               });
+    plant_roots(self, current_run.plan.works ? working_task : empty_task);
 }
 
 const load_shape tree_shape = {

@@ -42,7 +42,7 @@ final class Bridge {
 
     static void open(int index, String kind, int core, int max, long keepAliveNs,
             boolean coreTimeout, boolean prestart, String queue, int capacity, String reject,
-            long expireNs) throws ReflectiveOperationException {
+            long expireNs, boolean joins) throws ReflectiveOperationException {
         Pool made;
         if (kind.equals("tomcat")) {
             // By name, since a build without Tomcat's jars leaves the class out.
@@ -50,7 +50,7 @@ final class Bridge {
                     .getDeclaredConstructor(int.class, int.class, long.class, int.class)
                     .newInstance(core, max, keepAliveNs, capacity);
         } else if (kind.equals("forkjoin")) {
-            made = new ForkJoin(core);
+            made = new ForkJoin(core, joins);
         } else if (kind.equals("virtual")) {
             made = new Virtual();
         } else {
@@ -95,10 +95,12 @@ final class Bridge {
         return compiler == null ? 0 : compiler.getTotalCompilationTime();
     }
 
-    static void begin(int index, int treeSize, boolean works, long spinNs, long yieldNs) {
+    static void begin(int index, int treeSize, boolean joins, boolean works, long spinNs,
+            long yieldNs) {
         pool = OPENED[index].pool;
         Ledger.reset();
         Dispatch.treeSize = treeSize;
+        Dispatch.joins = joins;
         Dispatch.works = works;
         Burst.spinNs = spinNs;
         Burst.yieldNs = yieldNs;

@@ -7,6 +7,7 @@ final class Dispatch extends Task {
 
     /** Set before any producer starts. */
     static int treeSize;
+    static boolean joins;
     static boolean works;
 
     private final long number;
@@ -20,6 +21,11 @@ final class Dispatch extends Task {
     @Override
     boolean perform() {
         Ledger own = Ledger.own();
+        if (joins) {
+            long leaves = Split.countLeaves(number, treeSize);
+            own.add(Ledger.BALANCE, leaves - treeSize - Ledger.checksum(number));
+            return true;
+        }
         if (works) {
             own.add(Ledger.STARTED, 1);
             Bridge.work(number);

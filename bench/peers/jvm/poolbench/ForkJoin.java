@@ -5,7 +5,7 @@ import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The JDK's ForkJoinPool, in the mode that it offers for tasks that are never joined. */
+/** The JDK's ForkJoinPool, in its first-in, first-out mode unless tasks are joined. */
 final class ForkJoin extends ForkJoinPool implements Pool {
     private final AtomicInteger largest = new AtomicInteger();
 
@@ -32,8 +32,8 @@ final class ForkJoin extends ForkJoinPool implements Pool {
         }
     }
 
-    ForkJoin(int threads) {
-        super(threads, Worker::new, null, true);
+    ForkJoin(int threads, boolean joins) {
+        super(threads, Worker::new, null, !joins);
     }
 
     /** From a worker, this pushes to the worker's own deque, as fork does. */
