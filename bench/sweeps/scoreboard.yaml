@@ -1,12 +1,13 @@
 #!/usr/bin/env -S poolbench sweep
-# libtpe against every pool that a user would pick instead, in about 4 minutes.
+# libtpe against every pool that a user would pick instead, in about 6 minutes.
 # Peers that are not in this build are listed as skipped. docs/peers.md says how each is used.
 title: Scoreboard
 
-pool: fast, faithful, jdk, forkjoin, tbb, glib, asio
+pool: stealing, fast, faithful, jdk, forkjoin, tbb, glib, asio
 capacity: unbounded
 duration: 200ms
-warmup: 60ms
+# A kernel may keep a new process on one CPU for a while; a JVM is past that when its trial starts.
+warmup: 150ms
 repeat: 7
 
 figures:
@@ -19,6 +20,7 @@ figures:
   - ratio y=throughput series=pool case="small work" title="Small work against the best peer"
   - ratio y=cpu-per-task series=pool case=sparse title="CPU for sparse work against the thriftiest peer"
   - ratio y=throughput series=pool against=faithful case="one CPU+flood 1x64" title="Crowded CPUs"
+  - ratio y=throughput series=pool case="fork and join" title="Fork and join against the best peer"
 ---
 # Empty tasks, from one producer to one worker.
 case: flood 1x1
@@ -48,6 +50,17 @@ shape: burst
 # One task, wait for it, repeat.
 case: round trip
 shape: round-trip
+---
+# Each task forks half its work as a future, does the other half, and joins.
+case: fork and join
+pool: stealing, forkjoin, tbb
+shape: fork-join
+---
+# Flood 1x1 again, 256 tasks to a call. The peers have no such call.
+case: batches
+pool: stealing, fast, faithful
+shape: batches
+core: 1
 ---
 # Tasks so short that dispatch still shows.
 case: small work

@@ -25,14 +25,14 @@ static size_t shard_here(void *self) {
     return cpu >= 0 && cpu < queue->cpu_count ? queue->shard_of_cpu[cpu] : 0;
 }
 
-/* Counts as many of `wanted` tasks as fit, and returns how many. */
-static size_t count_in(sharded_queue *queue, size_t wanted) {
+/* Counts as many of the offered tasks as fit, and returns how many. */
+static size_t count_in(sharded_queue *queue, size_t offered) {
     int64_t count = atomic_load(&queue->count);
     for (;;) {
         int64_t room = count & CLOSED ? 0 : atomic_load(&queue->capacity) - count;
         if (room <= 0)
             return 0;
-        size_t fitting = (uint64_t)room < wanted ? (size_t)room : wanted;
+        size_t fitting = (uint64_t)room < offered ? (size_t)room : offered;
         if (atomic_compare_exchange_weak(&queue->count, &count, count + (int64_t)fitting))
             return fitting;
     }
@@ -54,7 +54,9 @@ static size_t sharded_offer_many(void *self, const tpe_task *tasks, size_t count
     void *shard = queue->shards[shard_here(queue)];
     size_t counted = count_in(queue, count), stored = 0;
     for (size_t more = 1; stored < counted && more > 0; stored += more) {
-        more = queue->part.offer_many(shard, tasks + stored, counted - stored);
+        more = queue->part.offer_many
+                   ? queue->part.offer_many(shard, tasks + stored, counted - stored)
+                   : 0;
         if (more == 0)
             more = queue->part.ops.offer(shard, &tasks[stored]) == 0;
     }
