@@ -60,6 +60,7 @@ workloads_sources = files(
   'log/replay.c',
   'log/source.c',
   'log/spool.c',
+  'log/stretch.c',
   'log/table/columns.c',
   'log/table/layouts.c',
   'log/table/table.c',

@@ -10,7 +10,7 @@
 #include "bench/trial/profile.h"
 #include "bench/tune/log_rules.h"
 #include "bench/tune/search/predict.h"
-#include "bench/tune/search/stretch.h"
+#include "workloads/log/stretch.h"
 
 #include <math.h>
 

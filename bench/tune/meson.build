@@ -16,7 +16,6 @@ bench_sources += files(
   'search/predict.c',
   'search/question.c',
   'search/size.c',
-  'search/stretch.c',
   'search/tail.c',
   'snippets/jdk.c',
   'snippets/libtpe.c',

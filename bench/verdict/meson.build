@@ -1,1 +1,1 @@
-bench_sources += files('bottleneck.c', 'verdict.c')
+bench_sources += files('bottleneck.c', 'log_limits.c', 'verdict.c')

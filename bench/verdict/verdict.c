@@ -29,8 +29,12 @@ verdict_figures figures_of_model(const scenario_target *targets, unsigned count,
     /* A run that was stopped has no late requests, which would look like a recovery. */
     if (result->out_of_memory && !isnan(figures.recovery_ns))
         figures.recovery_ns = INFINITY;
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++) {
         figures.latency_ns[i] = target_statistic_ns(&targets[i], target_times(&targets[i], result));
+        if (targets[i].class_name)
+            figures.class_failed_share = fmax(
+                figures.class_failed_share, outcome->classes[targets[i].class_index].failed_share);
+    }
     return figures;
 }
 
@@ -48,6 +52,9 @@ verdict_figures figures_of_trials(const scenario_target *targets, unsigned count
     for (unsigned i = 0; i < count; i++) {
         part_metric latency = {PART_CLASS, targets[i].class_name, targets[i].metric};
         figures.latency_ns[i] = dataset_part_estimate(data, point, latency).median;
+        part_metric failed = {PART_CLASS, targets[i].class_name, METRIC_FAILED_SHARE};
+        figures.class_failed_share =
+            fmax(figures.class_failed_share, dataset_part_estimate(data, point, failed).median);
     }
     return figures;
 }
@@ -66,7 +73,8 @@ verdict verdict_of(const scenario_target *targets, unsigned count, const verdict
             found.worst_target = i;
         }
     }
-    if (figures->failed_share > VERDICT_MOST_FAILED || figures->lost_share > VERDICT_MOST_FAILED)
+    if (figures->failed_share > VERDICT_MOST_FAILED || figures->lost_share > VERDICT_MOST_FAILED ||
+        figures->class_failed_share > VERDICT_MOST_FAILED_OF_A_CLASS)
         found.misses |= MISS_LOSSES;
     else if (figures->overloaded)
         found.misses |= MISS_BACKLOG;

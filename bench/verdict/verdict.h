@@ -8,11 +8,14 @@
 
 /* The share of requests that may go without an answer. */
 #define VERDICT_MOST_FAILED 0.001
+/* A rare class could fail whole within that, unseen by a latency that counts only answers. */
+#define VERDICT_MOST_FAILED_OF_A_CLASS 0.01
 
 /* What a verdict rests on. Adjust it before judging, to allow for a margin. */
 typedef struct {
     double latency_ns[LIMIT_TARGETS]; /* for each target; NAN: nothing was answered */
     double failed_share;              /* of requests, after their last attempt */
+    double class_failed_share;        /* the highest of a class that has a target */
     double lost_share;                /* of attempts: refused or dropped */
     double recovery_ns;               /* INFINITY: never. NAN without an incident */
     bool overloaded, deadlocked;

@@ -1,6 +1,6 @@
 #include "bench/tune/search/question.h"
 
-#include "bench/tune/search/stretch.h"
+#include "workloads/log/stretch.h"
 
 #include <math.h>
 

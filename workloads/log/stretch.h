@@ -1,6 +1,6 @@
 /* Parts and repetitions of a request log. */
-#ifndef BENCH_TUNE_SEARCH_STRETCH_H
-#define BENCH_TUNE_SEARCH_STRETCH_H
+#ifndef WORKLOADS_LOG_STRETCH_H
+#define WORKLOADS_LOG_STRETCH_H
 
 #include "workloads/log/log.h"
 

@@ -1,4 +1,4 @@
-#include "bench/tune/search/stretch.h"
+#include "workloads/log/stretch.h"
 
 #include <math.h>
 
