@@ -15,7 +15,7 @@ enum {
 
 typedef struct tpe_sample {
     double interval_ns; /* from tpe_sample_interval */
-    double cpu_ns;      /* that the whole process has used meanwhile */
+    double cpu_ns;      /* that the workers have used meanwhile */
     int core, max;
     int cpus;
     double quota_cpus; /* at most cpus */
@@ -25,6 +25,7 @@ typedef struct tpe_sample {
     int runnable;   /* of those, how many were on a CPU or waiting for one */
     bool held_back; /* the limit is keeping tasks waiting, or has had some refused */
 
+    double unserved; /* tasks refused, plus the growth of the queue */
     double completed;
     /* The sum of those tasks' times and of their squares. A task counts for each interval at whose
      * end it was running, which is right on average even for those too short to be seen. */

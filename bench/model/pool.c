@@ -113,7 +113,7 @@ bool pool_admit(pool_state *self, const model_task *task) {
     pool_retire_idle(self);
     bool admitted = tpe_admission(&steps, self, task) == 0;
     if (G_UNLIKELY(self->config.sizes_itself)) {
-        self->sizer.refused |= !admitted;
+        self->sizer.refused += !admitted;
         sizer_rouse(&self->sizer);
     }
     return admitted;
@@ -161,7 +161,7 @@ static void find_workers_for_backlog(pool_state *self, unsigned most) {
 
 void pool_move_limit(pool_state *self) {
     pool_retire_idle(self);
-    self->limit = sizer_sample(&self->sizer, &self->config, self->backlog.length > self->waking);
+    self->limit = sizer_sample(&self->sizer, &self->config, self->backlog.length, self->waking);
     find_workers_for_backlog(self, self->config.max);
 }
 

@@ -50,27 +50,32 @@ static void look_at_workers(model_sizer *self, tpe_sample *sample) {
         if (thread->pool == self->pool)
             tpe_sample_worker(sample, &thread->sighting, thread->completed, thread->has_task);
     }
+    const model_cpus *cpus = &self->scheduler->cpus;
     int runnable = count_runnable(self);
+    if (runnable > 0)
+        sample->cpu_ns = sample->interval_ns * runnable *
+                         fmin((double)cpus->count / (double)cpus->runnable.count, 1);
     for (; sample->inspected < MIN(sample->busy, TPE_MOST_INSPECTED); sample->inspected++)
         sample->runnable +=
             (int)(mix_nth(0, self->inspections++) % (unsigned)(sample->busy - sample->inspected)) <
             runnable - sample->runnable;
 }
 
-unsigned sizer_sample(model_sizer *self, const model_pool *config, bool tasks_wait) {
+unsigned sizer_sample(model_sizer *self, const model_pool *config, size_t queued, unsigned waking) {
     const model_cpus *cpus = &self->scheduler->cpus;
     double interval_ns = tpe_sample_interval(cpus->now_ns - self->sampled_ns);
     tpe_sample sample = {.interval_ns = interval_ns,
-                         .cpu_ns = interval_ns * (double)MIN(cpus->runnable.count, cpus->count),
                          .core = (int)config->core,
                          .max = (int)MIN(config->max, TPE_MAX_WORKERS),
                          .cpus = (int)self->cpus,
                          .quota_cpus = cpus->allowance_ns > 0 ? cpus->quota_cpus : self->cpus,
-                         .held_back = tasks_wait || self->refused};
+                         .unserved = self->refused + (double)queued - self->queued,
+                         .held_back = queued > waking || self->refused > 0};
     look_at_workers(self, &sample);
     int limit = tpe_growth_auto.next_limit(self->controller, &sample);
 
-    self->refused = false;
+    self->refused = 0;
+    self->queued = (double)queued;
     if (sample.completed > 0 || (sample.held_back && limit < sample.max))
         self->last_change_ns = cpus->now_ns;
     self->awake = cpus->now_ns - self->last_change_ns <= (sample.busy ? longest_watch_ns : 0);

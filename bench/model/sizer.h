@@ -10,7 +10,8 @@ typedef struct {
     model_scheduler *scheduler;
     void *controller; /* the owner frees it */
     unsigned cpus;
-    bool awake, refused;
+    bool awake;
+    double refused, queued; /* since the last sample, and at it */
     double sampled_ns, last_change_ns;
     uint64_t inspections;
 } model_sizer;
@@ -23,6 +24,6 @@ unsigned sizer_begin(model_sizer *self, struct pool_state *pool, model_scheduler
 void sizer_rouse(model_sizer *self);
 
 /* Called at its EVENT_SAMPLE. Returns the new limit. */
-unsigned sizer_sample(model_sizer *self, const model_pool *config, bool tasks_wait);
+unsigned sizer_sample(model_sizer *self, const model_pool *config, size_t queued, unsigned waking);
 
 #endif

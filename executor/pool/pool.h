@@ -41,8 +41,10 @@ typedef struct tpe_worker {
 
     tpe_link link;   /* main lock */
     bool *unentered; /* main lock: its starter's flag, until one of them enters it in the pool */
-    bool rests;      /* main lock, as are these two for the sizer */
+    bool rests;      /* main lock, as is the rest, for the sizer */
     pid_t kernel_id;
+    clockid_t cpu_clock;
+    int64_t cpu_ns;
     tpe_sighting sighting;
 } tpe_worker;
 

@@ -24,7 +24,7 @@ enum {
 /* What the thread keeps from one sample to the next. */
 typedef struct watch {
     tpe_pool *pool;
-    int64_t now, cpu_ns, last_completion, next_quota_check;
+    int64_t now, last_completion, next_quota_check;
     double quota_cpus;
     uint64_t rejected, random;
     /* The queue's length at some moment, and the tasks that have left it since. */
@@ -65,6 +65,13 @@ static bool has_blocked_submitters(tpe_pool *pool) {
     return atomic_load(&pool->not_full.first) != 0;
 }
 
+/* Main lock, for a worker that has begun a task. Its thread lives for as long as it is listed. */
+static int64_t cpu_ns_since_last(tpe_worker *worker) {
+    int64_t before = worker->cpu_ns;
+    worker->cpu_ns = tpe_clock_ns(worker->cpu_clock);
+    return worker->cpu_ns - before;
+}
+
 static void scan_workers(watch *self, tpe_sample *sample, choice *chosen) {
     tpe_pool *pool = self->pool;
     pthread_mutex_lock(&pool->lock);
@@ -73,6 +80,8 @@ static void scan_workers(watch *self, tpe_sample *sample, choice *chosen) {
         uint64_t edges = atomic_load(&worker->task_edges);
         bool races = edges / 2 - worker->sighting.completed > TPE_SAMPLE_INTERVAL_NS / TINY_TASK_NS;
         bool busy = races || edges % 2;
+        if (busy || edges / 2 != worker->sighting.completed)
+            sample->cpu_ns += (double)cpu_ns_since_last(worker);
         tpe_sample_worker(sample, &worker->sighting, edges / 2, busy);
         if (busy)
             consider(self, chosen, sample->busy, races ? 0 : worker->kernel_id);
@@ -93,20 +102,20 @@ static double quota_cpus(watch *self) {
 
 static tpe_sample take_sample(watch *self) {
     tpe_pool *pool = self->pool;
-    int64_t then = self->now, cpu_before = self->cpu_ns;
+    int64_t then = self->now;
     uint64_t rejected_before = self->rejected;
+    double queued_before = self->queued;
     self->now = tpe_now();
-    self->cpu_ns = tpe_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     self->rejected = atomic_load(&pool->rejected);
     self->queued = (double)tpe_queue_size(pool);
     bool wanted = self->queued > atomic_load(&pool->free_workers) ||
                   self->rejected != rejected_before || has_blocked_submitters(pool);
-    tpe_sample sample = {.interval_ns = tpe_sample_interval((double)(self->now - then)),
-                         .cpu_ns = (double)(self->cpu_ns - cpu_before),
-                         .cpus = pool->cpus,
-                         .quota_cpus = quota_cpus(self),
-                         .held_back =
-                             wanted && tpe_worker_count(pool) >= atomic_load(&pool->ceiling)};
+    tpe_sample sample = {
+        .interval_ns = tpe_sample_interval((double)(self->now - then)),
+        .cpus = pool->cpus,
+        .unserved = (double)(self->rejected - rejected_before) + self->queued - queued_before,
+        .quota_cpus = quota_cpus(self),
+        .held_back = wanted && tpe_worker_count(pool) >= atomic_load(&pool->ceiling)};
 
     choice chosen = {0};
     scan_workers(self, &sample, &chosen);

@@ -463,6 +463,7 @@ static void *worker_main(void *self) {
     pid_t kernel_id = tpe_sizes_itself(pool) ? (pid_t)syscall(SYS_gettid) : 0;
     pthread_mutex_lock(&pool->lock);
     worker->kernel_id = kernel_id;
+    pthread_getcpuclockid(pthread_self(), &worker->cpu_clock);
     if (worker->unentered)
         enter(worker);
     pthread_mutex_unlock(&pool->lock);

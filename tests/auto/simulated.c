@@ -39,7 +39,7 @@ typedef struct {
     GQueue idle;
     task *queue;
     int first, queued;
-    bool refused;
+    int refused, queued_before;
 
     tpe_controller controller;
     double sampled_ns, slice_ns, busy_ns, cpu_ns;
@@ -104,7 +104,7 @@ static void submit(world *self, double due_ns) {
     if (due_ns >= measured_from_ns(self))
         self->outcomes[self->load].offered_per_s += 1e9 / (self->plan->each_ns - SETTLING_NS);
     if (self->queued == self->plan->capacity) {
-        self->refused = true;
+        self->refused++;
         return;
     }
     self->queue[(self->first + self->queued++) % self->plan->capacity] = next;
@@ -139,6 +139,7 @@ static void take_sample(world *self, GRand *random) {
                          .max = MAX,
                          .cpus = CPUS,
                          .quota_cpus = quota_cpus > 0 ? quota_cpus : CPUS,
+                         .unserved = self->refused + self->queued - self->queued_before,
                          .held_back = self->queued > 0 || self->refused};
     int runnable = 0;
     for (worker *each = self->workers; each < self->workers + self->started; each++) {
@@ -149,12 +150,10 @@ static void take_sample(world *self, GRand *random) {
         sample.runnable += g_rand_int_range(random, 0, sample.busy - sample.inspected) <
                            runnable - sample.runnable;
     self->sampled_ns = self->cpus.now_ns;
-    self->refused = false;
+    self->refused = 0;
+    self->queued_before = self->queued;
     self->cpu_ns = 0;
     self->limit = tpe_growth_auto.next_limit(&self->controller, &sample);
-#ifdef TRACE
-    TRACE
-#endif
     start_queued(self);
 }
 

@@ -7,53 +7,62 @@
 
 /* In samples: few, so that tasks which begin to block soon get threads; and enough to know the
  * share of runnable workers within a tenth, before any are taken away. */
-enum { SAMPLES_TO_RAISE = 4, SAMPLES_TO_LOWER = 24 };
+enum { SAMPLES_TO_REACT = 4, SAMPLES_TO_SIZE = 24 };
 
 /* Longer than the time slices for which a busy machine can keep a lock's holder waiting. */
 static const double least_patience_ns = 30e6;
 static const double most_patience_ns = 1e9;
 /* In task times, of which a turn takes one at most. */
 static const double patience_in_tasks = 3;
+/* Few threads complete tasks unevenly, but chance does not leave out this many. */
+static const double patience_in_completions = 24;
+/* Enough to show that tasks are ending. */
+static const double completions_to_a_turn = 10;
 /* Workers that compute are seldom stuck, but may be spinning on a queued task's result. */
 static const double patience_when_computing_ns = 500e6;
 
-/* Each CPU needs one thread on it, and as many blocked as it has now. Those vary by chance, so they
- * get a quarter more, and room for that chance. 0 if the CPUs are far from being the limit. */
+/* Each CPU needs one thread on it, and as many blocked as it has now. */
 static double threads_to_fill_cpus(const tpe_window *window, const tpe_sample *sample) {
-    if (window->runnable < 4) /* may be chance, and would stand for many among many threads */
-        return 0;
-    double runnable = window->runnable_ns / window->ns;
+    double running = within(window->cpu_ns / window->ns, 1e-6, sample->cpus);
+    double runnable = greater(window->runnable_ns / window->ns, running);
     double blocked = greater(window->busy_ns / window->ns - runnable, 0);
-    double running = within(window->cpu_ns / window->ns, 0.01, lesser(runnable, sample->cpus));
     double blocked_when_full = blocked * sample->quota_cpus / running;
-    /* A quota that has time left lets a burst use more CPUs than its average. */
-    double on_cpus = lesser(sample->cpus, 2 * sample->quota_cpus);
-    return on_cpus + 1.25 * blocked_when_full + 1.5 * square_root(blocked_when_full);
+    /* A quota is spent over a tenth of a second, which evens out chance. Under a load that never
+     * lets up, a spare thread only spends it sooner, and stops every task for the rest. */
+    if (sample->quota_cpus < sample->cpus && window->held_back_ns > 0.95 * window->ns)
+        return 1.03 * (sample->quota_cpus + blocked_when_full) + 0.5;
+    /* Otherwise it lets a burst use more CPUs than its average; and the blocked vary by chance. */
+    return lesser(sample->cpus, 2 * sample->quota_cpus) + 1.25 * blocked_when_full +
+           1.5 * square_root(blocked_when_full);
 }
 
-/* It jumps only for a clear difference, so it holds still under a steady load. */
+/* Too few samples to size by, but enough to see that the CPUs are half idle, or swamped. */
+static void react_to_cpus(tpe_controller *self, const tpe_sample *sample) {
+    const tpe_window *recent = &self->recent;
+    if (greater(recent->runnable_ns, recent->cpu_ns) < 0.5 * sample->quota_cpus * recent->ns) {
+        if (self->cpu_limit > 0 && sample->held_back)
+            self->cpu_limit = greater(self->cpu_limit, 1.5 * sample->busy + 1);
+    } else if (recent->runnable == recent->inspected && sample->busy > 2 * sample->cpus) {
+        self->cpu_limit =
+            self->cpu_limit > 0 ? lesser(self->cpu_limit, sample->busy) : sample->busy;
+    }
+}
+
+/* The limit jumps only for a clear difference, so it holds still under a steady load. */
 static void follow_cpus(tpe_controller *self, const tpe_sample *sample) {
-    if (sample->inspected == 0)
+    if (sample->busy > 0 && sample->inspected == 0) /* the kernel does not tell */
         return;
     tpe_window_add(&self->recent, sample);
     tpe_window_add(&self->longer, sample);
-    if (self->recent.samples >= SAMPLES_TO_RAISE) {
-        const tpe_window *recent = &self->recent;
-        bool cpus_are_idle = recent->runnable_ns < 0.75 * sample->quota_cpus * recent->ns;
-        if (self->cpu_limit > 0 && cpus_are_idle && sample->held_back)
-            self->cpu_limit = greater(self->cpu_limit, 1.5 * sample->busy + 1);
-        else if (recent->runnable == recent->inspected && sample->busy > 2 * sample->cpus)
-            self->cpu_limit =
-                lesser(self->cpu_limit > 0 ? self->cpu_limit : sample->max, sample->busy);
+    if (self->recent.samples >= SAMPLES_TO_REACT) {
+        react_to_cpus(self, sample);
         self->recent = (tpe_window){0};
     }
-    if (self->longer.samples >= SAMPLES_TO_LOWER) {
-        double needed = threads_to_fill_cpus(&self->longer, sample);
-        if (self->cpu_limit == 0 || needed < 0.75 * self->cpu_limit ||
-            needed > 1.25 * self->cpu_limit)
-            self->cpu_limit = needed;
-        else
-            self->cpu_limit += (needed - self->cpu_limit) / 4;
+    if (self->longer.samples >= SAMPLES_TO_SIZE) {
+        double needed = self->longer.inspected > 0 ? threads_to_fill_cpus(&self->longer, sample)
+                                                   : self->cpu_limit;
+        bool is_near = needed > 0.75 * self->cpu_limit && needed < 1.25 * self->cpu_limit;
+        self->cpu_limit += (needed - self->cpu_limit) * (is_near ? 0.3 : 1);
         self->longer = (tpe_window){0};
     }
 }
@@ -64,15 +73,17 @@ static void watch_for_stall(tpe_controller *self, const tpe_sample *sample) {
     double interval_ns = sample->interval_ns;
     self->turn_ns += interval_ns;
     self->turn_completed += sample->completed;
-    if (2 * self->turn_completed >= self->turn_threads) {
+    if (self->turn_completed >= lesser(self->turn_threads / 2, completions_to_a_turn)) {
         if (self->stall_limit > self->search.limit)
             tpe_knee_restart(&self->search, self->stall_limit, self->turn_ns);
         self->turn_threads = sample->busy;
         self->turn_ns = self->turn_completed = self->stall_limit = 0;
         return;
     }
-    double patience_ns = within(patience_in_tasks * self->search.expected_task_ns,
-                                least_patience_ns, most_patience_ns);
+    double patience_ns =
+        within(greater(patience_in_tasks, patience_in_completions / self->turn_threads) *
+                   self->search.expected_task_ns,
+               least_patience_ns, most_patience_ns);
     if (!sample->held_back || self->turn_ns < patience_ns)
         return;
     double limit = greater(self->stall_limit, sample->busy);

@@ -11,7 +11,8 @@ typedef struct tpe_controller {
     tpe_window recent, longer; /* for the CPUs' limit */
     double cpu_limit;          /* 0: none */
 
-    /* A turn is over once half as many tasks have ended as were running when it began. */
+    /* A turn is over once half as many tasks have ended as were running when it began, or several.
+     */
     double turn_ns, turn_threads, turn_completed;
     double stall_limit; /* 0: this turn is not overdue */
 } tpe_controller;

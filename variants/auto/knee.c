@@ -8,7 +8,7 @@
 #include "variants/auto/arithmetic.h"
 
 /* Two steps reach ten times the threads, and one step too many is undone in a few task times. */
-static const double bold_growth = 3, wary_growth = 2;
+static const double bold_growth = 3, wary_growth = 2, most_growth = 6;
 /* Room for chance among few threads; so few can do little harm. */
 static const double spare_threads = 8;
 /* Factors in a task's time. Threads may be twice the knee, so less than this can be left alone. */
@@ -21,7 +21,7 @@ static const double least_window_ns = 40e6, long_window_ns = 250e6;
 static const double brief_task_ns = 200e6;
 /* A knee can move and leave throughput as it was. Looking above it costs little; below, more. */
 static const double peek_interval_ns = 400e6;
-enum { PEEKS_BETWEEN_DESCENTS = 32 };
+static const double stale_ns = 20e9;
 
 static void set_limit(tpe_knee_search *self, tpe_knee_phase phase, double limit) {
     self->phase = phase;
@@ -38,14 +38,24 @@ void tpe_knee_restart(tpe_knee_search *self, double limit, double task_ns) {
 
 static void grow_to(tpe_knee_search *self, double limit, bool takes_effect) {
     set_limit(self, TPE_GROWING, limit);
+    self->has_stepped = takes_effect;
     if (!takes_effect)
         self->settling = TPE_SETTLED;
+}
+
+/* Where tasks come faster than they end, that says how far to go. */
+static double next_step(tpe_measure now, double threads, double usual_growth) {
+    bool shows_demand = now.held_back > 0.5 && now.demand > 1.1;
+    double growth = shows_demand ? lesser(1.4 * now.demand, most_growth) : usual_growth;
+    return (now.fills_cpus ? lesser(growth, 1.5) : growth) * threads + spare_threads;
 }
 
 static void start_from(tpe_knee_search *self, tpe_measure base, const tpe_sample *sample) {
     self->base = base;
     self->trust = TPE_UNTRIED;
-    grow_to(self, wary_growth * greater(sample->busy, base.threads) + spare_threads,
+    self->was_considered = false;
+    self->base_age_ns = 0;
+    grow_to(self, next_step(base, greater(sample->busy, base.threads), wary_growth),
             sample->held_back);
 }
 
@@ -73,17 +83,27 @@ static void begin_descent(tpe_knee_search *self, tpe_measure now) {
     now.task_ns = greater(now.task_ns, now.task_ns_by_rate);
     double knee = tpe_throughput(now) * self->base.task_ns;
     self->crowded = now;
-    self->descents = self->peeks = 0;
+    self->last = (tpe_measure){0};
+    self->descents = 0;
+    self->base_age_ns = 0;
     descend(self, within(0.6 * knee, now.threads / 6, now.threads / 2));
 }
 
-static void judge_slower(tpe_knee_search *self, tpe_measure now, const tpe_sample *sample) {
-    bool may_be_crowded = !now.fills_cpus && now.threads > 0.75 * spare_threads &&
-                          now.threads > slight_change * self->base.threads;
+/* So seldom that a descent delays under 1% of tasks. */
+static bool is_stale(const tpe_knee_search *self, tpe_measure now) {
+    return self->base_age_ns > greater(stale_ns, 400 * now.task_ns);
+}
+
+/* A crowd builds up by degrees, or because the limit rose. A sudden slowing is a change of load. */
+static void judge_slower(tpe_knee_search *self, tpe_measure now, bool is_sudden,
+                         const tpe_sample *sample) {
+    bool may_be_crowded = !now.fills_cpus && now.threads > 1.1 * self->base.threads &&
+                          (!is_sudden || self->trust == TPE_RAISED);
     bool is_worth_it =
         now.task_ns < brief_task_ns || sample->held_back || self->trust == TPE_RAISED;
-    bool kept_pace = tpe_throughput(now) > 0.6 * tpe_throughput(self->base);
-    if (may_be_crowded && is_worth_it && (kept_pace || now.held_back < 0.5)) {
+    bool kept_pace = now.threads / now.task_ns_by_rate > 0.6 * tpe_throughput(self->base);
+    if (may_be_crowded && is_worth_it &&
+        (kept_pace || now.held_back < 0.5 || self->trust == TPE_RAISED)) {
         begin_descent(self, now);
     } else {
         start_from(self, now, sample);
@@ -91,43 +111,75 @@ static void judge_slower(tpe_knee_search *self, tpe_measure now, const tpe_sampl
     }
 }
 
+/* Where growth cannot test the base, a descent must: callers who wait for their answers can crowd a
+ * resource without ever filling the pool. */
+static bool needs_descent(tpe_knee_search *self, tpe_measure now, bool can_grow) {
+    if (can_grow || (!is_stale(self, now) && (self->trust == TPE_PROVEN || self->was_considered)))
+        return false;
+    self->was_considered = true;
+    return !now.fills_cpus && now.threads > spare_threads && now.is_level &&
+           (now.held_back > 0.5 || now.task_ns < brief_task_ns || is_stale(self, now));
+}
+
 static void judge_unchanged(tpe_knee_search *self, tpe_measure now, const tpe_sample *sample) {
-    double threads_of_use = now.threads / greater(now.task_ns / self->base.task_ns, 1);
-    bool is_full = now.held_back > 0.5, has_room = self->limit < sample->max;
-    if (threads_of_use > 1.5 * self->base.threads)
+    double slowing = greater(now.task_ns / self->base.task_ns, 1);
+    bool can_grow = now.held_back > 0.5 && self->limit < sample->max;
+    if (now.threads > 1.5 * self->base.threads && slowing < slight_change)
         self->trust = TPE_PROVEN;
     if (self->base.variance > search_variance / 8 &&
-        (now.threads < slight_change * self->base.threads ||
-         now.task_ns < 1.1 * self->base.task_ns))
+        (now.threads < slight_change * self->base.threads || slowing < 1.1))
         self->base = tpe_measure_pooled(self->base, now);
     self->surprise = (tpe_measure){0};
+    self->has_stepped = false;
 
-    /* Where growth cannot test the base, a descent must: callers who wait for their answers can
-     * crowd a resource without ever filling the pool. */
-    if (self->trust != TPE_PROVEN && !(is_full && has_room)) {
-        self->trust = TPE_PROVEN;
-        if (!now.fills_cpus && now.threads > spare_threads && now.is_level &&
-            (is_full || now.task_ns < brief_task_ns)) {
-            begin_descent(self, now);
-            return;
-        }
+    double limit = next_step(now, now.threads / slowing, bold_growth);
+    if (needs_descent(self, now, can_grow))
+        begin_descent(self, now);
+    else if (limit > self->limit)
+        grow_to(self, limit, can_grow);
+}
+
+/* Chance alone brings brief crowds to a resource that keeps up, and they are best left alone. */
+static bool is_small_crowd(const tpe_knee_search *self, tpe_measure now) {
+    double knee = tpe_throughput(now) * self->base.task_ns;
+    return now.held_back < 0.1 && now.threads < greater(1.6 * knee, 2) + 4;
+}
+
+/* Needs no base: measure after measure has more threads and longer tasks, and no more throughput.
+ */
+static bool is_piling_up(tpe_knee_search *self, tpe_measure now) {
+    tpe_measure last = self->last;
+    self->last = now;
+    double gain = now.threads * last.task_ns_by_rate / (last.threads * now.task_ns_by_rate);
+    if (last.task_ns == 0 || now.fills_cpus || now.threads < 1.05 * last.threads ||
+        now.task_ns < last.task_ns || gain > clear_change || gain < 1 / clear_change) {
+        self->before_pile = now;
+        self->pile_measures = 0;
+        return false;
     }
-    double limit = bold_growth * threads_of_use + spare_threads;
-    if (limit > self->limit)
-        grow_to(self, limit, is_full && has_room);
+    return ++self->pile_measures >= 2 &&
+           now.threads > clear_change * self->before_pile.threads + spare_threads &&
+           tpe_is_slower(now, self->before_pile, clear_change);
 }
 
 static void judge_growing(tpe_knee_search *self, tpe_measure now, const tpe_sample *sample) {
+    if (is_piling_up(self, now)) {
+        self->base.task_ns = 0;
+        begin_descent(self, now);
+        return;
+    }
+    bool is_sudden = self->surprise.task_ns == 0 && !self->has_stepped &&
+                     tpe_is_slower(now, self->base, gross_change);
     if (self->base.task_ns == 0)
         start_from(self, now, sample);
     else if (!tpe_differs(now, self->base, clear_change))
         judge_unchanged(self, now, sample);
     else if (now.held_back < 0.5 && !is_confirmed(self, &now, self->base))
         return;
-    else if (now.task_ns > self->base.task_ns)
-        judge_slower(self, now, sample);
-    else
+    else if (now.task_ns < self->base.task_ns)
         start_from(self, now, sample);
+    else if (is_sudden || !is_small_crowd(self, now))
+        judge_slower(self, now, is_sudden, sample);
 }
 
 /* Tasks reach a resource unevenly, so it takes some more threads than the knee to keep it busy. Too
@@ -164,10 +216,10 @@ static void judge_descending(tpe_knee_search *self, tpe_measure now, const tpe_s
                                                    (crowded.variance + now.variance) / 4)) {
         self->trust = TPE_PROVEN;
         grow_to(self, wary_growth * crowded.threads + spare_threads, true);
-    } else if (kept > 0.7 && now.held_back > 0.5 && !is_at_floor(self->limit, sample)) {
+    } else if (kept > 0.8 && now.held_back > 0.5 && !is_at_floor(self->limit, sample)) {
         if (kept > 1)
             self->crowded = now;
-        descend(self, self->limit / (kept > 0.85 ? 3 : 1.7));
+        descend(self, self->limit / (kept > 0.9 ? 2.5 : 1.7));
     } else {
         hold_at(self, now.threads / lesser(kept, 1), (tpe_measure){0});
     }
@@ -181,13 +233,13 @@ static double held_threads(const tpe_knee_search *self, const tpe_sample *sample
  * chance misled it. False if it has nothing to correct. */
 static bool corrects_knee(tpe_knee_search *self, tpe_measure now, const tpe_sample *sample) {
     double knee = tpe_throughput(now) * self->base.task_ns, gain = knee / self->base.threads;
-    if (gain < 1 / clear_change || knee > 0.95 * now.threads) {
+    if (clear_change * knee < self->knee || knee > 0.95 * now.threads) {
         start_from(self, now, sample);
     } else if (gain < 1.15 && !is_at_floor(self->base.threads, sample)) {
         self->crowded = now;
         descend(self, self->base.threads / 2.5);
-    } else if (knee > 1.1 * self->knee || clear_change * knee < self->knee) {
-        hold_at(self, greater(knee, self->base.threads), now);
+    } else if (knee > 1.1 * self->knee) {
+        hold_at(self, knee, (tpe_measure){0});
     } else {
         self->held = now;
         return false;
@@ -195,34 +247,66 @@ static bool corrects_knee(tpe_knee_search *self, tpe_measure now, const tpe_samp
     return true;
 }
 
-static void judge_holding(tpe_knee_search *self, tpe_measure now, const tpe_sample *sample) {
-    bool is_full = now.held_back > 0.9;
-    if (self->held.task_ns == 0 && is_full && corrects_knee(self, now, sample))
-        return;
+static tpe_measure expected_when_holding(const tpe_knee_search *self, tpe_measure now,
+                                         const tpe_sample *sample) {
     tpe_measure expected = self->held;
     if (expected.task_ns == 0) {
         expected = self->base;
         expected.task_ns *= held_threads(self, sample) / self->knee;
     }
     /* With room to spare, a task takes anything from the base time up. */
-    if (!is_full && now.task_ns < expected.task_ns)
-        expected = now.task_ns < self->base.task_ns ? self->base : now;
-    if (tpe_differs(now, expected, slight_change)) {
-        if (is_confirmed(self, &now, expected))
-            start_from(self, now, sample);
+    if (now.held_back <= 0.9 && now.task_ns < expected.task_ns)
+        return now.task_ns < self->base.task_ns ? self->base : now;
+    return expected;
+}
+
+/* Gathers measures that stray the same way, until they are sure or one comes back. */
+static bool strays(tpe_knee_search *self, tpe_measure now, tpe_measure expected) {
+    double ratio = now.task_ns / expected.task_ns;
+    if (ratio < slight_change && ratio > 1 / slight_change)
+        return false;
+    bool same_way = (self->surprise.task_ns > expected.task_ns) == (ratio > 1);
+    self->surprise = same_way ? tpe_measure_pooled(self->surprise, now) : now;
+    return true;
+}
+
+/* Other tasks can have the same throughput by chance, but seldom the same use of the CPUs too. */
+static bool is_other_work(tpe_measure now, tpe_measure held) {
+    return held.task_ns > 0 && now.held_back > 0.9 &&
+           greater(now.cpus, held.cpus) > gross_change * lesser(now.cpus, held.cpus) + 0.2;
+}
+
+static void judge_holding(tpe_knee_search *self, tpe_measure now, const tpe_sample *sample) {
+    bool is_full = now.held_back > 0.9;
+    if (self->held.task_ns == 0 && is_full && corrects_knee(self, now, sample))
+        return;
+    tpe_measure expected = expected_when_holding(self, now, sample);
+    if (is_other_work(now, self->held)) {
+        start_from(self, now, sample);
         return;
     }
-    self->surprise = (tpe_measure){0};
+    if (strays(self, now, expected)) {
+        /* It was picked for straying, which makes it look surer than it is. */
+        tpe_measure strayed = self->surprise;
+        strayed.variance *= 1.5;
+        if (tpe_differs(strayed, expected, is_full ? 1.25 : clear_change))
+            start_from(self, now, sample);
+        if (self->phase != TPE_HOLDING || self->phase_ns < 3 * peek_interval_ns)
+            return;
+    }
+    if (is_full && self->surprise.held_back > 0.9)
+        self->held = tpe_measure_pooled(self->held, self->surprise);
     if (is_full)
         self->held = tpe_measure_pooled(self->held, now);
+    self->surprise = (tpe_measure){0};
     if (now.held_back < 0.05 || self->phase_ns < peek_interval_ns)
         return;
-    if (is_full && ++self->peeks >= PEEKS_BETWEEN_DESCENTS) {
+    if (is_full && is_stale(self, now)) {
         begin_descent(self, self->held);
         return;
     }
     self->crowded = now;
-    set_limit(self, TPE_PEEKING, 1.3 * held_threads(self, sample) + 1);
+    set_limit(self, TPE_PEEKING, clear_change * held_threads(self, sample) + 1.5);
 }
 
 /* Two standard errors will do, since a few threads too many do little harm. */
@@ -236,8 +320,13 @@ static void judge_peeking(tpe_knee_search *self, tpe_measure now, const tpe_samp
     tpe_measure before = self->crowded;
     if (now.held_back > 0.9)
         self->peeked = tpe_measure_pooled(self->peeked, now);
-    bool caught_up = before.held_back > 0.9 && now.held_back < 0.1;
-    if (caught_up || has_gained(now, before, slight_change))
+    bool caught_up =
+        before.held_back > 0.9 && now.held_back < 0.1 && now.task_ns < 1.1 * before.task_ns;
+    bool has_collapsed = tpe_exceeds(tpe_throughput(before), tpe_throughput(now), gross_change,
+                                     before.variance + now.variance);
+    if (caught_up || has_collapsed ||
+        (has_gained(now, before, slight_change) &&
+         (self->held.task_ns == 0 || has_gained(now, self->held, 1.1))))
         start_from(self, now, sample);
     else if (has_gained(self->peeked, self->held, 1.05))
         hold_at(self, slight_change * self->knee, self->peeked);
@@ -266,9 +355,15 @@ static bool has_settled(tpe_knee_search *self, const tpe_sample *sample) {
 static bool is_enough(const tpe_knee_search *self, tpe_measure now) {
     const tpe_window *window = &self->window;
     bool is_long = window->ns >= long_window_ns;
+    bool has_base = self->base.task_ns > 0;
+    /* Tasks that began together end together, so a part of them says little about the rate. */
     if (window->completed < now.threads / 2 &&
-        !(self->base.task_ns > 0 && window->ns > 1.5 * self->base.task_ns))
+        !(has_base && window->ns > 1.5 * self->base.task_ns) &&
+        !(is_long && self->phase == TPE_GROWING))
         return false;
+    /* What may be a crowd gives the most throughput, which is only as exact as its count. */
+    if (self->phase == TPE_GROWING && has_base && now.task_ns > clear_change * self->base.task_ns)
+        return is_long || window->completed * search_variance >= 1;
     if (self->phase == TPE_GROWING || self->phase == TPE_DESCENDING)
         return is_long || now.variance <= search_variance;
     return is_long || now.variance <= holding_variance ||
@@ -284,13 +379,14 @@ void tpe_knee_step(tpe_knee_search *self, const tpe_sample *sample) {
     if (self->limit == 0)
         self->limit = greater(greater(sample->core, sample->cpus), spare_threads);
     self->phase_ns += sample->interval_ns;
+    self->base_age_ns += sample->interval_ns;
     if (!has_settled(self, sample))
         return;
     tpe_window *window = &self->window;
     tpe_window_add(window, sample);
     if (window->ns < least_window_ns || window->busy_ns == 0 || window->completed < 4)
         return;
-    tpe_measure now = tpe_measure_of(window, sample->cpus, self->phase != TPE_GROWING);
+    tpe_measure now = tpe_measure_of(window, sample, self->phase != TPE_GROWING);
     if (!is_enough(self, now))
         return;
     *window = (tpe_window){0};

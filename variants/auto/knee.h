@@ -21,14 +21,19 @@ typedef struct tpe_knee_search {
     enum { TPE_SETTLED, TPE_DRAINING, TPE_TURNING_OVER } settling;
     double old_tasks; /* yet to end, while turning over */
     tpe_window window;
+    tpe_measure last, before_pile; /* while growing */
+    int pile_measures;
     tpe_measure surprise; /* the last measure, if it was one */
 
     tpe_measure base; /* of tasks that are taken not to wait for one another */
     enum { TPE_UNTRIED, TPE_RAISED, TPE_PROVEN } trust; /* in that; raised: tasks had slowed */
-    tpe_measure crowded;      /* of tasks that do, and so of the most throughput */
+    double base_age_ns;
+    bool was_considered; /* for a descent */
+    bool has_stepped;    /* the limit rose and let waiting tasks in, just before this measure */
+    tpe_measure crowded; /* of tasks that do, and so of the most throughput */
     tpe_measure held, peeked; /* all so far at those two limits, with the pool full */
     double knee;
-    int descents, peeks; /* since the search last turned down */
+    int descents; /* since the search last turned down */
 } tpe_knee_search;
 
 void tpe_knee_step(tpe_knee_search *self, const tpe_sample *sample);

@@ -22,6 +22,7 @@ void tpe_window_add(tpe_window *window, const tpe_sample *sample) {
     window->cpu_ns += sample->cpu_ns;
     window->inspected += sample->inspected;
     window->runnable += sample->runnable;
+    window->unserved += sample->unserved;
     window->completed += sample->completed;
     window->task_ns += sample->task_ns;
     window->task_ns_squared += sample->task_ns_squared;
@@ -38,7 +39,8 @@ static double spread_of(const tpe_window *window) {
     return seen - excess * window->held_back_ns / window->ns;
 }
 
-tpe_measure tpe_measure_of(const tpe_window *window, int cpus, bool may_have_queued) {
+tpe_measure tpe_measure_of(const tpe_window *window, const tpe_sample *latest,
+                           bool may_have_queued) {
     double completed = greater(window->completed, 1), spread = spread_of(window);
     /* Two estimates agree in a steady state. Just after the limit moves, the times of the tasks
      * that ended are right if all are alike, and busy time for each completion if they are
@@ -50,7 +52,7 @@ tpe_measure tpe_measure_of(const tpe_window *window, int cpus, bool may_have_que
         spread = greater(spread, lesser(spread * window->busy_ns / window->ns, 1));
 
     double runnable = window->runnable_ns / window->ns;
-    double not_waiting = 1 - greater(runnable - cpus, 0) * window->ns / window->busy_ns;
+    double not_waiting = 1 - greater(runnable - latest->cpus, 0) * window->ns / window->busy_ns;
     /* This is the mean plus the variance over the mean, which is 1 for random arrivals. */
     double as_found = window->busy_squared_ns / window->busy_ns;
     return (tpe_measure){
@@ -59,9 +61,10 @@ tpe_measure tpe_measure_of(const tpe_window *window, int cpus, bool may_have_que
         .task_ns_by_rate = not_waiting * by_rate,
         .variance = (spread + tasks_taken_as_exponential / completed) / completed + least_variance,
         .held_back = window->held_back_ns / window->ns,
-        .fills_cpus = runnable > 0.9 * cpus &&
-                      (not_waiting < 0.9 || window->cpu_ns > 0.75 * cpus * window->ns),
-        .is_level = as_found - window->busy_ns / window->ns < 0.15,
+        .demand = 1 + window->unserved / completed,
+        .cpus = window->cpu_ns / window->ns,
+        .fills_cpus = not_waiting < 0.9 || window->cpu_ns > 0.75 * latest->quota_cpus * window->ns,
+        .is_level = as_found - window->busy_ns / window->ns < 0.04,
     };
 }
 

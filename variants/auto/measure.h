@@ -10,7 +10,7 @@ typedef struct tpe_window {
     double busy_ns, busy_squared_ns; /* the integrals of the busy workers, and of their square */
     double runnable_ns, cpu_ns;
     double inspected, runnable;
-    double completed, task_ns, task_ns_squared;
+    double unserved, completed, task_ns, task_ns_squared;
 } tpe_window;
 
 typedef struct tpe_measure {
@@ -19,6 +19,8 @@ typedef struct tpe_measure {
     double task_ns_by_rate; /* the same, from the count of completions alone */
     double variance;        /* of task_ns, relative to its square */
     double held_back;       /* the share of the time */
+    double demand;          /* tasks offered for each one completed */
+    double cpus;            /* in use */
     bool fills_cpus;
     bool is_level; /* the threads in tasks vary far less than random arrivals would make them */
 } tpe_measure;
@@ -27,7 +29,8 @@ void tpe_window_add(tpe_window *window, const tpe_sample *sample);
 
 /* Needs a window in which workers were seen busy. Tasks that may have queued for a resource are
  * less exact than they look, since each one's time is made of the same few others'. */
-tpe_measure tpe_measure_of(const tpe_window *window, int cpus, bool may_have_queued);
+tpe_measure tpe_measure_of(const tpe_window *window, const tpe_sample *latest,
+                           bool may_have_queued);
 
 /* One measure from two of the same thing. */
 tpe_measure tpe_measure_pooled(tpe_measure a, tpe_measure b);
