@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 enum {
-    /* Several to each of the shortest measurements, and under 1% of one CPU. */
+    /* Several to each of the shortest measurements, and about 1% of one CPU. */
     TPE_SAMPLE_INTERVAL_NS = 5000000,
     /* Asking the kernel about one thread costs some microseconds. */
     TPE_MOST_INSPECTED = 4,

@@ -1,6 +1,8 @@
 variant_sources = files(
   'barrier.c',
   'auto/controller.c',
+  'auto/growing.c',
+  'auto/holding.c',
   'auto/knee.c',
   'auto/measure.c',
   'fast.c',

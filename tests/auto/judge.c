@@ -26,7 +26,7 @@ static const load loads[] = {
     {"mixture", 1400, .step_ns = {2 * MS, [BLOCK] = 30 * MS}, EXPONENTIAL},
     {"mixture", 700, .step_ns = {200 * US, [HOLD] = 8 * MS, [BLOCK] = 25 * MS}, .slots = 4,
      EXPONENTIAL},
-    {"quota", 1000, .step_ns[COMPUTE] = 800 * US, .quota_cpus = 0.6, LOGNORMAL},
+    {"quota", 1500, .step_ns[COMPUTE] = 700 * US, .quota_cpus = 0.8, LOGNORMAL},
 };
 enum { LOADS = G_N_ELEMENTS(loads), MOST_ROWS = 64 };
 

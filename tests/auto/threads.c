@@ -76,7 +76,25 @@ static void add_up(const GArray *tasks, double from_ns, double to_ns, outcome *r
     }
 }
 
-static bool offer_loads(const sequence *plan, tpe_pool *pool, GArray *tasks, GError **error) {
+/* One pool that sizes itself meets every load. A fixed size gets a fresh pool for each, so that it
+ * is not held to a backlog that was meant for another size. */
+static tpe_pool *pool_for(const sequence *plan, int index, tpe_pool **pools) {
+    int size = plan->sizes[index];
+    if (index > 0 && size == SIZES_ITSELF)
+        return pools[0];
+    if (index > 0)
+        tpe_shutdown_now(pools[index - 1], NULL);
+    const tpe_config config = {.core = size == SIZES_ITSELF ? CORE : size,
+                               .max = size == SIZES_ITSELF ? MAX : size,
+                               .keep_alive_ns = TPE_SECONDS(60),
+                               .capacity = plan->capacity,
+                               .variant = size == SIZES_ITSELF ? &tpe_auto : &tpe_fast};
+    if (tpe_create(&pools[index], &config) != 0)
+        g_error("cannot create a pool");
+    return pools[index];
+}
+
+static bool offer_loads(const sequence *plan, tpe_pool **pools, GArray *tasks, GError **error) {
     machine *host = machine_open(error);
     guint next = 0;
     origin_ns = clock_now_ns();
@@ -84,8 +102,7 @@ static bool offer_loads(const sequence *plan, tpe_pool *pool, GArray *tasks, GEr
         placement_spec quota = {.cpus = plan->loads[i].quota_cpus};
         g_autoptr(placement) confined =
             quota.cpus > 0 ? placement_begin(host, &quota, error) : NULL;
-        if (plan->sizes[i] != SIZES_ITSELF)
-            tpe_set_sizes(pool, plan->sizes[i], plan->sizes[i]);
+        tpe_pool *pool = pool_for(plan, i, pools);
         for (; next < tasks->len && !*error; next++) {
             task *each = &g_array_index(tasks, task, next);
             if (each->due_ns >= (i + 1) * plan->each_ns)
@@ -106,19 +123,15 @@ bool play_on_threads(const sequence *plan, outcome *outcomes) {
         draw_tasks(plan, i, &resources[i], tasks);
     steps_per_ns = cpu_work_calibrate();
 
-    const tpe_config config = {.core = CORE,
-                               .max = MAX,
-                               .keep_alive_ns = TPE_SECONDS(60),
-                               .capacity = plan->capacity,
-                               .variant = plan->sizes[0] == SIZES_ITSELF ? &tpe_auto : &tpe_fast};
-    tpe_pool *pool;
-    if (tpe_create(&pool, &config) != 0)
-        return false;
+    tpe_pool **pools = g_new0(tpe_pool *, plan->count);
     g_autoptr(GError) error = NULL;
-    if (!offer_loads(plan, pool, tasks, &error))
+    if (!offer_loads(plan, pools, tasks, &error))
         g_printerr("%s\n", error->message);
-    tpe_shutdown_now(pool, NULL);
-    tpe_destroy(pool);
+    for (int i = 0; i < plan->count && pools[i]; i++) {
+        tpe_shutdown_now(pools[i], NULL);
+        tpe_destroy(pools[i]);
+    }
+    g_free(pools);
     for (int i = 0; i < plan->count; i++) {
         add_up(tasks, i * plan->each_ns + SETTLING_NS, (i + 1) * plan->each_ns, &outcomes[i]);
         downstream_destroy(&resources[i]);

@@ -39,13 +39,16 @@ static double threads_to_fill_cpus(const tpe_window *window, const tpe_sample *s
 /* Too few samples to size by, but enough to see that the CPUs are half idle, or swamped. */
 static void react_to_cpus(tpe_controller *self, const tpe_sample *sample) {
     const tpe_window *recent = &self->recent;
+    bool is_swamped = recent->runnable == recent->inspected && sample->busy > 2 * sample->cpus;
     if (greater(recent->runnable_ns, recent->cpu_ns) < 0.5 * sample->quota_cpus * recent->ns) {
         if (self->cpu_limit > 0 && sample->held_back)
             self->cpu_limit = greater(self->cpu_limit, 1.5 * sample->busy + 1);
-    } else if (recent->runnable == recent->inspected && sample->busy > 2 * sample->cpus) {
-        self->cpu_limit =
-            self->cpu_limit > 0 ? lesser(self->cpu_limit, sample->busy) : sample->busy;
+    } else if (is_swamped) {
+        /* Once may be a burst, and only stops the growth. */
+        double fewer = self->was_swamped ? greater(sample->busy / 2.0, sample->cpus) : sample->busy;
+        self->cpu_limit = self->cpu_limit > 0 ? lesser(self->cpu_limit, fewer) : fewer;
     }
+    self->was_swamped = is_swamped;
 }
 
 /* The limit jumps only for a clear difference, so it holds still under a steady load. */
@@ -58,7 +61,7 @@ static void follow_cpus(tpe_controller *self, const tpe_sample *sample) {
         react_to_cpus(self, sample);
         self->recent = (tpe_window){0};
     }
-    if (self->longer.samples >= SAMPLES_TO_SIZE) {
+    if (self->longer.ns >= SAMPLES_TO_SIZE * (double)TPE_SAMPLE_INTERVAL_NS) {
         double needed = self->longer.inspected > 0 ? threads_to_fill_cpus(&self->longer, sample)
                                                    : self->cpu_limit;
         bool is_near = needed > 0.75 * self->cpu_limit && needed < 1.25 * self->cpu_limit;

@@ -10,6 +10,7 @@ typedef struct tpe_controller {
 
     tpe_window recent, longer; /* for the CPUs' limit */
     double cpu_limit;          /* 0: none */
+    bool was_swamped;
 
     /* A turn is over once half as many tasks have ended as were running when it began, or several.
      */
