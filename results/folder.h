@@ -19,8 +19,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(results_folder, folder_close)
 /* The trials so far, exactly as a later reader will find them. Lives as long as the folder. */
 const dataset *folder_dataset(const results_folder *folder);
 
-/* Stores a trial, which is on disk when this returns true. On failure, such as a full disk, the
- * folder is as it was. The record stays the caller's. */
+/* Puts a copy in the manifest, unless it is there already. */
+bool folder_keep_calibration(results_folder *folder, const json_t *calibration, GError **error);
+
+/* Stores a trial, which is on disk when this returns true. A simulated one takes less time to play
+ * again than to wait for, so it may only have reached the kernel. On failure, such as a full disk,
+ * the folder is as it was. The record stays the caller's. */
 bool folder_append(results_folder *folder, const trial_record *record, GError **error);
 
 /* Reads a folder without changing or locking it, so a running sweep can be looked at. */

@@ -64,6 +64,7 @@ typedef struct {
     json_t *build;       /* an object: version, compiler...; a sweep resumes only on an equal one */
     GPtrArray *warnings; /* of char *: what makes timings noisy on this machine */
     GPtrArray *figures;  /* of char *: see plots/plots.h; empty to have them chosen */
+    json_t *calibration; /* an object: what simulated trials take as given, also on resuming */
     json_t *page;        /* see plots/verdict.h; NULL for a sweep, whose findings are worked out */
 
     GPtrArray *settings; /* of manifest_setting * */

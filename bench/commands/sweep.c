@@ -81,6 +81,10 @@ static bool store_trial(void *folder, trial_record *record, GError **error) {
     return folder_append(folder, stored, error);
 }
 
+static bool store_calibration(void *folder, const json_t *calibration, GError **error) {
+    return folder_keep_calibration(folder, calibration, error);
+}
+
 /* A deadlock, or passing a limit, is a finding about the pool. A crash or broken books is a
  * failure. */
 static bool check_trials(const dataset *data, GError **error) {
@@ -165,8 +169,13 @@ static bool carry_out(harness *shared, const sweep_plan *plan, const sweep_optio
     g_autoptr(results_folder) folder = folder_open(options->out, manifest, error);
     if (!folder)
         return false;
-    sweep_runner runner = {shared,      plan,   folder_dataset(folder),
-                           store_trial, folder, .fills_states = true};
+    sweep_runner runner = {shared,
+                           plan,
+                           folder_dataset(folder),
+                           store_trial,
+                           folder,
+                           .fills_states = true,
+                           .store_calibration = store_calibration};
     announce(&runner, stderr);
     return runner_run(&runner, error) && publish(runner.data, options, error);
 }

@@ -9,6 +9,8 @@
 
 static const double usual_memory_bytes = 0x1p31;
 
+enum { EVENTS_PER_TURN = 1 << 15 };
+
 typedef struct {
     model_scheduler scheduler;
     model_books books;
@@ -18,6 +20,7 @@ typedef struct {
     task_player tasks;
     model_event pause;
     unsigned cpus;
+    double sample_ns; /* when the timeline's next point is due */
 } simulation;
 
 /* A worker that has just answered is not yet waiting, and the client that it woke may take its
@@ -103,29 +106,32 @@ static bool all_have_gone(const simulation *self) {
            scheduler_now_ns(&self->scheduler) >= self->books.window.end_ns;
 }
 
-/* At equal times a thread goes before a producer, so a worker that is just finishing is free.
- * Flattened, since calls to the small steps of the other files would cost a tenth of the time. */
-__attribute__((flatten)) static void play(simulation *self) {
+/* False once the run is over. At equal times a thread goes before a producer, so a worker that is
+ * just finishing is free. Flattened, since calls to the small steps of the other files would cost a
+ * tenth of the time. */
+__attribute__((flatten)) static bool play_turn(simulation *self) {
     model_cpus *cpus = &self->scheduler.cpus;
     event_queue *timers = &self->scheduler.timers;
-    double sample_ns = (double)self->books.window.start_ns;
-    while (!self->scheduler.stopped && !all_have_gone(self)) {
+    for (unsigned left = EVENTS_PER_TURN; left > 0; left--) {
+        if (self->scheduler.stopped || all_have_gone(self))
+            return false;
         double timer_ns = timers->next_at, done_ns = cpus_next_done_ns(cpus);
         double event_ns = MIN(timer_ns, done_ns),
                next_ns = MIN(event_ns, self->load.next_submit_ns);
         if (next_ns == INFINITY)
-            return;
-        bool samples = sample_ns < next_ns;
-        next_ns = MIN(next_ns, sample_ns);
+            return false;
+        bool samples = self->sample_ns < next_ns;
+        next_ns = MIN(next_ns, self->sample_ns);
         if (next_ns > cpus->now_ns && !cpus_advance(cpus, next_ns))
             continue;
         if (G_UNLIKELY(samples))
-            sample_ns = fmax(sample(self), nextafter(cpus->now_ns, INFINITY));
+            self->sample_ns = fmax(sample(self), nextafter(cpus->now_ns, INFINITY));
         else if (next_ns == event_ns)
             handle(self, event_queue_take(done_ns < timer_ns ? &cpus->runnable : timers));
         else
             load_produce(&self->load);
     }
+    return true;
 }
 
 workload_supply model_supply(const model_machine *host, double threads) {
@@ -181,6 +187,7 @@ void model_run(const workload_spec *spec, const model_pool *pools, const model_m
                     .books = &self.books,
                     .callers = &self.callers},
         .cpus = host->cpus,
+        .sample_ns = (double)workload_start_ns(spec),
     };
     books_open(&self.books, spec, &self.scheduler, result);
     task_player_init(&self.tasks, &self.service);
@@ -190,7 +197,8 @@ void model_run(const workload_spec *spec, const model_pool *pools, const model_m
     if (spec->incident.kind == INCIDENT_PAUSE)
         event_queue_add(&self.scheduler.timers, &self.pause, EVENT_PAUSE,
                         (double)incident_start_ns(spec));
-    play(&self);
+    while (play_turn(&self))
+        self.scheduler.stopped |= host->may_go_on && !host->may_go_on(host->context);
     service_end(&self.service);
 
     workload_supply supply = model_supply(host, 0);

@@ -34,6 +34,9 @@ typedef struct {
     double quota_cpus;   /* 0: none */
     double memory_bytes; /* for queued tasks and waiting callers; 0: 2 GiB */
     model_costs costs;
+    /* Optional, and asked every millisecond or so. False stops the run, whose result is void. */
+    bool (*may_go_on)(void *context);
+    void *context;
 } model_machine;
 
 /* How hard a pool's threads, a resource, the lock or the CPUs were worked. */

@@ -120,7 +120,6 @@ static void play(const trial_context *trial, trial_record *record) {
     /* Tasks that cost nothing would otherwise come without end. */
     if (trial->workload->load == LOAD_FLOOD || trial->workload->load == LOAD_CLIENTS)
         host.costs.dispatch_ns = fmax(host.costs.dispatch_ns, least_interval_ns);
-    host.memory_bytes = trial->scenario->limits.memory_bytes;
     model_pool pools[WORKLOAD_MAX_POOLS];
     for (unsigned i = 0; i < WORKLOAD_MAX_POOLS; i++)
         pools[i] = model_pool_of(trial->scenario, &trial->scenario->pools[i]);

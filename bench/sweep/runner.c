@@ -2,14 +2,26 @@
 
 #include "bench/support/progress.h"
 #include "bench/trial/forecast.h"
+#include "bench/trial/simulation.h"
+#include "bench/trial/simulation_queue.h"
 #include "bench/trial/trial.h"
 #include "results/states.h"
 #include "workloads/machine/distance.h"
 #include "workloads/mix.h"
 
+static const scenario *scenario_of(const sweep_runner *self, unsigned point) {
+    return &plan_point(self->plan, point)->scenario;
+}
+
+/* Of the time that it adds to the sweep. */
 static trial_forecast forecast_of(const sweep_runner *self, unsigned point) {
-    return forecast_trial(&plan_point(self->plan, point)->scenario,
-                          self->shared->host->usable_cpus);
+    const sweep_manifest *manifest = self->data->manifest;
+    const machine *host = self->shared->host;
+    trial_forecast forecast = forecast_trial(scenario_of(self, point), host->usable_cpus);
+    if (scenario_of(self, point)->simulated)
+        forecast.likely_ns /=
+            MIN(simulation_queue_width(host), (double)manifest->points->len * manifest->repeat);
+    return forecast;
 }
 
 static double likely_seconds(const sweep_runner *self, unsigned point) {
@@ -65,17 +77,20 @@ static GArray *points_due(const sweep_runner *self, unsigned round) {
 }
 
 typedef struct {
+    const sweep_runner *runner;
+    simulation_queue *simulating; /* NULL while real trials run */
     progress bar;
     sweep_outlook outlook;
     double seconds_forecast; /* for the trials run so far, to scale the rest by */
-    double trial_seconds;    /* forecast for the one in flight */
-    int64_t trial_started_us;
+    double trial_seconds;    /* forecast for the real one in flight, or the last simulated one */
+    int64_t trial_started_us, shown_us;
 } tracker;
 
 static void show(void *context) {
     tracker *track = context;
     const sweep_outlook *outlook = &track->outlook;
     int64_t now_us = g_get_monotonic_time();
+    track->shown_us = now_us;
     double spent = (now_us - track->bar.started_us) / 1e6;
     double in_flight = MIN((now_us - track->trial_started_us) / 1e6, track->trial_seconds);
     double pace = (spent + 1) / (track->seconds_forecast + in_flight + 1);
@@ -89,32 +104,86 @@ static void expect_extra(const sweep_runner *self, unsigned point, tracker *trac
     track->outlook.seconds_left += likely_seconds(self, point);
 }
 
-static bool run_trial(const sweep_runner *self, unsigned point, unsigned repeat, tracker *track,
-                      GError **error) {
-    track->trial_seconds = likely_seconds(self, point);
-    track->trial_started_us = g_get_monotonic_time();
-    show(track);
-    trial_record *record =
-        trial_run(self->shared, &plan_point(self->plan, point)->scenario, repeat, error);
-    if (!record)
-        return request_locate(g_ptr_array_index(self->plan->cases, 0), error);
-    record->point = point;
+static bool store(void *context, trial_record *record, GError **error) {
+    enum { SHOW_PERIOD_US = 50000 };
+    tracker *track = context;
+    const sweep_runner *self = track->runner;
+    double seconds = likely_seconds(self, record->point);
     if (!self->store(self->context, record, error))
         return false;
     track->outlook.done++;
-    track->outlook.seconds_left -= track->trial_seconds;
-    track->seconds_forecast += track->trial_seconds;
+    track->outlook.seconds_left -= seconds;
+    track->seconds_forecast += seconds;
+    track->trial_seconds = seconds;
+    track->trial_started_us = g_get_monotonic_time();
+    if (track->trial_started_us - track->shown_us > SHOW_PERIOD_US)
+        show(track);
     return true;
 }
 
-static bool run_round(const sweep_runner *self, unsigned round, tracker *track, GError **error) {
-    g_autoptr(GArray) due = points_due(self, round);
-    for (unsigned i = 0; round >= self->data->manifest->repeat && i < due->len; i++)
-        expect_extra(self, index_at(due, i), track);
-    for (unsigned i = 0; i < due->len; i++)
-        if (!run_trial(self, index_at(due, i), round, track, error))
+static bool locate_error(const sweep_runner *self, GError **error) {
+    return request_locate(g_ptr_array_index(self->plan->cases, 0), error);
+}
+
+static bool finish_simulating(tracker *track, GError **error) {
+    g_autoptr(simulation_queue) queue = g_steal_pointer(&track->simulating);
+    return !queue || simulation_queue_drain(queue, error);
+}
+
+/* A simulated trial is only begun. */
+static bool run_trial(const sweep_runner *self, unsigned point, unsigned repeat, tracker *track,
+                      GError **error) {
+    const scenario *whole = scenario_of(self, point);
+    if (!whole->simulated && !finish_simulating(track, error))
+        return false;
+    if (!track->simulating) {
+        track->trial_seconds = likely_seconds(self, point);
+        track->trial_started_us = g_get_monotonic_time();
+        show(track);
+    }
+    if (whole->simulated) {
+        if (!track->simulating)
+            track->simulating = simulation_queue_new(self->shared, store, track);
+        return simulation_queue_add(track->simulating, whole, point, repeat, error);
+    }
+    trial_record *record = trial_run(self->shared, whole, repeat, error);
+    if (!record)
+        return locate_error(self, error);
+    record->point = point;
+    return store(track, record, error);
+}
+
+static bool run_all(const sweep_runner *self, const GArray *points, bool simulated, unsigned round,
+                    tracker *track, GError **error) {
+    for (unsigned i = 0; i < points->len; i++)
+        if (scenario_of(self, index_at(points, i))->simulated == simulated &&
+            !run_trial(self, index_at(points, i), round, track, error))
             return false;
     return true;
+}
+
+/* Simulated trials go on into the next round, unless what that measures depends on them. */
+static bool run_round(const sweep_runner *self, unsigned round, tracker *track, GError **error) {
+    unsigned repeat = self->data->manifest->repeat;
+    g_autoptr(GArray) due = points_due(self, round);
+    for (unsigned i = 0; round >= repeat && i < due->len; i++)
+        expect_extra(self, index_at(due, i), track);
+    return run_all(self, due, false, round, track, error) &&
+           run_all(self, due, true, round, track, error) &&
+           (round + 1 < repeat || finish_simulating(track, error));
+}
+
+/* Before any trial, as it times real threads. What an earlier run of the sweep found stands. */
+static bool calibrate(const sweep_runner *self, GError **error) {
+    const sweep_manifest *manifest = self->data->manifest;
+    json_t *known = self->shared->calibration;
+    json_object_update_new(known, json_deep_copy(manifest->calibration));
+    for (unsigned point = 0; point < manifest->points->len; point++)
+        if (manifest_measures(manifest, point) && scenario_of(self, point)->simulated &&
+            !simulation_calibrate(self->shared, scenario_of(self, point), error))
+            return locate_error(self, error);
+    return json_object_size(known) == 0 || !self->store_calibration ||
+           self->store_calibration(self->context, known, error);
 }
 
 /* A state lasts for some trials, so the present one says which point would gain most from a turn.
@@ -131,7 +200,7 @@ static bool fill_states(const sweep_runner *self, tracker *track, GError **error
         while (dataset_has(self->data, point, repeat))
             repeat++;
         expect_extra(self, point, track);
-        if (!run_trial(self, point, repeat, track, error))
+        if (!run_trial(self, point, repeat, track, error) || !finish_simulating(track, error))
             return false;
     }
 }
@@ -141,7 +210,9 @@ bool runner_run(const sweep_runner *self, GError **error) {
     unsigned rounds = self->data->manifest->repeat;
     if (whole->values[SETTING_PRECISION])
         rounds = MAX(rounds, settings_number(whole, SETTING_MAX_REPEAT));
-    tracker track = {.bar = progress_begin(), .outlook = runner_outlook(self)};
+    if (!calibrate(self, error))
+        return false;
+    tracker track = {.runner = self, .bar = progress_begin(), .outlook = runner_outlook(self)};
     self->shared->tick = show;
     self->shared->tick_context = &track;
     bool going = true;
@@ -150,6 +221,7 @@ bool runner_run(const sweep_runner *self, GError **error) {
         if (going && self->fills_states && round + 1 == self->data->manifest->repeat)
             going = fill_states(self, &track, error);
     }
+    g_clear_pointer(&track.simulating, simulation_queue_free);
     self->shared->tick = NULL;
     progress_clear(&track.bar);
     return going;

@@ -13,6 +13,8 @@ typedef struct {
     bool (*store)(void *context, trial_record *record, GError **error);
     void *context;
     bool fills_states; /* measure again where a state of the machine has too few trials */
+    /* Optional. Keeps what simulated trials take as given, for a manifest to bring back. */
+    bool (*store_calibration)(void *context, const json_t *calibration, GError **error);
 } sweep_runner;
 
 typedef struct {
@@ -24,7 +26,8 @@ typedef struct {
 sweep_outlook runner_outlook(const sweep_runner *self);
 
 /* Runs in rounds. Each round measures every point once, in an order shuffled by the seed, so that
- * a machine that drifts touches all points alike. */
+ * a machine that drifts touches all points alike. Simulated trials play on all CPUs at once, but
+ * never beside a real one. */
 bool runner_run(const sweep_runner *self, GError **error);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-static const double process_ns = 15e6;
+static const double process_ns = 15e6, simulated_record_ns = 0.3e6;
 static const double dispatch_ns = 100;
 
 /* The automatic limit is this many times the forecast, plus a grace for a slow start. */
@@ -116,7 +116,8 @@ trial_forecast forecast_trial(const scenario *whole, double usable_cpus) {
     }
     double limit = whole->limits.time_ns;
     return (trial_forecast){
-        .likely_ns = process_ns + start_ns(whole) + likely,
+        .likely_ns =
+            (whole->simulated ? simulated_record_ns : process_ns) + start_ns(whole) + likely,
         .drain_ns = drain,
         .grace_ns = limit > 0 ? 0 : limit_grace_ns + limit_factor * longest,
         .limit_ns = limit > 0

@@ -11,6 +11,9 @@ typedef struct {
     double grace_ns; /* how long past an automatic limit each sign of progress lets it go on */
 } trial_forecast;
 
+/* The cause of a trial that passes limit_ns, which goes in as text. */
+#define OVER_TIME_FORMAT "still running at its time-limit of %s"
+
 trial_forecast forecast_trial(const scenario *whole, double usable_cpus);
 
 #endif

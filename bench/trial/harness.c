@@ -30,7 +30,7 @@ harness *harness_open(GError **error) {
                       .log_findings = memo_new(g_free),
                       .log_outlines = memo_new((GDestroyNotify)log_free),
                       .log_summaries = memo_new(NULL),
-                      .task_costs = memo_new(g_free),
+                      .calibration = json_object(),
                       .placements = memo_new(free_obstacle)};
     return self;
 }
@@ -43,7 +43,7 @@ void harness_close(harness *self) {
     g_hash_table_unref(self->log_outlines);
     g_hash_table_unref(self->log_summaries);
     g_hash_table_unref(self->placements);
-    g_hash_table_unref(self->task_costs);
+    json_decref(self->calibration);
     g_free(self);
 }
 

@@ -5,6 +5,8 @@
 #include "bench/scenario/scenario.h"
 #include "workloads/log/analysis/findings.h"
 
+#include <jansson.h>
+
 typedef struct {
     machine *host;
     bool elsewhere;          /* other machines will run the trials, so `host` rules nothing out */
@@ -16,7 +18,8 @@ typedef struct {
     void *tick_context;
 
     /* What is slow to find out, by what decides it. */
-    GHashTable *log_files, *log_readings, *log_findings, *log_outlines, *placements, *task_costs;
+    GHashTable *log_files, *log_readings, *log_findings, *log_outlines, *placements;
+    json_t *calibration;       /* see profile.h */
     GHashTable *log_summaries; /* and the warnings and notices that have been printed */
 } harness;
 

@@ -49,27 +49,15 @@ static bool memory_may_matter(const scenario *whole, double usable_cpus) {
            lengthen(&worst, &(model_costs){.extra_cpu.ns = bytes * MOST_NS_PER_BYTE}, usable_cpus);
 }
 
-/* If the task fails, its costs stay 0, and the trial itself will tell of it. */
-static const model_costs *costs_of(harness *shared, const scenario *whole) {
-    const task_spec *task = &whole->load.task;
-    g_autofree char *key =
-        g_strdup_printf("%d %zu %zu %s\n%s", task->memory.kind, task->memory.working_set_bytes,
-                        task->memory.bytes_per_task, task->plugin_path ? task->plugin_path : "",
-                        task->plugin_argument ? task->plugin_argument : "");
-    model_costs *costs = g_hash_table_lookup(shared->task_costs, key);
-    if (!costs) {
-        costs = g_new0(model_costs, 1);
-        profile_task(whole, costs, NULL);
-        g_hash_table_insert(shared->task_costs, g_steal_pointer(&key), costs);
-    }
-    return costs;
-}
-
 bool lengths_fit_measured(harness *shared, scenario *whole) {
     double cpus = shared->host->usable_cpus;
     if (!(whole->may_lengthen_warmup || whole->may_lengthen_duration) ||
-        !(whole->load.task.plugin_path || memory_may_matter(whole, cpus)) ||
-        !lengthen(whole, costs_of(shared, whole), cpus))
+        !(whole->load.task.plugin_path || memory_may_matter(whole, cpus)))
+        return false;
+    /* If the task fails, its costs stay 0, and the trial itself will tell of it. */
+    model_costs costs = {0};
+    profile_task(shared->calibration, whole, &costs, NULL);
+    if (!lengthen(whole, &costs, cpus))
         return false;
     char *notice = g_strdup_printf("The task is slow, so trials warm up for %s and measure for %s.",
                                    quantity((double)whole->load.warmup_ns, "ns").text,
@@ -77,4 +65,11 @@ bool lengths_fit_measured(harness *shared, scenario *whole) {
     if (g_hash_table_add(shared->log_summaries, notice) && !shared->quiet)
         fprintf(stderr, "%s\n", notice);
     return true;
+}
+
+void lengths_note(const workload_spec *load, trial_record *record) {
+    if (!record->in_force)
+        record->in_force = json_object();
+    json_object_set_new(record->in_force, "warmup_ns", json_integer(load->warmup_ns));
+    json_object_set_new(record->in_force, "duration_ns", json_integer(load->duration_ns));
 }

@@ -3,6 +3,7 @@
 #define BENCH_TRIAL_LENGTHS_H
 
 #include "bench/trial/harness.h"
+#include "results/record.h"
 #include "workloads/model/run_length.h"
 
 /* `least`, or as much longer as the load needs for a steady state. Not for a log. */
@@ -12,5 +13,8 @@ run_length lengths_for(const scenario *whole, double usable_cpus, run_length lea
  * harness, and returns whether it has lengthened the scenario. It is left until the trial, since
  * a plan that rested on a timing could be neither resumed nor merged. */
 bool lengths_fit_measured(harness *shared, scenario *whole);
+
+/* Puts the lengths that were played among what was in force. */
+void lengths_note(const workload_spec *load, trial_record *record);
 
 #endif

@@ -6,7 +6,6 @@
 #include "bench/trial/allocator.h"
 #include "bench/trial/arenas.h"
 #include "bench/trial/process_status.h"
-#include "bench/trial/profile.h"
 #include "bench/trial/supervisor.h"
 #include "workloads/clock.h"
 #include "workloads/machine/distance.h"
@@ -158,12 +157,7 @@ static bool measure(const handover *order, trial_record *record, GError **error)
                            .workload = &workload,
                            .host = host,
                            .cpu_steps_per_ns = order->cpu_steps_per_ns};
-    if (!whole->simulated)
-        return measure_for_real(&trial, record, error);
-    if (!profile_machine(whole, host, &trial.modelled, error))
-        return false;
-    simulated_pool.play(&trial, record);
-    return true;
+    return measure_for_real(&trial, record, error);
 }
 
 trial_record *trial_measure(const handover *order, GError **error) {

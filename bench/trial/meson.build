@@ -9,6 +9,8 @@ bench_sources += files(
   'measure.c',
   'process_status.c',
   'profile.c',
+  'simulation.c',
+  'simulation_queue.c',
   'supervisor.c',
   'trial.c',
 )

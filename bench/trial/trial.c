@@ -8,6 +8,7 @@
 #include "bench/trial/handover.h"
 #include "bench/trial/lengths.h"
 #include "bench/trial/measure.h"
+#include "bench/trial/simulation.h"
 #include "bench/trial/supervisor.h"
 #include "results/formats/json.h"
 #include "results/formats/quantity.h"
@@ -49,8 +50,7 @@ static trial_record *record_of_failure(const process_outcome *outcome,
     trial_record *record = record_new();
     switch (outcome->end) {
     case PROCESS_OVER_TIME:
-        record_fail(record, TRIAL_HUNG, "still running at its time-limit of %s",
-                    quantity(limits->time_ns, "ns").text);
+        record_fail(record, TRIAL_HUNG, OVER_TIME_FORMAT, quantity(limits->time_ns, "ns").text);
         break;
     case PROCESS_OVER_MEMORY:
         record_fail(record, TRIAL_OVER_MEMORY, "passed its memory-limit of %s",
@@ -97,14 +97,11 @@ static bool run_process(harness *shared, const scenario *whole, unsigned repeat,
     return ran;
 }
 
-static void note_lengths(const workload_spec *load, trial_record *record) {
-    if (!record->in_force)
-        record->in_force = json_object();
-    json_object_set_new(record->in_force, "warmup_ns", json_integer(load->warmup_ns));
-    json_object_set_new(record->in_force, "duration_ns", json_integer(load->duration_ns));
-}
-
 trial_record *trial_run(harness *shared, const scenario *asked, unsigned repeat, GError **error) {
+    if (asked->simulated) {
+        g_autoptr(simulation) trial = simulation_new(shared, asked, repeat, NULL, error);
+        return trial ? simulation_play(trial, 1, NULL) : NULL;
+    }
     if (shared->cpu_steps_per_ns == 0) {
         shared->cpu_steps_per_ns = cpu_work_calibrate();
         placement_tidy();
@@ -129,9 +126,8 @@ trial_record *trial_run(harness *shared, const scenario *asked, unsigned repeat,
         answer ? record_from_json(answer, error) : record_of_failure(&outcome, &limits);
     if (record) {
         record->repeat = repeat;
-        record->simulated = whole->simulated;
         if (lengthened)
-            note_lengths(&whole->load, record);
+            lengths_note(&whole->load, record);
     }
     return record;
 }

@@ -1,4 +1,4 @@
-/* Runs a trial in a fresh process: this program again, as `poolbench trial`. */
+/* Runs a real trial in a fresh process: this program again, as `poolbench trial`. */
 #ifndef BENCH_TRIAL_TRIAL_H
 #define BENCH_TRIAL_TRIAL_H
 

@@ -13,6 +13,7 @@ struct results_folder {
     int trials_fd; /* also carries the lock */
     off_t trials_size;
     unsigned trial_count;
+    bool unsynced;
     dataset *data;
 };
 
@@ -50,8 +51,9 @@ static bool check_same_sweep(const char *path, const sweep_manifest *stored,
     return true;
 }
 
-/* All of `text` reaches the disk, or none of it stays. */
-static bool append_text(results_folder *folder, const char *text, size_t size, GError **error) {
+/* All of `text` is written, or none of it stays. */
+static bool append_text(results_folder *folder, const char *text, size_t size, bool sync,
+                        GError **error) {
     size_t done = 0;
     while (done < size) {
         ssize_t written = write(folder->trials_fd, text + done, size - done);
@@ -59,7 +61,8 @@ static bool append_text(results_folder *folder, const char *text, size_t size, G
             break;
         done += MAX(written, 0);
     }
-    if (done == size && fdatasync(folder->trials_fd) == 0) {
+    if (done == size && (!sync || fdatasync(folder->trials_fd) == 0)) {
+        folder->unsynced = !sync;
         folder->trials_size += (off_t)size;
         return true;
     }
@@ -80,7 +83,7 @@ static bool resume_trials(results_folder *folder, GError **error) {
     folder->trial_count = sound.trials;
     if (ftruncate(folder->trials_fd, folder->trials_size) != 0)
         return failure(error, "cannot mend %s: %s", path, g_strerror(errno));
-    return !sound.unterminated || append_text(folder, "\n", 1, error);
+    return !sound.unterminated || append_text(folder, "\n", 1, true, error);
 }
 
 static bool resume(results_folder *folder, GError **error) {
@@ -115,6 +118,8 @@ results_folder *folder_open(const char *path, sweep_manifest *manifest, GError *
 void folder_close(results_folder *folder) {
     if (!folder)
         return;
+    if (folder->unsynced)
+        fdatasync(folder->trials_fd);
     if (folder->trials_fd >= 0)
         close(folder->trials_fd);
     dataset_free(folder->data);
@@ -126,6 +131,15 @@ const dataset *folder_dataset(const results_folder *folder) {
     return folder->data;
 }
 
+bool folder_keep_calibration(results_folder *folder, const json_t *calibration, GError **error) {
+    sweep_manifest *manifest = folder->data->manifest;
+    if (json_equal(manifest->calibration, calibration))
+        return true;
+    json_decref(manifest->calibration);
+    manifest->calibration = json_deep_copy(calibration);
+    return folder_write_manifest(folder->path, manifest, error);
+}
+
 bool folder_append(results_folder *folder, const trial_record *record, GError **error) {
     /* A sweep that repeats until it is sure can get here, and its folder must stay readable. */
     if (folder->trial_count == MOST_TRIALS)
@@ -133,7 +147,7 @@ bool folder_append(results_folder *folder, const trial_record *record, GError **
     g_autoptr(GString) line = g_string_new(NULL);
     trials_append_line(line, folder->data->manifest, record);
     g_autoptr(trial_record) stored = trials_parse_line(folder->data, line->str, line->len, error);
-    if (!stored || !append_text(folder, line->str, line->len, error))
+    if (!stored || !append_text(folder, line->str, line->len, !record->simulated, error))
         return false;
     folder->trial_count++;
     dataset_add(folder->data, g_steal_pointer(&stored));

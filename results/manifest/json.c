@@ -60,6 +60,7 @@ json_t *manifest_to_json(const sweep_manifest *manifest) {
     json_put(json, "build", json_incref(manifest->build));
     json_put(json, "warnings", json_from_texts(manifest->warnings));
     json_put(json, "figures", json_from_texts(manifest->figures));
+    json_put(json, "calibration", json_incref(manifest->calibration));
     json_put(json, "page", json_incref(manifest->page));
     json_put(json, "settings", settings);
     json_put(json, "points", points);
@@ -177,6 +178,7 @@ static bool read_header(sweep_manifest *manifest, const json_t *json, GError **e
     manifest->build = json_incref(json_object_get(json, "build"));
     json_add_texts(json_object_get(json, "warnings"), manifest->warnings);
     json_add_texts(json_object_get(json, "figures"), manifest->figures);
+    manifest->calibration = json_incref(json_object_get(json, "calibration"));
     manifest->page = read_page(json);
     return true;
 }

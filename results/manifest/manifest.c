@@ -54,6 +54,7 @@ void manifest_free(sweep_manifest *manifest) {
     json_decref(manifest->build);
     g_ptr_array_unref(manifest->warnings);
     g_ptr_array_unref(manifest->figures);
+    json_decref(manifest->calibration);
     json_decref(manifest->page);
     g_ptr_array_unref(manifest->settings);
     g_ptr_array_unref(manifest->points);

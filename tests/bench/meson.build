@@ -21,6 +21,7 @@ foreach name : [
   'plan',
   'run',
   'scripts',
+  'simulated_sweep',
   'slurm',
   'sweep',
   'values',
