@@ -14,4 +14,5 @@ if get_option('harness')
   subdir('auto')
   subdir('numa')
   subdir('fuzz')
+  subdir('manual')
 endif

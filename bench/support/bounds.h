@@ -1,4 +1,4 @@
-/* What poolbench refuses at once. docs/command-line.md lists the same figures. */
+/* What poolbench refuses at once. docs/command-line.md lists the main figures. */
 #ifndef BENCH_SUPPORT_BOUNDS_H
 #define BENCH_SUPPORT_BOUNDS_H
 

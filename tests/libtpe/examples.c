@@ -62,7 +62,8 @@ static void short_examples_print_their_results(void **state) {
 static void manual_quotes_the_first_example_whole(void **state) {
     (void)state;
     char *example = strdup(rest_of(fopen(SOURCE_ROOT "/examples/bounded.c", "r")));
-    bool quoted = strstr(rest_of(fopen(SOURCE_ROOT "/docs/libtpe.md", "r")), example) != NULL;
+    const char *page = rest_of(fopen(SOURCE_ROOT "/docs/use-the-library.md", "r"));
+    bool quoted = strstr(page, example) != NULL;
     free(example);
     assert_true(quoted);
 }

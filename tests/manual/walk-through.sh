@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Runs the `sh` blocks of a page as they are written, in one shell, and checks what they print.
+#
+#   tests/manual/walk-through.sh POOLBENCH PAGE [REGEX...]
+#
+# Each REGEX must match a line of the output, and each file under out/ that the page names must exist.
+set -euo pipefail
+root=$(readlink -f "$(dirname "$0")/../..")
+poolbench=$(readlink -f "$1")
+page=$root/$2
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+fail() {
+    cat output >&2
+    echo "$page: $*" >&2
+    exit 1
+}
+
+# A checkout with nothing built, in which ./run is the program under test.
+for entry in "$root"/*; do
+    case ${entry##*/} in
+    run | out | build*) ;;
+    *) ln -s "$entry" . ;;
+    esac
+done
+ln -s "$poolbench" run
+
+awk '/^```/ { inside = $0 == "```sh"; next } inside' "$page" >commands
+bash -euo pipefail commands >output 2>&1 || fail "a command exited with $?"
+
+for expected in "${@:3}"; do
+    grep -qE -- "$expected" output || fail "no line matches '$expected'"
+done
+while read -r file; do
+    [ -e "$file" ] || fail "there is no $file"
+done < <(grep -oP '\x60\Kout/[^\x60]*(?=\x60)' "$page")
