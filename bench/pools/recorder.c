@@ -82,12 +82,17 @@ static void set_timeline(const workload_spec *spec, const workload_timeline *tim
         record->values[METRIC_LARGEST_QUEUE] = longest;
     }
     /* A steady pool's timeline would be most of its record, and show nothing. */
-    if (!workload_is_timed(spec) || !changes)
+    if (!workload_is_timed(spec) || !changes || timeline->count == 0)
         return;
     size_t stride = (timeline->count + KEPT_SAMPLES - 1) / KEPT_SAMPLES;
-    record->timeline_step_ns = (double)timeline->interval_ns * stride;
+    /* By time and not by index, since the first point is at zero and a late watcher skips some. */
+    int64_t step_ns = timeline->interval_ns * (int64_t)stride;
+    record->timeline_step_ns = (double)step_ns;
     timeline_point last = {0};
-    for (size_t i = stride - 1; i < timeline->count; i += stride) {
+    size_t i = 0;
+    for (int64_t at_ns = step_ns; at_ns <= points[timeline->count - 1].at_ns; at_ns += step_ns) {
+        while (points[i].at_ns < at_ns)
+            i++;
         record_add_sample(record, (timeline_sample){points[i].pool_size, points[i].queue_length,
                                                     points[i].rejected - last.rejected,
                                                     points[i].answered - last.answered,
