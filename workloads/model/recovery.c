@@ -81,16 +81,23 @@ static double burst_variance(const recovery_tally *tally, unsigned groups_after)
     return fmin(rises, falls) / after.all.requests;
 }
 
+/* A storm that lasts fails in bursts too, and would excuse itself by them. But the longer the run
+ * of requests without one failure, the less a heavy loss afterwards can be luck. */
+static double most_luck(failures before) {
+    static const double least = 0.1, most = 0.3, failures_missed = 30;
+    return before.share > 0 ? most : CLAMP(failures_missed / before.requests, least, most);
+}
+
 /* The incident also catches requests that were due shortly before it, so the last quarter of that
  * time is left out. The rest is short and may have fallen between two bursts, so the second half of
  * the time after the incident stands in for it if such luck explains the difference. */
 static failures usual_failures(const recovery_tally *tally, unsigned groups_after) {
-    static const double little = 0.03, errors = 3, most_luck = 0.3;
+    static const double little = 0.03, errors = 3;
     failures before = failures_in(tally, 0, RECOVERY_GROUPS_BEFORE * 3 / 4);
     failures later = failures_in(tally, FIRST_AFTER + groups_after / 2, groups_after / 2);
     double bursts = burst_variance(tally, groups_after);
     double variance = fmax(fmax(bursts, before.variance), later.share * (1 - later.share));
-    double luck = fmin(little + errors * sqrt(variance / before.requests), most_luck);
+    double luck = fmin(little + errors * sqrt(variance / before.requests), most_luck(before));
     if (later.share >= before.share + luck)
         return before;
     failures usual = later.share > before.share ? later : before;

@@ -421,6 +421,23 @@ static void a_lasting_loss_or_a_relapse_is_no_recovery(void **state) {
     }
 }
 
+/* As under discard-oldest, where a storm can go on failing a quarter of the requests in waves. */
+static void lasting_waves_of_failures_after_a_clean_start_are_no_recovery(void **state) {
+    (void)state;
+    workload_spec spec = with_incident(INCIDENT_SLOW, 4);
+    for (unsigned seed = 0; seed < 100; seed++) {
+        g_autoptr(GRand) chance = g_rand_new_with_seed(seed);
+        recovery_tally tally = {0};
+        for (unsigned i = 0; i < RECOVERY_GROUPS_BEFORE; i++)
+            tally.requests[i] = 320 / RECOVERY_GROUPS_BEFORE;
+        for (unsigned i = 1; i <= RECOVERY_GROUPS_AFTER; i++) {
+            tally.requests[RECOVERY_GROUPS_BEFORE + i] = 100;
+            tally.unanswered[RECOVERY_GROUPS_BEFORE + i] = g_rand_int_range(chance, 0, 51);
+        }
+        assert_true(isinf(recovery_ns(&spec, &tally)));
+    }
+}
+
 static void the_usual_run_is_long_enough_to_show_a_slow_recovery(void **state) {
     (void)state;
     workload_spec spec = with_incident(INCIDENT_PAUSE, 0);
@@ -612,6 +629,7 @@ int main(void) {
         cmocka_unit_test(failures_that_were_there_before_seldom_delay_recovery),
         cmocka_unit_test(a_harmless_incident_is_not_blamed_for_bursts_of_failures),
         cmocka_unit_test(a_lasting_loss_or_a_relapse_is_no_recovery),
+        cmocka_unit_test(lasting_waves_of_failures_after_a_clean_start_are_no_recovery),
         cmocka_unit_test(the_usual_run_is_long_enough_to_show_a_slow_recovery),
         cmocka_unit_test(a_pool_deadlocks_once_all_its_threads_call_it),
         cmocka_unit_test(a_deadlock_names_its_cycle_and_not_those_who_wait_for_it),
