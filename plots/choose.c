@@ -4,7 +4,9 @@
 #include "plots/selection.h"
 #include "results/summary.h"
 
-enum { MOST_CURVES = 48, MOST_BENCHMARKS = 48 };
+#include <math.h>
+
+enum { MOST_CURVES = 48, MOST_BENCHMARKS = 48, MOST_INCIDENTS = 4 };
 
 static figure_spec *add(GPtrArray *figures, const figure_kind *kind, metric_id y) {
     figure_spec *figure = figure_new(kind);
@@ -18,6 +20,69 @@ static bool is_axis(const sweep_manifest *manifest, const GArray *axes, const ch
     return setting >= 0 && list_has(axes, setting);
 }
 
+/* The first of the axes that is this setting, flat or of a pool; or -1. */
+static int pool_axis(const sweep_manifest *manifest, const GArray *axes, const char *name) {
+    g_autofree char *dotted = g_strconcat(".", name, NULL);
+    for (unsigned i = 0; i < axes->len; i++) {
+        const char *own = manifest_setting_at(manifest, index_at(axes, i))->name;
+        if (g_str_equal(own, name) || g_str_has_suffix(own, dotted))
+            return (int)index_at(axes, i);
+    }
+    return -1;
+}
+
+/* Over capacity and threads where they vary, and over any other two numbers where they do not. */
+static void add_grid(const sweep_manifest *manifest, GPtrArray *figures, const figure_kind *kind,
+                     metric_id y) {
+    g_autoptr(GArray) axes = manifest_axes(manifest);
+    unsigned numbers = 0;
+    for (unsigned i = 0; i < axes->len; i++)
+        numbers += setting_is_numeric(manifest_setting_at(manifest, index_at(axes, i)));
+    if (numbers < 2)
+        return;
+    figure_spec *figure = add(figures, kind, y);
+    figure->x = pool_axis(manifest, axes, "capacity");
+    figure->rows = pool_axis(manifest, axes, "max");
+    if (figure->rows < 0)
+        figure->rows = pool_axis(manifest, axes, "core");
+}
+
+/* More than a few timelines cannot be told apart, so the two extremes then stand for them all. */
+static void add_incident(const dataset *data, const GArray *sound, GPtrArray *figures) {
+    figure_spec *figure = add(figures, &incident_kind, METRIC_GOODPUT);
+    figure->only = index_list_new();
+    unsigned best = 0, worst = 0;
+    double least = INFINITY, most = -INFINITY;
+    for (unsigned i = 0; i < sound->len; i++) {
+        unsigned point = index_at(sound, i);
+        if (!incident_kind.has_data(data, point))
+            continue;
+        list_add(figure->only, point);
+        double failed = dataset_estimate(data, point, METRIC_FAILED_SHARE).median;
+        best = failed < least ? point : best;
+        worst = failed >= most ? point : worst;
+        least = fmin(least, failed);
+        most = fmax(most, failed);
+    }
+    if (figure->only->len > MOST_INCIDENTS) {
+        g_array_set_size(figure->only, 0);
+        list_add(figure->only, best);
+        list_add(figure->only, worst);
+        figure->title = g_strdup("Through the incident, with the fewest failures and the most");
+    }
+    g_autoptr(GArray) varying = axes_among(data->manifest, figure->only);
+    g_autoptr(GArray) machines = dividing_axes(data->manifest, false);
+    g_array_unref(figure->series);
+    figure->series = list_without(varying, machines);
+}
+
+static bool some_point_deadlocked(const dataset *data) {
+    for (unsigned point = 0; point < data->manifest->points->len; point++)
+        if (point_deadlocked(data, point))
+            return true;
+    return false;
+}
+
 static void choose_for_sweep(const dataset *data, GPtrArray *figures) {
     const sweep_manifest *manifest = data->manifest;
     g_autoptr(GArray) points = sound_points(data);
@@ -26,7 +91,15 @@ static void choose_for_sweep(const dataset *data, GPtrArray *figures) {
     g_autoptr(GArray) metrics = summary_leading_metrics(data);
     g_autoptr(GArray) none = index_list_new();
     bool numeric = best_numeric_axis(manifest, points, none) >= 0;
+    bool incident = dataset_measured(data, METRIC_RECOVERY);
 
+    if (incident) {
+        add_grid(manifest, figures, &region_kind, METRIC_RECOVERY);
+        add_incident(data, points, figures);
+        add(figures, numeric ? &lines_kind : &dots_kind, METRIC_FAILED_SHARE);
+    } else if (some_point_deadlocked(data)) {
+        add_grid(manifest, figures, &heatmap_kind, METRIC_THROUGHPUT);
+    }
     for (unsigned i = 0; i < metrics->len; i++) {
         metric_id metric = index_at(metrics, i);
         if (metric_is_headline(metric) || metric == METRIC_LOST_SHARE)
@@ -40,8 +113,9 @@ static void choose_for_sweep(const dataset *data, GPtrArray *figures) {
         if (metric_is_headline(metric) && categorical->len > 0)
             add(figures, &ratio_kind, metric);
     }
-    if (points->len <= MOST_CURVES) {
+    if (points->len <= MOST_CURVES)
         add(figures, &percentiles_kind, METRIC_LATENCY_P99);
+    if (points->len <= MOST_CURVES && !incident) {
         add(figures, &timeline_kind, METRIC_LARGEST_POOL);
         add(figures, &timeline_kind, METRIC_LARGEST_QUEUE);
     }

@@ -6,6 +6,7 @@ foreach asset : [
   'gnuplot/page.gp',
   'kinds/dots.gp',
   'kinds/heatmap.gp',
+  'kinds/incident.gp',
   'kinds/lines.gp',
   'kinds/percentiles.gp',
   'kinds/region.gp',

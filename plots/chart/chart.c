@@ -18,6 +18,11 @@ void chart_add_mark(chart_panel *panel, chart_mark mark) {
         g_array_append_val(panel->marks, mark);
 }
 
+bool point_deadlocked(const dataset *data, unsigned point) {
+    const trial_record *failure = dataset_outcome(data, point).failure;
+    return failure && failure->status == TRIAL_DEADLOCKED;
+}
+
 chart_mark chart_mark_of(const chart *figure, unsigned point) {
     median_estimate estimate = dataset_estimate(figure->data, point, figure->y);
     return (chart_mark){.series = figure->series_of_point[point],
@@ -115,7 +120,8 @@ static bool settle_roles(chart *figure) {
 }
 
 /* False once the figure is full. */
-static bool add_panel(chart *figure, GArray *points, const GArray *named_by, unsigned group) {
+static bool add_panel(chart *figure, GArray *points, const GArray *named_by, unsigned group,
+                      unsigned facet) {
     if (figure->panels->len == CHART_MOST_PANELS) {
         figure->cut_short = true;
         return false;
@@ -123,7 +129,7 @@ static bool add_panel(chart *figure, GArray *points, const GArray *named_by, uns
     chart_panel *panel = g_new(chart_panel, 1);
     *panel = (chart_panel){point_label(figure->data->manifest, index_at(points, 0), named_by),
                            g_array_ref(points), group,
-                           .marks = g_array_new(FALSE, FALSE, sizeof(chart_mark))};
+                           .marks = g_array_new(FALSE, FALSE, sizeof(chart_mark)), .facet = facet};
     g_ptr_array_add(figure->panels, panel);
     figure->spec->kind->fill(figure, panel);
     if (panel->marks->len == 0)
@@ -136,6 +142,7 @@ static bool add_panel(chart *figure, GArray *points, const GArray *named_by, uns
 static void make_panels(chart *figure) {
     const sweep_manifest *manifest = figure->data->manifest;
     bool gathers = figure->spec->kind->layout == ALONG_REST;
+    unsigned facets = MAX(figure->spec->kind->facets, 1);
     g_autoptr(GArray) taken = taken_settings(figure);
     g_autoptr(GArray) all_dividing = dividing_axes(manifest, !gathers);
     g_autoptr(GArray) dividing = list_without(all_dividing, taken);
@@ -149,8 +156,9 @@ static void make_panels(chart *figure) {
         }
         g_autoptr(GPtrArray) panels = split_points(manifest, groups->pdata[g], by);
         for (unsigned i = 0; i < panels->len; i++)
-            if (!add_panel(figure, panels->pdata[i], by, g))
-                return;
+            for (unsigned f = 0; f < facets; f++)
+                if (!add_panel(figure, panels->pdata[i], by, g * facets + f, f))
+                    return;
     }
 }
 
@@ -170,7 +178,8 @@ static void fit_values(const chart *figure, chart_panel *fitted) {
             }
         }
     }
-    axis_fit(&fitted->values, least, most, figure->unit, figure->scale);
+    axis_fit(&fitted->values, least, most, fitted->unit ? fitted->unit : figure->unit,
+             figure->scale);
     /* Colour is no length, so it need not start at zero; but noise should not fill its range. */
     if (!intervals && !fitted->values.log)
         fitted->values.min = fmin(least, 0.7 * most);
@@ -201,6 +210,35 @@ static char *subtitle_of(const chart *figure) {
     return g_strchug(g_string_free(out, FALSE));
 }
 
+static bool has_something_to_show(const chart *figure, unsigned point) {
+    const figure_kind *kind = figure->spec->kind;
+    if (kind->has_data)
+        return kind->has_data(figure->data, point);
+    return dataset_point_measured(figure->data, point, figure->y) ||
+           (kind->layout == ALONG_GRID && point_deadlocked(figure->data, point));
+}
+
+/* A grid has a cell for these. Elsewhere the worst outcomes would vanish without a word. */
+static void tell_what_has_no_mark(chart *figure) {
+    if (figure->spec->kind->layout == ALONG_GRID)
+        return;
+    unsigned deadlocked = 0, endless = 0;
+    for (unsigned point = 0; point < figure->data->manifest->points->len; point++) {
+        if (!figure_admits(figure->spec, figure->data->manifest, point))
+            continue;
+        deadlocked +=
+            point_deadlocked(figure->data, point) && !has_something_to_show(figure, point);
+        endless += figure->y == METRIC_RECOVERY &&
+                   isinf(dataset_estimate(figure->data, point, figure->y).median);
+    }
+    if (endless)
+        chart_set_text(&figure->method, g_strdup_printf("%s; not drawn: %u that never recovered",
+                                                        figure->method, endless));
+    if (deadlocked)
+        chart_set_text(&figure->method, g_strdup_printf("%s; not drawn: %u that deadlocked",
+                                                        figure->method, deadlocked));
+}
+
 chart *chart_new(const dataset *data, const figure_spec *spec) {
     metric_id y = spec->y == METRIC_COUNT ? first_leading_metric(data) : spec->y;
     g_autoptr(chart) figure = g_new(chart, 1);
@@ -218,14 +256,13 @@ chart *chart_new(const dataset *data, const figure_spec *spec) {
                       .series = g_array_new(FALSE, FALSE, sizeof(chart_series)),
                       .panels = g_ptr_array_new_with_free_func(free_panel)};
     for (unsigned point = 0; point < data->manifest->points->len; point++)
-        if (figure_admits(spec, data->manifest, point) &&
-            (spec->kind->has_data ? spec->kind->has_data(data, point)
-                                  : dataset_point_measured(data, point, y)))
+        if (figure_admits(spec, data->manifest, point) && has_something_to_show(figure, point))
             list_add(figure->points, point);
     if (figure->points->len == 0 || !settle_roles(figure))
         return NULL;
     chart_make_series(figure);
     make_panels(figure);
+    tell_what_has_no_mark(figure);
     /* A page's cases only sort its records. */
     if (data->manifest->page && figure->panels->len == 1)
         ((chart_panel *)figure->panels->pdata[0])->title[0] = '\0';

@@ -9,8 +9,8 @@ enum { CHART_MOST_PANELS = 24, CHART_MOST_ROWS = 48, CHART_MOST_SERIES = 24 };
 
 typedef struct {
     unsigned series;
-    double at, row; /* `row`: in a grid, the row; on a line, `at` nudged aside */
-    double value, low, high;
+    double at, row;          /* `row`: in a grid, the row; on a line, `at` nudged aside */
+    double value, low, high; /* only a grid's cell may have no value, and its label says why */
     bool overloaded; /* flagged, since a pool that sheds or defers work flatters its latency */
     short_text label;
     const char *note; /* picks it out: "advised"; or NULL */
@@ -28,6 +28,10 @@ typedef struct chart_panel {
     unsigned group; /* the panels of a group share their range of values */
     GArray *marks;  /* of chart_mark */
     chart_axis along, rows, values;
+
+    unsigned facet;
+    const char *value_label, *unit; /* of a facet; otherwise NULL, and the figure's hold */
+    double shaded_from, shaded_to;  /* along; equal for none */
 } chart_panel;
 
 typedef struct chart {
@@ -60,6 +64,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(chart, chart_free)
 void chart_set_text(char **member, char *text);
 void chart_add_mark(chart_panel *panel, chart_mark mark);
 chart_mark chart_mark_of(const chart *figure, unsigned point);
+
+/* Whether any of the point's trials did. */
+bool point_deadlocked(const dataset *data, unsigned point);
 
 /* In style.c: a series for each combination of the series settings. */
 void chart_make_series(chart *figure);

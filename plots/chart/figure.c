@@ -21,6 +21,8 @@ void figure_free(figure_spec *figure) {
     g_array_unref(figure->series);
     g_array_unref(figure->panels);
     g_array_unref(figure->where);
+    if (figure->only)
+        g_array_unref(figure->only);
     g_strfreev(figure->against);
     g_free(figure->title);
     g_free(figure->label);
@@ -38,5 +40,5 @@ bool figure_admits(const figure_spec *figure, const sweep_manifest *manifest, un
         if (!allowed)
             return false;
     }
-    return true;
+    return !figure->only || list_has(figure->only, point);
 }

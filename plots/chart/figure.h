@@ -28,6 +28,7 @@ typedef struct {
     bool (*has_data)(const dataset *data, unsigned point); /* if it takes other than the metric */
     const char *usual_x; /* the setting to draw along, if it varies */
     const char *subject; /* names the figure's files in place of its metric */
+    unsigned facets;     /* panels of the same points, each with values of its own; 0 is one */
     bool has_baseline;   /* holds the values of one series setting against each other */
     bool (*check)(const struct figure_spec *figure, GError **error);
 } figure_kind;
@@ -46,6 +47,7 @@ typedef struct figure_spec {
     GArray *series; /* of settings */
     GArray *panels; /* of settings */
     GArray *where;  /* of figure_filter; several for one setting are alternatives */
+    GArray *only;   /* of points; NULL for all that pass the filters */
     char **against; /* values of the series setting, or NULL */
     double target;  /* a line at this value; NAN for none */
     figure_scale scale;

@@ -82,14 +82,14 @@ static void put_data(page *p, const chart_panel *panel, bool labelled) {
             g_string_append_printf(p->data, "%s# %s\n", p->blocks ? "\n\n" : "", comment);
             g_string_append_printf(p->styles, "%s%u", p->blocks++ ? ", " : "", mark->series + 1);
         }
-        double cells[] = {mark->at,
-                          mark->row,
-                          mark->value,
-                          fmin(mark->low, mark->value),
-                          fmax(mark->high, mark->value),
-                          round(100 * axis_share(&panel->values, mark->value)) / 100};
+        double cells[] = {
+            mark->at, mark->row, mark->value, fmin(mark->low, mark->value),
+            fmax(mark->high, mark->value),
+            /* A cell with no value stays as light as the highest. */
+            isnan(mark->value) ? 1 : round(100 * axis_share(&panel->values, mark->value)) / 100};
         for (size_t c = 0; c < G_N_ELEMENTS(cells); c++)
-            g_string_append_printf(p->data, "%s ", quantity_plain(cells[c]).text);
+            g_string_append_printf(p->data, "%s ",
+                                   isfinite(cells[c]) ? quantity_plain(cells[c]).text : "NaN");
         g_string_append_printf(p->data, "\"%s%s\" %d\n", labelled ? mark->label.text : "",
                                mark->overloaded && is_grid(p->figure) ? "*" : "", mark->overloaded);
     }
@@ -139,6 +139,17 @@ static bool put_notes(const page *p, const chart_panel *panel) {
     return last;
 }
 
+static bool put_shade(const page *p, const chart_panel *panel) {
+    if (panel->shaded_to <= panel->shaded_from)
+        return false;
+    g_string_append_printf(p->script,
+                           "set object rect from first %s, graph 0 to first %s, graph 1 behind "
+                           "fc rgb \"#fbe9c6\" fs solid noborder\n",
+                           quantity_plain(panel->shaded_from).text,
+                           quantity_plain(panel->shaded_to).text);
+    return true;
+}
+
 static void put_axes(const page *p, const chart_panel *panel, double width, double height) {
     const chart *figure = p->figure;
     bool horizontal = is_horizontal(figure);
@@ -178,20 +189,24 @@ static void put_panel(page *p, const chart_panel *panel, unsigned index) {
               short_format("right font \"Helvetica Bold,%d\"", p->title_size).text);
     put_label(p, is_horizontal(figure) ? figure->value_label : figure->along_label,
               (left + right) / 2, bottom + 35, "center");
-    if (column == 0 && !is_horizontal(figure))
+    if (panel->value_label)
+        put_label(p, panel->value_label, column * p->cell_width + EDGE + 4, (top + bottom) / 2,
+                  "center rotate by 90");
+    else if (column == 0 && !is_horizontal(figure))
         put_label(p,
                   is_grid(figure) ? manifest_setting_at(figure->data->manifest, figure->rows)->label
                                   : figure->value_label,
                   EDGE + 4, (top + bottom) / 2, "center rotate by 90");
     put_axes(p, panel, right - left, bottom - top);
 
-    bool has_notes = put_notes(p, panel);
+    bool has_objects = put_notes(p, panel);
+    has_objects |= put_shade(p, panel);
     unsigned first = p->blocks;
     put_data(p, panel, labelled);
     g_string_append_printf(p->script, "first = %u; last = %u; edge = %s\n%s", first, p->blocks - 1,
                            quantity_plain(panel->values.max).text, figure->spec->kind->script);
     g_string_append(p->script, "unset label; unset arrow; unset colorbox\n");
-    g_string_append(p->script, has_notes ? "unset object\n" : "");
+    g_string_append(p->script, has_objects ? "unset object\n" : "");
 }
 
 /* Full rows where the count allows. */
@@ -218,14 +233,20 @@ static void lay_out(page *p) {
         widest_title = fmax(widest_title, text_width(panel->title));
         rows_height = MAX(rows_height, panel->marks->len * 14 + (ticks ? ticks->len * 8 : 0));
     }
-    p->columns = horizontal ? 1 : columns_for(count);
+    /* Facets share their axis of time, so one set is stacked. Several sets get a row each. */
+    unsigned facets = figure->spec->kind->facets;
+    bool stacked = count == facets;
+    p->columns = horizontal || stacked ? 1 : facets ? facets : columns_for(count);
     p->left = fmin(widest, LONGEST_LABEL * CHARACTER) * 0.92 + (horizontal ? 24 : 52);
     p->right = horizontal ? 76 : 14;
     p->cell_width = horizontal        ? fmax(720, p->left + 480)
                     : p->columns == 1 ? 680
                     : p->columns == 2 ? 400
                                       : 1000.0 / p->columns;
-    p->cell_height = horizontal ? MAX(rows_height, 50) + 80 : count == 1 ? 360 : 250;
+    p->cell_height = horizontal   ? MAX(rows_height, 50) + 80
+                     : count == 1 ? 360
+                     : stacked    ? 190
+                                  : 250;
     p->title_size = (int)CLAMP(13 * (p->cell_width - 30) / (0.9 * widest_title + 1), 8, 12);
     p->width = round(p->cell_width * p->columns);
     p->top = put_heading(p, false);

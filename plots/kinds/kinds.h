@@ -5,7 +5,7 @@
 #include "plots/chart/chart.h"
 
 extern const figure_kind lines_kind, load_kind, heatmap_kind, region_kind, dots_kind, ratio_kind,
-    percentiles_kind, timeline_kind;
+    percentiles_kind, timeline_kind, incident_kind;
 
 /* NULL-terminated. */
 extern const figure_kind *const figure_kinds[];

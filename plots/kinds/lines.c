@@ -14,6 +14,28 @@ static double *place_levels(chart_axis *axis, const chart *figure, const chart_p
     return axis_of_levels(axis, manifest_setting_at(manifest, setting), levels, evenly);
 }
 
+/* Every point gets its cell, so that a grid's marks stay in step with its points. */
+static void add_cell(const chart *figure, chart_panel *panel, unsigned point, chart_mark mark,
+                     double row) {
+    mark.row = row;
+    if (point_deadlocked(figure->data, point))
+        mark =
+            (chart_mark){mark.series, mark.at, row, NAN, .label = {"deadlock"}, .note = mark.note};
+    if (!isfinite(mark.value))
+        mark.value = mark.low = mark.high = NAN;
+    g_array_append_val(panel->marks, mark);
+}
+
+static bool some_cell_has_no_value(const chart *figure) {
+    for (unsigned p = 0; p < figure->panels->len; p++) {
+        const GArray *marks = ((chart_panel *)figure->panels->pdata[p])->marks;
+        for (unsigned i = 0; i < marks->len; i++)
+            if (isnan(g_array_index(marks, chart_mark, i).value))
+                return true;
+    }
+    return false;
+}
+
 static void fill(chart *figure, chart_panel *panel, bool grid) {
     const sweep_manifest *manifest = figure->data->manifest;
     g_autofree double *at = place_levels(&panel->along, figure, panel, figure->x, grid);
@@ -23,8 +45,10 @@ static void fill(chart *figure, chart_panel *panel, bool grid) {
         unsigned point = index_at(panel->points, i);
         chart_mark mark = chart_mark_of(figure, point);
         mark.at = at[level_of(manifest, point, figure->x)];
-        mark.row = grid ? row[level_of(manifest, point, figure->rows)] : 0;
-        chart_add_mark(panel, mark);
+        if (grid)
+            add_cell(figure, panel, point, mark, row[level_of(manifest, point, figure->rows)]);
+        else
+            chart_add_mark(panel, mark);
     }
     const manifest_setting *x = manifest_setting_at(manifest, figure->x);
     chart_set_text(&figure->along_label, g_strdup(x->label));
@@ -53,7 +77,9 @@ static void heatmap_fill(chart *figure, chart_panel *panel) {
     /* Where max only follows core, the map would be a diagonal. */
     if (panel->marks->len == panel->along.ticks->len && panel->marks->len == panel->rows.ticks->len)
         g_array_set_size(panel->marks, 0);
-    chart_set_text(&figure->method, g_strdup("medians; a blank cell was not measured"));
+    chart_set_text(&figure->method, g_strdup(some_cell_has_no_value(figure)
+                                                 ? "medians; a white cell has no number"
+                                                 : "medians; a blank cell was not measured"));
 }
 
 const figure_kind lines_kind = {

@@ -289,6 +289,78 @@ static void a_script_alone_draws_the_same_bytes(void **state G_GNUC_UNUSED) {
     assert_string_equal(alone, together);
 }
 
+/* Capacity 1 recovers, 2 does in one trial of three, 3 never does, and 4 deadlocks. */
+static dataset *incident_results(void) {
+    sweep_manifest *manifest = manifest_new();
+    static const char *const names[] = {"max", "capacity", "incident-at", "incident-for"};
+    static const char *const digits[] = {"0", "1", "2", "3", "4"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        manifest_add_setting(manifest, names[i], NULL, NULL, false);
+    for (unsigned max = 1; max <= 2; max++)
+        for (unsigned capacity = 4; capacity >= 1; capacity--)
+            manifest_add_point(manifest, (setting_value[]){{digits[max], max, false},
+                                                           {digits[capacity], capacity, false},
+                                                           {"2s", 2e9, false},
+                                                           {"1s", 1e9, false}});
+    manifest->repeat = 3;
+    dataset *data = dataset_new(manifest);
+    for (unsigned i = 0; i < 3 * manifest->points->len; i++) {
+        trial_record *trial = record_new();
+        trial->point = i / 3;
+        trial->repeat = i % 3;
+        unsigned capacity = 4 - trial->point % 4;
+        bool recovers = capacity == 1 || (capacity == 2 && trial->repeat == 0);
+        record_set_books(trial, 100, 100, 0, 0);
+        values_set_requests(trial->values, 100, 100, 0, 10ULL * capacity);
+        record_set_recovery(trial, recovers ? 5e8 : INFINITY);
+        trial->overloaded = true;
+        trial->timeline_step_ns = 5e8;
+        for (unsigned step = 0; step < 10; step++)
+            record_add_sample(trial, (timeline_sample){7, capacity, 0, 30, 0});
+        if (capacity == 4)
+            record_fail(trial, TRIAL_DEADLOCKED, "a -> a");
+        dataset_add(data, trial);
+    }
+    return data;
+}
+
+static void an_incident_gets_its_region_and_timeline_unasked(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = incident_results();
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    g_autofree char *cells = read_file("out/plots/01-region-recovery-by-capacity.dat");
+    static const char *const verdicts[][2] = {{"0 1 0 ", "\"500 ms\""},
+                                              {"1 1 1 ", "\"1 of 3\""},
+                                              {"2 1 3 ", "\"never\""},
+                                              {"3 1 4 ", "\"deadlock\""}};
+    for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
+        g_autofree char *line = g_strdup_printf("^%s.*%s", verdicts[i][0], verdicts[i][1]);
+        assert_true(g_regex_match_simple(line, cells, G_REGEX_MULTILINE, 0));
+    }
+    g_autofree char *script = read_file("out/plots/02-incident-timeline.gp");
+    assert_contains(script, "from first 2000000000, graph 0 to first 3000000000, graph 1");
+    g_autofree char *numbers = read_file("out/plots/02-incident-timeline.dat");
+    assert_contains(numbers, "\n250000000 0 60 "); /* 30 answers in half a second */
+    assert_contains(numbers, "\n500000000 0 3 ");  /* the queue of the worst */
+    assert_null(strstr(numbers, "\n500000000 0 2 "));
+    assert_contains(numbers, "\n500000000 0 7 ");
+}
+
+static void what_has_no_number_is_still_told(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = incident_results();
+    g_ptr_array_add(data->manifest->figures, g_strdup("heatmap y=recovery"));
+    g_ptr_array_add(data->manifest->figures, g_strdup("heatmap y=recovery capacity=3+4"));
+    g_autoptr(figure_spec) spec = figure_parse(data->manifest, "lines y=recovery", NULL);
+    g_autoptr(chart) lines = chart_new(data, spec);
+    assert_contains(lines->method, "4 that never recovered");
+    assert_contains(lines->method, "2 that deadlocked");
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    g_autofree char *report = read_file("out/report.html");
+    assert_contains(report, "02-heatmap");
+    g_autofree char *map = read_file("out/plots/01-heatmap-recovery-by-capacity.svg");
+    assert_contains(map, ">never*<");
+    assert_contains(map, ">deadlock<");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_scoreboard_holds_each_pool_against_the_best_peer),
@@ -306,6 +378,8 @@ int main(void) {
         scratch_test(a_tuning_of_format_1_keeps_its_sentences),
         scratch_test(old_figures_go_but_a_renamed_copy_stays),
         scratch_test(a_script_alone_draws_the_same_bytes),
+        scratch_test(an_incident_gets_its_region_and_timeline_unasked),
+        scratch_test(what_has_no_number_is_still_told),
         cmocka_unit_test(a_bad_figure_is_named_with_the_choices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
