@@ -1,7 +1,9 @@
 # Copied beside the program too, so that a build finds them by name before it is installed.
 sweep_scripts = []
 foreach name : [
+  'bulkheads',
   'cached-pool',
+  'connections',
   'counts',
   'keep-alive',
   'landscape',
@@ -11,6 +13,8 @@ foreach name : [
   'placement',
   'queue-kinds',
   'rejection',
+  'retry-storm',
+  'self-deadlock',
   'thread-per-task',
   'unbounded-queue',
   'queues',
