@@ -16,6 +16,14 @@
  * an interrupt can end are cancellation points while they sleep, as tpe_destroy is; no others are.
  * The thread factory, the comparator and a queue of your own must return, and must not fork. A
  * callback in a thread that is already ending must return too, since it runs in a cleanup handler.
+ * Cancelling an idle worker harms no task. If no replacement can be started, the ending thread
+ * keeps trying; a second after shutdown, it disposes of the queue instead.
+ *
+ * Pools share no state. Each has at most max threads and two that are ending, plus any that has
+ * left and waits to see its successor start. At that limit a start waits for an old thread to end,
+ * and goes over once none has for a second. Threads end in the order in which they left, so each
+ * start takes that second while a thread-local destructor is blocked. A destructor that submits to
+ * the pool costs a few milliseconds instead.
  *
  * Processes. Workers block asynchronous signals, and fork unblocks them in a worker's child.
  * posix_spawn, and so system and popen, pass the mask on: give it POSIX_SPAWN_SETSIGMASK and an
@@ -264,7 +272,8 @@ typedef struct tpe_config {
 
     /* 0: never. A worker disposes of a task that has waited this long, in place of running it and
      * its hooks, so a future is cancelled. The wait counts from the call that submitted it or, if
-     * it was scheduled, from when it was due. Periodic tasks do not expire. */
+     * it was scheduled, from when it was due. Periodic tasks do not expire. A task keeps its place
+     * in the queue until a worker reaches it. */
     int64_t expire_ns;
     uint64_t reserved[15];
 } tpe_config;
@@ -301,13 +310,15 @@ TPE_MUST_CHECK int tpe_execute_timed(tpe_pool *pool, const tpe_task *task, int64
 
 /* As tpe_execute_task on each in turn, up to the first error, which it returns. But those that are
  * queued share one claim on the queue and one wake-up. *accepted is how many, from the first, were
- * taken; the rest are still yours. The array must last until the call returns. */
+ * taken; the rest are still yours. The array must last until the call returns. Threads-first
+ * growth, schedulers and synchronous queues take the tasks one by one. */
 TPE_MUST_CHECK int tpe_execute_batch(tpe_pool *pool, const tpe_task *tasks, size_t count,
                                      size_t *accepted);
 
 /* Takes one queued task with this run and arg out of the queue, the oldest in a FIFO queue; false
  * if there is none. It is handed back in *removed or, if that is NULL, disposed of. To remove a
- * future, use tpe_remove_future. */
+ * future, use tpe_remove_future. It searches from the queue's head. So do tpe_remove_future,
+ * tpe_future_run and joining a cancelled future, except in a priority or delay queue. */
 bool tpe_remove(tpe_pool *pool, tpe_run_fn run, void *arg, tpe_task *removed);
 /* Takes a queued future out of the queue, cancels it and disposes of its task. */
 bool tpe_remove_future(tpe_pool *pool, tpe_future *future);

@@ -4,7 +4,10 @@
 #include "executor/pool/pool.h"
 
 /* Takes back a task that the caller has just queued. False if someone else has it by now, or a
- * worker has come to serve it. due_ns tells it from an equal task of another submitter. */
+ * worker has come to serve it. due_ns tells it from an equal task of another submitter. Only
+ * pools that can lose their last worker set it: those with a core of 0 or core time-out, and those
+ * in which a task has failed. A submission that was under way when a pool became one of these has
+ * no mark, and an equal task can pass for it. */
 bool tpe_withdraw(tpe_pool *pool, const tpe_task *task);
 
 /* True if the caller now holds the future's entry. Needs a hold on the pool. */

@@ -18,8 +18,9 @@ typedef struct {
 cgroup_quota cgroup_read_quota(const char *root);
 
 /* Makes an empty cgroup with a quota below this process's own, where every limit that the process
- * is under still holds, and returns its folder. No existing cgroup is changed. Fails with
- * WORKLOAD_ERROR_NO_QUOTA. */
+ * is under still holds, and returns its folder. No existing cgroup is changed. That takes write
+ * access and, under v2, a parent that hands on the cpu controller, as only the root usually does.
+ * Fails with WORKLOAD_ERROR_NO_QUOTA. */
 char *cgroup_create(const char *root, double cpus, GError **error);
 bool cgroup_join(const char *folder, GError **error);
 void cgroup_leave(const char *folder);
