@@ -31,11 +31,12 @@ declare -A allowed=(
     [bench/peers]="$pools"
     [bench/trial]="$trial"
     [bench/sweep]="$sweep"
+    [bench/check]="$sweep"
     [bench/tune]="$sweep"
     [bench/explain]="$settings"
     [bench/inspect]="$harness plots"
     [bench/micro]="$settings executor variants"
-    [bench/commands]="$sweep bench/tune bench/explain bench/inspect bench/micro"
+    [bench/commands]="$sweep bench/check bench/tune bench/explain bench/inspect bench/micro"
 )
 
 layer_of() {

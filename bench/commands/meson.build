@@ -1,4 +1,5 @@
 bench_sources += files(
+  'check.c',
   'command.c',
   'compare.c',
   'dotted_flags.c',

@@ -48,6 +48,19 @@ static short_text how_overloaded(const dataset *data, const verdict_figures *fig
                     : short_format("falls further behind the longer the load lasts");
 }
 
+static void warn_of_few_requests(const dataset *data, const scenario *played) {
+    for (unsigned i = 0; i < played->target_count; i++) {
+        const scenario_target *target = &played->targets[i];
+        part_metric completed = {PART_CLASS, target->class_name, METRIC_COMPLETED};
+        double count = dataset_part_estimate(data, 0, completed).median;
+        if (target->class_name && count < target_requests_for(target, 1))
+            warn("the target %s rests on only %.0f request%s a trial; %s", target->text, count,
+                 plural(count),
+                 played->log.path ? "a longer log would tell more"
+                                  : "give a longer --duration, or use check");
+    }
+}
+
 static bool check_targets(const dataset *data, const scenario *played, GError **error) {
     verdict_figures figures = figures_of_trials(played->targets, played->target_count, data, 0);
     if (!check_latencies(&figures, played, error))
@@ -99,6 +112,7 @@ static bool run_one_point(const command *self, bool simulated, int argc, char **
     if (!json)
         print_text(summary_point_text(data, 0));
     print_warnings(data);
+    warn_of_few_requests(data, &plan_point(plan, 0)->scenario);
     return check_targets(data, &plan_point(plan, 0)->scenario, error);
 }
 

@@ -9,6 +9,7 @@
     X(micro) \
     /* model */ \
     X(simulate) \
+    X(check) \
     X(tune) \
     /* read results */ \
     X(plot) \

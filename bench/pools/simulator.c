@@ -54,6 +54,12 @@ void model_record(const workload_spec *spec, const model_pool *pools, const mode
                   trial_record *record) {
     g_autofree model_result *result = g_new(model_result, 1);
     model_run(spec, pools, host, result);
+    model_result_record(spec, pools, host, result, record);
+}
+
+void model_result_record(const workload_spec *spec, const model_pool *pools,
+                         const model_machine *host, const model_result *result,
+                         trial_record *record) {
     record->simulated = true;
     record->in_force = assumptions_of(host);
     if (result->out_of_memory) {

@@ -14,4 +14,9 @@ bool model_is_unsure(const scenario *whole);
 void model_record(const workload_spec *spec, const model_pool *pools, const model_machine *host,
                   trial_record *record);
 
+/* The same, for a run that has been made. */
+void model_result_record(const workload_spec *spec, const model_pool *pools,
+                         const model_machine *host, const model_result *result,
+                         trial_record *record);
+
 #endif

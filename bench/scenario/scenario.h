@@ -63,6 +63,14 @@ typedef struct {
     double ns;
 } scenario_target;
 
+double target_percentile(const scenario_target *target); /* 0 for the mean */
+
+/* The requests that put `beyond` of them past the target's percentile. */
+double target_requests_for(const scenario_target *target, double beyond);
+
+/* How many of the tasks that the target is about there are for each request. Not for a log. */
+double target_share(const scenario_target *target, const workload_spec *spec);
+
 typedef struct {
     pool_spec pools[WORKLOAD_MAX_POOLS];
     unsigned pool_count; /* at least 1 */

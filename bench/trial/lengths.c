@@ -8,6 +8,31 @@
 #include <math.h>
 #include <stdio.h>
 
+/* How many requests a class's percentile should have beyond it, and how far a run grows for that.
+ * Real runs make up for having few by their repeats. */
+enum { REAL_BEYOND = 3, SIMULATED_BEYOND = 50, MOST_SIMULATED_TASKS = 300000 };
+static const double most_real_ns = 20e9;
+
+/* A run with an incident is no longer for this, which would dilute what the incident does. */
+static double length_for_targets(const scenario *whole, const workload_spec *spec,
+                                 const workload_supply *supply) {
+    if (!workload_is_timed(spec) || whole->load.incident.kind != INCIDENT_NONE)
+        return 0;
+    double requests = 0, beyond = whole->simulated ? SIMULATED_BEYOND : REAL_BEYOND;
+    for (unsigned i = 0; i < whole->target_count; i++) {
+        const scenario_target *target = &whole->targets[i];
+        if (target->class_name && target_share(target, spec) > 0)
+            requests =
+                fmax(requests, target_requests_for(target, beyond) / target_share(target, spec));
+    }
+    if (requests == 0)
+        return 0;
+    workload_demand demand = workload_demand_of(spec, supply);
+    double gap_ns = 1e9 / workload_requests_per_s(spec, &demand);
+    double most_ns = whole->simulated ? MOST_SIMULATED_TASKS / demand.tasks * gap_ns : most_real_ns;
+    return ceil(fmin(requests * gap_ns, most_ns) / 1e9) * 1e9;
+}
+
 run_length lengths_for(const scenario *whole, double usable_cpus, run_length least) {
     workload_spec spec = scenario_workload(whole, 0);
     spec.incident = (incident_spec){0};
@@ -15,6 +40,7 @@ run_length lengths_for(const scenario *whole, double usable_cpus, run_length lea
     const pool_spec *pool = &whole->pools[0];
     if (pool_find(pool->kind)->unfair || (pool->queue == QUEUE_PRIORITY && spec.priorities > 1))
         least = run_length_out_of_order(&spec, &supply, pool->capacity, least);
+    least.duration_ns = fmax(least.duration_ns, length_for_targets(whole, &spec, &supply));
     return run_length_for(&spec, &supply, least);
 }
 

@@ -29,6 +29,17 @@ static double load_on(const station *one) {
     return one->as_found.needed / one->as_found.units;
 }
 
+/* The time to wake a thread, or to start one, is no sign of too few. */
+static double wait_for_threads_ns(const model_pool *pool, unsigned index, const model_costs *costs,
+                                  const model_result *result) {
+    bool grows_at_once = (pool->threads_first && !pool->sizes_itself) || pool->capacity == 0;
+    if (grows_at_once && result->pools[index].largest_pool < pool->max)
+        return 0;
+    double tasks = (double)result->outcome.pools[index].tasks.offered /
+                   (double)MAX(result->outcome.callers.requests, 1);
+    return result->pools[index].usage.wait_ns - tasks * (costs->wake_ns + costs->switch_cpu_ns);
+}
+
 /* Returns the time that a request takes alone. */
 static double survey(const workload_spec *spec, const model_pool *pools, const model_machine *host,
                      const model_result *result, station all[DEMAND_RESOURCES]) {
@@ -45,13 +56,12 @@ static double survey(const workload_spec *spec, const model_pool *pools, const m
                        workload_resource_units(spec, i), 0},
                       result->resources[i].wait_ns};
     for (unsigned i = 0; i < workload_pool_count(spec); i++) {
-        /* Waking a thread is no sign of too few, and a pool may never grow to its max. */
+        /* A pool may never grow to its max. */
         const model_pool_result *pool = &result->pools[i];
-        double tasks =
-            (double)outcome->pools[i].tasks.offered / (double)MAX(outcome->callers.requests, 1);
+
         all[demand_on_pool(i)] =
             (station){{BOTTLENECK_THREADS, i, pools[i].name, MAX(pool->largest_pool, 1), 0},
-                      pool->usage.wait_ns - tasks * host->costs.wake_ns};
+                      wait_for_threads_ns(&pools[i], i, &host->costs, result)};
     }
     for (int i = 0; i < DEMAND_RESOURCES; i++)
         all[i].as_found.needed = per_s * demand.held_ns[i] / 1e9;

@@ -6,10 +6,6 @@ const histogram *target_times(const scenario_target *target, const model_result 
     return target->class_name ? &result->classes[target->class_index].latency : &result->latency;
 }
 
-double target_percentile(const scenario_target *target) {
-    return time_statistics[target->metric - METRIC_LATENCY_MEAN].percentile;
-}
-
 double target_statistic_ns(const scenario_target *target, const histogram *times) {
     double percentile = target_percentile(target);
     return percentile > 0 ? histogram_percentile(times, percentile) : histogram_mean(times);

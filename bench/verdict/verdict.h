@@ -31,7 +31,6 @@ verdict_figures figures_of_trials(const scenario_target *targets, unsigned count
 
 /* The latencies that a target is about, and its statistic of them. */
 const histogram *target_times(const scenario_target *target, const model_result *result);
-double target_percentile(const scenario_target *target); /* 0 for the mean */
 double target_statistic_ns(const scenario_target *target, const histogram *times);
 
 static inline bool target_is_met(const scenario_target *target, double latency_ns) {

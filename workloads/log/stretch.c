@@ -52,6 +52,12 @@ request_log log_hardest_within(const request_log *log, size_t most, double added
     return hardest;
 }
 
+double log_period_ns(const request_log *log, double task_ns) {
+    if (log->span_ns == 0)
+        return task_ns;
+    return (double)log->span_ns * (double)log->count / (double)MAX(log->count - 1, 1);
+}
+
 request_log log_repeated(const request_log *log, size_t plays, double period_ns, double speed) {
     request_log copy = *log;
     copy.count = plays * log->count;

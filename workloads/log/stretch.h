@@ -19,6 +19,10 @@ request_log log_hardest(const request_log *log, int64_t span_ns, stretch_rule ru
 /* The hardest stretch that has no more than this many requests. */
 request_log log_hardest_within(const request_log *log, size_t most, double added_ns);
 
+/* The time between plays of a log that stands for a load that goes on: its span and one mean gap.
+ * Requests that all arrive at once come again after `task_ns`. */
+double log_period_ns(const request_log *log, double task_ns);
+
 /* A copy that starts at 0, and plays the log again every `period_ns`, all at `speed`. The caller
  * frees its requests. */
 request_log log_repeated(const request_log *log, size_t plays, double period_ns, double speed);

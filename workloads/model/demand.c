@@ -135,6 +135,13 @@ double workload_offered_per_s(const workload_spec *spec, const workload_demand *
                                           : arrivals->rate_per_s;
 }
 
+double workload_requests_per_s(const workload_spec *spec, const workload_demand *demand) {
+    if (spec->load != LOAD_CLIENTS)
+        return workload_offered_per_s(spec, demand);
+    double cycle_ns = fmax(demand->alone_ns + distribution_mean_ns(&spec->think), 1);
+    return fmin(spec->clients * 1e9 / cycle_ns, workload_capacity_per_s(demand));
+}
+
 bool workload_exceeds(const workload_spec *spec, const workload_supply *supply) {
     static const double rounding = 1e-12;
     workload_demand demand = workload_demand_of(spec, supply);

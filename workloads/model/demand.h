@@ -61,6 +61,9 @@ double workload_capacity_per_s(const workload_demand *demand);
 /* The mean arrivals a second of a rate or a log; 0 for a load that waits for the pool. */
 double workload_offered_per_s(const workload_spec *spec, const workload_demand *demand);
 
+/* The same, but for clients about as many as they get through. */
+double workload_requests_per_s(const workload_spec *spec, const workload_demand *demand);
+
 /* Whether more work arrives than can be done, however long the queue. */
 bool workload_exceeds(const workload_spec *spec, const workload_supply *supply);
 

@@ -1,4 +1,4 @@
-foreach name : ['verdict']
+foreach name : ['check', 'verdict']
   test('check-' + name,
     executable('test_' + name, 'test_' + name + '.c',
       link_with: bench_test_support,
