@@ -1,5 +1,4 @@
 variant_sources = files(
-  'barrier.c',
   'auto/controller.c',
   'auto/growing.c',
   'auto/holding.c',

@@ -180,6 +180,7 @@ TPE_HOT int submit(tpe_pool *pool, const tpe_callable *callable, const int64_t *
             *holder = NULL;
         return error;
     }
+    tpe_set_forker(&future->forked, tpe_forker.number);
     ready_for_queue(pool, future, holder);
     const tpe_task entry = {.run = run_once, .arg = future, .dispose = tpe_future_dispose_entry};
     if (!tpe_this_worker.deque || !tpe_try_keep_task(pool, &entry))

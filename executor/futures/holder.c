@@ -12,16 +12,21 @@ static int attempt_outcome(void *future) {
     return results[tpe_future_outcome(future)];
 }
 
-int tpe_future_get_timed(tpe_future *future, int64_t timeout_ns, void **value) {
+TPE_RARE int await_outcome(tpe_future *future, int64_t timeout_ns) {
+    if (timeout_ns > 0)
+        tpe_future_share(future);
+    return tpe_waitlist_watch(&future->waiters, attempt_outcome, future, timeout_ns,
+                              TPE_MICROSECONDS(future->spin_us));
+}
+
+TPE_HOT int get(tpe_future *future, int64_t timeout_ns, void **value) {
     int error = TPE_CHECK(future);
     if (error)
         return error;
-    if (timeout_ns > 0 && attempt_outcome(future) == TPE_NOT_YET && !tpe_help(future))
+    if (timeout_ns > 0 && tpe_future_outcome(future) == TPE_FUTURE_PENDING && !tpe_help(future))
         return TPE_EFORKED;
-    error = attempt_outcome(future);
-    if (error == TPE_NOT_YET)
-        error = tpe_waitlist_watch(&future->waiters, attempt_outcome, future, timeout_ns,
-                                   TPE_MICROSECONDS(future->spin_us));
+    if (tpe_future_outcome(future) != TPE_FUTURE_DONE)
+        error = await_outcome(future, timeout_ns);
     if (!error && value) {
         /* Relaxed: read only by the last release, which our own release comes before. */
         atomic_store_explicit(&future->value_was_got, true, memory_order_relaxed);
@@ -31,7 +36,11 @@ int tpe_future_get_timed(tpe_future *future, int64_t timeout_ns, void **value) {
 }
 
 int tpe_future_get(tpe_future *future, void **value) {
-    return tpe_future_get_timed(future, TPE_FOREVER, value);
+    return get(future, TPE_FOREVER, value);
+}
+
+int tpe_future_get_timed(tpe_future *future, int64_t timeout_ns, void **value) {
+    return get(future, timeout_ns, value);
 }
 
 /* Takes the entry out of its queue, if it is in one. If true, the caller has the entry, and a hold
@@ -105,6 +114,8 @@ int tpe_future_join(tpe_future *future, int64_t timeout_ns) {
         return error ? error : TPE_EDEADLOCK;
     if (timeout_ns > 0 && attempt_outcome(future) == TPE_NOT_YET && !tpe_help(future))
         return TPE_EFORKED;
+    if (!tpe_future_is_released(future))
+        tpe_future_share(future);
     return tpe_waitlist_await(&future->waiters, attempt_release, future, timeout_ns);
 }
 

@@ -44,6 +44,8 @@ static int offer_as_workers_wake(tpe_pool *pool, const tpe_task *task) {
 
 /* A sharded queue counts a task before it knows that it can store it, and someone may have seen. */
 TPE_RARE int offer_failed(tpe_pool *pool, const tpe_task *task, int error) {
+    if (error == TPE_EREJECTED && pool->impl.offer_ready != pool->impl.ops.offer)
+        error = pool->impl.ops.offer(pool->queue, task);
     if (error == TPE_EREJECTED && tpe_sizes_itself(pool))
         error = offer_as_workers_wake(pool, task);
     if (error && error != TPE_EREJECTED)
@@ -76,7 +78,7 @@ TPE_HOT int enqueue(tpe_pool *pool, const tpe_task *task, int64_t due_ns) {
     /* The task may lie in its own argument, which it can free as soon as it is queued. */
     tpe_run_fn run = task->run;
     void *arg = task->arg;
-    int error = pool->impl.ops.offer(pool->queue, task);
+    int error = pool->impl.offer_ready(pool->queue, task);
     if (TPE_UNLIKELY(error))
         error = offer_failed(pool, task, error);
     if (TPE_UNLIKELY(error))

@@ -390,7 +390,7 @@ static void pass_duties_on(void *self) {
     tpe_pool *pool = worker->pool;
     pool->impl.trim(pool->queue, true);
     pool->impl.enrol(pool->queue, false);
-    tpe_future_keep_spares(false);
+    tpe_future_expect_forks(false);
     /* We may have been the one to take the next task, or to set an alarm for it. */
     if (tpe_queue_size(pool) > 0)
         tpe_announce_task(pool);
@@ -472,7 +472,7 @@ static void *worker_main(void *self) {
     tpe_thread_adopt(&worker->thread);
     tpe_scope_enter(&scope, pool);
     pool->impl.enrol(pool->queue, true);
-    tpe_future_keep_spares(pool->steals);
+    tpe_future_expect_forks(pool->steals);
     if (tpe_guard(serve, leave_abruptly, worker))
         retire(worker);
     return NULL;

@@ -39,6 +39,7 @@ tpe_queue_impl tpe_queue_with_defaults(tpe_queue_impl impl) {
         impl.ops.sift = sift_nothing;
         impl.ops.close = close_nothing;
     }
+    impl.offer_ready = impl.offer_ready ? impl.offer_ready : impl.ops.offer;
     impl.poll_ready = impl.poll_ready ? impl.poll_ready : impl.ops.poll;
     impl.trim = impl.trim ? impl.trim : trim_nothing;
     impl.local_part = impl.local_part ? impl.local_part : size_nothing;

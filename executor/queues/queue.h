@@ -37,6 +37,8 @@ typedef struct tpe_queue_impl {
     /* Optional. Offers the first so many tasks in one step, and returns how many. It may stop short
      * for any reason, even at 0: only `offer` refuses. */
     size_t (*offer_many)(void *queue, const tpe_task *tasks, size_t count);
+    /* Optional. A cheaper offer, which may refuse a task that `offer` would take. */
+    int (*offer_ready)(void *queue, const tpe_task *task);
     /* Optional. A cheaper poll that may find nothing while another call is under way. */
     bool (*poll_ready)(void *queue, tpe_task *task);
     /* Optional. A cheaper test of whether the size is 0. */

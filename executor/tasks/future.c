@@ -49,10 +49,11 @@ TPE_HOT void deallocate(tpe_future *future) {
     spares.room--;
 }
 
-void tpe_future_keep_spares(bool keeps) {
+void tpe_future_expect_forks(bool expected) {
     while (spares.first)
         free(allocate());
-    spares.room = keeps ? MOST_SPARES : 0;
+    spares.room = expected ? MOST_SPARES : 0;
+    tpe_become_forker(expected);
 }
 
 tpe_future *tpe_future_new(const tpe_callable *callable) {
@@ -164,6 +165,8 @@ static void set_runner(tpe_future *future, tpe_thread *runner) {
 
 bool tpe_future_begin_run(tpe_future *future) {
     set_runner(future, tpe_current_thread());
+    if (!tpe_future_is_scheduled(future) && !future->listener)
+        tpe_set_forker(&future->forked, 0); /* its forker will not be running it */
     return advance(future, RUNNING, TPE_FUTURE_PENDING);
 }
 
@@ -194,8 +197,8 @@ static void end_exited_run(void *future) {
         tpe_future_end_run(future, TPE_EEXITED, ((tpe_future *)future)->value);
 }
 
-static bool swap_word(tpe_future *future, unsigned expected, unsigned desired) {
-    return atomic_compare_exchange_strong(&future->word, &expected, desired);
+TPE_HOT bool swap_word(tpe_future *future, unsigned expected, unsigned desired) {
+    return tpe_forked_swap(&future->forked, &future->word, expected, desired);
 }
 
 bool tpe_future_run_for_holder(tpe_future *future, tpe_thread *self) {
@@ -260,6 +263,8 @@ void tpe_future_abandon(void *future) {
 }
 
 bool tpe_future_mark_cancelled(tpe_future *future, bool interrupt, tpe_step_fn then) {
+    if (tpe_future_outcome(future) == TPE_FUTURE_PENDING)
+        tpe_future_share(future);
     unsigned word = atomic_load(&future->word), pin;
     do {
         if (word & OUTCOME)
@@ -280,6 +285,7 @@ tpe_pool *tpe_future_pin_home(tpe_future *future) {
         unsigned word = atomic_load(&future->word);
         if ((word & STAGE) != QUEUED)
             return NULL;
+        tpe_future_share(future);
         if (!(word & PINNED) && atomic_compare_exchange_strong(&future->word, &word, word | PINNED))
             return future->home;
     }

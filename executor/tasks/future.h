@@ -13,6 +13,7 @@
 #ifndef TPE_FUTURE_H
 #define TPE_FUTURE_H
 
+#include "executor/tasks/forked.h"
 #include "executor/threads/fork.h"
 #include "executor/threads/guard.h"
 #include "executor/threads/thread.h"
@@ -54,7 +55,10 @@ struct tpe_future {
     union {
         struct { /* unscheduled */
             tpe_listener *listener;
-            tpe_future *next_delivered;
+            union {
+                tpe_future *next_delivered;
+                tpe_forked forked; /* with no listener */
+            };
         };
         struct { /* scheduled */
             _Atomic int64_t due;
@@ -98,12 +102,19 @@ static inline tpe_listener *tpe_future_listener(const tpe_future *future) {
     return tpe_future_is_scheduled(future) ? NULL : future->listener;
 }
 
+/* Call before changing the word of a future whose entry another may hold, or sleeping on it. */
+static inline void tpe_future_share(tpe_future *future) {
+    if (!tpe_future_is_scheduled(future) && !future->listener &&
+        TPE_UNLIKELY(tpe_was_forked_elsewhere(&future->forked)))
+        tpe_share_forked(&future->forked);
+}
+
 /* Returns with one reference, the entry's. NULL if out of memory. */
 tpe_future *tpe_future_new(const tpe_callable *callable);
 
-/* Whether the calling thread keeps some released futures to use again. It must stop before it ends.
- */
-void tpe_future_keep_spares(bool keeps);
+/* A thread that expects to fork and join keeps some released futures to use again, and becomes a
+ * forker. It must cease to before it ends. */
+void tpe_future_expect_forks(bool expected);
 
 /* The entry's dispose callback, by which entries are also recognised: cancels the future, disposes
  * of the user's task and drops the entry's reference. */

@@ -142,7 +142,7 @@ static void failed_start_is_blamed_on_the_task_that_did_not_run(void) {
     config.thread_factory = scarce_factory;
     create(config);
     real_offer = pool->impl.ops.offer;
-    pool->impl.ops.offer = gated_offer;
+    pool->impl.ops.offer = pool->impl.offer_ready = gated_offer;
     probe *task = quick(), *busy = started(execute(held()));
 
     probe *first = in_background(doing_to(execute_through_gates, task));

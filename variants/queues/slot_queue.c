@@ -181,8 +181,10 @@ static bool is_full(slot_queue *queue, uint64_t tail) {
 /* If the CAS succeeds the segment is still the one: head cannot have passed this position. */
 TPE_HOT bool try_offer(slot_queue *queue, uint64_t tail, const tpe_task *task) {
     const tpe_segment *segment = atomic_load(&queue->tail_segment);
-    /* The next offer's CAS waits for our stores, and they for a line that a taker had last. */
-    tpe_prepare_to_write(slot_at(queue, segment, tail + SLOTS_AHEAD));
+    /* The next offer's CAS waits for our stores, and they for a line that a taker had last. Ask
+     * for each line twice: in a burst the taker is right behind, and its CPU fetches lines back. */
+    tpe_prepare_to_write(
+        slot_at(queue, segment, tail + (tail % 2 ? SLOTS_AHEAD : SLOTS_AHEAD / 4)));
     if (!covers(queue, segment, tail) ||
         !atomic_compare_exchange_strong(&queue->tail, &tail, tail + 1))
         return false;

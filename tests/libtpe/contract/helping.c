@@ -150,7 +150,53 @@ static void an_exit_fails_both(void) {
     ended(execute(quick()));
 }
 
-TOPIC(helping, CHECK(recursion_works_on_a_fixed_pool, STEALS | STORES),
+enum { MEDDLINGS = 60 };
+
+static _Atomic(tpe_future *) on_show;
+static atomic_int meddlings, cancellations_seen;
+
+static int yield_a_value(void *arg, void **value) {
+    *value = arg;
+    return 0;
+}
+
+/* Shows a future to the main thread after each long calm, and runs it after a varying delay. */
+static int fork_in_public(probe *self) {
+    for (int round = 0; round < MEDDLINGS; round++) {
+        unfence(pool);
+        tpe_future *future;
+        if (tpe_submit(pool, &(tpe_callable){yield_a_value, .arg = self}, &future) != 0)
+            return 1;
+        on_show = future;
+        for (int64_t until = now_ns() + round * TPE_NANOSECONDS(200); now_ns() < until;) {
+        }
+        cancellations_seen += tpe_future_get(future, NULL) == TPE_ECANCELLED;
+        WAIT_UNTIL(meddlings > round);
+        tpe_future_release(future);
+    }
+    return tpe_is_interrupted(tpe_current_thread());
+}
+
+static void outsiders_may_cancel_or_await_it_at_any_moment(void) {
+    create_sized(1, 1, 2 * MEDDLINGS); /* a cancelled future may keep its place */
+    meddlings = cancellations_seen = 0;
+    probe *forker = execute(doing(fork_in_public));
+    int cancellations = 0;
+    for (; meddlings < MEDDLINGS; meddlings++) {
+        for (int64_t began = now_ns(); !on_show;)
+            assert_true(now_ns() - began < TPE_MILLISECONDS(1) || still_patient(began));
+        tpe_future *future = atomic_exchange(&on_show, NULL);
+        bool cancelled = meddlings % 2 && tpe_future_cancel(future, true);
+        cancellations += cancelled;
+        assert_int_equal(tpe_future_get_timed(future, PATIENCE, NULL),
+                         cancelled ? TPE_ECANCELLED : 0);
+    }
+    assert_int_equal(answer_of(forker), 0);
+    assert_int_equal(cancellations_seen, cancellations);
+}
+
+TOPIC(helping, CHECK(outsiders_may_cancel_or_await_it_at_any_moment, STEALS | LINKED | ADAPTIVE),
+      CHECK(recursion_works_on_a_fixed_pool, STEALS | STORES),
       CHECK(a_worker_may_invoke_all, STEALS | STORES),
       CHECK(an_outside_future_is_run_with_its_hooks, STEALS | STORES),
       CHECK(only_a_stealing_worker_that_waits_runs_it, STORES),

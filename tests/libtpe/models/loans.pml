@@ -47,7 +47,7 @@ inline offer_to_shared() {
 inline offer_exactly() {
     offer_to_shared();
     if
-    :: !accepted && lending > 0 ->
+    :: !accepted ->
         seen = lending;
 #ifndef WITHOUT_OFFERING_AGAIN
         offer_to_shared();

@@ -16,7 +16,7 @@ static inline int call_nothing(void *arg, void **value) {
 
 /* From a task: takes those turns, and leaves nothing queued. */
 static inline void unfence(tpe_pool *own) {
-    for (int i = 0; i < 1500; i++) {
+    for (int i = 0; i < 2500; i++) {
         tpe_future *future;
         if (tpe_submit(own, &(tpe_callable){.call = call_nothing}, &future) == 0)
             (void)tpe_future_get(future, NULL);

@@ -1,8 +1,8 @@
 /* The stealing queue's operations. */
 #include "executor/seams.h"
 #include "executor/tasks/future.h"
+#include "executor/threads/barrier.h"
 #include "executor/threads/clock.h"
-#include "variants/barrier.h"
 #include "variants/queues/stealing/stealing.h"
 
 /* Each such turn opens another branch of a recursion, and may cost a barrier. */
@@ -27,25 +27,6 @@ static void end_turn(stealing_queue *queue, shard *own, bool locked) {
 
 /* ---- Offers ---- */
 
-TPE_RARE int offer_after_refusal(stealing_queue *queue, const tpe_task *task) {
-    uint64_t lending = atomic_load(&queue->lending);
-    if (lending == 0)
-        return TPE_EREJECTED;
-    int error = queue->part.ops.offer(queue->shared, task);
-    if (error != TPE_EREJECTED || lent_nothing_since(queue, lending))
-        return error;
-    tpe_stop_owners(queue);
-    tpe_recall_loans(queue);
-    error = queue->part.ops.offer(queue->shared, task);
-    tpe_resume_owners(queue);
-    return error;
-}
-
-TPE_HOT int offer_to_shared(stealing_queue *queue, const tpe_task *task) {
-    int error = queue->part.ops.offer(queue->shared, task);
-    return TPE_UNLIKELY(error == TPE_EREJECTED) ? offer_after_refusal(queue, task) : error;
-}
-
 TPE_RARE int offer_as_worker(stealing_queue *queue, const tpe_task *task) {
     shard *own = own_shard(queue);
     bool pushed = false;
@@ -60,14 +41,28 @@ TPE_RARE int offer_as_worker(stealing_queue *queue, const tpe_task *task) {
                  tpe_deque_push_within_limit(&own->deque, task, task->due_ns);
         pthread_mutex_unlock(&queue->lock);
     }
-    return pushed ? 0 : offer_to_shared(queue, task);
+    return pushed ? 0 : queue->part.ops.offer(queue->shared, task);
+}
+
+static int stealing_offer_ready(void *self, const tpe_task *task) {
+    stealing_queue *queue = self;
+    if (TPE_LIKELY(tpe_this_worker.queue != queue))
+        return queue->part.ops.offer(queue->shared, task);
+    tpe_deque *own = tpe_this_worker.deque;
+    return own && tpe_try_keep(own, task, task->due_ns) ? 0 : offer_as_worker(queue, task);
 }
 
 static int stealing_offer(void *self, const tpe_task *task) {
-    if (TPE_LIKELY(tpe_this_worker.queue != self))
-        return offer_to_shared(self, task);
-    tpe_deque *own = tpe_this_worker.deque;
-    return own && tpe_try_keep(own, task, task->due_ns) ? 0 : offer_as_worker(self, task);
+    stealing_queue *queue = self;
+    uint64_t lending = atomic_load(&queue->lending);
+    int error = stealing_offer_ready(queue, task);
+    if (error != TPE_EREJECTED || lent_nothing_since(queue, lending))
+        return error;
+    tpe_stop_owners(queue);
+    tpe_recall_loans(queue);
+    error = queue->part.ops.offer(queue->shared, task);
+    tpe_resume_owners(queue);
+    return error;
 }
 
 /* Under the lock: a loan allows for only one task that is on its way to the shared queue. */
@@ -311,6 +306,7 @@ static const tpe_queue_impl stealing_impl = {
             .close = stealing_close,
             .set_capacity = stealing_set_capacity},
     .offer_many = stealing_offer_many,
+    .offer_ready = stealing_offer_ready,
     .poll_ready = stealing_poll_ready,
     .is_empty = stealing_is_empty,
     .trim = stealing_trim,

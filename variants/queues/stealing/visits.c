@@ -1,6 +1,6 @@
 /* Reaching into other workers' deques. */
+#include "executor/threads/barrier.h"
 #include "executor/threads/clock.h"
-#include "variants/barrier.h"
 #include "variants/queues/stealing/stealing.h"
 
 #ifndef STEAL_ONE_UP_TO /* tests make it tiny */

@@ -1,4 +1,4 @@
-#include "variants/barrier.h"
+#include "executor/threads/barrier.h"
 
 #include "executor/threads/clock.h"
 #include "executor/threads/thread.h"
