@@ -195,8 +195,23 @@ static void timed_waits_never_read_the_wall_clock(void) {
     assert_int_equal(wall_clock_reads, 0);
 }
 
-static TOPIC(resources, CHECK(any_allocation_may_fail, SLEEPS),
-             CHECK(any_thread_creation_may_fail, SLEEPS),
+static void pool_without_a_sizer_grows_to_max(void) {
+    enum { WORKERS = 20 };
+    create_sized(1, WORKERS, 4);
+    probe *task = started(execute(held()));
+    assert_true(stats().limit < WORKERS);
+    ration_refuse(&thread_ration, 1, 1);
+    execute(task);
+    assert_int_equal(stats().limit, WORKERS);
+    for (int i = 2; i < WORKERS; i++)
+        assert_ok(
+            booked(task, tpe_execute_timed(pool, &(tpe_task){probe_run, .arg = task}, PATIENCE)));
+    assert_pool(WORKERS, WORKERS, 0);
+    ration_refuse(&thread_ration, 0, 0);
+}
+
+static TOPIC(resources, CHECK(pool_without_a_sizer_grows_to_max, SIZES_ITSELF),
+             CHECK(any_allocation_may_fail, SLEEPS), CHECK(any_thread_creation_may_fail, SLEEPS),
              CHECK(execute_allocates_nothing_and_a_future_once, ARRAY),
              CHECK(removed_timers_are_freed_while_workers_wait, DELAYS),
              CHECK(departed_workers_do_not_pile_up, ARRAY),

@@ -2,6 +2,7 @@
  * run, disposed of or handed back exactly once. Some tasks submit more, or end their threads. The
  * seed fixes each thread's choices, though not how they interleave. Usage: stress [TASKS [SEED
  * [PATTERN]]], where TASKS is shared among the subjects. */
+#include "executor/seams.h"
 #include "tests/libtpe/support/suite.h"
 #include "tests/libtpe/support/thread_count.h"
 
@@ -241,6 +242,14 @@ static void audit(player *self) {
     total_offered += self->issued;
 }
 
+/* The real controller would seldom move a limit in pools so small and brief. */
+static int any_limit(void *controller, const tpe_sample *sample) {
+    static _Atomic uint64_t calls;
+    (void)controller, (void)sample;
+    uint64_t random = ++calls * 0x9e3779b97f4a7c15U;
+    return 1 + (int)draw(&random, MOST_WORKERS);
+}
+
 /* The life of one pool. */
 static void play_round(uint64_t *random, int most_each) {
     int max = 1 + (int)draw(random, MOST_WORKERS);
@@ -250,6 +259,12 @@ static void play_round(uint64_t *random, int most_each) {
     config.reject = draw_policy(random);
     config.schedule.remove_on_cancel = draw(random, 2);
     config.thread_factory = counting_factory;
+    struct tpe_growth restless = tpe_growth_auto;
+    restless.next_limit = any_limit;
+    tpe_variant variant = tested.variant;
+    if (subject_has(&tested, SIZES_ITSELF) && draw(random, 4) > 0)
+        variant.growth = &restless;
+    config.variant = &variant;
     restart_thread_count(draw(random, 2) ? 0 : TPE_MICROSECONDS(100));
     bool has_broods = draw(random, 2);
     assert_ok(tpe_create(&pool, &config));

@@ -52,6 +52,7 @@ static const struct variant_row {
     {"fast+threads-first", PROMPT | HAS_LOCK_FREE, {LOCK_FREE, ADAPT, GROW}},
     {"growth-auto", PROMPT, {AUTO}},
     {"auto", PROMPT | HAS_LOCK_FREE, {LOCK_FREE, ADAPT, AUTO}},
+    {"stealing+auto", PROMPT | HAS_SHARDS, {LOCK_FREE, ADAPT, STEAL, AUTO}},
     {"sharded", HAS_SHARDS, {SHARD}},
     {"fast+sharded", HAS_SHARDS, {LOCK_FREE, ADAPT, SHARD}},
     {"stealing", ANY, {LOCK_FREE, ADAPT, STEAL}},
