@@ -161,8 +161,11 @@ static void fill_sizes(settings *point, const pool_kind *pool, double cpus) {
     if (!point->given[SETTING_CORE] && max > 0 && settings_number(point, SETTING_CORE) > max)
         point->values[SETTING_CORE] = value_of_number(SETTING_CORE, max);
     fill_one(point, SETTING_CORE, value_of_number(SETTING_CORE, core));
+    /* A pool that sizes itself needs room to. */
+    bool sizes_itself = !is_fixed && settings_form(point, SETTING_GROWTH) == GROWTH_AUTO;
     fill_one(point, SETTING_MAX,
-             value_of_number(SETTING_MAX, MAX(settings_number(point, SETTING_CORE), 1)));
+             value_of_number(SETTING_MAX,
+                             MAX(settings_number(point, SETTING_CORE), sizes_itself ? 512 : 1)));
 
     if (settings_unbounded(point, SETTING_CAPACITY))
         fill_one(point, SETTING_QUEUE, value_of_form(SETTING_QUEUE, QUEUE_LINKED, NULL));

@@ -188,10 +188,10 @@ static void play_load(world *self, GRand *inspection) {
                               self->timers.next_at);
         if (!advance(self, next_ns))
             continue;
-        if (next_ns == computed_ns) {
-            end_step(self, (worker *)event_queue_take(&self->cpus.runnable));
-        } else if (next_ns == self->timers.next_at) {
-            end_step(self, (worker *)event_queue_take(&self->timers));
+        if (next_ns == computed_ns || next_ns == self->timers.next_at) {
+            event_queue *due = next_ns == computed_ns ? &self->cpus.runnable : &self->timers;
+            g_assert(due->ahead || due->heap);
+            end_step(self, (worker *)event_queue_take(due));
         } else if (next_ns == arrival_ns) {
             submit(self, arrival_ns);
             arrival_ns += load_draw_gap_ns(now, self->random);

@@ -100,8 +100,7 @@ static bool offer_loads(const sequence *plan, tpe_pool **pools, GArray *tasks, G
     origin_ns = clock_now_ns();
     for (int i = 0; i < plan->count && !*error; i++) {
         placement_spec quota = {.cpus = plan->loads[i].quota_cpus};
-        g_autoptr(placement) confined =
-            quota.cpus > 0 ? placement_begin(host, &quota, error) : NULL;
+        placement *confined = quota.cpus > 0 ? placement_begin(host, &quota, error) : NULL;
         tpe_pool *pool = pool_for(plan, i, pools);
         for (; next < tasks->len && !*error; next++) {
             task *each = &g_array_index(tasks, task, next);
@@ -111,6 +110,8 @@ static bool offer_loads(const sequence *plan, tpe_pool **pools, GArray *tasks, G
             int result = tpe_execute(pool, run, each);
             g_assert(result == 0 || result == TPE_EREJECTED);
         }
+        if (confined)
+            placement_free(confined);
     }
     machine_close(host);
     return !*error;

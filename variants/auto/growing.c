@@ -89,11 +89,13 @@ void tpe_judge_growing(tpe_knee_search *self, tpe_measure now, const tpe_sample 
         begin_descent(self, now);
         return;
     }
+    if (self->base.task_ns == 0) {
+        start_from(self, now, sample);
+        return;
+    }
     bool is_sudden = self->surprise.task_ns == 0 && !self->has_stepped &&
                      tpe_is_slower(now, self->base, gross_change);
-    if (self->base.task_ns == 0)
-        start_from(self, now, sample);
-    else if (!tpe_differs(now, self->base, clear_change))
+    if (!tpe_differs(now, self->base, clear_change))
         judge_unchanged(self, now, sample);
     else if (now.held_back < 0.5 && !is_confirmed(self, &now, self->base))
         return;
