@@ -109,6 +109,7 @@ workloads_deps = [
 ]
 
 workloads_lib = static_library('workloads', workloads_sources,
+  c_args: '-fno-math-errno', # so that a batch of draws keeps its constants in registers
   dependencies: workloads_deps,
   include_directories: root_inc,
 )

@@ -97,14 +97,14 @@ static model_task task_of_attempt(const caller_state *self, attempt one, model_c
 }
 
 model_task callers_attempt(caller_state *self, model_caller *caller) {
-    bool was_measured = caller->task.measured;
-    caller->task = task_of_attempt(self, caller->current, caller);
+    model_task task = task_of_attempt(self, caller->current, caller);
     if (caller->current.retry > 0)
-        caller->task.measured = was_measured; /* though refusals may have moved the window */
+        task.measured = caller->task.measured; /* though refusals may have moved the window */
+    caller->task = task;
     caller->waiting = true;
     if (self->spec->callers.timeout_ns)
         add_deadline(self, caller);
-    return caller->task;
+    return task;
 }
 
 model_task callers_arrive(caller_state *self, arrival first) {

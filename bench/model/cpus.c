@@ -24,7 +24,7 @@ bool cpus_advance_on_quota(model_cpus *cpus, double to_ns) {
     while (cpus->now_ns < to_ns) {
         bool can_run_out = cpus->left_ns < busy * (cpus->period_end_ns - cpus->now_ns) ||
                            cpus->allowance_ns < busy * period_ns;
-        double until_ns = can_run_out ? fmin(to_ns, cpus->period_end_ns) : to_ns;
+        double until_ns = can_run_out ? MIN(to_ns, cpus->period_end_ns) : to_ns;
         if (can_run_out && cpus->left_ns < busy * (until_ns - cpus->now_ns)) {
             if (cpus->left_ns > 0)
                 cpus_serve(cpus, cpus->now_ns + cpus->left_ns / busy);

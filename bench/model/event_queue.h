@@ -35,7 +35,7 @@ typedef struct {
     size_t count;       /* of pending events */
     double next_at;     /* INFINITY when there is none */
     model_event *ahead; /* if not NULL, the one due at next_at */
-    event_entry *heap;  /* the owner frees it */
+    event_entry *heap;  /* from [1]; [0] is earlier than all. The owner frees it */
     size_t in_heap, room;
 } event_queue;
 
@@ -43,31 +43,33 @@ static inline event_queue event_queue_new(void) {
     return (event_queue){.next_at = INFINITY};
 }
 
-static inline void event_heap_rise(event_queue *self, size_t hole, event_entry entry) {
-    for (; hole > 0 && entry.at < self->heap[(hole - 1) / 2].at; hole = (hole - 1) / 2)
-        self->heap[hole] = self->heap[(hole - 1) / 2];
-    self->heap[hole] = entry;
+static inline void event_heap_rise(event_entry *heap, size_t hole, event_entry entry) {
+    for (; entry.at < heap[hole / 2].at; hole /= 2)
+        heap[hole] = heap[hole / 2];
+    heap[hole] = entry;
 }
 
 static inline void event_heap_push(event_queue *self, event_entry entry) {
     if (G_UNLIKELY(self->in_heap == self->room)) {
         self->room = MAX(64, 2 * self->room);
-        self->heap = g_renew(event_entry, self->heap, self->room);
+        self->heap = g_renew(event_entry, self->heap, self->room + 1);
+        self->heap[0].at = -INFINITY;
     }
-    event_heap_rise(self, self->in_heap++, entry);
+    event_heap_rise(self->heap, ++self->in_heap, entry);
 }
 
 /* Sinks the hole to a leaf and lets the last entry rise from there, which needs no branch that
  * depends on the times. */
 static inline model_event *event_heap_pop(event_queue *self) {
-    model_event *first = self->heap[0].event;
-    size_t count = --self->in_heap, hole = 0;
-    for (size_t child = 1; child < count; hole = child, child = 2 * hole + 1) {
-        child += self->heap[child + 1].at < self->heap[child].at;
-        self->heap[hole] = self->heap[child];
+    event_entry *heap = self->heap;
+    model_event *first = heap[1].event;
+    size_t last = self->in_heap--, hole = 1;
+    for (size_t child = 2; child < last; hole = child, child = 2 * hole) {
+        child += heap[child + 1].at < heap[child].at;
+        heap[hole] = heap[child];
     }
-    if (hole < count)
-        event_heap_rise(self, hole, self->heap[count]);
+    if (hole < last)
+        event_heap_rise(heap, hole, heap[last]);
     return first;
 }
 
@@ -92,9 +94,9 @@ static inline void event_queue_cancel(event_queue *self, model_event *event) {
     if (self->ahead && self->ahead != event)
         return;
     self->ahead = NULL;
-    while (G_UNLIKELY(self->in_heap > self->count) && self->heap[0].at != self->heap[0].event->at)
+    while (G_UNLIKELY(self->in_heap > self->count) && self->heap[1].at != self->heap[1].event->at)
         event_heap_pop(self);
-    self->next_at = self->in_heap ? self->heap[0].at : INFINITY;
+    self->next_at = self->in_heap ? self->heap[1].at : INFINITY;
 }
 
 static inline model_event *event_queue_take(event_queue *self) {

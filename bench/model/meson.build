@@ -1,8 +1,8 @@
 # As one unit, the model's small steps inline into its event loop, which is a tenth faster.
 # Its loops are too short to gain from vectors.
 model_lib = static_library('model',
-  'backlog.c', 'books.c', 'callers.c', 'cpus.c', 'model.c', 'pool.c', 'producers.c', 'service.c', 'sizer.c',
-  'task.c',
+  'backlog.c', 'books.c', 'callers.c', 'cpus.c', 'draws.c', 'model.c', 'pool.c', 'producers.c',
+  'service.c', 'sizer.c', 'task.c',
   c_args: ['-fno-plt', '-fno-tree-vectorize'],
   dependencies: bench_deps,
   gnu_symbol_visibility: 'hidden',

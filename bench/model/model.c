@@ -85,8 +85,11 @@ static void handle(simulation *self, model_event *event) {
     }
 }
 
-/* Returns when the next point is due. */
-__attribute__((noinline)) static double sample(simulation *self) {
+/* Moves the clock to the timeline's next point and adds it, unless the quota runs out first. */
+__attribute__((noinline)) static void sample_if_due(simulation *self) {
+    model_cpus *cpus = &self->scheduler.cpus;
+    if (self->sample_ns > cpus->now_ns && !cpus_advance(cpus, self->sample_ns))
+        return;
     uint64_t threads = 0, queued = 0;
     for (unsigned i = 0; i < self->service.pool_count; i++) {
         pool_state *pool = &self->service.pools[i];
@@ -95,14 +98,13 @@ __attribute__((noinline)) static double sample(simulation *self) {
         queued += pool->backlog.length;
     }
     if (self->books.result->outcome.timeline.count == 0)
-        self->scheduler.cpus.waited_ns = 0; /* that of the warm-up */
-    return books_sample(&self->books, threads, queued);
+        cpus->waited_ns = 0; /* that of the warm-up */
+    self->sample_ns =
+        fmax(books_sample(&self->books, threads, queued), nextafter(cpus->now_ns, INFINITY));
 }
 
-/* Only callers that time out leave work behind which nobody waits for. */
 static bool all_have_gone(const simulation *self) {
     return self->load.exhausted && self->callers.open_requests == 0 &&
-           self->load.spec->callers.timeout_ns > 0 &&
            scheduler_now_ns(&self->scheduler) >= self->books.window.end_ns;
 }
 
@@ -112,20 +114,20 @@ static bool all_have_gone(const simulation *self) {
 __attribute__((flatten)) static bool play_turn(simulation *self) {
     model_cpus *cpus = &self->scheduler.cpus;
     event_queue *timers = &self->scheduler.timers;
+    /* Only callers that time out leave work behind which nobody waits for. */
+    bool times_out = self->load.spec->callers.timeout_ns > 0;
     for (unsigned left = EVENTS_PER_TURN; left > 0; left--) {
-        if (self->scheduler.stopped || all_have_gone(self))
+        if (self->scheduler.stopped || (G_UNLIKELY(times_out) && all_have_gone(self)))
             return false;
         double timer_ns = timers->next_at, done_ns = cpus_next_done_ns(cpus);
         double event_ns = MIN(timer_ns, done_ns),
                next_ns = MIN(event_ns, self->load.next_submit_ns);
-        if (next_ns == INFINITY)
-            return false;
-        bool samples = self->sample_ns < next_ns;
-        next_ns = MIN(next_ns, self->sample_ns);
-        if (next_ns > cpus->now_ns && !cpus_advance(cpus, next_ns))
+        if (G_UNLIKELY(next_ns > self->sample_ns)) {
+            if (next_ns == INFINITY)
+                return false;
+            sample_if_due(self);
+        } else if (next_ns > cpus->now_ns && !cpus_advance(cpus, next_ns))
             continue;
-        if (G_UNLIKELY(samples))
-            self->sample_ns = fmax(sample(self), nextafter(cpus->now_ns, INFINITY));
         else if (next_ns == event_ns)
             handle(self, event_queue_take(done_ns < timer_ns ? &cpus->runnable : timers));
         else
@@ -212,6 +214,7 @@ void model_run(const workload_spec *spec, const model_pool *pools, const model_m
     result->outcome.overloaded |= self.scheduler.stopped;
 
     service_clear(&self.service);
+    draws_clear(&self.tasks.draws);
     callers_clear(&self.callers);
     g_ptr_array_unref(self.scheduler.threads);
     g_free(self.scheduler.timers.heap);

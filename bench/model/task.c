@@ -12,7 +12,7 @@ void task_player_init(task_player *self, service_state *service) {
         .spec = spec,
         /* A busy mutex goes to whoever is running, so it does not stand idle for a wake-up. */
         .lock = {.free_units = 1},
-        .draws_ahead = spec->class_count == 0 && spec->load != LOAD_LOG,
+        .draws = draws_new(spec),
         .profiled.seed = ~spec->seed,
     };
     for (unsigned i = 0; i < workload_resource_count(spec); i++) {
@@ -63,23 +63,7 @@ static double unfairness_ns(const task_player *self, const model_thread *thread,
     if (!closed || self->scheduler->cpus.runnable.count < self->scheduler->cpus.count)
         return 0;
     int64_t bits = (int64_t)mix_nth(~self->spec->seed, thread->task.id);
-    return fmin(work_ns, slice_ns) * (double)bits * 0x1p-63;
-}
-
-/* While tasks begin in order, each draws the costs of the next, so that the processor works out
- * the logarithms beside other things and nothing waits for them. */
-static void draw_costs(task_player *self, model_thread *thread) {
-    const model_task *task = &thread->task;
-    bool in_order = task->id == self->next_id;
-    if (in_order && self->has_next)
-        for (unsigned i = 0; i < thread->work->step_count; i++)
-            thread->costs.step_ns[i] = self->next_costs.step_ns[i];
-    else
-        generate_class_costs(self->spec, task->class_index, task->id, &thread->costs);
-    self->next_id = task->id + 1;
-    self->has_next = in_order && self->draws_ahead;
-    if (self->has_next)
-        generate_class_costs(self->spec, 0, self->next_id, &self->next_costs);
+    return MIN(work_ns, slice_ns) * (double)bits * 0x1p-63;
 }
 
 /* The profiled sleep joins a last block step, or follows the steps. Returns the profiled work. */
@@ -104,7 +88,7 @@ static double begin(task_player *self, model_thread *thread) {
     thread->since_ns = cpus->now_ns;
     thread->failed = false;
     thread->last_sleep_ns = 0;
-    draw_costs(self, thread);
+    draws_take(&self->draws, thread->task.class_index, thread->task.id, &thread->costs);
 
     thread->steps_begun = task->step_count > 0 && task->steps[0].kind == STEP_COMPUTE;
     int64_t first_ns = thread->steps_begun ? thread->costs.step_ns[0] : 0, later_ns = 0;

@@ -2,6 +2,7 @@
 #ifndef BENCH_MODEL_TASK_H
 #define BENCH_MODEL_TASK_H
 
+#include "bench/model/draws.h"
 #include "bench/model/service.h"
 
 typedef struct model_resource {
@@ -19,9 +20,7 @@ typedef struct {
     model_resource lock, resources[WORKLOAD_MAX_RESOURCES];
     workload_spec profiled; /* draws the costs that are known only from a profile */
 
-    bool draws_ahead, has_next;
-    uint64_t next_id;
-    task_costs next_costs;
+    model_draws draws;
 } task_player;
 
 void task_player_init(task_player *self, service_state *service);

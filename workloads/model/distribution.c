@@ -53,6 +53,14 @@ int64_t distribution_quantile_ns(const distribution *d, double p) {
     return llrint(ns < most_ns ? ns : most_ns);
 }
 
+/* Flattened, and over a copy, so that what depends on the distribution alone leaves the loop. */
+__attribute__((flatten)) void distribution_quantiles_ns(const distribution *d, const double *p,
+                                                        size_t count, int64_t *ns) {
+    const distribution copy = *d;
+    for (size_t i = 0; i < count; i++)
+        ns[i] = distribution_quantile_ns(&copy, p[i]);
+}
+
 /* Sums over slices of the distribution that get thinner towards the tail. */
 double distribution_variance(const distribution *d, double rare) {
     static const double step = 0.9;

@@ -3,6 +3,7 @@
 #define WORKLOADS_MODEL_DISTRIBUTION_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef enum {
@@ -37,6 +38,7 @@ double distribution_mean_ns(const distribution *d);
 
 /* The value that a share `p` of draws stay below, for 0 < p < 1. */
 int64_t distribution_quantile_ns(const distribution *d, double p);
+void distribution_quantiles_ns(const distribution *d, const double *p, size_t count, int64_t *ns);
 
 /* Of all but the slowest share `rare` of draws, since a heavy tail has no finite one. */
 double distribution_variance(const distribution *d, double rare);

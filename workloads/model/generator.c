@@ -24,9 +24,13 @@ static inline int64_t draw(const workload_spec *spec, unsigned what, const distr
     return distribution_quantile_ns(d, uniform(spec, what, number));
 }
 
+static unsigned quantity_of(const task_step *step) {
+    return FIRST_STEP + step->kind + step->nth * QUANTITIES;
+}
+
 static int64_t step_ns(const workload_spec *spec, const task_step *step, uint64_t id) {
     if (!step_is_logged(spec, step))
-        return draw(spec, FIRST_STEP + step->kind + step->nth * QUANTITIES, &step->time, id);
+        return draw(spec, quantity_of(step), &step->time, id);
     const log_request *request = &spec->log->requests[task_id_number(id)];
     return (int64_t)(step->kind == STEP_COMPUTE ? request->cpu_ns : request->block_ns);
 }
@@ -50,6 +54,19 @@ void generate_class_costs(const workload_spec *spec, unsigned class_index, uint6
     const task_spec *task = workload_task(spec, class_index);
     for (unsigned i = 0; i < task->step_count; i++)
         costs->step_ns[i] = step_ns(spec, &task->steps[i], id);
+}
+
+void generate_batch(const workload_spec *spec, const task_step *step, uint64_t first_id,
+                    uint64_t stride, draw_batch *batch) {
+    if (step->time.kind == DISTRIBUTION_CONSTANT || first_id < step->time.cut.long_tasks) {
+        for (unsigned i = 0; i < DRAWS_PER_BATCH; i++)
+            batch->ns[i] = draw(spec, quantity_of(step), &step->time, first_id + i * stride);
+        return;
+    }
+    double p[DRAWS_PER_BATCH];
+    for (unsigned i = 0; i < DRAWS_PER_BATCH; i++)
+        p[i] = uniform(spec, quantity_of(step), first_id + i * stride);
+    distribution_quantiles_ns(&step->time, p, DRAWS_PER_BATCH, batch->ns);
 }
 
 void generate_costs(const workload_spec *spec, uint64_t id, task_costs *costs) {
@@ -100,11 +117,11 @@ static double ramp_time_ns(const workload_spec *spec, double expected) {
     return (double)spec->warmup_ns + 2 * after_warmup / (rate + sqrt(square));
 }
 
-static double next_time_ns(arrival_stream *stream) {
+static double next_time_ns(arrival_stream *stream, uint64_t number) {
     const workload_spec *spec = stream->spec;
     if (spec->arrival.kind == ARRIVAL_EVEN)
-        return steady_time_ns(&spec->arrival, (double)stream->next_number) + 0.5;
-    stream->expected -= log(uniform(spec, GAP, stream->next_number));
+        return steady_time_ns(&spec->arrival, (double)number) + 0.5;
+    stream->expected -= log(uniform(spec, GAP, number));
     switch (spec->arrival.kind) {
     case ARRIVAL_BURSTS:
         return burst_time_ns(&spec->arrival, stream->expected);
@@ -115,10 +132,16 @@ static double next_time_ns(arrival_stream *stream) {
     }
 }
 
+__attribute__((noinline)) static void draw_arrivals(arrival_stream *stream) {
+    for (unsigned i = 0; i < DRAWS_PER_BATCH; i++)
+        stream->due_ns[i] =
+            incident_arrival_ns(stream->spec, next_time_ns(stream, stream->next_number + i));
+}
+
 arrival_stream arrival_stream_of(const workload_spec *spec) {
     arrival_stream stream = {.spec = spec, .end_ns = workload_end_ns(spec)};
     if (spec->load == LOAD_RATE)
-        stream.next_due_ns = incident_arrival_ns(spec, next_time_ns(&stream));
+        draw_arrivals(&stream);
     return stream;
 }
 
@@ -133,9 +156,11 @@ bool arrival_stream_next(arrival_stream *stream, arrival *next) {
         stream->next_number++;
         return true;
     }
-    if (!(stream->next_due_ns < (double)stream->end_ns))
+    double due_ns = stream->due_ns[stream->next_number % DRAWS_PER_BATCH];
+    if (!(due_ns < (double)stream->end_ns))
         return false;
-    *next = (arrival){stream->next_number++, (int64_t)stream->next_due_ns};
-    stream->next_due_ns = incident_arrival_ns(spec, next_time_ns(stream));
+    *next = (arrival){stream->next_number++, (int64_t)due_ns};
+    if (stream->next_number % DRAWS_PER_BATCH == 0)
+        draw_arrivals(stream);
     return true;
 }

@@ -38,6 +38,17 @@ void generate_class_costs(const workload_spec *spec, unsigned class_index, uint6
 /* The same for an attempt, whose class follows from its id. */
 void generate_costs(const workload_spec *spec, uint64_t id, task_costs *costs);
 
+/* The processor overlaps the logarithms of draws that are made together. */
+enum { DRAWS_PER_BATCH = 16 };
+
+typedef struct {
+    int64_t ns[DRAWS_PER_BATCH];
+} draw_batch;
+
+/* The times of a step that is not logged, for the tasks first_id, first_id + stride, and so on. */
+void generate_batch(const workload_spec *spec, const task_step *step, uint64_t first_id,
+                    uint64_t stride, draw_batch *batch);
+
 /* The pause before the attempt with this id. */
 int64_t generate_retry_wait_ns(const workload_spec *spec, uint64_t id);
 
@@ -64,9 +75,8 @@ typedef struct {
     const workload_spec *spec;
     int64_t end_ns;
     uint64_t next_number;
-    /* When that one is due. Worked out a call ahead, so that no caller waits for the logarithm. */
-    double next_due_ns;
-    double expected; /* how many arrivals the rate predicts by then */
+    double due_ns[DRAWS_PER_BATCH]; /* by number */
+    double expected;                /* how many arrivals the rate predicts by the last of them */
 } arrival_stream;
 
 arrival_stream arrival_stream_of(const workload_spec *spec);
