@@ -38,7 +38,7 @@ static bool is_worker(const model_sizer *self, const model_event *event) {
 static int count_runnable(const model_sizer *self) {
     const model_cpus *cpus = &self->scheduler->cpus;
     int count = is_worker(self, cpus->runnable.ahead);
-    for (size_t i = 0; i < cpus->runnable.in_heap; i++)
+    for (size_t i = 1; i <= cpus->runnable.in_heap; i++)
         count += is_worker(self, cpus->runnable.heap[i].event);
     return cpus->count > 0 ? count : 0;
 }

@@ -1,5 +1,7 @@
 #include "workloads/model/fan_out.h"
 
+#include "workloads/mix.h"
+
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
@@ -28,10 +30,8 @@ static const double *times_of(fan_out_memo *memo, const workload_spec *spec, uns
     return times;
 }
 
-double fan_out_delay_ns(fan_out_memo *memo, const workload_spec *spec, unsigned callee,
-                        unsigned count) {
-    if (count < 2)
-        return 0;
+static double work_out_delay_ns(fan_out_memo *memo, const workload_spec *spec, unsigned callee,
+                                unsigned count) {
     const double *times = times_of(memo, spec, callee);
     double delay_ns = 0;
     /* Each gap counts if the slowest task is beyond it and a given one is not. */
@@ -40,4 +40,37 @@ double fan_out_delay_ns(fan_out_memo *memo, const workload_spec *spec, unsigned 
         delay_ns += (times[i] - times[i - 1]) * (below - pow(below, count));
     }
     return delay_ns;
+}
+
+/* Of all that decides the delay. */
+static uint64_t fingerprint(const workload_spec *spec, unsigned callee, unsigned count) {
+    const task_spec *task = workload_task(spec, callee);
+    uint64_t sum = mix_nth(count, task->step_count);
+    for (const task_step *step = task->steps; step < task->steps + task->step_count; step++) {
+        uint64_t words[sizeof step->time / sizeof(uint64_t)];
+        memcpy(words, &step->time, sizeof words);
+        for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+            sum = mix_nth(sum, words[i]);
+        if (step->kind == STEP_CALL)
+            sum = mix_nth(sum, fingerprint(spec, step->callee, step->count));
+    }
+    return sum;
+}
+
+/* Remembered, since planning asks several times for each point of a sweep. */
+double fan_out_delay_ns(fan_out_memo *memo, const workload_spec *spec, unsigned callee,
+                        unsigned count) {
+    static _Thread_local struct {
+        uint64_t key;
+        double ns;
+    } recent[64];
+    if (count < 2)
+        return 0;
+    uint64_t key = fingerprint(spec, callee, count);
+    size_t slot = key % G_N_ELEMENTS(recent);
+    if (recent[slot].key != key) {
+        recent[slot].key = key;
+        recent[slot].ns = work_out_delay_ns(memo, spec, callee, count);
+    }
+    return recent[slot].ns;
 }

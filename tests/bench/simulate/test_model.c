@@ -1,4 +1,5 @@
 /* The model on an ideal machine, against queueing theory and cases worked out by hand. */
+#include "bench/model/draws.h"
 #include "bench/model/event_queue.h"
 #include "bench/model/model.h"
 
@@ -307,6 +308,33 @@ static void events_come_in_order_unless_cancelled(void **state) {
     g_free(queue.heap);
 }
 
+/* Tasks begin mostly in order, but some are skipped, late or retried. */
+static void batches_give_the_generators_costs(void **state) {
+    (void)state;
+    distribution cut = {.kind = DISTRIBUTION_LOGNORMAL, .ns = MS, .shape = 1};
+    cut.cut.long_tasks = 21;
+    cut.cut.long_ns = 77;
+    workload_spec spec = {.seed = 5,
+                          .task = TASK_OF(.cpu = cut, .lock.ns = 9,
+                                          .block = {.kind = DISTRIBUTION_EXPONENTIAL, .ns = MS})};
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    for (spec.clients = 0; spec.clients < 9; spec.clients += 4) {
+        spec.load = spec.clients ? LOAD_CLIENTS : LOAD_RATE;
+        model_draws draws = draws_new(&spec);
+        for (uint64_t number = 0; number < 5000; number++) {
+            int roll = g_rand_int_range(chance, 0, 40);
+            uint64_t id = roll == 0   ? task_id_of_attempt(number, 1)
+                          : roll == 1 ? number - MIN(number, g_rand_int(chance) % 200)
+                                      : number;
+            task_costs batched, alone;
+            draws_take(&draws, 0, id, &batched);
+            generate_costs(&spec, id, &alone);
+            assert_memory_equal(&batched, &alone, spec.task.step_count * sizeof(int64_t));
+        }
+        draws_clear(&draws);
+    }
+}
+
 static void equal_tasks_in_a_flood_do_not_fall_into_step(void **state) {
     (void)state;
     workload_spec flood = {.duration_ns = (int64_t)(5 * SECOND),
@@ -346,6 +374,7 @@ int main(void) {
         cmocka_unit_test(steps_are_played_in_any_order),
         cmocka_unit_test(a_resized_pool_starts_and_sheds_workers),
         cmocka_unit_test(events_come_in_order_unless_cancelled),
+        cmocka_unit_test(batches_give_the_generators_costs),
         cmocka_unit_test(equal_tasks_in_a_flood_do_not_fall_into_step),
         cmocka_unit_test(a_huge_backlog_keeps_its_tasks),
     };
