@@ -4,11 +4,11 @@
 
 enum { DEPTH = 12, WIDTH = 3000 };
 
-static char depths[DEPTH + 1];
+static char depths[DEPTH + 1], leaves[1 << DEPTH];
 
-/* Its value is `depths` plus the number of leaves, less one. */
+/* Its value points to the last of as many `leaves` as it has counted. */
 static int count_leaves(void *depth, void **value) {
-    *value = depths;
+    *value = leaves;
     if (depth == &depths[DEPTH])
         return 0;
     tpe_future *forked;
@@ -17,8 +17,8 @@ static int count_leaves(void *depth, void **value) {
     if (!error)
         error = count_leaves((char *)depth + 1, &right) | tpe_future_get(forked, &left);
     tpe_future_release(forked);
-    *value = (void *)((uintptr_t)left + (uintptr_t)right - (uintptr_t)depths +
-                      1); // NOLINT(performance-no-int-to-ptr)
+    if (!error)
+        *value = (char *)left + ((char *)right - leaves) + 1;
     return error;
 }
 
@@ -30,7 +30,7 @@ static void recursion_works_on_a_fixed_pool(void) {
         assert_ok(tpe_submit(pool, &(tpe_callable){count_leaves, .arg = depths}, &root));
         assert_ok(tpe_future_get_timed(root, PATIENCE, &value));
         tpe_future_release(root);
-        assert_int_equal((uintptr_t)value - (uintptr_t)depths + 1, 1 << DEPTH);
+        assert_ptr_equal(value, &leaves[(1 << DEPTH) - 1]);
         assert_idle();
         assert_int_equal(stats().completed, 1 << DEPTH);
     }
@@ -171,7 +171,7 @@ static int fork_in_public(probe *self) {
         for (int64_t until = now_ns() + round * TPE_NANOSECONDS(200); now_ns() < until;) {
         }
         cancellations_seen += tpe_future_get(future, NULL) == TPE_ECANCELLED;
-        WAIT_UNTIL(meddlings > round);
+        WAIT_UNTIL(meddlings > round) {}
         tpe_future_release(future);
     }
     return tpe_is_interrupted(tpe_current_thread());

@@ -74,7 +74,7 @@ static void steal_more(stealing_queue *queue, shard *victim) {
 }
 
 bool tpe_steal(stealing_queue *queue, shard *victim, tpe_task *task) {
-    bool visits = victim != own_shard(queue);
+    bool visits = &victim->deque != tpe_this_worker.deque;
     if (visits) {
         if (tpe_deque_knock(&victim->deque))
             run_barrier(queue);
