@@ -21,6 +21,7 @@ typedef struct {
     metric_id metric;
     median_estimate before, after;
     ratio_estimate ratio; /* after over before */
+    bool broke;           /* B no longer gives numbers, or has come to deadlock */
     comparison_verdict verdict;
 } comparison_row;
 
@@ -32,8 +33,9 @@ typedef struct {
 } comparison;
 
 /* Matches points on the settings that vary within either set, and compares throughput, p50, p99
- * and time per operation, or what stands in for them against format 1. All the intervals hold at
- * once with 95% confidence (Bonferroni). `threshold` is a share: 0.1. Fails if nothing matches. */
+ * and time per operation, or what stands in for them against format 1, and then each class. All
+ * the intervals hold at once with 95% confidence (Bonferroni). `threshold` is a share: 0.1. Fails
+ * if nothing matches. */
 comparison *compare_datasets(const dataset *before, const dataset *after, double threshold,
                              GError **error);
 void comparison_free(comparison *result);

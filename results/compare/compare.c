@@ -94,6 +94,48 @@ static bool comparable(compared_point a, compared_point b, metric_id metric) {
     return a_is_old ? format1_agrees(a, b, metric) : format1_agrees(b, a, metric);
 }
 
+static comparison_row row_of(compared_point a, compared_point b, metric_id metric) {
+    return (comparison_row){.before_point = a.point,
+                            .after_point = b.point,
+                            .metric = metric,
+                            .before = dataset_estimate(a.data, a.point, metric),
+                            .after = dataset_estimate(b.data, b.point, metric)};
+}
+
+static bool class_fails(compared_point at, const char *class) {
+    part_metric failed = {PART_CLASS, class, METRIC_FAILED_SHARE};
+    return dataset_part_estimate(at.data, at.point, failed).median > 0;
+}
+
+/* A rare class can get much worse and leave the whole as it was. */
+static void add_class_rows(comparison *result, compared_point a, compared_point b,
+                           const char *name) {
+    static const metric_id metrics[] = {METRIC_GOODPUT, METRIC_LATENCY_P50, METRIC_LATENCY_P99};
+    g_autoptr(GPtrArray) classes = dataset_part_names(a.data, a.point, 1, PART_CLASS);
+    for (unsigned i = 0; classes->len > 1 && i < classes->len; i++) {
+        const char *class = classes->pdata[i];
+        for (size_t j = 0; j < G_N_ELEMENTS(metrics); j++) {
+            if (metrics[j] == METRIC_GOODPUT && !class_fails(a, class) && !class_fails(b, class))
+                continue;
+            metric_id metric = metric_of_part((part_metric){PART_CLASS, class, metrics[j]});
+            if (metric == METRIC_COUNT) {
+                lines_add(result->notes, "not compared, as there are too many classes: %s %s", name,
+                          class);
+                break;
+            }
+            comparison_row row = row_of(a, b, metric);
+            if (row.before.samples == 0 || row.after.samples == 0)
+                continue;
+            row.name = g_strdup(name);
+            g_array_append_val(result->rows, row);
+        }
+    }
+}
+
+static bool deadlocks(point_outcome outcome) {
+    return outcome.failure && outcome.failure->status == TRIAL_DEADLOCKED;
+}
+
 /* Counts in `left_out`, by metric, what both sides have but cannot be compared. */
 static void add_rows(comparison *result, compared_point a, compared_point b, const char *name,
                      unsigned *left_out) {
@@ -102,7 +144,7 @@ static void add_rows(comparison *result, compared_point a, compared_point b, con
         lines_add(result->notes, "not compared, since it failed in A: %s", name);
         return;
     }
-    bool broke = now.sound == 0;
+    bool broke = now.sound == 0 || (deadlocks(now) && !deadlocks(was));
     if (!broke && now.failed > was.failed)
         lines_add(result->notes, "%u of %u trials failed in B, and only the rest are compared%s%s",
                   now.failed, now.failed + now.sound, *name ? ": " : "", name);
@@ -113,11 +155,7 @@ static void add_rows(comparison *result, compared_point a, compared_point b, con
         if (metric == METRIC_GOODPUT && !dataset_callers_matter(a.data, a.point) &&
             !dataset_callers_matter(b.data, b.point))
             continue;
-        comparison_row row = {.before_point = a.point,
-                              .after_point = b.point,
-                              .metric = metric,
-                              .before = dataset_estimate(a.data, a.point, metric),
-                              .after = dataset_estimate(b.data, b.point, metric)};
+        comparison_row row = row_of(a, b, metric);
         if (row.before.samples == 0 || (row.after.samples == 0 && !broke))
             continue;
         if (!broke && !comparable(a, b, metric)) {
@@ -125,10 +163,12 @@ static void add_rows(comparison *result, compared_point a, compared_point b, con
             continue;
         }
         row.name = g_strdup(name);
+        row.broke = broke;
         g_array_append_val(result->rows, row);
         if (broke)
             return;
     }
+    add_class_rows(result, a, b, name);
 }
 
 /* Maps the name of each point that has trials to its index. NULL if two have one name. */
@@ -213,8 +253,7 @@ static bool is_suspect(const comparison_row *row, double threshold) {
 
 static comparison_verdict verdict_of(const comparison_row *row, double threshold) {
     bool higher_is_better = metric_table[row->metric].better == BETTER_HIGHER;
-    if (row->after.samples == 0 ||
-        (higher_is_better && row->after.median == 0 && row->before.median > 0))
+    if (row->broke || (higher_is_better && row->after.median == 0 && row->before.median > 0))
         return VERDICT_REGRESSION;
     if (isnan(row->ratio.ratio))
         return VERDICT_UNCLEAR;
@@ -229,7 +268,7 @@ static comparison_verdict verdict_of(const comparison_row *row, double threshold
 static double time_per_task_ns(const comparison_row *row, const dataset *before, double value) {
     if (row->metric == METRIC_COMPLETED)
         return manifest_named_value(before->manifest, row->before_point, "duration").number / value;
-    return row->metric == METRIC_THROUGHPUT ? 1e9 / value : value;
+    return metric_table[row->metric].better == BETTER_HIGHER ? 1e9 / value : value;
 }
 
 /* Whether the time for a task moved the same way as the distance between CPUs, and by no more than
@@ -255,6 +294,18 @@ static bool definition_explains(const comparison_row *row, const dataset *before
                                          : format1_explains_flood(b, a);
 }
 
+static bool is_of_class(const comparison_row *row) {
+    return metric_source(row->metric).name != NULL;
+}
+
+/* Bonferroni's divisor. The classes share half of the risk, so that having many of them does not
+ * blunt the comparisons of the whole. */
+static size_t divisor_for(const comparison_row *row, size_t rows, size_t class_rows) {
+    if (class_rows == 0)
+        return rows;
+    return 2 * (is_of_class(row) ? class_rows : rows - class_rows);
+}
+
 comparison *compare_datasets(const dataset *before, const dataset *after, double threshold,
                              GError **error) {
     g_autoptr(comparison) result = g_new(comparison, 1);
@@ -265,22 +316,24 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
     if (!match_points(result, before, after, error))
         return NULL;
 
-    unsigned untested = 0, explained = 0, by_state = 0;
+    unsigned untested = 0, explained = 0, by_state = 0, class_rows = 0;
+    for (unsigned i = 0; i < result->rows->len; i++)
+        class_rows += is_of_class(&g_array_index(result->rows, comparison_row, i));
     for (unsigned i = 0; i < result->rows->len; i++) {
         comparison_row *row = &g_array_index(result->rows, comparison_row, i);
-        pair_estimate pair = dataset_compare((dataset_point){after, row->after_point},
-                                             (dataset_point){before, row->before_point},
-                                             row->metric, result->rows->len);
+        pair_estimate pair = dataset_compare(
+            (dataset_point){after, row->after_point}, (dataset_point){before, row->before_point},
+            row->metric, divisor_for(row, result->rows->len, class_rows));
         row->ratio = pair.ratio;
         row->before = pair.base;
         row->after = pair.other;
         bool state_allowed_for =
             pair.likeness == PAIR_BY_STATE || pair.likeness == PAIR_INDIFFERENT;
         row->verdict = verdict_of(row, threshold);
-        if (row->verdict >= VERDICT_BETTER && definition_explains(row, before, after))
+        bool differs = row->verdict >= VERDICT_BETTER && !row->broke;
+        if (differs && definition_explains(row, before, after))
             row->verdict = VERDICT_DEFINITION;
-        else if (row->verdict >= VERDICT_BETTER && !state_allowed_for &&
-                 machine_explains(row, before, after))
+        else if (differs && !state_allowed_for && machine_explains(row, before, after))
             row->verdict = VERDICT_MACHINE;
         explained += row->verdict == VERDICT_MACHINE;
         result->regressions += row->verdict >= VERDICT_SUSPECTED;

@@ -32,9 +32,8 @@ char *comparison_text(const comparison *result) {
         columns_left(table, row->name);
         columns_left(table, metric->alias);
         columns_right(table, quantity(row->before.median, metric->unit).text);
-        columns_right(table, isnan(row->after.median)
-                                 ? "failed"
-                                 : quantity(row->after.median, metric->unit).text);
+        columns_right(table,
+                      row->broke ? "failed" : quantity(row->after.median, metric->unit).text);
         columns_left(table, quantity_ratio(row->ratio).text);
         columns_left(table, verdict_names[row->verdict]);
     }

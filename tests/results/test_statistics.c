@@ -116,6 +116,46 @@ static void compare_names_differences_and_broken_points(void **state G_GNUC_UNUS
     assert_contains(text, "1 of 5 trials failed in B");
 }
 
+static void compare_fails_a_point_that_sometimes_deadlocks(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) a = sample_dataset(sample_manifest(1), 1, 0.01, 0);
+    g_autoptr(dataset) b = sample_dataset(sample_manifest(1), 1, 0.01, 0);
+    record_fail(dataset_trials(b, 1)->pdata[3], TRIAL_DEADLOCKED, "web -> web");
+    g_autoptr(comparison) worse = compare_datasets(a, b, 0.1, NULL);
+    g_autoptr(comparison) same = compare_datasets(b, b, 0.1, NULL);
+    assert_int_equal(worse->regressions, 1);
+    assert_int_equal(same->regressions, 0);
+}
+
+/* Only the class "rare" of the first point has these figures; NAN: it gets no answer. */
+static dataset *with_rare_class(double p99_ns) {
+    dataset *data = sample_dataset(sample_manifest(1), 1, 0.01, 1);
+    for (unsigned i = 0; i < 5; i++) {
+        trial_record *record = dataset_trials(data, 0)->pdata[i];
+        record_add_part(record, PART_CLASS, "common")[METRIC_LATENCY_P99] = 1e6 + 1e4 * i;
+        double *rare = record_add_part(record, PART_CLASS, "rare");
+        rare[METRIC_LATENCY_P99] = p99_ns + 1e4 * i;
+        rare[METRIC_FAILED_SHARE] = isnan(p99_ns);
+        rare[METRIC_GOODPUT] = isnan(p99_ns) ? 0 : 3;
+    }
+    return data;
+}
+
+static void compare_sees_a_regression_in_one_class(void **state G_GNUC_UNUSED) {
+    static const struct {
+        double p99_ns;
+        const char *regressed;
+    } cases[] = {{1e6, NULL}, {5e5, NULL}, {2e6, "rare.p99"}, {NAN, "rare.goodput"}};
+    g_autoptr(dataset) a = with_rare_class(1e6);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(dataset) b = with_rare_class(cases[i].p99_ns);
+        g_autoptr(comparison) result = compare_datasets(a, b, 0.1, NULL);
+        g_autofree char *text = comparison_text(result);
+        g_autofree char *line = g_strconcat(cases[i].regressed, " .* regression$", NULL);
+        assert_int_equal(result->regressions, cases[i].regressed != NULL);
+        assert_true(!line || g_regex_match_simple(line, text, G_REGEX_MULTILINE, 0));
+    }
+}
+
 static dataset *at_distance(double factor, double distance_ns) {
     dataset *data = sample_dataset(sample_manifest(1), factor, 0.01, 1);
     for (unsigned point = 0; point < 3; point++) {
@@ -141,6 +181,23 @@ static void compare_blames_the_machine_only_for_what_it_can_explain(void **state
     assert_int_equal(regressions_at_half_speed(nanosecond_tasks, 220), 3);
     assert_int_equal(regressions_at_half_speed(nanosecond_tasks, 80), 3);
     assert_int_equal(regressions_at_half_speed(millisecond_tasks, 500), 3);
+}
+
+static dataset *with_goodput(double per_s, double distance_ns) {
+    dataset *data = at_distance(1, distance_ns);
+    for (unsigned i = 0; i < 5; i++) {
+        trial_record *record = dataset_trials(data, 0)->pdata[i];
+        record->values[METRIC_TIMED_OUT] = 1;
+        record->values[METRIC_GOODPUT] = per_s + i;
+    }
+    return data;
+}
+
+static void nearer_cpus_do_not_explain_less_goodput(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) a = with_goodput(200, 500);
+    g_autoptr(dataset) b = with_goodput(100, 100);
+    g_autoptr(comparison) result = compare_datasets(a, b, 0.1, NULL);
+    assert_int_equal(result->regressions, 1);
 }
 
 static char *warnings_of_scatter(bool simulated) {
@@ -171,6 +228,9 @@ int main(void) {
         cmocka_unit_test(summarised_books_add_up),
         cmocka_unit_test(compare_seldom_cries_wolf_and_sees_plain_regressions),
         cmocka_unit_test(compare_names_differences_and_broken_points),
+        cmocka_unit_test(compare_fails_a_point_that_sometimes_deadlocks),
+        cmocka_unit_test(compare_sees_a_regression_in_one_class),
+        cmocka_unit_test(nearer_cpus_do_not_explain_less_goodput),
         cmocka_unit_test(compare_blames_the_machine_only_for_what_it_can_explain),
         cmocka_unit_test(a_simulation_gets_no_advice_about_the_machine),
     };
