@@ -9,7 +9,7 @@ void books_open(model_books *self, const workload_spec *spec, const model_schedu
         .scheduler = scheduler,
         .result = result,
         .timed = workload_is_timed(spec),
-        .by_class = workload_class_name(spec, 0) != NULL,
+        .by_class = workload_times_classes(spec),
         .window = {workload_start_ns(spec), workload_end_ns(spec)},
         .first_due_ns = workload_is_timed(spec) ? INT64_MAX : workload_start_ns(spec),
     };
@@ -34,6 +34,7 @@ void books_offer(model_books *self, const model_task *task) {
     if (!task->measured || !self->timed)
         return;
     class_of(self, task)->tasks.offered++;
+    class_of(self, task)->callers.attempts += !task_is_called(task);
     self->result->outcome.offered += !task_is_called(task);
     self->first_due_ns = MIN(self->first_due_ns, task->due_ns);
 }

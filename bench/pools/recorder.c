@@ -8,7 +8,7 @@ enum { KEPT_SAMPLES = 64 };
 typedef struct {
     model_times arrivals;
     histogram lateness;
-    model_times *classes; /* NULL if they have no names */
+    model_times *classes; /* NULL unless workload_times_classes */
 } lane_times;
 
 struct recorder {
@@ -18,7 +18,7 @@ struct recorder {
 
 recorder *recorder_new(const workload_spec *spec) {
     recorder *self = g_malloc0(sizeof *self + workload_lane_count() * sizeof(lane_times));
-    self->class_count = workload_class_name(spec, 0) ? workload_class_count(spec) : 0;
+    self->class_count = workload_times_classes(spec) ? workload_class_count(spec) : 0;
     for (unsigned lane = 0; lane < workload_lane_count(); lane++)
         self->lanes[lane].classes = g_new0(model_times, self->class_count);
     return self;
@@ -126,69 +126,49 @@ void recorder_finish(const workload_spec *spec, const workload_outcome *outcome,
         record_set_recovery(record, outcome->recovery_ns);
 }
 
-static bool is_called(const workload_spec *spec, unsigned class_index) {
-    for (unsigned i = 0; i < spec->class_count; i++) {
-        const task_spec *task = workload_task(spec, i);
-        for (const task_step *step = task->steps; step < task->steps + task->step_count; step++)
-            if (step->kind == STEP_CALL && step->callee == class_index)
-                return true;
+/* `times` is NULL for a part that is all of the record. */
+static void set_part_times(double *values, const model_times *times, const trial_record *record) {
+    static const metric_id groups[] = {METRIC_LATENCY_MEAN, METRIC_QUEUE_WAIT_MEAN,
+                                       METRIC_SERVICE_MEAN};
+    if (times) {
+        values_set_times(values, METRIC_LATENCY_MEAN, &times->latency);
+        values_set_times(values, METRIC_QUEUE_WAIT_MEAN, &times->queue_wait);
+        values_set_times(values, METRIC_SERVICE_MEAN, &times->service);
     }
-    return false;
+    for (size_t i = 0; !times && i < G_N_ELEMENTS(groups); i++)
+        memcpy(&values[groups[i]], &record->values[groups[i]],
+               TIME_STATISTIC_COUNT * sizeof *values);
 }
 
-/* How the tasks of some classes came about. */
-typedef struct {
-    bool arrive;     /* some are attempts at requests */
-    double attempts; /* NAN where a class is both asked for and called, as its books mix the two */
-} task_sources;
-
-static void add_source(const workload_spec *spec, const workload_outcome *outcome,
-                       unsigned class_index, task_sources *sources) {
-    if (workload_only_calls(spec, class_index))
-        return;
-    sources->arrive = true;
-    sources->attempts +=
-        is_called(spec, class_index) ? NAN : (double)outcome->classes[class_index].tasks.offered;
-}
-
-static void set_part(double *values, const part_outcome *part, task_sources sources,
-                     const model_times *times) {
+static void set_part_counts(double *values, const part_outcome *part, bool takes_requests) {
     const task_counts *tasks = &part->tasks;
     values_set_books(values, tasks->offered, tasks->completed, tasks->rejected, tasks->dropped);
     values[METRIC_CALLER_RAN] = tasks->caller_ran;
     values[METRIC_FAILED] = tasks->failed;
     values[METRIC_THROUGHPUT] = part->throughput_per_s;
-    values_set_times(values, METRIC_LATENCY_MEAN, &times->latency);
-    values_set_times(values, METRIC_QUEUE_WAIT_MEAN, &times->queue_wait);
-    values_set_times(values, METRIC_SERVICE_MEAN, &times->service);
-    if (!sources.arrive)
+    if (!takes_requests)
         return;
     const request_counts *callers = &part->callers;
-    values_set_requests(values, callers->requests, 0, callers->timed_out, callers->unanswered);
-    values[METRIC_ATTEMPTS] = sources.attempts;
+    values_set_requests(values, callers->requests, callers->attempts, callers->timed_out,
+                        callers->unanswered);
     values[METRIC_GOODPUT] = part->goodput_per_s;
 }
 
 static double *add_pool(const workload_spec *spec, const workload_outcome *outcome,
                         const model_times *classes, const char *name, unsigned pool,
                         trial_record *record) {
-    g_autofree model_times *times = g_new0(model_times, 1);
-    task_sources sources = {0};
+    g_autofree model_times *times = workload_times_classes(spec) ? g_new0(model_times, 1) : NULL;
+    bool takes_requests = false;
     for (unsigned i = 0; i < workload_class_count(spec); i++) {
         if (workload_pool_of(spec, i) != pool)
             continue;
-        add_source(spec, outcome, i, &sources);
-        if (workload_class_name(spec, i))
+        takes_requests |= !workload_only_calls(spec, i);
+        if (times)
             merge_times(times, &classes[i]);
     }
     double *values = record_add_part(record, PART_POOL, name);
-    set_part(values, &outcome->pools[pool], sources, times);
-    /* The one nameless class has the record's own times. */
-    static const metric_id groups[] = {METRIC_LATENCY_MEAN, METRIC_QUEUE_WAIT_MEAN,
-                                       METRIC_SERVICE_MEAN};
-    for (size_t i = 0; i < G_N_ELEMENTS(groups) && !workload_class_name(spec, 0); i++)
-        memcpy(&values[groups[i]], &record->values[groups[i]],
-               TIME_STATISTIC_COUNT * sizeof *values);
+    set_part_counts(values, &outcome->pools[pool], takes_requests);
+    set_part_times(values, times, record);
     return values;
 }
 
@@ -196,10 +176,9 @@ void recorder_add_parts(const workload_spec *spec, const workload_outcome *outco
                         const model_times *classes, const pool_spec *pools, const pool_sizes *sizes,
                         trial_record *record) {
     for (unsigned i = 0; i < workload_class_count(spec) && workload_class_name(spec, i); i++) {
-        task_sources sources = {0};
-        add_source(spec, outcome, i, &sources);
-        set_part(record_add_part(record, PART_CLASS, workload_class_name(spec, i)),
-                 &outcome->classes[i], sources, &classes[i]);
+        double *values = record_add_part(record, PART_CLASS, workload_class_name(spec, i));
+        set_part_counts(values, &outcome->classes[i], !workload_only_calls(spec, i));
+        set_part_times(values, workload_times_classes(spec) ? &classes[i] : NULL, record);
     }
     for (unsigned i = 0; i < workload_pool_count(spec) && pools[i].name; i++) {
         double *values = add_pool(spec, outcome, classes, pools[i].name, i, record);

@@ -86,14 +86,12 @@ bool class_settings_check(const settings *point, GError **error) {
     for (unsigned i = 0; i < count; i++)
         if (!check_class(point, settings_part_at(point, SECTION_CLASSES, i), error))
             return false;
-    for (unsigned i = 0; i < count; i++) {
-        const settings_part *class = settings_part_at(point, SECTION_CLASSES, i);
-        if (!part_value(class, 0, SETTING_SHARE) && !is_called(point, class->name))
-            return refuse_setting(error, name_in(class, 0, SETTING_COUNT),
-                                  "give it a share, or call it from a step",
-                                  "nothing uses this class");
-    }
     return true;
+}
+
+bool class_is_used(const settings *point, const char *name) {
+    return settings_dotted(point, key_of(SECTION_CLASSES, name, 0, SETTING_SHARE)).value ||
+           is_called(point, name);
 }
 
 static dotted_value share_of(const settings *point, unsigned index) {

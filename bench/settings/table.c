@@ -22,7 +22,7 @@ static const value_form queues[] = {
     [QUEUE_SYNCHRONOUS] = WORD("synchronous"), [QUEUE_PRIORITY] = WORD("priority"),
     [QUEUE_DELAY] = WORD("delay"), [QUEUE_OWN] = {0}};
 static const value_form times[] = {BARE(AMOUNT_TIME), {0}};
-static const value_form time_limits[] = {BARE(AMOUNT_TIME), ALSO("none", "|never|off|0|"), {0}};
+static const value_form time_limits[] = {BARE(AMOUNT_TIME), ALSO("none", "|never|off|0|0s|0ms|"), {0}};
 static const value_form counts[] = {BARE(AMOUNT_COUNT), {0}};
 static const value_form threads[] = {BARE(AMOUNT_THREADS), {0}};
 static const value_form sizes[] = {BARE(AMOUNT_BYTES), {0}};

@@ -1,6 +1,7 @@
 #include "bench/sweep/plan.h"
 
 #include "bench/pools/simulator.h"
+#include "bench/settings/classes.h"
 #include "bench/settings/dotted.h"
 #include "bench/settings/parts.h"
 #include "bench/settings/slo.h"
@@ -203,7 +204,7 @@ static bool check_effect(const sweep_plan *plan, setting_id id, GError **error) 
 }
 
 /* Most likely a class lacks its `pool`, and runs on the first. */
-static void warn_if_unused(const sweep_plan *plan, const char *pool) {
+static void warn_if_pool_unused(const sweep_plan *plan, const char *pool) {
     for (unsigned i = 0; i < plan->points->len; i++) {
         const planned_point *one = plan_point(plan, i);
         const workload_spec *load = &one->scenario.load;
@@ -213,6 +214,13 @@ static void warn_if_unused(const sweep_plan *plan, const char *pool) {
                 return;
     }
     warn("pools.%s has no effect here: it needs a class that names it as its pool", pool);
+}
+
+static void warn_if_class_unused(const sweep_plan *plan, const char *class) {
+    for (unsigned i = 0; i < plan->points->len; i++)
+        if (class_is_used(&plan_point(plan, i)->point, class))
+            return;
+    warn("classes.%s has no effect here: it needs a share, or a step that calls it", class);
 }
 
 static bool read_whole(sweep_plan *plan, GError **error) {
@@ -249,7 +257,9 @@ static bool check_plan(const sweep_plan *plan, GError **error) {
     for (unsigned i = 0; i < keys->len; i++) {
         const dotted_key *key = keys->pdata[i];
         if (key->id == SETTING_POOL)
-            warn_if_unused(plan, key->owner);
+            warn_if_pool_unused(plan, key->owner);
+        if (key->step == 1 && key->id != SETTING_HOLD_FOR && key->id != SETTING_CALL_COUNT)
+            warn_if_class_unused(plan, key->owner);
         if (setting_needs(key->id) && is_in_vain(plan, key->id, key))
             warn("%s has no effect here: it needs %s", key->name, setting_needs(key->id));
     }

@@ -68,7 +68,7 @@ char **handover_write(const handover *order, int *requests_file, GError **error)
     sent->order = *order;
     for (unsigned i = 0; i < order->whole.load.class_count; i++)
         sent->classes[i] = order->whole.load.classes[i];
-    for (unsigned i = 0; log->classes && i < log->class_count; i++)
+    for (unsigned i = 0; i < log->class_count; i++)
         sent->log_class_names[i] = log->class_names[i];
     g_autoptr(GPtrArray) texts = texts_of(sent);
     char **arguments = g_new0(char *, texts->len + 2);

@@ -141,7 +141,8 @@ static void a_bad_scenario_names_its_line(void **state) {
          ":25: classes.part.steps.1.call: the class 'part' calls itself"},
         {"block: 30ms", "call: report", ":25: classes.part.steps.1.call: the class 'report' calls"},
         {"block: 30ms", "block: pareto:1ms:0.5", ":24: classes.part.steps"},
-        {"call: part", "call: item", ":22: classes.part: nothing uses this class"},
+        {"call: part", "call: report",
+         ":20: classes.report.steps.1.call: the class 'report' calls"},
         {"  inner:", "  web:", ":6: pools.web: already set at s.yaml:4"},
         {"db: 8", "db: 8\n  db: 9", ":10: resources.db: already set"},
         {"count: 3", "count: 3\n        count: 4", ":22: classes.report.steps.1.count: already"},
@@ -166,6 +167,31 @@ static void a_bad_scenario_names_its_line(void **state) {
         g_string_append(steps, "\n      - cpu: 1us");
     write_service("- block: 30ms", steps->str);
     assert_says(2, SIMULATE "s.yaml", "s.yaml:41: classes.part.steps: they are numbered");
+}
+
+static void a_class_that_nothing_uses_gets_a_warning(void **state) {
+    (void)state;
+    write_service("call: part", "call: item");
+    assert_says(0, SIMULATE "s.yaml", "classes.part has no effect here: it needs a share");
+    write_service(NULL, NULL);
+    g_autoptr(finished) used = poolbench(0, SIMULATE "s.yaml --classes.report.share 0%");
+    assert_null(strstr(used->err, "no effect"));
+}
+
+static void attempts_leave_out_the_called_tasks_of_a_class(void **state) {
+    (void)state;
+    write_service("    pool: inner\n", "    pool: inner\n    share: 0%\n");
+#define MIXED "s.yaml --json --classes.part.share 40% --timeout 5ms --retries 1 --duration 1s"
+    const char *const commands[] = {SIMULATE MIXED, "run --repeat 1 " MIXED};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        json_auto_t *result = poolbench_json(commands[i]);
+        double attempts = number_at(result, "classes.part.attempts");
+        assert_true(attempts > 0 && attempts == 2 * number_at(result, "classes.part.requests"));
+        assert_true(attempts < number_at(result, "classes.part.offered"));
+        assert_true(attempts == number_at(result, "pools.inner.attempts"));
+        assert_true(attempts + number_at(result, "pools.web.attempts") ==
+                    number_at(result, "attempts"));
+    }
 }
 
 static void every_target_must_hold(void **state) {
@@ -193,6 +219,24 @@ static void the_labels_of_a_log_are_classes(void **state) {
     assert_true(number_at(result, "classes./report.requests") == 96);
     assert_says(1, SIMULATE "--log shop.jtl s.yaml", "/report:p99=50ms is not met");
     assert_says(2, SIMULATE "--log shop.jtl --slo /itme:p99=1s", "did you mean '/item'");
+}
+
+static void the_only_label_of_a_log_is_a_class_too(void **state) {
+    (void)state;
+    write_file("one.jtl", "timeStamp,elapsed,label,success\n1700000000000,7,/item,true\n"
+                          "1700000000050,7,/item,true\n1700000000100,7,/item,true\n");
+    const char *const commands[] = {SIMULATE "--log one.jtl --json",
+                                    "run --repeat 1 --log one.jtl --json"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        json_auto_t *result = poolbench_json(commands[i]);
+        assert_true(number_at(result, "classes./item.requests") == 3);
+        assert_true(number_at(result, "classes./item.latency_ns.p99") ==
+                    number_at(result, "latency_ns.p99"));
+    }
+    write_file("none.jtl", "timeStamp,elapsed,label,success\n1700000000000,7,,true\n"
+                           "1700000000050,7,,true\n");
+    json_auto_t *unlabelled = poolbench_json(SIMULATE "--log none.jtl --json");
+    assert_null(json_object_get(unlabelled, "classes"));
 }
 
 static void dotted_names_are_axes(void **state) {
@@ -254,6 +298,13 @@ static void a_recovery_that_never_comes_is_null(void **state) {
                 "the run is over after 5 s");
 }
 
+static void no_time_is_no_limit(void **state) {
+    (void)state;
+    json_auto_t *result =
+        poolbench_json(SIMULATE "--json --rate 20/s --block 1ms --timeout 0s --expire 0ms");
+    assert_true(number_at(result, "failed_share") == 0);
+}
+
 static void names_stay_text(void **state) {
     (void)state;
     write_file("s.yaml",
@@ -291,11 +342,15 @@ int main(void) {
         scratch_test(flags_win_over_the_script),
         scratch_test(a_case_replaces_whole_lists_of_steps),
         scratch_test(a_bad_scenario_names_its_line),
+        scratch_test(a_class_that_nothing_uses_gets_a_warning),
+        scratch_test(attempts_leave_out_the_called_tasks_of_a_class),
         scratch_test(every_target_must_hold),
+        scratch_test(the_only_label_of_a_log_is_a_class_too),
         scratch_test(the_labels_of_a_log_are_classes),
         scratch_test(dotted_names_are_axes),
         scratch_test(a_deadlock_is_a_result),
         scratch_test(a_recovery_that_never_comes_is_null),
+        scratch_test(no_time_is_no_limit),
         scratch_test(names_stay_text),
         scratch_test(tune_takes_a_script),
     };

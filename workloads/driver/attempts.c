@@ -44,6 +44,7 @@ long_ticket *attempt_offer(submitter *self, const attempt *one) {
 
     bool measured = request_is_measured(&current_run.window, one->request);
     issued->late_ns = pacer_await(&self->pacing, one->due_ns, measured);
+    ledger_class(self->books, class_index)->callers.attempts += measured;
     if (one->retry == 0)
         book_request(self->books, class_index, one->request);
     /* Before it is submitted, since this thread may be left to run it. */

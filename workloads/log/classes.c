@@ -132,7 +132,8 @@ void census_close(class_census *self, log_file *file) {
     g_list_free(all);
     file->class_count = self->kept_count;
     if (pooled)
-        file->class_names[file->class_count++] = g_strdup(self->kept_count ? "(other)" : "(all)");
+        file->class_names[file->class_count++] =
+            g_strdup(self->kept_count ? "(other)" : LOG_UNLABELLED);
 }
 
 unsigned census_class(const class_census *self, uint32_t ticket) {

@@ -25,13 +25,12 @@ typedef struct {
     size_t first;     /* its ith request is the file's first + i, which has its tag */
     double cpu_share; /* that split its durations */
     double mean_cpu_ns, mean_block_ns, longest_ns;
-    bool has_cpu;   /* false: the log says nothing of it, and the `cpu` setting applies */
-    bool has_block; /* likewise for `block` */
-    char *summary;  /* for the user: what was read, left out and assumed */
-    /* All zeroes if it has only one class. */
-    uint8_t *classes;   /* one for each request, and freed with them */
-    char **class_names; /* the file's */
-    unsigned class_count;
+    bool has_cpu;         /* false: the log says nothing of it, and the `cpu` setting applies */
+    bool has_block;       /* likewise for `block` */
+    char *summary;        /* for the user: what was read, left out and assumed */
+    uint8_t *classes;     /* one for each request, and freed with them; NULL with only one class */
+    char **class_names;   /* the file's */
+    unsigned class_count; /* 0 if no request has a label of note */
     uint64_t fingerprint; /* of `requests`, to tell that a log has changed */
 } request_log;
 
@@ -56,6 +55,7 @@ typedef struct {
 } log_options;
 
 enum { LOG_MOST_CLASSES = 32 };
+#define LOG_UNLABELLED "(all)" /* the name of a log's one class, if that is no label */
 
 /* 2 bytes. */
 typedef struct {

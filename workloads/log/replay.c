@@ -111,10 +111,12 @@ static request_log *copy_window(const log_file *file, log_window window, double 
         g_prefix_error(error, "%s: ", file->name);
         return NULL;
     }
-    if (has_classes) {
-        log.classes = (uint8_t *)(log.requests + log.count);
+    if (has_classes || !g_str_equal(file->class_names[0], LOG_UNLABELLED)) {
         log.class_names = file->class_names;
         log.class_count = file->class_count;
+    }
+    if (has_classes) {
+        log.classes = (uint8_t *)(log.requests + log.count);
         for (size_t i = 0; i < log.count; i++)
             log.classes[i] = file->tags[window.first + i].class_index;
     }

@@ -17,6 +17,7 @@ static bool backlog_grew(const workload_spec *spec, const workload_outcome *outc
 
 void request_counts_add(request_counts *sum, const request_counts *more) {
     sum->requests += more->requests;
+    sum->attempts += more->attempts;
     sum->unanswered += more->unanswered;
     sum->timed_out += more->timed_out;
     sum->in_window += more->in_window;

@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     uint64_t requests;   /* measured ones */
+    uint64_t attempts;   /* at those; the class's other tasks are called */
     uint64_t unanswered; /* of those: after their last attempt */
     uint64_t timed_out;  /* of their attempts */
     uint64_t in_window;  /* answers within the duration, whenever they were due */

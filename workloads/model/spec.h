@@ -109,6 +109,11 @@ static inline unsigned workload_class_count(const workload_spec *spec) {
                : MAX(spec->class_count, 1);
 }
 
+/* Whether each class keeps times of its own. Otherwise the one class has those of the whole. */
+static inline bool workload_times_classes(const workload_spec *spec) {
+    return spec->class_count > 0 || workload_class_count(spec) > 1;
+}
+
 /* NULL for the one class of a spec that names none. */
 const char *workload_class_name(const workload_spec *spec, unsigned class_index);
 
