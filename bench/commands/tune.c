@@ -49,9 +49,10 @@ static bool run(const command *self, int argc, char **argv, GError **error) {
 const command tune_command = {
     .name = "tune",
     .operands = "[FILE]",
-    .summary = "recommend core, max and capacity for a latency target, and prove them",
+    .summary = "recommend core, max and capacity for latency targets, and prove them",
     .example = "poolbench tune --cpu 300us --block exp:8ms --rate 2000/s --slo p99=60ms\n"
-               "poolbench tune --log checkout.jtl --cpu-share 10% --slo p99=2s --out sizing",
+               "poolbench tune --log checkout.jtl --cpu-share 10% --slo p99=2s --out sizing\n"
+               "poolbench tune shop.yaml --incident slow:4 --retries 2",
     .chooses = "core max capacity duration warmup repeat",
     .common = "slo rate log clients cpu block cpu-share config cpus headroom budget out json",
     .unused = "case shape batch precision max-repeat measure-all",

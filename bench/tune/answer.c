@@ -8,8 +8,8 @@ bool answer_job(tune_job *job, tune_answer *answer, GError **error) {
         answer->diagnosis.obstacle = OBSTACLE_CEILING;
         return true;
     }
-    if (!(job->question.limit_ns > 0 ? answer_target(job, answer, error)
-                                     : answer_knee(job, answer, error)))
+    if (!(question_has_target(&job->question) ? answer_target(job, answer, error)
+                                              : answer_knee(job, answer, error)))
         return false;
     answer->beyond_log = answer->kind == ANSWER_CONFIRMED && log_rules_out_confirming(job);
     if (answer->beyond_log)

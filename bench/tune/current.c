@@ -2,6 +2,7 @@
 
 #include "bench/pools/simulator.h"
 #include "bench/scenario/resolve.h"
+#include "bench/settings/parts.h"
 #include "bench/sweep/defaults.h"
 
 static pool_outlook outlook_of(const tune_job *job, const tune_answer *answer,
@@ -9,23 +10,42 @@ static pool_outlook outlook_of(const tune_job *job, const tune_answer *answer,
     tune_question own = question_roughly(&job->question);
     job_use_tasks(job, &job->own, &own);
     scenario whole = scenario_of(point);
-    model_pool pool = model_pool_of(&whole, &whole.pools[0]);
-    pool.most_retries = own.pool.most_retries;
-    pool_outlook made = {.point = *point, .usual = predict_long_run(&own, &pool, 1)};
+    tune_pools pools = {0};
+    for (unsigned i = 0; i < own.pool_count; i++) {
+        pools.of[i] = model_pool_of(&whole, &whole.pools[i]);
+        pools.of[i].most_retries = own.pools.of[i].most_retries;
+    }
+    pool_outlook made = {.point = *point, .usual = predict_long_run(&own, &pools, 1)};
     if (answer->has_doubled)
-        made.doubled = predict_long_run(&own, &pool, 2);
+        made.doubled = predict_long_run(&own, &pools, 2);
+    if (question_has_incident(&own))
+        made.incident = incident_predict(&own, &pools, 1);
     return made;
 }
 
+/* Beside a preset or a config, sizes constrain the advice and say nothing of the server. A pool of
+ * which nothing is said is taken as advised. False if the pool has neither. */
+static bool describe_current(const tune_job *job, const tune_answer *answer, unsigned pool,
+                             settings *point) {
+    static const setting_id sizes[] = {SETTING_CORE, SETTING_MAX, SETTING_CAPACITY};
+    settings given = settings_of_pool(&job->given, pool);
+    settings advised = answer->shown ? settings_of_pool(&answer->shown->twin.point, pool) : given;
+    bool described = given.given[SETTING_PRESET] || given.given[SETTING_CONFIG];
+    bool sized = given.given[SETTING_CORE] || given.given[SETTING_MAX];
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes) && !job->question.bounds[pool].as_given; i++) {
+        const parsed_value *size = described ? NULL : (sized ? &given : &advised)->values[sizes[i]];
+        settings_give(point, sizes[i], NULL);
+        settings_give_pool(point, pool, sizes[i], size);
+    }
+    return described;
+}
+
 bool compare_with_current(const tune_job *job, const tune_answer *answer, tune_comparison *made) {
-    if (!job->given.given[SETTING_PRESET] && !job->given.given[SETTING_CONFIG])
-        return false;
-    /* Sizes among the flags constrain the advice, and say nothing of the server. */
     settings point = job->given;
-    settings_give(&point, SETTING_CORE, NULL);
-    settings_give(&point, SETTING_MAX, NULL);
-    settings_give(&point, SETTING_CAPACITY, NULL);
-    if (!defaults_apply(&point, job->shared->host->usable_cpus, NULL))
+    bool described = false;
+    for (unsigned i = 0; i < job->question.pool_count; i++)
+        described |= describe_current(job, answer, i, &point);
+    if (!described || !defaults_apply(&point, job->shared->host->usable_cpus, NULL))
         return false;
     *made = (tune_comparison){.current = outlook_of(job, answer, &point)};
     if (answer_is_feasible(answer))

@@ -1,4 +1,4 @@
-/* The pool that a preset or a config describes, beside the one that `tune` advises. */
+/* The pools that presets or a config describe, beside those that `tune` advises. */
 #ifndef BENCH_TUNE_CURRENT_H
 #define BENCH_TUNE_CURRENT_H
 
@@ -9,6 +9,7 @@ typedef struct {
     /* With the user's own tasks: at the user's load, and at twice that if the answer has_doubled.
      */
     tune_prediction usual, doubled;
+    incident_cost incident; /* at the user's load, if there is one */
 } pool_outlook;
 
 typedef struct {

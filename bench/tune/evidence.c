@@ -14,11 +14,11 @@ static GPtrArray *records_new(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
 }
 
-tune_evidence *evidence_new(const tune_job *job, const model_pool *pool, double load,
-                            unsigned serial, GError **error) {
-    tune_evidence made = {.pool = *pool, .load = load, .slowdown = job->question.slowdown};
-    if (!job_point(job, pool, load, true, serial + 1, &made.twin, error) ||
-        !job_point(job, pool, load, !job_can_run(job), serial + 1, &made.real, error))
+tune_evidence *evidence_new(const tune_job *job, point_order order, GError **error) {
+    tune_evidence made = {
+        .pools = *order.pools, .load = order.load, .slowdown = job->question.slowdown};
+    if (!job_point(job, order, true, &made.twin, error) ||
+        !job_point(job, order, !job_can_run(job), &made.real, error))
         return NULL;
     if (job->own.log) {
         made.log = harness_replay(job->shared, &made.twin.scenario.log, error);
@@ -44,11 +44,11 @@ static trial_record *evidence_predict(const tune_evidence *evidence, const model
     spec.log = evidence->log;
     trial_record *record = record_new();
     record->repeat = repeat;
-    model_record(&spec, &evidence->pool, host, record);
+    model_record(&spec, evidence->pools.of, host, record);
     return record;
 }
 
-static void add_twin(const tune_job *job, tune_evidence *evidence) {
+void evidence_add_twin(const tune_job *job, tune_evidence *evidence) {
     g_ptr_array_add(evidence->twins,
                     evidence_predict(evidence, &job->question.host, evidence->twins->len));
 }
@@ -56,79 +56,130 @@ static void add_twin(const tune_job *job, tune_evidence *evidence) {
 void evidence_add_twins(const tune_job *job, tune_evidence *evidence) {
     while (evidence->twins->len <
            (job->own.log && job->own.log->has_block ? 1 : TUNE_SIMULATED_RUNS))
-        add_twin(job, evidence);
+        evidence_add_twin(job, evidence);
 }
 
 bool evidence_add_run(tune_job *job, tune_evidence *evidence, GError **error) {
-    unsigned done = evidence->runs->len;
+    unsigned done = evidence->runs->len, threads = pools_threads(&job->question, &evidence->pools);
     job->runs_left = done < job->passes_needed ? job->passes_needed - done : 1;
-    job_show(job, short_format("real run %u, with max %u", done + 1, evidence->pool.max));
-    add_twin(job, evidence);
+    job_show(job, short_format("real run %u, with %u threads", done + 1, threads));
+    if (evidence->twins->len == done)
+        evidence_add_twin(job, evidence);
     double began_ns = job_spent_ns(job);
     trial_record *run = trial_run(job->shared, &evidence->real.scenario, done, error);
     job->slowest_run_ns = fmax(job->slowest_run_ns, job_spent_ns(job) - began_ns);
     if (!run)
         return request_locate(job->flags, error);
     g_ptr_array_add(evidence->runs, run);
-    return run->status == TRIAL_OK ||
-           failure(error, "a real run of %u threads gave no result (%s): %s", evidence->pool.max,
+    return run->status == TRIAL_OK || run->status == TRIAL_DEADLOCKED ||
+           failure(error, "a real run of %u threads gave no result (%s): %s", threads,
                    trial_status_name(run->status), run->cause);
 }
 
-double records_median(const GPtrArray *records, metric_id metric) {
+double records_part_median(const GPtrArray *records, part_metric wanted) {
     g_autofree double *values = g_new(double, records->len + 1);
-    for (unsigned i = 0; i < records->len; i++)
-        values[i] = ((const trial_record *)g_ptr_array_index(records, i))->values[metric];
-    return statistics_median(values, records->len).median;
+    size_t count = 0;
+    for (unsigned i = 0; i < records->len; i++) {
+        values[count] = record_value(g_ptr_array_index(records, i), wanted);
+        count += !isnan(values[count]);
+    }
+    return statistics_median(values, count).median;
+}
+
+double records_median(const GPtrArray *records, metric_id metric) {
+    return records_part_median(records, (part_metric){.metric = metric});
+}
+
+verdict records_verdict(const tune_job *job, const GPtrArray *records) {
+    const tune_question *question = &job->question;
+    verdict_figures figures = {.failed_share = records_median(records, METRIC_FAILED_SHARE),
+                               .lost_share = records_median(records, METRIC_LOST_SHARE)};
+    unsigned overloaded = 0;
+    for (unsigned i = 0; i < records->len; i++) {
+        const trial_record *record = g_ptr_array_index(records, i);
+        overloaded += record->overloaded;
+        figures.deadlocked |= record->status != TRIAL_OK;
+    }
+    figures.overloaded = 2 * overloaded > records->len;
+    for (unsigned i = 0; i < question->target_count; i++) {
+        part_metric wanted = target_metric(&question->targets[i]);
+        figures.latency_ns[i] = fmax(records_part_median(records, wanted), 0);
+        wanted.metric = METRIC_FAILED_SHARE;
+        figures.class_failed_share =
+            fmax(figures.class_failed_share, records_part_median(records, wanted));
+    }
+    return verdict_of(question->targets, question->target_count, &figures);
 }
 
 bool records_meet(const tune_job *job, const GPtrArray *records) {
     unsigned met = 0;
     for (unsigned i = 0; i < records->len; i++)
         met += record_meets(job, g_ptr_array_index(records, i));
-    return records->len == 0 || 2 * met > records->len;
+    return records->len == 0 || (2 * met > records->len && !records_verdict(job, records).misses);
 }
 
 bool record_meets(const tune_job *job, const trial_record *record) {
-    return record->values[job->metric] <= job->question.limit_ns &&
-           record->values[METRIC_LOST_SHARE] < TUNE_MOST_LOST && !record->overloaded;
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, (trial_record *)record);
+    return !records_verdict(job, alone).misses;
 }
 
-/* The median, over the runs, of the real value over what `host` predicts; 1 if there is none. */
-static double real_over_model(const tune_evidence *evidence, const model_machine *host,
-                              metric_id metric) {
+/* What `host` predicts for each of the real runs. */
+static GPtrArray *twins_on(const tune_evidence *evidence, const model_machine *host) {
+    GPtrArray *twins = records_new();
+    for (unsigned i = 0; i < evidence->runs->len; i++)
+        g_ptr_array_add(twins, evidence_predict(evidence, host, i));
+    return twins;
+}
+
+/* The median, over the runs, of the real value over its twin's; 1 if there is none. */
+static double real_over_twin(const tune_evidence *evidence, const GPtrArray *twins,
+                             part_metric wanted) {
     g_autofree double *ratios = g_new(double, evidence->runs->len + 1);
     size_t count = 0;
     for (unsigned i = 0; i < evidence->runs->len; i++) {
-        const trial_record *run = g_ptr_array_index(evidence->runs, i);
-        g_autoptr(trial_record) twin = evidence_predict(evidence, host, i);
-        if (run->values[metric] > 0 && twin->values[metric] > 0)
-            ratios[count++] = run->values[metric] / twin->values[metric];
+        double real = record_value(g_ptr_array_index(evidence->runs, i), wanted);
+        double twin = record_value(g_ptr_array_index(twins, i), wanted);
+        if (real > 0 && twin > 0)
+            ratios[count++] = real / twin;
     }
     return count ? statistics_median(ratios, count).median : 1;
 }
 
+static double real_over_model(const tune_evidence *evidence, const model_machine *host,
+                              metric_id metric) {
+    g_autoptr(GPtrArray) twins = twins_on(evidence, host);
+    return real_over_twin(evidence, twins, (part_metric){.metric = metric});
+}
+
+static void correct_latency(const tune_evidence *evidence, const GPtrArray *twins,
+                            part_metric wanted, latency_correction *correction) {
+    double ratio = real_over_twin(evidence, twins, wanted), margin = correction->margin;
+    double gap_ns = records_part_median(evidence->runs, wanted) * (1 - margin / ratio);
+    bool lags = ratio > margin * most_margin_step && gap_ns <= TUNE_MOST_LAG_NS;
+    correction->lag_ns = lags ? gap_ns : 0;
+    if (!lags)
+        correction->margin = CLAMP(ratio, margin / most_margin_step, margin * most_margin_step);
+}
+
 /* In order of cause: CPU time stretches service time, and service time stretches the queue. */
-void evidence_correct(const tune_job *job, const tune_evidence *evidence, tune_question *question) {
+void evidence_correct(const tune_evidence *evidence, tune_question *question) {
     model_machine *host = &question->host;
     model_costs *costs = &host->costs;
-    workload_demand demand = question_demand(question, 1);
+    workload_demand demand = question_demand(question, NULL);
     double cpu_ratio = real_over_model(evidence, host, METRIC_CPU_PER_TASK);
     costs->slowdown = (1 + costs->slowdown) * cpu_ratio - 1;
     costs->switch_cpu_ns *= cpu_ratio;
     costs->dispatch_ns *= cpu_ratio;
 
-    if (demand.held_ns[DEMAND_THREADS] > demand.held_ns[DEMAND_CPU]) {
+    if (demand.alone_ns > demand.held_ns[DEMAND_CPU]) {
         double service_ns = records_median(evidence->runs, METRIC_SERVICE_MEAN);
         double service_ratio = real_over_model(evidence, host, METRIC_SERVICE_MEAN);
         costs->extra_block.ns =
-            fmax(costs->extra_block.ns + service_ns * (1 - 1 / service_ratio), 0);
+            fmax(costs->extra_block.ns + service_ns * (1 - 1 / service_ratio) / demand.tasks, 0);
     }
-    double ratio = real_over_model(evidence, host, job->metric);
-    double gap_ns = records_median(evidence->runs, job->metric) * (1 - question->margin / ratio);
-    bool lags = ratio > question->margin * most_margin_step && gap_ns <= TUNE_MOST_LAG_NS;
-    question->lag_ns = lags ? gap_ns : 0;
-    if (!lags)
-        question->margin =
-            CLAMP(ratio, question->margin / most_margin_step, question->margin * most_margin_step);
+    g_autoptr(GPtrArray) twins = twins_on(evidence, host);
+    for (unsigned i = 0; i < question->target_count; i++)
+        correct_latency(evidence, twins, target_metric(&question->targets[i]),
+                        &question->corrections[i]);
 }

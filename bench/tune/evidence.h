@@ -7,7 +7,7 @@
 #include "results/record.h"
 
 typedef struct {
-    model_pool pool;
+    tune_pools pools;
     double load, slowdown;
     planned_point real, twin;
     request_log *log; /* as the points play it */
@@ -15,26 +15,44 @@ typedef struct {
     GPtrArray *runs, *twins;
 } tune_evidence;
 
-/* Each `serial` has seeds of its own. */
-tune_evidence *evidence_new(const tune_job *job, const model_pool *pool, double load,
-                            unsigned serial, GError **error);
+tune_evidence *evidence_new(const tune_job *job, point_order order, GError **error);
 void evidence_free(tune_evidence *evidence);
+
+/* Adds one twin. */
+void evidence_add_twin(const tune_job *job, tune_evidence *evidence);
 
 /* Adds twins alone, for a pool that will have no real run. */
 void evidence_add_twins(const tune_job *job, tune_evidence *evidence);
 
-/* Adds a twin and then its real run. A trial that gives no result is an error. */
+/* Adds a twin and then its real run. A trial that gives no result is an error, unless it
+ * deadlocked. */
 bool evidence_add_run(tune_job *job, tune_evidence *evidence, GError **error);
 
 /* NAN if there are no records. */
 double records_median(const GPtrArray *records, metric_id metric);
 
-/* Whether most meet the target, and so the medians that the user is shown. True of no records. */
+double records_part_median(const GPtrArray *records, part_metric wanted);
+
+static inline part_metric target_metric(const scenario_target *target) {
+    return (part_metric){PART_CLASS, target->class_name, target->metric};
+}
+
+/* By the medians, the target that is furthest over its limit or nearest to it. */
+verdict records_verdict(const tune_job *job, const GPtrArray *records);
+
+/* Whether most meet the targets, and so do the medians that the user is shown. True of no records.
+ */
 bool records_meet(const tune_job *job, const GPtrArray *records);
 
+/* A class that has no request in the run is not judged by it. */
 bool record_meets(const tune_job *job, const trial_record *record);
 
-/* Moves the model's costs toward what the runs showed, and its margin or lag toward the rest. */
-void evidence_correct(const tune_job *job, const tune_evidence *evidence, tune_question *question);
+static inline bool record_recovers(const trial_record *record) {
+    return record->status == TRIAL_OK && record->values[METRIC_RECOVERED] == 1;
+}
+
+/* Moves the model's costs toward what the runs showed, and each target's correction toward the
+ * rest. */
+void evidence_correct(const tune_evidence *evidence, tune_question *question);
 
 #endif

@@ -25,6 +25,7 @@ typedef enum {
 typedef struct {
     double slowdown;
     task_spec task;
+    const task_class *classes;
     request_log *log;     /* whole, at the user's speed; NULL for another load */
     request_log *stretch; /* what real runs replay, if the whole outlasts the budget */
     double stretch_from_ns, stretch_to_ns; /* in the log's own time */
@@ -38,7 +39,7 @@ typedef struct {
     scenario asked; /* those, completed with the default pool */
     settings whole; /* slo, headroom, budget and the like, with their defaults */
     tune_question question;
-    metric_id metric; /* the target's */
+    bool target_implied; /* none was given, but several pools or an incident need one */
 
     const log_findings *findings; /* NULL for another load */
     tune_tasks own, slower;       /* as given, and with the headroom on their blocked times */
@@ -46,6 +47,7 @@ typedef struct {
     /* Each real run. */
     double run_ns, warmup_ns;
     double slowest_run_ns; /* so far, with its process and any JVM */
+    double reserved_ns;    /* of the budget, for what follows the runs of the targets */
     unsigned passes_needed;
     tune_doubt doubt;
     char *unavailable;
@@ -74,19 +76,42 @@ static inline bool job_can_run(const tune_job *job) {
     return job->doubt != DOUBT_MACHINE && job->doubt != DOUBT_NO_STRETCH;
 }
 
+/* With an incident, a `duration` is for the run through it. */
+static inline bool job_has_own_length(const tune_job *job) {
+    return job->given.given[SETTING_DURATION] && !question_has_incident(&job->question);
+}
+
 /* Whether the job's points play only the log's hardest stretch. */
 static inline bool job_plays_stretch(const tune_job *job) {
     return job_tasks(job)->stretch && job->question.log_replayed.count > 0;
 }
 
-/* The complete point at which `pool` meets the user's workload, at a multiple of its load. Each
- * `serial` has a seed of its own, and 0 the user's. */
-bool job_point(const tune_job *job, const model_pool *pool, double load, bool simulated,
-               unsigned serial, planned_point *made, GError **error);
+/* A run through an incident. */
+typedef struct {
+    incident_spec incident;
+    double warmup_ns, run_ns;
+    bool whole; /* as the question has it, and not cut to fit the budget */
+} incident_run;
 
-static inline const time_statistic *job_statistic(const tune_job *job) {
-    return &time_statistics[job->metric - METRIC_LATENCY_MEAN];
-}
+/* What a point plays. */
+typedef struct {
+    const tune_pools *pools;
+    double load;                  /* a multiple of the user's */
+    unsigned serial;              /* each has a seed of its own, and 0 the user's */
+    const incident_run *incident; /* NULL for the steady load */
+} point_order;
+
+/* The complete point at which pools meet the user's workload. */
+bool job_point(const tune_job *job, point_order order, bool simulated, planned_point *made,
+               GError **error);
+
+incident_run job_whole_incident(const tune_job *job);
+
+/* As much of that as there is time left to run. False if it is too little to show a recovery. */
+bool job_fit_incident(const tune_job *job, incident_run *made);
+
+/* From now on, the search hurries once this share of the budget is spent. */
+void job_hurry_at(tune_job *job, double share);
 
 double job_spent_ns(const tune_job *job);
 bool job_has_time_for(const tune_job *job, unsigned runs);

@@ -13,26 +13,39 @@ static const double near_miss = 2;
 /* A smaller pool is worth real runs of its own if it has less than this share of the threads, and
  * worth looking for if the model's margin fell to less than this share. */
 static const double worth_saving = 0.95, worth_searching = 0.9;
+/* The shares of the budget by which the first search should be over, with real runs to follow and
+ * with none; and by which everything should. */
+static const double search_share = 0.3, lone_search_share = 0.6, last_share = 0.92;
 static const double longest_shown_ns = 365 * 86400e9;
 
-typedef enum { UNDECIDED, PASSED, FAILED, UNLUCKY } verdict;
+typedef enum { UNDECIDED, PASSED, FAILED, UNLUCKY } standing;
+
+static bool agrees_with_twin(const tune_job *job, const trial_record *run,
+                             const trial_record *twin) {
+    for (unsigned i = 0; i < job->question.target_count; i++) {
+        const scenario_target *target = &job->question.targets[i];
+        double latency_ns = record_value(run, target_metric(target));
+        if (latency_ns > fmax(target->ns, agreement * record_value(twin, target_metric(target))))
+            return false;
+    }
+    return run->status == TRIAL_OK && (twin->overloaded || !run->overloaded);
+}
 
 /* A pool passes once it has met the target the needed number of times, and twice more for each
  * miss, since the machine may have stalled. */
-static verdict verdict_of(const tune_job *job, const tune_evidence *evidence) {
+static standing standing_of(const tune_job *job, const tune_evidence *evidence) {
     unsigned passes = 0, misses = 0, unlucky = 0;
     for (unsigned i = 0; i < evidence->runs->len; i++) {
         const trial_record *run = g_ptr_array_index(evidence->runs, i);
         const trial_record *twin = g_ptr_array_index(evidence->twins, i);
         if (record_meets(job, run))
             passes++;
-        else if (!record_meets(job, twin) && (twin->overloaded || !run->overloaded) &&
-                 run->values[job->metric] <= agreement * twin->values[job->metric])
+        else if (!record_meets(job, twin) && agrees_with_twin(job, run, twin))
             unlucky++;
         else
             misses++;
     }
-    if (passes >= job->passes_needed + 2 * misses && passes > misses + unlucky)
+    if (passes >= job->passes_needed + 2 * misses && records_meet(job, evidence->runs))
         return PASSED;
     if (misses >= MIN(2, job->passes_needed + (job->doubt != DOUBT_NONE)) && misses > passes / 3)
         return FAILED;
@@ -40,18 +53,18 @@ static verdict verdict_of(const tune_job *job, const tune_evidence *evidence) {
 }
 
 static bool try_for_real(tune_job *job, tune_evidence *evidence, GError **error) {
-    while (verdict_of(job, evidence) == UNDECIDED && job_has_time_for(job, 1))
+    while (standing_of(job, evidence) == UNDECIDED && job_has_time_for(job, 1))
         if (!evidence_add_run(job, evidence, error))
             return false;
     return true;
 }
 
 static tune_evidence *find_tried(const tune_job *job, const tune_answer *answer,
-                                 const model_pool *pool) {
+                                 const tune_pools *pools) {
     for (unsigned i = 0; answer->tried && i < answer->tried->len; i++) {
         tune_evidence *one = g_ptr_array_index(answer->tried, i);
-        if (one->pool.max == pool->max && one->pool.core == pool->core &&
-            one->pool.capacity == pool->capacity && one->slowdown == job->question.slowdown)
+        if (pools_equal(&job->question, &one->pools, pools) &&
+            one->slowdown == job->question.slowdown)
             return one;
     }
     return NULL;
@@ -61,13 +74,14 @@ typedef struct {
     tune_sizing sizing;             /* the model's latest word */
     const tune_evidence *confirmed; /* the smallest pool that passed */
     const tune_evidence *latest;
-    unsigned least_max; /* before any pool was ruled out */
+    pool_bounds bounds[WORKLOAD_MAX_POOLS]; /* before any pool was ruled out */
 } tune_rounds;
 
-static void use_tasks(tune_job *job, const tune_tasks *tasks, const tune_rounds *state) {
-    job_use_tasks(job, tasks, &job->question);
-    job->question.least_max = state->least_max;
-    job->question.least_core = 0;
+static void forget_ruled_out(tune_question *question, const tune_rounds *state) {
+    for (unsigned i = 0; i < question->pool_count; i++) {
+        question->bounds[i].least_max = state->bounds[i].least_max;
+        question->bounds[i].least_core = 0;
+    }
 }
 
 /* Asks for less where no size can give more: first without the slower tasks, and then without a
@@ -75,112 +89,135 @@ static void use_tasks(tune_job *job, const tune_tasks *tasks, const tune_rounds 
 static void search(tune_job *job, tune_rounds *state) {
     tune_question *question = &job->question;
     job_show(job, short_format("searching in the simulator"));
-    state->sizing = size_max(question);
+    state->sizing = size_pools(question);
     if (!state->sizing.feasible && !state->confirmed && !diagnose_blames_settings(question)) {
         if (question->slowdown > 1) {
-            use_tasks(job, &job->own, state);
-            state->sizing = size_max(question);
+            job_use_tasks(job, &job->own, question);
+            forget_ruled_out(question, state);
+            state->sizing = size_pools(question);
         }
         tune_question whole_log = *question;
         whole_log.log_replayed.count = 0;
         tune_sizing sizing = state->sizing;
         if (!sizing.feasible && job_plays_stretch(job) && !state->latest &&
-            (sizing = size_max(&whole_log)).feasible) {
+            (sizing = size_pools(&whole_log)).feasible) {
             job->doubt = DOUBT_NO_STRETCH;
             *question = whole_log;
             state->sizing = sizing;
         }
     }
-    size_core(question, &state->sizing);
 }
 
 /* Whether real runs of the model's latest pool could improve the answer. */
 static bool is_worth_trying(const tune_job *job, const tune_answer *answer,
                             const tune_rounds *state) {
     const tune_sizing *sizing = &state->sizing;
-    if (!job_can_run(job) || find_tried(job, answer, &sizing->pool) ||
+    if (!job_can_run(job) || find_tried(job, answer, &sizing->pools) ||
         !job_has_time_for(job, state->confirmed ? job->passes_needed : 1))
         return false;
     if (state->confirmed)
-        return sizing->feasible && sizing->pool.max < worth_saving * state->confirmed->pool.max;
-    return sizing->feasible ||
-           (job->doubt == DOUBT_NONE && size_misses_within(&job->question, sizing, near_miss) &&
-            diagnose_alone_ns(&job->question) < job->question.limit_ns);
+        return sizing->feasible &&
+               pools_threads(&job->question, &sizing->pools) <
+                   worth_saving * pools_threads(&job->question, &state->confirmed->pools);
+    return sizing->feasible || (job->doubt == DOUBT_NONE && size_misses_within(sizing, near_miss) &&
+                                diagnose_tasks_fit(&job->question));
 }
 
 /* Whatever the corrected model says, a pool that failed is not offered again. One that was quick
  * enough but refused tasks met pauses of the machine, which only a longer queue rides out. */
-static void rule_out(tune_job *job, const model_pool *failed, const GPtrArray *records) {
+static void rule_out(tune_job *job, const tune_pools *pools, const GPtrArray *records) {
     enum { QUEUE_GROWTH = 3, THREADS_PER_EXTRA = 20 };
-    tune_question *question = &job->question;
-    if (!question->capacity_fixed && records_median(records, METRIC_LOST_SHARE) > 0 &&
-        records_median(records, job->metric) <= question->limit_ns)
-        question->least_capacity = QUEUE_GROWTH * failed->capacity;
-    else if (failed->core < failed->max && !question->core_fixed)
-        question->least_core = failed->max;
-    else
-        question->least_max =
-            MIN(failed->max + 1 + failed->max / THREADS_PER_EXTRA, question->most_max);
+    bool only_refused =
+        !(records_verdict(job, records).misses & (MISS_LATENCY | MISS_DEADLOCK)) &&
+        records_median(records, METRIC_FAILED_SHARE) + records_median(records, METRIC_LOST_SHARE) >
+            0;
+    for (unsigned i = 0; i < job->question.pool_count; i++) {
+        pool_bounds *bounds = &job->question.bounds[i];
+        const model_pool *failed = &pools->of[i];
+        bool refused = records_part_median(
+                           records, (part_metric){PART_POOL, failed->name, METRIC_LOST_SHARE}) > 0;
+        if (only_refused && refused && !bounds->capacity_fixed)
+            bounds->least_capacity = QUEUE_GROWTH * failed->capacity;
+        else if (failed->core < failed->max && !bounds->core_fixed)
+            bounds->least_core = failed->max;
+        else if (!only_refused || refused || job->question.workload.callers.timeout_ns > 0)
+            bounds->least_max =
+                MIN(failed->max + 1 + failed->max / THREADS_PER_EXTRA, bounds->most_max);
+    }
 }
 
 /* Real runs are short, so passing them is not enough: the model that they have corrected must
  * still expect the pool to last. */
-static bool lasts(const tune_question *question, const model_pool *pool) {
-    return predict_keeps_up(question, pool, question->load) &&
-           prediction_meets(question, predict_long_run(question, pool, question->load));
+static bool lasts(const tune_question *question, const tune_pools *pools) {
+    tune_prediction long_run = predict_long_run(question, pools, question->load);
+    return predict_keeps_up(question, pools, question->load) && prediction_meets(&long_run) &&
+           (!question_has_incident(question) ||
+            incident_predict(question, pools, question->load).recovers);
+}
+
+static double highest_margin(const tune_question *question) {
+    double margin = 0;
+    for (unsigned i = 0; i < question->target_count; i++)
+        margin = fmax(margin, question->corrections[i].margin);
+    return margin;
 }
 
 static bool go_round(tune_job *job, tune_answer *answer, tune_rounds *state, GError **error) {
     tune_question *question = &job->question;
-    tune_evidence *evidence = answer_try(job, answer, &state->sizing.pool, question->load, error);
+    tune_evidence *evidence = answer_try(job, answer, &state->sizing.pools, question->load, error);
     if (!evidence || !try_for_real(job, evidence, error))
         return false;
     state->latest = evidence;
-    verdict result = verdict_of(job, evidence);
+    standing result = standing_of(job, evidence);
     if (result == UNDECIDED || result == UNLUCKY || (result == PASSED && job->doubt != DOUBT_NONE))
         return true;
-    double margin = question->margin;
-    evidence_correct(job, evidence, question);
-    if (result == PASSED && lasts(question, &evidence->pool))
+    double margin = highest_margin(question);
+    evidence_correct(evidence, question);
+    if (result == PASSED && lasts(question, &evidence->pools))
         state->confirmed = evidence;
     if (result == FAILED && state->sizing.feasible)
-        rule_out(job, &evidence->pool, evidence->runs);
-    if (state->confirmed != evidence || question->margin < worth_searching * margin)
+        rule_out(job, &evidence->pools, evidence->runs);
+    if (state->confirmed != evidence || highest_margin(question) < worth_searching * margin)
         search(job, state);
     return true;
 }
 
-static void foresee(const tune_job *job, const tune_sizing *latest, tune_answer *answer) {
+static void foresee_one_fewer(const tune_question *question, tune_answer *answer, unsigned pool) {
+    const pool_bounds *bounds = &question->bounds[pool];
+    tune_pools fewer = answer->shown->pools;
+    const model_pool *one = &fewer.of[pool];
+    if (one->max == 1 || bounds->max_fixed || (bounds->core_fixed && one->core == one->max) ||
+        question_is_late(question))
+        return;
+    question_set_max(question, &fewer, pool, one->max - 1);
+    answer->one_fewer[pool] = predict_long_run(question, &fewer, question->load);
+}
+
+/* In order of worth, since what comes late is left out. */
+static void foresee(const tune_job *job, const tune_rounds *state, tune_answer *answer) {
     const tune_question *question = &job->question;
     tune_sizing advice = {
-        .feasible = true, .pool = answer->shown->pool, .tolerated = latest->tolerated};
-    answer->long_run = predict_long_run(question, &advice.pool, question->load);
-    answer->busy_threads = question_busy_threads(question);
-    /* Clients that wait longer ask less often. */
-    if (question->workload.load == LOAD_CLIENTS)
-        answer->busy_threads = answer->long_run.throughput_per_s * question_task_ns(question) / 1e9;
-    answer->highest_load = size_highest_load(question, &advice);
+        .feasible = true, .pools = answer->shown->pools, .tolerated = state->sizing.tolerated};
+    answer->long_run = predict_long_run(question, &advice.pools, question->load);
     answer_foresee_overload(job, answer);
-    answer->unavoidable_misses = latest->unavoidable;
-    model_pool fewer = advice.pool;
-    fewer.max--;
-    if (fewer.max > 0 && !question->max_fixed &&
-        (!question->core_fixed || fewer.core <= fewer.max)) {
-        fewer.core = MIN(fewer.core, fewer.max);
-        answer->one_fewer = predict_long_run(question, &fewer, question->load);
-    }
+    answer->unavoidable_misses = state->sizing.unavoidable;
+    answer->highest_load = size_highest_load(question, &advice);
+    /* Pools that real runs ruled out stay out of the range. */
+    for (unsigned i = 0; i < question->pool_count; i++)
+        answer->ranges[i] = range_around(question, &advice.pools, i);
+    for (unsigned i = 0; i < question->pool_count; i++)
+        foresee_one_fewer(question, answer, i);
 }
 
 /* With no budget to bound them, the runs shown add up to a long one. */
-static bool show_in_model(tune_job *job, tune_answer *answer, const model_pool *pool, double load,
+static bool show_in_model(tune_job *job, tune_answer *answer, const tune_pools *pools, double load,
                           GError **error) {
-    if (!job->given.given[SETTING_DURATION] && !job->own.log) {
-        double share_ns =
-            predict_long_run_ns(&job->question, pool->max, load) / TUNE_SIMULATED_RUNS;
+    if (!job_has_own_length(job) && !job->own.log) {
+        double share_ns = predict_long_run_ns(&job->question, pools, load) / TUNE_SIMULATED_RUNS;
         double period_ns = fmax((double)job->question.workload.arrival.period_ns, 1);
         job->run_ns = fmin(ceil(rounded_up(share_ns) / period_ns) * period_ns, longest_shown_ns);
     }
-    tune_evidence *evidence = answer_try(job, answer, pool, load, error);
+    tune_evidence *evidence = answer_try(job, answer, pools, load, error);
     if (evidence)
         evidence_add_twins(job, evidence);
     answer->shown = evidence;
@@ -189,37 +226,37 @@ static bool show_in_model(tune_job *job, tune_answer *answer, const model_pool *
 
 static bool give_up(tune_job *job, tune_answer *answer, const tune_rounds *state, GError **error) {
     job_show(job, short_format("looking for the nearest thing possible"));
-    job->question.least_max = state->least_max;
+    forget_ruled_out(&job->question, state);
     answer->kind = ANSWER_IMPOSSIBLE;
     answer->closest = state->latest;
     answer->diagnosis = diagnose(&job->question, &state->sizing);
     const tune_diagnosis *found = &answer->diagnosis;
     return !found->nearest_sizing.feasible ||
-           show_in_model(job, answer, &found->nearest_sizing.pool, found->nearest.load, error);
+           show_in_model(job, answer, &found->nearest_sizing.pools, found->nearest.load, error);
 }
 
 /* Advice is never shown beside figures that miss its target. */
 static bool advise_unconfirmed(tune_job *job, tune_answer *answer, tune_rounds *state,
                                GError **error) {
-    const tune_evidence *tried = find_tried(job, answer, &state->sizing.pool);
+    const tune_evidence *tried = find_tried(job, answer, &state->sizing.pools);
     bool runs_miss = tried && !records_meet(job, tried->runs);
     answer->unlucky =
-        runs_miss && !records_meet(job, tried->twins) && verdict_of(job, tried) != FAILED;
+        runs_miss && !records_meet(job, tried->twins) && standing_of(job, tried) != FAILED;
     answer->kind = runs_miss && !answer->unlucky ? ANSWER_REFUTED : ANSWER_UNCONFIRMED;
     answer->shown = tried;
     if (tried && !answer->unlucky)
         return true;
-    if (!tried && state->latest && verdict_of(job, state->latest) == FAILED) {
+    if (!tried && state->latest && standing_of(job, state->latest) == FAILED) {
         answer->kind = ANSWER_REFUTED;
         answer->shown = state->latest;
         return true;
     }
     for (int round = 0; round < MOST_ROUNDS && state->sizing.feasible; round++) {
-        if (!show_in_model(job, answer, &state->sizing.pool, job->question.load, error))
+        if (!show_in_model(job, answer, &state->sizing.pools, job->question.load, error))
             return false;
         if (records_meet(job, answer->shown->twins))
             return true;
-        rule_out(job, &state->sizing.pool, answer->shown->twins);
+        rule_out(job, &state->sizing.pools, answer->shown->twins);
         search(job, state);
     }
     answer->shown = NULL;
@@ -227,15 +264,22 @@ static bool advise_unconfirmed(tune_job *job, tune_answer *answer, tune_rounds *
 }
 
 bool answer_target(tune_job *job, tune_answer *answer, GError **error) {
-    tune_rounds state = {.least_max = job->question.least_max};
+    tune_rounds state = {0};
+    memcpy(state.bounds, job->question.bounds, sizeof state.bounds);
+    job_hurry_at(job, job_can_run(job) ? search_share : lone_search_share);
+    double began_ns = job_spent_ns(job);
     search(job, &state);
+    /* What is said about the advice takes about half as long to find as the advice. */
+    double closing_ns = (job_spent_ns(job) - began_ns) / 2;
+    job->reserved_ns += closing_ns;
+    job_hurry_at(job, last_share);
     for (int round = 0; round < MOST_ROUNDS && is_worth_trying(job, answer, &state); round++)
         if (!go_round(job, answer, &state, error))
             return false;
 
-    const tune_evidence *tried = find_tried(job, answer, &state.sizing.pool);
+    const tune_evidence *tried = find_tried(job, answer, &state.sizing.pools);
     if (!state.confirmed && state.sizing.feasible && tried && job->doubt == DOUBT_NONE &&
-        verdict_of(job, tried) == PASSED)
+        standing_of(job, tried) == PASSED)
         state.confirmed = tried;
     if (state.confirmed) {
         answer->kind = ANSWER_CONFIRMED;
@@ -245,7 +289,12 @@ bool answer_target(tune_job *job, tune_answer *answer, GError **error) {
     } else if (!advise_unconfirmed(job, answer, &state, error)) {
         return false;
     }
+    job->reserved_ns = closing_ns;
+    answer->untroubled = state.sizing.untroubled;
+    if (answer_is_feasible(answer) && question_has_incident(&job->question) &&
+        !answer_incident(job, answer, error))
+        return false;
     if (answer_is_feasible(answer))
-        foresee(job, &state.sizing, answer);
+        foresee(job, &state, answer);
     return true;
 }

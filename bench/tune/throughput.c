@@ -17,20 +17,21 @@ static double throughput_of(const tune_evidence *evidence) {
 }
 
 static bool loses_tasks(const tune_evidence *evidence) {
-    return records_median(records_of(evidence), METRIC_LOST_SHARE) >= TUNE_MOST_LOST;
+    return records_median(records_of(evidence), METRIC_LOST_SHARE) >= VERDICT_MOST_FAILED;
 }
 
 /* Does nothing for a size that was tried. */
 static bool measure(tune_job *job, tune_answer *answer, double threads, bool real, GError **error) {
     const tune_question *question = &job->question;
-    unsigned max = CLAMP(round(threads), question->least_max, question->most_max);
+    unsigned max =
+        CLAMP(round(threads), question->bounds[0].least_max, question->bounds[0].most_max);
     for (unsigned i = 0; answer->tried && i < answer->tried->len; i++)
-        if (((tune_evidence *)g_ptr_array_index(answer->tried, i))->pool.max == max)
+        if (((tune_evidence *)g_ptr_array_index(answer->tried, i))->pools.of[0].max == max)
             return true;
     if (real && !job_has_time_for(job, 1))
         return true;
-    model_pool pool = knee_pool_of(question, max);
-    tune_evidence *evidence = answer_try(job, answer, &pool, question->load, error);
+    tune_pools pools = knee_pool_of(question, max);
+    tune_evidence *evidence = answer_try(job, answer, &pools, question->load, error);
     if (!evidence)
         return false;
     if (!real)
@@ -50,14 +51,14 @@ static const tune_evidence *smallest_reaching(tune_answer *answer, double share,
         const tune_evidence *one = g_ptr_array_index(answer->tried, i);
         double needed = (i == 0 ? MIN(share, confirming_share) : share) * answer->peak_per_s;
         if (throughput_of(one) >= needed && !(some_lose_none && loses_tasks(one)) &&
-            (!smallest || one->pool.max < smallest->pool.max))
+            (!smallest || one->pools.of[0].max < smallest->pools.of[0].max))
             smallest = one;
     }
     smallest = smallest ? smallest : g_ptr_array_index(answer->tried, 0);
     *below = 0;
     for (unsigned i = 0; i < answer->tried->len; i++) {
-        unsigned max = ((tune_evidence *)g_ptr_array_index(answer->tried, i))->pool.max;
-        *below = max < smallest->pool.max ? MAX(*below, max) : *below;
+        unsigned max = ((tune_evidence *)g_ptr_array_index(answer->tried, i))->pools.of[0].max;
+        *below = max < smallest->pools.of[0].max ? MAX(*below, max) : *below;
     }
     return smallest;
 }
@@ -67,7 +68,7 @@ static void fit(tune_answer *answer) {
     size_t count = 0;
     for (unsigned i = 0; i < answer->tried->len; i++) {
         const tune_evidence *one = g_ptr_array_index(answer->tried, i);
-        threads[count] = one->pool.max;
+        threads[count] = one->pools.of[0].max;
         throughput[count] = throughput_of(one);
         count += throughput[count] > 0;
     }
@@ -78,7 +79,7 @@ bool answer_knee(tune_job *job, tune_answer *answer, GError **error) {
     /* In order of worth, as the budget may not last: the knee, then ever wider, then nearer. */
     static const double multiples[] = {1, 2, 0.5, 4, 0.25, 1.4, 0.75};
     job_show(job, short_format("searching in the simulator"));
-    unsigned knee = knee_find(&job->question).pool.max, below;
+    unsigned knee = knee_find(&job->question).pools.of[0].max, below;
     bool real = job->doubt == DOUBT_NONE && job_has_time_for(job, LEAST_POINTS);
     for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)
         if (!measure(job, answer, knee * multiples[i], real, error))
@@ -89,7 +90,7 @@ bool answer_knee(tune_job *job, tune_answer *answer, GError **error) {
     if (!real)
         answer->shown = modelled;
     for (int move = 0; answer->shown != modelled && move < MOST_MOVES; move++) {
-        if (!measure(job, answer, (below + answer->shown->pool.max) / 2.0, real, error))
+        if (!measure(job, answer, (below + answer->shown->pools.of[0].max) / 2.0, real, error))
             return false;
         answer->shown = smallest_reaching(answer, KNEE_SHARE, &below);
     }

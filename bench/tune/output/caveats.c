@@ -2,9 +2,21 @@
 
 #include "bench/tune/log_rules.h"
 #include "bench/tune/output/phrases.h"
+#include "bench/tune/search/deadlock.h"
 
 /* A log needs this many requests to have a p99. */
 enum { TELLING_REQUESTS = 100 };
+/* A simulated percentile with fewer requests past it is a rough one. */
+enum { TELLING_BEYOND = 30 };
+
+/* Summed over the classes. */
+static double mean_ns(const tune_job *job, step_kind kind) {
+    const workload_spec *spec = &job->question.workload;
+    double sum = 0;
+    for (unsigned i = 0; i < MAX(spec->class_count, 1); i++)
+        sum += task_mean_ns(workload_task(spec, i), kind);
+    return sum;
+}
 
 /* What was done to the log's costs, and what no input shows. */
 static void put_assumptions(const tune_job *job, GString *out) {
@@ -29,30 +41,68 @@ static void put_assumptions(const tune_job *job, GString *out) {
                                " A limit behind the pool ends at about %s, whatever the pool; "
                                "the simulated figures leave it out.",
                                rate_of(found->ceiling_per_s).text);
+    else if (job->question.workload.resource_count > 0 && mean_ns(job, STEP_BLOCK) > 0)
+        g_string_append(
+            out, " Whatever tasks block on, other than the resources, is taken to have no limit.");
     else if (!job->given.values[SETTING_DOWNSTREAM] && job->question.workload.load != LOAD_FLOOD &&
-             (job->own.log ? job->own.log->mean_block_ns > 0
-                           : job->given.values[SETTING_BLOCK] != NULL))
+             (job->own.log ? job->own.log->mean_block_ns > 0 : mean_ns(job, STEP_BLOCK) > 0))
         g_string_append(out,
                         " Whatever tasks block on, such as a database, is taken to have no limit.");
+}
+
+static void put_targets(const tune_job *job, GString *out) {
+    const tune_question *question = &job->question;
+    if (job->target_implied)
+        g_string_append(
+            out,
+            " With no --slo, the target is taken to be twice the p99 of requests that never wait.");
+    for (unsigned i = 0; i < question->target_count; i++) {
+        const scenario_target *target = &question->targets[i];
+        double requests = job->own.log && job->own.log->has_block
+                              ? (double)job->own.log->count
+                              : predict_long_run_requests(question) * question->effort;
+        double beyond = job->own.log ? 1 : TELLING_BEYOND;
+        if (target->class_name && requests < question_requests_for(question, i, beyond))
+            g_string_append_printf(
+                out, " Only about %.0f of the requests are of %s, which is few for its target.",
+                requests * question->shares[i], target->class_name);
+    }
+}
+
+static void put_deadlocks(const tune_job *job, const tune_answer *answer, GString *out) {
+    for (unsigned i = 0; i < job->question.pool_count; i++) {
+        const model_pool *pool = &answer->shown->pools.of[i];
+        if (deadlock_is_possible(&job->question, pool, i))
+            g_string_append_printf(
+                out,
+                " Since %s waits for its own tasks and has a queue, a large enough overload "
+                "deadlocks it at any size; give those tasks a pool of their own.",
+                pool_in_words(pool));
+    }
 }
 
 char *caveat_of(const tune_job *job, const tune_answer *answer) {
     GString *out = g_string_new(NULL);
     const tune_question *question = &job->question;
+    unsigned worst = answer->long_run.verdict.worst_target;
+    put_deadlocks(job, answer, out);
+    put_targets(job, out);
     if (question->slowdown < job->slower.slowdown)
         g_string_append_printf(out,
                                " The headroom covers the rate alone: with blocked times %s longer "
-                               "too, no pool meets the target.",
-                               share_of(job->slower.slowdown - 1).text);
+                               "too, no pool meets %s%s.",
+                               share_of(job->slower.slowdown - 1).text, the_targets(job),
+                               question_has_incident(question) ? " and recovers" : "");
     if (answer->unavoidable_misses > 0)
         g_string_append_printf(
             out, " The target is for the long run: about %.0f%% of short runs miss it by luck.",
             100 * answer->unavoidable_misses);
-    if (job_plays_stretch(job) && question->limit_ns > 0)
+    if (job_plays_stretch(job) && question_has_target(question))
         g_string_append_printf(out, " Over the log as a whole, %s is %s (simulated).",
-                               statistic(job), time_of(answer->long_run.latency_ns).text);
-    if (answer->shown->runs->len == 0 && question->limit_ns > 0 &&
-        question->limit_ns < 2 * TUNE_MOST_LAG_NS)
+                               statistic_in_words(&question->targets[worst]),
+                               time_of(answer->long_run.figures.latency_ns[worst]).text);
+    if (answer->shown->runs->len == 0 && question_has_target(question) &&
+        question->targets[worst].ns < 2 * TUNE_MOST_LAG_NS)
         g_string_append_printf(
             out,
             " A real scheduler can add up to %s to the slowest tasks, which the model leaves out.",
@@ -60,8 +110,7 @@ char *caveat_of(const tune_job *job, const tune_answer *answer) {
     if (job->own.log && job->own.log->count < TELLING_REQUESTS)
         g_string_append_printf(out, " A log of %zu request%s says little about a service.",
                                job->own.log->count, plural((double)job->own.log->count));
-    if (job->own.log && !job->own.log->has_cpu &&
-        task_mean_ns(&job->question.workload.task, STEP_COMPUTE) == 0)
+    if (job->own.log && !job->own.log->has_cpu && mean_ns(job, STEP_COMPUTE) == 0)
         g_string_append(out,
                         " Tasks are taken to use no CPU; give --cpus-busy, --cpu-share or --cpu.");
     put_assumptions(job, out);

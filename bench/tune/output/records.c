@@ -1,6 +1,7 @@
 #include "bench/tune/output/records.h"
 
 #include "bench/pools/simulator.h"
+#include "bench/settings/parts.h"
 #include "bench/support/bounds.h"
 #include "bench/sweep/describe.h"
 #include "bench/tune/output/show.h"
@@ -11,6 +12,13 @@
 #define CANDIDATES "candidates"
 #define SIZES "nearby sizes"
 #define LOADS "other loads"
+#define INCIDENT "incident"
+
+/* By number, since a figure's spec cannot quote every name. */
+static short_text sizes_case(const tune_question *question, unsigned pool) {
+    return question->pool_count == 1 ? short_format(SIZES)
+                                     : short_format(SIZES " of pool %u", pool + 1);
+}
 
 /* Points and their records, until all are known and a manifest can describe them. */
 typedef struct {
@@ -82,49 +90,53 @@ dataset *records_of_point(const tune_job *job, const planned_point *point,
 
 /* A long run, as the search makes them, on the model as the real runs left it. */
 static bool add_simulated(collection *self, const char *name, const char *mark,
-                          const model_pool *pool, double load, GError **error) {
+                          const tune_pools *pools, double load, GError **error) {
     tune_job whole_log = *self->job;
     whole_log.question.log_replayed.count = 0;
     whole_log.question.rough = true;
     g_auto(scaled_workload) run;
-    predict_long_workload(&whole_log.question, pool, load, &run);
+    predict_long_workload(&whole_log.question, pools, load, &run);
     whole_log.run_ns = (double)run.spec.duration_ns;
     whole_log.warmup_ns = (double)run.spec.warmup_ns;
     planned_point point;
-    if (!job_point(&whole_log, pool, load, true, 0, &point, error))
+    if (!job_point(&whole_log, (point_order){pools, load, 0, NULL}, true, &point, error))
         return false;
     trial_record *record = record_new();
     run.spec.seed = scenario_workload(&point.scenario, 0).seed;
-    model_record(&run.spec, pool, &whole_log.question.host, record);
+    model_record(&run.spec, pools->of, &whole_log.question.host, record);
     add_point(self, &point, name, mark);
     add_record(self, record);
     return true;
 }
 
-static bool add_region(collection *self, const model_pool *centre, const char *mark,
+static bool add_region(collection *self, const tune_pools *advice, unsigned index, const char *mark,
                        GError **error) {
     static const double threads[] = {0.6, 0.8, 0.9, 0.95, 1, 1.05, 1.15, 1.4, 2};
     static const double capacities[] = {1.0 / 16, 0.25, 1, 4, 16};
     const tune_question *question = &self->job->question;
-    model_pool pool = *centre;
+    const model_pool *centre = &advice->of[index];
+    tune_pools pools = *advice;
+    model_pool *pool = &pools.of[index];
+    bool core_fixed = question->bounds[index].core_fixed;
     unsigned last_max = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
         double scaled = centre->max * threads[i], step = (double)i - 4;
         double max = step < 0 ? fmin(round(scaled), centre->max + step)
                               : fmax(round(scaled), centre->max + step);
-        if (max <= last_max || max < centre->core * question->core_fixed || max > LIMIT_THREADS)
+        if (max <= last_max || max < centre->core * core_fixed || max > LIMIT_THREADS)
             continue;
-        pool.max = last_max = (unsigned)max;
-        pool.core = centre->core < centre->max || question->core_fixed ? MIN(centre->core, pool.max)
-                                                                       : pool.max;
+        pool->max = last_max = (unsigned)max;
+        pool->core =
+            centre->core < centre->max || core_fixed ? MIN(centre->core, pool->max) : pool->max;
         size_t last_capacity = SIZE_MAX;
         for (size_t j = 0; j < G_N_ELEMENTS(capacities); j++) {
-            pool.capacity = (size_t)fmin(ceil(centre->capacity * capacities[j]), LIMIT_CAPACITY);
-            bool is_centre = pool.max == centre->max && pool.capacity == centre->capacity;
-            if (pool.capacity != last_capacity &&
-                !add_simulated(self, SIZES, is_centre ? mark : NULL, &pool, question->load, error))
+            pool->capacity = (size_t)fmin(ceil(centre->capacity * capacities[j]), LIMIT_CAPACITY);
+            bool is_centre = pool->max == centre->max && pool->capacity == centre->capacity;
+            if (pool->capacity != last_capacity &&
+                !add_simulated(self, sizes_case(question, index).text, is_centre ? mark : NULL,
+                               &pools, question->load, error))
                 return false;
-            last_capacity = pool.capacity;
+            last_capacity = pool->capacity;
         }
     }
     return true;
@@ -149,38 +161,84 @@ static bool add_loads(collection *self, const tune_evidence *shown, GError **err
             continue;
         }
         last_clients = clients;
-        if (!add_simulated(self, LOADS, mark, &shown->pool, load, error))
+        if (!add_simulated(self, LOADS, mark, &shown->pools, load, error))
             return false;
     }
     return true;
 }
 
+static bool has_region(const tune_question *question, unsigned pool) {
+    return question_has_target(question) && !question->bounds[pool].as_given &&
+           (question->pool_count == 1 || !bounds_fix_all(&question->bounds[pool]));
+}
+
+/* " y=p99 target=50000000", for one of the targets. */
+static char *figure_aim(const tune_question *question, unsigned index) {
+    const scenario_target *target = &question->targets[index];
+    g_autofree char *name = g_strconcat(
+        "y=", target->class_name ? "classes." : "", target->class_name ? target->class_name : "",
+        target->class_name ? "." : "", metric_table[target->metric].alias, NULL);
+    g_autofree char *quoted = target->class_name ? g_shell_quote(name) : g_strdup(name);
+    return target->ns > 0 ? g_strconcat(quoted, " target=", quantity_plain(target->ns).text, NULL)
+                          : g_steal_pointer(&quoted);
+}
+
+/* Against the target that gives way first as the pool shrinks. */
+static char *region_figure(const tune_job *job, const tune_answer *answer, unsigned pool) {
+    const tune_prediction *fewer = &answer->one_fewer[pool];
+    const tune_prediction *telling = fewer->verdict.worst_ratio > 0 ? fewer : &answer->long_run;
+    g_autofree char *aim =
+        figure_aim(&job->question, answer_is_feasible(answer) ? telling->verdict.worst_target
+                                                              : answer->diagnosis.target);
+    setting_id rows = answer->shown->pools.of[pool].capacity ? SETTING_CAPACITY : SETTING_QUEUE;
+    return g_strdup_printf(
+        "region %s x=%s rows=%s case='%s'", aim, settings_pool_key(&job->given, pool, SETTING_MAX),
+        settings_pool_key(&job->given, pool, rows), sizes_case(&job->question, pool).text);
+}
+
 static void name_figures(const tune_job *job, const tune_answer *answer, GPtrArray *figures) {
+    enum { MOST_DRAWN_TARGETS = 4 };
     static const char *const load_names[] = {
         [LOAD_RATE] = "rate", [LOAD_CLIENTS] = "clients", [LOAD_LOG] = "log-speed"};
     const tune_question *question = &job->question;
-    const char *metric = metric_table[job->metric].alias;
     const char *load = load_names[question->workload.load];
-    short_text limit = quantity_plain(question->limit_ns);
-    short_text target = short_format("%s%s", question->limit_ns ? " target=" : "",
-                                     question->limit_ns ? limit.text : "");
-    if (question->limit_ns == 0)
-        g_ptr_array_add(figures,
-                        g_strdup("lines y=throughput x=max series=simulate case=" CANDIDATES));
-    else if (answer->shown)
+    const char *max = settings_pool_key(&job->given, 0, SETTING_MAX);
+    if (!question_has_target(question))
         g_ptr_array_add(
-            figures, g_strdup_printf("region y=%s x=max rows=%s%s case='" SIZES "'", metric,
-                                     question->pool.capacity ? "capacity" : "queue", target.text));
-    if (load && answer->shown) {
-        g_ptr_array_add(figures, g_strdup_printf("lines y=%s x=%s%s case='" LOADS "'", metric, load,
-                                                 target.text));
-        g_ptr_array_add(figures, g_strdup_printf("lines y=%s x=%s case='" LOADS "'",
-                                                 metric_table[METRIC_LOST_SHARE].alias, load));
+            figures,
+            g_strdup_printf("lines y=throughput x=%s series=simulate case=" CANDIDATES, max));
+    if (!answer->shown)
+        return;
+    for (unsigned i = 0; i < question->pool_count; i++)
+        if (has_region(question, i))
+            g_ptr_array_add(figures, region_figure(job, answer, i));
+    if (answer->through)
+        g_ptr_array_add(figures, g_strdup("timeline y=backlog series=simulate case=" INCIDENT));
+    if (!load)
+        return;
+    for (unsigned i = 0; i < MIN(question->target_count, MOST_DRAWN_TARGETS); i++) {
+        g_autofree char *aim = figure_aim(question, i);
+        g_ptr_array_add(figures, g_strdup_printf("lines %s x=%s case='" LOADS "'", aim, load));
     }
-    if (load && question->limit_ns > 0 && answer->shown && answer->shown->runs->len > 0)
-        g_ptr_array_add(figures,
-                        g_strdup_printf("percentiles series=simulate case=" CANDIDATES " max=%u%s",
-                                        answer->shown->pool.max, target.text));
+    metric_id lost =
+        question->workload.callers.timeout_ns > 0 || workload_has_calls(&question->workload)
+            ? METRIC_FAILED_SHARE
+            : METRIC_LOST_SHARE;
+    g_ptr_array_add(figures, g_strdup_printf("lines y=%s x=%s case='" LOADS "'",
+                                             metric_table[lost].alias, load));
+    const scenario_target *first = &question->targets[0];
+    if (first->ns > 0 && !first->class_name && question->pool_count == 1 &&
+        answer->shown->runs->len > 0)
+        g_ptr_array_add(figures, g_strdup_printf("percentiles series=simulate case=" CANDIDATES
+                                                 " %s=%u target=%s",
+                                                 max, answer->shown->pools.of[0].max,
+                                                 quantity_plain(first->ns).text));
+}
+
+static void mark_derived(sweep_manifest *manifest, const char *name) {
+    int setting = manifest_find_setting(manifest, name);
+    if (setting >= 0)
+        manifest_setting_at(manifest, setting)->derived = true;
 }
 
 dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GError **error) {
@@ -195,23 +253,27 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
         add_copies(&all, &one->real, CANDIDATES, one == shown ? mark : NULL, one->runs);
         add_copies(&all, &one->twin, CANDIDATES, one == shown ? mark : NULL, one->twins);
     }
-    if (!shown && !add_simulated(&all, LOADS, NULL, &question->pool, question->load, error))
+    if (!shown && !add_simulated(&all, LOADS, NULL, &question->pools, question->load, error))
         return NULL;
-    if (shown && question->limit_ns > 0 && !add_region(&all, &shown->pool, mark, error))
-        return NULL;
+    if (answer->through) {
+        add_copies(&all, &answer->through->real, INCIDENT, NULL, answer->through->runs);
+        add_copies(&all, &answer->through->twin, INCIDENT, NULL, answer->through->twins);
+    }
+    for (unsigned i = 0; shown && i < question->pool_count; i++)
+        if (has_region(question, i) && !add_region(&all, &shown->pools, i, mark, error))
+            return NULL;
     if (shown && question->workload.load != LOAD_FLOOD && !add_loads(&all, shown, error))
         return NULL;
 
     dataset *data = finish(&all);
     sweep_manifest *manifest = data->manifest;
     /* These follow the size or the load, and tell no points apart by themselves. */
-    static const char *const followers[] = {"core",     "duration", "warmup",  "arrival",
-                                            "log-from", "log-to",   "slowdown"};
-    for (size_t i = 0; i < G_N_ELEMENTS(followers); i++) {
-        int setting = manifest_find_setting(manifest, followers[i]);
-        if (setting >= 0)
-            manifest_setting_at(manifest, setting)->derived = true;
-    }
+    static const char *const followers[] = {"duration", "warmup",   "arrival",     "log-from",
+                                            "log-to",   "slowdown", "incident-at", "incident-for"};
+    for (size_t i = 0; i < G_N_ELEMENTS(followers); i++)
+        mark_derived(manifest, followers[i]);
+    for (unsigned i = 0; i < question->pool_count; i++)
+        mark_derived(manifest, settings_pool_key(&job->given, i, SETTING_CORE));
     if (manifest->figures->len == 0)
         name_figures(job, answer, manifest->figures);
     for (unsigned i = 0; i < all.marks->len; i++)

@@ -10,8 +10,9 @@ typedef struct {
     char *headline;
     char *status; /* what real runs did and did not confirm */
     char *reason;
-    char *nearest; /* to an impossible target */
-    char *range;   /* how much load the advice carries */
+    char *nearest;  /* to an impossible target */
+    char *incident; /* what it costs */
+    char *range;    /* the sizes and the load that hold */
     char *overload;
     char *refusal; /* as a client sees it */
     char *scaling; /* the fitted law */
@@ -24,11 +25,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(answer_sentences, sentences_clear)
 
 /* Those that apply (char *, borrowed), in the order above. */
 GPtrArray *sentences_in_order(const answer_sentences *said);
-
-/* A multiple of the user's load: "2400/s", "60 clients", "1.2x the log's speed". */
-short_text load_in_words(const tune_job *job, double load);
-
-/* In one word: "cpu", "lock", "downstream", "threads", "settings", "scheduler" or "task". */
-const char *bottleneck_name(const tune_diagnosis *diagnosis);
 
 #endif

@@ -1,16 +1,62 @@
+#include "bench/settings/parts.h"
 #include "bench/tune/current.h"
+#include "bench/tune/output/phrases.h"
 #include "bench/tune/output/sentences.h"
 #include "bench/tune/output/show.h"
 #include "bench/tune/snippets/snippets.h"
 #include "results/formats/columns.h"
 
-static void put_row(columns *table, const tune_evidence *shown, metric_id metric) {
-    const metric_info *info = &metric_table[metric];
-    columns_left(table, info->label);
-    columns_right(table, quantity(records_median(shown->twins, metric), info->unit).text);
+static void put_labelled_row(columns *table, const tune_evidence *shown, const char *label,
+                             part_metric wanted) {
+    const char *unit = metric_table[wanted.metric].unit;
+    columns_left(table, label);
+    columns_right(table, quantity(records_part_median(shown->twins, wanted), unit).text);
     if (shown->runs->len > 0)
-        columns_right(table, quantity(records_median(shown->runs, metric), info->unit).text);
+        columns_right(table, quantity(records_part_median(shown->runs, wanted), unit).text);
     columns_end_row(table);
+}
+
+static void put_row(columns *table, const tune_evidence *shown, metric_id metric) {
+    put_labelled_row(table, shown, metric_table[metric].label, (part_metric){.metric = metric});
+}
+
+static columns *table_under(const char *heading, const tune_evidence *shown) {
+    columns *table = columns_new();
+    columns_left(table, heading);
+    columns_right(table, shown->runs->len ? "predicted" : "simulated");
+    if (shown->runs->len > 0)
+        columns_right(table, "measured");
+    columns_end_row(table);
+    return table;
+}
+
+static void put_latencies(columns *table, const tune_question *question,
+                          const tune_evidence *shown) {
+    const scenario_target *targets = question->targets;
+    for (unsigned i = 0; i < question->target_count; i++)
+        put_labelled_row(table, shown, target_label(&targets[i]), target_metric(&targets[i]));
+    if (question->target_count == 1)
+        put_row(table, shown,
+                targets->metric == METRIC_LATENCY_P50 ? METRIC_LATENCY_P99 : METRIC_LATENCY_P50);
+    bool can_fail =
+        question->workload.callers.timeout_ns > 0 || workload_has_calls(&question->workload);
+    put_row(table, shown, can_fail ? METRIC_FAILED_SHARE : METRIC_LOST_SHARE);
+}
+
+columns *incident_table(const tune_answer *answer) {
+    const tune_evidence *through = answer->through;
+    if (!through)
+        return NULL;
+    short_text incident = incident_in_words(&answer->through_run.incident);
+    columns *table = table_under(short_format("A run through %s", incident.text).text, through);
+    put_row(table, through, METRIC_FAILED_SHARE);
+    columns_left(table, "recovers");
+    columns_right(table, recovery_in_words(records_median(through->twins, METRIC_RECOVERY)).text);
+    if (through->runs->len > 0)
+        columns_right(table,
+                      recovery_in_words(records_median(through->runs, METRIC_RECOVERY)).text);
+    columns_end_row(table);
+    return table;
 }
 
 columns *evidence_table(const tune_job *job, const tune_evidence *shown) {
@@ -20,36 +66,38 @@ columns *evidence_table(const tune_job *job, const tune_evidence *shown) {
     bool has_headroom = shown->load == job->question.load && shown->load > 1;
     short_text headroom =
         short_format(" (with %s headroom)", quantity_round(shown->load - 1, "share").text);
-    columns *table = columns_new();
-    columns_left(table, short_format("%s %s%s%s", timed ? "At" : "In",
-                                     load_in_words(job, shown->load).text,
-                                     has_headroom ? headroom.text : "",
-                                     job_plays_stretch(job) ? ", hardest stretch" : "")
-                            .text);
-    columns_right(table, shown->runs->len ? "predicted" : "simulated");
-    if (shown->runs->len > 0)
-        columns_right(table, "measured");
-    columns_end_row(table);
-    if (timed) {
-        put_row(table, shown, job->metric);
-        put_row(table, shown,
-                job->metric == METRIC_LATENCY_P50 ? METRIC_LATENCY_P99 : METRIC_LATENCY_P50);
-        put_row(table, shown, METRIC_LOST_SHARE);
-    }
+    short_text heading = short_format(
+        "%s %s%s%s", timed ? "At" : "In", load_in_words(job, shown->load).text,
+        has_headroom ? headroom.text : "", job_plays_stretch(job) ? ", hardest stretch" : "");
+    columns *table = table_under(heading.text, shown);
+    if (timed)
+        put_latencies(table, &job->question, shown);
     /* An open loop that loses nothing finishes what arrives. */
-    if (job->question.limit_ns == 0 || job->question.workload.load == LOAD_CLIENTS)
+    if (!question_has_target(&job->question) || job->question.workload.load == LOAD_CLIENTS)
         put_row(table, shown, METRIC_THROUGHPUT);
     return table;
 }
 
-static short_text outcome_of(const tune_job *job, tune_prediction prediction) {
-    if (job->question.limit_ns == 0)
-        return quantity(prediction.throughput_per_s, "/s");
-    short_text latency = quantity(prediction.latency_ns, "ns");
-    if (prediction.lost_share > 0)
-        return short_format("%s, %s refused", latency.text,
-                            quantity_round(prediction.lost_share, "share").text);
-    return prediction.overloaded ? short_format("grows without end") : latency;
+static short_text outcome_of(const tune_job *job, const tune_prediction *prediction,
+                             unsigned target) {
+    const verdict_figures *figures = &prediction->figures;
+    if (!question_has_target(&job->question))
+        return quantity(prediction->throughput_per_s, "/s");
+    if (figures->deadlocked)
+        return short_format("deadlocks");
+    short_text latency = quantity(figures->latency_ns[target], "ns");
+    bool only_refused = job->question.workload.callers.timeout_ns == 0 && figures->lost_share > 0;
+    if (figures->failed_share > 0)
+        return short_format("%s, %s %s", latency.text, share_of(figures->failed_share).text,
+                            only_refused ? "refused" : "fail");
+    return figures->overloaded ? short_format("grows without end") : latency;
+}
+
+static short_text cost_of(incident_cost cost) {
+    if (cost.deadlocked)
+        return short_format("deadlocks");
+    return short_format("%s fail, %s", share_of(cost.failed_share).text,
+                        isfinite(cost.recovery_ns) ? "recovers" : "never recovers");
 }
 
 static void put_pair(columns *table, const char *label, const char *current, const char *advised) {
@@ -60,27 +108,42 @@ static void put_pair(columns *table, const char *label, const char *current, con
     columns_end_row(table);
 }
 
-columns *current_table(const tune_job *job, const tune_answer *answer) {
+static void put_sizes(columns *table, const tune_job *job, const tune_comparison *both,
+                      unsigned pool, bool advises) {
     static const setting_id sizes[] = {SETTING_CORE, SETTING_MAX, SETTING_CAPACITY};
+    settings current = settings_of_pool(&both->current.point, pool);
+    settings advised = settings_of_pool(&both->advised.point, pool);
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes) && !job->question.bounds[pool].as_given; i++) {
+        const char *size = settings_text(&advised, sizes[i]);
+        if (current.values[sizes[i]])
+            put_pair(table, settings_pool_key(&job->given, pool, sizes[i]),
+                     settings_text(&current, sizes[i]), advises && !size ? "0" : size);
+    }
+}
+
+columns *current_table(const tune_job *job, const tune_answer *answer) {
+    const tune_question *question = &job->question;
     tune_comparison both;
     if (!compare_with_current(job, answer, &both))
         return NULL;
     bool advises = answer_is_feasible(answer);
     columns *table = columns_new();
     put_pair(table, "Simulated", "current", advises ? "advised" : NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
-        if (both.current.point.values[sizes[i]])
-            put_pair(table, setting_table[sizes[i]].name,
-                     settings_text(&both.current.point, sizes[i]),
-                     settings_text(&both.advised.point, sizes[i]));
-    const char *figure =
-        job->question.limit_ns > 0 ? metric_table[job->metric].label : "throughput";
-    put_pair(table, short_format("%s at your load", figure).text,
-             outcome_of(job, both.current.usual).text,
-             advises ? outcome_of(job, both.advised.usual).text : NULL);
-    if (answer->has_doubled)
-        put_pair(table, "at twice your load", outcome_of(job, both.current.doubled).text,
-                 outcome_of(job, both.advised.doubled).text);
+    for (unsigned i = 0; i < question->pool_count; i++)
+        put_sizes(table, job, &both, i, advises);
+    for (unsigned i = 0; i < question->target_count; i++) {
+        g_autofree char *label = g_strconcat(
+            question_has_target(question) ? target_label(&question->targets[i]) : "throughput",
+            " at your load", NULL);
+        put_pair(table, label, outcome_of(job, &both.current.usual, i).text,
+                 advises ? outcome_of(job, &both.advised.usual, i).text : NULL);
+        if (answer->has_doubled)
+            put_pair(table, "at twice your load", outcome_of(job, &both.current.doubled, i).text,
+                     outcome_of(job, &both.advised.doubled, i).text);
+    }
+    if (question_has_incident(question))
+        put_pair(table, "through the incident", cost_of(both.current.incident).text,
+                 advises ? cost_of(both.advised.incident).text : NULL);
     return table;
 }
 
@@ -101,6 +164,7 @@ char *answer_text(const tune_job *job, const tune_answer *answer) {
     for (unsigned i = 0; i < before_table; i++)
         paragraph_append(out, g_ptr_array_index(sentences, i));
     put_table(out, evidence_table(job, answer->shown));
+    put_table(out, incident_table(answer));
     put_table(out, current_table(job, answer));
     if (!answer_is_feasible(answer))
         return g_string_free(out, FALSE);
@@ -108,6 +172,6 @@ char *answer_text(const tune_job *job, const tune_answer *answer) {
     for (unsigned i = before_table; i < sentences->len; i++)
         paragraph_append(out, g_ptr_array_index(sentences, i));
     g_string_append_c(out, '\n');
-    snippets_put_text(out, &answer->shown->twin, job->shared->host);
+    snippets_put_text(out, job, &answer->shown->twin);
     return g_string_free(out, FALSE);
 }

@@ -8,19 +8,21 @@
  * that is longer: it must outlast a pause of the whole process. */
 enum { QUEUE_TASK_TIMES = 10, LEAST_WAIT_NS = 50000000 };
 
-model_pool knee_pool_of(const tune_question *question, unsigned max) {
+tune_pools knee_pool_of(const tune_question *question, unsigned max) {
     double task_ns = question_task_ns(question);
-    model_pool pool = size_pool_of(question, max, fmax(QUEUE_TASK_TIMES * task_ns, LEAST_WAIT_NS));
-    if (!question->capacity_fixed && question->workload.load == LOAD_CLIENTS)
-        pool.capacity = MAX(pool.capacity, scaled_clients(&question->workload, question->load));
-    return pool;
+    tune_pools pools = question->pools;
+    size_pool(question, &pools, 0, max, fmax(QUEUE_TASK_TIMES * task_ns, LEAST_WAIT_NS));
+    if (!question->bounds[0].capacity_fixed && question->workload.load == LOAD_CLIENTS)
+        pools.of[0].capacity =
+            MAX(pools.of[0].capacity, scaled_clients(&question->workload, question->load));
+    return pools;
 }
 
 static tune_sizing try_max(const tune_question *question, unsigned max) {
-    model_pool pool = knee_pool_of(question, max);
+    tune_pools pools = knee_pool_of(question, max);
     return (tune_sizing){.feasible = true,
-                         .pool = pool,
-                         .prediction = predict_long_run(question, &pool, question->load)};
+                         .pools = pools,
+                         .prediction = predict_long_run(question, &pools, question->load)};
 }
 
 /* A gain below this is the noise of the model's run. */
@@ -28,14 +30,15 @@ static const double least_gain = 1.005;
 enum { FLAT_DOUBLINGS_TO_STOP = 2 };
 
 static tune_sizing find_peak(const tune_question *question) {
-    tune_sizing peak = try_max(question, question->least_max);
-    for (unsigned max = peak.pool.max, flat = 0;
-         flat < FLAT_DOUBLINGS_TO_STOP && max < question->most_max;) {
-        max = MIN(2 * max, question->most_max);
+    tune_sizing peak = try_max(question, question->bounds[0].least_max);
+    for (unsigned max = peak.pools.of[0].max, flat = 0;
+         flat < FLAT_DOUBLINGS_TO_STOP && max < question->bounds[0].most_max;) {
+        max = MIN(2 * max, question->bounds[0].most_max);
         tune_sizing tried = try_max(question, max);
         bool gains =
             tried.prediction.throughput_per_s > least_gain * peak.prediction.throughput_per_s ||
-            (peak.prediction.overloaded && !tried.prediction.overloaded);
+            (prediction_is_overloaded(&peak.prediction) &&
+             !prediction_is_overloaded(&tried.prediction));
         peak = gains ? tried : peak;
         flat = gains ? 0 : flat + 1;
     }
@@ -44,13 +47,14 @@ static tune_sizing find_peak(const tune_question *question) {
 
 tune_sizing knee_find(const tune_question *question) {
     tune_sizing peak = find_peak(question), knee = peak;
-    for (unsigned failed = question->least_max - 1; failed + 1 < knee.pool.max;) {
-        tune_sizing tried = try_max(question, (failed + knee.pool.max) / 2);
+    for (unsigned failed = question->bounds[0].least_max - 1; failed + 1 < knee.pools.of[0].max;) {
+        tune_sizing tried = try_max(question, (failed + knee.pools.of[0].max) / 2);
         if (tried.prediction.throughput_per_s >= KNEE_SHARE * peak.prediction.throughput_per_s &&
-            (peak.prediction.overloaded || !tried.prediction.overloaded))
+            (prediction_is_overloaded(&peak.prediction) ||
+             !prediction_is_overloaded(&tried.prediction)))
             knee = tried;
         else
-            failed = tried.pool.max;
+            failed = tried.pools.of[0].max;
     }
     return knee;
 }

@@ -8,7 +8,7 @@
 #define KNEE_SHARE 0.95
 
 /* The pool of this size whose throughput is compared. */
-model_pool knee_pool_of(const tune_question *question, unsigned max);
+tune_pools knee_pool_of(const tune_question *question, unsigned max);
 
 /* The fewest threads that reach the knee and, if any size carries the load, carry it. */
 tune_sizing knee_find(const tune_question *question);

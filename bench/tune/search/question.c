@@ -1,5 +1,6 @@
 #include "bench/tune/search/question.h"
 
+#include "bench/tune/search/calls.h"
 #include "workloads/log/stretch.h"
 
 #include <math.h>
@@ -7,19 +8,49 @@
 /* A cycle is a period of bursts, or a client's think time. */
 enum { TASKS_BEYOND_IN_A_RUN = 30, TASK_TIMES_IN_A_RUN = 20, CYCLES_IN_A_RUN = 3 };
 
-workload_demand question_demand(const tune_question *question, unsigned threads) {
-    workload_supply supply = model_supply(&question->host, threads);
+/* A run is made no longer than this for the sake of a rare class. */
+enum { MOST_TASKS_FOR_A_CLASS = 40000 };
+
+tune_pools question_widest(const tune_question *question) {
+    tune_pools widest = question->pools;
+    for (unsigned i = 0; i < question->pool_count; i++)
+        widest.of[i].max = question->bounds[i].most_max;
+    return widest;
+}
+
+tune_pools question_on_demand(const tune_question *question) {
+    tune_pools pools = question_widest(question);
+    for (unsigned i = 0; i < question->pool_count; i++) {
+        if (question->bounds[i].max_fixed && question->bounds[i].core_fixed)
+            continue;
+        pools.of[i].core = 1;
+        pools.of[i].threads_first = true;
+    }
+    return pools;
+}
+
+unsigned question_open_pools(const tune_question *question) {
+    unsigned open = 0;
+    for (unsigned i = 0; i < question->pool_count; i++)
+        open += !bounds_fix_all(&question->bounds[i]);
+    return MAX(open, 1);
+}
+
+workload_demand question_demand(const tune_question *question, const tune_pools *pools) {
+    workload_supply supply = model_supply(&question->host, 0);
+    for (unsigned i = 0; i < question->pool_count; i++)
+        supply.pool_threads[i] = pools ? pools->of[i].max : question->bounds[i].most_max;
     supply.extra_cpu_ns = fmax(supply.extra_cpu_ns, 1); /* so that every ceiling is finite */
     return workload_demand_of(&question->workload, &supply);
 }
 
-double question_drain_per_s(const tune_question *question, unsigned threads) {
-    workload_demand demand = question_demand(question, threads);
+double question_drain_per_s(const tune_question *question, const tune_pools *pools) {
+    workload_demand demand = question_demand(question, pools);
     return workload_capacity_per_s(&demand);
 }
 
 double question_task_ns(const tune_question *question) {
-    return question_demand(question, 1).held_ns[DEMAND_THREADS];
+    return question_demand(question, NULL).alone_ns;
 }
 
 /* The span and one mean gap. Requests that all arrive at once come again when they would be done.
@@ -42,37 +73,113 @@ double question_rate_per_s(const tune_question *question) {
     case LOAD_CLIENTS:
         return fmin(spec->clients * 1e9 /
                         (distribution_mean_ns(&spec->think) + question_task_ns(question)),
-                    question_drain_per_s(question, spec->clients));
+                    question_drain_per_s(question, &(tune_pools){0}));
     default:
-        return question_drain_per_s(question, question->most_max);
+        return question_drain_per_s(question, NULL);
     }
 }
 
-double question_busy_threads(const tune_question *question) {
-    return question_rate_per_s(question) * question->load * question_task_ns(question) / 1e9;
+double question_busy_threads(const tune_question *question, unsigned pool) {
+    return question_rate_per_s(question) * question->load *
+           question_demand(question, NULL).held_ns[demand_on_pool(pool)] / 1e9;
+}
+
+static double latencies_for(const scenario_target *target, double beyond) {
+    return beyond * 100 / (100 - CLAMP(target_percentile(target), 90, 99.9));
+}
+
+double question_requests_for(const tune_question *question, unsigned target, double beyond) {
+    return latencies_for(&question->targets[target], beyond) / question->shares[target];
 }
 
 double question_tasks_for(const tune_question *question, double beyond) {
-    return beyond * 100 / (100 - CLAMP(question->percentile, 90, 99.9));
+    double most = 0;
+    for (unsigned i = 0; i < question->target_count; i++)
+        most = fmax(most, latencies_for(&question->targets[i], beyond));
+    return most;
 }
 
-int64_t question_least_run_ns(const tune_question *question, double load) {
+double question_class_requests_for(const tune_question *question, double beyond) {
+    double most = 0;
+    for (unsigned i = 0; i < question->target_count; i++)
+        if (question->targets[i].class_name)
+            most = fmax(most, question_requests_for(question, i, beyond));
+    return most;
+}
+
+/* A burst is seen whole or not at all. */
+static int64_t in_whole_periods(const tune_question *question, double run_ns) {
     const arrival_spec *arrivals = &question->workload.arrival;
-    double gap_ns = 1e9 / (question_rate_per_s(question) * load);
-    /* A load far beyond the largest pool shows itself before its first task ends. */
-    double task_ns =
-        fmin(question_task_ns(question), 2 * MAX(question->most_max, TUNE_MOST_THREADS) * gap_ns);
-    double run_ns = fmax(question_tasks_for(question, TASKS_BEYOND_IN_A_RUN) * gap_ns,
-                         TASK_TIMES_IN_A_RUN * task_ns);
-    run_ns = fmax(run_ns, CYCLES_IN_A_RUN * distribution_mean_ns(&question->workload.think));
     if (question->workload.load == LOAD_RATE && arrivals->kind == ARRIVAL_BURSTS)
         run_ns = fmax(ceil(run_ns / arrivals->period_ns), CYCLES_IN_A_RUN) * arrivals->period_ns;
     return (int64_t)fmin(run_ns, 1e16);
 }
 
-double question_latency_ns(const tune_question *question, const histogram *latency) {
-    return question->percentile > 0 ? histogram_percentile(latency, question->percentile)
-                                    : histogram_mean(latency);
+int64_t question_least_run_ns(const tune_question *question, double load) {
+    double gap_ns = 1e9 / (question_rate_per_s(question) * load);
+    /* A load far beyond the largest pool shows itself before its first task ends. */
+    double task_ns = fmin(question_task_ns(question),
+                          2 * MAX(question->bounds[0].most_max, TUNE_MOST_THREADS) * gap_ns);
+    double run_ns = fmax(question_tasks_for(question, TASKS_BEYOND_IN_A_RUN) * gap_ns,
+                         TASK_TIMES_IN_A_RUN * task_ns);
+    return in_whole_periods(
+        question, fmax(run_ns, CYCLES_IN_A_RUN * distribution_mean_ns(&question->workload.think)));
+}
+
+int64_t question_telling_run_ns(const tune_question *question, double load) {
+    double requests = fmin(question_class_requests_for(question, TASKS_BEYOND_IN_A_RUN),
+                           MOST_TASKS_FOR_A_CLASS / question_demand(question, NULL).tasks);
+    return MAX(question_least_run_ns(question, load),
+               in_whole_periods(question, requests * 1e9 / (question_rate_per_s(question) * load)));
+}
+
+incident_spec question_incident_at(const tune_question *question, double load) {
+    incident_spec incident = question->incident;
+    if (question->workload.load == LOAD_LOG)
+        incident.at_ns = (int64_t)((double)incident.at_ns / load);
+    return incident;
+}
+
+double question_loosest_ns(const tune_question *question) {
+    double limit_ns = 0;
+    for (unsigned i = 0; i < question->target_count; i++)
+        limit_ns = fmax(limit_ns, question->targets[i].ns);
+    return limit_ns;
+}
+
+size_t question_capacity_for(const tune_question *question, unsigned pool, unsigned max,
+                             double wait_ns) {
+    const workload_spec *spec = &question->workload;
+    tune_pools pools = question_widest(question);
+    pools.of[pool].max = max;
+    double tasks =
+        question_drain_per_s(question, &pools) * calls_tasks_in_pool(spec, pool) * wait_ns / 1e9;
+    tasks =
+        fmax(tasks, fmax((double)question->bounds[pool].least_capacity, calls_widest(spec, pool)));
+    return (size_t)llround(rounded_up(CLAMP(ceil(tasks), 1, TUNE_MOST_CAPACITY)));
+}
+
+void question_set_max(const tune_question *question, tune_pools *pools, unsigned pool,
+                      unsigned max) {
+    model_pool *one = &pools->of[pool];
+    if (!question->bounds[pool].core_fixed && (one->core == one->max || one->core > max))
+        one->core = max;
+    one->max = max;
+}
+
+unsigned pools_threads(const tune_question *question, const tune_pools *pools) {
+    unsigned threads = 0;
+    for (unsigned i = 0; i < question->pool_count; i++)
+        threads += question->bounds[i].as_given ? 0 : pools->of[i].max;
+    return threads;
+}
+
+bool pools_equal(const tune_question *question, const tune_pools *one, const tune_pools *other) {
+    for (unsigned i = 0; i < question->pool_count; i++)
+        if (one->of[i].core != other->of[i].core || one->of[i].max != other->of[i].max ||
+            one->of[i].capacity != other->of[i].capacity)
+            return false;
+    return true;
 }
 
 unsigned scaled_clients(const workload_spec *spec, double load) {

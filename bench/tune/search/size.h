@@ -1,29 +1,31 @@
-/* The search for the smallest pool that meets a latency target, in the model alone. */
+/* The search for the fewest threads that meet the latency targets, in the model alone. */
 #ifndef BENCH_TUNE_SEARCH_SIZE_H
 #define BENCH_TUNE_SEARCH_SIZE_H
 
-#include "bench/tune/search/predict.h"
+#include "bench/tune/search/incident.h"
 
 typedef struct {
     bool feasible;
-    model_pool pool; /* if not feasible, the one that came closest */
+    tune_pools pools; /* if not feasible, those that came closest */
     tune_prediction prediction;
     /* Shares of short runs: that may miss, and that do by luck which a few threads cannot cure. */
     double tolerated, unavoidable;
+
+    /* With an incident. */
+    bool never_recovers;   /* but meets the targets without it */
+    tune_pools untroubled; /* what would do without it */
 } tune_sizing;
 
-/* The question's pool at this max and, unless they are fixed, with as many core threads and a
- * queue that empties in `wait_ns`. */
-model_pool size_pool_of(const tune_question *question, unsigned max, double wait_ns);
+/* Gives one of the pools this max and, unless they are fixed, as many core threads and a queue that
+ * empties in `wait_ns`. */
+void size_pool(const tune_question *question, tune_pools *pools, unsigned pool, unsigned max,
+               double wait_ns);
 
-/* The smallest max, with a queue to suit. */
-tune_sizing size_max(const tune_question *question);
+/* Core, max and capacity for every pool. */
+tune_sizing size_pools(const tune_question *question);
 
-/* Whether the closest pool carries the load, and misses the target by less than this factor. */
-bool size_misses_within(const tune_question *question, const tune_sizing *closest, double factor);
-
-/* Lowers core, where the pool does not depend on a full queue for the threads that it needs. */
-void size_core(const tune_question *question, tune_sizing *sizing);
+/* Whether the closest pools carry the load, and miss the targets by less than this factor. */
+bool size_misses_within(const tune_sizing *closest, double factor);
 
 /* The highest multiple of the user's load at which a feasible sizing holds, to within 1%. */
 double size_highest_load(const tune_question *question, const tune_sizing *sizing);

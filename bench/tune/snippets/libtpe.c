@@ -59,6 +59,9 @@ static void put_config(GString *out, const snippet *self) {
     put_queue(out, self);
     g_string_append_printf(out, ", .keep_alive_ns = TPE_%s(%lld)", keep_alive.unit,
                            keep_alive.count);
+    whole_time expire = whole_time_of(pool->expire_ns);
+    if (pool->expire_ns > 0)
+        g_string_append_printf(out, ",\n .expire_ns = TPE_%s(%lld)", expire.unit, expire.count);
     if (pool->core_timeout)
         g_string_append(out, ",\n .core_timeout = true");
     if (policies[pool->reject])

@@ -14,6 +14,8 @@ void snippet_outside_libtpe(snippet *self) {
         snippet_lacks(self,
                       short_format("a bounded %s queue", settings_text(point, SETTING_QUEUE)).text,
                       "--queue array");
+    if (self->pool.expire_ns > 0)
+        snippet_lacks(self, "expire", "--expire 0");
     if (self->pool.sizes_itself)
         snippet_lacks(self, "'growth auto'",
                       point->given[SETTING_GROWTH] ? "--growth threads-first" : "--pool faithful");
@@ -34,9 +36,9 @@ bool snippet_keep_alive_fits(const snippet *self, double unit_ns) {
     return fmod(keep_alive_ns, unit_ns) == 0 && keep_alive_ns / unit_ns <= G_MAXINT32;
 }
 
-whole_time snippet_keep_alive(const snippet *self) {
+whole_time whole_time_of(int64_t ns) {
     static const char *const units[] = {"NANOSECONDS", "MICROSECONDS", "MILLISECONDS", "SECONDS"};
-    long long count = self->pool.keep_alive_ns;
+    long long count = ns;
     size_t unit = 0;
     for (; unit + 1 < G_N_ELEMENTS(units) && count % 1000 == 0; unit++)
         count /= 1000;

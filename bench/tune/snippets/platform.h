@@ -29,7 +29,8 @@ void write_tomcat(snippet *self);
 /* The platform lacks `what`, and a pool tuned with `flags` would not need it. */
 void snippet_lacks(snippet *self, const char *what, const char *flags);
 
-/* Reports what only libtpe has: its variants, and queues other than the JDK's bounded ones. */
+/* Reports what only libtpe has: its variants, `expire`, and queues other than the JDK's bounded
+ * ones. */
 void snippet_outside_libtpe(snippet *self);
 
 /* A fixed pool never uses its keep-alive, so any will reproduce it. */
@@ -46,6 +47,10 @@ typedef struct {
 } whole_time;
 
 /* Exact, in the largest unit that allows it. */
-whole_time snippet_keep_alive(const snippet *self);
+whole_time whole_time_of(int64_t ns);
+
+static inline whole_time snippet_keep_alive(const snippet *self) {
+    return whole_time_of(self->pool.keep_alive_ns);
+}
 
 #endif

@@ -1,5 +1,6 @@
 #include "bench/tune/snippets/snippets.h"
 
+#include "bench/settings/parts.h"
 #include "bench/sweep/server.h"
 #include "bench/tune/snippets/platform.h"
 #include "plots/verdict.h"
@@ -28,12 +29,30 @@ static void snippet_clear(snippet *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(snippet, snippet_clear)
 
+typedef struct {
+    settings point; /* as if it were the only pool */
+    const pool_spec *spec;
+    const machine *host;
+    bool is_called; /* it takes no request from outside */
+} advised_pool;
+
+/* False for a pool that stays as given. */
+static bool advised_pool_at(const tune_job *job, const planned_point *point, unsigned index,
+                            advised_pool *made) {
+    const workload_spec *load = &point->scenario.load;
+    *made = (advised_pool){settings_of_pool(&point->point, index), &point->scenario.pools[index],
+                           job->shared->host, .is_called = index > 0};
+    for (unsigned i = 0; i < load->class_count; i++)
+        made->is_called &= workload_pool_of(load, i) != index || workload_only_calls(load, i);
+    return !job->question.bounds[index].as_given;
+}
+
 /* If the platform lacks anything, the text is the reason. */
-static snippet snippet_for(const platform *row, const planned_point *point, const machine *host) {
-    snippet made = {.point = &point->point,
-                    .host = host,
-                    .pool = point->scenario.pools[0],
-                    .server = server_of(&point->point),
+static snippet snippet_for(const platform *row, const advised_pool *pool) {
+    snippet made = {.point = &pool->point,
+                    .host = pool->host,
+                    .pool = *pool->spec,
+                    .server = server_of(&pool->point),
                     .key = row->key,
                     .text = g_string_new(NULL),
                     .lacks = g_string_new(NULL),
@@ -45,20 +64,22 @@ static snippet snippet_for(const platform *row, const planned_point *point, cons
 }
 
 /* The screen is spared the platforms that the user is known not to have. */
-static bool is_wanted(const platform *row, const settings *point) {
+static bool is_wanted(const platform *row, const advised_pool *pool) {
+    const settings *point = &pool->point;
+    bool serves_web = row->write == write_tomcat || row->write == write_spring_web;
     const server_config *server = server_of(point);
     if (server)
         return row->write ==
                (server->syntax == CONFIG_SERVER_XML ? write_tomcat : write_spring_web);
-    return !point_is_tomcat(point) || row->write == write_tomcat || row->write == write_spring_web;
+    return point_is_tomcat(point) ? serves_web : !(serves_web && pool->is_called);
 }
 
-void snippets_put_text(GString *out, const planned_point *point, const machine *host) {
+static void put_text(GString *out, const advised_pool *pool) {
     g_autoptr(GString) omitted = g_string_new(NULL);
     for (const platform *row = platforms; row < platforms + G_N_ELEMENTS(platforms); row++) {
-        if (!is_wanted(row, &point->point))
+        if (!is_wanted(row, pool))
             continue;
-        g_auto(snippet) one = snippet_for(row, point, host);
+        g_auto(snippet) one = snippet_for(row, pool);
         if (one.lacks->len) {
             g_string_append_printf(omitted, "No snippet for %s: %s\n", row->label, one.text->str);
             continue;
@@ -72,25 +93,60 @@ void snippets_put_text(GString *out, const planned_point *point, const machine *
         g_string_append_printf(out, "\n%s", omitted->str);
 }
 
-void snippets_put_page(sweep_manifest *manifest, const planned_point *point, const machine *host) {
-    for (const platform *row = platforms; row < platforms + G_N_ELEMENTS(platforms); row++) {
-        if (!is_wanted(row, &point->point))
+void snippets_put_text(GString *out, const tune_job *job, const planned_point *point) {
+    advised_pool pool;
+    for (unsigned i = 0, done = 0; i < job->question.pool_count; i++) {
+        if (!advised_pool_at(job, point, i, &pool))
             continue;
-        g_auto(snippet) one = snippet_for(row, point, host);
-        (one.lacks->len ? verdict_omit_snippet : verdict_add_snippet)(manifest, row->label,
+        if (pool.spec->name)
+            g_string_append_printf(out, "%sFor %s:\n", done++ ? "\n" : "", pool.spec->name);
+        put_text(out, &pool);
+    }
+}
+
+static void put_page(sweep_manifest *manifest, const advised_pool *pool) {
+    for (const platform *row = platforms; row < platforms + G_N_ELEMENTS(platforms); row++) {
+        if (!is_wanted(row, pool))
+            continue;
+        g_auto(snippet) one = snippet_for(row, pool);
+        g_autofree char *label = g_strjoin(", for ", row->label, pool->spec->name, NULL);
+        (one.lacks->len ? verdict_omit_snippet : verdict_add_snippet)(manifest, label,
                                                                       one.text->str);
     }
 }
 
-void snippets_put_json(json_t *json, const planned_point *point, const machine *host) {
-    json_t *written = json_object(), *omitted = json_object();
+void snippets_put_page(sweep_manifest *manifest, const tune_job *job, const planned_point *point) {
+    advised_pool pool;
+    for (unsigned i = 0; i < job->question.pool_count; i++)
+        if (advised_pool_at(job, point, i, &pool))
+            put_page(manifest, &pool);
+}
+
+/* The object itself for a pool with no name. */
+static json_t *member_for(json_t *object, const advised_pool *pool) {
+    if (!pool->spec->name)
+        return object;
+    json_t *own = json_object();
+    json_put(object, pool->spec->name, own);
+    return own;
+}
+
+static void put_json(json_t *written, json_t *omitted, const advised_pool *pool) {
     for (const platform *row = platforms; row < platforms + G_N_ELEMENTS(platforms); row++) {
-        g_auto(snippet) one = snippet_for(row, point, host);
+        g_auto(snippet) one = snippet_for(row, pool);
         if (one.lacks->len)
             json_put(omitted, row->key, json_from_text(one.text->str));
         else
             json_put(written, one.key, json_from_text(one.text->str));
     }
+}
+
+void snippets_put_json(json_t *json, const tune_job *job, const planned_point *point) {
+    json_t *written = json_object(), *omitted = json_object();
+    advised_pool pool;
+    for (unsigned i = 0; i < job->question.pool_count; i++)
+        if (advised_pool_at(job, point, i, &pool))
+            put_json(member_for(written, &pool), member_for(omitted, &pool), &pool);
     json_put(json, "paste", written);
     json_put(json, "paste_omitted", omitted);
 }

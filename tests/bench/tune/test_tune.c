@@ -242,7 +242,6 @@ static void refuses_what_it_cannot_size(void **state) {
         {"tune --rate 1/s --capacity unbounded", "bounded"},
         {"tune --rate 1/s --pool thread-per-task", "no max"},
         {"tune --rate 1/s --core 4 --max 2", "above max"},
-        {"tune --rate 1/s --slo p99=1s --slo p50=1ms", "one target"},
         {"tune --rate 1/s --arrival ramp:9/s", "give --duration"},
         {"tune --clients 9000", "limit of 10000"},
         {"tune --rate 2000/s --slo p99=50ms", "say what a task costs"},

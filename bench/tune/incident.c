@@ -1,0 +1,51 @@
+/* The advice was found to recover in the model's own runs. This holds it to a fresh one. */
+#include "bench/tune/answer.h"
+
+/* No run of the targets has these seeds. */
+enum { INCIDENT_SERIAL = 1000 };
+
+static tune_evidence *evidence_through(const tune_job *job, const tune_answer *answer,
+                                       GError **error) {
+    point_order order = {&answer->shown->pools, job->question.load, INCIDENT_SERIAL,
+                         &answer->through_run};
+    return evidence_new(job, order, error);
+}
+
+/* Leaves `through` NULL if a run that fits would show no recovery even in the model. */
+static bool run_through(tune_job *job, tune_answer *answer, GError **error) {
+    tune_evidence *through = evidence_through(job, answer, error);
+    if (!through)
+        return false;
+    evidence_add_twin(job, through);
+    if (!answer->through_run.whole && !record_recovers(through->twins->pdata[0])) {
+        evidence_free(through);
+        return true;
+    }
+    answer->through = through;
+    return evidence_add_run(job, through, error);
+}
+
+bool answer_incident(tune_job *job, tune_answer *answer, GError **error) {
+    const tune_question *question = &job->question;
+    answer->cost = incident_predict(question, &answer->shown->pools, question->load);
+    answer->untroubled_cost = incident_predict(question, &answer->untroubled, question->load);
+    if (job_can_run(job) && job_fit_incident(job, &answer->through_run) &&
+        !run_through(job, answer, error))
+        return false;
+    if (!answer->through) {
+        answer->through_run = job_whole_incident(job);
+        answer->through = evidence_through(job, answer, error);
+        if (!answer->through)
+            return false;
+        evidence_add_twin(job, answer->through);
+    }
+    const GPtrArray *runs = answer->through->runs;
+    answer->unrecovered = !answer->cost.recovers ||
+                          !record_recovers((runs->len ? runs : answer->through->twins)->pdata[0]);
+    answer->targets_confirmed = answer->kind == ANSWER_CONFIRMED;
+    if (answer->unrecovered)
+        answer->kind = ANSWER_REFUTED;
+    else if (runs->len == 0)
+        answer->kind = ANSWER_UNCONFIRMED;
+    return true;
+}

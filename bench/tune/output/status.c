@@ -1,0 +1,165 @@
+#include "bench/tune/output/status.h"
+
+#include "bench/tune/output/phrases.h"
+
+static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
+    unsigned met = 0, runs = evidence->runs->len;
+    for (unsigned i = 0; i < runs; i++)
+        met += record_meets(job, g_ptr_array_index(evidence->runs, i));
+    const char *kind = evidence->real.scenario.pools[0].kind;
+    const char *where = job->question.pool_count > 1  ? ""
+                        : g_str_equal(kind, "jdk")    ? " on the JVM"
+                        : g_str_equal(kind, "tomcat") ? " on Tomcat's executor"
+                                                      : "";
+    const tune_tasks *tasks = job_tasks(job);
+    short_text stretch = short_format(" of the log's hardest %s",
+                                      time_of(tasks->stretch_to_ns - tasks->stretch_from_ns).text);
+    if (tasks->log)
+        return short_format("%u of %u real replay%s%s%s", met, runs, plural(runs),
+                            tasks->stretch ? stretch.text : "", where);
+    return short_format("%u of %u real run%s of %s%s", met, runs, plural(runs),
+                        time_of(evidence->real.scenario.load.duration_ns).text, where);
+}
+
+/* Empty unless a class with a target is what makes the runs long. */
+static const char *of_rarest_class(const tune_question *question) {
+    double most = question_class_requests_for(question, 1);
+    for (unsigned i = 0; i < question->target_count; i++) {
+        if (question->shares[i] == 1 || question_requests_for(question, i, 1) != most)
+            continue;
+        g_autofree char *words = g_strconcat(" of ", question->targets[i].class_name, NULL);
+        return g_intern_string(words);
+    }
+    return "";
+}
+
+static char *why_unconfirmed(const tune_job *job, const tune_answer *answer) {
+    g_autofree char *budget = amount_format(
+        AMOUNT_TIME, rounded_up(job->enough_budget_ns * (job->own.log ? 2 : 1) + 1e9));
+    const tune_evidence *shown = answer->shown;
+    bool any_real = shown->runs->len > 0 || (answer->through && answer->through->runs->len > 0);
+    const char *ran = any_real ? "" : " Every figure is simulated.";
+    switch (job->doubt) {
+    case DOUBT_MACHINE:
+        return g_strdup_printf("Not confirmed: %s.%s", job->unavailable, ran);
+    case DOUBT_FEW_SAMPLES:
+        if (job_has_own_length(job) &&
+            job->enough_budget_ns <= settings_number(&job->whole, SETTING_BUDGET))
+            return g_strdup("Not confirmed: runs of this duration give too few samples; leave "
+                            "--duration out.");
+        return g_strdup_printf("Not confirmed: real runs within the budget give too few samples%s; "
+                               "--budget %s would do.%s",
+                               of_rarest_class(&job->question), budget, ran);
+    case DOUBT_NO_STRETCH:
+        return g_strdup_printf("Not confirmed: the target can be met over the whole log, but by no "
+                               "pool in its hardest stretch alone; --budget %s replays it whole.%s",
+                               budget, ran);
+    default:
+        if (shown->runs->len == 0 || !question_has_target(&job->question))
+            return g_strdup_printf("Not confirmed: the budget ran out.%s", ran);
+        return g_strdup_printf("Not confirmed: the budget ran out, with %s met in %s.",
+                               the_targets(job), runs_met(job, shown).text);
+    }
+}
+
+/* What real runs run, in place of the user's own code. */
+static const char *stand_in(const tune_job *job) {
+    return job->given.values[SETTING_PLUGIN]
+               ? ""
+               : " What ran was a stand-in with the service's costs, not the service.";
+}
+
+static char *why_beyond_log(const tune_job *job) {
+    const log_findings *found = job->findings;
+    if (found->ceiling_per_s > 0)
+        return g_strdup("Not confirmed: real runs passed, but their stand-in for the service lacks "
+                        "the limit that the log shows behind the pool.");
+    if (found->doubt)
+        return g_strdup_printf(
+            "Not confirmed: real runs of a stand-in passed, but the log cannot show %s.",
+            log_doubt_text(found->doubt));
+    return g_strdup_printf(
+        "Not confirmed: real runs of a stand-in passed, but the log is of a closed loop, "
+        "and shows nothing of the service above the %s that it carried.",
+        rate_of(found->rate_per_s).text);
+}
+
+static char *last_tried(const tune_job *job, const tune_evidence *closest) {
+    const tune_question *question = &job->question;
+    verdict found = records_verdict(job, closest->runs);
+    const scenario_target *worst = &question->targets[found.worst_target];
+    g_autofree char *outcome =
+        found.misses & MISS_DEADLOCK
+            ? g_strdup("deadlocked")
+            : g_strdup_printf(
+                  "measured %s %s", statistic_in_words(worst),
+                  time_of(records_part_median(closest->runs, target_metric(worst))).text);
+    return g_strdup_printf("The last sizes tried, %s, %s, and met %s in %s.",
+                           sizes_in_words(question, &closest->pools), outcome, the_targets(job),
+                           runs_met(job, closest).text);
+}
+
+static short_text incident_run_in_words(const tune_job *job, const tune_answer *answer) {
+    const incident_run *run = &answer->through_run;
+    double whole_ns = (double)job->question.incident.for_ns;
+    short_text cut =
+        short_format("the incident, cut from %s to %s to fit the budget", time_of(whole_ns).text,
+                     time_of((double)run->incident.for_ns).text);
+    return short_format("a %s run of %s through %s",
+                        answer->through->runs->len ? "real" : "simulated",
+                        time_of(run->run_ns).text,
+                        (double)run->incident.for_ns < whole_ns ? cut.text : "the whole incident");
+}
+
+static char *why_incident_unconfirmed(const tune_job *job, const tune_answer *answer) {
+    const double ample = 2.5;
+    incident_run whole = job_whole_incident(job);
+    g_autofree char *budget = amount_format(
+        AMOUNT_TIME, rounded_up(fmax(ample * (whole.warmup_ns + whole.run_ns),
+                                     2 * settings_number(&job->whole, SETTING_BUDGET))));
+    return g_strdup_printf(
+        "Not confirmed: it met %s in %s, but no run through the incident fits in "
+        "the budget, so the recovery is only simulated; --budget %s would do.%s",
+        the_targets(job), runs_met(job, answer->shown).text, budget, stand_in(job));
+}
+
+static char *confirmation_of(const tune_job *job, const tune_answer *answer) {
+    return g_strdup_printf(
+        "Confirmed: it met %s in %s%s%s.%s", the_targets(job), runs_met(job, answer->shown).text,
+        answer->through ? ", and recovered in " : "",
+        answer->through ? incident_run_in_words(job, answer).text : "", stand_in(job));
+}
+
+char *status_of_answer(const tune_job *job, const tune_answer *answer) {
+    const tune_evidence *closest = answer->closest;
+    switch (answer->kind) {
+    case ANSWER_CONFIRMED:
+        if (!question_has_target(&job->question))
+            return g_strdup_printf("Confirmed: %u size%s had one real run each.%s",
+                                   answer->tried->len, plural(answer->tried->len), stand_in(job));
+        return confirmation_of(job, answer);
+    case ANSWER_UNCONFIRMED:
+        if (answer->beyond_log)
+            return why_beyond_log(job);
+        if (answer->targets_confirmed)
+            return why_incident_unconfirmed(job, answer);
+        if (answer->unlucky)
+            return g_strdup(
+                "Not confirmed: the real runs drew slow tasks, which miss the target in "
+                "the model too; a longer --duration evens that out. The latencies shown are "
+                "simulated.");
+        return why_unconfirmed(job, answer);
+    case ANSWER_REFUTED:
+        if (answer->unrecovered)
+            return g_strdup_printf("It did not recover in %s. A shorter queue, expire or fewer "
+                                   "retries would help.",
+                                   answer->cost.recovers ? incident_run_in_words(job, answer).text
+                                                         : "every simulated run");
+        return g_strdup_printf("It met %s in only %s. If other work was running, try "
+                               "again without it; or raise --budget.",
+                               the_targets(job), runs_met(job, answer->shown).text);
+    default:
+        return closest ? last_tried(job, closest)
+                       : g_strdup("This comes from the simulator alone.");
+    }
+}
