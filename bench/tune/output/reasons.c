@@ -52,17 +52,20 @@ static void explain_max(const tune_job *job, const tune_answer *answer, unsigned
                                the_targets(job));
 }
 
-static void explain_core(const pool_bounds *bounds, const model_pool *pool, GString *out) {
-    if (bounds->unqueued)
-        g_string_append(out, " It has no queue, since it waits for its own tasks: with a queue, "
-                             "enough requests at once would deadlock it at any size.");
-    if (bounds->core_fixed || pool->max == 1)
-        return;
-    if (pool->threads_first)
-        g_string_append(out, " Core can be small, since this pool adds threads before it queues.");
-    else if (pool->core == pool->max && pool->capacity > 0)
-        g_string_append(out,
-                        " Core equals max, since this pool grows only once its queue is full.");
+static void explain_core(const tune_question *question, const tune_pools *pools, GString *out) {
+    bool small = false, equal = false, several = question->pool_count > 1;
+    for (unsigned i = 0; i < question->pool_count; i++) {
+        const model_pool *pool = &pools->of[i];
+        if (question->bounds[i].core_fixed || pool->max == 1)
+            continue;
+        small |= pool->threads_first;
+        equal |= !pool->threads_first && pool->core == pool->max && pool->capacity > 0;
+    }
+    const char *which = several ? " where a pool" : ", since this pool";
+    if (small)
+        g_string_append_printf(out, " Core can be small%s adds threads before it queues.", which);
+    if (equal)
+        g_string_append_printf(out, " Core equals max%s grows only once its queue is full.", which);
 }
 
 char *reason_for_target(const tune_job *job, const tune_answer *answer) {
@@ -75,8 +78,12 @@ char *reason_for_target(const tune_job *job, const tune_answer *answer) {
             continue;
         }
         explain_max(job, answer, i, out);
-        explain_core(&question->bounds[i], pool, out);
+        if (question->bounds[i].unqueued)
+            g_string_append(out,
+                            " It has no queue, since it waits for its own tasks: with a queue, "
+                            "enough requests at once would deadlock it at any size.");
     }
+    explain_core(question, &answer->shown->pools, out);
     return g_strchug(g_string_free(out, FALSE));
 }
 

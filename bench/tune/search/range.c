@@ -29,18 +29,22 @@ static bool holds_at(const size_axis *axis, const tune_question *question, doubl
 static double edge_toward(const size_axis *axis, double advised, double furthest) {
     const double precision = axis->of_max ? 1.03 : 1.15;
     const tune_question *question = axis->question;
-    tune_question rough = question_roughly(question);
     if (furthest == advised || question_is_late(question))
         return advised;
-    double holds = furthest > advised && holds_at(axis, &rough, furthest) ? furthest : advised;
+    if (furthest > advised && holds_at(axis, question, furthest))
+        return furthest;
+    /* They are no guide if they miss at the advice itself. */
+    tune_question guide = question_roughly(question);
+    guide.rough = holds_at(axis, &guide, advised);
+    double holds = advised;
     double fails = furthest > advised ? furthest : furthest - 1;
     while (fabs(holds - fails) > 1 && fmax(holds, fails) > precision * fmin(holds, fails) &&
            !question_is_late(question)) {
         double size = round(sqrt(holds * fmax(fails, 0.5)));
         size = CLAMP(size, fmin(holds, fails) + 1, fmax(holds, fails) - 1);
-        *(holds_at(axis, &rough, size) ? &holds : &fails) = size;
+        *(holds_at(axis, &guide, size) ? &holds : &fails) = size;
     }
-    for (int checks = 0; holds != advised; checks++) {
+    for (int checks = 0; guide.rough && holds != advised; checks++) {
         if (checks == MOST_FULL_CHECKS || question_is_late(question))
             return advised;
         if (holds_at(axis, question, holds))
