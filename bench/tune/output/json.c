@@ -23,8 +23,9 @@ static void put_pool(json_t *json, const tune_job *job, const settings *whole, u
         if (!value || point->idle[id] || !(is_size || (of_pool && given.given[id])))
             continue;
         bool is_count = setting_is_among(id, "capacity core max") && !settings_unbounded(point, id);
-        json_put(json, settings_pool_key(whole, pool, id),
-                 is_count ? json_from_number(value->number) : json_from_text(value->text));
+        json_object_set_new(json, settings_pool_key(whole, pool, id),
+                            is_count ? json_from_number(value->number)
+                                     : json_from_text(value->text));
     }
 }
 
@@ -61,8 +62,8 @@ static json_t *targets_json(const tune_question *question, const double *ns) {
     json_t *json = json_object();
     for (unsigned i = 0; i < question->target_count; i++)
         if (question->targets[i].text)
-            json_put(json, question->targets[i].text,
-                     json_from_number(round(ns ? ns[i] : question->targets[i].ns)));
+            json_object_set_new(json, question->targets[i].text,
+                                json_from_number(round(ns ? ns[i] : question->targets[i].ns)));
     return json;
 }
 
@@ -105,9 +106,9 @@ static void put_incident(json_t *json, const tune_job *job, const tune_answer *a
 
 static void put_range(json_t *json, const char *key, size_range range) {
     if (range.to > 0)
-        json_put(json, key,
-                 json_pack("{sI sI sb}", "from", (json_int_t)range.from, "to", (json_int_t)range.to,
-                           "or_more", range.open));
+        json_object_set_new(json, key,
+                            json_pack("{sI sI sb}", "from", (json_int_t)range.from, "to",
+                                      (json_int_t)range.to, "or_more", range.open));
 }
 
 static json_t *ranges_json(const tune_job *job, const tune_answer *answer) {

@@ -127,7 +127,7 @@ static json_t *member_for(json_t *object, const advised_pool *pool) {
     if (!pool->spec->name)
         return object;
     json_t *own = json_object();
-    json_put(object, pool->spec->name, own);
+    json_object_set_new(object, pool->spec->name, own);
     return own;
 }
 

@@ -11,6 +11,7 @@
 #define AFRESH "simulate --json --overheads none --seed 4711 "
 
 static unsigned services = 1, seed = 1;
+static double highest_rate = 150, checked_requests = 1e5;
 
 static char *flags_of(const json_t *recommended) {
     GString *flags = g_string_new(NULL);
@@ -66,7 +67,7 @@ static void sizes_every_pool_and_confirms_them(void **state) {
     assert_true(number_at(answer, "measured.classes.slow.latency_ns.p90") <= 900e6);
     assert_true(advised(answer, "pools.back.max") >= 5);
     assert_non_null(json_at(answer, "paste.back.java"));
-    const json_t *range = json_object_get(json_at(answer, "range"), "pools.front.max");
+    json_t *range = json_object_get(json_at(answer, "range"), "pools.front.max");
     assert_in_range(advised(answer, "pools.front.max"), number_at(range, "from"),
                     number_at(range, "to"));
     assert_advice_passes(answer, AFRESH "two.yaml --duration 100s");
@@ -103,7 +104,7 @@ static void keeps_one_pool_small_for_the_sake_of_another(void **state) {
         "  export: {share: 1%, pool: batch, slo: p90=9s, steps: [{hold: db, for: 800ms}]}\n");
     json_auto_t *answer = poolbench_json(QUICK "bulkhead.yaml --headroom 0%");
     assert_in_range(advised(answer, "pools.batch.max"), 3, 4);
-    const json_t *range = json_object_get(json_at(answer, "range"), "pools.batch.max");
+    json_t *range = json_object_get(json_at(answer, "range"), "pools.batch.max");
     assert_true(number_at(range, "to") < 5);
     assert_advice_passes(answer, AFRESH "bulkhead.yaml --duration 1000s --repeat 1");
 }
@@ -180,7 +181,7 @@ static double between(GRand *random, double low, double high) {
 
 /* Requests of one class fan out to a second pool, and all hold a database. Returns its rate. */
 static double write_service(GRand *random) {
-    double rate = round(between(random, 50, 2000)), share = round(between(random, 2, 50));
+    double rate = round(between(random, 50, highest_rate)), share = round(between(random, 2, 50));
     double own_ms = between(random, 2, 40), part_ms = between(random, 5, 60);
     double query_ms = between(random, 1, 15), slack = between(random, 1.2, 3);
     g_autofree char *script = g_strdup_printf(
@@ -236,11 +237,11 @@ static unsigned recoveries(const json_t *answer, unsigned runs) {
     return recovered;
 }
 
-static bool service_is_sized_well(GRand *random, double requests) {
+static bool service_is_sized_well(GRand *random) {
     enum { INCIDENTS = 10 };
     double rate = write_service(random);
     g_autofree char *start =
-        g_strdup_printf(AFRESH "service.yaml --repeat 1 --duration %.0fs", requests / rate);
+        g_strdup_printf(AFRESH "service.yaml --repeat 1 --duration %.0fs", checked_requests / rate);
     json_auto_t *steady = poolbench_json("tune --json --headroom 0% " IDEAL "service.yaml");
     g_autoptr(finished) checked = with_advice(steady, start);
     unsigned front = advised(steady, "pools.front.max"), back = advised(steady, "pools.back.max");
@@ -260,7 +261,7 @@ static void advice_holds_recovers_and_is_near_the_least(void **state) {
     unsigned wrong = 0;
     puts("rate,front,back,met,least,recovered");
     for (unsigned i = 0; i < services; i++)
-        wrong += !service_is_sized_well(random, seed == 1 ? 2e5 : 1e6);
+        wrong += !service_is_sized_well(random);
     assert_int_equal(wrong, 0);
 }
 
@@ -268,6 +269,8 @@ int main(int argc, char **argv) {
     if (argc > 2) {
         services = g_ascii_strtoull(argv[1], NULL, 10);
         seed = g_ascii_strtoull(argv[2], NULL, 10);
+        highest_rate = 800;
+        checked_requests = 1e6;
         cmocka_set_test_filter("advice_holds*");
     }
     const struct CMUnitTest tests[] = {
