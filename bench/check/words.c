@@ -98,17 +98,18 @@ static void tell_of_miss(const check_answer *answer, GPtrArray *said) {
         lines_add(said, "Deadlock: %s.", steady->record->cause);
         return;
     }
+    const verdict_figures *figures = &steady->figures;
+    short_text lost = short_format(", and %s of attempts are refused or dropped",
+                                   quantity_round(figures->lost_share, "share").text);
     if (steady->judged.misses & MISS_LOSSES)
-        lines_add(
-            said,
-            "Losses: %s of requests get no answer, and %s of attempts are refused or dropped.",
-            quantity_round(steady->figures.failed_share, "share").text,
-            quantity_round(steady->figures.lost_share, "share").text);
+        lines_add(said, "Losses: %s of requests get no answer%s.",
+                  quantity_round(figures->failed_share, "share").text,
+                  figures->lost_share > figures->failed_share ? lost.text : "");
     if (!check_answer_misses(answer) || answer->behind_pool)
         return;
     const bottleneck *blamed = &answer->blamed;
     g_autofree char *what = bottleneck_describe(blamed);
-    short_text needed = short_format(", where the load would keep %s busy",
+    short_text needed = short_format(", where the load would keep %s busy on average",
                                      quantity_round(blamed->needed, "").text);
     lines_add(said, "Bottleneck: %s%s.", what,
               steady->judged.misses && blamed->needed > 0 && blamed->kind != BOTTLENECK_LOCK
@@ -205,6 +206,8 @@ static void assume_of_load(const checked_service *service, GPtrArray *said) {
         lines_add(said, "The ramp's highest rate goes on.");
     else if (spec->load == LOAD_RATE && spec->arrival.kind == ARRIVAL_POISSON)
         lines_add(said, "Requests arrive at random, with no bursts.");
+    if (spec->incident.kind != INCIDENT_NONE)
+        lines_add(said, "Latency and losses count only without the incident.");
     if (service->asked.target_count == 0)
         lines_add(said, "Any latency will do, since there is no --slo.");
 }
@@ -275,7 +278,8 @@ check_words words_of_check(const checked_service *service, const check_answer *a
 
 void check_words_clear(check_words *words) {
     g_free(words->headline);
-    g_clear_pointer(&words->targets, columns_free);
+    if (words->targets)
+        columns_free(words->targets);
     g_ptr_array_unref(words->findings);
     g_ptr_array_unref(words->doubts);
     g_ptr_array_unref(words->assumptions);
