@@ -53,12 +53,8 @@ double question_task_ns(const tune_question *question) {
     return question_demand(question, NULL).alone_ns;
 }
 
-/* The span and one mean gap. Requests that all arrive at once come again when they would be done.
- */
 double question_log_period_ns(const tune_question *question, const request_log *log) {
-    if (log->span_ns == 0)
-        return question_task_ns(question);
-    return (double)log->span_ns * (double)log->count / (double)MAX(log->count - 1, 1);
+    return log_period_ns(log, question_task_ns(question));
 }
 
 double question_rate_per_s(const tune_question *question) {
