@@ -221,7 +221,8 @@ bool runner_run(const sweep_runner *self, GError **error) {
         if (going && self->fills_states && round + 1 == self->data->manifest->repeat)
             going = fill_states(self, &track, error);
     }
-    g_clear_pointer(&track.simulating, simulation_queue_free);
+    if (track.simulating)
+        simulation_queue_free(track.simulating);
     self->shared->tick = NULL;
     progress_clear(&track.bar);
     return going;
