@@ -223,6 +223,32 @@ static void warn_if_class_unused(const sweep_plan *plan, const char *class) {
     warn("classes.%s has no effect here: it needs a share, or a step that calls it", class);
 }
 
+static bool sleeps(const workload_spec *load) {
+    for (unsigned i = 0; i < MAX(load->class_count, 1); i++) {
+        const task_spec *task = workload_task(load, i);
+        for (const task_step *step = task->steps; step < task->steps + task->step_count; step++)
+            if ((step->kind == STEP_BLOCK || step->kind == STEP_HOLD) &&
+                !distribution_is_zero(&step->time))
+                return true;
+    }
+    return load->load == LOAD_LOG;
+}
+
+/* The run would report a recovery from nothing. */
+static void warn_if_nothing_slows(const sweep_plan *plan) {
+    bool slows = false;
+    for (unsigned i = 0; i < plan->points->len; i++) {
+        const workload_spec *load = &plan_point(plan, i)->scenario.load;
+        if (load->incident.kind != INCIDENT_SLOW)
+            continue;
+        if (sleeps(load))
+            return;
+        slows = true;
+    }
+    if (slows)
+        warn("incident has no effect here: slow needs tasks that block or hold a resource");
+}
+
 static bool read_whole(sweep_plan *plan, GError **error) {
     const request *first = g_ptr_array_index(plan->cases, 0);
     for (int id = 0; id < SETTING_COUNT; id++) {
@@ -254,6 +280,7 @@ static bool check_plan(const sweep_plan *plan, GError **error) {
     g_autoptr(GPtrArray) keys = plan_keys(plan);
     if (!check_keys(plan, keys, error))
         return false;
+    warn_if_nothing_slows(plan);
     for (unsigned i = 0; i < keys->len; i++) {
         const dotted_key *key = keys->pdata[i];
         if (key->id == SETTING_POOL)

@@ -298,6 +298,13 @@ static void a_recovery_that_never_comes_is_null(void **state) {
                 "the run is over after 5 s");
 }
 
+static void a_slowdown_of_nothing_gets_a_warning(void **state) {
+    (void)state;
+    assert_says(0, SIMULATE "--rate 20/s --cpu 1ms --incident slow:3", "incident has no effect");
+    g_autoptr(finished) blocks = poolbench(0, SIMULATE "--rate 20/s --block 1ms --incident slow:3");
+    assert_null(strstr(blocks->err, "no effect"));
+}
+
 static void no_time_is_no_limit(void **state) {
     (void)state;
     json_auto_t *result =
@@ -350,6 +357,7 @@ int main(void) {
         scratch_test(dotted_names_are_axes),
         scratch_test(a_deadlock_is_a_result),
         scratch_test(a_recovery_that_never_comes_is_null),
+        scratch_test(a_slowdown_of_nothing_gets_a_warning),
         scratch_test(no_time_is_no_limit),
         scratch_test(names_stay_text),
         scratch_test(tune_takes_a_script),

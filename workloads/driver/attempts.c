@@ -93,10 +93,9 @@ void attempt_time_out(ledger *own, long_ticket *issued) {
     conclude(own, &issued->base, REQUEST_DROPPED, attempt_deadline_ns(current_run.spec, one));
 }
 
-bool attempt_end_slowly(ledger *own, ticket *issued, request_fate fate, int64_t now_ns) {
+bool attempt_end_in_full(ledger *own, ticket *issued, request_fate fate, int64_t now_ns) {
     if (current_run.spec->callers.timeout_ns > 0) {
-        /* The clock decides, so that a thread that is slow to time an attempt out cannot save it.
-         */
+        /* The clock decides, even if the retrier or client has yet to see the deadline pass. */
         if (now_ns > attempt_deadline_ns(current_run.spec, attempt_of(issued)))
             attempt_time_out(own, (long_ticket *)issued);
         if (atomic_exchange(&issued->concluded, true))

@@ -18,13 +18,14 @@ static inline void request_book_answer(ledger *own, unsigned class_index, int64_
     ledger_count(&own->requests[early ? REQUESTS_ENDED_EARLY : REQUESTS_ANSWERED], 1);
 }
 
-bool attempt_end_slowly(ledger *own, ticket *issued, request_fate fate, int64_t now_ns);
+/* What attempt_end does when a time-out, a retry or a client may be involved. */
+bool attempt_end_in_full(ledger *own, ticket *issued, request_fate fate, int64_t now_ns);
 
 /* The pool has done with the attempt. Returns whether that answered its request. */
 static inline bool attempt_end(ledger *own, ticket *issued, request_fate fate, int64_t now_ns) {
     const workload_spec *spec = current_run.spec;
     if (fate != REQUEST_COMPLETED || spec->callers.timeout_ns > 0 || spec->load == LOAD_CLIENTS)
-        return attempt_end_slowly(own, issued, fate, now_ns);
+        return attempt_end_in_full(own, issued, fate, now_ns);
     request_book_answer(own, issued->class_index, now_ns);
     return true;
 }
