@@ -29,7 +29,7 @@ figures:
 {case: a second pool, pools: {inner: {core: 4}}, classes.child.pool: inner}
 ---
 # On average, 4.5 of the 8 threads are busy.
-{case: random arrivals, rate: 300/s, duration: 20s, pools.web.core: 8, simulate: [yes, no]}
+{case: random arrivals, rate: 300/s, duration: 5s, pools.web.core: 8, simulate: [yes, no]}
 ---
 # Real threads, on both sides of the boundary.
 {case: fixed size, simulate: no, pools.web.core: 8, clients: [7, 8]}
