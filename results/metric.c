@@ -80,7 +80,9 @@ metric_id metric_of_part(part_metric wanted) {
             *source = wanted;
             rows[id] = (metric_info){g_strjoin(".", kind, wanted.name, whole->name, NULL),
                                      g_strjoin(".", kind, wanted.name, whole->alias, NULL),
-                                     g_strdup_printf("%s of %s", whole->label, wanted.name),
+                                     g_strdup_printf("%s %s %s", whole->label,
+                                                     strstr(whole->label, " of ") ? "for" : "of",
+                                                     wanted.name),
                                      whole->unit, whole->better};
         }
         if (source->kind == wanted.kind && source->name == wanted.name &&

@@ -5,7 +5,7 @@ title: What do more threads than connections buy, and what do they cost?
 
 rate: 1200/s
 capacity: 32
-warmup: 1s
+warmup: 500ms
 duration: 2s
 repeat: 3
 resources: {db: 8}
@@ -21,7 +21,7 @@ figures:
   - lines y=p50 x=core series=simulate scale=linear
 ---
 simulate: yes
-core: 4, 8, 12, 16, 24, 32, 64, 128, 256
+core: 4, 8, 12, 16, 24, 32, 64, 128
 ---
 simulate: no
-core: 8, 16, 24, 256
+core: 8, 16, 32, 64, 128

@@ -24,16 +24,41 @@ static GArray *narrowed_axes(const sweep_manifest *manifest, const GArray *scope
     return narrowed;
 }
 
+/* " By class, that was none of “page” and 65.8% of “report”." */
+static void put_classes(GString *text, const dataset *data, unsigned point, metric_id metric) {
+    enum { MOST_CLASSES = 6 };
+    g_autoptr(GPtrArray) names = dataset_part_names(data, point, 1, PART_CLASS);
+    g_autoptr(GPtrArray) shares = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < names->len; i++) {
+        part_metric wanted = {PART_CLASS, names->pdata[i], metric};
+        double share = dataset_part_estimate(data, point, wanted).median;
+        if (!isnan(share))
+            lines_add(shares, "%s of “%s”",
+                      share > 0 ? quantity_round(share, "share").text : "none", wanted.name);
+    }
+    if (shares->len < 2 || shares->len > MOST_CLASSES)
+        return;
+    g_autofree char *joined = words_joined(shares, "and");
+    g_string_append_printf(text, " By class, that was %s.", joined);
+}
+
 static void tell_overload(GPtrArray *lines, const dataset *data, const GArray *scope,
                           const GArray *axes) {
     g_autoptr(GArray) overloaded = index_list_new();
     double most_lost = 0;
+    unsigned worst = 0;
+    bool callers = false;
+    for (unsigned i = 0; i < scope->len; i++)
+        callers |= dataset_callers_matter(data, index_at(scope, i));
+    metric_id loss = callers ? METRIC_FAILED_SHARE : METRIC_LOST_SHARE;
     for (unsigned i = 0; i < scope->len; i++) {
         unsigned point = index_at(scope, i);
         if (!dataset_outcome(data, point).overloaded)
             continue;
         list_add(overloaded, point);
-        most_lost = fmax(most_lost, dataset_estimate(data, point, METRIC_LOST_SHARE).median);
+        double lost = dataset_estimate(data, point, loss).median;
+        worst = lost > most_lost ? point : worst;
+        most_lost = fmax(most_lost, lost);
     }
     if (overloaded->len == 0)
         return;
@@ -45,11 +70,14 @@ static void tell_overload(GPtrArray *lines, const dataset *data, const GArray *s
         g_string_append_printf(text, " in %u of %u configurations", overloaded->len, scope->len);
     if (*where)
         g_string_append_printf(text, ", %swith %s", several ? "all " : "", where);
-    if (most_lost > 0)
-        g_string_append_printf(text, ". It lost %s%s of its tasks.", several ? "up to " : "",
-                               quantity_round(most_lost, "share").text);
-    else
-        g_string_append(text, ". It fell ever further behind.");
+    if (most_lost > 0) {
+        g_string_append_printf(
+            text, callers ? ". It failed %s%s of its requests." : ". It lost %s%s of its tasks.",
+            several ? "up to " : "", quantity_round(most_lost, "share").text);
+        put_classes(text, data, worst, loss);
+    } else {
+        g_string_append(text, callers ? "." : ". It fell ever further behind.");
+    }
     add_about(lines, data->manifest, scope, g_string_free(text, FALSE));
 }
 
@@ -71,7 +99,9 @@ static char *best_in_words(const dataset *data, unsigned point, metric_id id, co
 /* Latency where there is any, and then only where the pool kept up: refusing work is quick. */
 static void tell_best(GPtrArray *lines, const dataset *data, const GArray *scope,
                       const GArray *axes) {
-    static const metric_id telling[] = {METRIC_LATENCY_P99, METRIC_THROUGHPUT, METRIC_TIME_PER_OP};
+    bool callers = dataset_callers_matter(data, index_at(scope, 0));
+    const metric_id telling[] = {METRIC_LATENCY_P99, callers ? METRIC_GOODPUT : METRIC_THROUGHPUT,
+                                 METRIC_TIME_PER_OP};
     for (size_t m = 0; m < G_N_ELEMENTS(telling); m++) {
         g_autoptr(GArray) among = index_list_new();
         for (unsigned i = 0; i < scope->len; i++) {
@@ -100,7 +130,9 @@ static void tell_scopes(GPtrArray *overloads, GPtrArray *bests, const dataset *d
         g_autoptr(GArray) varying = axes_among(manifest, scope);
         g_autoptr(GArray) within_case = list_without(varying, cases);
         bool one_case = within_case->len == varying->len;
-        tell_overload(overloads, data, scope, one_case ? axes : varying);
+        /* An incident is meant to overload the pool. */
+        if (!dataset_point_measured(data, index_at(scope, 0), METRIC_RECOVERY))
+            tell_overload(overloads, data, scope, one_case ? axes : varying);
         if (one_case || within_case->len == 0)
             tell_best(bests, data, scope, one_case ? axes : varying);
     }
@@ -145,17 +177,22 @@ static void tell_studies(sweep_findings *findings, GPtrArray *details, const dat
                          const GPtrArray *charts) {
     g_autoptr(GPtrArray) studies = studies_of(data, charts);
     const study *first = NULL;
+    /* An outcome is the answer, unless a ratio is what the first figure asks for. */
+    bool answered = findings->question &&
+                    !(charts->len && ((chart *)charts->pdata[0])->spec->kind->has_baseline);
+    unsigned most_in_answer = findings->answer->len + MOST_IN_ANSWER;
     for (unsigned s = 0; s < studies->len && findings->others->len < MOST_OTHER_CONTRASTS; s++) {
         study *one = studies->pdata[s];
         g_autoptr(GArray) statements = statements_of(one);
         for (unsigned i = 0; i < statements->len; i++) {
             const statement *said = &g_array_index(statements, statement, i);
-            if (!first) {
+            if (!first && !answered) {
                 first = one;
+                g_free(findings->question);
                 findings->question = study_question(one);
                 findings->figure = figure_for(one, said->metric, charts);
             }
-            bool answers = continues(first, one) && findings->answer->len < MOST_IN_ANSWER;
+            bool answers = first && continues(first, one) && findings->answer->len < most_in_answer;
             g_ptr_array_add(!said->is_first ? details
                             : answers       ? findings->answer
                                             : findings->others,
@@ -171,6 +208,7 @@ sweep_findings *findings_new(const dataset *data, const GPtrArray *charts) {
     GPtrArray *details = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *overloads = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *bests = g_ptr_array_new_with_free_func(g_free);
+    findings->question = g_strdup(tell_outcomes(findings->answer, data));
     tell_studies(findings, details, data, charts);
     tell_scopes(overloads, bests, data);
 

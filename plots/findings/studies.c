@@ -19,8 +19,9 @@ static study *add_study(GPtrArray *studies, study made) {
     return studies->pdata[studies->len - 1];
 }
 
+/* A time to recover may be zero or infinite, so it has no ratios. */
 static void add_metric(study *self, metric_id metric) {
-    if (!list_has(self->metrics, metric))
+    if (!list_has(self->metrics, metric) && metric != METRIC_RECOVERY && metric != METRIC_RECOVERED)
         list_add(self->metrics, metric);
 }
 
@@ -77,15 +78,24 @@ static bool is_drawn(const GPtrArray *studies, const GArray *scope, unsigned set
     return false;
 }
 
-/* Variants are what a sweep compares, and come first; sizes are only where. */
-static void add_undrawn(GPtrArray *studies, const dataset *data, GArray *scope, bool numeric) {
+/* Variants are what a sweep compares, and come first; sizes are only where. Real runs that no
+ * figure holds against the simulator are only there to confirm it. */
+typedef enum { RANK_VARIANT, RANK_SIZE, RANK_SIMULATION, RANKS } axis_rank;
+
+static axis_rank rank_of(const manifest_setting *setting) {
+    return is_simulation_switch(setting) ? RANK_SIMULATION
+           : setting_is_numeric(setting) ? RANK_SIZE
+                                         : RANK_VARIANT;
+}
+
+static void add_undrawn(GPtrArray *studies, const dataset *data, GArray *scope, axis_rank rank) {
     const sweep_manifest *manifest = data->manifest;
     g_autoptr(GArray) cases = dividing_axes(manifest, true);
     g_autoptr(GArray) axes = axes_needed(manifest, scope, cases);
     for (unsigned i = 0; i < axes->len; i++) {
         unsigned axis = index_at(axes, i);
         const manifest_setting *setting = manifest_setting_at(manifest, axis);
-        if (setting_is_numeric(setting) != numeric || is_drawn(studies, scope, axis))
+        if (rank_of(setting) != rank || is_drawn(studies, scope, axis))
             continue;
         g_autoptr(GArray) baseline = contrast_baseline(manifest, scope, axis, NULL);
         add_study(studies, (study){data, scope, axis, baseline, NULL, NULL});
@@ -121,10 +131,10 @@ GPtrArray *studies_of(const dataset *data, const GPtrArray *charts) {
     /* With no ratio drawn, the question is about what the first figure shows. */
     const chart *leading = studies->len == 0 && charts->len > 0 ? charts->pdata[0] : NULL;
     for (int leads = 1; leads >= 0; leads--)
-        for (int numeric = 0; numeric <= 1; numeric++)
+        for (axis_rank rank = 0; rank < RANKS; rank++)
             for (unsigned i = 0; i < scopes->len; i++)
                 if (leads == (leading && lists_meet(leading->points, scopes->pdata[i])))
-                    add_undrawn(studies, data, scopes->pdata[i], numeric);
+                    add_undrawn(studies, data, scopes->pdata[i], rank);
     for (unsigned i = 0; i < studies->len; i++)
         add_metrics(studies->pdata[i], charts);
     return studies;

@@ -29,6 +29,12 @@ GPtrArray *scopes_of(const sweep_manifest *manifest, const GArray *points);
 /* Of study *: those that ratio figures draw, and then every other setting of each scope. */
 GPtrArray *studies_of(const dataset *data, const GPtrArray *charts);
 
+/* ---- In outcomes.c ---- */
+
+/* Adds sentences on deadlocks and on recovery. Returns their question, or NULL if there are none.
+ */
+const char *tell_outcomes(GPtrArray *lines, const dataset *data);
+
 /* ---- In sentences.c ---- */
 
 /* Of statement, the weightiest first. */

@@ -114,7 +114,7 @@ static void fill(chart *figure, chart_panel *panel, const trace *drawn, double w
             chart_add_mark(panel, (chart_mark){figure->series_of_point[point], at, 0,
                                                drawn->is_rate ? value * 1e9 / step : value,
                                                .low = NAN, .high = NAN});
-            end = fmax(end, at);
+            end = fmax(end, (i + 1) * step);
         }
     }
     axis_fit(&panel->along, 0, end, "ns", SCALE_LINEAR);
@@ -135,6 +135,9 @@ static void incident_fill(chart *figure, chart_panel *panel) {
     /* A rate is of the whole step before its sample, so a line passes through the middle. */
     fill(figure, panel, drawn, drawn->is_rate ? 0.5 : 1);
     panel->value_label = drawn->label;
+    /* One title will do, but the others keep its room. */
+    if (panel->facet > 0 && *panel->title)
+        chart_set_text(&panel->title, g_strdup(" "));
     panel->unit = drawn->is_rate ? "/s" : "";
     chart_set_text(&figure->title, g_strdup("Through the incident"));
     figure->scale = figure->scale == SCALE_AUTO ? SCALE_LINEAR : figure->scale;

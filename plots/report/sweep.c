@@ -58,6 +58,10 @@ static void put_terms(GString *html, const dataset *data) {
                          "its limit (max). Capacity is how many tasks its queue holds.");
     if (dataset_measured(data, METRIC_THROUGHPUT))
         lines_add(terms, "Throughput is the number of tasks finished in a second.");
+    if (dataset_measured(data, METRIC_RECOVERY))
+        lines_add(terms, "Goodput counts only the answers that came in time. A service has "
+                         "recovered once requests succeed as they did before the incident, and "
+                         "“never” means not before the run ended.");
     if (dataset_measured(data, METRIC_LATENCY_P99))
         lines_add(terms, "Latency runs from when a task was due until it is done. Half of the "
                          "tasks take longer than p50, and one in a hundred longer than p99.");

@@ -52,6 +52,8 @@ static const term terms[] = {
     {"retries", NULL, "# retries", NULL},
     {"incident", "none", "no incident", NULL},
     {"incident", NULL, "the incident #", NULL},
+    {"incident-at", NULL, "an incident that starts after #", NULL},
+    {"incident-for", NULL, "an incident that lasts #", NULL},
     {"sync", "mutex", "mutex queues", "let in one thread at a time, under a lock."},
     {"sync", "lock-free", "lock-free queues", "let threads add and take tasks without a lock."},
     {"counts", "cas", "CAS counts",
@@ -118,12 +120,33 @@ char *label_in_sentence(const manifest_setting *setting) {
     return label;
 }
 
+/* "5ms of waiting in step 1 of report", for classes.report.steps.1.block; NULL for other settings.
+ */
+static char *phrase_of_step(const char *name, const char *value) {
+    static const char *const parts[][2] = {{"block", "of waiting"},
+                                           {"cpu", "of computing"},
+                                           {"lock", "under the lock"},
+                                           {"for", "of holding"}};
+    const char *steps = g_strrstr(name, ".steps."), *last = strrchr(name, '.');
+    if (!steps || !g_str_has_prefix(name, "classes."))
+        return NULL;
+    const char *owner = name + strlen("classes."), *number = steps + strlen(".steps.");
+    for (size_t i = 0; owner < steps && number < last && i < G_N_ELEMENTS(parts); i++)
+        if (g_str_equal(last + 1, parts[i][0]))
+            return g_strdup_printf("%s %s in step %.*s of “%.*s”", value, parts[i][1],
+                                   (int)(last - number), number, (int)(steps - owner), owner);
+    return NULL;
+}
+
 static char *phrase_of(const manifest_setting *setting, const term *row, const char *value) {
     if (!value)
         return g_strdup_printf("no %s", setting->name);
     if (g_str_has_prefix(setting->name, "resources."))
         return g_strdup_printf("%s unit%s of %s", value, g_str_equal(value, "1") ? "" : "s",
                                setting->name + strlen("resources."));
+    char *step = phrase_of_step(setting->name, value);
+    if (step)
+        return step;
     if (!row) {
         g_autofree char *label = label_in_sentence(setting);
         return g_strjoin(" ", label, value, NULL);

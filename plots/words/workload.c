@@ -109,8 +109,11 @@ static char *sentences_on_classes(const sweep_manifest *manifest, const GArray *
         g_autofree char *class = g_match_info_fetch(match, 1);
         g_autofree char *part = g_match_info_fetch(match, 2);
         g_autoptr(GArray) levels = levels_among(manifest, points, i);
-        if (levels->len > 1)
-            value = (setting_value){"(varied)", NAN, false};
+        if (levels->len > 1 && (g_str_equal(part, "hold") || g_str_equal(part, "call")))
+            value = (setting_value){"one of several", NAN, false};
+        else if (levels->len > 1)
+            value = (setting_value){g_str_equal(part, "count") ? "several" : "a time that varies",
+                                    NAN, false};
         bool is_first = g_strcmp0(class, last) != 0;
         if (is_first) {
             g_autofree char *name = g_strconcat("classes.", class, ".share", NULL);
@@ -185,6 +188,15 @@ char *sentence_on_load(const sweep_manifest *manifest, const GArray *points) {
                            rate ? " at " : "", rate ? rate : "");
 }
 
+/* A pool that only some cases have brings all its defaults, which say nothing about the case. */
+static bool is_pools_default(const sweep_manifest *manifest, unsigned point,
+                             const manifest_setting *setting) {
+    const char *given = manifest_point_at(manifest, point)->given;
+    g_autofree char *all = g_strconcat(" ", given ? given : "", " ", NULL);
+    g_autofree char *own = g_strconcat(" ", setting->name, " ", NULL);
+    return given && g_str_has_prefix(setting->name, "pools.") && !strstr(all, own);
+}
+
 char *sentences_on_case(const sweep_manifest *manifest, const GArray *points) {
     /* The sentences above have told of these, or they say little about a case. */
     static const char *const told[] = {
@@ -197,11 +209,13 @@ char *sentences_on_case(const sweep_manifest *manifest, const GArray *points) {
     for (unsigned i = 0; i < manifest->settings->len; i++) {
         const manifest_setting *setting = manifest_setting_at(manifest, i);
         g_autoptr(GArray) levels = levels_among(manifest, points, i);
-        bool is_size = g_regex_match_simple("^((pools\\..*\\.)?(core|max)|resources\\..*)$",
-                                            setting->name, 0, 0);
+        bool always_told = g_regex_match_simple(
+            "^((pools\\..*\\.)?(core|max)|resources\\..*|timeout|retries|incident(-at|-for)?)$",
+            setting->name, 0, 0);
         if (list_has(axes, i))
             g_ptr_array_add(varied, words_for_levels(setting, levels));
-        else if (levels->len == 1 && (is_size || setting->levels->len > 1) &&
+        else if (levels->len == 1 && (always_told || setting->levels->len > 1) &&
+                 (always_told || !is_pools_default(manifest, index_at(points, 0), setting)) &&
                  !g_str_has_prefix(setting->name, "classes.") &&
                  !g_strv_contains(told, setting->name))
             list_add(own, i);

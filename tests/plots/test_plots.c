@@ -345,6 +345,20 @@ static void an_incident_gets_its_region_and_timeline_unasked(void **state G_GNUC
     assert_contains(numbers, "\n500000000 0 7 ");
 }
 
+static void deadlocks_and_recovery_lead_the_findings(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = incident_results();
+    g_autoptr(sweep_findings) findings = plots_findings(data);
+    assert_int_equal(findings->answer->len, 2);
+    assert_contains((char *)findings->answer->pdata[0],
+                    "deadlocked in 2 of 8 configurations: with a queue of 4.");
+    assert_contains(
+        (char *)findings->answer->pdata[1],
+        "recovered in 2 of 6 configurations, and up to 10.0% of requests failed. It did "
+        "not always recover with a queue of 2 or 3. There, up to 30.0% failed.");
+    for (unsigned i = 0; i < findings->others->len; i++)
+        assert_null(strstr(findings->others->pdata[i], "time to recover"));
+}
+
 static void what_has_no_number_is_still_told(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = incident_results();
     g_ptr_array_add(data->manifest->figures, g_strdup("heatmap y=recovery"));
@@ -379,6 +393,7 @@ int main(void) {
         scratch_test(old_figures_go_but_a_renamed_copy_stays),
         scratch_test(a_script_alone_draws_the_same_bytes),
         scratch_test(an_incident_gets_its_region_and_timeline_unasked),
+        cmocka_unit_test(deadlocks_and_recovery_lead_the_findings),
         scratch_test(what_has_no_number_is_still_told),
         cmocka_unit_test(a_bad_figure_is_named_with_the_choices),
     };
