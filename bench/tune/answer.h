@@ -32,6 +32,7 @@ typedef struct {
     tune_prediction doubled; /* at twice the user's load, if `has_doubled` */
     bool has_doubled;
     double unavoidable_misses; /* the share of single runs that miss by luck, if notable */
+    bool hurried;
     tune_diagnosis diagnosis;
 
     /* With an incident. */

@@ -84,17 +84,24 @@ static void forget_ruled_out(tune_question *question, const tune_rounds *state) 
     }
 }
 
+static tune_sizing size_with_floors(tune_question *question) {
+    for (unsigned i = 0; i < question->target_count; i++)
+        if (predict_is_short_of(question, i))
+            question->corrections[i].least_ns = diagnose_alone_ns(question, i);
+    return size_pools(question);
+}
+
 /* Asks for less where no size can give more: first without the slower tasks, and then without a
  * log's hardest stretch. */
 static void search(tune_job *job, tune_rounds *state) {
     tune_question *question = &job->question;
     job_show(job, short_format("searching in the simulator"));
-    state->sizing = size_pools(question);
+    state->sizing = size_with_floors(question);
     if (!state->sizing.feasible && !state->confirmed && !diagnose_blames_settings(question)) {
         if (question->slowdown > 1) {
             job_use_tasks(job, &job->own, question);
             forget_ruled_out(question, state);
-            state->sizing = size_pools(question);
+            state->sizing = size_with_floors(question);
         }
         tune_question whole_log = *question;
         whole_log.log_replayed.count = 0;
@@ -201,6 +208,7 @@ static void foresee(const tune_job *job, const tune_rounds *state, tune_answer *
     answer->long_run = predict_long_run(question, &advice.pools, question->load);
     answer_foresee_overload(job, answer);
     answer->unavoidable_misses = state->sizing.unavoidable;
+    answer->hurried = state->sizing.hurried;
     answer->highest_load = size_highest_load(question, &advice);
     /* Pools that real runs ruled out stay out of the range. */
     for (unsigned i = 0; i < question->pool_count; i++)

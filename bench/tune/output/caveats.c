@@ -87,6 +87,8 @@ char *caveat_of(const tune_job *job, const tune_answer *answer) {
     unsigned worst = answer->long_run.verdict.worst_target;
     put_deadlocks(job, answer, out);
     put_targets(job, out);
+    if (answer->hurried)
+        g_string_append(out, " The budget cut the search short, so fewer threads may do.");
     if (question->slowdown < job->slower.slowdown)
         g_string_append_printf(out,
                                " The headroom covers the rate alone: with blocked times %s longer "

@@ -47,9 +47,11 @@ static void explain_max(const tune_job *job, const tune_answer *answer, unsigned
         g_string_append_printf(out, "%s would be %s.",
                                statistic_in_words(&question->targets[worst]),
                                time_of(fewer->figures.latency_ns[worst]).text);
+    else if (answer->hurried)
+        g_string_append_printf(out, "%s may hold too.", the_targets(job));
     else
-        g_string_append_printf(out, "there is too little margin to meet %s run after run.",
-                               the_targets(job));
+        g_string_append_printf(out, "there is too little margin%s.",
+                               question->pool_count > 1 ? "" : " to hold run after run");
 }
 
 static void explain_core(const tune_question *question, const tune_pools *pools, GString *out) {

@@ -172,15 +172,20 @@ static bool has_region(const tune_question *question, unsigned pool) {
            (question->pool_count == 1 || !bounds_fix_all(&question->bounds[pool]));
 }
 
-/* " y=p99 target=50000000", for one of the targets. */
+/* One word of a figure's spec, whatever the user's name in it holds. */
+static const char *spec_word(const char *key, const char *value) {
+    g_autofree char *word = g_strconcat(key, "=", value, NULL);
+    g_autofree char *quoted = g_shell_quote(word);
+    return g_intern_string(strpbrk(word, " \t'\"\\#") ? quoted : word);
+}
+
+/* "y=p99 target=50000000", for one of the targets. */
 static char *figure_aim(const tune_question *question, unsigned index) {
     const scenario_target *target = &question->targets[index];
-    g_autofree char *name = g_strconcat(
-        "y=", target->class_name ? "classes." : "", target->class_name ? target->class_name : "",
-        target->class_name ? "." : "", metric_table[target->metric].alias, NULL);
-    g_autofree char *quoted = target->class_name ? g_shell_quote(name) : g_strdup(name);
-    return target->ns > 0 ? g_strconcat(quoted, " target=", quantity_plain(target->ns).text, NULL)
-                          : g_steal_pointer(&quoted);
+    const char *alias = metric_table[target->metric].alias;
+    g_autofree char *of_class = g_strconcat("classes.", target->class_name, ".", alias, NULL);
+    return g_strconcat(spec_word("y", target->class_name ? of_class : alias),
+                       target->ns > 0 ? " target=" : NULL, quantity_plain(target->ns).text, NULL);
 }
 
 /* Against the target that gives way first as the pool shrinks. */
@@ -191,12 +196,15 @@ static char *region_figure(const tune_job *job, const tune_answer *answer, unsig
         figure_aim(&job->question, answer_is_feasible(answer) ? telling->verdict.worst_target
                                                               : answer->diagnosis.target);
     setting_id rows = answer->shown->pools.of[pool].capacity ? SETTING_CAPACITY : SETTING_QUEUE;
-    return g_strdup_printf(
-        "region %s x=%s rows=%s case='%s'", aim, settings_pool_key(&job->given, pool, SETTING_MAX),
-        settings_pool_key(&job->given, pool, rows), sizes_case(&job->question, pool).text);
+    return g_strdup_printf("region %s %s %s case='%s'", aim,
+                           spec_word("x", settings_pool_key(&job->given, pool, SETTING_MAX)),
+                           spec_word("rows", settings_pool_key(&job->given, pool, rows)),
+                           sizes_case(&job->question, pool).text);
 }
 
-static void name_figures(const tune_job *job, const tune_answer *answer, GPtrArray *figures) {
+/* `regions` has a bit for each pool that has one. */
+static void name_figures(const tune_job *job, const tune_answer *answer, unsigned regions,
+                         GPtrArray *figures) {
     enum { MOST_DRAWN_TARGETS = 4 };
     static const char *const load_names[] = {
         [LOAD_RATE] = "rate", [LOAD_CLIENTS] = "clients", [LOAD_LOG] = "log-speed"};
@@ -204,13 +212,13 @@ static void name_figures(const tune_job *job, const tune_answer *answer, GPtrArr
     const char *load = load_names[question->workload.load];
     const char *max = settings_pool_key(&job->given, 0, SETTING_MAX);
     if (!question_has_target(question))
-        g_ptr_array_add(
-            figures,
-            g_strdup_printf("lines y=throughput x=%s series=simulate case=" CANDIDATES, max));
+        g_ptr_array_add(figures,
+                        g_strdup_printf("lines y=throughput %s series=simulate case=" CANDIDATES,
+                                        spec_word("x", max)));
     if (!answer->shown)
         return;
     for (unsigned i = 0; i < question->pool_count; i++)
-        if (has_region(question, i))
+        if (regions >> i & 1)
             g_ptr_array_add(figures, region_figure(job, answer, i));
     if (answer->through)
         g_ptr_array_add(figures, g_strdup("timeline y=backlog series=simulate case=" INCIDENT));
@@ -229,10 +237,11 @@ static void name_figures(const tune_job *job, const tune_answer *answer, GPtrArr
     const scenario_target *first = &question->targets[0];
     if (first->ns > 0 && !first->class_name && question->pool_count == 1 &&
         answer->shown->runs->len > 0)
-        g_ptr_array_add(figures, g_strdup_printf("percentiles series=simulate case=" CANDIDATES
-                                                 " %s=%u target=%s",
-                                                 max, answer->shown->pools.of[0].max,
-                                                 quantity_plain(first->ns).text));
+        g_ptr_array_add(
+            figures,
+            g_strdup_printf("percentiles series=simulate case=" CANDIDATES " %s target=%s",
+                            spec_word(max, quantity_plain(answer->shown->pools.of[0].max).text),
+                            quantity_plain(first->ns).text));
 }
 
 static void mark_derived(sweep_manifest *manifest, const char *name) {
@@ -259,9 +268,16 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
         add_copies(&all, &answer->through->real, INCIDENT, NULL, answer->through->runs);
         add_copies(&all, &answer->through->twin, INCIDENT, NULL, answer->through->twins);
     }
-    for (unsigned i = 0; shown && i < question->pool_count; i++)
-        if (has_region(question, i) && !add_region(&all, &shown->pools, i, mark, error))
+    /* The first pool's is always drawn, and the others while that is quick. */
+    double drawn_by_ns = job_spent_ns(job) + 5e9;
+    unsigned regions = 0;
+    for (unsigned i = 0; shown && i < question->pool_count; i++) {
+        if (!has_region(question, i) || (regions && job_spent_ns(job) > drawn_by_ns))
+            continue;
+        if (!add_region(&all, &shown->pools, i, mark, error))
             return NULL;
+        regions |= 1U << i;
+    }
     if (shown && question->workload.load != LOAD_FLOOD && !add_loads(&all, shown, error))
         return NULL;
 
@@ -275,7 +291,7 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
     for (unsigned i = 0; i < question->pool_count; i++)
         mark_derived(manifest, settings_pool_key(&job->given, i, SETTING_CORE));
     if (manifest->figures->len == 0)
-        name_figures(job, answer, manifest->figures);
+        name_figures(job, answer, regions, manifest->figures);
     for (unsigned i = 0; i < all.marks->len; i++)
         manifest_point_at(manifest, i)->mark = g_strdup(all.marks->pdata[i]);
     answer_page(job, answer, manifest);

@@ -55,6 +55,12 @@ double predict_long_run_requests(const tune_question *question) {
                 RUNS_IN_A_LONG_RUN * question_tasks_for(question, 3 * LEAST_BEYOND));
 }
 
+bool predict_is_short_of(const tune_question *question, unsigned target) {
+    return question->targets[target].class_name && draws_costs(&question->workload) &&
+           question->effort * predict_long_run_requests(question) <
+               question_requests_for(question, target, WANTED_BEYOND);
+}
+
 static void set_length(workload_spec *spec, double duration_ns) {
     if (!can_stretch(spec))
         return;
@@ -103,8 +109,11 @@ double predict_long_run_ns(const tune_question *question, const tune_pools *pool
     bool rough = question->rough || !draws_costs(spec);
     double requests =
         question->effort * predict_long_run_requests(question) * (rough ? TUNE_ROUGH_SHARE : 1);
+    /* Called tasks count toward the work of a rough run. */
+    double runs =
+        RUNS_IN_A_LONG_RUN / (question->rough ? question_demand(question, NULL).tasks : 1);
     double length_ns = fmax(requests * ns_per_task(question, pools, load),
-                            RUNS_IN_A_LONG_RUN * (double)question_least_run_ns(question, load));
+                            ceil(runs) * (double)question_least_run_ns(question, load));
     length_ns = fmax(length_ns, (double)question_telling_run_ns(question, load));
     if (spec->load != LOAD_LOG)
         return can_stretch(spec) ? length_ns : (double)spec->duration_ns;
@@ -219,7 +228,8 @@ static tune_prediction prediction_of(const tune_question *question, const weight
         const scenario_target *target = &question->targets[i];
         const latency_correction *correction = &question->corrections[i];
         double latency_ns = latency_of(question, i, &runs->latency[i], wary);
-        figures->latency_ns[i] = fmax(latency_ns * correction->margin + correction->lag_ns, 0);
+        figures->latency_ns[i] = fmax(latency_ns * correction->margin + correction->lag_ns,
+                                      wary ? correction->least_ns : 0);
         if (target->class_name)
             figures->class_failed_share =
                 fmax(figures->class_failed_share, share_lost(runs->classes[target->class_index]));

@@ -31,6 +31,9 @@ double prediction_loss_ratio(const tune_prediction *prediction);
 /* The requests in a full prediction at full effort. */
 double predict_long_run_requests(const tune_question *question);
 
+/* Whether a full prediction has fewer requests of the target's class than it should. */
+bool predict_is_short_of(const tune_question *question, unsigned target);
+
 tune_prediction predict_long_run(const tune_question *question, const tune_pools *pools,
                                  double load);
 

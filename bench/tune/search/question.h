@@ -31,6 +31,7 @@ typedef struct {
  * the time for which a scheduler leaves a thread waiting beside an idle CPU. */
 typedef struct {
     double margin, lag_ns;
+    double least_ns; /* of a rare class, whose few requests in a run may all be quick */
 } latency_correction;
 
 typedef struct {

@@ -56,6 +56,8 @@ static double edge_toward(const size_axis *axis, double advised, double furthest
 }
 
 static size_range range_along(const size_axis *axis, double advised, double least, double most) {
+    if (question_is_late(axis->question))
+        return (size_range){0};
     double top = fmax(fmin(FURTHEST_FACTOR * advised, most), advised);
     double from = edge_toward(axis, advised, fmin(least, advised));
     double to = edge_toward(axis, advised, top);

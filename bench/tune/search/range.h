@@ -4,7 +4,7 @@
 
 #include "bench/tune/search/question.h"
 
-/* Both ends hold. All zeroes for a size that is fixed. */
+/* Both ends hold. All zeroes for a size that is fixed, or that there was no time for. */
 typedef struct {
     size_t from, to;
     bool open; /* nothing larger was found to fail */

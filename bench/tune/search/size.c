@@ -299,6 +299,11 @@ static tune_sizing settle(const tune_question *question, const tune_pools *rough
     return searched ? best : try_pools(question, rough);
 }
 
+static void tolerate(tune_sizing *sizing, double missed) {
+    sizing->unavoidable = missed > usually_tolerated ? missed : 0;
+    sizing->tolerated = usually_tolerated + sizing->unavoidable;
+}
+
 /* Rough predictions find the neighbourhood, so that few full ones are needed. */
 static tune_sizing size_threads(const tune_question *question) {
     tune_question rough = question_roughly(question);
@@ -312,8 +317,7 @@ static tune_sizing size_threads(const tune_question *question) {
     double missed = predict_missed_runs(question, &best.pools, question->load, 1);
     for (unsigned i = 0; i < question->pool_count; i++)
         best = steady_short_runs(question, best, i, &missed);
-    best.unavoidable = missed > usually_tolerated ? missed : 0;
-    best.tolerated += best.unavoidable;
+    tolerate(&best, missed);
     return best;
 }
 
@@ -378,7 +382,10 @@ tune_sizing size_pools(const tune_question *question) {
     if (sizing.feasible && question_has_incident(question)) {
         sizing.feasible = incident_size(&safe, &sizing.pools);
         sizing.never_recovers = !sizing.feasible;
+        if (!pools_equal(question, &sizing.pools, &sizing.untroubled))
+            tolerate(&sizing, predict_missed_runs(question, &sizing.pools, question->load, 1));
     }
+    sizing.hurried = question_is_late(question);
     return sizing;
 }
 

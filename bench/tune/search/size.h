@@ -10,6 +10,7 @@ typedef struct {
     tune_prediction prediction;
     /* Shares of short runs: that may miss, and that do by luck which a few threads cannot cure. */
     double tolerated, unavoidable;
+    bool hurried; /* so fewer threads may do */
 
     /* With an incident. */
     bool never_recovers;   /* but meets the targets without it */

@@ -128,6 +128,18 @@ static void never_advises_a_deadlock(void **state) {
     assert_contains(text_at(small, "reason"), "deadlocks");
 }
 
+/* The p99 of an exponential time is 4.6 times its mean, which a handful of requests seldom show. */
+static void a_rare_class_is_not_judged_on_a_handful(void **state) {
+    (void)state;
+    write_file("rare.yaml", "rate: 100/s\n"
+                            "classes:\n"
+                            "  usual: {share: 99.999%, steps: [{block: 5ms}]}\n"
+                            "  rare: {share: 0.001%, steps: [{block: \"exp:100ms\"}]}\n");
+    json_auto_t *answer = refusal_of(QUICK "rare.yaml --headroom 0% --slo rare:p99=440ms");
+    assert_string_equal(text_at(answer, "bottleneck"), "task");
+    assert_in_range(number_at(answer, "nearest.slo_ns"), 460e6, 550e6);
+}
+
 #define STORM                                                                                      \
     "--rate 200/s --block exp:40ms --downstream 15 --timeout 500ms --retries 2 --slo p99=2s "      \
     "--incident slow:4 --incident-for 5s "
@@ -277,6 +289,7 @@ int main(int argc, char **argv) {
         scratch_test(sizes_every_pool_and_confirms_them),
         scratch_test(names_the_pool_or_resource_in_the_way),
         scratch_test(keeps_one_pool_small_for_the_sake_of_another),
+        scratch_test(a_rare_class_is_not_judged_on_a_handful),
         scratch_test(never_advises_a_deadlock),
         scratch_test(advice_recovers_where_the_current_pool_does_not),
         scratch_test(says_how_much_of_a_long_incident_was_run),
