@@ -1,5 +1,8 @@
 #include "bench/model/callers.h"
 
+/* The allocator's header, and its places in the list of all and among the timers. */
+enum { BYTES_BESIDE_CALLER = 40 };
+
 static model_caller *new_caller(caller_state *self) {
     GList *spare = g_queue_pop_head_link(&self->spare);
     if (spare)
@@ -7,7 +10,7 @@ static model_caller *new_caller(caller_state *self) {
     model_caller *caller = g_new0(model_caller, 1);
     caller->link.data = caller;
     g_ptr_array_add(self->all, caller);
-    scheduler_use_memory(self->scheduler, sizeof *caller);
+    scheduler_use_memory(self->scheduler, sizeof *caller + BYTES_BESIDE_CALLER);
     return caller;
 }
 

@@ -47,8 +47,10 @@ static uint64_t fingerprint(const workload_spec *spec, unsigned callee, unsigned
     const task_spec *task = workload_task(spec, callee);
     uint64_t sum = mix_nth(count, task->step_count);
     for (const task_step *step = task->steps; step < task->steps + task->step_count; step++) {
+        /* The kind apart, since padding follows it. */
         uint64_t words[sizeof step->time / sizeof(uint64_t)];
         memcpy(words, &step->time, sizeof words);
+        words[0] = step->time.kind;
         for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
             sum = mix_nth(sum, words[i]);
         if (step->kind == STEP_CALL)
