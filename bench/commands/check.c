@@ -37,7 +37,7 @@ const command check_command = {
                "poolbench check --config server.xml --log access.log --slo p99=500ms\n"
                "poolbench check shop.yaml --incident slow:4 --retries 2 --out checked",
     .chooses = "duration warmup",
-    .common = "slo rate log clients cpu block core max capacity preset config cpus timeout retries "
+    .common = "slo rate log clients cpu block core max capacity preset config timeout retries "
               "incident out json",
     .unused = "case shape batch repeat precision max-repeat measure-all headroom budget simulate "
               "pin membind allocator",
