@@ -174,9 +174,12 @@ bool job_has_time_for(const tune_job *job, unsigned runs) {
            usable_share * budget_ns(job);
 }
 
+/* A budget below a negligible search only lowers the effort. */
 void job_hurry_at(tune_job *job, double share) {
-    job->question.hurry_us =
-        job->bar.started_us + (int64_t)(fmax(share * budget_ns(job), negligible_search_ns) / 1e3);
+    if (budget_ns(job) >= negligible_search_ns)
+        job->question.hurry_us =
+            job->bar.started_us +
+            (int64_t)(fmax(share * budget_ns(job), negligible_search_ns) / 1e3);
 }
 
 static void show_progress(void *context) {

@@ -220,18 +220,17 @@ tune_diagnosis diagnose(const tune_question *question, const tune_sizing *closes
         found.obstacle = OBSTACLE_TIMEOUT;
         return found;
     }
-    if (found.alone_ns > question->targets[found.target].ns) {
-        blame_tasks(&found, question, &closest->prediction, alone_ns);
-    } else if (holds_without_lag(*question)) {
+    bool tasks_fit = found.alone_ns <= question->targets[found.target].ns;
+    if (tasks_fit && holds_without_lag(*question)) {
         found.obstacle = OBSTACLE_SCHEDULER;
         try_looser_targets(&found, question, closest->prediction.figures.latency_ns);
-    } else if (try_unfixed(&found, *question)) {
+    } else if (tasks_fit && try_unfixed(&found, *question)) {
         found.obstacle = OBSTACLE_SETTINGS;
-    } else if (closest->never_recovers) {
+    } else if (tasks_fit && closest->never_recovers) {
         found.obstacle = OBSTACLE_RECOVERY;
         try_less_load(&found, *question);
         return found;
-    } else if (found.scarcest.kind == BOTTLENECK_TASK) {
+    } else if (!tasks_fit || found.scarcest.kind == BOTTLENECK_TASK) {
         blame_tasks(&found, question, &closest->prediction, alone_ns);
     } else {
         found.obstacle = OBSTACLE_RESOURCE;

@@ -62,7 +62,7 @@ static const char two_pools[] =
 static void sizes_every_pool_and_confirms_them(void **state) {
     (void)state;
     write_file("two.yaml", two_pools);
-    json_auto_t *answer = poolbench_json("tune --json two.yaml --repeat 1 --duration 1s --out out");
+    json_auto_t *answer = poolbench_json("tune --json two.yaml --repeat 1 --duration 2s --out out");
     assert_true(json_is_true(json_at(answer, "confirmed")));
     assert_true(number_at(answer, "measured.classes.slow.latency_ns.p90") <= 900e6);
     assert_true(advised(answer, "pools.back.max") >= 5);
