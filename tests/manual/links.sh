@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Fails if a page links to a file or a heading that is not there.
+# Fails if a page links to a file or a heading that is not there, if a source names a page that is
+# not there, or if the README does not lead to a page.
 #
 #   tests/manual/links.sh [ROOT]
 set -euo pipefail
@@ -40,4 +41,12 @@ for page in ./*.md docs/*.md; do
     done < <(prose "$page" | grep -oP '\]\(\K[^)]+')
 done
 
+while IFS=: read -r source target; do
+    check "$source" "$target"
+done < <(grep -rIoE 'docs/[a-z-]+\.md(#[a-z0-9-]+)?' run .ci bench common examples executor \
+    packaging plots results scripts tests variants workloads)
+
+for page in docs/*.md; do
+    grep -qF "($page" README.md || broken "README.md does not link to $page"
+done
 exit "$status"

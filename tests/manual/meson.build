@@ -2,7 +2,7 @@ test('manual-links', find_program('links.sh'), suite: 'manual')
 
 # Each page, and what its commands must print.
 foreach page, expected : {
-  'size-a-service': ['^Verdict: healthy', '<Executor name="pool" .* maxThreads="[0-9]+"'],
+  'size-a-service': ['^Verdict: healthy', '^OK', '<Executor name="pool" .* maxThreads="[0-9]+"'],
   'study-a-pool': ['^512 +queue-first .* overloaded', '^Does a long queue stop'],
   'use-the-library': ['^500500$'],
 }
