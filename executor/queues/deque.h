@@ -33,6 +33,7 @@ typedef struct tpe_deque_owner {
     const void *queue;
     tpe_deque *deque;               /* NULL until it needs one */
     unsigned polls_until_fair_turn; /* when it must let other tasks go before its newest */
+    bool took_oldest;               /* at its last such turn */
 } tpe_deque_owner;
 
 #ifndef tpe_this_worker /* tests have threads of their own */

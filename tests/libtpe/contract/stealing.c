@@ -117,8 +117,11 @@ static void a_worker_is_refused_after_shutdown(void) {
 }
 
 static atomic_bool chain_ends;
+static int64_t link_ns;
 
 static int go_on_for_ever(void *arg) {
+    if (link_ns > 0)
+        nap(link_ns);
     return chain_ends || tpe_execute(pool, go_on_for_ever, arg) != TPE_EINVAL ? 0 : 1;
 }
 
@@ -126,8 +129,9 @@ static int bury_other(probe *self) {
     return execute_other(self) + go_on_for_ever(NULL);
 }
 
-static void an_endless_chain_starves_nobody(void) {
+static void assert_chain_starves_nobody(int64_t task_ns) {
     create_sized(1, 1, CAPACITY);
+    link_ns = task_ns;
     chain_ends = false;
     probe *buried = quick();
     assert_ok(answer_of(execute(doing_to(bury_other, buried))));
@@ -136,6 +140,15 @@ static void an_endless_chain_starves_nobody(void) {
     bool all_ran = buried->runs > 0 && second->runs > 0;
     chain_ends = true;
     assert_true(all_ran && started_in_order(first, second));
+}
+
+static void an_endless_chain_starves_nobody(void) {
+    assert_chain_starves_nobody(0);
+}
+
+/* So slow that a deque's oldest task is due at every fair turn. */
+static void a_slow_endless_chain_starves_nobody(void) {
+    assert_chain_starves_nobody(MOMENT / 4);
 }
 
 static atomic_int nodes;
@@ -184,5 +197,6 @@ TOPIC(stealing, CHECK(the_bound_counts_every_task, DEQUES),
       CHECK(kept_tasks_outlive_a_failed_worker_and_shutdown, DEQUES),
       CHECK(a_worker_is_refused_after_shutdown, DEQUES),
       CHECK(an_endless_chain_starves_nobody, DEQUES),
+      CHECK(a_slow_endless_chain_starves_nobody, DEQUES),
       CHECK(a_tree_runs_whole_and_is_counted, DEQUES),
       CHECK(a_workers_batch_stops_at_the_bound, DEQUES));

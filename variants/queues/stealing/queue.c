@@ -123,12 +123,18 @@ static bool steal_or_repay(stealing_queue *queue, shard *own, tpe_task *task) {
     return found;
 }
 
+/* Among slow tasks an oldest one is due at every turn. So a turn that goes to it is followed at
+ * once by another, which is the shared queue's. */
+static bool take_fair_turn(stealing_queue *queue, tpe_task *task) {
+    bool took_oldest = !tpe_this_worker.took_oldest && take_oldest_if_due(queue, task);
+    tpe_this_worker.took_oldest = took_oldest;
+    tpe_this_worker.polls_until_fair_turn = took_oldest ? 0 : TPE_POLLS_PER_FAIR_TURN;
+    return took_oldest || queue->part.poll_ready(queue->shared, task);
+}
+
 TPE_RARE bool poll_in_order_of_preference(stealing_queue *queue, tpe_task *task) {
-    if (tpe_this_worker.polls_until_fair_turn-- == 0) {
-        tpe_this_worker.polls_until_fair_turn = TPE_POLLS_PER_FAIR_TURN;
-        if (take_oldest_if_due(queue, task) || queue->part.poll_ready(queue->shared, task))
-            return true;
-    }
+    if (tpe_this_worker.polls_until_fair_turn-- == 0 && take_fair_turn(queue, task))
+        return true;
     shard *own = own_shard(queue);
     return (own && count_of(own) > 0 && pop_own(queue, own, task)) ||
            queue->part.poll_ready(queue->shared, task) || steal_or_repay(queue, own, task);
