@@ -273,7 +273,7 @@ bool tpe_future_mark_cancelled(tpe_future *future, bool interrupt, tpe_step_fn t
     } while (
         !atomic_compare_exchange_weak(&future->word, &word, word | TPE_FUTURE_CANCELLED | pin));
     if (pin) {
-        tpe_interrupt(atomic_load_explicit(&future->runner, memory_order_relaxed));
+        tpe_send_interrupt(atomic_load_explicit(&future->runner, memory_order_relaxed));
         tpe_future_unpin(future);
     }
     announce(future, then);

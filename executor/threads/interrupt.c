@@ -2,15 +2,21 @@
 #include "executor/threads/clock.h"
 #include "executor/threads/thread.h"
 
-void tpe_interrupt(tpe_thread *thread) {
-    if (!thread)
-        return;
+void tpe_send_interrupt(tpe_thread *thread) {
     unsigned before = atomic_load(&thread->signals);
     while (!atomic_compare_exchange_weak(&thread->signals, &before,
                                          (before | TPE_SIGNAL_INTERRUPT) + TPE_ONE_INTERRUPT)) {
     }
     if ((before & (TPE_SIGNAL_ASLEEP | TPE_SIGNAL_INTERRUPT)) == TPE_SIGNAL_ASLEEP)
         tpe_futex_wake(thread);
+}
+
+/* A task that sets its own flag is, as a rule, putting back an interrupt that it has had. */
+void tpe_interrupt(tpe_thread *thread) {
+    if (thread == tpe_current_thread())
+        tpe_signal(thread, TPE_SIGNAL_INTERRUPT);
+    else if (thread)
+        tpe_send_interrupt(thread);
 }
 
 bool tpe_is_interrupted(const tpe_thread *thread) {

@@ -21,7 +21,7 @@ enum {
     TPE_SIGNAL_POKE = 1 << 3,   /* to a worker: the state or a setting has changed */
     TPE_SIGNAL_HANDED = 1 << 4, /* to a worker: a synchronous queue has given it a task */
     TPE_SIGNAL_ASLEEP = 1 << 5, /* set by the owner: a signal needs a system call as well */
-    TPE_ONE_INTERRUPT = 1 << 8, /* the bits from here up count calls of tpe_interrupt */
+    TPE_ONE_INTERRUPT = 1 << 8, /* the bits from here up count calls of tpe_send_interrupt */
 };
 
 /* A pool on whose behalf this thread is running a task or hook. They nest through caller-runs. */
@@ -70,6 +70,9 @@ static inline void tpe_signal(tpe_thread *thread, unsigned signal) {
 static inline bool tpe_signal_is_set(const tpe_thread *thread, unsigned signals) {
     return atomic_load(&thread->signals) & signals;
 }
+
+/* Sets the interrupt flag, and counts that, so that it shows even once the flag is cleared. */
+void tpe_send_interrupt(tpe_thread *thread);
 
 /* `signals` is an earlier value of the word. */
 static inline bool tpe_interrupted_since(const tpe_thread *thread, unsigned signals) {

@@ -42,9 +42,9 @@ WRAP(bool, tpe_signal_await, tpe_thread *self, unsigned signals, int64_t deadlin
     return __real_tpe_signal_await(self, signals, deadline);
 }
 
-WRAP(void, tpe_interrupt, tpe_thread *thread) {
+WRAP(void, tpe_send_interrupt, tpe_thread *thread) {
     step();
-    __real_tpe_interrupt(thread);
+    __real_tpe_send_interrupt(thread);
 }
 
 /* An action: its thread is the one to stop. */

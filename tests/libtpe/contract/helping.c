@@ -138,6 +138,27 @@ static void the_outer_task_keeps_its_interrupt(void) {
     }
 }
 
+static int sleep_and_restore_interrupt(probe *self) {
+    int result = sleep_for_ever(self);
+    tpe_interrupt(tpe_current_thread());
+    return result;
+}
+
+static int cancel_self(probe *self) {
+    return tpe_future_cancel(self->future, true);
+}
+
+static void an_interrupt_ends_with_the_cancelled_task_whatever_that_does(void) {
+    probe *inner = doing(sleep_and_restore_interrupt), *outer = outer_of(inner);
+    assert_true(tpe_future_cancel(inner->future, true));
+    assert_int_equal(answer_of(outer), TPE_ECANCELLED);
+    assert_false(outer->ended_interrupted);
+
+    outer = outer_of(doing(cancel_self));
+    assert_int_equal(answer_of(outer), TPE_ECANCELLED);
+    assert_false(outer->ended_interrupted);
+}
+
 static int exit_thread(probe *self) {
     (void)self;
     pthread_exit(NULL);
@@ -203,4 +224,5 @@ TOPIC(helping, CHECK(outsiders_may_cancel_or_await_it_at_any_moment, STEALS | LI
       CHECK(others_who_wait_for_it_are_woken, STEALS | STORES),
       CHECK(cancelling_the_inner_task_spares_the_outer, STEALS | STORES),
       CHECK(the_outer_task_keeps_its_interrupt, STEALS | STORES),
+      CHECK(an_interrupt_ends_with_the_cancelled_task_whatever_that_does, STEALS | STORES),
       CHECK(an_exit_fails_both, STEALS | STORES));
