@@ -11,10 +11,14 @@ typedef struct usage {
     long sleeps;
 } usage;
 
-static usage usage_so_far(void) {
+/* What this worker's rows have accounted for. A task that it runs inside another has its own. */
+static TPE_THREAD_LOCAL usage logged;
+
+static usage unlogged_usage(void) {
     struct rusage counts;
     getrusage(RUSAGE_THREAD, &counts);
-    return (usage){tpe_now(), tpe_clock_ns(CLOCK_THREAD_CPUTIME_ID), counts.ru_nvcsw};
+    return (usage){tpe_now() - logged.wall, tpe_clock_ns(CLOCK_THREAD_CPUTIME_ID) - logged.cpu,
+                   counts.ru_nvcsw - logged.sleeps};
 }
 
 /* Write errors stay in the stream, for its owner. */
@@ -24,21 +28,24 @@ void tpe_begin_load_log(tpe_pool *pool) {
     tpe_restore_cancellation(cancellation);
 }
 
-static int run_and_log(tpe_pool *pool, const tpe_task *task) {
+static int run_and_log(tpe_pool *pool, const tpe_task *task, bool on_worker) {
     if (tpe_future_get_state(tpe_future_of(task)) == TPE_FUTURE_CANCELLED)
         return task->run(task->arg); /* which only drops it */
-    usage before = usage_so_far();
+    usage before = unlogged_usage();
     int failure = task->run(task->arg);
-    usage after = usage_so_far();
+    usage after = unlogged_usage();
     if (TPE_CHECK(pool))
         return failure;
 
-    int64_t cpu = after.cpu - before.cpu, off_cpu = after.wall - before.wall - cpu;
+    usage own = {after.wall - before.wall, after.cpu - before.cpu, after.sleeps - before.sleeps};
+    if (on_worker)
+        logged = (usage){logged.wall + own.wall, logged.cpu + own.cpu, logged.sleeps + own.sleeps};
+    int64_t off_cpu = own.wall - own.cpu;
     /* A task that never slept was only waiting for a CPU, which is no part of its cost. */
-    bool blocked = after.sleeps > before.sleeps && off_cpu > 0;
+    bool blocked = own.sleeps > 0 && off_cpu > 0;
     int cancellation = tpe_disable_cancellation();
     (void)fprintf(pool->config.load_log, "%" PRId64 ",%" PRId64 ",%" PRId64 "\n",
-                  task->due_ns - pool->created_at, cpu, blocked ? off_cpu : 0);
+                  task->due_ns - pool->created_at, own.cpu, blocked ? off_cpu : 0);
     tpe_restore_cancellation(cancellation);
     return failure;
 }
@@ -61,7 +68,7 @@ static void run_body(run *self) {
     self->started = true;
     self->failure = TPE_EEXITED;
     bool logs = self->blamed && self->pool->config.load_log;
-    int failure = logs ? run_and_log(self->pool, task) : task->run(task->arg);
+    int failure = logs ? run_and_log(self->pool, task, self->on_worker) : task->run(task->arg);
     if (self->on_worker)
         pthread_testcancel(); /* meant for the task, not for its hooks */
     self->failure = failure;

@@ -93,6 +93,22 @@ static void task_that_the_caller_runs_has_a_row(void) {
     assert_true(rows[0].cpu_ns >= MOMENT && rows[0].arrival_ns > rows[1].arrival_ns);
 }
 
-TOPIC(recording, CHECK(rows_tell_arrival_cpu_and_blocked_time_apart, STORES | SLEEPS),
+static int submit_and_get(probe *self) {
+    return try_submit(self->other) || tpe_future_get(self->other->future, NULL);
+}
+
+static void cost_of_a_task_run_inside_another_is_logged_once(void) {
+    create_recording(1, 1);
+    probe *outer = execute(doing_to(submit_and_get, doing(compute)));
+    assert_ok(answer_of(outer));
+    assert_idle();
+    int64_t used = cpu_time_of(outer->thread);
+    row rows[MOST_ROWS] = {0};
+    assert_int_equal(destroy_and_read(rows), 2);
+    assert_true(rows[0].cpu_ns >= MOMENT && rows[0].cpu_ns + rows[1].cpu_ns <= used);
+}
+
+TOPIC(recording, CHECK(cost_of_a_task_run_inside_another_is_logged_once, STEALS | STORES),
+      CHECK(rows_tell_arrival_cpu_and_blocked_time_apart, STORES | SLEEPS),
       CHECK(task_that_the_caller_runs_has_a_row, STORES), CHECK(every_run_has_one_whole_row, ANY),
       CHECK(unrun_tasks_have_no_row, STORES));
