@@ -12,8 +12,7 @@ TPE_RARE bool take_from_anywhere(tpe_pool *pool, tpe_future *future, tpe_task *e
     if (!home)
         return false;
     tpe_future_unpin(future); /* our own pool cannot end while we work for it */
-    return home == pool && (pool->impl.take_own(pool->queue, future, entry) ||
-                            tpe_search_for_entry(pool, future, entry));
+    return home == pool && tpe_search_for_entry(pool, future, entry);
 }
 
 /* The two tasks share one flag. An interrupt that came with the inner one's cancellation ends with

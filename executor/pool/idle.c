@@ -77,6 +77,12 @@ void tpe_wake_sleeper(tpe_pool *pool, int submitter_cpu) {
         tpe_futex_wake(to_wake);
 }
 
+void tpe_leave_queue_to_others(tpe_pool *pool) {
+    pool->impl.trim(pool->queue, true);
+    if (tpe_queue_size(pool) > 0)
+        tpe_announce_task(pool);
+}
+
 static bool become_spinner(idler *self) {
     tpe_idlers *idlers = &self->worker->pool->idlers;
     int nowhere = -1;

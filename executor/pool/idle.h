@@ -35,6 +35,10 @@ static inline void tpe_announce_task(tpe_pool *pool) {
         tpe_wake_sleeper(pool, sched_getcpu());
 }
 
+/* For a worker that stops polling. It may have been the one to take the next task, or to set an
+ * alarm for a timer or a trim. */
+void tpe_leave_queue_to_others(tpe_pool *pool);
+
 /* Main lock. A poke makes a worker reread the state and settings, and start its wait afresh. It
  * stays set until the worker next waits, so it needs no lock on the worker, and tasks never see it.
  */

@@ -76,10 +76,7 @@ tpe_wait_end tpe_rest(tpe_worker *worker, int64_t deadline) {
     if (!rests)
         return TPE_WAIT_POKED;
 
-    /* We may have been the one to take the next task, or to set an alarm for the queue. */
-    pool->impl.trim(pool->queue, true);
-    if (tpe_queue_size(pool) > 0)
-        tpe_announce_task(pool);
+    tpe_leave_queue_to_others(pool);
     tpe_park_worker(worker, TPE_SIGNAL_WAKE, deadline);
 
     pthread_mutex_lock(&pool->lock);

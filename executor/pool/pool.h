@@ -68,6 +68,7 @@ typedef struct tpe_sizer {
     int resting;
     tpe_link resters;
     _Atomic int64_t queue_wait_ns;
+    atomic_bool start_failed; /* a worker's, since the last sample */
 
     void *controller;
     void *(*body)(void *pool);

@@ -12,25 +12,27 @@ typedef struct search {
     bool found;
 } search;
 
-static int take_match(const tpe_task *task, void *context) {
-    search *wanted = context;
-    if (task->run != wanted->task.run || task->arg != wanted->task.arg)
+static int take_if(bool matches, const tpe_task *task, search *wanted) {
+    if (!matches)
         return TPE_SIFT_KEEP;
     wanted->task = *task;
     wanted->found = true;
     return TPE_SIFT_TAKE | TPE_SIFT_STOP;
+}
+
+static int take_match(const tpe_task *task, void *context) {
+    search *wanted = context;
+    return take_if(task->run == wanted->task.run && task->arg == wanted->task.arg, task, wanted);
 }
 
 static int take_future(const tpe_task *task, void *context) {
     search *wanted = context;
-    if (tpe_future_of(task) != wanted->task.arg)
-        return TPE_SIFT_KEEP;
-    wanted->task = *task;
-    wanted->found = true;
-    return TPE_SIFT_TAKE | TPE_SIFT_STOP;
+    return take_if(tpe_future_of(task) == wanted->task.arg, task, wanted);
 }
 
 bool tpe_search_for_entry(tpe_pool *pool, tpe_future *future, tpe_task *entry) {
+    if (pool->impl.take_own(pool->queue, future, entry))
+        return true;
     search wanted = {.task.arg = future};
     pool->impl.ops.sift(pool->queue, false, take_future, &wanted);
     *entry = wanted.task;
@@ -41,8 +43,7 @@ bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future) {
     if (pool->impl.kind == TPE_SORTED || pool->impl.kind == TPE_TIMERS)
         return pool->impl.remove_future(pool->queue, future);
     tpe_task entry;
-    return pool->impl.take_own(pool->queue, future, &entry) ||
-           tpe_search_for_entry(pool, future, &entry);
+    return tpe_search_for_entry(pool, future, &entry);
 }
 
 /* A task shows 0 if it came before the pool stamped them, or if a user's queue keeps no due_ns. */

@@ -13,7 +13,8 @@ bool tpe_withdraw(tpe_pool *pool, const tpe_task *task);
 /* True if the caller now holds the future's entry. Needs a hold on the pool. */
 bool tpe_unqueue_future(tpe_pool *pool, tpe_future *future);
 
-/* The same by a search of the whole queue, which also gives the entry as it was queued. */
+/* The same by a search, which also gives the entry as it was queued. A worker of the pool needs no
+ * hold. */
 bool tpe_search_for_entry(tpe_pool *pool, tpe_future *future, tpe_task *entry);
 
 /* Disposes of the queued futures that were cancelled or, after shutdown, that a scheduler's policy

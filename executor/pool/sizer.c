@@ -152,9 +152,11 @@ static void resize(watch *self, const tpe_sample *sample) {
     bool rises = limit > tpe_limit(pool);
     tpe_move_limit(pool, limit);
     pthread_mutex_unlock(&pool->lock);
-    if (rises)
+    /* A pool that could not reach its limit is not held back by it, so no rise would come. */
+    bool has_room = atomic_exchange(&pool->sizer.start_failed, false) || rises;
+    if (has_room)
         tpe_waitlist_wake_one(&pool->not_full);
-    while (rises && !TPE_CHECK(pool) && tpe_grow_if_wanted(pool)) {
+    while (has_room && !TPE_CHECK(pool) && tpe_grow_if_wanted(pool)) {
     }
 }
 

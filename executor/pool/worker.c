@@ -117,6 +117,7 @@ static int start_or_unreserve(tpe_pool *pool, const tpe_task *first_task, int if
     int error = start(pool, first_task);
     if (error) {
         tpe_uncount_worker(pool);
+        atomic_store(&pool->sizer.start_failed, true);
         /* A blocked submitter that is declined goes on waiting, and would wake itself for ever. */
         (error == TPE_EDECLINED ? tpe_try_terminate : tpe_wake_and_try_terminate)(pool);
     }
@@ -388,12 +389,9 @@ static void depart(void *self) {
 static void pass_duties_on(void *self) {
     tpe_worker *worker = self;
     tpe_pool *pool = worker->pool;
-    pool->impl.trim(pool->queue, true);
+    tpe_leave_queue_to_others(pool);
     pool->impl.enrol(pool->queue, false);
     tpe_future_expect_forks(false);
-    /* We may have been the one to take the next task, or to set an alarm for it. */
-    if (tpe_queue_size(pool) > 0)
-        tpe_announce_task(pool);
     tpe_signal_take(&worker->thread, TPE_SIGNAL_INTERRUPT); /* not for the terminated hook */
     tpe_wake_and_try_terminate(pool);
 }

@@ -159,6 +159,24 @@ static void stuck_pool_grows_even_after_shutdown(void) {
     assert_pool(MANY, MANY, 0);
 }
 
+static atomic_int starts_to_fail;
+
+static int failing_for_a_while(void *(*body)(void *), void *arg, void *context) {
+    return starts_to_fail-- > 0 ? TPE_ETHREAD : plain_factory(body, arg, context);
+}
+
+static void stuck_pool_grows_once_threads_can_start_again(void) {
+    tpe_config config = sized(1, 2, 2);
+    config.thread_factory = failing_for_a_while;
+    starts_to_fail = 0;
+    create_commanded(config, 1);
+    started(execute(held()));
+    probe *waiting = execute(quick());
+    starts_to_fail = 3;
+    command(2);
+    ended(waiting);
+}
+
 static int submit_and_await(void *depth, void **value) {
     if (++*(atomic_int *)depth == MANY)
         return 0;
@@ -191,4 +209,5 @@ TOPIC(sizing, CHECK(limit_takes_the_place_of_max, STORING),
       CHECK(burst_is_not_refused_while_workers_are_idle, SIZES_ITSELF),
       CHECK(idle_pool_is_not_watched, STORING), CHECK(stats_show_the_queue_wait, STORING),
       CHECK(stuck_pool_grows_even_after_shutdown, STORING),
+      CHECK(stuck_pool_grows_once_threads_can_start_again, STORING),
       CHECK(tasks_that_wait_for_their_own_pool_finish, SIZES_ITSELF));
