@@ -33,6 +33,18 @@ static double length_for_targets(const scenario *whole, const workload_spec *spe
     return ceil(fmin(requests * gap_ns, most_ns) / 1e9) * 1e9;
 }
 
+/* A pool that sizes itself must first find its size, and each step of that waits for tasks to end.
+ * Empty tasks leave it nothing to find. */
+static double warmup_for_sizing(const scenario *whole, const workload_spec *spec,
+                                const workload_supply *supply) {
+    enum { LEAST_SEARCH_NS = 1500000000, TASKS_TO_A_SEARCH = 5 };
+    double task_ns = workload_demand_of(spec, supply).alone_ns;
+    for (unsigned i = 0; i < whole->pool_count; i++)
+        if (whole->pools[i].sizes_itself && (workload_is_timed(spec) || task_ns > 0))
+            return fmax(LEAST_SEARCH_NS, ceil(TASKS_TO_A_SEARCH * task_ns / 1e9) * 1e9);
+    return 0;
+}
+
 run_length lengths_for(const scenario *whole, double usable_cpus, run_length least) {
     workload_spec spec = scenario_workload(whole, 0);
     spec.incident = (incident_spec){0};
@@ -41,6 +53,7 @@ run_length lengths_for(const scenario *whole, double usable_cpus, run_length lea
     if (pool_find(pool->kind)->unfair || (pool->queue == QUEUE_PRIORITY && spec.priorities > 1))
         least = run_length_out_of_order(&spec, &supply, pool->capacity, least);
     least.duration_ns = fmax(least.duration_ns, length_for_targets(whole, &spec, &supply));
+    least.warmup_ns = fmax(least.warmup_ns, warmup_for_sizing(whole, &spec, &supply));
     return run_length_for(&spec, &supply, least);
 }
 
