@@ -15,7 +15,6 @@ typedef struct {
     double due_ns, began_ns, ended_ns; /* the last two stay 0 if it is refused */
 } task;
 
-static double steps_per_ns;
 static int64_t origin_ns;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -23,13 +22,24 @@ static double now_ns(void) {
     return (double)(clock_now_ns() - origin_ns);
 }
 
+/* By the thread's own clock. A calibrated count of steps costs up to a tenth more in one run than
+ * in the next, which is more than the goal allows between two pools. */
+static void compute(double ns) {
+    enum { STEPS_BETWEEN_READINGS = 1000 };
+    if (ns <= 0)
+        return;
+    int64_t end_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) + (int64_t)ns;
+    while (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) < end_ns)
+        cpu_work(STEPS_BETWEEN_READINGS);
+}
+
 static int run(void *arg) {
     task *self = arg;
     self->began_ns = now_ns();
-    cpu_work((uint64_t)(self->step_ns[COMPUTE] * steps_per_ns));
+    compute(self->step_ns[COMPUTE]);
     if (self->step_ns[LOCK] > 0) {
         pthread_mutex_lock(&lock);
-        cpu_work((uint64_t)(self->step_ns[LOCK] * steps_per_ns));
+        compute(self->step_ns[LOCK]);
         pthread_mutex_unlock(&lock);
     }
     if (self->step_ns[HOLD] > 0) {
@@ -122,7 +132,6 @@ bool play_on_threads(const sequence *plan, outcome *outcomes) {
     g_autofree downstream *resources = g_new(downstream, plan->count);
     for (int i = 0; i < plan->count; i++)
         draw_tasks(plan, i, &resources[i], tasks);
-    steps_per_ns = cpu_work_calibrate();
 
     tpe_pool **pools = g_new0(tpe_pool *, plan->count);
     g_autoptr(GError) error = NULL;

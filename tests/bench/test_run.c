@@ -133,6 +133,18 @@ static void a_slow_plugin_lengthens_only_what_was_not_given(void **state) {
     assert_true(number_at(run, "in_force.duration_ns") == 1e9);
 }
 
+/* Cut short, the warm-up leaves the pool still growing, and so refusing tasks. */
+static void a_pool_that_sizes_itself_settles_in_the_default_warmup(void **state) {
+    (void)state;
+#define GROWING                                                                                    \
+    "simulate --repeat 1 --json --overheads none --pool auto --capacity 64 --rate 3000/s --block " \
+    "100ms"
+    json_auto_t *usual = poolbench_json(GROWING);
+    json_auto_t *hurried = poolbench_json(GROWING " --warmup 200ms");
+    assert_true(number_at(usual, "rejected") == 0);
+    assert_true(number_at(hurried, "rejected") > 0);
+}
+
 /* The pool in the middle has idle threads, which are no help. */
 static void a_deadlock_through_another_pool_is_found(void **state) {
     (void)state;
@@ -263,6 +275,7 @@ int main(void) {
         scratch_test(a_trial_that_goes_wrong_gives_its_cause),
         scratch_test(a_refused_thread_is_no_rejection),
         scratch_test(a_slow_plugin_lengthens_only_what_was_not_given),
+        scratch_test(a_pool_that_sizes_itself_settles_in_the_default_warmup),
         scratch_test(a_deadlock_through_another_pool_is_found),
         scratch_test(what_a_plugin_prints_stays_out_of_the_results),
         scratch_test(the_supervisor_ticks_while_its_child_runs),

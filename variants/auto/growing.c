@@ -42,13 +42,21 @@ static bool needs_descent(tpe_knee_search *self, tpe_measure now, bool can_grow)
            (now.held_back > 0.5 || now.task_ns < brief_task_ns || is_stale(self, now));
 }
 
+/* A base that was measured as tasks slowed has some of the old ones in it. Left so, it would make a
+ * chance measure look like a crowd. A pool that keeps up and gathers no threads has none. */
+static bool mends_base(const tpe_knee_search *self, tpe_measure now) {
+    return self->trust == TPE_RAISED && self->base.variance > search_variance / 2 &&
+           now.held_back < 0.05 && self->pile_measures == 0;
+}
+
 static void judge_unchanged(tpe_knee_search *self, tpe_measure now, const tpe_sample *sample) {
     double slowing = greater(now.task_ns / self->base.task_ns, 1);
     bool can_grow = now.held_back > 0.5 && self->limit < sample->max;
     if (now.threads > 1.5 * self->base.threads && slowing < slight_change)
         self->trust = TPE_PROVEN;
     if (self->base.variance > search_variance / 8 &&
-        (now.threads < slight_change * self->base.threads || slowing < 1.1))
+        (now.threads < slight_change * self->base.threads || slowing < 1.1 ||
+         mends_base(self, now)))
         self->base = tpe_measure_pooled(self->base, now);
     self->surprise = (tpe_measure){0};
     self->has_stepped = false;

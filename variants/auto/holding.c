@@ -110,7 +110,9 @@ void tpe_judge_holding(tpe_knee_search *self, tpe_measure now, const tpe_sample 
         strayed.variance *= 1.5;
         if (tpe_differs(strayed, expected, is_full ? 1.25 : clear_change))
             start_from(self, now, sample);
-        if (self->phase != TPE_HOLDING || self->phase_ns < 3 * peek_interval_ns)
+        /* A peek would end the gathering. It waits one turn, and no more, since it may be what
+         * shows that the load has changed. */
+        if (self->phase != TPE_HOLDING || self->phase_ns < 2 * peek_interval_ns)
             return;
     }
     if (is_full && self->surprise.held_back > 0.9)
@@ -139,8 +141,9 @@ void tpe_judge_peeking(tpe_knee_search *self, tpe_measure now, const tpe_sample 
     tpe_measure before = self->crowded;
     if (now.held_back > 0.9)
         self->peeked = tpe_measure_pooled(self->peeked, now);
+    /* Tasks that wait for a thread by chance alone gain from more, though throughput does not. */
     bool caught_up =
-        before.held_back > 0.9 && now.held_back < 0.1 && now.task_ns < 1.1 * before.task_ns;
+        now.held_back < lesser(before.held_back / 2, 0.1) && now.task_ns < 1.1 * before.task_ns;
     bool has_collapsed = tpe_exceeds(tpe_throughput(before), tpe_throughput(now), gross_change,
                                      before.variance + now.variance);
     if (caught_up || has_collapsed ||
