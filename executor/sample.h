@@ -21,7 +21,8 @@ typedef struct tpe_sample {
     double quota_cpus; /* at most cpus */
 
     int busy;       /* workers in tasks */
-    int inspected;  /* of those, how many were picked at random and looked at */
+    int parents;    /* of those, how many are in a task that has submitted to this pool */
+    int inspected;  /* of the busy, how many were picked at random and looked at */
     int runnable;   /* of those, how many were on a CPU or waiting for one */
     bool held_back; /* the limit is keeping tasks waiting, or has had some refused */
 

@@ -114,6 +114,9 @@ bool pool_admit(pool_state *self, const model_task *task) {
     bool admitted = tpe_admission(&steps, self, task) == 0;
     if (G_UNLIKELY(self->config.sizes_itself)) {
         self->sizer.refused += !admitted;
+        model_thread *parent = task_is_called(task) ? task->waiter : NULL;
+        if (parent && parent->pool == self)
+            parent->last_parent = parent->completed + 1;
         sizer_rouse(&self->sizer);
     }
     return admitted;

@@ -44,6 +44,7 @@ typedef struct {
     int64_t last_sleep_ns; /* profiled time that has no block step to join */
     task_costs costs;
     uint64_t completed;
+    uint64_t last_parent; /* which of its tasks, from 1, last called on its own pool */
     tpe_sighting sighting;
 } model_thread;
 

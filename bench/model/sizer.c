@@ -47,8 +47,10 @@ static void look_at_workers(model_sizer *self, tpe_sample *sample) {
     const GPtrArray *threads = self->scheduler->threads;
     for (unsigned i = 0; i < threads->len; i++) {
         model_thread *thread = threads->pdata[i];
-        if (thread->pool == self->pool)
-            tpe_sample_worker(sample, &thread->sighting, thread->completed, thread->has_task);
+        if (thread->pool != self->pool)
+            continue;
+        tpe_sample_worker(sample, &thread->sighting, thread->completed, thread->has_task);
+        sample->parents += thread->has_task && thread->last_parent == thread->completed + 1;
     }
     const model_cpus *cpus = &self->scheduler->cpus;
     int runnable = count_runnable(self);

@@ -1,6 +1,9 @@
 # Copied beside the program too, so that a build finds them by name before it is installed.
 sweep_scripts = []
 foreach name : [
+  'auto-incidents',
+  'auto-sizes',
+  'auto-steady',
   'bulkheads',
   'cached-pool',
   'connections',

@@ -31,6 +31,7 @@ typedef struct tpe_worker {
      * two equal readings show that nothing happened between them. */
     alignas(TPE_APART) _Atomic uint64_t task_edges; /* in a task or its hooks */
     _Atomic uint64_t park_edges;                    /* waiting for a signal */
+    _Atomic uint64_t submitted_at; /* its task_edges when it last gave its pool a task; a hint */
     tpe_thread thread;
     tpe_wait_history history;
     int submitter_cpu; /* where the task that last woke it came from; set by the waker */

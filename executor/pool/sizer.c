@@ -83,6 +83,7 @@ static void scan_workers(watch *self, tpe_sample *sample, choice *chosen) {
         if (busy || edges / 2 != worker->sighting.completed)
             sample->cpu_ns += (double)cpu_ns_since_last(worker);
         tpe_sample_worker(sample, &worker->sighting, edges / 2, busy);
+        sample->parents += edges % 2 && edges == atomic_load(&worker->submitted_at);
         if (busy)
             consider(self, chosen, sample->busy, races ? 0 : worker->kernel_id);
     }

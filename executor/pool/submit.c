@@ -58,7 +58,19 @@ TPE_HOT bool below_core(void *self) {
     return TPE_UNLIKELY(tpe_worker_count(pool) < atomic_load(&pool->core));
 }
 
-TPE_HOT bool grows_before_queueing(void *pool) {
+/* Tells the sizer that this task may go on to wait for the one that it submits. */
+TPE_HOT void note_parent(const tpe_pool *pool) {
+    tpe_worker *worker = tpe_current_worker();
+    if (worker && worker->pool == pool)
+        atomic_store_explicit(&worker->submitted_at,
+                              atomic_load_explicit(&worker->task_edges, memory_order_relaxed),
+                              memory_order_relaxed);
+}
+
+TPE_HOT bool grows_before_queueing(void *self) {
+    tpe_pool *pool = self;
+    if (TPE_UNLIKELY(pool->variant.growth))
+        note_parent(pool);
     return tpe_wants_worker(pool, 1);
 }
 

@@ -20,6 +20,8 @@ static const double patience_in_completions = 24;
 static const double completions_to_a_turn = 10;
 /* Workers that compute are seldom stuck, but may be spinning on a queued task's result. */
 static const double patience_when_computing_ns = 500e6;
+/* Of the busy workers. Fewer leave the rest enough room to run their children. */
+static const double share_of_parents = 0.25;
 
 /* Each CPU needs one thread on it, and as many blocked as it has now. */
 static double threads_to_fill_cpus(const tpe_window *window, const tpe_sample *sample) {
@@ -99,10 +101,23 @@ static void watch_for_stall(tpe_controller *self, const tpe_sample *sample) {
         self->stall_limit = limit + interval_ns / patience_when_computing_ns;
 }
 
+/* Tasks that wait for queued ones look like a crowd, but fewer threads make them slower still, and
+ * the queue fills with more like them. So no knee is believed while they are many. One alone may be
+ * a task that feeds the pool. */
+static void make_room_for_children(tpe_controller *self, const tpe_sample *sample) {
+    if (!sample->held_back || sample->parents <= greater(sample->busy * share_of_parents, 1))
+        return;
+    tpe_knee_restart(&self->search, greater(self->search.limit, 2 * sample->busy),
+                     self->search.expected_task_ns);
+    if (self->cpu_limit > 0)
+        self->cpu_limit = greater(self->cpu_limit, 2 * sample->parents + sample->cpus);
+}
+
 int tpe_controller_step(void *state, const tpe_sample *sample) {
     tpe_controller *self = state;
     tpe_knee_step(&self->search, sample);
     follow_cpus(self, sample);
+    make_room_for_children(self, sample);
     watch_for_stall(self, sample);
     double limit = self->search.limit;
     if (self->cpu_limit > 0)
