@@ -26,7 +26,7 @@ figures:
 ---
 {case: best fixed, pool: fast, capacity: 256, core: 56, downstream: none}
 ---
-{case: best fixed, pool: fast, capacity: 256, core: 17, downstream: 16}
+{case: best fixed, pool: fast, capacity: 256, core: 16, downstream: 16}
 ---
 {case: threads-first, pool: fast, growth: threads-first, core: 2, max: 512, capacity: 256}
 ---

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S poolbench sweep
-# For each load of auto-steady and auto-incidents. The best size is the least that comes within 2% of
-# the lowest p99 and of the highest throughput.
+# For each load of auto-steady and auto-incidents. The best size is the least that comes within 1% of
+# the lowest p99.
 title: Which fixed size is best?
 
 simulate: yes

@@ -145,6 +145,19 @@ static void a_pool_that_sizes_itself_settles_in_the_default_warmup(void **state)
     assert_true(number_at(hurried, "rejected") > 0);
 }
 
+/* A limit that holds children back fills every thread with their parents, and the queue with more.
+ */
+static void a_pool_that_sizes_itself_keeps_up_with_calls_to_itself(void **state) {
+    (void)state;
+    write_file("calls.yaml", "{pool: auto, capacity: 256, rate: 500/s, repeat: 1, warmup: 0,"
+                             " classes: {page: {share: 100%, steps: [{call: part, count: 3}]},"
+                             "  part: {steps: [{call: leaf, count: 2}]},"
+                             "  leaf: {steps: [{block: 8ms}]}}}");
+    json_auto_t *run = poolbench_json("simulate calls.yaml --json --overheads none");
+    assert_true(number_at(run, "completed") > 400);
+    assert_true(number_at(run, "failed_share") == 0);
+}
+
 /* The pool in the middle has idle threads, which are no help. */
 static void a_deadlock_through_another_pool_is_found(void **state) {
     (void)state;
@@ -276,6 +289,7 @@ int main(void) {
         scratch_test(a_refused_thread_is_no_rejection),
         scratch_test(a_slow_plugin_lengthens_only_what_was_not_given),
         scratch_test(a_pool_that_sizes_itself_settles_in_the_default_warmup),
+        scratch_test(a_pool_that_sizes_itself_keeps_up_with_calls_to_itself),
         scratch_test(a_deadlock_through_another_pool_is_found),
         scratch_test(what_a_plugin_prints_stays_out_of_the_results),
         scratch_test(the_supervisor_ticks_while_its_child_runs),
