@@ -47,11 +47,42 @@ static bool is_coarse(const stamped_rows *log, int64_t step_ns) {
     return tied;
 }
 
+/* How many rows have this stamp, from the `skip`th row at one end of the log inward. */
+static size_t count_at(const stamped_rows *log, bool from_end, size_t skip, int64_t at_ns) {
+    size_t i = skip;
+    while (i < log->count && stamp_ns(log, from_end ? log->count - 1 - i : i) == at_ns)
+        i++;
+    return i - skip;
+}
+
+typedef struct {
+    int64_t stamp_ns, covered_ns;
+} edge_second;
+
+/* A log begins and ends within a second. To count those two as whole would understate a short log's
+ * rate, so each lasts as long as its requests take at the rate of the whole second beside it. */
+static edge_second edge_of(const stamped_rows *log, bool last) {
+    int64_t edge_ns = stamp_ns(log, last ? log->count - 1 : 0);
+    size_t own = count_at(log, last, 0, edge_ns);
+    size_t beside = count_at(log, last, own, edge_ns + (last ? -SECOND_NS : SECOND_NS));
+    double share = own < beside ? (double)own / (double)beside : 1;
+    return (edge_second){edge_ns, (int64_t)(share * (double)SECOND_NS)};
+}
+
 /* A clock that shows whole seconds would replay each second's requests as one burst, and even gaps
  * would hide all queueing. Uniform draws are what a Poisson stream of that count looks like. */
 static void spread_within_seconds(stamped_rows *log) {
-    for (size_t i = 0; i < log->count; i++)
-        log->rows[i].request.arrival_ns += (int64_t)(mix_nth(SPREAD_SEED, i) % SECOND_NS);
+    edge_second first = edge_of(log, false), last = edge_of(log, true);
+    for (size_t i = 0; i < log->count; i++) {
+        int64_t *at_ns = &log->rows[i].request.arrival_ns, covered_ns = SECOND_NS;
+        if (*at_ns == first.stamp_ns) {
+            covered_ns = first.covered_ns;
+            *at_ns += SECOND_NS - covered_ns;
+        } else if (*at_ns == last.stamp_ns) {
+            covered_ns = last.covered_ns;
+        }
+        *at_ns += (int64_t)(mix_nth(SPREAD_SEED, i) % (uint64_t)covered_ns);
+    }
 }
 
 /* A request is smaller than a row, so each is written where the rows have been read already. */

@@ -92,7 +92,7 @@ const pool_kind virtual_pool = {
     .name = "virtual",
     .summary = "no pool: a virtual thread for every task, on a warmed-up JVM",
     .peer = true,
-    .package = "a JDK 21 or later, name it in JAVA_HOME,",
+    .package = "a JDK 21 or later as JAVA_HOME",
     .honours = "",
 #if PEER_HAS_JVM
     .found = has_virtual_threads,

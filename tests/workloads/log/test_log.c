@@ -130,6 +130,15 @@ static void whole_seconds_are_spread_within_their_second(void **state) {
         assert_float_equal(log->requests[i].arrival_ns / 1e6, (double)i, 60);
 }
 
+static void a_log_that_starts_and_ends_within_a_second_keeps_its_rate(void **state) {
+    (void)state;
+    g_autoptr(GString) text = g_string_new("metric_name,timestamp,metric_value\n");
+    for (int ms = 850; ms < 4300; ms++)
+        g_string_append_printf(text, "http_req_duration,%d,10\n", 1633706790 + ms / 1000);
+    g_autoptr(request_log) log = load(text->str, DEFAULTS, NULL);
+    assert_float_equal(log->count * 1e9 / log->span_ns, 1000, 10);
+}
+
 static void costs_come_from_the_log_or_are_left_to_the_settings(void **state) {
     (void)state;
     const load_options quarter = {.how.has_cpu_share = true, .how.cpu_share = 0.25};
@@ -246,6 +255,7 @@ int main(void) {
         cmocka_unit_test(utf16_is_read_across_chunks),
         cmocka_unit_test(the_order_of_tied_rows_changes_nothing),
         cmocka_unit_test(whole_seconds_are_spread_within_their_second),
+        cmocka_unit_test(a_log_that_starts_and_ends_within_a_second_keeps_its_rate),
         cmocka_unit_test(costs_come_from_the_log_or_are_left_to_the_settings),
         cmocka_unit_test(columns_can_be_named),
         cmocka_unit_test(the_likeliest_header_decides_the_format),
