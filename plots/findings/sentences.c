@@ -319,7 +319,7 @@ static void note_unclear(telling *self, metric_id metric, const GPtrArray *effec
     }
 }
 
-static void tell_level(telling *self, unsigned level) {
+static void tell_level(telling *self, unsigned level, bool is_only) {
     const study *of = self->of;
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     bool told = false;
@@ -341,7 +341,11 @@ static void tell_level(telling *self, unsigned level) {
                                             (!ends.other || size_of(ends.other) * better < 0)});
         told = true;
     }
-    for (unsigned i = 0; !told && i < found->len; i++) {
+    /* The metric that the figure draws was asked about, so it is answered even if only another
+     * moved. Several values share one such sentence, which might then be untrue of some. */
+    bool unanswered = told && is_only && of->figure && !extremes_of(found->pdata[0]).largest;
+    unsigned to_note = !told ? found->len : unanswered ? 1 : 0;
+    for (unsigned i = 0; i < to_note; i++) {
         /* Only a few overloaded pairs would speak for a throughput that the load offers. */
         bool offered = metric_source(index_at(of->metrics, i)).metric == METRIC_THROUGHPUT &&
                        has_open_load(of->data->manifest, index_at(of->points, 0));
@@ -402,7 +406,7 @@ GArray *study_statements(const study *self) {
     }
     g_autoptr(GArray) levels = levels_to_tell(self);
     for (unsigned i = 0; i < levels->len; i++)
-        tell_level(&state, index_at(levels, i));
+        tell_level(&state, index_at(levels, i), levels->len == 1);
     tell_unclear(&state);
     g_array_sort(state.statements, by_weight);
     return state.statements;

@@ -151,6 +151,20 @@ static void a_sentence_counts_only_what_has_its_metric(void **state G_GNUC_UNUSE
                                 "(0.50 to 0.50).\n");
 }
 
+static void faster_with_the_same_p99(place at, trial_record *record) {
+    three_times_everywhere(at, record);
+    record->values[METRIC_LATENCY_P99] = 1e6;
+}
+
+static void the_drawn_metric_is_answered_when_only_another_moves(void **state G_GNUC_UNUSED) {
+    sweep_manifest *manifest = product_of("sync=mutex,lock-free core=1,2");
+    g_ptr_array_add(manifest->figures, g_strdup("ratio y=p99 series=sync against=mutex"));
+    g_autoptr(dataset) data = measure(manifest, faster_with_the_same_p99, 5, 0, 0);
+    g_autofree char *answer = answer_of(data);
+    assert_contains(answer, "3.00 times as fast");
+    assert_contains(answer, "made no clear difference to p99 latency,");
+}
+
 static void a_suite(place at, trial_record *record) {
     double gain = has(at, "case", "a") ? 32 : has(at, "case", "b") ? 0.5 : 2;
     bool gains = has(at, "sync", "lock-free") && !has(at, "case", "paced");
@@ -233,6 +247,7 @@ int main(void) {
         cmocka_unit_test(noise_neither_hides_conditions_nor_makes_them),
         cmocka_unit_test(effects_that_cancel_are_not_called_none),
         cmocka_unit_test(a_sentence_counts_only_what_has_its_metric),
+        cmocka_unit_test(the_drawn_metric_is_answered_when_only_another_moves),
         cmocka_unit_test(a_suites_mean_is_its_figures_and_leaves_out_a_fixed_rate),
         cmocka_unit_test(a_figure_takes_no_mean_across_a_condition),
         cmocka_unit_test(a_difference_in_the_median_alone_is_found),
