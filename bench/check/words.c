@@ -223,7 +223,7 @@ static void assume_of_tasks(const checked_service *service, GPtrArray *said) {
                             : "Whatever tasks block on, such as a database, has no limit.");
     if (blocked_ns > 0 && service->findings && service->findings->ceiling_per_s == 0 &&
         service->findings->peak_per_s > 0 && spec->log->has_block)
-        lines_add(said, "The log cannot show one above its own peak of %s.",
+        lines_add(said, "The log cannot show a limit above its own peak of %s.",
                   quantity_round(service->findings->peak_per_s, "/s").text);
     if (spec->log && !spec->log->has_cpu && task_mean_ns(&spec->task, STEP_COMPUTE) == 0)
         lines_add(said, "Tasks use no CPU; give --cpus-busy, --cpu-share or --cpu.");

@@ -210,7 +210,7 @@ const setting_row setting_table[SETTING_ROWS] = {
         .forms = distributions),
     ROW(CPU_SHARE, "cpu-share", "CPU share", "N%", "The part of a logged duration that is CPU",
         .forms = shares, .most = 1, .needs = NEEDS_LOG),
-    ROW(CPUS_BUSY, "cpus-busy", "CPUs busy", "N", "Or the CPUs that the service kept busy, such as 0.6",
+    ROW(CPUS_BUSY, "cpus-busy", "CPUs busy", "N", "Or the CPUs that the service kept busy: 0.6 for 60% in top",
         .forms = FORMS(BARE(AMOUNT_NUMBER)), .least = 1e-6, .most = 1e6, .needs = NEEDS_LOG),
     ROW(MEMORY, "memory", "Working set", "KIND", "stream:64MiB or chase:64MiB, then :PER_TASK",
         .forms = memories),

@@ -223,7 +223,7 @@ static void put_fixed(const tune_job *job, const tune_diagnosis *found, GString 
                       pool->core < bounds->most_max && !pool->threads_first;
     }
     g_string_append_printf(
-        out, ".%s%s%s",
+        out, ".%s%s%s Leave a size out, and tune chooses it.",
         grows_late ? " Such a pool grows past core only once its queue is full." : "",
         found->deadlocks ? " With those sizes, the service deadlocks." : "",
         found->never_recovers ? " With those sizes, the service does not recover from the incident."
