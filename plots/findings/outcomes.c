@@ -169,6 +169,10 @@ const char *tell_outcomes(GPtrArray *lines, const dataset *data) {
     if (deadlocked->len > 0) {
         g_autoptr(GArray) judged = those_that(data, all, has_verdict_on_deadlock);
         tell(lines, data, judged, put_deadlocks);
+        const char *cause = dataset_outcome(data, index_at(deadlocked, 0)).failure->cause;
+        g_autofree char *cycle = cause ? printable_text(cause) : NULL;
+        if (cycle)
+            lines_add(lines, "In the %sdeadlock, %s.", deadlocked->len > 1 ? "first " : "", cycle);
     }
     if (stricken->len > 0)
         tell(lines, data, stricken, put_recoveries);

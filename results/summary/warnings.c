@@ -163,7 +163,8 @@ static bool only_simulated(const dataset *data) {
 GPtrArray *summary_warnings(const dataset *data) {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     for (trial_status status = TRIAL_OK + 1; status < TRIAL_STATUS_COUNT; status++)
-        warn_of_failures(warnings, data, status);
+        if (status != TRIAL_DEADLOCKED) /* which is a result */
+            warn_of_failures(warnings, data, status);
     cpu_states states = states_of_sweep(data);
     warn_of_states(warnings, data, &states);
     warn_of_points(warnings, data, &states);

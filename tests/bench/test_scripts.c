@@ -277,6 +277,10 @@ static void a_deadlock_is_a_result(void **state) {
     assert_string_equal(text_at(json_array_get(json_at(sweep, "points"), 0), "status"),
                         "deadlocked");
     assert_string_equal(text_at(json_array_get(json_at(sweep, "points"), 1), "status"), "ok");
+    g_autoptr(finished) told = poolbench(0, SWEEP "s.yaml --pools.web.max 1,50 --repeat 1");
+    assert_contains(told->out, "deadlocked in 1 of 2");
+    assert_contains(told->out, "->");
+    assert_null(strstr(told->err, "gave no numbers"));
 }
 
 static void a_recovery_that_never_comes_is_null(void **state) {

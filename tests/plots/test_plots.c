@@ -348,11 +348,12 @@ static void an_incident_gets_its_region_and_timeline_unasked(void **state G_GNUC
 static void deadlocks_and_recovery_lead_the_findings(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = incident_results();
     g_autoptr(sweep_findings) findings = plots_findings(data);
-    assert_int_equal(findings->answer->len, 2);
+    assert_int_equal(findings->answer->len, 3);
+    assert_string_equal(findings->answer->pdata[1], "In the first deadlock, a -> a.");
     assert_contains((char *)findings->answer->pdata[0],
                     "deadlocked in 2 of 8 configurations: with a queue of 4.");
     assert_contains(
-        (char *)findings->answer->pdata[1],
+        (char *)findings->answer->pdata[2],
         "recovered in 2 of 6 configurations, and up to 10.0% of requests failed. It did "
         "not always recover with a queue of 2 or 3. There, up to 30.0% failed.");
     for (unsigned i = 0; i < findings->others->len; i++)
