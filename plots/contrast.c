@@ -64,18 +64,23 @@ static contrast_pair pair_of(const dataset *data, unsigned point, unsigned base,
     return pair;
 }
 
+GArray *contrast_row_axes(const sweep_manifest *manifest, const GArray *points, unsigned setting) {
+    g_autoptr(GArray) given = dividing_axes(manifest, true);
+    unsigned dividing = given->len;
+    list_add(given, setting);
+    GArray *others = axes_needed(manifest, points, given);
+    for (unsigned i = 0; i < dividing; i++)
+        if (index_at(given, i) != setting)
+            list_add(others, index_at(given, i));
+    return others;
+}
+
 GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setting,
                        const GArray *baseline, metric_id metric) {
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(contrast_pair));
     if (!dataset_measured(data, metric))
         return pairs;
-    g_autoptr(GArray) given = dividing_axes(data->manifest, true);
-    unsigned dividing = given->len;
-    list_add(given, setting);
-    g_autoptr(GArray) others = axes_needed(data->manifest, points, given);
-    for (unsigned i = 0; i < dividing; i++)
-        if (index_at(given, i) != setting)
-            list_add(others, index_at(given, i));
+    g_autoptr(GArray) others = contrast_row_axes(data->manifest, points, setting);
     g_autoptr(GPtrArray) rows = split_points(data->manifest, points, others);
 
     for (unsigned r = 0; r < rows->len; r++) {

@@ -16,6 +16,9 @@ typedef struct {
 GArray *contrast_baseline(const sweep_manifest *manifest, const GArray *points, unsigned setting,
                           char **named);
 
+/* The settings in which the points of one row agree. */
+GArray *contrast_row_axes(const sweep_manifest *manifest, const GArray *points, unsigned setting);
+
 /* Pairs (contrast_pair) each point outside the baseline with the best in it, row by row. */
 GArray *contrast_pairs(const dataset *data, const GArray *points, unsigned setting,
                        const GArray *baseline, metric_id metric);

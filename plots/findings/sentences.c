@@ -76,11 +76,16 @@ static char *baseline_of(const study *self) {
     return g_strconcat("the best of ", all, NULL);
 }
 
-/* Of a range of numbers, only the ends are compared, unless a figure draws each ratio. */
+/* Of a range of numbers, the ends and any turn between them are told, unless a figure draws each
+ * ratio. */
+static bool is_told_by_ends(const study *self) {
+    return setting_is_numeric(setting_of(self)) && !self->figure;
+}
+
 static GArray *levels_to_tell(const study *self) {
     g_autoptr(GArray) all = levels_among(self->data->manifest, self->points, self->setting);
     GArray *levels = list_without(all, self->baseline);
-    if (levels->len > 1 && setting_is_numeric(setting_of(self)) && !self->figure)
+    if (levels->len > 1 && is_told_by_ends(self))
         g_array_remove_range(levels, 0, levels->len - 1);
     return g_array_set_size(levels, MIN(levels->len, MOST_LEVELS));
 }
@@ -372,6 +377,23 @@ static void tell_unclear(telling *self) {
     add_statement(self, (statement){text, index_at(self->tested, 0), 0, true, false});
 }
 
+/* Percentiles turn together, so one speaks for them all. */
+static void tell_turns(telling *self) {
+    for (int sign = -1; sign <= 1; sign += 2) {
+        bool told_latency = false;
+        for (unsigned i = 0; i < self->of->metrics->len; i++) {
+            metric_id metric = index_at(self->of->metrics, i);
+            if (told_latency && is_latency(metric))
+                continue;
+            statement said = study_turn(self->of, metric, sign);
+            if (!said.text)
+                continue;
+            add_statement(self, said);
+            told_latency |= is_latency(metric);
+        }
+    }
+}
+
 static int by_weight(const void *a, const void *b) {
     const statement *x = a, *y = b;
     if (x->is_first != y->is_first)
@@ -408,6 +430,8 @@ GArray *study_statements(const study *self) {
     for (unsigned i = 0; i < levels->len; i++)
         tell_level(&state, index_at(levels, i), levels->len == 1);
     tell_unclear(&state);
+    if (is_told_by_ends(self))
+        tell_turns(&state);
     g_array_sort(state.statements, by_weight);
     return state.statements;
 }

@@ -35,6 +35,12 @@ GPtrArray *studies_of(const dataset *data, const GPtrArray *charts);
  */
 const char *tell_outcomes(GPtrArray *lines, const dataset *data);
 
+/* ---- In turns.c ---- */
+
+/* On a value in the middle of the axis at which the metric is clearly higher (`sign` 1) or lower
+ * (-1) than at both ends. Its text is NULL if there is none. */
+statement study_turn(const study *self, metric_id metric, int sign);
+
 /* ---- In sentences.c ---- */
 
 /* Of statement, the weightiest first. */

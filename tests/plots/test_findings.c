@@ -241,6 +241,43 @@ static void dotted_and_unknown_settings_have_words(void **state G_GNUC_UNUSED) {
                     "of 8 threads in the web pool");
 }
 
+static void least_latency_in_the_middle(place at, trial_record *record) {
+    const char *best = has(at, "capacity", "64") ? "8" : "4";
+    record->values[METRIC_LATENCY_P99] = has(at, "core", best) ? 10e6 : 30e6;
+    record->values[METRIC_LATENCY_P50] = record->values[METRIC_LATENCY_P99] / 2;
+}
+
+static void least_throughput_in_the_middle(place at, trial_record *record) {
+    record->values[METRIC_THROUGHPUT] = has(at, "core", "2") ? 100 : 400;
+}
+
+static void a_turn_in_the_middle_of_an_axis_is_told(void **state G_GNUC_UNUSED) {
+    g_autofree char *best = exact_answer("core=16,1,4,8", least_latency_in_the_middle);
+    assert_contains(best, "The p99 latency was lowest in the middle of the range: 10.0 ms with 4 "
+                          "core threads, against 30.0 ms with 1 core thread and 30.0 ms with 16");
+    assert_null(strstr(best, "p50 latency was lowest"));
+    g_autofree char *two = exact_answer("core=1,4,8,16 capacity=8,64", least_latency_in_the_middle);
+    assert_contains(two, "With a queue of 8, the p99 latency was lowest");
+    assert_contains(two, "In the other configuration it was lowest with 8 core threads.");
+    g_autofree char *worst = exact_answer("core=1,2,4", least_throughput_in_the_middle);
+    assert_contains(worst, "throughput was lowest in the middle of the range");
+}
+
+static void a_plateau(place at, trial_record *record) {
+    record->values[METRIC_THROUGHPUT] = has(at, "core", "1") ? 1e6 : 2e6;
+}
+
+static void noise_on_a_plateau_is_no_turn(void **state G_GNUC_UNUSED) {
+    unsigned turns = 0;
+    for (unsigned seed = 0; seed < 100; seed++) {
+        g_autoptr(dataset) data =
+            measure(product_of("core=1,2,3,4,5,6,7,8 capacity=8,64"), a_plateau, 5, 0.15, seed);
+        g_autofree char *answer = answer_of(data);
+        turns += strstr(answer, "in the middle") != NULL;
+    }
+    assert_in_range(turns, 0, 5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_effect_is_told_with_its_conditions),
@@ -251,6 +288,8 @@ int main(void) {
         cmocka_unit_test(a_suites_mean_is_its_figures_and_leaves_out_a_fixed_rate),
         cmocka_unit_test(a_figure_takes_no_mean_across_a_condition),
         cmocka_unit_test(a_difference_in_the_median_alone_is_found),
+        cmocka_unit_test(a_turn_in_the_middle_of_an_axis_is_told),
+        cmocka_unit_test(noise_on_a_plateau_is_no_turn),
         cmocka_unit_test(one_trial_proves_nothing),
         cmocka_unit_test(dotted_and_unknown_settings_have_words),
     };
