@@ -1,39 +1,30 @@
 /* The page of `check`. Its figures come from runs on both sides of each limit. */
 #include "bench/check/show.h"
-#include "bench/sweep/describe.h"
+#include "bench/sweep/collection.h"
+#include "bench/sweep/figure_words.h"
 #include "plots/selection.h"
 #include "plots/verdict.h"
 #include "plots/words/words.h"
-#include "results/formats/quantity.h"
 
 #include <math.h>
 
-enum { MOST_TARGETS_DRAWN = 4 };
-
 static const char *const case_names[STRESS_KINDS] = {"load", "slowdown"};
 
-typedef struct {
-    probe *run;
-    const char *mark;
-} page_point;
-
-static void page_point_clear(void *point) {
-    probe_free(((page_point *)point)->run);
-}
-
-static void add_point(GArray *points, probe *run, const char *case_name, const char *mark) {
+/* Takes the run, which may be NULL. */
+static void add_point(point_collection *points, probe *run, const char *case_name,
+                      const char *mark) {
     if (!run)
         return;
     settings *point = &run->planned.point;
-    settings_give(point, SETTING_CASE, value_of_text(SETTING_CASE, case_name));
     if (g_str_equal(case_name, case_names[STRESS_SLOWDOWN]) && !point->values[SETTING_SLOWDOWN])
         settings_give(point, SETTING_SLOWDOWN, value_of_number(SETTING_SLOWDOWN, 1));
-    page_point added = {run, mark};
-    g_array_append_val(points, added);
+    collection_add_point(points, &run->planned, case_name, mark);
+    collection_add_record(points, g_steal_pointer(&run->record));
+    probe_free(run);
 }
 
 static void add_stresses(const checked_service *service, const stress_limit *limit,
-                         stress_kind kind, GArray *points) {
+                         stress_kind kind, point_collection *points) {
     static const double shares[] = {0.25, 0.5, 0.7, 0.85, 0.95, 1, 1.05, 1.15};
     bool is_found = limit->modelled > 0 && limit->kind != LIMIT_NOT_REACHED;
     double edge = is_found ? limit->modelled : 1, last = 0;
@@ -53,47 +44,14 @@ static void add_stresses(const checked_service *service, const stress_limit *lim
     }
 }
 
-static dataset *dataset_of(const checked_service *service, GArray *points) {
-    g_autoptr(GPtrArray) cases = g_ptr_array_new();
-    g_autoptr(GPtrArray) planned = g_ptr_array_new();
-    g_ptr_array_add(cases, service->flags);
-    for (unsigned i = 0; i < points->len; i++)
-        g_ptr_array_add(planned, &g_array_index(points, page_point, i).run->planned);
-    sweep_plan plan = {.cases = cases, .points = planned, .whole = service->whole};
-    dataset *data = dataset_new(plan_describe(service->shared, &plan));
-    data->manifest->repeat = 1;
-    for (unsigned i = 0; i < points->len; i++) {
-        page_point *one = &g_array_index(points, page_point, i);
-        one->run->record->point = i;
-        dataset_add(data, g_steal_pointer(&one->run->record));
-        manifest_point_at(data->manifest, i)->mark = g_strdup(one->mark);
-    }
-    /* These follow the stress, and tell no points apart by themselves. */
-    static const char *const followers[] = {"duration", "warmup", "incident-at", "incident-for"};
-    for (size_t i = 0; i < G_N_ELEMENTS(followers); i++) {
-        int setting = manifest_find_setting(data->manifest, followers[i]);
-        if (setting >= 0)
-            manifest_setting_at(data->manifest, setting)->derived = true;
-    }
-    return data;
-}
-
 static void name_figures(const checked_service *service, stress_kind kind, GPtrArray *figures) {
-    static const char *const load_names[] = {
-        [LOAD_RATE] = "rate", [LOAD_CLIENTS] = "clients", [LOAD_LOG] = "log-speed"};
     const scenario *asked = &service->asked;
-    const char *along = kind == STRESS_LOAD ? load_names[asked->load.load] : "slowdown";
+    const char *along = kind == STRESS_LOAD ? figure_load_axis(&asked->load) : "slowdown";
     if (asked->target_count == 0)
         lines_add(figures, "lines y=p99 x=%s case=%s", along, case_names[kind]);
-    for (unsigned i = 0; i < MIN(asked->target_count, MOST_TARGETS_DRAWN); i++) {
-        const scenario_target *target = &asked->targets[i];
-        const char *alias = metric_table[target->metric].alias;
-        g_autofree char *name = target->class_name
-                                    ? g_strdup_printf("classes.%s.%s", target->class_name, alias)
-                                    : g_strdup(alias);
-        g_autofree char *quoted = g_shell_quote(name);
-        lines_add(figures, "lines y=%s x=%s target=%s case=%s", quoted, along,
-                  quantity_plain(target->ns).text, case_names[kind]);
+    for (unsigned i = 0; i < MIN(asked->target_count, MOST_DRAWN_TARGETS); i++) {
+        g_autofree char *aim = figure_aim(&asked->targets[i]);
+        lines_add(figures, "lines %s x=%s case=%s", aim, along, case_names[kind]);
     }
     if (kind == STRESS_LOAD)
         lines_add(figures, "lines y=%s x=%s case=%s", metric_table[METRIC_FAILED_SHARE].alias,
@@ -130,15 +88,15 @@ static void add_words(const checked_service *service, const check_answer *answer
 
 dataset *check_page(const checked_service *service, const check_answer *answer,
                     const check_words *words) {
-    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(page_point));
-    g_array_set_clear_func(points, page_point_clear);
+    g_auto(point_collection) points =
+        collection_new(service->shared, service->flags, &service->whole);
     stress_kind kinds = service_blocks(service) ? STRESS_KINDS : STRESS_SLOWDOWN;
     for (stress_kind kind = 0; kind < kinds; kind++)
-        add_stresses(service, &answer->limits[kind], kind, points);
+        add_stresses(service, &answer->limits[kind], kind, &points);
     if (answer->incident)
-        add_point(points, probe_incident(service, stress_of(STRESS_LOAD, 1), NULL), "incident",
+        add_point(&points, probe_incident(service, stress_of(STRESS_LOAD, 1), NULL), "incident",
                   NULL);
-    dataset *data = dataset_of(service, points);
+    dataset *data = collection_finish(&points);
     GPtrArray *figures = data->manifest->figures;
     if (figures->len == 0) {
         for (stress_kind kind = 0; kind < kinds; kind++)

@@ -1,8 +1,10 @@
 bench_sources += files(
   'announce.c',
   'catalog.c',
+  'collection.c',
   'defaults.c',
   'describe.c',
+  'figure_words.c',
   'plan.c',
   'point.c',
   'runner.c',

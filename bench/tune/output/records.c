@@ -3,7 +3,8 @@
 #include "bench/pools/simulator.h"
 #include "bench/settings/parts.h"
 #include "bench/support/bounds.h"
-#include "bench/sweep/describe.h"
+#include "bench/sweep/collection.h"
+#include "bench/sweep/figure_words.h"
 #include "bench/tune/output/show.h"
 
 #include <math.h>
@@ -20,78 +21,27 @@ static short_text sizes_case(const tune_question *question, unsigned pool) {
                                      : short_format(SIZES " of pool %u", pool + 1);
 }
 
-/* Points and their records, until all are known and a manifest can describe them. */
-typedef struct {
-    const tune_job *job;
-    sweep_plan plan;
-    GPtrArray *records;
-    GPtrArray *marks; /* of const char *, for each point */
-} collection;
-
-static collection collection_new(const tune_job *job) {
-    collection made = {job,
-                       {.cases = g_ptr_array_new(),
-                        .points = g_ptr_array_new_with_free_func(g_free),
-                        .whole = job->whole},
-                       g_ptr_array_new_with_free_func((GDestroyNotify)record_free),
-                       g_ptr_array_new()};
-    g_ptr_array_add(made.plan.cases, job->flags);
-    return made;
-}
-
-static void collection_clear(collection *self) {
-    g_ptr_array_unref(self->plan.cases);
-    g_ptr_array_unref(self->plan.points);
-    g_ptr_array_unref(self->records);
-    g_ptr_array_unref(self->marks);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(collection, collection_clear)
-
-static void add_point(collection *self, const planned_point *point, const char *name,
-                      const char *mark) {
-    g_ptr_array_add(self->marks, (char *)mark);
-    planned_point planned = *point;
-    if (name)
-        settings_give(&planned.point, SETTING_CASE, value_of_text(SETTING_CASE, name));
-    g_ptr_array_add(self->plan.points, g_memdup2(&planned, sizeof planned));
-}
-
-/* Takes the record, for the latest point. */
-static void add_record(collection *self, trial_record *record) {
-    record->point = self->plan.points->len - 1;
-    g_ptr_array_add(self->records, record);
-}
-
-static void add_copies(collection *self, const planned_point *point, const char *name,
+static void add_copies(point_collection *self, const planned_point *point, const char *name,
                        const char *mark, const GPtrArray *records) {
     if (records->len > 0)
-        add_point(self, point, name, mark);
+        collection_add_point(self, point, name, mark);
     for (unsigned i = 0; i < records->len; i++) {
         json_auto_t *json = record_to_json(g_ptr_array_index(records, i));
-        add_record(self, record_from_json(json, NULL));
+        collection_add_record(self, record_from_json(json, NULL));
     }
-}
-
-static dataset *finish(collection *self) {
-    dataset *data = dataset_new(plan_describe(self->job->shared, &self->plan));
-    data->manifest->repeat = 1;
-    for (unsigned i = 0; i < self->records->len; i++)
-        dataset_add(data, g_ptr_array_index(self->records, i));
-    g_ptr_array_set_free_func(self->records, NULL);
-    return data;
 }
 
 dataset *records_of_point(const tune_job *job, const planned_point *point,
                           const GPtrArray *records) {
-    g_auto(collection) one = collection_new(job);
+    g_auto(point_collection) one = collection_new(job->shared, job->flags, &job->whole);
     add_copies(&one, point, NULL, NULL, records);
-    return finish(&one);
+    return collection_finish(&one);
 }
 
 /* A long run, as the search makes them, on the model as the real runs left it. */
-static bool add_simulated(collection *self, const char *name, const char *mark,
-                          const tune_pools *pools, double load, GError **error) {
-    tune_job whole_log = *self->job;
+static bool add_simulated(const tune_job *job, point_collection *self, const char *name,
+                          const char *mark, const tune_pools *pools, double load, GError **error) {
+    tune_job whole_log = *job;
     whole_log.question.log_replayed.count = 0;
     whole_log.question.rough = true;
     g_auto(scaled_workload) run;
@@ -104,16 +54,16 @@ static bool add_simulated(collection *self, const char *name, const char *mark,
     trial_record *record = record_new();
     run.spec.seed = scenario_workload(&point.scenario, 0).seed;
     model_record(&run.spec, pools->of, &whole_log.question.host, record);
-    add_point(self, &point, name, mark);
-    add_record(self, record);
+    collection_add_point(self, &point, name, mark);
+    collection_add_record(self, record);
     return true;
 }
 
-static bool add_region(collection *self, const tune_pools *advice, unsigned index, const char *mark,
-                       GError **error) {
+static bool add_region(const tune_job *job, point_collection *self, const tune_pools *advice,
+                       unsigned index, const char *mark, GError **error) {
     static const double threads[] = {0.6, 0.8, 0.9, 0.95, 1, 1.05, 1.15, 1.4, 2};
     static const double capacities[] = {1.0 / 16, 0.25, 1, 4, 16};
-    const tune_question *question = &self->job->question;
+    const tune_question *question = &job->question;
     const model_pool *centre = &advice->of[index];
     tune_pools pools = *advice;
     model_pool *pool = &pools.of[index];
@@ -133,7 +83,7 @@ static bool add_region(collection *self, const tune_pools *advice, unsigned inde
             pool->capacity = (size_t)fmin(ceil(centre->capacity * capacities[j]), LIMIT_CAPACITY);
             bool is_centre = pool->max == centre->max && pool->capacity == centre->capacity;
             if (pool->capacity != last_capacity &&
-                !add_simulated(self, sizes_case(question, index).text, is_centre ? mark : NULL,
+                !add_simulated(job, self, sizes_case(question, index).text, is_centre ? mark : NULL,
                                &pools, question->load, error))
                 return false;
             last_capacity = pool->capacity;
@@ -142,9 +92,10 @@ static bool add_region(collection *self, const tune_pools *advice, unsigned inde
     return true;
 }
 
-static bool add_loads(collection *self, const tune_evidence *shown, GError **error) {
+static bool add_loads(const tune_job *job, point_collection *self, const tune_evidence *shown,
+                      GError **error) {
     static const double shares[] = {0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 1, 1.05, 1.1, 1.25, 1.5, 1.75};
-    const workload_spec *spec = &self->job->question.workload;
+    const workload_spec *spec = &job->question.workload;
     /* The user's own load takes the place of the share that is nearest to it. */
     size_t own = 0;
     for (size_t i = 1; i < G_N_ELEMENTS(shares); i++)
@@ -156,12 +107,11 @@ static bool add_loads(collection *self, const tune_evidence *shown, GError **err
         double load = i == own ? 1 : shown->load * shares[i], clients = scaled_clients(spec, load);
         const char *mark = i == own ? "your load" : shares[i] == 1 ? "sized for" : NULL;
         if (spec->load == LOAD_CLIENTS && clients == last_clients) {
-            char **latest = (char **)&self->marks->pdata[self->marks->len - 1];
-            *latest = *latest ? *latest : (char *)mark;
+            collection_mark(self, mark);
             continue;
         }
         last_clients = clients;
-        if (!add_simulated(self, LOADS, mark, &shown->pools, load, error))
+        if (!add_simulated(job, self, LOADS, mark, &shown->pools, load, error))
             return false;
     }
     return true;
@@ -172,49 +122,30 @@ static bool has_region(const tune_question *question, unsigned pool) {
            (question->pool_count == 1 || !bounds_fix_all(&question->bounds[pool]));
 }
 
-/* One word of a figure's spec, whatever the user's name in it holds. */
-static const char *spec_word(const char *key, const char *value) {
-    g_autofree char *word = g_strconcat(key, "=", value, NULL);
-    g_autofree char *quoted = g_shell_quote(word);
-    return g_intern_string(strpbrk(word, " \t'\"\\#") ? quoted : word);
-}
-
-/* "y=p99 target=50000000", for one of the targets. */
-static char *figure_aim(const tune_question *question, unsigned index) {
-    const scenario_target *target = &question->targets[index];
-    const char *alias = metric_table[target->metric].alias;
-    g_autofree char *of_class = g_strconcat("classes.", target->class_name, ".", alias, NULL);
-    return g_strconcat(spec_word("y", target->class_name ? of_class : alias),
-                       target->ns > 0 ? " target=" : NULL, quantity_plain(target->ns).text, NULL);
-}
-
 /* Against the target that gives way first as the pool shrinks. */
 static char *region_figure(const tune_job *job, const tune_answer *answer, unsigned pool) {
     const tune_prediction *fewer = &answer->one_fewer[pool];
     const tune_prediction *telling = fewer->verdict.worst_ratio > 0 ? fewer : &answer->long_run;
-    g_autofree char *aim =
-        figure_aim(&job->question, answer_is_feasible(answer) ? telling->verdict.worst_target
-                                                              : answer->diagnosis.target);
+    unsigned target =
+        answer_is_feasible(answer) ? telling->verdict.worst_target : answer->diagnosis.target;
+    g_autofree char *aim = figure_aim(&job->question.targets[target]);
     setting_id rows = answer->shown->pools.of[pool].capacity ? SETTING_CAPACITY : SETTING_QUEUE;
     return g_strdup_printf("region %s %s %s case='%s'", aim,
-                           spec_word("x", settings_pool_key(&job->given, pool, SETTING_MAX)),
-                           spec_word("rows", settings_pool_key(&job->given, pool, rows)),
+                           figure_word("x", settings_pool_key(&job->given, pool, SETTING_MAX)),
+                           figure_word("rows", settings_pool_key(&job->given, pool, rows)),
                            sizes_case(&job->question, pool).text);
 }
 
 /* `regions` has a bit for each pool that has one. */
 static void name_figures(const tune_job *job, const tune_answer *answer, unsigned regions,
                          GPtrArray *figures) {
-    enum { MOST_DRAWN_TARGETS = 4 };
-    static const char *const load_names[] = {
-        [LOAD_RATE] = "rate", [LOAD_CLIENTS] = "clients", [LOAD_LOG] = "log-speed"};
     const tune_question *question = &job->question;
-    const char *load = load_names[question->workload.load];
+    const char *load = figure_load_axis(&question->workload);
     const char *max = settings_pool_key(&job->given, 0, SETTING_MAX);
     if (!question_has_target(question))
         g_ptr_array_add(figures,
                         g_strdup_printf("lines y=throughput %s series=simulate case=" CANDIDATES,
-                                        spec_word("x", max)));
+                                        figure_word("x", max)));
     if (!answer->shown)
         return;
     for (unsigned i = 0; i < question->pool_count; i++)
@@ -225,7 +156,7 @@ static void name_figures(const tune_job *job, const tune_answer *answer, unsigne
     if (!load)
         return;
     for (unsigned i = 0; i < MIN(question->target_count, MOST_DRAWN_TARGETS); i++) {
-        g_autofree char *aim = figure_aim(question, i);
+        g_autofree char *aim = figure_aim(&question->targets[i]);
         g_ptr_array_add(figures, g_strdup_printf("lines %s x=%s case='" LOADS "'", aim, load));
     }
     metric_id lost =
@@ -240,18 +171,12 @@ static void name_figures(const tune_job *job, const tune_answer *answer, unsigne
         g_ptr_array_add(
             figures,
             g_strdup_printf("percentiles series=simulate case=" CANDIDATES " %s target=%s",
-                            spec_word(max, quantity_plain(answer->shown->pools.of[0].max).text),
+                            figure_word(max, quantity_plain(answer->shown->pools.of[0].max).text),
                             quantity_plain(first->ns).text));
 }
 
-static void mark_derived(sweep_manifest *manifest, const char *name) {
-    int setting = manifest_find_setting(manifest, name);
-    if (setting >= 0)
-        manifest_setting_at(manifest, setting)->derived = true;
-}
-
 dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GError **error) {
-    g_auto(collection) all = collection_new(job);
+    g_auto(point_collection) all = collection_new(job->shared, job->flags, &job->whole);
     const tune_question *question = &job->question;
     const tune_evidence *shown = answer->shown;
     const char *mark = answer_is_feasible(answer)       ? "advised"
@@ -262,7 +187,7 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
         add_copies(&all, &one->real, CANDIDATES, one == shown ? mark : NULL, one->runs);
         add_copies(&all, &one->twin, CANDIDATES, one == shown ? mark : NULL, one->twins);
     }
-    if (!shown && !add_simulated(&all, LOADS, NULL, &question->pools, question->load, error))
+    if (!shown && !add_simulated(job, &all, LOADS, NULL, &question->pools, question->load, error))
         return NULL;
     if (answer->through) {
         add_copies(&all, &answer->through->real, INCIDENT, NULL, answer->through->runs);
@@ -274,26 +199,23 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
     for (unsigned i = 0; shown && i < question->pool_count; i++) {
         if (!has_region(question, i) || (regions && job_spent_ns(job) > drawn_by_ns))
             continue;
-        if (!add_region(&all, &shown->pools, i, mark, error))
+        if (!add_region(job, &all, &shown->pools, i, mark, error))
             return NULL;
         regions |= 1U << i;
     }
-    if (shown && question->workload.load != LOAD_FLOOD && !add_loads(&all, shown, error))
+    if (shown && question->workload.load != LOAD_FLOOD && !add_loads(job, &all, shown, error))
         return NULL;
 
-    dataset *data = finish(&all);
+    dataset *data = collection_finish(&all);
     sweep_manifest *manifest = data->manifest;
     /* These follow the size or the load, and tell no points apart by themselves. */
-    static const char *const followers[] = {"duration", "warmup",   "arrival",     "log-from",
-                                            "log-to",   "slowdown", "incident-at", "incident-for"};
+    static const char *const followers[] = {"arrival", "log-from", "log-to", "slowdown"};
     for (size_t i = 0; i < G_N_ELEMENTS(followers); i++)
         mark_derived(manifest, followers[i]);
     for (unsigned i = 0; i < question->pool_count; i++)
         mark_derived(manifest, settings_pool_key(&job->given, i, SETTING_CORE));
     if (manifest->figures->len == 0)
         name_figures(job, answer, regions, manifest->figures);
-    for (unsigned i = 0; i < all.marks->len; i++)
-        manifest_point_at(manifest, i)->mark = g_strdup(all.marks->pdata[i]);
     answer_page(job, answer, manifest);
     return data;
 }
