@@ -165,10 +165,6 @@ bool dataset_callers_matter(const dataset *data, unsigned point) {
     return false;
 }
 
-static bool is_deadlock(const trial_record *trial) {
-    return trial && trial->status == TRIAL_DEADLOCKED;
-}
-
 point_outcome dataset_outcome(const dataset *data, unsigned point) {
     const GPtrArray *trials = dataset_trials(data, point);
     point_outcome outcome = {0};
@@ -176,11 +172,13 @@ point_outcome dataset_outcome(const dataset *data, unsigned point) {
     for (unsigned i = 0; i < trials->len; i++) {
         const trial_record *trial = trial_at(trials, i);
         outcome.simulated |= trial->simulated;
+        bool is_first_deadlock = trial->status == TRIAL_DEADLOCKED && !outcome.deadlocked;
+        outcome.deadlocked |= is_first_deadlock;
         if (trial->status == TRIAL_OK) {
             outcome.sound++;
             overloaded += trial->overloaded;
             late += trial->late_generator;
-        } else if (outcome.failed++ == 0 || (is_deadlock(trial) && !is_deadlock(outcome.failure))) {
+        } else if (outcome.failed++ == 0 || is_first_deadlock) {
             outcome.failure = trial;
         }
     }
@@ -191,7 +189,7 @@ point_outcome dataset_outcome(const dataset *data, unsigned point) {
 
 const char *dataset_status(const dataset *data, unsigned point) {
     point_outcome outcome = dataset_outcome(data, point);
-    if (outcome.sound && !is_deadlock(outcome.failure))
+    if (outcome.sound && !outcome.deadlocked)
         return trial_status_name(TRIAL_OK);
     if (outcome.failure)
         return trial_status_name(outcome.failure->status);

@@ -100,7 +100,7 @@ typedef struct {
     const trial_record *failure; /* the first to deadlock, or else to fail; or NULL */
     bool overloaded;             /* in at least half of the sound trials */
     bool late_generator;         /* likewise */
-    bool simulated;              /* in any trial */
+    bool simulated, deadlocked;  /* in any trial */
 } point_outcome;
 
 point_outcome dataset_outcome(const dataset *data, unsigned point);

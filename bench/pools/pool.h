@@ -59,9 +59,6 @@ extern const pool_kind simulated_pool;
 /* NULL if there is no such pool. */
 const pool_kind *pool_find(const char *name);
 
-/* What runs the scenario's trials: its pool, or the simulator. */
-const pool_kind *pool_backend(const scenario *whole);
-
 bool pool_is_built(const pool_kind *pool);
 
 /* For `close`: fails the trial because pthread_create returned `problem`. */

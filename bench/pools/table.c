@@ -33,7 +33,3 @@ const pool_kind *pool_find(const char *name) {
         row++;
     return *row;
 }
-
-const pool_kind *pool_backend(const scenario *whole) {
-    return whole->simulated ? &simulated_pool : pool_find(whole->pools[0].kind);
-}

@@ -14,11 +14,6 @@ metric_id slo_value_metric(const parsed_value *value) {
     g_assert_not_reached();
 }
 
-metric_id slo_metric(const settings *given) {
-    const parsed_value *value = given->values[SETTING_SLO];
-    return value ? slo_value_metric(value) : METRIC_LATENCY_P99;
-}
-
 /* Both must hold, so of two that one setting gives for a statistic, the lower counts. */
 static bool add_target(GArray *targets, slo_target added, GError **error) {
     for (unsigned i = 0; i < targets->len; i++) {

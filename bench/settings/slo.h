@@ -18,9 +18,6 @@ bool slo_take(const request *source, settings *given, GError **error);
 /* The latency that a value of `slo` names. */
 metric_id slo_value_metric(const parsed_value *value);
 
-/* That of the setting `slo`; p99 if there is none. */
-metric_id slo_metric(const settings *given);
-
 /* Refuses a target that no run of these settings could meet or miss. */
 bool slo_check(const settings *given, GError **error);
 

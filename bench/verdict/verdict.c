@@ -41,10 +41,8 @@ verdict_figures figures_of_trials(const scenario_target *targets, unsigned count
         .lost_share = dataset_estimate(data, point, METRIC_LOST_SHARE).median,
         .recovery_ns = dataset_estimate(data, point, METRIC_RECOVERY).median,
         .overloaded = dataset_outcome(data, point).overloaded,
+        .deadlocked = dataset_outcome(data, point).deadlocked,
     };
-    const GPtrArray *trials = dataset_trials(data, point);
-    for (unsigned i = 0; i < trials->len; i++)
-        figures.deadlocked |= trial_at(trials, i)->status == TRIAL_DEADLOCKED;
     for (unsigned i = 0; i < count; i++) {
         part_metric latency = {PART_CLASS, targets[i].class_name, targets[i].metric};
         figures.latency_ns[i] = dataset_part_estimate(data, point, latency).median;

@@ -19,8 +19,7 @@ void chart_add_mark(chart_panel *panel, chart_mark mark) {
 }
 
 bool point_deadlocked(const dataset *data, unsigned point) {
-    const trial_record *failure = dataset_outcome(data, point).failure;
-    return failure && failure->status == TRIAL_DEADLOCKED;
+    return dataset_outcome(data, point).deadlocked;
 }
 
 chart_mark chart_mark_of(const chart *figure, unsigned point) {

@@ -132,10 +132,6 @@ static void add_class_rows(comparison *result, compared_point a, compared_point 
     }
 }
 
-static bool deadlocks(point_outcome outcome) {
-    return outcome.failure && outcome.failure->status == TRIAL_DEADLOCKED;
-}
-
 /* Counts in `left_out`, by metric, what both sides have but cannot be compared. */
 static void add_rows(comparison *result, compared_point a, compared_point b, const char *name,
                      unsigned *left_out) {
@@ -144,7 +140,7 @@ static void add_rows(comparison *result, compared_point a, compared_point b, con
         lines_add(result->notes, "not compared, since it failed in A: %s", name);
         return;
     }
-    bool broke = now.sound == 0 || (deadlocks(now) && !deadlocks(was));
+    bool broke = now.sound == 0 || (now.deadlocked && !was.deadlocked);
     if (!broke && now.failed > was.failed)
         lines_add(result->notes, "%u of %u trials failed in B, and only the rest are compared%s%s",
                   now.failed, now.failed + now.sound, *name ? ": " : "", name);
