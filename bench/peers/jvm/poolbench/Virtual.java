@@ -1,6 +1,8 @@
 package poolbench;
 
 import java.util.Map;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -16,10 +18,21 @@ final class Virtual implements Pool {
     private static final long ENDED = 0;
     private static final long WANTS_LOCK = -1;
     private static final long AWAITS_WAKE = -2;
-    private static final long LONGEST_PARK_NS = 250_000_000;
+    private static final long RESUME_EVERY_MS = 250;
 
     private static final ReentrantLock LOCK = new ReentrantLock();
     private static final Map<Long, Thread> AWAITING = new ConcurrentHashMap<>();
+
+    // One timer resumes all the waiters. Were each to park with a time-out, the cancelled time-outs
+    // would make other tasks' sleeps end late on JDK 25, and halve a resource's throughput.
+    static {
+        new Timer(true).schedule(new TimerTask() {
+            @Override
+            public void run() {
+                AWAITING.values().forEach(LockSupport::unpark);
+            }
+        }, RESUME_EVERY_MS, RESUME_EVERY_MS);
+    }
 
     private final ThreadFactory factory;
     /** Cheap beside starting a thread; the JDK's own executor keeps a set of them. */
@@ -46,24 +59,32 @@ final class Virtual implements Pool {
         }
     }
 
+    /** Returns what the task waits for next. */
+    private static long awaitWake(long task) {
+        AWAITING.put(task, Thread.currentThread());
+        // The wake may have come already, so the task looks again before it parks.
+        long next = Bridge.resumeTask(task);
+        for (; next == AWAITS_WAKE; next = Bridge.resumeTask(task)) {
+            LockSupport.park();
+        }
+        // If the task has ended, another may have its address by now.
+        AWAITING.remove(task, Thread.currentThread());
+        return next;
+    }
+
     private static void play(long task) {
-        boolean wakeable = false;
         long next = Bridge.resumeTask(task);
         while (next != ENDED) {
+            if (next == AWAITS_WAKE) {
+                next = awaitWake(task);
+                continue;
+            }
             if (next == WANTS_LOCK) {
                 resumeWithLock(task);
-            } else if (next == AWAITS_WAKE && !wakeable) {
-                // The wake may have come already, so the task looks again before it parks.
-                AWAITING.put(task, Thread.currentThread());
-                wakeable = true;
             } else {
-                LockSupport.parkNanos(next == AWAITS_WAKE ? LONGEST_PARK_NS : next);
+                LockSupport.parkNanos(next);
             }
             next = Bridge.resumeTask(task);
-        }
-        if (wakeable) {
-            // By now another task may have this one's address.
-            AWAITING.remove(task, Thread.currentThread());
         }
     }
 
