@@ -62,7 +62,9 @@ static void run_checks(const dataset *data, const cpu_states *states, unsigned p
         {data->manifest->points->len > 1 && states_lacking(states, (dataset_point){data, point}),
          "One of those states has too few trials", "Ratios there may leave it out; raise repeat."},
         {outcome.late_generator, "The load generator ran late",
-         "Latency includes its delay; add producers or lower the rate to remove it."},
+         dataset_estimate(data, point, METRIC_CALLER_RAN).median > 0
+             ? "It was running refused tasks itself, and latency includes that delay."
+             : "Latency includes its delay; add producers or lower the rate to remove it."},
         {dataset_estimate(data, point, METRIC_OFFERED).median == 0,
          "No task arrived after the warm-up", "Raise duration."},
         {dataset_estimate(data, point, METRIC_STEAL_SHARE).median > notable_steal,
@@ -146,7 +148,7 @@ static void warn_of_states(GPtrArray *warnings, const dataset *data, const cpu_s
     else if (moved)
         g_string_append_printf(text,
                                ". That matters at %u of %u points, where medians mix the states "
-                               "but ratios hold like against like.",
+                               "but ratios compare within a state.",
                                moved, total);
     else
         g_string_append(text, ". That moved no throughput or latency.");

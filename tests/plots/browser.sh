@@ -70,6 +70,10 @@ make_tuned() {
         --slo p99=50ms --out tuned
 }
 
+make_checked() {
+    poolbench check --core 8 --rate 500/s --block exp:5ms --slo p99=50ms --out checked
+}
+
 make_inspected() {
     { echo arrival_ms,block_ms; seq -f '%g,12' 0 5 995; } >'my log.csv'
     poolbench inspect 'my log.csv' --out inspected
@@ -118,7 +122,7 @@ check_commands() {
     rm -r out
 }
 
-[ $# -gt 0 ] || set -- stored wide scenario tuned inspected
+[ $# -gt 0 ] || set -- stored wide scenario tuned checked inspected
 for page; do
     "make_$page" >printed 2>&1 || fail "$(cat printed)"
     check_on_screen

@@ -192,7 +192,8 @@ static void a_sweep_says_which_states_it_met(void **state G_GNUC_UNUSED) {
     assert_contains((char *)warnings->pdata[0], "2 states");
     assert_contains((char *)warnings->pdata[0], " ns in 10 trials and ");
     assert_contains((char *)warnings->pdata[0], "at 2 of 3 points");
-    assert_contains((char *)warnings->pdata[1], "too few trials at 1 of 3 points, such as pool=jdk");
+    assert_contains((char *)warnings->pdata[1],
+                    "too few trials at 1 of 3 points, such as pool=jdk");
 
     g_autoptr(dataset) steady = sweep(&machine, 1);
     g_autoptr(GPtrArray) none = summary_warnings(steady);
