@@ -93,7 +93,7 @@ static void put_incident(json_t *json, const tune_job *job, const tune_answer *a
     json_put(incident, "whole",
              json_boolean(answer->through_run.incident.for_ns == job->question.incident.for_ns));
     json_put(incident, "predicted", records_json(job, &through->twin, through->twins));
-    json_put(incident, "measured", records_json(job, &through->real, through->runs));
+    json_object_set_new(incident, "measured", records_json(job, &through->real, through->runs));
     /* The runs of the targets have no incident, and so no recovery of their own. */
     static const char *const kinds[] = {"predicted", "measured"};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
