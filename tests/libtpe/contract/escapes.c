@@ -33,23 +33,28 @@ static int pass_cancellation_point(probe *self) {
 static pid_t parent;
 static atomic_int children, failed_children;
 
-/* LeakSanitizer would count as lost whatever only the parent's other threads point to. */
-static void skip_other_exit_handlers(void) {
+static void end_process(void *unused) {
+    (void)unused;
     _exit(EXIT_SUCCESS);
 }
 
-/* The parent goes on only when the child has ended, and answers with its status. */
+/* The parent goes on only when the child has ended, and answers with its status. The child ends as
+ * its thread does, ahead of a sanitizer's clean-up: that needs allocator locks which another thread
+ * may have held at the fork, and would report as lost what only the other threads point to. */
 static int fork_and_return(probe *self) {
-    (void)self;
+    pthread_key_t thread_end;
+    if (pthread_key_create(&thread_end, end_process) != 0)
+        abort();
     fflush(NULL);
     pid_t forked = fork();
     int status = 0;
     if (forked == 0) {
         feed_watchdog();
-        atexit(skip_other_exit_handlers);
+        pthread_setspecific(thread_end, self);
     } else {
         failed_children += waitpid(forked, &status, 0) != forked || status != 0;
         children++;
+        pthread_key_delete(thread_end);
     }
     return status;
 }
