@@ -142,9 +142,13 @@ bool states_matter_at(const cpu_states *states, dataset_point point) {
            states_matter(states, point, METRIC_LATENCY_P99);
 }
 
+static unsigned trials_wanted_in_a_state(const dataset *data) {
+    return (data->manifest->repeat + 2) / 3;
+}
+
 /* A bit for each state that states_lacking() means. */
 static unsigned lacking_mask(const cpu_states *states, dataset_point point) {
-    unsigned total = 0, mask = 0, wanted = (point.data->manifest->repeat + 2) / 3;
+    unsigned total = 0, mask = 0, wanted = trials_wanted_in_a_state(point.data);
     for (unsigned state = 0; state < states->count; state++)
         total += states->at[state].trials;
     g_auto(statistics_factor) seen = states_samples(states, point, METRIC_CPU_DISTANCE);
@@ -158,7 +162,7 @@ bool states_lacking(const cpu_states *states, dataset_point point) {
     return lacking_mask(states, point) != 0;
 }
 
-static bool has_grown_by_half(const dataset *data) {
+static bool may_grow(const dataset *data) {
     size_t planned = 0, run = 0;
     for (unsigned point = 0; point < data->manifest->points->len; point++) {
         if (manifest_measures(data->manifest, point)) {
@@ -166,13 +170,13 @@ static bool has_grown_by_half(const dataset *data) {
             run += dataset_trials(data, point)->len;
         }
     }
-    return 2 * run >= 3 * planned;
+    return data->manifest->repeat >= LEAST_REPEAT_TO_EXTEND && 2 * run < 3 * planned;
 }
 
 int states_next_point(const dataset *data, double distance_ns, unsigned most_trials) {
     const sweep_manifest *manifest = data->manifest;
     cpu_states states = states_of_sweep(data);
-    if (states.count < 2 || manifest->repeat < LEAST_REPEAT_TO_EXTEND || has_grown_by_half(data))
+    if (states.count < 2 || !may_grow(data))
         return -1;
     unsigned now = 1U << state_at(&states, distance_ns), best_rank = G_MAXUINT;
     int best = -1;
@@ -186,6 +190,29 @@ int states_next_point(const dataset *data, double distance_ns, unsigned most_tri
         if (lacking && rank < best_rank) {
             best_rank = rank;
             best = (int)point;
+        }
+    }
+    return best;
+}
+
+int states_next_near_point(const dataset *data, unsigned most_trials) {
+    static const cpu_states near_and_far = {
+        .count = 2,
+        .at = {{.distance_ns = FARTHEST_NEAR_NS / 2}, {.distance_ns = FARTHEST_NEAR_NS * 2}},
+        .boundaries_ns = {FARTHEST_NEAR_NS, INFINITY}};
+    if (!may_grow(data))
+        return -1;
+    size_t fewest = trials_wanted_in_a_state(data);
+    int best = -1;
+    for (unsigned index = 0; index < data->manifest->points->len; index++) {
+        dataset_point point = {data, index};
+        if (!manifest_measures(data->manifest, index) ||
+            dataset_trials(data, index)->len >= most_trials)
+            continue;
+        g_auto(statistics_factor) seen = states_samples(&near_and_far, point, METRIC_CPU_DISTANCE);
+        if (seen.strata[0].count < fewest && states_matter_at(&near_and_far, point)) {
+            fewest = seen.strata[0].count;
+            best = (int)index;
         }
     }
     return best;

@@ -11,6 +11,9 @@ enum { MOST_STATES = STATISTICS_MOST_STRATA };
  * wakes two sleeping threads was measured at about 24. */
 #define MOST_CROSSINGS_PER_TASK 30
 
+/* CPUs that share a cache answer within this, and those on different dies do not. */
+#define FARTHEST_NEAR_NS 250.0
+
 typedef struct {
     double distance_ns; /* the median */
     unsigned trials;
@@ -44,5 +47,9 @@ bool states_lacking(const cpu_states *states, dataset_point point);
  * none. Whether there is one depends on the records alone, so a finished sweep stays finished. A
  * sweep grows by half at most, and a point to `most_trials`. */
 int states_next_point(const dataset *data, double distance_ns, unsigned most_trials);
+
+/* A short sweep can pass with the CPUs far apart throughout, and then shares no state with most
+ * others. This is the point to measure once they are near, within the same limits, or -1. */
+int states_next_near_point(const dataset *data, unsigned most_trials);
 
 #endif

@@ -7,6 +7,7 @@
 #include "bench/trial/trial.h"
 #include "results/states.h"
 #include "workloads/machine/distance.h"
+#include "workloads/machine/noise.h"
 #include "workloads/mix.h"
 
 static const scenario *scenario_of(const sweep_runner *self, unsigned point) {
@@ -186,21 +187,54 @@ static bool calibrate(const sweep_runner *self, GError **error) {
            self->store_calibration(self->context, known, error);
 }
 
+static bool measure_again(const sweep_runner *self, unsigned point, tracker *track,
+                          GError **error) {
+    unsigned repeat = self->data->manifest->repeat;
+    while (dataset_has(self->data, point, repeat))
+        repeat++;
+    expect_extra(self, point, track);
+    return run_trial(self, point, repeat, track, error) && finish_simulating(track, error);
+}
+
+static double present_distance_ns(void) {
+    cpu_set_t allowed = {0};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    return cpu_distance_ns(&allowed);
+}
+
+/* A sweep that was already finished stays so, and only a shared host moves its guest's CPUs. */
+static bool visit_near_state(const sweep_runner *self, unsigned most_trials, tracker *track,
+                             GError **error) {
+    enum { LOOK_PERIOD_US = 100000, MOST_LOOKS = 100 };
+    int looks_left =
+        track->seconds_forecast > 0 && noise_host_is_shared(self->shared->host) ? MOST_LOOKS : 0;
+    while (looks_left > 0) {
+        int point = states_next_near_point(self->data, most_trials);
+        if (point < 0)
+            break;
+        if (present_distance_ns() <= FARTHEST_NEAR_NS) {
+            if (!measure_again(self, point, track, error))
+                return false;
+        } else {
+            progress_show(&track->bar, 1, looks_left-- * (LOOK_PERIOD_US / 1e6),
+                          "waiting for the CPUs to come near");
+            g_usleep(LOOK_PERIOD_US);
+        }
+    }
+    return true;
+}
+
 /* A state lasts for some trials, so the present one says which point would gain most from a turn.
  */
 static bool fill_states(const sweep_runner *self, tracker *track, GError **error) {
     unsigned most_trials = settings_number(&self->plan->whole, SETTING_MAX_REPEAT);
-    cpu_set_t allowed = {0};
-    sched_getaffinity(0, sizeof allowed, &allowed);
+    if (!visit_near_state(self, most_trials, track, error))
+        return false;
     for (;;) {
-        int point = states_next_point(self->data, cpu_distance_ns(&allowed), most_trials);
+        int point = states_next_point(self->data, present_distance_ns(), most_trials);
         if (point < 0)
             return true;
-        unsigned repeat = self->data->manifest->repeat;
-        while (dataset_has(self->data, point, repeat))
-            repeat++;
-        expect_extra(self, point, track);
-        if (!run_trial(self, point, repeat, track, error) || !finish_simulating(track, error))
+        if (!measure_again(self, point, track, error))
             return false;
     }
 }

@@ -127,7 +127,8 @@ typedef struct tpe_task_list {
 /* ---- Callbacks: each gets tpe_config.context ------------------------------------------------- */
 
 /* Runs in the submitter, once for each task that a saturated or shut-down pool refuses. Return 0
- * having taken the task (run it, dispose of it or pass it on), or an error for the submitter. */
+ * having taken the task (run it, dispose of it or pass it on), or an error for the submitter. One
+ * that ends its thread has taken the task. */
 typedef int (*tpe_reject_fn)(tpe_pool *pool, const tpe_task *task, void *context);
 
 /* Returns TPE_EREJECTED. The default. */

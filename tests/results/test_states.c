@@ -155,6 +155,28 @@ static void measuring_again_is_bounded_and_only_where_it_helps(void **state G_GN
     assert_int_equal(fill_states(&machine, steady, 30), 0);
 }
 
+static void a_sweep_with_far_cpus_asks_for_near_ones(void **state G_GNUC_UNUSED) {
+    g_auto(guest) machine = guest_new(5, 0);
+    machine.noise = 0;
+    g_autoptr(dataset) near = sweep_as(&machine, "nnnnn", "nnnnn", "nnnnn");
+    g_autoptr(dataset) far = sweep_as(&machine, "fffff", "nffff", "nffff");
+    dataset_point ours = {far, FAST}, theirs = {near, FAST};
+    assert_int_equal(states_next_near_point(near, 30), -1);
+    assert_int_equal(states_next_near_point(far, 5), -1);
+    assert_int_equal(dataset_compare(ours, theirs, METRIC_THROUGHPUT, 1).likeness, PAIR_UNLIKE);
+
+    for (int point; (point = states_next_near_point(far, 30)) >= 0;)
+        measure(&machine, far, point, false);
+    assert_int_equal(dataset_trials(far, FAST)->len, 7);
+    assert_int_equal(dataset_trials(far, JDK)->len, 6);
+    assert_int_equal(dataset_trials(far, TBB)->len, 5);
+    assert_near(dataset_compare(ours, theirs, METRIC_THROUGHPUT, 1).ratio.ratio, 1, 1e-9);
+
+    machine.slow_tasks = true;
+    g_autoptr(dataset) slow = sweep_as(&machine, "fffff", "fffff", "fffff");
+    assert_int_equal(states_next_near_point(slow, 30), -1);
+}
+
 static void compare_sees_through_the_states(void **state G_GNUC_UNUSED) {
     enum { RUNS = 100 };
     unsigned false_alarms = 0, blamed = 0, seen = 0;
@@ -206,6 +228,7 @@ int main(void) {
         cmocka_unit_test(all_trials_count_if_the_state_is_harmless_or_unknown),
         cmocka_unit_test(intervals_cover_the_true_ratio_whatever_the_mix),
         cmocka_unit_test(measuring_again_is_bounded_and_only_where_it_helps),
+        cmocka_unit_test(a_sweep_with_far_cpus_asks_for_near_ones),
         cmocka_unit_test(compare_sees_through_the_states),
         cmocka_unit_test(a_sweep_says_which_states_it_met),
     };

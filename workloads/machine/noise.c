@@ -64,8 +64,16 @@ static char *find_smt(const machine *host) {
                            host->cores == 1 ? "core" : "cores");
 }
 
+static cpu_times times_of_all_cpus(const machine *host) {
+    return noise_cpu_times(host, hwloc_topology_get_topology_cpuset(host->topology));
+}
+
+bool noise_host_is_shared(const machine *host) {
+    return times_of_all_cpus(host).steal_ns > 0;
+}
+
 static char *find_steal(const machine *host) {
-    cpu_times times = noise_cpu_times(host, hwloc_topology_get_topology_cpuset(host->topology));
+    cpu_times times = times_of_all_cpus(host);
     double share = times.busy_ns ? (double)times.steal_ns / (double)times.busy_ns : 0;
     if (share < NOTABLE_STEAL)
         return NULL;

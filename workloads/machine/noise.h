@@ -13,6 +13,9 @@ typedef struct {
 /* An array of noise_source, empty on a quiet machine. It does not wait or sample. */
 GArray *noise_survey(const machine *host);
 
+/* Whether a hypervisor has ever taken time from this machine. */
+bool noise_host_is_shared(const machine *host);
+
 typedef struct {
     uint64_t busy_ns; /* steal included */
     uint64_t steal_ns;
