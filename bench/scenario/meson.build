@@ -1,4 +1,5 @@
 bench_sources += files(
+  'calls.c',
   'classes.c',
   'resolve.c',
   'scenario.c',

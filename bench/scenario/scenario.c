@@ -1,5 +1,6 @@
 #include "bench/scenario/scenario.h"
 
+#include "bench/scenario/calls.h"
 #include "workloads/mix.h"
 
 #include <math.h>
@@ -18,23 +19,11 @@ double target_requests_for(const scenario_target *target, double beyond) {
     return beyond * 100 / (100 - CLAMP(target_percentile(target), 90, 99.9));
 }
 
-static double tasks_per_request(const workload_spec *spec, unsigned class_index) {
-    double tasks = spec->classes[class_index].share;
-    for (unsigned i = 0; i < spec->class_count; i++) {
-        const task_spec *task = &spec->classes[i].task;
-        double calls = 0;
-        for (const task_step *step = task->steps; step < task->steps + task->step_count; step++)
-            calls += step->kind == STEP_CALL && step->callee == class_index ? step->count : 0;
-        tasks += calls > 0 ? calls * tasks_per_request(spec, i) : 0;
-    }
-    return tasks;
-}
-
 double target_share(const scenario_target *target, const workload_spec *spec) {
     if (!target->class_name || spec->class_count == 0)
         return 1;
     return workload_only_calls(spec, target->class_index)
-               ? tasks_per_request(spec, target->class_index)
+               ? calls_tasks_of_class(spec, target->class_index)
                : spec->classes[target->class_index].share;
 }
 

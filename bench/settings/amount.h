@@ -26,7 +26,7 @@ char *amount_format(amount kind, double value);
 /* To the nearest value that the kind can hold. */
 double amount_round(amount kind, double value);
 
-/* For messages: "a time with a unit, such as 200us". */
+/* For messages: "a percentage (20%)". */
 const char *amount_description(amount kind);
 
 #endif

@@ -59,8 +59,10 @@ static bool add_targets(const char *text, slo_target blank, GArray *targets, GEr
         return refuse_target(text, error);
     g_autofree char *copy = g_strstrip(g_strdup(text));
     char *start = copy;
-    if (*start == '[' && g_str_has_suffix(start, "]"))
-        start++ [strlen(copy) - 1] = '\0';
+    if (*start == '[' && g_str_has_suffix(start, "]")) {
+        copy[strlen(copy) - 1] = '\0';
+        start++;
+    }
     for (char *end = start;; end++) {
         end += strcspn(end, ",;");
         g_autofree char *item = g_strndup(start, end - start);

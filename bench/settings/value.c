@@ -203,8 +203,9 @@ const parsed_value *value_parse(setting_id id, const char *text, double cpus, GE
         return NULL;
     if (row->text == TEXT_NONE)
         return parse_forms(id, bare, cpus, error);
-    if (row->forms && find_form(row->forms, bare) >= 0)
-        return value_of_form(id, find_form(row->forms, bare), NULL);
+    int form = row->forms ? find_form(row->forms, bare) : -1;
+    if (form >= 0)
+        return value_of_form(id, form, NULL);
     g_autofree char *folded = g_strdelimit(g_ascii_strdown(bare, -1), "_ ", '-');
     return value_of_name(id, row->text == TEXT_NAME ? folded : bare);
 }

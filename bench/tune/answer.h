@@ -6,6 +6,7 @@
 #include "bench/tune/search/diagnose.h"
 #include "bench/tune/search/knee.h"
 #include "bench/tune/search/range.h"
+#include "bench/tune/tasks.h"
 
 typedef enum {
     ANSWER_CONFIRMED,
@@ -76,8 +77,7 @@ static inline tune_evidence *answer_try(const tune_job *job, tune_answer *answer
 }
 
 static inline void answer_foresee_overload(const tune_job *job, tune_answer *answer) {
-    tune_question own = question_roughly(&job->question);
-    job_use_tasks(job, &job->own, &own);
+    tune_question own = job_own_question(job);
     const workload_spec *spec = &own.workload;
     answer->has_doubled = spec->load != LOAD_FLOOD && 2 * spec->clients <= WORKLOAD_MAX_CLIENTS;
     if (answer->has_doubled)

@@ -7,8 +7,7 @@
 
 static pool_outlook outlook_of(const tune_job *job, const tune_answer *answer,
                                const settings *point) {
-    tune_question own = question_roughly(&job->question);
-    job_use_tasks(job, &job->own, &own);
+    tune_question own = job_own_question(job);
     scenario whole = scenario_of(point);
     tune_pools pools = {0};
     for (unsigned i = 0; i < own.pool_count; i++) {

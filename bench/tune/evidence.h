@@ -3,7 +3,7 @@
 #ifndef BENCH_TUNE_EVIDENCE_H
 #define BENCH_TUNE_EVIDENCE_H
 
-#include "bench/tune/job.h"
+#include "bench/tune/points.h"
 #include "results/record.h"
 
 typedef struct {

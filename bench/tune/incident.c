@@ -1,5 +1,6 @@
 /* The advice was found to recover in the model's own runs. This holds it to a fresh one. */
 #include "bench/tune/answer.h"
+#include "bench/tune/budget.h"
 
 /* No run of the targets has these seeds. */
 enum { INCIDENT_SERIAL = 1000 };
@@ -29,7 +30,7 @@ bool answer_incident(tune_job *job, tune_answer *answer, GError **error) {
     const tune_question *question = &job->question;
     answer->cost = incident_predict(question, &answer->shown->pools, question->load);
     answer->untroubled_cost = incident_predict(question, &answer->untroubled, question->load);
-    if (job_can_run(job) && job_fit_incident(job, &answer->through_run) &&
+    if (job_can_run(job) && budget_fit_incident(job, &answer->through_run) &&
         !run_through(job, answer, error))
         return false;
     if (!answer->through) {

@@ -21,7 +21,7 @@ typedef enum {
     DOUBT_NO_STRETCH,  /* no pool meets the target in the part of the log that would fit */
 } tune_doubt;
 
-/* What a question's slowdown decides. */
+/* The workload's tasks at one slowdown. */
 typedef struct {
     double slowdown;
     task_spec task;
@@ -64,10 +64,7 @@ tune_job *job_open(harness *shared, request *flags, GError **error);
 void job_close(tune_job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tune_job, job_close)
 
-/* Puts one of the job's two kinds of task into a question. */
-void job_use_tasks(const tune_job *job, const tune_tasks *tasks, tune_question *question);
-
-/* Those in the job's own question. */
+/* The tasks that are in the question. */
 static inline const tune_tasks *job_tasks(const tune_job *job) {
     return job->question.slowdown > 1 ? &job->slower : &job->own;
 }
@@ -86,35 +83,13 @@ static inline bool job_plays_stretch(const tune_job *job) {
     return job_tasks(job)->stretch && job->question.log_replayed.count > 0;
 }
 
-/* A run through an incident. */
-typedef struct {
-    incident_spec incident;
-    double warmup_ns, run_ns;
-    bool whole; /* as the question has it, and not cut to fit the budget */
-} incident_run;
-
-/* What a point plays. */
-typedef struct {
-    const tune_pools *pools;
-    double load;                  /* a multiple of the user's */
-    unsigned serial;              /* each has a seed of its own, and 0 the user's */
-    const incident_run *incident; /* NULL for the steady load */
-} point_order;
-
-/* The complete point at which pools meet the user's workload. */
-bool job_point(const tune_job *job, point_order order, bool simulated, planned_point *made,
-               GError **error);
-
-incident_run job_whole_incident(const tune_job *job);
-
-/* As much of that as there is time left to run. False if it is too little to show a recovery. */
-bool job_fit_incident(const tune_job *job, incident_run *made);
-
-/* From now on, the search hurries once this share of the budget is spent. */
-void job_hurry_at(tune_job *job, double share);
+static inline double job_budget_ns(const tune_job *job) {
+    return settings_number(&job->whole, SETTING_BUDGET);
+}
 
 double job_spent_ns(const tune_job *job);
-bool job_has_time_for(const tune_job *job, unsigned runs);
+
+/* Tells the user what it is doing. */
 void job_show(tune_job *job, short_text doing);
 
 #endif

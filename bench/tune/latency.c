@@ -1,6 +1,8 @@
 /* Searches in the model, tries the result on real threads, corrects the model, and goes round
  * again until the two agree. */
 #include "bench/tune/answer.h"
+#include "bench/tune/budget.h"
+#include "bench/tune/tasks.h"
 
 #include <math.h>
 
@@ -53,7 +55,7 @@ static standing standing_of(const tune_job *job, const tune_evidence *evidence) 
 }
 
 static bool try_for_real(tune_job *job, tune_evidence *evidence, GError **error) {
-    while (standing_of(job, evidence) == UNDECIDED && job_has_time_for(job, 1))
+    while (standing_of(job, evidence) == UNDECIDED && budget_has_time_for(job, 1))
         if (!evidence_add_run(job, evidence, error))
             return false;
     return true;
@@ -120,7 +122,7 @@ static bool is_worth_trying(const tune_job *job, const tune_answer *answer,
                             const tune_rounds *state) {
     const tune_sizing *sizing = &state->sizing;
     if (!job_can_run(job) || find_tried(job, answer, &sizing->pools) ||
-        !job_has_time_for(job, state->confirmed ? job->passes_needed : 1))
+        !budget_has_time_for(job, state->confirmed ? job->passes_needed : 1))
         return false;
     if (state->confirmed)
         return sizing->feasible &&
@@ -274,13 +276,13 @@ static bool advise_unconfirmed(tune_job *job, tune_answer *answer, tune_rounds *
 bool answer_target(tune_job *job, tune_answer *answer, GError **error) {
     tune_rounds state = {0};
     memcpy(state.bounds, job->question.bounds, sizeof state.bounds);
-    job_hurry_at(job, job_can_run(job) ? search_share : lone_search_share);
+    budget_hurry_at(job, job_can_run(job) ? search_share : lone_search_share);
     double began_ns = job_spent_ns(job);
     search(job, &state);
     /* What is said about the advice takes about half as long to find as the advice. */
     double closing_ns = (job_spent_ns(job) - began_ns) / 2;
     job->reserved_ns += closing_ns;
-    job_hurry_at(job, last_share);
+    budget_hurry_at(job, last_share);
     for (int round = 0; round < MOST_ROUNDS && is_worth_trying(job, answer, &state); round++)
         if (!go_round(job, answer, &state, error))
             return false;

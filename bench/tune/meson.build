@@ -1,5 +1,6 @@
 bench_sources += files(
   'answer.c',
+  'budget.c',
   'current.c',
   'evidence.c',
   'incident.c',
@@ -15,8 +16,8 @@ bench_sources += files(
   'output/sentences.c',
   'output/status.c',
   'output/text.c',
+  'points.c',
   'pose.c',
-  'search/calls.c',
   'search/deadlock.c',
   'search/diagnose.c',
   'search/incident.c',
@@ -32,5 +33,6 @@ bench_sources += files(
   'snippets/server_xml.c',
   'snippets/snippets.c',
   'snippets/tomcat.c',
+  'tasks.c',
   'throughput.c',
 )

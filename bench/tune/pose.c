@@ -1,11 +1,15 @@
 #include "bench/tune/pose.h"
 
 #include "bench/pools/simulator.h"
+#include "bench/scenario/calls.h"
 #include "bench/settings/parts.h"
 #include "bench/sweep/defaults.h"
 #include "bench/sweep/server.h"
-#include "bench/tune/search/calls.h"
+#include "bench/trial/profile.h"
+#include "bench/tune/budget.h"
+#include "bench/tune/log_rules.h"
 #include "bench/tune/search/diagnose.h"
+#include "bench/tune/tasks.h"
 #include "workloads/model/run_length.h"
 
 #include <math.h>
@@ -13,6 +17,8 @@
 enum {
     MOST_SEARCHED_RETRIES = 200000,
     HARNESS_THREADS = 100, /* a trial's own, and a JVM's */
+    /* No repeat of `run` has this number, so the search sees none of the seeds that check it. */
+    SEARCH_REPEAT = 1 << 20,
 };
 
 /* Every replay of a log is alike, so no unlucky run keeps the search from the very edge. */
@@ -64,7 +70,7 @@ static bool may_lose_queue(const settings *given, const settings *point) {
            !point_is_tomcat(point);
 }
 
-bool pose_pools(tune_job *job, const settings *point, GError **error) {
+static bool pose_pools(tune_job *job, const settings *point, GError **error) {
     tune_question *question = &job->question;
     const workload_spec *spec = &question->workload;
     question->pool_count = workload_pool_count(spec);
@@ -77,8 +83,8 @@ bool pose_pools(tune_job *job, const settings *point, GError **error) {
         model_pool *pool = &question->pools.of[i];
         *pool = model_pool_of(&job->asked, &job->asked.pools[i]);
         pool->most_retries = MOST_SEARCHED_RETRIES;
-        question->bounds[i] = (pool_bounds){
-            true, true, true, .as_given = true, .least_max = pool->max, .most_max = pool->max};
+        question->bounds[i] = bounds_fixed_at(pool->max);
+        question->bounds[i].as_given = true;
         if (calls_tasks_in_pool(spec, i) == 0)
             continue;
         /* The last pool always has tasks. */
@@ -97,14 +103,13 @@ bool pose_pools(tune_job *job, const settings *point, GError **error) {
 
 /* ---- Targets ---- */
 
-static double share_of_class(const workload_spec *spec, unsigned class_index) {
-    if (spec->class_count > 0)
-        return workload_only_calls(spec, class_index)
-                   ? fmin(calls_tasks_of_class(spec, class_index), 1)
-                   : spec->classes[class_index].share;
+/* Of the requests, those that give the target a latency. */
+static double share_judged(const scenario_target *target, const workload_spec *spec) {
+    if (!target->class_name || spec->load != LOAD_LOG)
+        return fmin(target_share(target, spec), 1);
     size_t own = 0;
     for (size_t i = 0; spec->log->classes && i < spec->log->count; i++)
-        own += spec->log->classes[i] == class_index;
+        own += spec->log->classes[i] == target->class_index;
     return (double)own / (double)spec->log->count;
 }
 
@@ -125,7 +130,7 @@ static bool imply_target(tune_job *job, GError **error) {
     return true;
 }
 
-bool pose_targets(tune_job *job, GError **error) {
+static bool pose_targets(tune_job *job, GError **error) {
     tune_question *question = &job->question;
     const scenario *asked = &job->asked;
     question->target_count = MAX(asked->target_count, 1);
@@ -134,8 +139,7 @@ bool pose_targets(tune_job *job, GError **error) {
         *target = asked->target_count ? asked->targets[i]
                                       : (scenario_target){.metric = METRIC_LATENCY_P99};
         question->corrections[i].margin = job->own.log ? log_margin : 1;
-        question->shares[i] =
-            target->class_name ? share_of_class(&question->workload, target->class_index) : 1;
+        question->shares[i] = share_judged(target, &question->workload);
         if (question->shares[i] == 0)
             return refuse_setting(error, "slo", "leave that target out",
                                   "the load has no request of the class %s", target->class_name);
@@ -145,7 +149,7 @@ bool pose_targets(tune_job *job, GError **error) {
 
 /* ---- The incident ---- */
 
-bool pose_incident(tune_job *job, GError **error) {
+static bool pose_incident(tune_job *job, GError **error) {
     const double least_after_ns = 1e9;
     tune_question *question = &job->question;
     const workload_spec *asked = &job->asked.load;
@@ -171,4 +175,24 @@ bool pose_incident(tune_job *job, GError **error) {
         given[SETTING_WARMUP] ? asked->warmup_ns : (int64_t)steady.warmup_ns;
     question->incident_run_ns = given[SETTING_DURATION] ? asked->duration_ns : (int64_t)run_ns;
     return true;
+}
+
+/* ---- The whole ---- */
+
+bool pose_question(tune_job *job, const settings *point, GError **error) {
+    tune_question *question = &job->question;
+    question->load =
+        point->values[SETTING_SHAPE] ? 1 : 1 + settings_number(&job->whole, SETTING_HEADROOM);
+    question->workload = scenario_workload(&job->asked, SEARCH_REPEAT);
+    question->workload.incident = (incident_spec){0};
+    question->effort = budget_effort(job);
+    if (!pose_pools(job, point, error))
+        return request_locate(job->flags, error);
+    if (job->asked.log.path)
+        job->findings = harness_findings(job->shared, &job->asked.log, NULL);
+    if (!log_rules_check(job, error) || !tasks_load(job, point, error) ||
+        !profile_machine(&job->asked, job->shared->host, &question->host, error))
+        return false;
+    return (pose_targets(job, error) && pose_incident(job, error)) ||
+           request_locate(job->flags, error);
 }

@@ -1,5 +1,6 @@
 /* With no target: the model places the knee, and real runs on both sides of it settle it. */
 #include "bench/tune/answer.h"
+#include "bench/tune/budget.h"
 
 #include <math.h>
 
@@ -28,7 +29,7 @@ static bool measure(tune_job *job, tune_answer *answer, double threads, bool rea
     for (unsigned i = 0; answer->tried && i < answer->tried->len; i++)
         if (((tune_evidence *)g_ptr_array_index(answer->tried, i))->pools.of[0].max == max)
             return true;
-    if (real && !job_has_time_for(job, 1))
+    if (real && !budget_has_time_for(job, 1))
         return true;
     tune_pools pools = knee_pool_of(question, max);
     tune_evidence *evidence = answer_try(job, answer, &pools, question->load, error);
@@ -80,7 +81,7 @@ bool answer_knee(tune_job *job, tune_answer *answer, GError **error) {
     static const double multiples[] = {1, 2, 0.5, 4, 0.25, 1.4, 0.75};
     job_show(job, short_format("searching in the simulator"));
     unsigned knee = knee_find(&job->question).pools.of[0].max, below;
-    bool real = job->doubt == DOUBT_NONE && job_has_time_for(job, LEAST_POINTS);
+    bool real = job->doubt == DOUBT_NONE && budget_has_time_for(job, LEAST_POINTS);
     for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)
         if (!measure(job, answer, knee * multiples[i], real, error))
             return false;

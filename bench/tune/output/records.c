@@ -159,10 +159,7 @@ static void name_figures(const tune_job *job, const tune_answer *answer, unsigne
         g_autofree char *aim = figure_aim(&question->targets[i]);
         g_ptr_array_add(figures, g_strdup_printf("lines %s x=%s case='" LOADS "'", aim, load));
     }
-    metric_id lost =
-        question->workload.callers.timeout_ns > 0 || workload_has_calls(&question->workload)
-            ? METRIC_FAILED_SHARE
-            : METRIC_LOST_SHARE;
+    metric_id lost = question_has_failures(question) ? METRIC_FAILED_SHARE : METRIC_LOST_SHARE;
     g_ptr_array_add(figures, g_strdup_printf("lines y=%s x=%s case='" LOADS "'",
                                              metric_table[lost].alias, load));
     const scenario_target *first = &question->targets[0];

@@ -43,8 +43,7 @@ static char *why_unconfirmed(const tune_job *job, const tune_answer *answer) {
     case DOUBT_MACHINE:
         return g_strdup_printf("Not confirmed: %s.%s", job->unavailable, ran);
     case DOUBT_FEW_SAMPLES:
-        if (job_has_own_length(job) &&
-            job->enough_budget_ns <= settings_number(&job->whole, SETTING_BUDGET))
+        if (job_has_own_length(job) && job->enough_budget_ns <= job_budget_ns(job))
             return g_strdup("Not confirmed: runs of this duration give too few samples; leave "
                             "--duration out.");
         return g_strdup_printf("Not confirmed: real runs within the budget give too few samples%s; "
@@ -115,8 +114,8 @@ static char *why_incident_unconfirmed(const tune_job *job, const tune_answer *an
     const double ample = 2.5;
     incident_run whole = job_whole_incident(job);
     g_autofree char *budget = amount_format(
-        AMOUNT_TIME, rounded_up(fmax(ample * (whole.warmup_ns + whole.run_ns),
-                                     2 * settings_number(&job->whole, SETTING_BUDGET))));
+        AMOUNT_TIME,
+        rounded_up(fmax(ample * (whole.warmup_ns + whole.run_ns), 2 * job_budget_ns(job))));
     return g_strdup_printf(
         "Not confirmed: it met %s in %s, but no run through the incident fits in "
         "the budget, so the recovery is only simulated; --budget %s would do.%s",

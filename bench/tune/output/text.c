@@ -38,9 +38,8 @@ static void put_latencies(columns *table, const tune_question *question,
     if (question->target_count == 1)
         put_row(table, shown,
                 targets->metric == METRIC_LATENCY_P50 ? METRIC_LATENCY_P99 : METRIC_LATENCY_P50);
-    bool can_fail =
-        question->workload.callers.timeout_ns > 0 || workload_has_calls(&question->workload);
-    put_row(table, shown, can_fail ? METRIC_FAILED_SHARE : METRIC_LOST_SHARE);
+    put_row(table, shown,
+            question_has_failures(question) ? METRIC_FAILED_SHARE : METRIC_LOST_SHARE);
 }
 
 columns *incident_table(const tune_answer *answer) {

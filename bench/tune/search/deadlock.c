@@ -1,6 +1,6 @@
 #include "bench/tune/search/deadlock.h"
 
-#include "bench/tune/search/calls.h"
+#include "bench/scenario/calls.h"
 #include "bench/tune/search/predict.h"
 
 #include <math.h>

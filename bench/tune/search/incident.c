@@ -1,6 +1,6 @@
 #include "bench/tune/search/incident.h"
 
-#include "bench/tune/search/calls.h"
+#include "bench/scenario/calls.h"
 #include "bench/tune/search/deadlock.h"
 #include "workloads/model/incident.h"
 

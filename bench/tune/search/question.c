@@ -1,6 +1,6 @@
 #include "bench/tune/search/question.h"
 
-#include "bench/tune/search/calls.h"
+#include "bench/scenario/calls.h"
 #include "workloads/log/stretch.h"
 
 #include <math.h>
@@ -11,7 +11,7 @@ enum { TASKS_BEYOND_IN_A_RUN = 30, TASK_TIMES_IN_A_RUN = 20, CYCLES_IN_A_RUN = 3
 /* A run is made no longer than this for the sake of a rare class. */
 enum { MOST_TASKS_FOR_A_CLASS = 40000 };
 
-tune_pools question_widest(const tune_question *question) {
+static tune_pools widest_pools(const tune_question *question) {
     tune_pools widest = question->pools;
     for (unsigned i = 0; i < question->pool_count; i++)
         widest.of[i].max = question->bounds[i].most_max;
@@ -19,7 +19,7 @@ tune_pools question_widest(const tune_question *question) {
 }
 
 tune_pools question_on_demand(const tune_question *question) {
-    tune_pools pools = question_widest(question);
+    tune_pools pools = widest_pools(question);
     for (unsigned i = 0; i < question->pool_count; i++) {
         if (question->bounds[i].max_fixed && question->bounds[i].core_fixed)
             continue;
@@ -80,18 +80,14 @@ double question_busy_threads(const tune_question *question, unsigned pool) {
            question_demand(question, NULL).held_ns[demand_on_pool(pool)] / 1e9;
 }
 
-static double latencies_for(const scenario_target *target, double beyond) {
-    return beyond * 100 / (100 - CLAMP(target_percentile(target), 90, 99.9));
-}
-
 double question_requests_for(const tune_question *question, unsigned target, double beyond) {
-    return latencies_for(&question->targets[target], beyond) / question->shares[target];
+    return target_requests_for(&question->targets[target], beyond) / question->shares[target];
 }
 
 double question_tasks_for(const tune_question *question, double beyond) {
     double most = 0;
     for (unsigned i = 0; i < question->target_count; i++)
-        most = fmax(most, latencies_for(&question->targets[i], beyond));
+        most = fmax(most, target_requests_for(&question->targets[i], beyond));
     return most;
 }
 
@@ -146,7 +142,7 @@ double question_loosest_ns(const tune_question *question) {
 size_t question_capacity_for(const tune_question *question, unsigned pool, unsigned max,
                              double wait_ns) {
     const workload_spec *spec = &question->workload;
-    tune_pools pools = question_widest(question);
+    tune_pools pools = widest_pools(question);
     pools.of[pool].max = max;
     double tasks =
         question_drain_per_s(question, &pools) * calls_tasks_in_pool(spec, pool) * wait_ns / 1e9;

@@ -75,6 +75,14 @@ static inline bool question_is_late(const tune_question *question) {
     return question->hurry_us && g_get_monotonic_time() > question->hurry_us;
 }
 
+static inline pool_bounds bounds_fixed_at(unsigned max) {
+    return (pool_bounds){.core_fixed = true,
+                         .max_fixed = true,
+                         .capacity_fixed = true,
+                         .least_max = max,
+                         .most_max = max};
+}
+
 static inline bool bounds_fix_all(const pool_bounds *bounds) {
     return bounds->core_fixed && bounds->max_fixed && bounds->capacity_fixed;
 }
@@ -85,11 +93,13 @@ static inline tune_question question_roughly(const tune_question *question) {
     return rough;
 }
 
-/* Each pool at the largest max that it may have. */
-tune_pools question_widest(const tune_question *question);
-
-/* The same, with each starting its threads only as it needs them. */
+/* Each pool at the largest max that it may have, and starting its threads only as it needs them. */
 tune_pools question_on_demand(const tune_question *question);
+
+/* Whether requests can fail other than by one refusal, so that lost tasks do not count them. */
+static inline bool question_has_failures(const tune_question *question) {
+    return question->workload.callers.timeout_ns > 0 || workload_has_calls(&question->workload);
+}
 
 /* Those with a size left to choose; at least 1. */
 unsigned question_open_pools(const tune_question *question);

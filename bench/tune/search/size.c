@@ -1,6 +1,6 @@
 #include "bench/tune/search/size.h"
 
-#include "bench/tune/search/calls.h"
+#include "bench/scenario/calls.h"
 #include "bench/tune/search/deadlock.h"
 
 #include <float.h>
@@ -334,11 +334,9 @@ static void size_core_below_reserve(const tune_question *question, tune_sizing *
                                     unsigned pool) {
     tune_question alone = *question;
     alone.pools = sizing->pools;
-    for (unsigned i = 0; i < question->pool_count; i++) {
-        unsigned max = sizing->pools.of[i].max;
+    for (unsigned i = 0; i < question->pool_count; i++)
         if (i != pool)
-            alone.bounds[i] = (pool_bounds){true, true, true, .least_max = max, .most_max = max};
-    }
+            alone.bounds[i] = bounds_fixed_at(sizing->pools.of[i].max);
     alone.bounds[pool].least_max = MAX(question->bounds[pool].least_core, 1);
     tune_sizing found = size_threads(&alone);
     found.pools.of[pool].max = sizing->pools.of[pool].max;

@@ -1,6 +1,6 @@
 /* What the calls between a workload's classes mean for its pools. */
-#ifndef BENCH_TUNE_SEARCH_CALLS_H
-#define BENCH_TUNE_SEARCH_CALLS_H
+#ifndef BENCH_SCENARIO_CALLS_H
+#define BENCH_SCENARIO_CALLS_H
 
 #include "workloads/model/spec.h"
 

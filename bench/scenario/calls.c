@@ -1,4 +1,4 @@
-#include "bench/tune/search/calls.h"
+#include "bench/scenario/calls.h"
 
 /* Tasks of `callee` that one task of `caller` submits itself. */
 static unsigned direct_calls(const workload_spec *spec, unsigned caller, unsigned callee) {

@@ -1,0 +1,23 @@
+/* The job's tasks, as given and with the headroom on their blocked times. */
+#ifndef BENCH_TUNE_TASKS_H
+#define BENCH_TUNE_TASKS_H
+
+#include "bench/tune/job.h"
+
+enum { LEAST_REQUESTS_IN_A_STRETCH = 10 };
+
+/* For both, `point` is the job's settings, completed. */
+bool tasks_load(tune_job *job, const settings *point, GError **error);
+
+/* Finds the hardest part of the log that one real run can replay. */
+bool tasks_choose_stretch(tune_job *job, const settings *point, GError **error);
+
+/* Puts one of the job's two kinds of task into a question. */
+void job_use_tasks(const tune_job *job, const tune_tasks *tasks, tune_question *question);
+
+/* The job's question, rough and with the tasks as given. */
+tune_question job_own_question(const tune_job *job);
+
+void tasks_clear(tune_tasks *tasks);
+
+#endif
