@@ -9,8 +9,17 @@ static unsigned direct_calls(const workload_spec *spec, unsigned caller, unsigne
     return count;
 }
 
+unsigned calls_tasks_under(const workload_spec *spec, unsigned caller, unsigned callee) {
+    const task_spec *task = workload_task(spec, caller);
+    unsigned tasks = caller == callee;
+    for (const task_step *step = task->steps; step < task->steps + task->step_count; step++)
+        if (step->kind == STEP_CALL)
+            tasks += step->count * calls_tasks_under(spec, step->callee, callee);
+    return tasks;
+}
+
 double calls_tasks_of_class(const workload_spec *spec, unsigned class_index) {
-    double tasks = spec->classes[class_index].share;
+    double tasks = workload_share_of(spec, class_index);
     for (unsigned caller = 0; caller < spec->class_count; caller++) {
         unsigned count = direct_calls(spec, caller, class_index);
         tasks += count ? count * calls_tasks_of_class(spec, caller) : 0;
@@ -19,8 +28,8 @@ double calls_tasks_of_class(const workload_spec *spec, unsigned class_index) {
 }
 
 double calls_tasks_in_pool(const workload_spec *spec, unsigned pool) {
-    double tasks = spec->class_count == 0 && pool == 0;
-    for (unsigned i = 0; i < spec->class_count; i++)
+    double tasks = 0;
+    for (unsigned i = 0; i < workload_distinct_classes(spec); i++)
         tasks += workload_pool_of(spec, i) == pool ? calls_tasks_of_class(spec, i) : 0;
     return tasks;
 }

@@ -8,6 +8,10 @@
 double calls_tasks_of_class(const workload_spec *spec, unsigned class_index);
 double calls_tasks_in_pool(const workload_spec *spec, unsigned pool);
 
+/* The tasks of `callee` that one task of `caller` gives rise to, at any depth; 1 for its own class.
+ */
+unsigned calls_tasks_under(const workload_spec *spec, unsigned caller, unsigned callee);
+
 /* The most tasks that one call submits to the pool; 0 if nothing calls it. */
 unsigned calls_widest(const workload_spec *spec, unsigned pool);
 

@@ -47,7 +47,7 @@ bool tasks_load(tune_job *job, const settings *point, GError **error) {
     const request_log *log = job->own.log;
     bool costs = log && log->mean_cpu_ns + log->mean_block_ns > 0;
     bool blocks = log && log->mean_block_ns > 0;
-    for (unsigned i = 0; i < MAX(job->asked.load.class_count, 1); i++) {
+    for (unsigned i = 0; i < workload_distinct_classes(&job->asked.load); i++) {
         const task_spec *task = workload_task(&job->asked.load, i);
         costs |= !task_spec_is_empty(task);
         blocks |= task_mean_ns(task, STEP_BLOCK) + task_mean_ns(task, STEP_HOLD) > 0;

@@ -15,15 +15,6 @@ static double or_unlimited(double units) {
     return units > 0 ? units : INFINITY;
 }
 
-static double share_of(const workload_spec *spec, unsigned class_index) {
-    return spec->class_count ? spec->classes[class_index].share : 1;
-}
-
-/* A log's classes all have the same steps. */
-static unsigned distinct_classes(const workload_spec *spec) {
-    return MAX(spec->class_count, 1);
-}
-
 /* What one task of each class asks for, with all that it calls; worked out when first wanted. */
 typedef struct {
     const workload_spec *spec;
@@ -96,12 +87,12 @@ workload_demand workload_demand_of(const workload_spec *spec, const workload_sup
     class_demands_init(&all, spec, supply);
     workload_demand mean = {0};
     memcpy(mean.units, all.units, sizeof mean.units);
-    for (unsigned i = 0; i < distinct_classes(spec); i++) {
+    for (unsigned i = 0; i < workload_distinct_classes(spec); i++) {
         const workload_demand *one = class_demand(&all, i);
         for (int resource = 0; resource < DEMAND_RESOURCES; resource++)
-            mean.held_ns[resource] += share_of(spec, i) * one->held_ns[resource];
-        mean.alone_ns += share_of(spec, i) * one->alone_ns;
-        mean.tasks += share_of(spec, i) * one->tasks;
+            mean.held_ns[resource] += workload_share_of(spec, i) * one->held_ns[resource];
+        mean.alone_ns += workload_share_of(spec, i) * one->alone_ns;
+        mean.tasks += workload_share_of(spec, i) * one->tasks;
     }
     return mean;
 }
@@ -188,11 +179,12 @@ double workload_variance(const workload_spec *spec, double rare) {
     class_demands all;
     class_demands_init(&all, spec, &unlimited);
     double within = 0, between = 0;
-    for (unsigned i = 0; i < distinct_classes(spec); i++) {
-        if (share_of(spec, i) > 0)
-            within += share_of(spec, i) * sum_over_steps(spec, i, distribution_variance, rare);
+    for (unsigned i = 0; i < workload_distinct_classes(spec); i++) {
+        if (workload_share_of(spec, i) > 0)
+            within +=
+                workload_share_of(spec, i) * sum_over_steps(spec, i, distribution_variance, rare);
         for (unsigned j = 0; j < i; j++)
-            between += share_of(spec, i) * share_of(spec, j) *
+            between += workload_share_of(spec, i) * workload_share_of(spec, j) *
                        pow(class_demand(&all, i)->alone_ns - class_demand(&all, j)->alone_ns, 2);
     }
     return within + between;
@@ -204,8 +196,8 @@ static double rare_time_ns(const distribution *time, double rare) {
 
 double workload_longest_ns(const workload_spec *spec, double rare) {
     double longest_ns = 0;
-    for (unsigned i = 0; i < distinct_classes(spec); i++)
-        if (share_of(spec, i) > 0)
+    for (unsigned i = 0; i < workload_distinct_classes(spec); i++)
+        if (workload_share_of(spec, i) > 0)
             longest_ns = fmax(longest_ns, sum_over_steps(spec, i, rare_time_ns, rare));
     return longest_ns;
 }

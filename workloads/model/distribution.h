@@ -14,11 +14,12 @@ typedef enum {
     DISTRIBUTION_BIMODAL,
 } distribution_kind;
 
-/* For estimating the effect of rare long times: draws end at `at_ns`, but those of the first
- * `long_tasks` tasks last `long_ns`. All zeroes is no cut. */
+/* For estimating the effect of rare long times: draws end at `at_ns`, but those of the tasks with
+ * `long_ids` last `long_ns`. All zeroes is no cut. */
 typedef struct {
     double at_ns;
-    uint64_t long_tasks;
+    const uint64_t *long_ids; /* borrowed; rising */
+    size_t long_tasks;
     int64_t long_ns;
 } distribution_cut;
 

@@ -4,6 +4,7 @@
 #include "workloads/model/incident.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Each quantity has its own sequence, so changing one setting leaves the other draws alone. */
 enum { GAP, FIRST_STEP, THINK = FIRST_STEP + STEP_MEMORY, PRIORITY, QUANTITIES };
@@ -15,11 +16,16 @@ static inline double uniform(const workload_spec *spec, unsigned what, uint64_t 
     return ((double)(int64_t)(bits >> 12) + 0.5) * 0x1p-52;
 }
 
+static inline bool is_past_long_tasks(const distribution_cut *cut, uint64_t id) {
+    return cut->long_tasks == 0 || id > cut->long_ids[cut->long_tasks - 1];
+}
+
 static inline int64_t draw(const workload_spec *spec, unsigned what, const distribution *d,
                            uint64_t number) {
     if (d->kind == DISTRIBUTION_CONSTANT)
         return (int64_t)d->ns;
-    if (number < d->cut.long_tasks)
+    if (!is_past_long_tasks(&d->cut, number) &&
+        bsearch(&number, d->cut.long_ids, d->cut.long_tasks, sizeof number, task_id_compare))
         return d->cut.long_ns;
     return distribution_quantile_ns(d, uniform(spec, what, number));
 }
@@ -40,6 +46,8 @@ unsigned generate_class(const workload_spec *spec, uint64_t id) {
         return spec->log && spec->log->classes ? spec->log->classes[task_id_number(id)] : 0;
     if (spec->class_count < 2)
         return 0;
+    if (task_id_number(id) < spec->first_class_count)
+        return spec->first_classes[task_id_number(id)];
     double left = uniform(spec, CLASS, task_id_number(id));
     unsigned drawn = 0;
     for (unsigned i = 0; i < spec->class_count && left > 0; i++) {
@@ -58,7 +66,8 @@ void generate_class_costs(const workload_spec *spec, unsigned class_index, uint6
 
 void generate_batch(const workload_spec *spec, const task_step *step, uint64_t first_id,
                     uint64_t stride, draw_batch *batch) {
-    if (step->time.kind == DISTRIBUTION_CONSTANT || first_id < step->time.cut.long_tasks) {
+    if (step->time.kind == DISTRIBUTION_CONSTANT ||
+        !is_past_long_tasks(&step->time.cut, first_id)) {
         for (unsigned i = 0; i < DRAWS_PER_BATCH; i++)
             batch->ns[i] = draw(spec, quantity_of(step), &step->time, first_id + i * stride);
         return;

@@ -28,6 +28,12 @@ static inline uint64_t task_id_number(uint64_t id) {
     return id & ((UINT64_C(1) << TASK_ID_NUMBER_BITS) - 1);
 }
 
+/* For qsort and bsearch. */
+static inline int task_id_compare(const void *one, const void *other) {
+    uint64_t a = *(const uint64_t *)one, b = *(const uint64_t *)other;
+    return (a > b) - (a < b);
+}
+
 /* The class of a request, from its number or the id of any of its attempts. */
 unsigned generate_class(const workload_spec *spec, uint64_t id);
 

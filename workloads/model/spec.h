@@ -98,7 +98,9 @@ typedef struct {
      * resource into one with one of each. */
     task_spec task; /* with classes, only its alloc_bytes counts */
     const task_class *classes;
-    unsigned class_count; /* 0 with a log, whose labels are its classes */
+    unsigned class_count;         /* 0 with a log, whose labels are its classes */
+    const uint8_t *first_classes; /* of the first requests, which the seed then does not choose */
+    unsigned first_class_count;
     unsigned resource_count;
     resource_spec resources[WORKLOAD_MAX_RESOURCES];
 } workload_spec;
@@ -119,6 +121,15 @@ const char *workload_class_name(const workload_spec *spec, unsigned class_index)
 
 static inline const task_spec *workload_task(const workload_spec *spec, unsigned class_index) {
     return spec->class_count ? &spec->classes[class_index].task : &spec->task;
+}
+
+/* Those with steps of their own: a log's classes all have the same. */
+static inline unsigned workload_distinct_classes(const workload_spec *spec) {
+    return MAX(spec->class_count, 1);
+}
+
+static inline double workload_share_of(const workload_spec *spec, unsigned class_index) {
+    return spec->class_count ? spec->classes[class_index].share : 1;
 }
 
 static inline unsigned workload_pool_of(const workload_spec *spec, unsigned class_index) {

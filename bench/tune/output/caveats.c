@@ -13,7 +13,7 @@ enum { TELLING_BEYOND = 30 };
 static double mean_ns(const tune_job *job, step_kind kind) {
     const workload_spec *spec = &job->question.workload;
     double sum = 0;
-    for (unsigned i = 0; i < MAX(spec->class_count, 1); i++)
+    for (unsigned i = 0; i < workload_distinct_classes(spec); i++)
         sum += task_mean_ns(workload_task(spec, i), kind);
     return sum;
 }

@@ -1,5 +1,6 @@
 #include "bench/tune/search/predict.h"
 
+#include "bench/scenario/calls.h"
 #include "bench/tune/search/tail.h"
 #include "workloads/mix.h"
 
@@ -38,7 +39,7 @@ static bool draws_costs(const workload_spec *spec) {
     return spec->load != LOAD_LOG || !spec->log->has_block;
 }
 
-static double ns_per_task(const tune_question *question, const tune_pools *pools, double load) {
+static double request_gap_ns(const tune_question *question, const tune_pools *pools, double load) {
     double per_s = question_rate_per_s(question) * load;
     if (!workload_is_open_loop(&question->workload))
         per_s = fmin(per_s, question_drain_per_s(question, pools));
@@ -71,9 +72,10 @@ static void set_length(workload_spec *spec, double duration_ns) {
 /* INFINITY if no task counts as long. */
 static double long_task_ns(const tune_question *question) {
     const workload_spec *spec = &question->workload;
-    if (!question_has_target(question) || !can_stretch(spec) || spec->class_count > 0)
+    if (!question_has_target(question) || !can_stretch(spec))
         return INFINITY;
-    double run_ns = LONG_RUN_TASKS * 1e9 / (question_rate_per_s(question) * question->load);
+    double run_ns = predict_long_run_requests(question) * 1e9 /
+                    (question_rate_per_s(question) * question->load);
     /* What is left of a task after two periods no longer follows the bursts. */
     return fmax(
         fmax(TARGETS_IN_A_LONG_TASK * question_loosest_ns(question), run_ns / LONG_TASKS_IN_A_RUN),
@@ -83,13 +85,9 @@ static double long_task_ns(const tune_question *question) {
 /* By how much the work in a long run is off its mean, as a share of that. Both the number of tasks
  * and their times vary. */
 static double work_error(const tune_question *question) {
-    const task_spec *task = &question->workload.task;
-    double requests = predict_long_run_requests(question), cut_ns = long_task_ns(question);
-    double variance =
-        question->workload.class_count ? workload_variance(&question->workload, 1 / requests) : 0;
-    for (size_t i = 0; i < task->step_count; i++)
-        variance += tail_beyond(&task->steps[i].time, cut_ns).variance;
-    return sqrt((1 + variance / pow(question_task_ns(question), 2)) / requests);
+    double variance = tail_variance(&question->workload, long_task_ns(question));
+    return sqrt((1 + variance / pow(question_task_ns(question), 2)) /
+                predict_long_run_requests(question));
 }
 
 /* However even the tasks, a real machine takes a percent. However uneven, a fifth will do. Strata
@@ -112,7 +110,7 @@ double predict_long_run_ns(const tune_question *question, const tune_pools *pool
     /* Called tasks count toward the work of a rough run. */
     double runs =
         RUNS_IN_A_LONG_RUN / (question->rough ? question_demand(question, NULL).tasks : 1);
-    double length_ns = fmax(requests * ns_per_task(question, pools, load),
+    double length_ns = fmax(requests * request_gap_ns(question, pools, load),
                             ceil(runs) * (double)question_least_run_ns(question, load));
     length_ns = fmax(length_ns, (double)question_telling_run_ns(question, load));
     if (spec->load != LOAD_LOG)
@@ -247,16 +245,28 @@ static tune_prediction predict_run(const tune_question *question, const workload
     return prediction_of(question, runs, wary);
 }
 
-/* Of the task's times, the one with the most beyond the cut. */
-static distribution *longest_tail(task_spec *task, double cut_ns, double *excess_ns) {
-    distribution *longest = NULL;
-    *excess_ns = 0;
-    for (size_t i = 0; i < task->step_count && isfinite(cut_ns); i++) {
-        double beyond_ns = tail_beyond(&task->steps[i].time, cut_ns).excess_ns;
-        longest = beyond_ns > *excess_ns ? &task->steps[i].time : longest;
-        *excess_ns = fmax(*excess_ns, beyond_ns);
+/* The time in which arrivals would fill the longest queue that a long task can hold up. */
+static double filling_ns(const workload_spec *spec, const workload_tails *tails,
+                         const tune_pools *pools, double gap_ns) {
+    double requests = 0;
+    for (unsigned i = 0; i < workload_distinct_classes(spec); i++) {
+        unsigned pool = workload_pool_of(spec, i);
+        if (tails->of[i].request_excess_ns > 0)
+            requests =
+                fmax(requests, (double)pools->of[pool].capacity / calls_tasks_in_pool(spec, pool));
     }
-    return longest;
+    return requests * gap_ns;
+}
+
+/* What the cut takes from a target's mean latency. */
+static double mean_excess_ns(const workload_spec *spec, const workload_tails *tails,
+                             const scenario_target *target) {
+    if (!target->class_name)
+        return tails->request_excess_ns;
+    double excess_ns = 0;
+    for (unsigned i = 0; i < spec->class_count; i++)
+        excess_ns += calls_tasks_under(spec, target->class_index, i) * tails->of[i].excess_ns;
+    return excess_ns;
 }
 
 /* See tail.h. */
@@ -267,34 +277,35 @@ static tune_prediction long_run(const tune_question *question, const tune_pools 
     const double least_share = 0.03, fillings = 50;
     g_auto(scaled_workload) run;
     predict_long_workload(question, pools, load, &run);
-    double cut_ns = long_task_ns(question), gap_ns = ns_per_task(question, pools, load), excess_ns;
-    distribution *tail = longest_tail(&run.spec.task, cut_ns, &excess_ns);
-    if (!tail)
+    double cut_ns = long_task_ns(question), gap_ns = request_gap_ns(question, pools, load);
+    workload_tails tails = tails_of(&run.spec, cut_ns);
+    if (tails.request_excess_ns == 0)
         return predict_run(question, &run.spec, pools, wary);
 
     tail_stratum strata[TAIL_MOST_STRATA];
-    size_t count = tail_strata(excess_ns / gap_ns, wary, strata);
+    size_t count = tail_strata(&run.spec, &tails, gap_ns, wary, strata);
     g_autofree weighted_runs *runs = weighted_runs_new(question);
     double whole_ns = (double)run.spec.duration_ns, warmup_ns = (double)run.spec.warmup_ns;
     /* Until the cut, tasks in service still grow in number. */
     warmup_ns = fmax(warmup_ns, fmin(cut_ns, whole_ns / 2));
     double period_ns = fmax((double)run.spec.arrival.period_ns, 1);
     double least_ns =
-        fmin(fmax(cut_ns, fillings * (double)pools->of[0].capacity * gap_ns), whole_ns);
+        fmin(fmax(cut_ns, fillings * filling_ns(&run.spec, &tails, pools, gap_ns)), whole_ns);
     for (const tail_stratum *one = strata; one < strata + count; one++) {
         double length_ns = fmax(whole_ns * fmax(one->weight, least_share), least_ns);
         run.spec.duration_ns = (int64_t)(ceil(length_ns / period_ns) * period_ns);
         /* The endless tasks come first, and are not to be counted. */
         run.spec.warmup_ns =
-            (int64_t)(warmup_ns + ceil(2 * one->long_tasks * gap_ns / period_ns) * period_ns);
-        run.spec.seed = mix_nth(question->workload.seed, one->long_tasks);
-        tail->cut = (distribution_cut){cut_ns, one->long_tasks, workload_end_ns(&run.spec)};
-        add_run(runs, question, &run.spec, pools, one->weight);
+            (int64_t)(warmup_ns + ceil(2 * one->all_long_tasks * gap_ns / period_ns) * period_ns);
+        run.spec.seed = mix_nth(question->workload.seed, one->all_long_tasks);
+        g_auto(stratum_workload) cut = stratum_workload_of(&run.spec, &tails, one);
+        add_run(runs, question, &cut.spec, pools, one->weight);
     }
     tune_prediction prediction = prediction_of(question, runs, wary);
     for (unsigned i = 0; i < question->target_count; i++)
         if (question->targets[i].metric == METRIC_LATENCY_MEAN)
-            prediction.figures.latency_ns[i] += excess_ns;
+            prediction.figures.latency_ns[i] +=
+                mean_excess_ns(&run.spec, &tails, &question->targets[i]);
     judge(question, &prediction);
     return prediction;
 }
@@ -306,12 +317,12 @@ tune_prediction predict_long_run(const tune_question *question, const tune_pools
 
 /* If they are in service too seldom for any stratum to have one, they do not count. */
 bool predict_has_long_tasks(const tune_question *question) {
-    task_spec task = question->workload.task;
-    double excess_ns;
+    const workload_spec *spec = &question->workload;
+    workload_tails tails = tails_of(spec, long_task_ns(question));
     tail_stratum strata[TAIL_MOST_STRATA];
-    longest_tail(&task, long_task_ns(question), &excess_ns);
-    double mean = excess_ns / ns_per_task(question, NULL, question->load);
-    return mean > 0 && tail_strata(mean, true, strata) > 1;
+    return tails.request_excess_ns > 0 &&
+           tail_strata(spec, &tails, request_gap_ns(question, NULL, question->load), true, strata) >
+               1;
 }
 
 /* Under a quota, a pool that has once fallen behind is throttled, and its threads then spend part
@@ -334,7 +345,7 @@ bool predict_keeps_up(const tune_question *question, const tune_pools *pools, do
 static unsigned short_runs(const tune_question *question, const tune_pools *pools, double load,
                            scaled_workload *run) {
     scaled_workload_init(run, &question->workload, load);
-    double each_ns = ns_per_task(question, pools, load) / question_demand(question, NULL).tasks;
+    double each_ns = request_gap_ns(question, pools, load) / question_demand(question, NULL).tasks;
     double longest_ns =
         fmax(each_ns * SHORT_RUNS_TASKS / 10, (double)question_telling_run_ns(question, load));
     set_length(&run->spec, fmin((double)run->spec.duration_ns, longest_ns));
@@ -393,7 +404,7 @@ static bool short_run_meets(const tune_question *question, const workload_spec *
     tune_prediction prediction = predict_run(question, spec, pools, false);
     double requests = spec->load == LOAD_LOG
                           ? INFINITY
-                          : (double)spec->duration_ns / ns_per_task(question, pools, load);
+                          : (double)spec->duration_ns / request_gap_ns(question, pools, load);
     for (unsigned i = 0; i < question->target_count; i++)
         if (question->targets[i].class_name &&
             requests < question_requests_for(question, i, LEAST_BEYOND))

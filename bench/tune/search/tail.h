@@ -7,28 +7,51 @@
 #ifndef BENCH_TUNE_SEARCH_TAIL_H
 #define BENCH_TUNE_SEARCH_TAIL_H
 
-#include "workloads/model/distribution.h"
-
-#include <stdbool.h>
-#include <stddef.h>
+#include "workloads/model/spec.h"
 
 enum { TAIL_MOST_STRATA = 12 };
 
+/* Of a class's steps, the one with the most time beyond the cut. */
 typedef struct {
-    double variance;  /* of the times, each cut off */
-    double excess_ns; /* the mean time that is cut off */
-} tail_moments;
-
-tail_moments tail_beyond(const distribution *times, double cut_ns);
+    unsigned step;
+    double excess_ns; /* the mean time that is cut off a task; 0 if the class is left whole */
+    double request_excess_ns; /* the same for a request, which may have none or many of them */
+} class_tail;
 
 typedef struct {
-    unsigned long_tasks;
+    double cut_ns;
+    class_tail of[WORKLOAD_MAX_CLASSES];
+    double request_excess_ns; /* of all classes */
+} workload_tails;
+
+workload_tails tails_of(const workload_spec *spec, double cut_ns);
+
+/* Of the time that a request takes alone, with each of its steps cut off. */
+double tail_variance(const workload_spec *spec, double cut_ns);
+
+typedef struct {
+    unsigned long_tasks[WORKLOAD_MAX_CLASSES], all_long_tasks;
     double weight; /* the share of time with about that many in service */
 } tail_stratum;
 
-/* Stands for a Poisson number with this mean. Returns how many strata there are, fewest long tasks
- * first; their weights add up to 1. `wary` takes the rare numbers to come twice as often, and large
- * ones to be a little larger. */
-size_t tail_strata(double mean, bool wary, tail_stratum strata[TAIL_MOST_STRATA]);
+/* For a request every `gap_ns`. Returns how many strata there are, fewest long tasks first; their
+ * weights add up to 1. `wary` takes the rare numbers to come twice as often, and large ones to be a
+ * little larger. */
+size_t tail_strata(const workload_spec *spec, const workload_tails *tails, double gap_ns, bool wary,
+                   tail_stratum strata[TAIL_MOST_STRATA]);
+
+/* A workload with its tails cut off, in which each of the first requests has one task that outlasts
+ * the run. */
+typedef struct {
+    workload_spec spec;
+    task_class *classes;
+    uint8_t *first_classes;
+    uint64_t *long_ids;
+} stratum_workload;
+
+stratum_workload stratum_workload_of(const workload_spec *spec, const workload_tails *tails,
+                                     const tail_stratum *stratum);
+void stratum_workload_clear(stratum_workload *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(stratum_workload, stratum_workload_clear)
 
 #endif

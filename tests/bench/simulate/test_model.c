@@ -312,8 +312,9 @@ static void events_come_in_order_unless_cancelled(void **state) {
 static void batches_give_the_generators_costs(void **state) {
     (void)state;
     distribution cut = {.kind = DISTRIBUTION_LOGNORMAL, .ns = MS, .shape = 1};
-    cut.cut.long_tasks = 21;
-    cut.cut.long_ns = 77;
+    static const uint64_t long_ids[] = {0, 1, 2, 15, 16, 20};
+    cut.cut = (distribution_cut){
+        .long_ids = long_ids, .long_tasks = G_N_ELEMENTS(long_ids), .long_ns = 77};
     workload_spec spec = {.seed = 5,
                           .task = TASK_OF(.cpu = cut, .lock.ns = 9,
                                           .block = {.kind = DISTRIBUTION_EXPONENTIAL, .ns = MS})};
