@@ -32,8 +32,10 @@ static const double negligible_search_ns = 10e9;
  */
 static const double least_warmup_ns = 200e6, least_duration_ns = 1e9;
 static const double full_effort_budget_ns = 20e9;
-/* The most of the budget that is kept for a real run through the incident. */
-static const double incident_share = 0.45;
+/* The most of the budget that is kept for a run through the incident: a log's, and any other. */
+static const double log_incident_share = 0.45, incident_share = 0.7;
+/* Of a run through an incident that is cut. */
+static const double before_share = 0.15, within_share = 0.25;
 /* To start a trial's process or a JVM, and to end it. */
 static const double trial_overhead_ns = 1.5e9;
 
@@ -47,17 +49,33 @@ double budget_run_ns(const tune_job *job) {
                 job->slowest_run_ns);
 }
 
+double budget_left_ns(const tune_job *job) {
+    return usable_share * job_budget_ns(job) - job_spent_ns(job) - job->reserved_ns;
+}
+
 bool budget_has_time_for(const tune_job *job, unsigned runs) {
-    return job_spent_ns(job) + runs * budget_run_ns(job) + job->reserved_ns <=
-           usable_share * job_budget_ns(job);
+    return runs * budget_run_ns(job) <= budget_left_ns(job);
 }
 
 /* A budget below a negligible search only lowers the effort. */
-void budget_hurry_at(tune_job *job, double share) {
+static void hurry_at(tune_job *job, double spent_ns) {
     if (job_budget_ns(job) >= negligible_search_ns)
         job->question.hurry_us =
-            job->bar.started_us +
-            (int64_t)(fmax(share * job_budget_ns(job), negligible_search_ns) / 1e3);
+            job->bar.started_us + (int64_t)(fmax(spent_ns, negligible_search_ns) / 1e3);
+}
+
+void budget_begin_search(tune_job *job) {
+    const double search_share = 0.3, lone_search_share = 0.6;
+    double budget_ns = job_budget_ns(job);
+    double runs_ns = job->passes_needed * budget_run_ns(job) + job->reserved_ns;
+    hurry_at(job, job_can_run(job)
+                      ? fmin(search_share * budget_ns, real_share * budget_ns - runs_ns)
+                      : lone_search_share * budget_ns);
+}
+
+void budget_end_search(tune_job *job) {
+    const double last_share = 0.92;
+    hurry_at(job, last_share * job_budget_ns(job) - (job_can_run(job) ? job->reserved_ns : 0));
 }
 
 /* Long bursts, a long ramp or a long `duration` put more tasks in each simulated run than the
@@ -97,11 +115,19 @@ static double incident_overhead_ns(const tune_job *job) {
 }
 
 /* A cut incident must outlast a time-out, to set off retries, and the run must outlast those. */
-bool budget_fit_incident(const tune_job *job, incident_run *made) {
-    const double before_share = 0.15, within_share = 0.25, least_timeouts = 1.5, least_after = 2;
+static double least_incident_ns(const tune_job *job) {
+    const double least_timeouts = 1.5;
+    return fmin((double)job->question.incident.for_ns,
+                least_timeouts * (double)job->question.workload.callers.timeout_ns);
+}
+
+static double least_after_incident_ns(const tune_job *job) {
+    return 2 * patience_ns(job);
+}
+
+bool budget_fit_incident(const tune_job *job, double left_ns, incident_run *made) {
     *made = job_whole_incident(job);
-    double left_ns = usable_share * job_budget_ns(job) - job_spent_ns(job) - job->reserved_ns -
-                     incident_overhead_ns(job);
+    left_ns -= incident_overhead_ns(job);
     if (made->warmup_ns + made->run_ns <= left_ns)
         return true;
     made->whole = false;
@@ -113,20 +139,40 @@ bool budget_fit_incident(const tune_job *job, incident_run *made) {
     if (job->own.log)
         made->run_ns = (double)job_tasks(job)->stretch->span_ns / job->question.load;
     incident_spec *cut = &made->incident;
-    double least_ns = fmin((double)cut->for_ns,
-                           least_timeouts * (double)job->question.workload.callers.timeout_ns);
     cut->at_ns = MIN(cut->at_ns, (int64_t)rounded_down(before_share * made->run_ns));
     cut->for_ns = MIN(cut->for_ns, (int64_t)rounded_down(within_share * made->run_ns));
     return made->run_ns >= least_duration_ns && made->run_ns <= left_ns &&
-           (double)cut->for_ns >= least_ns &&
-           made->run_ns - (double)(cut->at_ns + cut->for_ns) >= least_after * patience_ns(job);
+           (double)cut->for_ns >= least_incident_ns(job) &&
+           made->run_ns - (double)(cut->at_ns + cut->for_ns) >= least_after_incident_ns(job);
 }
 
-static void reserve_for_incident(tune_job *job) {
+static double whole_incident_ns(const tune_job *job) {
     incident_run whole = job_whole_incident(job);
-    if (question_has_incident(&job->question))
-        job->reserved_ns = fmin(whole.warmup_ns + whole.run_ns + incident_overhead_ns(job),
-                                incident_share * job_budget_ns(job));
+    return whole.warmup_ns + whole.run_ns + incident_overhead_ns(job);
+}
+
+double budget_for_whole_incident_ns(const tune_job *job) {
+    return fmax(whole_incident_ns(job) / log_incident_share, 2 * job_budget_ns(job));
+}
+
+/* Only what a telling run needs, since that run takes whatever the others leave. A log's run cannot
+ * grow like that. Nothing is kept for a run that could not fit. */
+static void reserve_for_incident(tune_job *job) {
+    const double usual_share = 0.2, rounding = 1.25;
+    if (!question_has_incident(&job->question))
+        return;
+    double whole_ns = whole_incident_ns(job);
+    if (job->own.log) {
+        job->reserved_ns = fmin(whole_ns, log_incident_share * job_budget_ns(job));
+        return;
+    }
+    double run_ns =
+        rounding * fmax(least_incident_ns(job) / within_share,
+                        least_after_incident_ns(job) / (1 - before_share - within_share));
+    double cut_ns =
+        job->warmup_ns + fmax(run_ns, usual_share * job_budget_ns(job)) + incident_overhead_ns(job);
+    double least_ns = fmin(whole_ns, cut_ns);
+    job->reserved_ns = least_ns <= incident_share * job_budget_ns(job) ? least_ns : 0;
 }
 
 /* ---- The runs of the targets ---- */
@@ -173,13 +219,11 @@ static bool plan_replays(tune_job *job, const settings *point, GError **error) {
     return true;
 }
 
-/* The question's runs are as long as they should be, and the real ones as long as they can be:
- * short enough for a second try if that leaves enough samples, and otherwise for one. */
-static void plan_runs(tune_job *job) {
+/* The question's runs are as long as they should be, whatever the budget. */
+static void choose_lengths(tune_job *job) {
     tune_question *question = &job->question;
     workload_spec *spec = &question->workload;
-    bool own_length = job_has_own_length(job);
-    if (!own_length)
+    if (!job_has_own_length(job))
         spec->duration_ns = (int64_t)rounded_up(
             fmax(least_duration_ns, (double)question_telling_run_ns(question, question->load)));
     double settling_ns =
@@ -187,7 +231,14 @@ static void plan_runs(tune_job *job) {
     if (!job->given.given[SETTING_WARMUP])
         spec->warmup_ns = (int64_t)fmax(least_warmup_ns, rounded_up(settling_ns));
     job->warmup_ns = (double)spec->warmup_ns;
+}
 
+/* The real ones are short enough for a second try if that leaves enough samples, and otherwise for
+ * one. */
+static void plan_runs(tune_job *job) {
+    const tune_question *question = &job->question;
+    const workload_spec *spec = &question->workload;
+    bool own_length = job_has_own_length(job);
     double per_s = question_rate_per_s(question) * question->load;
     double enough_ns = requests_to_confirm(question) * 1e9 / per_s / job->passes_needed;
     if (spec->arrival.kind == ARRIVAL_BURSTS)
@@ -212,6 +263,8 @@ bool budget_plan(tune_job *job, const settings *point, GError **error) {
     job->passes_needed = job->whole.given[SETTING_REPEAT]
                              ? settings_number(&job->whole, SETTING_REPEAT)
                              : USUAL_PASSES;
+    if (!job->own.log)
+        choose_lengths(job);
     reserve_for_incident(job);
     if (job->own.log)
         return plan_replays(job, point, error);

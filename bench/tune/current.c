@@ -5,20 +5,23 @@
 #include "bench/settings/parts.h"
 #include "bench/sweep/defaults.h"
 
+static tune_pools pools_of(const tune_question *question, const settings *point) {
+    scenario whole = scenario_of(point);
+    tune_pools pools = {0};
+    for (unsigned i = 0; i < question->pool_count; i++) {
+        pools.of[i] = model_pool_of(&whole, &whole.pools[i]);
+        pools.of[i].most_retries = question->pools.of[i].most_retries;
+    }
+    return pools;
+}
+
 static pool_outlook outlook_of(const tune_job *job, const tune_answer *answer,
                                const settings *point) {
     tune_question own = job_own_question(job);
-    scenario whole = scenario_of(point);
-    tune_pools pools = {0};
-    for (unsigned i = 0; i < own.pool_count; i++) {
-        pools.of[i] = model_pool_of(&whole, &whole.pools[i]);
-        pools.of[i].most_retries = own.pools.of[i].most_retries;
-    }
+    tune_pools pools = pools_of(&own, point);
     pool_outlook made = {.point = *point, .usual = predict_long_run(&own, &pools, 1)};
     if (answer->has_doubled)
         made.doubled = predict_long_run(&own, &pools, 2);
-    if (question_has_incident(&own))
-        made.incident = incident_predict(&own, &pools, 1);
     return made;
 }
 
@@ -47,6 +50,10 @@ bool compare_with_current(const tune_job *job, const tune_answer *answer, tune_c
     if (!described || !defaults_apply(&point, job->shared->host->usable_cpus, NULL))
         return false;
     *made = (tune_comparison){.current = outlook_of(job, answer, &point)};
+    const tune_question *question = &job->question;
+    tune_pools pools = pools_of(question, &point);
+    if (question_has_incident(question))
+        made->current_incident = incident_predict(question, &pools, question->load);
     if (answer_is_feasible(answer))
         made->advised = outlook_of(job, answer, &answer->shown->twin.point);
     return true;

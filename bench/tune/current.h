@@ -6,15 +6,14 @@
 
 typedef struct {
     settings point; /* complete */
-    /* With the user's own tasks: at the user's load, and at twice that if the answer has_doubled.
-     */
+    /* With the user's own tasks, at the user's load and, if the answer has it, at twice that. */
     tune_prediction usual, doubled;
-    incident_cost incident; /* at the user's load, if there is one */
 } pool_outlook;
 
 typedef struct {
     pool_outlook current;
-    pool_outlook advised; /* if the answer is feasible */
+    pool_outlook advised;           /* if the answer is feasible */
+    incident_cost current_incident; /* if there is one: in the same runs as the answer's cost */
 } tune_comparison;
 
 /* False if the job has no preset or config. */

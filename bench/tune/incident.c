@@ -30,7 +30,8 @@ bool answer_incident(tune_job *job, tune_answer *answer, GError **error) {
     const tune_question *question = &job->question;
     answer->cost = incident_predict(question, &answer->shown->pools, question->load);
     answer->untroubled_cost = incident_predict(question, &answer->untroubled, question->load);
-    if (job_can_run(job) && budget_fit_incident(job, &answer->through_run) &&
+    job->reserved_ns = 0;
+    if (job_can_run(job) && budget_fit_incident(job, budget_left_ns(job), &answer->through_run) &&
         !run_through(job, answer, error))
         return false;
     if (!answer->through) {

@@ -47,7 +47,7 @@ typedef struct {
     /* Each real run. */
     double run_ns, warmup_ns;
     double slowest_run_ns; /* so far, with its process and any JVM */
-    double reserved_ns;    /* of the budget, for what follows the runs of the targets */
+    double reserved_ns;    /* of the budget, for a run through the incident that is yet to come */
     unsigned passes_needed;
     tune_doubt doubt;
     char *unavailable;

@@ -15,9 +15,6 @@ static const double near_miss = 2;
 /* A smaller pool is worth real runs of its own if it has less than this share of the threads, and
  * worth looking for if the model's margin fell to less than this share. */
 static const double worth_saving = 0.95, worth_searching = 0.9;
-/* The shares of the budget by which the first search should be over, with real runs to follow and
- * with none; and by which everything should. */
-static const double search_share = 0.3, lone_search_share = 0.6, last_share = 0.92;
 static const double longest_shown_ns = 365 * 86400e9;
 
 typedef enum { UNDECIDED, PASSED, FAILED, UNLUCKY } standing;
@@ -49,6 +46,10 @@ static standing standing_of(const tune_job *job, const tune_evidence *evidence) 
     }
     if (passes >= job->passes_needed + 2 * misses && records_meet(job, evidence->runs))
         return PASSED;
+    /* An unlucky run is made up for only if there is time. */
+    if (misses == 0 && passes + unlucky >= job->passes_needed && !budget_has_time_for(job, 1) &&
+        records_meet(job, evidence->runs))
+        return PASSED;
     if (misses >= MIN(2, job->passes_needed + (job->doubt != DOUBT_NONE)) && misses > passes / 3)
         return FAILED;
     return unlucky >= MOST_UNLUCKY_RUNS + passes ? UNLUCKY : UNDECIDED;
@@ -75,7 +76,9 @@ static tune_evidence *find_tried(const tune_job *job, const tune_answer *answer,
 typedef struct {
     tune_sizing sizing;             /* the model's latest word */
     const tune_evidence *confirmed; /* the smallest pool that passed */
+    tune_sizing confirmed_sizing;   /* that gave it */
     const tune_evidence *latest;
+    double search_ns;                       /* that the first search took */
     pool_bounds bounds[WORKLOAD_MAX_POOLS]; /* before any pool was ruled out */
 } tune_rounds;
 
@@ -117,12 +120,18 @@ static void search(tune_job *job, tune_rounds *state) {
     }
 }
 
+/* What is said about the advice takes about half as long to find as the advice. */
+static bool has_time_to_improve(const tune_job *job, const tune_rounds *state, unsigned searches) {
+    return job->passes_needed * budget_run_ns(job) + (searches + 0.5) * state->search_ns <=
+           budget_left_ns(job);
+}
+
 /* Whether real runs of the model's latest pool could improve the answer. */
 static bool is_worth_trying(const tune_job *job, const tune_answer *answer,
                             const tune_rounds *state) {
     const tune_sizing *sizing = &state->sizing;
     if (!job_can_run(job) || find_tried(job, answer, &sizing->pools) ||
-        !budget_has_time_for(job, state->confirmed ? job->passes_needed : 1))
+        !(state->confirmed ? has_time_to_improve(job, state, 0) : budget_has_time_for(job, 1)))
         return false;
     if (state->confirmed)
         return sizing->feasible &&
@@ -182,11 +191,14 @@ static bool go_round(tune_job *job, tune_answer *answer, tune_rounds *state, GEr
         return true;
     double margin = highest_margin(question);
     evidence_correct(evidence, question);
-    if (result == PASSED && lasts(question, &evidence->pools))
+    if (result == PASSED && lasts(question, &evidence->pools)) {
         state->confirmed = evidence;
+        state->confirmed_sizing = state->sizing;
+    }
     if (result == FAILED && state->sizing.feasible)
         rule_out(job, &evidence->pools, evidence->runs);
-    if (state->confirmed != evidence || highest_margin(question) < worth_searching * margin)
+    if (state->confirmed != evidence ||
+        (highest_margin(question) < worth_searching * margin && has_time_to_improve(job, state, 1)))
         search(job, state);
     return true;
 }
@@ -203,8 +215,9 @@ static void foresee_one_fewer(const tune_question *question, tune_answer *answer
 }
 
 /* In order of worth, since what comes late is left out. */
-static void foresee(const tune_job *job, const tune_rounds *state, tune_answer *answer) {
+static void foresee(tune_job *job, const tune_rounds *state, tune_answer *answer) {
     const tune_question *question = &job->question;
+    job_show(job, short_format("finding the sizes and loads that hold"));
     tune_sizing advice = {
         .feasible = true, .pools = answer->shown->pools, .tolerated = state->sizing.tolerated};
     answer->long_run = predict_long_run(question, &advice.pools, question->load);
@@ -276,17 +289,17 @@ static bool advise_unconfirmed(tune_job *job, tune_answer *answer, tune_rounds *
 bool answer_target(tune_job *job, tune_answer *answer, GError **error) {
     tune_rounds state = {0};
     memcpy(state.bounds, job->question.bounds, sizeof state.bounds);
-    budget_hurry_at(job, job_can_run(job) ? search_share : lone_search_share);
+    budget_begin_search(job);
     double began_ns = job_spent_ns(job);
     search(job, &state);
-    /* What is said about the advice takes about half as long to find as the advice. */
-    double closing_ns = (job_spent_ns(job) - began_ns) / 2;
-    job->reserved_ns += closing_ns;
-    budget_hurry_at(job, last_share);
+    state.search_ns = job_spent_ns(job) - began_ns;
+    budget_end_search(job);
     for (int round = 0; round < MOST_ROUNDS && is_worth_trying(job, answer, &state); round++)
         if (!go_round(job, answer, &state, error))
             return false;
 
+    if (state.confirmed)
+        state.sizing = state.confirmed_sizing;
     const tune_evidence *tried = find_tried(job, answer, &state.sizing.pools);
     if (!state.confirmed && state.sizing.feasible && tried && job->doubt == DOUBT_NONE &&
         standing_of(job, tried) == PASSED)
@@ -299,12 +312,9 @@ bool answer_target(tune_job *job, tune_answer *answer, GError **error) {
     } else if (!advise_unconfirmed(job, answer, &state, error)) {
         return false;
     }
-    job->reserved_ns = closing_ns;
+    if (!answer_is_feasible(answer))
+        return true;
+    foresee(job, &state, answer);
     answer->untroubled = state.sizing.untroubled;
-    if (answer_is_feasible(answer) && question_has_incident(&job->question) &&
-        !answer_incident(job, answer, error))
-        return false;
-    if (answer_is_feasible(answer))
-        foresee(job, &state, answer);
-    return true;
+    return !question_has_incident(&job->question) || answer_incident(job, answer, error);
 }

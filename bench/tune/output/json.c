@@ -92,15 +92,13 @@ static void put_incident(json_t *json, const tune_job *job, const tune_answer *a
     json_t *incident = cost_json(answer->cost);
     json_put(incident, "whole",
              json_boolean(answer->through_run.incident.for_ns == job->question.incident.for_ns));
-    json_put(incident, "predicted", records_json(job, &through->twin, through->twins));
-    json_object_set_new(incident, "measured", records_json(job, &through->real, through->runs));
+    json_t *measured = records_json(job, &through->real, through->runs);
+    json_object_set_new(incident, "measured", measured);
     /* The runs of the targets have no incident, and so no recovery of their own. */
-    static const char *const kinds[] = {"predicted", "measured"};
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        json_t *recovery = json_object_get(json_object_get(incident, kinds[i]), "recovery_ns");
-        if (recovery)
-            json_object_set(json_object_get(json, kinds[i]), "recovery_ns", recovery);
-    }
+    json_object_set(json_object_get(json, "predicted"), "recovery_ns",
+                    json_object_get(incident, "recovery_ns"));
+    json_object_set(json_object_get(json, "measured"), "recovery_ns",
+                    json_object_get(measured, "recovery_ns"));
     json_put(json, "incident", incident);
 }
 
@@ -140,7 +138,7 @@ static void put_current(json_t *json, const tune_job *job, const tune_answer *an
     if (answer->has_doubled)
         json_put(current, "twice_the_load", prediction_json(job, &both.current.doubled));
     if (question_has_incident(&job->question))
-        json_put(current, "incident", cost_json(both.current.incident));
+        json_put(current, "incident", cost_json(both.current_incident));
     json_put(json, "current", current);
     if (answer_is_feasible(answer))
         json_put(json, "at_the_load", prediction_json(job, &both.advised.usual));

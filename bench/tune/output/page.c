@@ -60,7 +60,7 @@ void answer_page(const tune_job *job, const tune_answer *answer, sweep_manifest 
         verdict_add(manifest, PART_WARNING, warnings->pdata[i]);
 
     g_autoptr(columns) evidence = evidence_table(job, answer->shown);
-    g_autoptr(columns) incident = incident_table(answer);
+    g_autoptr(columns) incident = incident_table(job, answer);
     g_autoptr(columns) current = current_table(job, answer);
     verdict_add_table(manifest, advises ? "The advised pool" : "The marked pool", evidence);
     verdict_add_table(manifest, "Through the incident", incident);

@@ -139,35 +139,23 @@ char *ranges_of(const tune_job *job, const tune_answer *answer) {
     return g_string_free(out, FALSE);
 }
 
-static void put_cost(GString *out, incident_cost cost) {
+static short_text cost_in_words(incident_cost cost) {
     if (cost.deadlocked)
-        g_string_append(out, "the service deadlocks");
-    else if (!isfinite(cost.recovery_ns))
-        g_string_append(out, "the service never recovers");
-    else if (cost.failed_requests < 0.5)
-        g_string_append(out, "no request fails");
-    else
-        g_string_append_printf(
-            out, "about %.0f request%s (%s of the run), and the service recovers %s%s",
-            cost.failed_requests, cost.failed_requests < 1.5 ? " fails" : "s fail",
-            share_of(cost.failed_share).text, cost.recovery_ns > 0 ? "within " : "at once",
-            cost.recovery_ns > 0 ? time_of(cost.recovery_ns).text : "");
+        return short_format("the service would deadlock");
+    if (!isfinite(cost.recovery_ns))
+        return short_format("the service would never recover");
+    return short_format("%.0f request%s would fail, and it would recover %s", cost.failed_requests,
+                        plural(round(cost.failed_requests)),
+                        recovery_in_words(cost.recovery_ns).text);
 }
 
-char *incident_cost_of(const tune_job *job, const tune_answer *answer) {
+char *reason_for_incident(const tune_job *job, const tune_answer *answer) {
     const tune_question *question = &job->question;
-    if (!answer->through)
+    if (!answer->through || pools_equal(question, &answer->untroubled, &answer->shown->pools))
         return NULL;
-    GString *out = g_string_new(NULL);
-    g_string_printf(out, "Through %s, ", incident_in_words(&question->incident).text);
-    put_cost(out, answer->cost);
-    if (!pools_equal(question, &answer->untroubled, &answer->shown->pools)) {
-        g_string_append_printf(out, ". Sized for %s alone, with %s, ", the_targets(job),
-                               sizes_in_words(question, &answer->untroubled));
-        put_cost(out, answer->untroubled_cost);
-    }
-    g_string_append(out, " (simulated).");
-    return g_string_free(out, FALSE);
+    return g_strdup_printf(
+        "The incident changes the advice. Without it, %s would do, but in it %s (simulated).",
+        sizes_in_words(question, &answer->untroubled), cost_in_words(answer->untroubled_cost).text);
 }
 
 /* ---- No advice ---- */

@@ -12,7 +12,8 @@ char *reason_for_obstacle(const tune_job *job, const tune_diagnosis *found);
 /* The sizes and the load that hold. */
 char *ranges_of(const tune_job *job, const tune_answer *answer);
 
-char *incident_cost_of(const tune_job *job, const tune_answer *answer);
+/* What the incident would do to pools that were sized without it. */
+char *reason_for_incident(const tune_job *job, const tune_answer *answer);
 
 /* A pool's or a resource's name; or else "cpu", "lock", "downstream", "threads", "settings",
  * "scheduler", "task", "timeout" or "recovery". */

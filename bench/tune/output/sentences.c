@@ -111,7 +111,7 @@ answer_sentences sentences_for(const tune_job *job, const tune_answer *answer) {
     }
     said.headline = g_strdup_printf("Use %s, for %s at %s.", sizes, goal, load.text);
     said.reason = reason_for_target(job, answer);
-    said.incident = incident_cost_of(job, answer);
+    said.incident = reason_for_incident(job, answer);
     said.range = ranges_of(job, answer);
     return said;
 }

@@ -11,7 +11,7 @@ typedef struct {
     char *status; /* what real runs did and did not confirm */
     char *reason;
     char *nearest;  /* to an impossible target */
-    char *incident; /* what it costs */
+    char *incident; /* how it changed the advice */
     char *range;    /* the sizes and the load that hold */
     char *overload;
     char *refusal; /* as a client sees it */

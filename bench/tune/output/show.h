@@ -12,7 +12,7 @@ char *answer_text(const tune_job *job, const tune_answer *answer);
 /* Its tables: predicted beside measured, without the incident and through it; and the current pools
  * beside the advice. NULL for none. */
 columns *evidence_table(const tune_job *job, const tune_evidence *shown);
-columns *incident_table(const tune_answer *answer);
+columns *incident_table(const tune_job *job, const tune_answer *answer);
 columns *current_table(const tune_job *job, const tune_answer *answer);
 
 /* Makes the report of records_of_answer() the answer's page. */

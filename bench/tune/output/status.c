@@ -1,5 +1,6 @@
 #include "bench/tune/output/status.h"
 
+#include "bench/tune/budget.h"
 #include "bench/tune/output/phrases.h"
 
 static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
@@ -111,11 +112,8 @@ static short_text incident_run_in_words(const tune_job *job, const tune_answer *
 }
 
 static char *why_incident_unconfirmed(const tune_job *job, const tune_answer *answer) {
-    const double ample = 2.5;
-    incident_run whole = job_whole_incident(job);
-    g_autofree char *budget = amount_format(
-        AMOUNT_TIME,
-        rounded_up(fmax(ample * (whole.warmup_ns + whole.run_ns), 2 * job_budget_ns(job))));
+    g_autofree char *budget =
+        amount_format(AMOUNT_TIME, rounded_up(budget_for_whole_incident_ns(job)));
     return g_strdup_printf(
         "Not confirmed: it met %s in %s, but no run through the incident fits in "
         "the budget, so the recovery is only simulated; --budget %s would do.%s",

@@ -42,19 +42,45 @@ static void put_latencies(columns *table, const tune_question *question,
             question_has_failures(question) ? METRIC_FAILED_SHARE : METRIC_LOST_SHARE);
 }
 
-columns *incident_table(const tune_answer *answer) {
-    const tune_evidence *through = answer->through;
-    if (!through)
-        return NULL;
-    short_text incident = incident_in_words(&answer->through_run.incident);
-    columns *table = table_under(short_format("A run through %s", incident.text).text, through);
-    put_row(table, through, METRIC_FAILED_SHARE);
-    columns_left(table, "recovers");
-    columns_right(table, recovery_in_words(records_median(through->twins, METRIC_RECOVERY)).text);
-    if (through->runs->len > 0)
-        columns_right(table,
-                      recovery_in_words(records_median(through->runs, METRIC_RECOVERY)).text);
+/* `second` may be NULL. */
+static void put_pair(columns *table, const char *label, const char *first, const char *second) {
+    columns_left(table, label);
+    columns_right(table, first);
+    if (second)
+        columns_right(table, second);
     columns_end_row(table);
+}
+
+static short_text failures_of(double requests, double share) {
+    return requests < 0.5 ? short_format("none")
+                          : short_format("%.0f (%s)", requests, share_of(share).text);
+}
+
+columns *incident_table(const tune_job *job, const tune_answer *answer) {
+    if (!answer->through)
+        return NULL;
+    const GPtrArray *runs = answer->through->runs;
+    const incident_run *run = &answer->through_run;
+    const incident_spec *incident = &job->question.incident;
+    const incident_cost *cost = &answer->cost;
+    bool ran = runs->len > 0;
+    columns *table = columns_new();
+    put_pair(table, short_format("Through %s", incident_in_words(incident).text).text, "simulated",
+             ran ? "measured" : NULL);
+    if (run->incident.for_ns < incident->for_ns)
+        put_pair(table, "the incident lasts", time_of((double)incident->for_ns).text,
+                 time_of((double)run->incident.for_ns).text);
+    if (!run->whole)
+        put_pair(table, "the run lasts", time_of(job_whole_incident(job).run_ns).text,
+                 time_of(run->run_ns).text);
+    double share = records_median(runs, METRIC_FAILED_SHARE);
+    put_pair(
+        table, "requests that fail", failures_of(cost->failed_requests, cost->failed_share).text,
+        !ran           ? NULL
+        : isnan(share) ? "deadlocks"
+                       : failures_of(share * records_median(runs, METRIC_REQUESTS), share).text);
+    put_pair(table, "recovers", recovery_in_words(cost->recovery_ns).text,
+             ran ? recovery_in_words(records_median(runs, METRIC_RECOVERY)).text : NULL);
     return table;
 }
 
@@ -99,14 +125,6 @@ static short_text cost_of(incident_cost cost) {
                         isfinite(cost.recovery_ns) ? "recovers" : "never recovers");
 }
 
-static void put_pair(columns *table, const char *label, const char *current, const char *advised) {
-    columns_left(table, label);
-    columns_right(table, current);
-    if (advised)
-        columns_right(table, advised);
-    columns_end_row(table);
-}
-
 static void put_sizes(columns *table, const tune_job *job, const tune_comparison *both,
                       unsigned pool, bool advises) {
     static const setting_id sizes[] = {SETTING_CORE, SETTING_MAX, SETTING_CAPACITY};
@@ -141,8 +159,10 @@ columns *current_table(const tune_job *job, const tune_answer *answer) {
                      outcome_of(job, &both.advised.doubled, i).text);
     }
     if (question_has_incident(question))
-        put_pair(table, "through the incident", cost_of(both.current.incident).text,
-                 advises ? cost_of(both.advised.incident).text : NULL);
+        put_pair(table,
+                 question->load > 1 ? "through the incident, with headroom"
+                                    : "through the incident",
+                 cost_of(both.current_incident).text, advises ? cost_of(answer->cost).text : NULL);
     return table;
 }
 
@@ -163,7 +183,7 @@ char *answer_text(const tune_job *job, const tune_answer *answer) {
     for (unsigned i = 0; i < before_table; i++)
         paragraph_append(out, g_ptr_array_index(sentences, i));
     put_table(out, evidence_table(job, answer->shown));
-    put_table(out, incident_table(answer));
+    put_table(out, incident_table(job, answer));
     put_table(out, current_table(job, answer));
     if (!answer_is_feasible(answer))
         return g_string_free(out, FALSE);
