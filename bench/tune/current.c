@@ -25,31 +25,39 @@ static pool_outlook outlook_of(const tune_job *job, const tune_answer *answer,
     return made;
 }
 
+static bool describes_server(const settings *given) {
+    return given->given[SETTING_PRESET] || given->given[SETTING_CONFIG];
+}
+
 /* Beside a preset or a config, sizes constrain the advice and say nothing of the server. A pool of
- * which nothing is said is taken as advised. False if the pool has neither. */
-static bool describe_current(const tune_job *job, const tune_answer *answer, unsigned pool,
-                             settings *point) {
+ * which nothing is said is taken as advised, and gives false. */
+static bool give_current_sizes(const tune_job *job, const tune_answer *answer, unsigned pool,
+                               settings *point) {
     static const setting_id sizes[] = {SETTING_CORE, SETTING_MAX, SETTING_CAPACITY};
     settings given = settings_of_pool(&job->given, pool);
     settings advised = answer->shown ? settings_of_pool(&answer->shown->twin.point, pool) : given;
-    bool described = given.given[SETTING_PRESET] || given.given[SETTING_CONFIG];
+    bool described = describes_server(&given);
     bool sized = given.given[SETTING_CORE] || given.given[SETTING_MAX];
     for (size_t i = 0; i < G_N_ELEMENTS(sizes) && !job->question.bounds[pool].as_given; i++) {
         const parsed_value *size = described ? NULL : (sized ? &given : &advised)->values[sizes[i]];
         settings_give(point, sizes[i], NULL);
         settings_give_pool(point, pool, sizes[i], size);
     }
-    return described;
+    return described || sized;
 }
 
 bool compare_with_current(const tune_job *job, const tune_answer *answer, tune_comparison *made) {
     settings point = job->given;
     bool described = false;
-    for (unsigned i = 0; i < job->question.pool_count; i++)
-        described |= describe_current(job, answer, i, &point);
+    *made = (tune_comparison){0};
+    for (unsigned i = 0; i < job->question.pool_count; i++) {
+        settings given = settings_of_pool(&job->given, i);
+        described |= describes_server(&given);
+        made->is_known[i] = give_current_sizes(job, answer, i, &point);
+    }
     if (!described || !defaults_apply(&point, job->shared->host->usable_cpus, NULL))
         return false;
-    *made = (tune_comparison){.current = outlook_of(job, answer, &point)};
+    made->current = outlook_of(job, answer, &point);
     const tune_question *question = &job->question;
     tune_pools pools = pools_of(question, &point);
     if (question_has_incident(question))

@@ -11,6 +11,8 @@ typedef struct {
 } pool_outlook;
 
 typedef struct {
+    bool
+        is_known[WORKLOAD_MAX_POOLS]; /* the user said what that pool is now; or it is as advised */
     pool_outlook current;
     pool_outlook advised;           /* if the answer is feasible */
     incident_cost current_incident; /* if there is one: in the same runs as the answer's cost */

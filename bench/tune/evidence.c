@@ -2,6 +2,7 @@
 
 #include "bench/pools/simulator.h"
 #include "bench/trial/trial.h"
+#include "bench/tune/budget.h"
 #include "results/statistics.h"
 
 #include <math.h>
@@ -61,8 +62,14 @@ void evidence_add_twins(const tune_job *job, tune_evidence *evidence) {
 
 bool evidence_add_run(tune_job *job, tune_evidence *evidence, GError **error) {
     unsigned done = evidence->runs->len, threads = pools_threads(&job->question, &evidence->pools);
-    job->runs_left = done < job->passes_needed ? job->passes_needed - done : 1;
-    job_show(job, short_format("real run %u, with %u threads", done + 1, threads));
+    const workload_spec *load = &evidence->real.scenario.load;
+    if (load->incident.kind == INCIDENT_NONE) {
+        job->runs_left_ns = fmax((double)job->passes_needed - done, 1) * budget_run_ns(job);
+        job_show(job, short_format("real run %u, with %u threads", done + 1, threads));
+    } else {
+        job->runs_left_ns = (double)workload_end_ns(load);
+        job_show(job, short_format("real run through the incident"));
+    }
     if (evidence->twins->len == done)
         evidence_add_twin(job, evidence);
     double began_ns = job_spent_ns(job);
@@ -90,8 +97,7 @@ double records_median(const GPtrArray *records, metric_id metric) {
     return records_part_median(records, (part_metric){.metric = metric});
 }
 
-verdict records_verdict(const tune_job *job, const GPtrArray *records) {
-    const tune_question *question = &job->question;
+verdict records_verdict(const tune_question *question, const GPtrArray *records) {
     verdict_figures figures = {.failed_share = records_median(records, METRIC_FAILED_SHARE),
                                .lost_share = records_median(records, METRIC_LOST_SHARE)};
     unsigned overloaded = 0;
@@ -111,17 +117,18 @@ verdict records_verdict(const tune_job *job, const GPtrArray *records) {
     return verdict_of(question->targets, question->target_count, &figures);
 }
 
-bool records_meet(const tune_job *job, const GPtrArray *records) {
+bool records_meet(const tune_question *question, const GPtrArray *records) {
     unsigned met = 0;
     for (unsigned i = 0; i < records->len; i++)
-        met += record_meets(job, g_ptr_array_index(records, i));
-    return records->len == 0 || (2 * met > records->len && !records_verdict(job, records).misses);
+        met += record_meets(question, g_ptr_array_index(records, i));
+    return records->len == 0 ||
+           (2 * met > records->len && !records_verdict(question, records).misses);
 }
 
-bool record_meets(const tune_job *job, const trial_record *record) {
+bool record_meets(const tune_question *question, const trial_record *record) {
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, (trial_record *)record);
-    return !records_verdict(job, alone).misses;
+    return !records_verdict(question, alone).misses;
 }
 
 /* What `host` predicts for each of the real runs. */

@@ -38,14 +38,14 @@ static inline part_metric target_metric(const scenario_target *target) {
 }
 
 /* By the medians, the target that is furthest over its limit or nearest to it. */
-verdict records_verdict(const tune_job *job, const GPtrArray *records);
+verdict records_verdict(const tune_question *question, const GPtrArray *records);
 
 /* Whether most meet the targets, and so do the medians that the user is shown. True of no records.
  */
-bool records_meet(const tune_job *job, const GPtrArray *records);
+bool records_meet(const tune_question *question, const GPtrArray *records);
 
 /* A class that has no request in the run is not judged by it. */
-bool record_meets(const tune_job *job, const trial_record *record);
+bool record_meets(const tune_question *question, const trial_record *record);
 
 static inline bool record_recovers(const trial_record *record) {
     return record->status == TRIAL_OK && record->values[METRIC_RECOVERED] == 1;

@@ -15,7 +15,7 @@ double job_spent_ns(const tune_job *job) {
 static void show_progress(void *context) {
     tune_job *job = context;
     double spent_ns = job_spent_ns(job);
-    double runs_ns = job->runs_left * budget_run_ns(job) - (spent_ns - job->doing_since_ns);
+    double runs_ns = job->runs_left_ns + job->reserved_ns - (spent_ns - job->doing_since_ns);
     double left_ns = fmin(runs_ns, job_budget_ns(job) - spent_ns);
     progress_show(&job->bar, spent_ns / job_budget_ns(job), left_ns / 1e9, job->doing.text);
 }
@@ -87,7 +87,7 @@ tune_job *job_open(harness *shared, request *flags, GError **error) {
         !budget_plan(job, &point, error))
         return NULL;
     check_machine(job);
-    job->runs_left = job->passes_needed;
+    job->runs_left_ns = job->passes_needed * budget_run_ns(job);
     shared->tick = show_progress;
     shared->tick_context = job;
     return budget_check_search(job, error) ? g_steal_pointer(&job) : NULL;

@@ -56,7 +56,7 @@ typedef struct {
     progress bar;
     short_text doing;
     double doing_since_ns;
-    unsigned runs_left; /* if all goes well */
+    double runs_left_ns; /* from then, if all goes well, and beside what is reserved */
 } tune_job;
 
 /* Borrows both. NULL on bad input. */

@@ -37,18 +37,18 @@ static standing standing_of(const tune_job *job, const tune_evidence *evidence) 
     for (unsigned i = 0; i < evidence->runs->len; i++) {
         const trial_record *run = g_ptr_array_index(evidence->runs, i);
         const trial_record *twin = g_ptr_array_index(evidence->twins, i);
-        if (record_meets(job, run))
+        if (record_meets(&job->question, run))
             passes++;
-        else if (!record_meets(job, twin) && agrees_with_twin(job, run, twin))
+        else if (!record_meets(&job->question, twin) && agrees_with_twin(job, run, twin))
             unlucky++;
         else
             misses++;
     }
-    if (passes >= job->passes_needed + 2 * misses && records_meet(job, evidence->runs))
+    if (passes >= job->passes_needed + 2 * misses && records_meet(&job->question, evidence->runs))
         return PASSED;
     /* An unlucky run is made up for only if there is time. */
     if (misses == 0 && passes + unlucky >= job->passes_needed && !budget_has_time_for(job, 1) &&
-        records_meet(job, evidence->runs))
+        records_meet(&job->question, evidence->runs))
         return PASSED;
     if (misses >= MIN(2, job->passes_needed + (job->doubt != DOUBT_NONE)) && misses > passes / 3)
         return FAILED;
@@ -143,14 +143,14 @@ static bool is_worth_trying(const tune_job *job, const tune_answer *answer,
 
 /* Whatever the corrected model says, a pool that failed is not offered again. One that was quick
  * enough but refused tasks met pauses of the machine, which only a longer queue rides out. */
-static void rule_out(tune_job *job, const tune_pools *pools, const GPtrArray *records) {
+static void rule_out(tune_question *question, const tune_pools *pools, const GPtrArray *records) {
     enum { QUEUE_GROWTH = 3, THREADS_PER_EXTRA = 20 };
     bool only_refused =
-        !(records_verdict(job, records).misses & (MISS_LATENCY | MISS_DEADLOCK)) &&
+        !(records_verdict(question, records).misses & (MISS_LATENCY | MISS_DEADLOCK)) &&
         records_median(records, METRIC_FAILED_SHARE) + records_median(records, METRIC_LOST_SHARE) >
             0;
-    for (unsigned i = 0; i < job->question.pool_count; i++) {
-        pool_bounds *bounds = &job->question.bounds[i];
+    for (unsigned i = 0; i < question->pool_count; i++) {
+        pool_bounds *bounds = &question->bounds[i];
         const model_pool *failed = &pools->of[i];
         bool refused = records_part_median(
                            records, (part_metric){PART_POOL, failed->name, METRIC_LOST_SHARE}) > 0;
@@ -158,7 +158,7 @@ static void rule_out(tune_job *job, const tune_pools *pools, const GPtrArray *re
             bounds->least_capacity = QUEUE_GROWTH * failed->capacity;
         else if (failed->core < failed->max && !bounds->core_fixed)
             bounds->least_core = failed->max;
-        else if (!only_refused || refused || job->question.workload.callers.timeout_ns > 0)
+        else if (!only_refused || refused || question->workload.callers.timeout_ns > 0)
             bounds->least_max =
                 MIN(failed->max + 1 + failed->max / THREADS_PER_EXTRA, bounds->most_max);
     }
@@ -196,7 +196,7 @@ static bool go_round(tune_job *job, tune_answer *answer, tune_rounds *state, GEr
         state->confirmed_sizing = state->sizing;
     }
     if (result == FAILED && state->sizing.feasible)
-        rule_out(job, &evidence->pools, evidence->runs);
+        rule_out(&job->question, &evidence->pools, evidence->runs);
     if (state->confirmed != evidence ||
         (highest_margin(question) < worth_searching * margin && has_time_to_improve(job, state, 1)))
         search(job, state);
@@ -217,6 +217,7 @@ static void foresee_one_fewer(const tune_question *question, tune_answer *answer
 /* In order of worth, since what comes late is left out. */
 static void foresee(tune_job *job, const tune_rounds *state, tune_answer *answer) {
     const tune_question *question = &job->question;
+    job->runs_left_ns = 0;
     job_show(job, short_format("finding the sizes and loads that hold"));
     tune_sizing advice = {
         .feasible = true, .pools = answer->shown->pools, .tolerated = state->sizing.tolerated};
@@ -253,18 +254,27 @@ static bool give_up(tune_job *job, tune_answer *answer, const tune_rounds *state
     answer->kind = ANSWER_IMPOSSIBLE;
     answer->closest = state->latest;
     answer->diagnosis = diagnose(&job->question, &state->sizing);
-    const tune_diagnosis *found = &answer->diagnosis;
-    return !found->nearest_sizing.feasible ||
-           show_in_model(job, answer, &found->nearest_sizing.pools, found->nearest.load, error);
+    tune_question *nearest = &answer->diagnosis.nearest;
+    tune_sizing sizing = answer->diagnosis.nearest_sizing;
+    /* As for advice, the figures that are shown must bear it out. */
+    for (int round = 0; round < MOST_ROUNDS && sizing.feasible; round++) {
+        if (!show_in_model(job, answer, &sizing.pools, nearest->load, error))
+            return false;
+        if (records_meet(nearest, answer->shown->twins) || question_is_late(nearest))
+            break;
+        rule_out(nearest, &sizing.pools, answer->shown->twins);
+        sizing = size_pools(nearest);
+    }
+    return true;
 }
 
 /* Advice is never shown beside figures that miss its target. */
 static bool advise_unconfirmed(tune_job *job, tune_answer *answer, tune_rounds *state,
                                GError **error) {
     const tune_evidence *tried = find_tried(job, answer, &state->sizing.pools);
-    bool runs_miss = tried && !records_meet(job, tried->runs);
-    answer->unlucky =
-        runs_miss && !records_meet(job, tried->twins) && standing_of(job, tried) != FAILED;
+    bool runs_miss = tried && !records_meet(&job->question, tried->runs);
+    answer->unlucky = runs_miss && !records_meet(&job->question, tried->twins) &&
+                      standing_of(job, tried) != FAILED;
     answer->kind = runs_miss && !answer->unlucky ? ANSWER_REFUTED : ANSWER_UNCONFIRMED;
     answer->shown = tried;
     if (tried && !answer->unlucky)
@@ -277,9 +287,9 @@ static bool advise_unconfirmed(tune_job *job, tune_answer *answer, tune_rounds *
     for (int round = 0; round < MOST_ROUNDS && state->sizing.feasible; round++) {
         if (!show_in_model(job, answer, &state->sizing.pools, job->question.load, error))
             return false;
-        if (records_meet(job, answer->shown->twins))
+        if (records_meet(&job->question, answer->shown->twins))
             return true;
-        rule_out(job, &state->sizing.pools, answer->shown->twins);
+        rule_out(&job->question, &state->sizing.pools, answer->shown->twins);
         search(job, state);
     }
     answer->shown = NULL;

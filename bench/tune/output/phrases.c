@@ -63,10 +63,16 @@ const char *targets_in_words(const tune_question *question) {
     return g_intern_string(out->str);
 }
 
-const char *sizes_in_words(const tune_question *question, const tune_pools *pools) {
+static bool is_named(const tune_question *question, const tune_pools *pools,
+                     const tune_pools *other, unsigned i) {
+    return !question->bounds[i].as_given && !(other && sizes_equal(&pools->of[i], &other->of[i]));
+}
+
+const char *changed_sizes_in_words(const tune_question *question, const tune_pools *pools,
+                                   const tune_pools *other) {
     unsigned count = 0, done = 0;
     for (unsigned i = 0; i < question->pool_count; i++)
-        count += !question->bounds[i].as_given;
+        count += is_named(question, pools, other, i);
     g_autoptr(GString) out = g_string_new(NULL);
     for (unsigned i = 0; i < question->pool_count; i++) {
         const model_pool *pool = &pools->of[i];
@@ -75,9 +81,13 @@ const char *sizes_in_words(const tune_question *question, const tune_pools *pool
                                         pool->capacity ? queue.text : "no queue");
         if (!pool->name)
             g_string_append(out, sizes.text);
-        else if (!question->bounds[i].as_given)
+        else if (is_named(question, pools, other, i))
             g_string_append_printf(out, "%s%s (%s)", list_joint(done++, count), pool->name,
                                    sizes.text);
     }
     return g_intern_string(out->str);
+}
+
+const char *sizes_in_words(const tune_question *question, const tune_pools *pools) {
+    return changed_sizes_in_words(question, pools, NULL);
 }

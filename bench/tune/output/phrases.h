@@ -23,13 +23,13 @@ static inline short_text rate_of(double per_s) {
                         per_s < 100 ? figure(per_s).text : quantity_plain(round(per_s)).text);
 }
 
-/* A multiple of the user's load: "2400/s", "60 clients", "1.2x the log's speed". */
+/* A multiple of the user's load: "2400/s", "60 clients", "1.2x the log's load". */
 short_text load_in_words(const tune_job *job, double load);
 
 /* The same, with the slowdown that goes with it. */
 short_text demand_in_words(const tune_job *job, double load, double slowdown);
 
-/* "5 s of blocked times 3 times as long" */
+/* "5 s of 3 times the blocked time" */
 short_text incident_in_words(const incident_spec *incident);
 
 /* "at once", "after 2 s" or "never" */
@@ -52,6 +52,10 @@ const char *targets_in_words(const tune_question *question);
 
 /* "core 4, max 4, capacity 20", or that in brackets after the name of each pool. */
 const char *sizes_in_words(const tune_question *question, const tune_pools *pools);
+
+/* The same, without the named pools that have those sizes in `other` too. */
+const char *changed_sizes_in_words(const tune_question *question, const tune_pools *pools,
+                                   const tune_pools *other);
 
 static inline const char *pool_in_words(const model_pool *pool) {
     return pool->name ? pool->name : "the pool";

@@ -41,7 +41,10 @@ static void explain_max(const tune_job *job, const tune_answer *answer, unsigned
         return;
     }
     g_string_append_printf(out, "; with max %u, ", advised->max - 1);
-    if (prediction_is_overloaded(fewer))
+    if (fewer->verdict.misses & MISS_LOSSES && fewer->figures.lost_share > VERDICT_MOST_FAILED)
+        g_string_append_printf(out, "%s of tasks would be refused.",
+                               share_of(fewer->figures.lost_share).text);
+    else if (prediction_is_overloaded(fewer))
         g_string_append(out, "the pool would be overloaded.");
     else if (!prediction_meets(fewer))
         g_string_append_printf(out, "%s would be %s.",
@@ -154,8 +157,10 @@ char *reason_for_incident(const tune_job *job, const tune_answer *answer) {
     if (!answer->through || pools_equal(question, &answer->untroubled, &answer->shown->pools))
         return NULL;
     return g_strdup_printf(
-        "The incident changes the advice. Without it, %s would do, but in it %s (simulated).",
-        sizes_in_words(question, &answer->untroubled), cost_in_words(answer->untroubled_cost).text);
+        "The incident changes the advice. For the steady load, %s would do; through the incident, "
+        "%s (simulated).",
+        changed_sizes_in_words(question, &answer->untroubled, &answer->shown->pools),
+        cost_in_words(answer->untroubled_cost).text);
 }
 
 /* ---- No advice ---- */
@@ -196,6 +201,8 @@ static void put_fixed(const tune_job *job, const tune_diagnosis *found, GString 
     for (unsigned i = 0; i < question->pool_count; i++) {
         const pool_bounds *bounds = &question->bounds[i];
         const model_pool *pool = &question->pools.of[i];
+        if (bounds->as_given || !(found->unfixed_pools >> i & 1))
+            continue;
         const struct {
             bool fixed;
             setting_id id;
@@ -204,7 +211,7 @@ static void put_fixed(const tune_job *job, const tune_diagnosis *found, GString 
                      {bounds->capacity_fixed && !bounds->unqueued,
                       pool->capacity ? SETTING_CAPACITY : SETTING_QUEUE}};
         for (size_t j = 0; j < G_N_ELEMENTS(sizes); j++)
-            if (sizes[j].fixed && !bounds->as_given)
+            if (sizes[j].fixed)
                 g_string_append_printf(out, " --%s",
                                        settings_pool_key(&job->given, i, sizes[j].id));
         grows_late |= bounds->core_fixed && bounds->capacity_fixed && pool->capacity > 0 &&
@@ -240,17 +247,15 @@ char *reason_for_obstacle(const tune_job *job, const tune_diagnosis *found) {
             "The bottleneck is the time-out: with no waiting at all, %s of attempts outlast it.",
             share_of(found->timed_out_share).text);
     if (found->obstacle == OBSTACLE_SCHEDULER)
-        g_string_printf(
-            out,
-            "The bottleneck is this machine's scheduler: in real runs it added %s to the latency, "
-            "which the "
-            "simulated figures below leave out. Other work on the machine makes that worse.",
-            time_of(longest_lag_ns(question)).text);
+        g_string_printf(out,
+                        "The bottleneck is this machine's scheduler: in real runs it added %s to "
+                        "the latency, which the simulated figures below leave out. Other work on "
+                        "the machine makes that worse.",
+                        time_of(longest_lag_ns(question)).text);
     if (found->obstacle == OBSTACLE_RECOVERY)
         g_string_printf(out,
                         "The bottleneck is the recovery: some sizes meet %s, but none of those "
-                        "recovers in good time "
-                        "from %s. Try expire, fewer retries or a retry-wait.",
+                        "recovers in good time from %s. Try expire, fewer retries or a retry-wait.",
                         the_targets(job), incident_in_words(&question->incident).text);
     if (found->obstacle == OBSTACLE_SETTINGS)
         put_fixed(job, found, out);

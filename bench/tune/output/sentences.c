@@ -54,12 +54,16 @@ static answer_sentences sentences_for_impossible(const tune_job *job, const tune
     };
     if (!answer->shown)
         return said;
+    const char *sizes = sizes_in_words(&job->question, &answer->shown->pools);
+    if (found->obstacle == OBSTACLE_SETTINGS && found->nearest.load == job->question.load) {
+        said.nearest = g_strdup_printf("It would choose %s (simulated).", sizes);
+        return said;
+    }
     bool lacks_headroom = found->nearest.load >= 1 && found->nearest.load < job->question.load;
     said.nearest = g_strdup_printf(
         "Nearest possible (simulated): %s at %s%s, with %s.", targets_in_words(&found->nearest),
         demand_in_words(job, found->nearest.load, found->nearest.slowdown).text,
-        lacks_headroom ? ", which is your load with less --headroom" : "",
-        sizes_in_words(&job->question, &answer->shown->pools));
+        lacks_headroom ? ", which is your load with less --headroom" : "", sizes);
     return said;
 }
 

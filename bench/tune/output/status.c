@@ -6,7 +6,7 @@
 static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
     unsigned met = 0, runs = evidence->runs->len;
     for (unsigned i = 0; i < runs; i++)
-        met += record_meets(job, g_ptr_array_index(evidence->runs, i));
+        met += record_meets(&job->question, g_ptr_array_index(evidence->runs, i));
     const char *kind = evidence->real.scenario.pools[0].kind;
     const char *where = job->question.pool_count > 1  ? ""
                         : g_str_equal(kind, "jdk")    ? " on the JVM"
@@ -34,19 +34,44 @@ static const char *of_rarest_class(const tune_question *question) {
     return "";
 }
 
+static short_text incident_run_in_words(const tune_job *job, const tune_answer *answer) {
+    const incident_run *run = &answer->through_run;
+    double whole_ns = (double)job->question.incident.for_ns;
+    short_text cut =
+        short_format("the incident, cut from %s to %s to fit the budget", time_of(whole_ns).text,
+                     time_of((double)run->incident.for_ns).text);
+    return short_format("a %s run of %s through %s",
+                        answer->through->runs->len ? "real" : "simulated",
+                        time_of(run->run_ns).text,
+                        (double)run->incident.for_ns < whole_ns ? cut.text : "the whole incident");
+}
+
+/* What the real runs showed, though it is not enough. */
+static char *what_ran(const tune_job *job, const tune_answer *answer) {
+    bool met = answer->shown->runs->len > 0 && question_has_target(&job->question);
+    bool recovered = answer->through && answer->through->runs->len > 0;
+    GString *out = g_string_new(met || recovered ? " It" : " Every figure is simulated");
+    if (met)
+        g_string_append_printf(out, " met %s in %s", the_targets(job),
+                               runs_met(job, answer->shown).text);
+    if (recovered)
+        g_string_append_printf(out, "%s recovered in %s", met ? ", and" : "",
+                               incident_run_in_words(job, answer).text);
+    return g_string_free(g_string_append_c(out, '.'), FALSE);
+}
+
 static char *why_unconfirmed(const tune_job *job, const tune_answer *answer) {
     g_autofree char *budget = amount_format(
         AMOUNT_TIME, rounded_up(job->enough_budget_ns * (job->own.log ? 2 : 1) + 1e9));
-    const tune_evidence *shown = answer->shown;
-    bool any_real = shown->runs->len > 0 || (answer->through && answer->through->runs->len > 0);
-    const char *ran = any_real ? "" : " Every figure is simulated.";
+    g_autofree char *ran = what_ran(job, answer);
     switch (job->doubt) {
     case DOUBT_MACHINE:
         return g_strdup_printf("Not confirmed: %s.%s", job->unavailable, ran);
     case DOUBT_FEW_SAMPLES:
         if (job_has_own_length(job) && job->enough_budget_ns <= job_budget_ns(job))
-            return g_strdup("Not confirmed: runs of this duration give too few samples; leave "
-                            "--duration out.");
+            return g_strdup_printf("Not confirmed: runs of this duration give too few samples; "
+                                   "leave --duration out.%s",
+                                   ran);
         return g_strdup_printf("Not confirmed: real runs within the budget give too few samples%s; "
                                "--budget %s would do.%s",
                                of_rarest_class(&job->question), budget, ran);
@@ -55,10 +80,7 @@ static char *why_unconfirmed(const tune_job *job, const tune_answer *answer) {
                                "pool in its hardest stretch alone; --budget %s replays it whole.%s",
                                budget, ran);
     default:
-        if (shown->runs->len == 0 || !question_has_target(&job->question))
-            return g_strdup_printf("Not confirmed: the budget ran out.%s", ran);
-        return g_strdup_printf("Not confirmed: the budget ran out, with %s met in %s.",
-                               the_targets(job), runs_met(job, shown).text);
+        return g_strdup_printf("Not confirmed: the budget ran out; raise --budget.%s", ran);
     }
 }
 
@@ -86,7 +108,7 @@ static char *why_beyond_log(const tune_job *job) {
 
 static char *last_tried(const tune_job *job, const tune_evidence *closest) {
     const tune_question *question = &job->question;
-    verdict found = records_verdict(job, closest->runs);
+    verdict found = records_verdict(&job->question, closest->runs);
     const scenario_target *worst = &question->targets[found.worst_target];
     g_autofree char *outcome =
         found.misses & MISS_DEADLOCK
@@ -97,18 +119,6 @@ static char *last_tried(const tune_job *job, const tune_evidence *closest) {
     return g_strdup_printf("The last sizes tried, %s, %s, and met %s in %s.",
                            sizes_in_words(question, &closest->pools), outcome, the_targets(job),
                            runs_met(job, closest).text);
-}
-
-static short_text incident_run_in_words(const tune_job *job, const tune_answer *answer) {
-    const incident_run *run = &answer->through_run;
-    double whole_ns = (double)job->question.incident.for_ns;
-    short_text cut =
-        short_format("the incident, cut from %s to %s to fit the budget", time_of(whole_ns).text,
-                     time_of((double)run->incident.for_ns).text);
-    return short_format("a %s run of %s through %s",
-                        answer->through->runs->len ? "real" : "simulated",
-                        time_of(run->run_ns).text,
-                        (double)run->incident.for_ns < whole_ns ? cut.text : "the whole incident");
 }
 
 static char *why_incident_unconfirmed(const tune_job *job, const tune_answer *answer) {

@@ -51,9 +51,14 @@ static void put_pair(columns *table, const char *label, const char *first, const
     columns_end_row(table);
 }
 
-static short_text failures_of(double requests, double share) {
-    return requests < 0.5 ? short_format("none")
-                          : short_format("%.0f (%s)", requests, share_of(share).text);
+/* Shares of runs of different lengths cannot be compared. */
+static short_text failures_of(double requests, double share, const incident_run *run) {
+    if (isnan(requests))
+        return short_format("deadlocks");
+    if (requests < 0.5)
+        return short_format("none");
+    return run->whole ? short_format("%.0f (%s)", requests, share_of(share).text)
+                      : short_format("%.0f", requests);
 }
 
 columns *incident_table(const tune_job *job, const tune_answer *answer) {
@@ -70,15 +75,11 @@ columns *incident_table(const tune_job *job, const tune_answer *answer) {
     if (run->incident.for_ns < incident->for_ns)
         put_pair(table, "the incident lasts", time_of((double)incident->for_ns).text,
                  time_of((double)run->incident.for_ns).text);
-    if (!run->whole)
-        put_pair(table, "the run lasts", time_of(job_whole_incident(job).run_ns).text,
-                 time_of(run->run_ns).text);
     double share = records_median(runs, METRIC_FAILED_SHARE);
-    put_pair(
-        table, "requests that fail", failures_of(cost->failed_requests, cost->failed_share).text,
-        !ran           ? NULL
-        : isnan(share) ? "deadlocks"
-                       : failures_of(share * records_median(runs, METRIC_REQUESTS), share).text);
+    short_text measured = failures_of(share * records_median(runs, METRIC_REQUESTS), share, run);
+    put_pair(table, "requests that fail",
+             failures_of(cost->failed_requests, cost->failed_share, run).text,
+             ran ? measured.text : NULL);
     put_pair(table, "recovers", recovery_in_words(cost->recovery_ns).text,
              ran ? recovery_in_words(records_median(runs, METRIC_RECOVERY)).text : NULL);
     return table;
@@ -103,6 +104,14 @@ columns *evidence_table(const tune_job *job, const tune_evidence *shown) {
     return table;
 }
 
+static short_text failing_of(const tune_job *job, const tune_prediction *prediction) {
+    const verdict_figures *figures = &prediction->figures;
+    bool only_refused = job->question.workload.callers.timeout_ns == 0 && figures->lost_share > 0;
+    return short_format("%s %s", share_of(figures->failed_share).text,
+                        only_refused ? "refused" : "fail");
+}
+
+/* The failures are of all requests, so they do not stand beside one of several targets. */
 static short_text outcome_of(const tune_job *job, const tune_prediction *prediction,
                              unsigned target) {
     const verdict_figures *figures = &prediction->figures;
@@ -111,11 +120,11 @@ static short_text outcome_of(const tune_job *job, const tune_prediction *predict
     if (figures->deadlocked)
         return short_format("deadlocks");
     short_text latency = quantity(figures->latency_ns[target], "ns");
-    bool only_refused = job->question.workload.callers.timeout_ns == 0 && figures->lost_share > 0;
-    if (figures->failed_share > 0)
-        return short_format("%s, %s %s", latency.text, share_of(figures->failed_share).text,
-                            only_refused ? "refused" : "fail");
-    return figures->overloaded ? short_format("grows without end") : latency;
+    if (figures->failed_share == 0)
+        return figures->overloaded ? short_format("grows without end") : latency;
+    return job->question.target_count > 1
+               ? latency
+               : short_format("%s, %s", latency.text, failing_of(job, prediction).text);
 }
 
 static short_text cost_of(incident_cost cost) {
@@ -138,6 +147,23 @@ static void put_sizes(columns *table, const tune_job *job, const tune_comparison
     }
 }
 
+/* `advised` may be NULL. */
+static void put_outcomes(columns *table, const tune_job *job, const char *at_load,
+                         const tune_prediction *current, const tune_prediction *advised) {
+    const tune_question *question = &job->question;
+    for (unsigned i = 0; i < question->target_count; i++) {
+        g_autofree char *label = g_strjoin(
+            " ", question_has_target(question) ? target_label(&question->targets[i]) : "throughput",
+            at_load, NULL);
+        put_pair(table, label, outcome_of(job, current, i).text,
+                 advised ? outcome_of(job, advised, i).text : NULL);
+    }
+    if (question->target_count > 1 &&
+        (current->figures.failed_share > 0 || (advised && advised->figures.failed_share > 0)))
+        put_pair(table, short_format("requests %s", at_load).text, failing_of(job, current).text,
+                 advised ? failing_of(job, advised).text : NULL);
+}
+
 columns *current_table(const tune_job *job, const tune_answer *answer) {
     const tune_question *question = &job->question;
     tune_comparison both;
@@ -147,17 +173,13 @@ columns *current_table(const tune_job *job, const tune_answer *answer) {
     columns *table = columns_new();
     put_pair(table, "Simulated", "current", advises ? "advised" : NULL);
     for (unsigned i = 0; i < question->pool_count; i++)
-        put_sizes(table, job, &both, i, advises);
-    for (unsigned i = 0; i < question->target_count; i++) {
-        g_autofree char *label = g_strconcat(
-            question_has_target(question) ? target_label(&question->targets[i]) : "throughput",
-            " at your load", NULL);
-        put_pair(table, label, outcome_of(job, &both.current.usual, i).text,
-                 advises ? outcome_of(job, &both.advised.usual, i).text : NULL);
-        if (answer->has_doubled)
-            put_pair(table, "at twice your load", outcome_of(job, &both.current.doubled, i).text,
-                     outcome_of(job, &both.advised.doubled, i).text);
-    }
+        if (both.is_known[i])
+            put_sizes(table, job, &both, i, advises);
+    put_outcomes(table, job, "at your load", &both.current.usual,
+                 advises ? &both.advised.usual : NULL);
+    if (answer->has_doubled)
+        put_outcomes(table, job, "at twice your load", &both.current.doubled,
+                     &both.advised.doubled);
     if (question_has_incident(question))
         put_pair(table,
                  question->load > 1 ? "through the incident, with headroom"

@@ -97,11 +97,12 @@ static bool try_nearest(tune_diagnosis *found, tune_question nearest) {
     return sizing.feasible;
 }
 
-static bool try_unfixed(tune_diagnosis *found, tune_question question) {
+/* `pools` has a bit for each that is to be freed of what the user fixed. */
+static bool try_unfixed(tune_diagnosis *found, tune_question question, unsigned pools) {
     bool any = false;
     for (unsigned i = 0; i < question.pool_count; i++) {
         pool_bounds *bounds = &question.bounds[i];
-        if (bounds->as_given)
+        if (bounds->as_given || !(pools >> i & 1))
             continue;
         any |=
             bounds->core_fixed || bounds->max_fixed || bounds->capacity_fixed != bounds->unqueued;
@@ -114,11 +115,23 @@ static bool try_unfixed(tune_diagnosis *found, tune_question question) {
         bounds->least_max = 1;
         bounds->most_max = MAX(bounds->most_max, TUNE_MOST_THREADS);
     }
+    found->unfixed_pools = pools;
     return any && try_nearest(found, question);
 }
 
+/* One pool alone, if that will do. */
+static bool try_fewest_unfixed(tune_diagnosis *found, const tune_question *question) {
+    if (!try_unfixed(found, *question, ~0U))
+        return false;
+    for (unsigned i = 0; question->pool_count > 1 && i < question->pool_count; i++)
+        if (try_unfixed(found, *question, 1U << i))
+            return true;
+    found->unfixed_pools = ~0U;
+    return true;
+}
+
 bool diagnose_blames_settings(const tune_question *question) {
-    return try_unfixed(&(tune_diagnosis){0}, question_roughly(question));
+    return try_unfixed(&(tune_diagnosis){0}, question_roughly(question), ~0U);
 }
 
 /* Loosens the targets that `reached_ns` misses, or all if it misses none. */
@@ -224,7 +237,7 @@ tune_diagnosis diagnose(const tune_question *question, const tune_sizing *closes
     if (tasks_fit && holds_without_lag(*question)) {
         found.obstacle = OBSTACLE_SCHEDULER;
         try_looser_targets(&found, question, closest->prediction.figures.latency_ns);
-    } else if (tasks_fit && try_unfixed(&found, *question)) {
+    } else if (tasks_fit && try_fewest_unfixed(&found, question)) {
         found.obstacle = OBSTACLE_SETTINGS;
     } else if (tasks_fit && closest->never_recovers) {
         found.obstacle = OBSTACLE_RECOVERY;

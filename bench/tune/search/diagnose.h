@@ -24,6 +24,7 @@ typedef struct {
     bool deadlocks, never_recovers; /* the closest pools */
     bool resource_is_short;         /* if the tasks are too slow as well, for the nearest target */
     unsigned enough_units;          /* of CPUs or a resource, to make it up; 0 if not known */
+    unsigned unfixed_pools;         /* a bit for each whose fixed sizes are the obstacle */
 
     /* The question changed as little as will do: a looser target, nothing fixed, or less load. */
     tune_question nearest;

@@ -168,8 +168,7 @@ unsigned pools_threads(const tune_question *question, const tune_pools *pools) {
 
 bool pools_equal(const tune_question *question, const tune_pools *one, const tune_pools *other) {
     for (unsigned i = 0; i < question->pool_count; i++)
-        if (one->of[i].core != other->of[i].core || one->of[i].max != other->of[i].max ||
-            one->of[i].capacity != other->of[i].capacity)
+        if (!sizes_equal(&one->of[i], &other->of[i]))
             return false;
     return true;
 }

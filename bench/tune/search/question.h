@@ -153,6 +153,11 @@ size_t question_capacity_for(const tune_question *question, unsigned pool, unsig
 void question_set_max(const tune_question *question, tune_pools *pools, unsigned pool,
                       unsigned max);
 
+static inline bool sizes_equal(const model_pool *one, const model_pool *other) {
+    return one->core == other->core && one->max == other->max && one->capacity == other->capacity;
+}
+
+/* The sum of max over the pools that are tuned. */
 unsigned pools_threads(const tune_question *question, const tune_pools *pools);
 bool pools_equal(const tune_question *question, const tune_pools *one, const tune_pools *other);
 
