@@ -1,6 +1,6 @@
 slow_in_company = shared_module('slow_in_company', 'slow_in_company.c', dependencies: plugin_dep)
 
-foreach name, sources : {'advice': ['reference_pool.c'], 'scenarios': [], 'search': [], 'tune': []}
+foreach name, sources : {'advice': ['reference_pool.c'], 'budget': [], 'scenarios': [], 'search': [], 'tune': []}
   test('tune-' + name,
     executable('test_' + name, 'test_' + name + '.c', sources,
       link_with: bench_test_support,

@@ -1,6 +1,6 @@
 /* Holds `tune` to a separate simulation, on random workloads. With an argument, it takes that many
  * workloads, and with a second one another seed. Each gives a row of CSV. */
-#include "tests/bench/support.h"
+#include "tests/bench/tune/answers.h"
 #include "tests/bench/tune/reference_pool.h"
 
 #include <gsl/gsl_cdf.h>
@@ -90,7 +90,7 @@ static size_t tasks_to_draw(const reference_load *load) {
 static bool advice_is_right(const reference_load *load, unsigned long tasks_seed) {
     g_autofree char *flags = flags_of(load);
     g_autofree char *command =
-        g_strconcat("tune --json --simulate --overheads none --headroom 0% ", flags, NULL);
+        g_strconcat("tune --json --headroom 0% " IDEAL UNHURRIED, flags, NULL);
     json_auto_t *answer = poolbench_json(command);
     unsigned max = number_at(answer, "recommended.max");
     assert_int_equal(number_at(answer, "recommended.core"), max);
