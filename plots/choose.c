@@ -1,6 +1,8 @@
 #include "plots/specs.h"
 
+#include "plots/chart/chart.h"
 #include "plots/kinds/kinds.h"
+#include "plots/rivals.h"
 #include "plots/selection.h"
 #include "results/summary.h"
 
@@ -76,11 +78,20 @@ static void add_incident(const dataset *data, const GArray *sound, GPtrArray *fi
     figure->series = list_without(varying, machines);
 }
 
-static bool some_point_deadlocked(const dataset *data) {
-    for (unsigned point = 0; point < data->manifest->points->len; point++)
-        if (point_deadlocked(data, point))
-            return true;
-    return false;
+/* Rival cases share a panel: as lines along a number that they all vary, or else as rows. */
+static void add_overview(const sweep_manifest *manifest, const GArray *points, GPtrArray *figures,
+                         metric_id metric) {
+    g_autoptr(GArray) axes = axes_among(manifest, points);
+    bool are_rivals = cases_are_rivals(manifest, points);
+    g_autoptr(GArray) shared =
+        are_rivals ? rivals_shared_axes(manifest, points) : g_array_ref(axes);
+    g_autoptr(GArray) unshared = list_without(axes, shared);
+    int x = best_numeric_axis(manifest, points, unshared);
+    figure_spec *figure = add(figures, x >= 0 ? &lines_kind : &dots_kind, metric);
+    if (are_rivals && x >= 0) {
+        figure->x = x;
+        list_add(figure->series, manifest_find_setting(manifest, "case"));
+    }
 }
 
 static void choose_for_sweep(const dataset *data, GPtrArray *figures) {
@@ -89,21 +100,19 @@ static void choose_for_sweep(const dataset *data, GPtrArray *figures) {
     g_autoptr(GArray) axes = axes_among(manifest, points);
     g_autoptr(GArray) categorical = categorical_axes(manifest, points);
     g_autoptr(GArray) metrics = summary_leading_metrics(data);
-    g_autoptr(GArray) none = index_list_new();
-    bool numeric = best_numeric_axis(manifest, points, none) >= 0;
     bool incident = dataset_measured(data, METRIC_RECOVERY);
 
     if (incident) {
         add_grid(manifest, figures, &region_kind, METRIC_RECOVERY);
         add_incident(data, points, figures);
-        add(figures, numeric ? &lines_kind : &dots_kind, METRIC_FAILED_SHARE);
+        add_overview(manifest, points, figures, METRIC_FAILED_SHARE);
     } else if (some_point_deadlocked(data)) {
         add_grid(manifest, figures, &heatmap_kind, METRIC_THROUGHPUT);
     }
     for (unsigned i = 0; i < metrics->len; i++) {
         metric_id metric = index_at(metrics, i);
         if (metric_is_headline(metric) || metric == METRIC_LOST_SHARE)
-            add(figures, numeric ? &lines_kind : &dots_kind, metric);
+            add_overview(manifest, points, figures, metric);
     }
     for (unsigned i = 0; i < metrics->len; i++) {
         metric_id metric = index_at(metrics, i);

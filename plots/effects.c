@@ -14,6 +14,12 @@ static const double least_gap = 0.1, margins = 1.3;
 /* Stand in for the margin of a pair with one trial a side, and of one across states. */
 static const double unknown_margin = 0.15, unlike_margin = 0.7;
 
+bool ratio_is_notable(ratio_estimate ratio) {
+    static const double least = 0.02, least_unsure = 0.1;
+    double size = fabs(log(ratio.ratio));
+    return isnan(ratio.low) ? size >= least_unsure : ratio_is_clear(ratio) && size >= least;
+}
+
 bool has_open_load(const sweep_manifest *manifest, unsigned point) {
     return manifest_named_value(manifest, point, "rate").text ||
            manifest_named_value(manifest, point, "log").text;

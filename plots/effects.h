@@ -24,6 +24,9 @@ GArray *pairs_that_tell(const dataset *data, const GArray *pairs, unsigned setti
 bool has_open_load(const sweep_manifest *manifest, unsigned point);
 bool is_fixed_by_load(const dataset *data, unsigned point, metric_id metric);
 
+/* Whether it is worth a sentence: clear, and not tiny; or with no interval, large. */
+bool ratio_is_notable(ratio_estimate ratio);
+
 /* The groups (effect *) of such pairs. Settings in `apart`, which may be NULL, always divide. */
 GPtrArray *effects_of(const dataset *data, const GArray *pairs, unsigned setting, metric_id metric,
                       const GArray *apart);

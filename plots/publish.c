@@ -1,6 +1,7 @@
 /* Writes a folder's derived files. */
 #include "plots/plots.h"
 
+#include "plots/added.h"
 #include "plots/gnuplot/draw.h"
 #include "plots/report/report.h"
 #include "plots/specs.h"
@@ -15,6 +16,22 @@ bool plots_check(const sweep_manifest *manifest, GError **error) {
         g_autoptr(figure_spec) figure = figure_parse(manifest, manifest->figures->pdata[i], error);
         if (!figure)
             return false;
+    }
+    return true;
+}
+
+bool plots_check_drawable(const dataset *data, const GPtrArray *figures, GError **error) {
+    for (unsigned i = 0; i < figures->len; i++) {
+        const char *text = figures->pdata[i];
+        g_autoptr(figure_spec) spec = figure_parse(data->manifest, text, error);
+        if (!spec)
+            return false;
+        g_autoptr(chart) figure = chart_new(data, spec);
+        if (!figure)
+            return bad_input(error,
+                             "figure '%s' would be empty: no point has its metric and passes its "
+                             "filters, or no setting varies as this kind of figure needs",
+                             text);
     }
     return true;
 }
@@ -86,7 +103,8 @@ bool plots_publish(const dataset *data, const char *folder, plot_formats formats
     g_autoptr(GPtrArray) specs = figures_for(data, error);
     g_autoptr(GArray) figures = g_array_new(FALSE, FALSE, sizeof(report_figure));
     g_array_set_clear_func(figures, clear_figure);
-    if (!specs || !file_make_folder(plots, error) || !summary_write_files(data, folder, error) ||
+    if (!specs || !added_figures_read(data->manifest, folder, specs, error) ||
+        !file_make_folder(plots, error) || !summary_write_files(data, folder, error) ||
         !write_scripts(data, specs, plots, figures, error))
         return false;
 

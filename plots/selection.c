@@ -37,6 +37,13 @@ unsigned level_of(const sweep_manifest *manifest, unsigned point, unsigned setti
     return manifest_point_at(manifest, point)->levels[setting];
 }
 
+GArray *all_points(const sweep_manifest *manifest) {
+    GArray *points = index_list_new();
+    for (unsigned point = 0; point < manifest->points->len; point++)
+        list_add(points, point);
+    return points;
+}
+
 GArray *sound_points(const dataset *data) {
     GArray *points = index_list_new();
     for (unsigned point = 0; point < data->manifest->points->len; point++)
@@ -45,12 +52,12 @@ GArray *sound_points(const dataset *data) {
     return points;
 }
 
-int best_point(const dataset *data, const GArray *points, metric_id metric) {
+int extreme_point(const dataset *data, const GArray *points, metric_id metric, int sign) {
     int best = -1;
     double best_merit = -INFINITY;
     for (unsigned i = 0; i < points->len; i++) {
         unsigned point = index_at(points, i);
-        double merit = dataset_estimate(data, point, metric).median * metric_table[metric].better;
+        double merit = dataset_estimate(data, point, metric).median * sign;
         if (merit > best_merit) {
             best = (int)point;
             best_merit = merit;
@@ -69,6 +76,25 @@ GPtrArray *split_points(const sweep_manifest *manifest, const GArray *points,
     for (unsigned i = 0; i < points->len; i++)
         list_add(groups->pdata[group[i]], index_at(points, i));
     return groups;
+}
+
+GPtrArray *split_by_case(const sweep_manifest *manifest, const GArray *points) {
+    g_autoptr(GArray) by = case_axis(manifest);
+    return split_points(manifest, points, by);
+}
+
+GArray *points_like(const sweep_manifest *manifest, const GArray *points, unsigned point,
+                    const GArray *settings) {
+    GArray *like = index_list_new();
+    for (unsigned i = 0; i < points->len; i++) {
+        bool agrees = true;
+        for (unsigned s = 0; agrees && s < settings->len; s++)
+            agrees = level_of(manifest, index_at(points, i), index_at(settings, s)) ==
+                     level_of(manifest, point, index_at(settings, s));
+        if (agrees)
+            list_add(like, index_at(points, i));
+    }
+    return like;
 }
 
 static int by_number(const void *a, const void *b, void *setting) {
@@ -139,6 +165,18 @@ GArray *dividing_axes(const sweep_manifest *manifest, bool cases_too) {
     return axes;
 }
 
+GArray *case_axis(const sweep_manifest *manifest) {
+    GArray *axes = index_list_new();
+    int setting = manifest_find_setting(manifest, "case");
+    if (setting >= 0)
+        list_add(axes, setting);
+    return axes;
+}
+
+bool is_case_name(const manifest_setting *setting) {
+    return g_str_equal(setting->name, "case");
+}
+
 int best_numeric_axis(const sweep_manifest *manifest, const GArray *points, const GArray *taken) {
     g_autoptr(GArray) axes = axes_among(manifest, points);
     int best = -1;
@@ -168,6 +206,14 @@ GArray *categorical_axes(const sweep_manifest *manifest, const GArray *points) {
 
 bool is_simulation_switch(const manifest_setting *setting) {
     return g_str_equal(setting->name, "simulate");
+}
+
+GArray *without_simulation_switch(const sweep_manifest *manifest, const GArray *settings) {
+    GArray *kept = index_list_new();
+    for (unsigned i = 0; i < settings->len; i++)
+        if (!is_simulation_switch(manifest_setting_at(manifest, index_at(settings, i))))
+            list_add(kept, index_at(settings, i));
+    return kept;
 }
 
 void append_setting_name(GString *out, const manifest_setting *setting) {

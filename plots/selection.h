@@ -13,15 +13,25 @@ bool lists_meet(const GArray *a, const GArray *b);
 
 unsigned level_of(const sweep_manifest *manifest, unsigned point, unsigned setting);
 
+GArray *all_points(const sweep_manifest *manifest);
+
 /* The points that have a sound trial. */
 GArray *sound_points(const dataset *data);
 
-/* The first with the best median, or -1 if none measured the metric. */
-int best_point(const dataset *data, const GArray *points, metric_id metric);
+/* The first with the highest median (`sign` 1) or the lowest (-1); -1 if none measured the metric.
+ */
+int extreme_point(const dataset *data, const GArray *points, metric_id metric, int sign);
 
 /* The points in groups (GArray *) that agree in `settings`, in order of first appearance. */
 GPtrArray *split_points(const sweep_manifest *manifest, const GArray *points,
                         const GArray *settings);
+
+/* The same by the script's cases. */
+GPtrArray *split_by_case(const sweep_manifest *manifest, const GArray *points);
+
+/* Those of `points` that agree with `point` in `settings`. */
+GArray *points_like(const sweep_manifest *manifest, const GArray *points, unsigned point,
+                    const GArray *settings);
 
 /* The setting's levels among the points: numbers rising, then words as the sweep lists them. */
 GArray *levels_among(const sweep_manifest *manifest, const GArray *points, unsigned setting);
@@ -35,12 +45,17 @@ GArray *axes_needed(const sweep_manifest *manifest, const GArray *points, const 
 /* The settings across which numbers are not to be mixed: the machine, and a script's cases. */
 GArray *dividing_axes(const sweep_manifest *manifest, bool cases_too);
 
+/* Only the setting that names the cases, if there is one. */
+GArray *case_axis(const sweep_manifest *manifest);
+bool is_case_name(const manifest_setting *setting);
+
 /* The varying setting of each sort that is best to draw along or to compare across, or -1. */
 int best_numeric_axis(const sweep_manifest *manifest, const GArray *points, const GArray *taken);
 GArray *categorical_axes(const sweep_manifest *manifest, const GArray *points);
 
 /* Whether it tells the model's predictions from what they predict. */
 bool is_simulation_switch(const manifest_setting *setting);
+GArray *without_simulation_switch(const sweep_manifest *manifest, const GArray *settings);
 
 /* What goes before a value in prose: "core ", but nothing for a "fast" or a "lock-free". */
 void append_setting_name(GString *out, const manifest_setting *setting);

@@ -2,6 +2,7 @@
 
 #include "bench/support/error.h"
 #include "plots/plots.h"
+#include "results/formats/columns.h"
 #include "results/summary.h"
 
 #include <errno.h>
@@ -17,6 +18,33 @@ void print_json(json_t *json) {
 void print_text(char *text) {
     fputs(text, stdout);
     g_free(text);
+}
+
+static void append_items(GString *out, const GPtrArray *items) {
+    for (unsigned i = 0; i < items->len; i++)
+        list_item_append(out, items->pdata[i]);
+}
+
+void print_answer(const dataset *data, bool whole) {
+    enum { MOST_ROWS = 16 };
+    unsigned rows = 0;
+    for (unsigned point = 0; point < data->manifest->points->len; point++)
+        rows += manifest_measures(data->manifest, point);
+    bool shows_table = whole || rows <= MOST_ROWS;
+    g_autofree char *table = shows_table ? summary_sweep_text(data) : NULL;
+    GString *out = g_string_new(table);
+    g_autoptr(sweep_findings) findings = plots_findings(data);
+    paragraph_append(g_string_append_c(out, '\n'), findings->question);
+    append_items(out, shows_table ? findings->answer : findings->brief);
+    if (!whole)
+        g_ptr_array_set_size(findings->others, shows_table && findings->others->len > 0);
+    if (findings->others->len > 0)
+        append_items(g_string_append(out, "Also:\n"), findings->others);
+    if (!shows_table)
+        g_string_append_printf(
+            out, "\nThe report has the intervals and all %u configurations; --table prints them.\n",
+            rows);
+    print_text(g_string_free(out, FALSE));
 }
 
 void print_warnings(const dataset *data) {

@@ -8,6 +8,9 @@
 void print_json(json_t *json);
 void print_text(char *text);
 
+/* A sweep's question and answer, after its table if that is short or `whole` is asked for. */
+void print_answer(const dataset *data, bool whole);
+
 /* To stderr: the reasons to doubt these results. */
 void print_warnings(const dataset *data);
 

@@ -8,7 +8,6 @@
 #include "bench/sweep/slurm.h"
 #include "plots/plots.h"
 #include "results/folder.h"
-#include "results/formats/columns.h"
 #include "results/summary.h"
 
 #include <stdio.h>
@@ -107,38 +106,13 @@ static bool check_trials(const dataset *data, GError **error) {
                    sound + broken + limited);
 }
 
-/* The answer, and the table if it fits on the screen with that. */
-static char *text_of(const dataset *data, bool whole) {
-    enum { MOST_ROWS = 16, MOST_OTHER_FINDINGS = 1 };
-    unsigned rows = 0;
-    for (unsigned point = 0; point < data->manifest->points->len; point++)
-        rows += manifest_measures(data->manifest, point);
-    bool shows_table = whole || rows <= MOST_ROWS;
-    g_autofree char *table = shows_table ? summary_sweep_text(data) : NULL;
-    GString *out = g_string_new(table);
-    g_autoptr(sweep_findings) findings = plots_findings(data);
-    g_string_append_c(out, '\n');
-    paragraph_append(out, findings->question);
-    for (unsigned i = 0; i < findings->answer->len; i++)
-        list_item_append(out, findings->answer->pdata[i]);
-    for (unsigned i = 0; i < findings->others->len && (whole || i < MOST_OTHER_FINDINGS); i++) {
-        g_string_append(out, i == 0 ? "Also:\n" : "");
-        list_item_append(out, findings->others->pdata[i]);
-    }
-    if (!shows_table)
-        g_string_append_printf(
-            out, "The report and summary.csv have all %u configurations; --table prints them.\n",
-            rows);
-    return g_string_free(out, FALSE);
-}
-
 static bool publish(const dataset *data, const sweep_options *options, GError **error) {
-    plot_formats formats = (options->png ? PLOT_PNG : 0) | (options->pdf ? PLOT_PDF : 0);
+    plot_formats formats = plot_formats_of(options->png, options->pdf);
     bool published = plots_publish(data, options->out, formats, error);
     if (options->json)
         print_json(summary_sweep_json(data));
     else
-        print_text(text_of(data, options->table));
+        print_answer(data, options->table);
     print_warnings(data);
     g_autofree char *report = g_build_filename(options->out, "report.html", NULL);
     if (published)

@@ -49,8 +49,6 @@ bool server_settings(const settings *point, settings *from_file, GError **error)
     values[SETTING_PRESET] = value_of_form(SETTING_PRESET, PRESET_TOMCAT, NULL);
     values[SETTING_CORE] = value_of_number(SETTING_CORE, config->core);
     values[SETTING_MAX] = bound_of(SETTING_MAX, config->max);
-    if (point->values[SETTING_LOG] && config->max <= setting_table[SETTING_LOG_THREADS].most)
-        values[SETTING_LOG_THREADS] = value_of_number(SETTING_LOG_THREADS, config->max);
     values[SETTING_CAPACITY] = bound_of(SETTING_CAPACITY, config->capacity);
     values[SETTING_KEEP_ALIVE] = value_of_number(SETTING_KEEP_ALIVE, 1e6 * config->keep_alive_ms);
     if (config->max <= setting_table[SETTING_LOG_THREADS].most)

@@ -22,6 +22,13 @@ bool point_deadlocked(const dataset *data, unsigned point) {
     return dataset_outcome(data, point).deadlocked;
 }
 
+bool some_point_deadlocked(const dataset *data) {
+    for (unsigned point = 0; point < data->manifest->points->len; point++)
+        if (point_deadlocked(data, point))
+            return true;
+    return false;
+}
+
 chart_mark chart_mark_of(const chart *figure, unsigned point) {
     median_estimate estimate = dataset_estimate(figure->data, point, figure->y);
     return (chart_mark){.series = figure->series_of_point[point],

@@ -67,6 +67,7 @@ chart_mark chart_mark_of(const chart *figure, unsigned point);
 
 /* Whether any of the point's trials did. */
 bool point_deadlocked(const dataset *data, unsigned point);
+bool some_point_deadlocked(const dataset *data);
 
 /* In style.c: a series for each combination of the series settings. */
 void chart_make_series(chart *figure);

@@ -52,7 +52,8 @@ typedef struct figure_spec {
     double target;  /* a line at this value; NAN for none */
     figure_scale scale;
     char *title;
-    char *label; /* of the values, in place of the metric's; or NULL */
+    char *label;   /* of the values, in place of the metric's; or NULL */
+    bool is_added; /* to the folder afterwards, so it has no say in the findings */
 } figure_spec;
 
 figure_spec *figure_new(const figure_kind *kind);

@@ -1,151 +1,65 @@
-/* Which sentences answer the sweep's question, and which follow. */
+/* Which statements answer the sweep's question, and which follow. */
 #include "plots/findings/findings.h"
 
-#include "plots/effects.h"
 #include "plots/findings/study.h"
 #include "plots/selection.h"
 #include "plots/words/words.h"
 #include "results/formats/columns.h"
 
-#include <math.h>
+enum { MOST_IN_ANSWER = 5, MOST_OTHER_CONTRASTS = 6, MOST_DETAILS = 3 };
 
-enum { MOST_IN_ANSWER = 4, MOST_OTHER_CONTRASTS = 6, MOST_DETAILS = 3, MOST_SCOPES = 8 };
+/* The findings so far. The lists hold statements. */
+typedef struct {
+    const dataset *data;
+    const GPtrArray *charts;
+    char *question;
+    unsigned figure;
+    GArray *answer, *others, *details;
+} draft;
 
-/* Those of `axes` in which the points have fewer values than all of `scope`. */
-static GArray *narrowed_axes(const sweep_manifest *manifest, const GArray *scope,
-                             const GArray *points, const GArray *axes) {
-    GArray *narrowed = index_list_new();
-    for (unsigned i = 0; i < axes->len; i++) {
-        g_autoptr(GArray) all = levels_among(manifest, scope, index_at(axes, i));
-        g_autoptr(GArray) own = levels_among(manifest, points, index_at(axes, i));
-        if (own->len < all->len)
-            list_add(narrowed, index_at(axes, i));
-    }
-    return narrowed;
+static const statement *statement_at(const GArray *statements, unsigned i) {
+    return &g_array_index(statements, statement, i);
 }
 
-/* " By class, that was none of “page” and 65.8% of “report”." */
-static void put_classes(GString *text, const dataset *data, unsigned point, metric_id metric) {
-    enum { MOST_CLASSES = 6 };
-    g_autoptr(GPtrArray) names = dataset_part_names(data, point, 1, PART_CLASS);
-    g_autoptr(GPtrArray) shares = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < names->len; i++) {
-        part_metric wanted = {PART_CLASS, names->pdata[i], metric};
-        double share = dataset_part_estimate(data, point, wanted).median;
-        if (!isnan(share))
-            lines_add(shares, "%s of “%s”",
-                      share > 0 ? quantity_round(share, "share").text : "none", wanted.name);
-    }
-    if (shares->len < 2 || shares->len > MOST_CLASSES)
-        return;
-    g_autofree char *joined = words_joined(shares, "and");
-    g_string_append_printf(text, " By class, that was %s.", joined);
+static void add_copy(GArray *statements, statement said) {
+    said.text = g_strdup(said.text);
+    said.brief = g_strdup(said.brief);
+    g_array_append_val(statements, said);
 }
 
-static void tell_overload(GPtrArray *lines, const dataset *data, const GArray *scope,
-                          const GArray *axes) {
-    g_autoptr(GArray) overloaded = index_list_new();
-    double most_lost = 0;
-    unsigned worst = 0;
-    bool callers = false;
-    for (unsigned i = 0; i < scope->len; i++)
-        callers |= dataset_callers_matter(data, index_at(scope, i));
-    metric_id loss = callers ? METRIC_FAILED_SHARE : METRIC_LOST_SHARE;
-    for (unsigned i = 0; i < scope->len; i++) {
-        unsigned point = index_at(scope, i);
-        if (!dataset_outcome(data, point).overloaded)
+static void add_copies(GArray *statements, const GArray *more) {
+    for (unsigned i = 0; i < more->len; i++)
+        add_copy(statements, *statement_at(more, i));
+}
+
+static const chart *first_chart(const draft *self) {
+    return self->charts->len > 0 ? self->charts->pdata[0] : NULL;
+}
+
+/* The setting's ratio figure, or else the first that draws the metric for these points. */
+static unsigned figure_for(const draft *self, const GArray *points, int setting, metric_id metric) {
+    int found = -1;
+    for (unsigned i = 0; i < self->charts->len; i++) {
+        const chart *figure = self->charts->pdata[i];
+        if (figure->y != metric || !lists_meet(points, figure->points))
             continue;
-        list_add(overloaded, point);
-        double lost = dataset_estimate(data, point, loss).median;
-        worst = lost > most_lost ? point : worst;
-        most_lost = fmax(most_lost, lost);
+        if (figure->spec->kind->has_baseline && list_has(figure->series_settings, setting))
+            return i;
+        found = found < 0 ? (int)i : found;
     }
-    if (overloaded->len == 0)
-        return;
-    g_autoptr(GArray) narrowed = narrowed_axes(data->manifest, scope, overloaded, axes);
-    g_autofree char *where = words_for_points(data->manifest, overloaded, narrowed);
-    bool several = overloaded->len > 1;
-    GString *text = g_string_new("the pool was overloaded");
-    if (scope->len > 1)
-        g_string_append_printf(text, " in %u of %u configurations", overloaded->len, scope->len);
-    if (*where)
-        g_string_append_printf(text, ", %swith %s", several ? "all " : "", where);
-    if (most_lost > 0) {
-        g_string_append_printf(
-            text, callers ? ". It failed %s%s of its requests." : ". It lost %s%s of its tasks.",
-            several ? "up to " : "", quantity_round(most_lost, "share").text);
-        put_classes(text, data, worst, loss);
-    } else {
-        g_string_append(text, callers ? "." : ". It fell ever further behind.");
-    }
-    add_about(lines, data->manifest, scope, g_string_free(text, FALSE));
+    return MAX(found, 0);
 }
 
-static char *best_in_words(const dataset *data, unsigned point, metric_id id, const GArray *axes,
-                           bool left_some_out) {
-    const metric_info *metric = &metric_table[id];
-    median_estimate estimate = dataset_estimate(data, point, id);
-    short_text value = quantity(estimate.median, metric->unit);
-    if (estimate.low < estimate.high)
-        value = short_format("%s (%s)", value.text, quantity_interval(estimate, metric->unit).text);
-    g_autofree char *where = words_for_point(data->manifest, point, axes);
-    if (!*where)
-        return g_strdup_printf("the %s was %s.", metric->label, value.text);
-    return g_strdup_printf("the %s %s%s was %s, with %s.",
-                           metric->better == BETTER_HIGHER ? "highest" : "lowest", metric->label,
-                           left_some_out ? " without overload" : "", value.text, where);
-}
-
-/* Latency where there is any, and then only where the pool kept up: refusing work is quick. */
-static void tell_best(GPtrArray *lines, const dataset *data, const GArray *scope,
-                      const GArray *axes) {
-    bool callers = dataset_callers_matter(data, index_at(scope, 0));
-    const metric_id telling[] = {METRIC_LATENCY_P99, callers ? METRIC_GOODPUT : METRIC_THROUGHPUT,
-                                 METRIC_TIME_PER_OP};
-    for (size_t m = 0; m < G_N_ELEMENTS(telling); m++) {
-        g_autoptr(GArray) among = index_list_new();
-        for (unsigned i = 0; i < scope->len; i++) {
-            unsigned point = index_at(scope, i);
-            if (telling[m] == METRIC_LATENCY_P99 ? !dataset_outcome(data, point).overloaded
-                                                 : !is_fixed_by_load(data, point, telling[m]))
-                list_add(among, point);
-        }
-        int best = best_point(data, among, telling[m]);
-        if (best >= 0) {
-            add_about(lines, data->manifest, scope,
-                      best_in_words(data, best, telling[m], axes, among->len < scope->len));
-            return;
-        }
-    }
-}
-
-static void tell_scopes(GPtrArray *overloads, GPtrArray *bests, const dataset *data) {
-    const sweep_manifest *manifest = data->manifest;
-    g_autoptr(GArray) sound = sound_points(data);
-    g_autoptr(GArray) cases = dividing_axes(manifest, true);
-    g_autoptr(GPtrArray) scopes = scopes_of(manifest, sound);
-    for (unsigned i = 0; i < MIN(scopes->len, MOST_SCOPES); i++) {
-        const GArray *scope = scopes->pdata[i];
-        g_autoptr(GArray) axes = axes_needed(manifest, scope, cases);
-        g_autoptr(GArray) varying = axes_among(manifest, scope);
-        g_autoptr(GArray) within_case = list_without(varying, cases);
-        bool one_case = within_case->len == varying->len;
-        /* An incident is meant to overload the pool. */
-        if (!dataset_point_measured(data, index_at(scope, 0), METRIC_RECOVERY))
-            tell_overload(overloads, data, scope, one_case ? axes : varying);
-        if (one_case || within_case->len == 0)
-            tell_best(bests, data, scope, one_case ? axes : varying);
-    }
-}
+/* ---- Studies ---- */
 
 /* "CAS counts ran twice as fast" is plainer than its inverse, if no figure has chosen a side. */
 static GArray *statements_of(study *self) {
     GArray *statements = study_statements(self);
     g_autoptr(GArray) levels = levels_among(self->data->manifest, self->points, self->setting);
-    const manifest_setting *setting = manifest_setting_at(self->data->manifest, self->setting);
+    const manifest_setting *setting = setting_of(self);
     if (self->figure || levels->len != 2 || setting_is_numeric(setting) ||
         is_simulation_switch(setting) || statements->len == 0 ||
-        !g_array_index(statements, statement, 0).is_worse)
+        !statement_at(statements, 0)->is_worse)
         return statements;
     g_array_unref(statements);
     GArray *other = list_without(levels, self->baseline);
@@ -154,84 +68,175 @@ static GArray *statements_of(study *self) {
     return study_statements(self);
 }
 
-/* The same comparison, of points that the first study's figure leaves out or in the same figure. */
-static bool continues(const study *first, const study *other) {
-    return other->setting == first->setting && (!other->figure || other->figure == first->figure);
+typedef enum { ANSWERS_NOT, ANSWERS_IF_CLEAR, ANSWERS } relevance;
+
+/* Whether a script's first figure draws the study's setting, other than as its load. */
+static bool is_in_first_figure(const draft *self, const study *one) {
+    static const char *const loads[] = {"rate", "clients", "log-speed", NULL};
+    const chart *figure = first_chart(self);
+    return figure && self->data->manifest->figures->len > 0 &&
+           figure->spec->kind->layout == ALONG_SETTING && lists_meet(figure->points, one->points) &&
+           !g_strv_contains(loads, setting_of(one)->name) &&
+           (figure->x == (int)one->setting || list_has(figure->series_settings, one->setting));
 }
 
-/* Its ratio figure, or else the first that draws the metric for these points. */
-static unsigned figure_for(const study *self, metric_id metric, const GPtrArray *charts) {
-    int found = -1;
-    for (unsigned i = 0; i < charts->len; i++) {
-        const chart *figure = charts->pdata[i];
-        if (figure->y != metric || !lists_meet(self->points, figure->points))
-            continue;
-        if (figure->spec->kind->has_baseline && list_has(figure->series_settings, self->setting))
-            return i;
-        found = found < 0 ? (int)i : found;
+/* The answer makes the first study's comparison everywhere, and leaves no case without a word.
+ * A suite of cases is an answer by itself. */
+static relevance relevance_of(const draft *self, const study *one, const GPtrArray *answering) {
+    if (answering->len == 0)
+        return ANSWERS;
+    const study *first = answering->pdata[0];
+    if (one->setting == first->setting && one->figure == first->figure)
+        return ANSWERS;
+    g_autoptr(GPtrArray) cases = split_by_case(self->data->manifest, first->points);
+    if (cases->len > 1 || is_simulation_switch(setting_of(one)))
+        return ANSWERS_NOT;
+    bool is_covered = false;
+    for (unsigned i = 0; i < answering->len; i++)
+        is_covered |= lists_meet(one->points, ((study *)answering->pdata[i])->points);
+    if (one->setting == first->setting || !is_covered)
+        return ANSWERS;
+    return is_in_first_figure(self, one) ? ANSWERS_IF_CLEAR : ANSWERS_NOT;
+}
+
+static char *question_of(const GPtrArray *answering) {
+    g_autoptr(GArray) settings = index_list_new();
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < answering->len; i++) {
+        const study *one = answering->pdata[i];
+        if (!list_has(settings, one->setting))
+            g_ptr_array_add(labels, label_in_sentence(setting_of(one)));
+        list_add(settings, one->setting);
     }
-    return MAX(found, 0);
+    if (labels->len == 1)
+        return study_question(answering->pdata[0]);
+    g_autofree char *all = words_joined(labels, "and");
+    return g_strdup_printf("What is the effect of %s?", all);
 }
 
-static void tell_studies(sweep_findings *findings, GPtrArray *details, const dataset *data,
-                         const GPtrArray *charts) {
-    g_autoptr(GPtrArray) studies = studies_of(data, charts);
-    const study *first = NULL;
-    /* An outcome is the answer, unless a ratio is what the first figure asks for. */
-    bool answered = findings->question &&
-                    !(charts->len && ((chart *)charts->pdata[0])->spec->kind->has_baseline);
-    unsigned most_in_answer = findings->answer->len + MOST_IN_ANSWER;
-    for (unsigned s = 0; s < studies->len && findings->others->len < MOST_OTHER_CONTRASTS; s++) {
+/* With who wins, where there are several rivals, and then with what is clear. */
+static void answer_with(draft *self, const GPtrArray *answering, const GArray *statements) {
+    const study *first = answering->pdata[0];
+    metric_id metric = statement_at(statements, 0)->metric;
+    g_autoptr(GArray) sound = sound_points(self->data);
+    g_free(self->question);
+    self->question = question_of(answering);
+    self->figure = figure_for(self, first->points, (int)first->setting, metric);
+    tell_leader(self->answer, self->data, first->figure ? first->figure->points : sound,
+                first->setting, metric);
+    g_autoptr(GArray) rest = statements_new();
+    unsigned told = 0;
+    for (int clear = 1; clear >= 0; clear--)
+        for (unsigned i = 0; i < statements->len; i++)
+            if (clear == (statement_at(statements, i)->weight > 0))
+                add_copy(told++ < MOST_IN_ANSWER ? self->answer : rest,
+                         *statement_at(statements, i));
+    add_copies(rest, self->others);
+    g_array_unref(self->others);
+    self->others = g_steal_pointer(&rest);
+}
+
+static void tell_studies(draft *self, bool may_answer) {
+    g_autoptr(GPtrArray) studies = studies_of(self->data, self->charts);
+    g_autoptr(GPtrArray) answering = g_ptr_array_new();
+    g_autoptr(GArray) answers = statements_new();
+    for (unsigned s = 0; s < studies->len; s++) {
         study *one = studies->pdata[s];
+        relevance role = may_answer && answers->len < 2 * MOST_IN_ANSWER
+                             ? relevance_of(self, one, answering)
+                             : ANSWERS_NOT;
+        if (role == ANSWERS_NOT && self->others->len >= MOST_OTHER_CONTRASTS)
+            continue;
         g_autoptr(GArray) statements = statements_of(one);
+        unsigned before = answers->len;
         for (unsigned i = 0; i < statements->len; i++) {
-            const statement *said = &g_array_index(statements, statement, i);
-            if (!first && !answered) {
-                first = one;
-                g_free(findings->question);
-                findings->question = study_question(one);
-                findings->figure = figure_for(one, said->metric, charts);
-            }
-            bool answers = first && continues(first, one) && findings->answer->len < most_in_answer;
-            g_ptr_array_add(!said->is_first ? details
-                            : answers       ? findings->answer
-                                            : findings->others,
-                            g_strdup(said->text));
+            const statement *said = statement_at(statements, i);
+            bool is_wanted = role == ANSWERS || (role == ANSWERS_IF_CLEAR && said->weight > 0);
+            add_copy(!said->is_first ? self->details : is_wanted ? answers : self->others, *said);
         }
+        if (answers->len > before)
+            g_ptr_array_add(answering, one);
     }
+    if (answers->len > 0)
+        answer_with(self, answering, answers);
+}
+
+/* ---- The whole ---- */
+
+/* A ranking knows nothing of points that gave no numbers, and sums up a large grid too roughly. */
+static bool stands_for_outcomes(const dataset *data) {
+    enum { MOST_POINTS_A_CASE = 3 };
+    g_autoptr(GArray) sound = sound_points(data);
+    g_autoptr(GPtrArray) cases = split_by_case(data->manifest, sound);
+    return !some_point_deadlocked(data) && sound->len <= MOST_POINTS_A_CASE * cases->len;
+}
+
+/* Outcomes come first, unless a few statements can say which case wins. Returns whether the cases
+ * are ranked in the answer. */
+static bool tell_outcomes_and_cases(draft *self, bool asks_ratio) {
+    g_autoptr(GArray) outcomes = statements_new();
+    g_autoptr(GArray) ranking = statements_new();
+    g_autoptr(GArray) ties = statements_new();
+    self->question = g_strdup(tell_outcomes(outcomes, self->data));
+    metric_id metric = tell_ranking(ranking, ties, self->data, self->charts);
+    bool ranks = metric != METRIC_COUNT && !asks_ratio &&
+                 (outcomes->len == 0 || stands_for_outcomes(self->data));
+    add_copies(ranks ? self->answer : self->details, ranking);
+    add_copies(ranks ? self->others : self->details, ties);
+    add_copies(self->answer, outcomes);
+    if (ranks) {
+        g_autoptr(GArray) sound = sound_points(self->data);
+        g_free(self->question);
+        self->question = g_strdup("Which case does best?");
+        self->figure = figure_for(self, sound, -1, metric);
+    }
+    return ranks;
+}
+
+static GPtrArray *texts_of(const GArray *statements, wording length) {
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < statements->len; i++) {
+        const statement *said = statement_at(statements, i);
+        g_ptr_array_add(texts, g_strdup(length == IN_FULL ? said->text : said->brief));
+    }
+    return texts;
 }
 
 sweep_findings *findings_new(const dataset *data, const GPtrArray *charts) {
-    sweep_findings *findings = g_new0(sweep_findings, 1);
-    findings->answer = g_ptr_array_new_with_free_func(g_free);
-    findings->others = g_ptr_array_new_with_free_func(g_free);
-    GPtrArray *details = g_ptr_array_new_with_free_func(g_free);
-    GPtrArray *overloads = g_ptr_array_new_with_free_func(g_free);
-    GPtrArray *bests = g_ptr_array_new_with_free_func(g_free);
-    findings->question = g_strdup(tell_outcomes(findings->answer, data));
-    tell_studies(findings, details, data, charts);
-    tell_scopes(overloads, bests, data);
+    draft self = {data, charts, NULL, 0, statements_new(), statements_new(), statements_new()};
+    bool asks_ratio = first_chart(&self) && first_chart(&self)->spec->kind->has_baseline;
+    bool ranks = tell_outcomes_and_cases(&self, asks_ratio);
+    tell_studies(&self, asks_ratio || self.answer->len == 0);
 
-    bool compares = findings->answer->len > 0;
-    g_ptr_array_set_size(details, (int)MIN(details->len, MOST_DETAILS));
-    g_ptr_array_extend_and_steal(compares ? findings->others : findings->answer, bests);
-    g_ptr_array_extend_and_steal(findings->answer, overloads);
-    g_ptr_array_extend_and_steal(findings->others, details);
-    if (findings->answer->len == 0)
-        lines_add(findings->answer,
-                  "There is nothing to compare; the table has what was measured.");
+    g_autoptr(GArray) overloads = statements_new();
+    g_autoptr(GArray) bests = statements_new();
+    tell_scopes(overloads, bests, data);
+    if (!ranks)
+        add_copies(self.answer->len > 0 ? self.others : self.answer, bests);
+    add_copies(ranks ? self.others : self.answer, overloads);
+    for (unsigned i = 0; i < MIN(self.details->len, MOST_DETAILS); i++)
+        add_copy(self.others, *statement_at(self.details, i));
+    if (self.answer->len == 0)
+        add_plain(self.answer,
+                  g_strdup("There is nothing to compare; the table has what was measured."));
 
     const char *title = data->manifest->title;
-    g_autofree char *asked = g_steal_pointer(&findings->question);
-    findings->question = printable_text(title && g_str_has_suffix(title, "?") ? title
-                                        : asked                               ? asked
-                                                : "What was measured?");
+    const char *question = title && g_str_has_suffix(title, "?") ? title : self.question;
+    sweep_findings *findings = g_new(sweep_findings, 1);
+    *findings = (sweep_findings){printable_text(question ? question : "What was measured?"),
+                                 texts_of(self.answer, IN_FULL), texts_of(self.answer, IN_BRIEF),
+                                 texts_of(self.others, IN_FULL), self.figure};
+    g_free(self.question);
+    g_array_unref(self.answer);
+    g_array_unref(self.others);
+    g_array_unref(self.details);
     return findings;
 }
 
 void findings_free(sweep_findings *findings) {
     g_free(findings->question);
     g_ptr_array_unref(findings->answer);
+    g_ptr_array_unref(findings->brief);
     g_ptr_array_unref(findings->others);
     g_free(findings);
 }

@@ -7,6 +7,7 @@
 typedef struct {
     char *question;
     GPtrArray *answer; /* of char *; never empty */
+    GPtrArray *brief;  /* the same without intervals and lesser effects */
     GPtrArray *others; /* of char *, the weightiest first */
     unsigned figure;   /* the index of the chart that shows the answer */
 } sweep_findings;

@@ -1,6 +1,7 @@
 /* Where a scenario deadlocks or fails to recover, which no ratio can tell. */
 #include "plots/findings/study.h"
 
+#include "plots/rivals.h"
 #include "plots/selection.h"
 #include "plots/words/words.h"
 #include "results/formats/columns.h"
@@ -53,6 +54,21 @@ static void add_fatal_levels(GPtrArray *conditions, const sweep_manifest *manife
     g_array_set_size(untold, kept);
 }
 
+/* Points that differ in only one setting can be named together. */
+static GPtrArray *fewest_groups(const sweep_manifest *manifest, const GArray *points,
+                                GArray *axes) {
+    GPtrArray *fewest = split_points(manifest, points, axes);
+    for (unsigned i = 0; i < axes->len; i++) {
+        g_autoptr(GArray) rest = g_array_remove_index(g_array_copy(axes), i);
+        g_autoptr(GPtrArray) groups = split_points(manifest, points, rest);
+        if (groups->len < fewest->len) {
+            g_ptr_array_unref(fewest);
+            fewest = g_steal_pointer(&groups);
+        }
+    }
+    return fewest;
+}
+
 /* "with a queue of 256; with a limit of 64 threads and a queue of 128; and in 3 more" */
 static char *where_it_went_wrong(const sweep_manifest *manifest, const GArray *scope,
                                  const GArray *good, const GArray *bad) {
@@ -63,13 +79,15 @@ static char *where_it_went_wrong(const sweep_manifest *manifest, const GArray *s
     g_autoptr(GPtrArray) conditions = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < axes->len; i++)
         add_fatal_levels(conditions, manifest, index_at(axes, i), good, untold);
-    unsigned named = 0;
-    for (; named < untold->len && conditions->len < MOST_CONDITIONS; named++) {
-        g_autofree char *words = words_for_point(manifest, index_at(untold, named), axes);
+    g_autoptr(GPtrArray) groups = fewest_groups(manifest, untold, axes);
+    unsigned left = untold->len;
+    for (unsigned i = 0; i < groups->len && conditions->len < MOST_CONDITIONS; i++) {
+        g_autofree char *words = words_for_points(manifest, groups->pdata[i], axes);
         lines_add(conditions, "with %s", words);
+        left -= ((GArray *)groups->pdata[i])->len;
     }
-    if (named < untold->len)
-        lines_add(conditions, "in %u more", untold->len - named);
+    if (left > 0)
+        lines_add(conditions, "in %u more", left);
     GString *out = g_string_new(NULL);
     for (unsigned i = 0; i < conditions->len; i++)
         g_string_append_printf(out, "%s%s",
@@ -80,18 +98,11 @@ static char *where_it_went_wrong(const sweep_manifest *manifest, const GArray *s
     return g_string_free(out, FALSE);
 }
 
-static short_text how_many(unsigned some, unsigned all) {
-    return all == 1     ? (short_text){""}
-           : some == 0  ? short_format(" in any of %u configurations", all)
-           : some < all ? short_format(" in %u of %u configurations", some, all)
-                        : short_format(" in all %u configurations", all);
-}
-
 static void put_deadlocks(GString *out, const dataset *data, const GArray *scope) {
     g_autoptr(GArray) bad = those_that(data, scope, point_deadlocked);
     g_autoptr(GArray) good = list_without(scope, bad);
     g_string_append_printf(out, "the service %s%s", bad->len ? "deadlocked" : "did not deadlock",
-                           how_many(bad->len, scope->len).text);
+                           in_how_many(bad->len, scope->len, "configurations").text);
     if (bad->len > 0 && good->len > 0) {
         g_autofree char *where = where_it_went_wrong(data->manifest, scope, good, bad);
         g_string_append_printf(out, ": %s", where);
@@ -118,8 +129,9 @@ static void put_recoveries(GString *out, const dataset *data, const GArray *scop
             wavers |= isfinite(times[t]) != 0;
     }
     const char *did_not = wavers ? "did not always recover" : "did not recover";
-    g_string_append_printf(out, "the service %s%s, and %s of requests failed.",
-                           good->len ? "recovered" : did_not, how_many(good->len, scope->len).text,
+    g_string_append_printf(out, "the service %s%s, with %s of requests failing.",
+                           good->len ? "recovered" : did_not,
+                           in_how_many(good->len, scope->len, "configurations").text,
                            most_failed(data, good->len ? good : bad).text);
     if (bad->len > 0 && good->len > 0) {
         g_autofree char *where = where_it_went_wrong(data->manifest, scope, good, bad);
@@ -128,54 +140,107 @@ static void put_recoveries(GString *out, const dataset *data, const GArray *scop
     }
 }
 
-typedef void verdict_writer(GString *out, const dataset *data, const GArray *scope);
+typedef struct {
+    point_test *went_wrong;
+    void (*put)(GString *out, const dataset *data, const GArray *scope);
+    const char *always_well, *most_often_well;
+} outcome_kind;
+
+static const outcome_kind deadlock = {point_deadlocked, put_deadlocks, "never deadlocked",
+                                      "deadlocked least often"};
+static const outcome_kind recovery = {some_trial_never_recovered, put_recoveries,
+                                      "always recovered", "recovered most often"};
+
+static bool is_simulated(const dataset *data, unsigned point) {
+    return dataset_outcome(data, point).simulated;
+}
+
+/* Whether each real point has a simulated twin, which fared as it did. */
+static bool confirm(const dataset *data, const GArray *real, const GArray *simulated,
+                    point_test *went_wrong) {
+    g_autoptr(GArray) all_axes = manifest_axes(data->manifest);
+    g_autoptr(GArray) axes = without_simulation_switch(data->manifest, all_axes);
+    for (unsigned i = 0; i < real->len; i++) {
+        g_autoptr(GArray) twins = points_like(data->manifest, simulated, index_at(real, i), axes);
+        if (twins->len == 0 ||
+            went_wrong(data, index_at(twins, 0)) != went_wrong(data, index_at(real, i)))
+            return false;
+    }
+    return true;
+}
 
 /* Simulated and real points are counted apart, since the second usually repeat some of the first.
  */
-static void tell(GPtrArray *lines, const dataset *data, const GArray *points, verdict_writer *put) {
-    const sweep_manifest *manifest = data->manifest;
-    g_autoptr(GArray) axes = axes_among(manifest, points);
-    g_autoptr(GArray) by = index_list_new();
-    for (unsigned i = 0; i < axes->len; i++)
-        if (is_simulation_switch(manifest_setting_at(manifest, index_at(axes, i))))
-            list_add(by, index_at(axes, i));
-    g_autoptr(GPtrArray) scopes = scopes_of(manifest, points);
-    for (unsigned s = 0; s < scopes->len; s++) {
-        g_autoptr(GPtrArray) parts = split_points(manifest, scopes->pdata[s], by);
-        GString *text = g_string_new(NULL);
-        for (unsigned i = 0; i < parts->len; i++) {
-            const GArray *part = parts->pdata[i];
-            bool simulated = dataset_outcome(data, index_at(part, 0)).simulated;
-            if (by->len > 0 && i == 0)
-                g_string_append(text, simulated ? "in simulation " : "on real threads ");
-            else if (by->len > 0)
-                g_string_append(text, simulated ? " In simulation " : " On real threads ");
-            put(text, data, part);
-        }
-        add_about(lines, manifest, scopes->pdata[s], g_string_free(text, FALSE));
-        if (s + 1 == MOST_SENTENCES && scopes->len > MOST_SENTENCES) {
-            lines_add(lines, "The table has the rest.");
-            return;
-        }
+static char *verdict_on(const dataset *data, const GArray *scope, const outcome_kind *kind) {
+    g_autoptr(GArray) simulated = those_that(data, scope, is_simulated);
+    g_autoptr(GArray) real = list_without(scope, simulated);
+    GString *text = g_string_new(NULL);
+    if (simulated->len == 0 || real->len == 0) {
+        kind->put(text, data, scope);
+    } else if (confirm(data, real, simulated, kind->went_wrong)) {
+        kind->put(text, data, simulated);
+        g_string_append_printf(text, " That is simulated; real threads confirmed %s.",
+                               real->len == simulated->len
+                                   ? "it"
+                                   : short_format("%u of the %u", real->len, simulated->len).text);
+    } else {
+        kind->put(g_string_append(text, "in simulation "), data, simulated);
+        kind->put(g_string_append(text, " On real threads "), data, real);
     }
+    return g_string_free(text, FALSE);
 }
 
-const char *tell_outcomes(GPtrArray *lines, const dataset *data) {
-    g_autoptr(GArray) all = index_list_new();
-    for (unsigned point = 0; point < data->manifest->points->len; point++)
-        list_add(all, point);
+/* Names the one case that went wrong least often, if it never did or the cases are rivals. */
+static void tell_safest(GArray *statements, const dataset *data, const GArray *points,
+                        const outcome_kind *kind) {
+    g_autoptr(GPtrArray) cases = split_by_case(data->manifest, points);
+    double least = INFINITY, next = INFINITY;
+    const char *name = NULL;
+    for (unsigned i = 0; i < cases->len; i++) {
+        /* Real runs are chosen to lie on a boundary, so they would tilt the count. */
+        g_autoptr(GArray) simulated = those_that(data, cases->pdata[i], is_simulated);
+        g_autoptr(GArray) all_bad = those_that(data, cases->pdata[i], kind->went_wrong);
+        const GArray *own = simulated->len > 0 ? simulated : cases->pdata[i];
+        g_autoptr(GArray) bad = those_that(data, own, kind->went_wrong);
+        double share = (bad->len > 0 ? bad : all_bad)->len / (double)own->len;
+        next = fmin(next, fmax(share, least));
+        if (share < least)
+            name = manifest_named_value(data->manifest, index_at(own, 0), "case").text;
+        least = fmin(least, share);
+    }
+    if (cases->len < 2 || cases->len == points->len || least == next)
+        return;
+    if (least == 0)
+        add_plain(statements, g_strdup_printf("Only the case “%s” %s.", name, kind->always_well));
+    else if (cases_are_rivals(data->manifest, points))
+        add_plain(statements, g_strdup_printf("The case “%s” %s.", name, kind->most_often_well));
+}
+
+static void tell(GArray *statements, const dataset *data, const GArray *points,
+                 const outcome_kind *kind) {
+    tell_safest(statements, data, points, kind);
+    g_autoptr(GPtrArray) scopes = scopes_of(data->manifest, points);
+    for (unsigned s = 0; s < MIN(scopes->len, MOST_SENTENCES); s++)
+        add_about(statements, data->manifest, scopes->pdata[s],
+                  (statement){.text = verdict_on(data, scopes->pdata[s], kind)});
+    if (scopes->len > MOST_SENTENCES)
+        add_plain(statements, g_strdup("The table has the rest."));
+}
+
+const char *tell_outcomes(GArray *statements, const dataset *data) {
+    g_autoptr(GArray) all = all_points(data->manifest);
     g_autoptr(GArray) deadlocked = those_that(data, all, point_deadlocked);
     g_autoptr(GArray) stricken = those_that(data, all, has_verdict_on_recovery);
     if (deadlocked->len > 0) {
         g_autoptr(GArray) judged = those_that(data, all, has_verdict_on_deadlock);
-        tell(lines, data, judged, put_deadlocks);
+        tell(statements, data, judged, &deadlock);
         const char *cause = dataset_outcome(data, index_at(deadlocked, 0)).failure->cause;
-        g_autofree char *cycle = cause ? printable_text(cause) : NULL;
-        if (cycle)
-            lines_add(lines, "In the %sdeadlock, %s.", deadlocked->len > 1 ? "first " : "", cycle);
+        if (cause)
+            add_plain(statements, g_strdup_printf("In the %sdeadlock, %s.",
+                                                  deadlocked->len > 1 ? "first " : "", cause));
     }
     if (stricken->len > 0)
-        tell(lines, data, stricken, put_recoveries);
+        tell(statements, data, stricken, &recovery);
     return deadlocked->len ? "Where does the service deadlock?"
            : stricken->len ? "Does the service recover from the incident?"
                            : NULL;

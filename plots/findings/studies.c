@@ -1,7 +1,7 @@
 /* Which comparisons a sweep is there to make. */
 #include "plots/findings/study.h"
 
-#include "plots/effects.h"
+#include "plots/rivals.h"
 #include "plots/selection.h"
 
 static void study_free(study *self) {
@@ -55,7 +55,10 @@ static void add_drawn(GPtrArray *studies, const chart *figure, const GArray *sou
     for (unsigned i = 0; i < sound->len; i++)
         if (figure_admits(figure->spec, manifest, index_at(sound, i)))
             list_add(points, index_at(sound, i));
-    g_autoptr(GPtrArray) scopes = scopes_of(manifest, points);
+    g_autoptr(GArray) machines = dividing_axes(manifest, false);
+    g_autoptr(GPtrArray) scopes = is_case_name(manifest_setting_at(manifest, setting))
+                                      ? split_points(manifest, points, machines)
+                                      : scopes_of(manifest, points);
     for (unsigned s = 0; s < scopes->len; s++) {
         study *known = NULL;
         for (unsigned i = 0; !known && i < studies->len; i++) {
@@ -106,6 +109,11 @@ static void add_undrawn(GPtrArray *studies, const dataset *data, GArray *scope, 
 static void add_metrics(study *self, const GPtrArray *charts) {
     static const metric_id usual[] = {METRIC_THROUGHPUT, METRIC_LATENCY_P99, METRIC_LATENCY_P50,
                                       METRIC_TIME_PER_OP};
+    /* Under a rate, any pool that keeps up has the same throughput. */
+    if (self->data->manifest->figures->len == 0 && !self->figure &&
+        has_open_load(self->data->manifest, index_at(self->points, 0)) &&
+        !dataset_callers_matter(self->data, index_at(self->points, 0)))
+        add_metric(self, METRIC_LATENCY_P99);
     for (unsigned i = 0; i < charts->len; i++) {
         const chart *figure = charts->pdata[i];
         if (!figure->spec->kind->has_data && !figure->spec->kind->has_baseline &&
@@ -130,6 +138,10 @@ GPtrArray *studies_of(const dataset *data, const GPtrArray *charts) {
     g_autoptr(GPtrArray) scopes = scopes_of(data->manifest, sound);
     /* With no ratio drawn, the question is about what the first figure shows. */
     const chart *leading = studies->len == 0 && charts->len > 0 ? charts->pdata[0] : NULL;
+    /* A mean over many rivals would say nothing of any. */
+    g_autoptr(GPtrArray) cases = split_by_case(data->manifest, sound);
+    if (cases->len > MOST_CASES_APART && cases_are_rivals(data->manifest, sound))
+        g_ptr_array_set_size(scopes, 0);
     for (int leads = 1; leads >= 0; leads--)
         for (axis_rank rank = 0; rank < RANKS; rank++)
             for (unsigned i = 0; i < scopes->len; i++)

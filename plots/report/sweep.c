@@ -23,12 +23,8 @@ static void put_findings(GString *html, const char *tag, const GPtrArray *findin
 }
 
 static void put_cases(GString *html, const sweep_manifest *manifest) {
-    g_autoptr(GArray) points = index_list_new();
-    for (unsigned point = 0; point < manifest->points->len; point++)
-        list_add(points, point);
-    g_autoptr(GArray) by = index_list_new();
-    if (manifest_find_setting(manifest, "case") >= 0)
-        list_add(by, manifest_find_setting(manifest, "case"));
+    g_autoptr(GArray) points = all_points(manifest);
+    g_autoptr(GArray) by = case_axis(manifest);
     g_autoptr(GPtrArray) cases = split_points(manifest, points, by);
     g_string_append(html, "<h2>What was measured</h2>\n");
     for (unsigned i = 0; i < MIN(cases->len, MOST_CASES); i++) {
@@ -72,8 +68,11 @@ static void put_terms(GString *html, const dataset *data) {
 
 void report_put_findings(GString *html, const dataset *data, const GArray *figures) {
     g_autoptr(GPtrArray) charts = g_ptr_array_new();
-    for (unsigned i = 0; i < figures->len; i++)
-        g_ptr_array_add(charts, g_array_index(figures, report_figure, i).drawn);
+    for (unsigned i = 0; i < figures->len; i++) {
+        chart *drawn = g_array_index(figures, report_figure, i).drawn;
+        if (!drawn->spec->is_added)
+            g_ptr_array_add(charts, drawn);
+    }
     g_autoptr(sweep_findings) findings = findings_new(data, charts);
     g_autoptr(GPtrArray) warnings = summary_warnings(data);
 

@@ -107,12 +107,9 @@ static void put_introduction(GString *html, const dataset *data) {
 
 void report_put_table(GString *html, const dataset *data) {
     const sweep_manifest *manifest = data->manifest;
-    g_autoptr(GArray) axes = manifest_axes(manifest);
+    g_autoptr(GArray) all_axes = manifest_axes(manifest);
+    g_autoptr(GArray) axes = without_simulation_switch(manifest, all_axes); /* the notes tell */
     g_autoptr(GArray) metrics = summary_leading_metrics(data);
-    /* The notes say what is simulated. */
-    for (unsigned i = axes->len; i-- > 0;)
-        if (is_simulation_switch(manifest_setting_at(manifest, index_at(axes, i))))
-            g_array_remove_index(axes, i);
     g_autofree char *command = manifest->points->len ? command_for_point(manifest, 0) : NULL;
     table self = {data, axes, metrics, .has_commands = command != NULL};
     g_autoptr(GArray) rows = index_list_new();

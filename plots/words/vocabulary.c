@@ -171,6 +171,16 @@ char *words_for_level(const manifest_setting *setting, unsigned level) {
     return phrase_of(setting, term_of(setting, value), value);
 }
 
+static char *joined_by(const GPtrArray *words, const char *between, const char *before_last) {
+    GString *out = g_string_new(NULL);
+    for (unsigned i = 0; i < words->len; i++) {
+        if (i > 0)
+            g_string_append(out, i + 1 == words->len ? before_last : between);
+        g_string_append(out, words->pdata[i]);
+    }
+    return g_string_free(out, FALSE);
+}
+
 /* Neighbours that share a phrase are named in one: "1, 2 or 4 core threads". */
 char *words_for_levels(const manifest_setting *setting, const GArray *levels) {
     enum { MOST_NAMED = 8 };
@@ -184,7 +194,9 @@ char *words_for_levels(const manifest_setting *setting, const GArray *levels) {
         g_ptr_array_add(values, (char *)value);
         if (value && next && term_of(setting, next) == row)
             continue;
-        g_autofree char *list = !value ? NULL
+        bool quoted = row && strstr(row->phrase, "“#”");
+        g_autofree char *list = !value   ? NULL
+                                : quoted ? joined_by(values, "”, “", "” or “")
                                 : values->len > MOST_NAMED && setting_is_numeric(setting)
                                     ? g_strconcat(values->pdata[0], " to ", value, NULL)
                                     : words_joined(values, "or");
@@ -212,21 +224,25 @@ char *words_for_point(const sweep_manifest *manifest, unsigned point, const GArr
     return words_for_points(manifest, one, settings);
 }
 
+char *words_for_circumstances(const sweep_manifest *manifest, unsigned point,
+                              const GArray *settings) {
+    g_autoptr(GArray) others = without_simulation_switch(manifest, settings);
+    g_autofree char *values = words_for_point(manifest, point, others);
+    bool simulated = g_strcmp0(manifest_named_value(manifest, point, "simulate").text, "yes") == 0;
+    const char *how = others->len == settings->len ? ""
+                      : simulated                  ? "in simulation"
+                                                   : "on real threads";
+    return g_strconcat(how, *how && *values ? ", " : "", *values ? "with " : "", values, NULL);
+}
+
 const char *meaning_of_level(const manifest_setting *setting, unsigned level) {
     const term *row = term_of(setting, setting_level(setting, level)->text);
     return row ? row->meaning : NULL;
 }
 
 char *words_joined(const GPtrArray *words, const char *conjunction) {
-    GString *out = g_string_new(NULL);
-    for (unsigned i = 0; i < words->len; i++) {
-        if (i > 0 && i + 1 == words->len)
-            g_string_append_printf(out, " %s ", conjunction);
-        else if (i > 0)
-            g_string_append(out, ", ");
-        g_string_append(out, words->pdata[i]);
-    }
-    return g_string_free(out, FALSE);
+    g_autofree char *before_last = g_strconcat(" ", conjunction, " ", NULL);
+    return joined_by(words, ", ", before_last);
 }
 
 /* Nor does a name such as "oneTBB" change. */

@@ -18,6 +18,10 @@ char *words_for_points(const sweep_manifest *manifest, const GArray *points,
                        const GArray *settings);
 char *words_for_point(const sweep_manifest *manifest, unsigned point, const GArray *settings);
 
+/* To open a sentence: "in simulation, with a queue of 8"; "" if `settings` has nothing to tell. */
+char *words_for_circumstances(const sweep_manifest *manifest, unsigned point,
+                              const GArray *settings);
+
 /* What a value means, as a sentence, if its name does not tell; else NULL. Not to be freed. */
 const char *meaning_of_level(const manifest_setting *setting, unsigned level);
 

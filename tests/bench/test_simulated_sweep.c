@@ -55,6 +55,24 @@ static void limits_hold_for_each_trial(void **state) {
                         "\"status\":\"ok\n\"status\":\"over-memory\n");
 }
 
+static void added_figures_outlast_every_later_drawing(void **state) {
+    (void)state;
+#define SMALL SWEEP "--overheads none --core 2,4 --repeat 2 --figures 'lines y=p99' --out r >said"
+#define PLOT " && \"$POOLBENCH\" plot >said "
+    assert_shell_prints(SMALL PLOT
+                        "r --figure 'dots y=p50' --pdf" PLOT "r --figure 'dots y=p90'" PLOT
+                        "r --figure 'dots y=p50' && " SMALL PLOT "r && "
+                        "ls r/plots | grep -e svg -e pdf && grep -c '<figure' r/report.html",
+                        "01-lines-p99-by-core.pdf\n01-lines-p99-by-core.svg\n02-dots-p50.pdf\n"
+                        "02-dots-p50.svg\n03-dots-p90.svg\n3\n");
+    assert_shell_prints("true" PLOT "r --out c --figure 'dots y=p50'" PLOT
+                        "r --out c --figure 'dots y=p90' && ls c/plots | grep svg" PLOT
+                        "r --out c && ls c/plots | grep -c svg",
+                        "01-dots-p50.svg\n02-dots-p90.svg\n3\n");
+    assert_says(2, "plot r --figure 'dots y=recovery'", "would be empty");
+    assert_shell_prints("cat r/plots/added.txt", "dots y=p50\ndots y=p90\n");
+}
+
 static void each_point_plays_its_own_part_of_a_log(void **state) {
     (void)state;
     write_file("log.csv", "arrival_ms,duration_ms\n0,1\n5,2\n9,1\n");
@@ -79,6 +97,7 @@ int main(void) {
         scratch_test(a_signal_ends_a_long_trial_and_keeps_the_rest),
         scratch_test(limits_hold_for_each_trial),
         scratch_test(each_point_plays_its_own_part_of_a_log),
+        scratch_test(added_figures_outlast_every_later_drawing),
         scratch_test(simulated_and_real_trials_take_turns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -92,12 +92,14 @@ static void ten_times_in_one_corner(place at, trial_record *record) {
 static void an_effect_is_told_with_its_conditions(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = measure(product_of(FLOODS), ten_times_in_one_corner, 5, 0, 0);
     g_autoptr(sweep_findings) findings = plots_findings(data);
-    assert_string_equal(findings->question,
-                        "What changes with lock-free queues, in place of mutex queues?");
+    assert_string_equal(findings->question, "Which does better: lock-free queues or mutex queues?");
     assert_string_equal(findings->answer->pdata[0],
+                        "Lock-free queues ran tasks 10.0 times as fast as mutex queues (9.96 to "
+                        "10.0, over 3 configurations), but only with CAS counts and a queue of "
+                        "1024. Elsewhere there was no clear difference.");
+    assert_string_equal(findings->brief->pdata[0],
                         "Lock-free queues ran tasks 10.0 times as fast as mutex queues, but only "
-                        "with CAS counts and a queue of 1024 (9.96 to 10.0, over 3 "
-                        "configurations). Elsewhere there was no clear difference.");
+                        "with CAS counts and a queue of 1024.");
     assert_contains((char *)findings->others->pdata[0], "CAS counts ran tasks 10.0 times");
 }
 
@@ -120,7 +122,7 @@ static unsigned answers_with(truth *fill, const char *words) {
 }
 
 static void noise_neither_hides_conditions_nor_makes_them(void **state G_GNUC_UNUSED) {
-    assert_in_range(answers_with(ten_times_in_one_corner, "with CAS counts and a queue of 1024 ("),
+    assert_in_range(answers_with(ten_times_in_one_corner, "with CAS counts and a queue of 1024."),
                     95, 100);
     assert_in_range(answers_with(three_times_everywhere, "over 12 configurations"), 90, 100);
     assert_in_range(answers_with(no_effect, "made no clear difference"), 90, 100);
@@ -136,6 +138,10 @@ static void effects_that_cancel_are_not_called_none(void **state G_GNUC_UNUSED) 
     assert_contains(answer, "4.00 times");
     assert_contains(answer, "0.25 times");
     assert_null(strstr(answer, "no clear difference"));
+    g_autoptr(dataset) data = measure(product_of(FLOODS), opposite_ways, 5, 0, 0);
+    g_autoptr(sweep_findings) findings = plots_findings(data);
+    assert_contains((char *)findings->brief->pdata[0], "4.00 times");
+    assert_contains((char *)findings->brief->pdata[0], "0.25 times");
 }
 
 /* Only one size has a latency. */
@@ -213,8 +219,8 @@ static void only_the_median_moves(place at, trial_record *record) {
 static void a_difference_in_the_median_alone_is_found(void **state G_GNUC_UNUSED) {
     g_autofree char *answer =
         exact_answer("reject=abort,discard-oldest rate=1500/s,6000/s", only_the_median_moves);
-    assert_contains(answer, "0.25 times the p50 latency of refusing new tasks (abort), but only "
-                            "with a load of 6000/s (0.25 to 0.25, under overload).");
+    assert_contains(answer, "0.25 times the p50 latency of refusing new tasks (abort) (0.25 to "
+                            "0.25, under overload), but only with a load of 6000/s.");
     assert_contains(answer, "overloaded in 2 of 4 configurations, all with a load of 6000/s. It "
                             "lost up to 75% of its tasks.");
 }
@@ -237,8 +243,9 @@ static void dotted_and_unknown_settings_have_words(void **state G_GNUC_UNUSED) {
     g_autoptr(sweep_findings) findings = plots_findings(data);
     assert_string_equal(findings->question, "Is red faster?");
     assert_contains((char *)findings->answer->pdata[0],
-                    "Colour red ran tasks 2.00 times as fast as colour blue, but only with a limit "
-                    "of 8 threads in the web pool");
+                    "Colour red ran tasks 2.00 times as fast as colour blue");
+    assert_contains((char *)findings->answer->pdata[0],
+                    "but only with a limit of 8 threads in the web pool");
 }
 
 static void least_latency_in_the_middle(place at, trial_record *record) {
@@ -258,7 +265,7 @@ static void a_turn_in_the_middle_of_an_axis_is_told(void **state G_GNUC_UNUSED) 
     assert_null(strstr(best, "p50 latency was lowest"));
     g_autofree char *two = exact_answer("core=1,4,8,16 capacity=8,64", least_latency_in_the_middle);
     assert_contains(two, "With a queue of 8, the p99 latency was lowest");
-    assert_contains(two, "In the other configuration it was lowest with 8 core threads.");
+    assert_contains(two, "With a queue of 64 it was lowest with 8 core threads.");
     g_autofree char *worst = exact_answer("core=1,2,4", least_throughput_in_the_middle);
     assert_contains(worst, "throughput was lowest in the middle of the range");
 }
@@ -278,6 +285,84 @@ static void noise_on_a_plateau_is_no_turn(void **state G_GNUC_UNUSED) {
     assert_in_range(turns, 0, 5);
 }
 
+static void a_plateau_is_told_from_where_it_starts(void **state G_GNUC_UNUSED) {
+    g_autofree char *answer = exact_answer("core=1,2,4,8", a_plateau);
+    assert_true(
+        g_str_has_prefix(answer, "The throughput levelled off: 2.00 M/s with 2 core threads"));
+}
+
+/* "quick" sheds load for its latency; which of the others wins depends on the rate. */
+static void three_designs(place at, trial_record *record) {
+    record->overloaded = has(at, "case", "quick");
+    record->values[METRIC_LOST_SHARE] = record->overloaded ? 0.4 : 0;
+    record->values[METRIC_THROUGHPUT] = record->overloaded ? 60 : 100;
+    record->values[METRIC_LATENCY_P99] = record->overloaded ? 1e6
+                                         : has(at, "case", "small") == has(at, "rate", "100/s")
+                                             ? 10e6
+                                             : 40e6;
+}
+
+static void rival_cases_are_ranked_and_none_wins_by_shedding_load(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data =
+        measure(product_of("case=quick,small,large rate=100/s,200/s"), three_designs, 5, 0, 0);
+    g_autoptr(sweep_findings) findings = plots_findings(data);
+    assert_string_equal(findings->question, "Which case does best?");
+    assert_string_equal(
+        findings->answer->pdata[0],
+        "With a load of 100/s, “small” (10.0 ms) had the lowest p99 latency without "
+        "overload, 0.25 times that of the next (0.25 to 0.25). Then came “large” "
+        "(40.0 ms) and “quick” (1.00 ms, 40.0% lost).");
+    assert_contains((char *)findings->answer->pdata[1], "200/s, “large” (10.0 ms) had the lowest");
+}
+
+static void noise_makes_no_case_the_winner(void **state G_GNUC_UNUSED) {
+    unsigned ties = 0;
+    for (unsigned seed = 0; seed < 100; seed++) {
+        g_autoptr(dataset) data = measure(product_of("case=a,b,c,d,e,f"), no_effect, 5, 0.15, seed);
+        g_autofree char *answer = answer_of(data);
+        ties += g_str_has_prefix(answer, "There was no clear difference in throughput between");
+    }
+    assert_in_range(ties, 90, 100);
+}
+
+static void one_case_is_faster(place at, trial_record *record) {
+    record->values[METRIC_THROUGHPUT] =
+        (has(at, "case", "a") ? 5e6 : 1e6) * (has(at, "sync", "mutex") ? 1 : 2);
+}
+
+static void cases_with_work_of_their_own_are_not_ranked(void **state G_GNUC_UNUSED) {
+    sweep_manifest *manifest = product_of("case=a,b sync=mutex,lock-free producers=1");
+    manifest_setting *producers = manifest_setting_at(manifest, 2);
+    producers->derived = true;
+    unsigned four = setting_add_level(producers, (setting_value){"4", 4, false});
+    manifest_point_at(manifest, 2)->levels[2] = manifest_point_at(manifest, 3)->levels[2] = four;
+    g_autoptr(dataset) data = measure(manifest, one_case_is_faster, 5, 0, 0);
+    g_autofree char *answer = answer_of(data);
+    assert_contains(answer, "In the case “b”, lock-free queues ran tasks 2.00 times");
+    assert_null(strstr(answer, "had the highest"));
+}
+
+static void a_ratio_between_cases_is_told(void **state G_GNUC_UNUSED) {
+    sweep_manifest *manifest = product_of("case=a,b sync=mutex,lock-free");
+    g_ptr_array_add(manifest->figures, g_strdup("ratio y=throughput series=case against=b"));
+    g_autoptr(dataset) data = measure(manifest, one_case_is_faster, 5, 0, 0);
+    g_autofree char *answer = answer_of(data);
+    assert_true(
+        g_str_has_prefix(answer, "The case “a” ran tasks 5.00 times as fast as the case “b”"));
+}
+
+static void linked_wins_but_once(place at, trial_record *record) {
+    const char *winner = has(at, "core", "4") ? "array" : "linked";
+    record->values[METRIC_THROUGHPUT] = has(at, "queue", winner) ? 2e6 : 1e6;
+}
+
+static void of_several_variants_the_winner_is_named_first(void **state G_GNUC_UNUSED) {
+    g_autofree char *answer =
+        exact_answer("queue=array,linked,list core=1,2,4", linked_wins_but_once);
+    assert_true(g_str_has_prefix(
+        answer, "Linked queues had the highest throughput in 2 of 3 configurations.\n"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_effect_is_told_with_its_conditions),
@@ -290,6 +375,12 @@ int main(void) {
         cmocka_unit_test(a_difference_in_the_median_alone_is_found),
         cmocka_unit_test(a_turn_in_the_middle_of_an_axis_is_told),
         cmocka_unit_test(noise_on_a_plateau_is_no_turn),
+        cmocka_unit_test(a_plateau_is_told_from_where_it_starts),
+        cmocka_unit_test(rival_cases_are_ranked_and_none_wins_by_shedding_load),
+        cmocka_unit_test(noise_makes_no_case_the_winner),
+        cmocka_unit_test(cases_with_work_of_their_own_are_not_ranked),
+        cmocka_unit_test(a_ratio_between_cases_is_told),
+        cmocka_unit_test(of_several_variants_the_winner_is_named_first),
         cmocka_unit_test(one_trial_proves_nothing),
         cmocka_unit_test(dotted_and_unknown_settings_have_words),
     };

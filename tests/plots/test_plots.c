@@ -17,7 +17,9 @@ static void the_scoreboard_holds_each_pool_against_the_best_peer(void **state G_
     for (unsigned i = 0; i < marks->len; i++)
         assert_near(g_array_index(marks, chart_mark, i).value, 3, 1e-9);
     g_autoptr(sweep_findings) findings = plots_findings(data);
-    assert_contains((char *)findings->answer->pdata[0],
+    assert_string_equal(findings->answer->pdata[0],
+                        "The fast pool had the highest throughput in both configurations.");
+    assert_contains((char *)findings->answer->pdata[1],
                     "The fast pool ran tasks 3.00 times as fast");
 }
 
@@ -354,7 +356,7 @@ static void deadlocks_and_recovery_lead_the_findings(void **state G_GNUC_UNUSED)
                     "deadlocked in 2 of 8 configurations: with a queue of 4.");
     assert_contains(
         (char *)findings->answer->pdata[2],
-        "recovered in 2 of 6 configurations, and up to 10.0% of requests failed. It did "
+        "recovered in 2 of 6 configurations, with up to 10.0% of requests failing. It did "
         "not always recover with a queue of 2 or 3. There, up to 30.0% failed.");
     for (unsigned i = 0; i < findings->others->len; i++)
         assert_null(strstr(findings->others->pdata[i], "time to recover"));

@@ -1,0 +1,232 @@
+/* The effects of one value of a setting on one metric, as sentences. */
+#include "plots/findings/study.h"
+
+#include "plots/selection.h"
+#include "plots/words/words.h"
+#include "results/formats/columns.h"
+
+#include <math.h>
+
+char *baseline_in_words(const study *self) {
+    if (self->baseline->len == 1)
+        return words_for_level(setting_of(self), index_at(self->baseline, 0));
+    if (setting_level(setting_of(self), index_at(self->baseline, 0))->peer)
+        return g_strdup_printf("the best of %u rival pools", self->baseline->len);
+    g_autofree char *all = words_for_levels(setting_of(self), self->baseline);
+    return g_strconcat("the best of ", all, NULL);
+}
+
+static const contrast_pair *end_of(const effect *group, bool highest) {
+    return &g_array_index(group->pairs, contrast_pair, highest ? group->pairs->len - 1 : 0);
+}
+
+/* Pairs that disagree have a mean only as a suite of cases does. */
+static bool is_range(const effect *group) {
+    return group->mixed && group->cases == 1;
+}
+
+static double size_of(const effect *group) {
+    return log(group->summary.mean.ratio);
+}
+
+static double weight_of(const effect *group) {
+    if (is_range(group))
+        return fmax(fabs(log(end_of(group, false)->ratio.ratio)),
+                    fabs(log(end_of(group, true)->ratio.ratio)));
+    /* Cases that clearly disagree are worth telling, wherever their mean falls. */
+    return group->mixed                            ? fmax(fabs(size_of(group)), DBL_MIN)
+           : ratio_is_notable(group->summary.mean) ? fabs(size_of(group))
+                                                   : 0;
+}
+
+short_text ratio_number(double ratio) {
+    short_text number = quantity_ratio((ratio_estimate){ratio, NAN, NAN});
+    number.text[strcspn(number.text, "x")] = '\0';
+    return number;
+}
+
+static short_text times_of(const effect *group) {
+    if (!is_range(group))
+        return short_format("%s times", ratio_number(group->summary.mean.ratio).text);
+    return short_format("between %s and %s times",
+                        ratio_number(end_of(group, false)->ratio.ratio).text,
+                        ratio_number(end_of(group, true)->ratio.ratio).text);
+}
+
+/* " (9.10 to 11.2, over 3 configurations, 2 of them overloaded)" */
+static void put_evidence(GString *out, const effect *group, wording length) {
+    contrast_summary summary = group->summary;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    if (!is_range(group) && isnan(summary.mean.low))
+        lines_add(parts, "too few like trials to be sure");
+    else if (!is_range(group) && length == IN_FULL)
+        lines_add(parts, "%s to %s", ratio_number(summary.mean.low).text,
+                  ratio_number(summary.mean.high).text);
+    if (group->cases > 1)
+        lines_add(parts, "as a geometric mean over %u cases", group->cases);
+    else if (summary.count > 1 && length == IN_FULL)
+        lines_add(parts, "over %u configurations", summary.count);
+    if (summary.overloaded == summary.count)
+        lines_add(parts, "under overload");
+    else if (summary.overloaded > 0 && length == IN_BRIEF)
+        lines_add(parts, "partly under overload");
+    else if (summary.overloaded > 0)
+        lines_add(parts, "%u under overload", summary.overloaded);
+    for (unsigned i = 0; i < parts->len; i++)
+        g_string_append_printf(out, "%s%s%s", i ? ", " : " (", (char *)parts->pdata[i],
+                               i + 1 == parts->len ? ")" : "");
+}
+
+static char *conditions_of(const study *self, const effect *group) {
+    return words_for_points(self->data->manifest, group->points, group->conditions);
+}
+
+static void put_case_range(GString *out, const study *self, const effect *group) {
+    const sweep_manifest *manifest = self->data->manifest;
+    g_autoptr(GArray) dividing = dividing_axes(manifest, true);
+    g_autoptr(GArray) machines = dividing_axes(manifest, false);
+    g_autoptr(GArray) cases = list_without(dividing, machines);
+    for (int highest = 0; highest <= 1; highest++) {
+        const contrast_pair *pair = end_of(group, highest);
+        g_autofree char *name = point_label(manifest, pair->point, cases);
+        g_string_append_printf(out, highest ? " to %s (%s)." : " The cases range from %s (%s)",
+                               ratio_number(pair->ratio.ratio).text, name);
+    }
+}
+
+/* Noise can hide what an effect depends on, and the mean must not pass for the rule. */
+static void put_scatter(GString *out, const effect *group) {
+    static const double notable_span = 3;
+    double least = end_of(group, false)->ratio.ratio, most = end_of(group, true)->ratio.ratio;
+    if (most > notable_span * least)
+        g_string_append_printf(out,
+                               " That is a mean of ratios from %s to %s, too noisy to tell what "
+                               "they depend on.",
+                               ratio_number(least).text, ratio_number(most).text);
+}
+
+/* The largest effect, and the clear one that is least like it; the rest lie between. */
+typedef struct {
+    const effect *largest, *other;
+    unsigned clear;
+} extremes;
+
+static extremes extremes_of(const GPtrArray *effects) {
+    extremes found = {0};
+    for (unsigned i = 0; i < effects->len; i++) {
+        const effect *one = effects->pdata[i];
+        found.clear += weight_of(one) > 0;
+        if (weight_of(one) > (found.largest ? weight_of(found.largest) : 0))
+            found.largest = one;
+    }
+    double furthest = -1;
+    for (unsigned i = 0; found.largest && i < effects->len; i++) {
+        const effect *one = effects->pdata[i];
+        double distance = fabs(size_of(one) - size_of(found.largest));
+        if (one != found.largest && weight_of(one) > 0 && distance > furthest) {
+            found.other = one;
+            furthest = distance;
+        }
+    }
+    return found;
+}
+
+/* "With locked counts", if that takes in no group that is clear; else "Elsewhere". */
+static char *where_unclear(const study *self, const GPtrArray *effects) {
+    const sweep_manifest *manifest = self->data->manifest;
+    g_autoptr(GArray) unclear = index_list_new();
+    g_autoptr(GArray) clear = index_list_new();
+    for (unsigned i = 0; i < effects->len; i++) {
+        const effect *one = effects->pdata[i];
+        g_array_append_vals(weight_of(one) > 0 ? clear : unclear, one->points->data,
+                            one->points->len);
+    }
+    g_autoptr(GArray) axes = manifest_axes(manifest);
+    for (unsigned i = 0; i < axes->len; i++) {
+        g_autoptr(GArray) own = levels_among(manifest, unclear, index_at(axes, i));
+        g_autoptr(GArray) others = levels_among(manifest, clear, index_at(axes, i));
+        g_autoptr(GArray) only_own = list_without(own, others);
+        if (only_own->len < own->len)
+            continue;
+        g_autofree char *words =
+            words_for_levels(manifest_setting_at(manifest, index_at(axes, i)), own);
+        return g_strconcat("With ", words, NULL);
+    }
+    return g_strdup("Elsewhere");
+}
+
+/* " With mutex queues it was 2.10 times (2.00 to 2.21)." */
+static void put_lesser(GString *out, const study *self, const effect *group, wording length) {
+    g_autofree char *where = conditions_of(self, group);
+    g_string_append_printf(out, " %s%s it was %s", *where ? "With " : "Elsewhere", where,
+                           times_of(group).text);
+    put_evidence(out, group, length);
+    g_string_append_c(out, '.');
+}
+
+static bool disagree(extremes ends) {
+    return ends.other && size_of(ends.largest) * size_of(ends.other) < 0;
+}
+
+static void put_largest(GString *out, const study *self, metric_id metric, extremes ends,
+                        wording length) {
+    g_autofree char *base = baseline_in_words(self);
+    g_autofree char *where = conditions_of(self, ends.largest);
+    const char *bound = !ends.other || is_range(ends.largest) ? ""
+                        : size_of(ends.largest) > 0           ? "up to "
+                                                              : "as little as ";
+    if (metric == METRIC_THROUGHPUT && !setting_is_numeric(setting_of(self)) &&
+        !is_simulation_switch(setting_of(self)))
+        g_string_append_printf(out, " ran %s %s%s as fast as %s",
+                               tasks_as_object(self->data->manifest, self->points), bound,
+                               times_of(ends.largest).text, base);
+    else
+        g_string_append_printf(out, " gave %s%s the %s of %s", bound, times_of(ends.largest).text,
+                               metric_table[metric].label, base);
+    put_evidence(out, ends.largest, length);
+    if (*where)
+        g_string_append_printf(out, ends.other ? ". That was with %s" : ", but only with %s",
+                               where);
+    g_string_append_c(out, '.');
+}
+
+static char *effects_in_words(const study *self, unsigned level, metric_id metric,
+                              const GPtrArray *effects, extremes ends, wording length) {
+    GString *out = g_string_new(NULL);
+    g_autofree char *subject = words_for_level(setting_of(self), level);
+    put_largest(g_string_append(out, subject), self, metric, ends, length);
+    if (ends.largest->cases > 1 && ends.largest->mixed)
+        put_case_range(out, self, ends.largest);
+    else if (effects->len == 1 && !ends.largest->mixed)
+        put_scatter(out, ends.largest);
+    if (length == IN_BRIEF) {
+        if (disagree(ends))
+            put_lesser(out, self, ends.other, length);
+        return g_string_free(out, FALSE);
+    }
+    for (unsigned i = 0; ends.clear == 3 && i < effects->len; i++) {
+        const effect *one = effects->pdata[i];
+        if (weight_of(one) > 0 && one != ends.largest && one != ends.other)
+            put_lesser(out, self, one, length);
+    }
+    if (ends.other)
+        put_lesser(out, self, ends.other, length);
+    if (ends.clear > 3)
+        g_string_append(out, " Other clear differences lay between those two.");
+    g_autofree char *rest = ends.clear < effects->len ? where_unclear(self, effects) : NULL;
+    if (rest)
+        g_string_append_printf(out, " %s there was no clear difference.", rest);
+    return g_string_free(out, FALSE);
+}
+
+statement effects_statement(const study *self, unsigned level, metric_id metric,
+                            const GPtrArray *effects, double *size) {
+    extremes ends = extremes_of(effects);
+    if (!ends.largest)
+        return (statement){0};
+    *size = size_of(ends.largest);
+    return (statement){effects_in_words(self, level, metric, effects, ends, IN_FULL),
+                       effects_in_words(self, level, metric, effects, ends, IN_BRIEF), metric,
+                       weight_of(ends.largest),
+                       .is_worse = *size * metric_table[metric].better < 0 && !disagree(ends)};
+}
