@@ -18,14 +18,15 @@
 
 #include "executor/threads/clock.h"
 
-enum { SLEEPERS_TRIED = 16 };
+enum { SLEEPERS_TRIED = 16, FALLING_ASLEEP_NS = 2000 };
 
 typedef struct idler {
     tpe_link link; /* idle lock */
     tpe_worker *worker;
     tpe_task *task;
     size_t part;
-    int cpu; /* where it went to sleep */
+    int cpu;           /* where it went to sleep */
+    int64_t asleep_by; /* if the longest idle is woken first, and it is not that one */
     bool searching, found;
 } idler;
 
@@ -41,12 +42,19 @@ void tpe_signal_workers(tpe_pool *pool, unsigned signal) {
         tpe_signal(&TPE_ITEM(link, tpe_worker)->thread, signal);
 }
 
+/* Idle lock. A worker that is still falling asleep goes before the longest idle: it is much cheaper
+ * to wake, and had it been a moment slower it would have found the task by itself. */
+static bool wakes_latest(tpe_pool *pool) {
+    const idler *latest = TPE_ITEM(pool->idlers.sleepers.prev, idler);
+    return pool->variant.wait->wakes_latest || (latest->asleep_by && tpe_now() < latest->asleep_by);
+}
+
 /* Idle lock. The variant's first choice, or the nearest to it that uses the given part of the
  * queue. The kernel tends to wake a thread where it slept, so when tasks come fast, a worker that
  * slept on the submitter's CPU would go on taking turns with it while other CPUs are idle. */
 static idler *choose_sleeper(tpe_pool *pool, size_t part, int submitter_cpu) {
     tpe_link *head = &pool->idlers.sleepers;
-    bool latest = pool->variant.wait->wakes_latest;
+    bool latest = wakes_latest(pool);
     idler *first = TPE_ITEM(latest ? head->prev : head->next, idler);
     bool wants_other_cpu = tpe_waits_are_short(&first->worker->history);
     tpe_link *link = &first->link;
@@ -153,6 +161,9 @@ static int64_t join_sleepers(idler *self, int64_t deadline) {
     self->cpu = sched_getcpu();
     tpe_signal_take(&self->worker->thread, TPE_SIGNAL_WAKE);
     pthread_mutex_lock(&pool->idlers.lock);
+    bool has_elders =
+        !pool->variant.wait->wakes_latest && !tpe_list_is_empty(&pool->idlers.sleepers);
+    self->asleep_by = has_elders ? tpe_deadline(FALLING_ASLEEP_NS) : 0;
     tpe_list_append(&pool->idlers.sleepers, &self->link);
     int64_t nap = standby_ns(self->worker);
     const tpe_worker *me = self->worker;

@@ -15,8 +15,15 @@ static _Thread_local int64_t tick_ns, clock_ns;
 static _Thread_local int yields;
 static _Atomic uint64_t racing_counter;
 static int64_t ns_per_step = 1, race_ends_ns = TPE_FOREVER;
+/* Above 0, the time in every thread. */
+static _Atomic int64_t stopped_at_ns;
 
 WRAP(int, clock_gettime, clockid_t clock, struct timespec *now) {
+    int64_t stopped = stopped_at_ns;
+    if (stopped) {
+        *now = (struct timespec){stopped / TPE_SECONDS(1), stopped % TPE_SECONDS(1)};
+        return 0;
+    }
     if (!tick_ns)
         return __real_clock_gettime(clock, now);
     clock_ns += tick_ns;
@@ -212,9 +219,35 @@ static void submitter_that_displaces_the_spinner_wakes_a_sleeper(void) {
     assert_int_equal(runs, 1);
 }
 
+static bool wakes(const probe *sleeper) {
+    bool is_same = pthread_equal(ended(execute(quick()))->thread, sleeper->thread);
+    assert_pool(3, 0, 0);
+    return is_same;
+}
+
+static void longest_idle_is_woken_unless_one_is_just_falling_asleep(void) {
+    create_sized(3, 3, 3);
+    probe *holders[3];
+    for (int i = 0; i < 3; i++)
+        holders[i] = started(execute(held()));
+    stopped_at_ns = now_ns();
+    for (int i = 0; i < 3; i++) {
+        finish(holders[i]);
+        assert_pool(3, 2 - i, 0);
+    }
+    int wrong = !wakes(holders[2]);
+    for (int i = 0; i < 6; i++) {
+        stopped_at_ns += TPE_MICROSECONDS(2);
+        wrong += !wakes(holders[i % 3]);
+    }
+    stopped_at_ns = 0;
+    assert_int_equal(wrong, 0);
+}
+
 static TOPIC(spinning, CHECK(pauses_last_as_documented_on_any_processor, ARRAY | PLAIN),
              CHECK(pause_behind_a_burst_is_in_step_with_its_length, ARRAY | PLAIN),
              CHECK(unpaced_queue_does_not_wait_for_a_flood, ARRAY | PLAIN),
+             CHECK(longest_idle_is_woken_unless_one_is_just_falling_asleep, STORES | PLAIN),
              CHECK(spinning_worker_keeps_its_cpu, ARRAY | PLAIN),
              CHECK(submitter_that_displaces_the_spinner_wakes_a_sleeper, STORES | ADAPTIVE),
              CHECK(worker_spins_only_off_the_submitters_cpu, PROMPT | ADAPTIVE));
