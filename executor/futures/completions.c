@@ -64,7 +64,7 @@ int tpe_completions_create(tpe_completions **created, tpe_pool *pool) {
     service->listener.deliver = deliver;
     service->pool = pool;
     service->generation = tpe_fork_generation;
-    service->spin_ns = TPE_MICROSECONDS(tpe_outcome_spin_us(pool));
+    service->spin_ns = TPE_MICROSECONDS(pool->outcome_spin_us);
     pthread_mutex_init(&service->lock, NULL);
     *created = service;
     return 0;

@@ -126,14 +126,18 @@ tpe_task tpe_future_entry(tpe_future *future) {
                       .due_ns = tpe_future_is_scheduled(future) ? atomic_load(&future->due) : 0};
 }
 
+TPE_HOT bool is_valid(const tpe_callable *callable) {
+    return TPE_LIKELY(callable) && TPE_LIKELY(callable->call) && TPE_LIKELY(TPE_IS_KNOWN(callable));
+}
+
 TPE_HOT int make(tpe_pool *pool, const tpe_callable *callable, tpe_future **future) {
-    int error = callable && callable->call && TPE_IS_KNOWN(callable) ? TPE_CHECK(pool) : TPE_EINVAL;
+    int error = is_valid(callable) ? TPE_CHECK(pool) : TPE_EINVAL;
     if (error)
         return error;
     *future = tpe_future_new(callable);
     if (!*future)
         return TPE_ENOMEM;
-    (*future)->spin_us = tpe_outcome_spin_us(pool);
+    (*future)->spin_us = pool->outcome_spin_us;
     return 0;
 }
 
@@ -171,8 +175,18 @@ int tpe_future_submit(tpe_pool *pool, tpe_future *future, const int64_t *timeout
     return admit_or_abandon(pool, future, timeout, holder);
 }
 
-TPE_HOT int submit(tpe_pool *pool, const tpe_callable *callable, const int64_t *timeout,
-                   tpe_future **holder) {
+TPE_HOT int keep_or_admit(tpe_pool *pool, tpe_future *future, const int64_t *timeout,
+                          tpe_future **holder, bool may_keep) {
+    tpe_set_forker(&future->forked, tpe_forker.number);
+    ready_for_queue(pool, future, holder);
+    const tpe_task entry = {.run = run_once, .arg = future, .dispose = tpe_future_dispose_entry};
+    if (may_keep && TPE_LIKELY(tpe_try_keep(tpe_this_worker.deque, &entry, 0)))
+        return tpe_announce_kept(pool);
+    return admit_or_abandon(pool, future, timeout, holder);
+}
+
+TPE_RARE int submit(tpe_pool *pool, const tpe_callable *callable, tpe_future **holder,
+                    const int64_t *timeout) {
     tpe_future *future;
     int error = make(pool, callable, &future);
     if (TPE_UNLIKELY(error)) {
@@ -180,22 +194,23 @@ TPE_HOT int submit(tpe_pool *pool, const tpe_callable *callable, const int64_t *
             *holder = NULL;
         return error;
     }
-    tpe_set_forker(&future->forked, tpe_forker.number);
-    ready_for_queue(pool, future, holder);
-    const tpe_task entry = {.run = run_once, .arg = future, .dispose = tpe_future_dispose_entry};
-    if (!tpe_this_worker.deque || !tpe_try_keep_task(pool, &entry))
-        return admit_or_abandon(pool, future, timeout, holder);
-    tpe_announce_task(pool);
-    return 0;
+    return keep_or_admit(pool, future, timeout, holder, tpe_may_keep(pool));
 }
 
+/* A fork that finds a spare future makes no call. */
 int tpe_submit(tpe_pool *pool, const tpe_callable *callable, tpe_future **future) {
-    return submit(pool, callable, NULL, future);
+    if (TPE_UNLIKELY(!tpe_spares.first) || TPE_UNLIKELY(!future) ||
+        TPE_UNLIKELY(!tpe_may_keep(pool)) || !is_valid(callable))
+        return submit(pool, callable, future, NULL);
+    tpe_future *spare = tpe_take_spare();
+    tpe_future_init(spare, callable);
+    spare->spin_us = pool->outcome_spin_us;
+    return keep_or_admit(pool, spare, NULL, future, true);
 }
 
 int tpe_submit_timed(tpe_pool *pool, const tpe_callable *callable, int64_t timeout_ns,
                      tpe_future **future) {
-    return submit(pool, callable, &timeout_ns, future);
+    return submit(pool, callable, future, &timeout_ns);
 }
 
 int tpe_submit_blocking(tpe_pool *pool, const tpe_callable *callable, tpe_future **future) {

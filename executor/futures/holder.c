@@ -21,13 +21,14 @@ TPE_RARE int await_outcome(tpe_future *future, int64_t timeout_ns) {
 
 TPE_HOT int get(tpe_future *future, int64_t timeout_ns, void **value) {
     int error = TPE_CHECK(future);
-    if (error)
+    if (TPE_UNLIKELY(error))
         return error;
-    if (timeout_ns > 0 && tpe_future_outcome(future) == TPE_FUTURE_PENDING && !tpe_help(future))
+    if (timeout_ns > 0 && TPE_LIKELY(tpe_future_outcome(future) == TPE_FUTURE_PENDING) &&
+        TPE_UNLIKELY(!tpe_help(future)))
         return TPE_EFORKED;
-    if (tpe_future_outcome(future) != TPE_FUTURE_DONE)
+    if (TPE_UNLIKELY(tpe_future_outcome(future) != TPE_FUTURE_DONE))
         error = await_outcome(future, timeout_ns);
-    if (!error && value) {
+    if (TPE_LIKELY(!error) && TPE_LIKELY(value)) {
         /* Relaxed: read only by the last release, which our own release comes before. */
         atomic_store_explicit(&future->value_was_got, true, memory_order_relaxed);
         *value = future->value;

@@ -50,6 +50,16 @@ extern "C" {
 #pragma GCC visibility push(default)
 #define TPE_MUST_CHECK __attribute__((warn_unused_result))
 
+/* Spares a call that takes only nanoseconds its jump through the linkage table. */
+#ifdef __has_attribute
+#if __has_attribute(noplt)
+#define TPE_QUICK __attribute__((noplt))
+#endif
+#endif
+#ifndef TPE_QUICK
+#define TPE_QUICK
+#endif
+
 /* ---- Errors ---------------------------------------------------------------------------------- */
 
 enum {
@@ -300,8 +310,8 @@ int tpe_destroy(tpe_pool *pool);
 
 /* Starts a core worker for the task, or else queues it, or else starts an extra worker, or else
  * returns what the rejection handler returns. TPE_ENOMEM, TPE_ETHREAD. */
-TPE_MUST_CHECK int tpe_execute(tpe_pool *pool, tpe_run_fn run, void *arg);
-TPE_MUST_CHECK int tpe_execute_task(tpe_pool *pool, const tpe_task *task);
+TPE_QUICK TPE_MUST_CHECK int tpe_execute(tpe_pool *pool, tpe_run_fn run, void *arg);
+TPE_QUICK TPE_MUST_CHECK int tpe_execute_task(tpe_pool *pool, const tpe_task *task);
 
 /* The same, but a saturated pool makes the caller wait for room; only a shut-down pool goes to the
  * handler. Also TPE_EINTERRUPTED, and TPE_ETIMEDOUT from the timed one. A caller that is
@@ -464,7 +474,8 @@ typedef enum tpe_future_state {
 /* Submit as the tpe_execute calls do, with the same errors. *future is set before the task can
  * start, and is NULL after an error; release it when done. Pass NULL to hold no future. A future
  * whose task is dropped is cancelled. Futures may outlive their pool. */
-TPE_MUST_CHECK int tpe_submit(tpe_pool *pool, const tpe_callable *callable, tpe_future **future);
+TPE_QUICK TPE_MUST_CHECK int tpe_submit(tpe_pool *pool, const tpe_callable *callable,
+                                        tpe_future **future);
 TPE_MUST_CHECK int tpe_submit_blocking(tpe_pool *pool, const tpe_callable *callable,
                                        tpe_future **future);
 TPE_MUST_CHECK int tpe_submit_timed(tpe_pool *pool, const tpe_callable *callable,
@@ -477,7 +488,7 @@ TPE_MUST_CHECK int tpe_submit_timed(tpe_pool *pool, const tpe_callable *callable
  * instead, unless it is scheduled, and so may overrun its limit. So do tpe_future_join and
  * tpe_invoke_all. It is counted and has its hooks, but their failure replaces no worker. An
  * interrupt of the waiting task reaches both. */
-int tpe_future_get(tpe_future *future, void **value);
+TPE_QUICK int tpe_future_get(tpe_future *future, void **value);
 int tpe_future_get_timed(tpe_future *future, int64_t timeout_ns, void **value);
 
 tpe_future_state tpe_future_get_state(const tpe_future *future);
@@ -501,7 +512,7 @@ bool tpe_future_run(tpe_future *future);
 
 /* Futures are reference-counted. Releasing does not cancel. NULL is a no-op. */
 tpe_future *tpe_future_retain(tpe_future *future);
-void tpe_future_release(tpe_future *future);
+TPE_QUICK void tpe_future_release(tpe_future *future);
 
 /* The two invoke calls take every callable, whatever they return: each runs or is disposed of.
  * futures[0..count) is always filled, in input order, with settled futures to release, or with

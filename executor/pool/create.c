@@ -60,6 +60,7 @@ static void initialise(tpe_pool *pool, const tpe_config *config) {
         pool->variant.wait = &wait_park;
     if (config->queue == TPE_QUEUE_DELAY) /* a queued task is no sign that a worker is wanted */
         pool->variant.growth = NULL;
+    pool->outcome_spin_us = pool->cpus == 1 ? 0 : pool->variant.wait->outcome_spin_us;
     pool->admits_plainly = !pool->variant.counts && !pool->variant.growth;
     pool->steals = pool->variant.shard && pool->variant.shard->steals;
     pool->config = *config;

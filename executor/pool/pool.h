@@ -87,13 +87,14 @@ struct tpe_pool {
     /* Tasks need a due_ns: a time, if `times_tasks`, or else an identity, once
      * the pool could lose its last worker. It is never cleared. */
     atomic_bool stamps_tasks;
-    bool times_tasks;     /* for the delay queue, the load log or expiry */
-    bool watches_tasks;   /* there are task hooks, a load log or expiry */
-    bool admits_plainly;  /* the variant leaves counts and growth alone */
-    bool steals;          /* as in tpe_shard */
-    int cpus;             /* that its creator may run on */
-    atomic_int core, max; /* the settings change under the main lock */
-    atomic_int ceiling;   /* max, or less: see limit.c */
+    bool times_tasks;        /* for the delay queue, the load log or expiry */
+    bool watches_tasks;      /* there are task hooks, a load log or expiry */
+    bool admits_plainly;     /* the variant leaves counts and growth alone */
+    bool steals;             /* as in tpe_shard */
+    uint8_t outcome_spin_us; /* as in tpe_wait, or 0 on one CPU */
+    int cpus;                /* that its creator may run on */
+    atomic_int core, max;    /* the settings change under the main lock */
+    atomic_int ceiling;      /* max, or less: see limit.c */
     atomic_bool sizer_dozes;
     atomic_bool core_timeout;
     _Atomic int64_t keep_alive;
@@ -167,10 +168,6 @@ static inline void tpe_count_extra_task(tpe_worker *worker) {
 /* How many workers stay however long they are idle. */
 static inline int tpe_permanent_workers(tpe_pool *pool) {
     return atomic_load(&pool->core_timeout) ? 0 : atomic_load(&pool->core);
-}
-
-static inline uint8_t tpe_outcome_spin_us(const tpe_pool *pool) {
-    return pool->cpus == 1 ? 0 : pool->variant.wait->outcome_spin_us;
 }
 
 static inline void tpe_report_failure(tpe_pool *pool, const tpe_task *task, int failure) {

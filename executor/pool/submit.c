@@ -192,17 +192,17 @@ TPE_RARE int execute(tpe_pool *pool, const tpe_task *task) {
     return TPE_UNLIKELY(error == TPE_EREJECTED) ? reject(pool, task) : error;
 }
 
-TPE_RARE int announce_kept(tpe_pool *pool) {
+__attribute__((noinline)) int tpe_announce_to_idlers(tpe_pool *pool) {
     tpe_announce_task(pool);
     return 0;
 }
 
-/* Makes no call that returns, and so saves no registers. */
 int tpe_execute_task(tpe_pool *pool, const tpe_task *task) {
-    if (!tpe_this_worker.deque ||
-        TPE_UNLIKELY(!task || !task->run || tpe_future_of(task) || !tpe_try_keep_task(pool, task)))
+    if (!tpe_may_keep(pool) || TPE_UNLIKELY(!task || !task->run) ||
+        TPE_UNLIKELY(task->dispose == tpe_future_dispose_entry) ||
+        TPE_UNLIKELY(!tpe_try_keep(tpe_this_worker.deque, task, 0)))
         return execute(pool, task);
-    return TPE_LIKELY(atomic_load(&pool->idlers.counts) == 0) ? 0 : announce_kept(pool);
+    return tpe_announce_kept(pool);
 }
 
 int tpe_execute(tpe_pool *pool, tpe_run_fn run, void *arg) {

@@ -391,6 +391,7 @@ static void pass_duties_on(void *self) {
     tpe_pool *pool = worker->pool;
     tpe_leave_queue_to_others(pool);
     pool->impl.enrol(pool->queue, false);
+    tpe_plain_pool = NULL;
     tpe_future_expect_forks(false);
     tpe_signal_take(&worker->thread, TPE_SIGNAL_INTERRUPT); /* not for the terminated hook */
     tpe_wake_and_try_terminate(pool);
@@ -470,6 +471,7 @@ static void *worker_main(void *self) {
     tpe_thread_adopt(&worker->thread);
     tpe_scope_enter(&scope, pool);
     pool->impl.enrol(pool->queue, true);
+    tpe_plain_pool = pool->admits_plainly ? pool : NULL;
     tpe_future_expect_forks(pool->steals);
     if (tpe_guard(serve, leave_abruptly, worker))
         retire(worker);

@@ -34,18 +34,24 @@ void tpe_deque_end_visit(tpe_deque *deque, bool may_unfence) {
     atomic_store_explicit(&deque->access, TPE_FENCED, memory_order_release);
 }
 
+static void drop_oldest(tpe_deque *deque, size_t count) {
+    deque->oldest += count;
+    if (tpe_deque_limit(deque) > tpe_deque_slots(deque))
+        tpe_deque_set_limit(deque, tpe_deque_slots(deque));
+    tpe_deque_set_used(deque, tpe_deque_used(deque) - count * sizeof(tpe_task));
+}
+
 void tpe_deque_take(tpe_deque *deque, size_t index, tpe_task *task) {
     size_t count = tpe_deque_count(deque);
-    *task = *tpe_deque_at(deque, index);
-    if (index <= count / 2) {
-        for (; index > 0; index--)
-            *tpe_deque_at(deque, index) = *tpe_deque_at(deque, index - 1);
-        deque->oldest++;
+    tpe_task *tasks = deque->oldest;
+    *task = tasks[index];
+    if (index < count / 2) {
+        memmove(tasks + 1, tasks, index * sizeof *tasks);
+        drop_oldest(deque, 1);
     } else {
-        for (; index + 1 < count; index++)
-            *tpe_deque_at(deque, index) = *tpe_deque_at(deque, index + 1);
+        memmove(tasks + index, tasks + index + 1, (count - 1 - index) * sizeof *tasks);
+        tpe_deque_set_used(deque, (count - 1) * sizeof *tasks);
     }
-    tpe_deque_set_count(deque, count - 1);
 }
 
 /* From both ends, since futures are joined in the order of their forks or in the reverse. */
@@ -53,7 +59,7 @@ bool tpe_deque_take_future(tpe_deque *deque, const tpe_future *future, tpe_task 
     size_t count = tpe_deque_count(deque);
     for (size_t tried = 0; tried < count; tried++) {
         size_t index = tried % 2 ? tried / 2 : count - 1 - tried / 2;
-        if (tpe_future_of(tpe_deque_at(deque, index)) == future) {
+        if (tpe_future_of(&deque->oldest[index]) == future) {
             tpe_deque_take(deque, index, task);
             return true;
         }
@@ -63,44 +69,49 @@ bool tpe_deque_take_future(tpe_deque *deque, const tpe_future *future, tpe_task 
 
 bool tpe_deque_sift(tpe_deque *deque, tpe_sieve_fn sieve, void *context) {
     size_t count = tpe_deque_count(deque), seen = 0;
+    tpe_task *tasks = deque->oldest;
     int verdict = TPE_SIFT_KEEP;
     for (; seen < count && !(verdict & TPE_SIFT_STOP); seen++) {
-        verdict = sieve(tpe_deque_at(deque, seen), context);
+        verdict = sieve(&tasks[seen], context);
         if (verdict & TPE_SIFT_TAKE)
-            tpe_deque_at(deque, seen)->run = NULL;
+            tasks[seen].run = NULL;
     }
     size_t taken = seen;
     while (seen-- > 0)
-        if (tpe_deque_at(deque, seen)->run)
-            *tpe_deque_at(deque, --taken) = *tpe_deque_at(deque, seen);
-    deque->oldest += taken;
-    tpe_deque_set_count(deque, count - taken);
+        if (tasks[seen].run)
+            tasks[--taken] = tasks[seen];
+    if (taken > 0)
+        drop_oldest(deque, taken);
     return !(verdict & TPE_SIFT_STOP);
 }
 
+/* The tasks move to the front, and leave room for half as many again, so that moves are rare. */
 bool tpe_deque_reserve(tpe_deque *deque, size_t count) {
     if (count <= tpe_deque_slots(deque))
         return true;
-    if (count > PTRDIFF_MAX / 2 / sizeof(tpe_task))
+    if (count > PTRDIFF_MAX / 4 / sizeof(tpe_task))
         return false;
-    size_t slots = DEQUE_FEWEST_SLOTS;
-    while (slots < count)
+    size_t held = tpe_deque_count(deque), slots = DEQUE_FEWEST_SLOTS;
+    while (slots < count + held / 2)
         slots *= 2;
-    tpe_task *ring = calloc(slots, sizeof *ring);
-    if (!ring)
+    tpe_task *old = deque->array;
+    bool grows = !old || slots > (size_t)(deque->end - old);
+    tpe_task *array = grows ? calloc(slots, sizeof *array) : old;
+    if (!array)
         return false;
-    for (size_t i = 0; i < tpe_deque_count(deque); i++)
-        ring[i] = *tpe_deque_at(deque, i);
-    free(deque->ring);
-    deque->ring = ring;
-    deque->mask = slots - 1;
-    deque->oldest = 0;
+    if (old)
+        memmove(array, deque->oldest, held * sizeof *array);
+    deque->oldest = deque->array = array;
+    if (grows) {
+        deque->end = array + slots;
+        free(old);
+    }
     return true;
 }
 
 void tpe_deque_shrink(tpe_deque *deque) {
-    if (tpe_deque_slots(deque) > DEQUE_FEWEST_SLOTS) {
-        free(deque->ring);
-        deque->ring = NULL;
+    if (deque->array && deque->end - deque->array > DEQUE_FEWEST_SLOTS) {
+        free(deque->array);
+        deque->array = NULL;
     }
 }

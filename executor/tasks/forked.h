@@ -41,21 +41,25 @@ TPE_HOT bool tpe_was_forked_elsewhere(const tpe_forked *forked) {
 /* Afterwards every swap is a real one. */
 void tpe_share_forked(tpe_forked *forked);
 
-bool tpe_swap_with_fence(atomic_uint *word, unsigned expected, unsigned desired);
+__attribute__((cold)) bool tpe_swap_with_fence(atomic_uint *word, unsigned expected,
+                                               unsigned desired);
 
 /* Compare-and-swap, for a thread that has become a forker. */
 TPE_HOT bool tpe_forked_swap(tpe_forked *forked, atomic_uint *word, unsigned expected,
                              unsigned desired) {
     atomic_store_explicit(&forked->storing, true, memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
-    bool alone = atomic_load(&tpe_forkers_epoch) % TPE_FORKERS_PHASES == TPE_FORKERS_UNFENCED &&
-                 !atomic_load(&forked->shared) &&
-                 atomic_load_explicit(&forked->forker, memory_order_relaxed) == tpe_forker.number &&
-                 atomic_load_explicit(word, memory_order_relaxed) == expected;
-    if (TPE_LIKELY(alone))
+    if (TPE_LIKELY(atomic_load(&tpe_forkers_epoch) & TPE_FORKERS_UNFENCED) &&
+        TPE_LIKELY(!atomic_load(&forked->shared)) &&
+        TPE_LIKELY(atomic_load_explicit(&forked->forker, memory_order_relaxed) ==
+                   tpe_forker.number) &&
+        TPE_LIKELY(atomic_load_explicit(word, memory_order_relaxed) == expected)) {
         atomic_store_explicit(word, desired, memory_order_release);
+        atomic_store_explicit(&forked->storing, false, memory_order_release);
+        return true;
+    }
     atomic_store_explicit(&forked->storing, false, memory_order_release);
-    return TPE_LIKELY(alone) || tpe_swap_with_fence(word, expected, desired);
+    return tpe_swap_with_fence(word, expected, desired);
 }
 
 #endif

@@ -4,18 +4,17 @@
 #include "executor/threads/fork.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     OUTCOME = TPE_OUTCOME_BITS,
     STAGE = 3 << 2,
     LOOSE = 0 << 2,
     QUEUED = TPE_STAGE_QUEUED,
-    RUNNING = 2 << 2,
-    RELEASED = 3 << 2,
+    RUNNING = TPE_STAGE_RUNNING,
+    RELEASED = TPE_STAGE_RELEASED,
     PINNED = 1 << 4,
     INTERRUPTED = 1 << 5, /* its cancellation has interrupted its runner */
-    SURPLUS = 1 << 6,     /* `references` still counts the entry's, for a release to drop */
+    SURPLUS = TPE_SURPLUS_REFERENCE,
 };
 
 #ifdef __SANITIZE_ADDRESS__ /* it could not see a future used after its release */
@@ -24,53 +23,29 @@ enum { MOST_SPARES = 0 };
 enum { MOST_SPARES = 64 };
 #endif
 
-/* Released futures that this thread will use again, linked through next_delivered. */
-static TPE_THREAD_LOCAL struct {
-    tpe_future *first;
-    int room;
-} spares;
-
-TPE_HOT tpe_future *allocate(void) {
-    tpe_future *spare = spares.first;
-    if (!spare)
-        return malloc(sizeof *spare);
-    spares.first = spare->next_delivered;
-    spares.room++;
-    return spare;
-}
+TPE_THREAD_LOCAL tpe_spare_futures tpe_spares;
 
 TPE_HOT void deallocate(tpe_future *future) {
-    if (spares.room == 0) {
+    if (TPE_UNLIKELY(tpe_spares.room == 0)) {
         free(future);
         return;
     }
-    future->next_delivered = spares.first;
-    spares.first = future;
-    spares.room--;
+    future->next_delivered = tpe_spares.first;
+    tpe_spares.first = future;
+    tpe_spares.room--;
 }
 
 void tpe_future_expect_forks(bool expected) {
-    while (spares.first)
-        free(allocate());
-    spares.room = expected ? MOST_SPARES : 0;
+    while (tpe_spares.first)
+        free(tpe_take_spare());
+    tpe_spares.room = expected ? MOST_SPARES : 0;
     tpe_become_forker(expected);
 }
 
 tpe_future *tpe_future_new(const tpe_callable *callable) {
-    tpe_future *future = allocate();
-    if (!future)
-        return NULL;
-    /* Copying a blank takes a few vector moves; zeroing compiles to a slow string store. */
-    static const tpe_future blank = {.references = 1};
-    memcpy(future, &blank, sizeof *future);
-    future->call = callable->call;
-    future->arg = callable->arg;
-    future->dispose = callable->dispose;
-    future->drop_value = callable->drop_value;
-    future->on_done = callable->on_done;
-    future->done_context = callable->done_context;
-    future->priority = callable->priority;
-    future->generation = tpe_fork_generation;
+    tpe_future *future = tpe_spares.first ? tpe_take_spare() : malloc(sizeof *future);
+    if (future)
+        tpe_future_init(future, callable);
     return future;
 }
 
@@ -85,29 +60,32 @@ void tpe_future_drop_value(const tpe_future *future, void *value) {
         future->drop_value(value);
 }
 
+TPE_RARE void deallocate_with_value(tpe_future *future) {
+    void (*drop_value)(void *) = future->drop_value;
+    void *value = future->value;
+    deallocate(future); /* first, as the callback may not return */
+    drop_value(value);
+}
+
 /* Acquire and release: every holder's use comes before the last one's free. The count is read
  * first, since whoever takes the surplus off it has cleared the flag. */
 TPE_HOT bool drop_reference(tpe_future *future) {
     unsigned references = atomic_load_explicit(&future->references, memory_order_acquire);
     bool surplus = atomic_load(&future->word) & SURPLUS;
-    if (references == 1U + surplus)
+    if (TPE_LIKELY(references == 1U + surplus))
         return true;
     unsigned dropped = 1 + (surplus && (atomic_fetch_and(&future->word, ~SURPLUS) & SURPLUS));
     return atomic_fetch_sub_explicit(&future->references, dropped, memory_order_acq_rel) == dropped;
 }
 
 void tpe_future_release(tpe_future *future) {
-    if (!future || !drop_reference(future))
+    if (TPE_UNLIKELY(!future) || !drop_reference(future))
         return;
-    void (*drop_value)(void *) = future->drop_value;
-    void *value = future->value;
-    if (TPE_LIKELY(!drop_value || !value ||
-                   atomic_load_explicit(&future->value_was_got, memory_order_relaxed))) {
+    if (TPE_UNLIKELY(future->drop_value) && future->value &&
+        !atomic_load_explicit(&future->value_was_got, memory_order_relaxed))
+        deallocate_with_value(future);
+    else
         deallocate(future);
-        return;
-    }
-    deallocate(future); /* first, as the callback may not return */
-    drop_value(value);
 }
 
 void tpe_future_release_step(void *future) {
@@ -192,30 +170,9 @@ void tpe_future_end_run(tpe_future *future, int failure, void *value) {
         tpe_finally(drop_late_value, wake_and_release, future);
 }
 
-static void end_exited_run(void *future) {
+void tpe_future_end_exited_run(void *future) {
     if (!TPE_CHECK((tpe_future *)future))
         tpe_future_end_run(future, TPE_EEXITED, ((tpe_future *)future)->value);
-}
-
-TPE_HOT bool swap_word(tpe_future *future, unsigned expected, unsigned desired) {
-    return tpe_forked_swap(&future->forked, &future->word, expected, desired);
-}
-
-bool tpe_future_run_for_holder(tpe_future *future, tpe_thread *self) {
-    if (TPE_UNLIKELY(future->unheld || future->on_done || future->listener))
-        return false;
-    set_runner(future, self);
-    if (TPE_UNLIKELY(!swap_word(future, QUEUED, RUNNING)))
-        return false;
-    int failure;
-    TPE_GUARD_QUICKLY(failure = future->call(future->arg, &future->value), end_exited_run, future);
-    if (TPE_UNLIKELY(TPE_CHECK(future)))
-        return true;
-    if (TPE_LIKELY(!failure && swap_word(future, RUNNING, RELEASED | TPE_FUTURE_DONE | SURPLUS)))
-        tpe_waitlist_wake_all(&future->waiters);
-    else
-        tpe_future_end_run(future, failure, future->value);
-    return true;
 }
 
 static void settle_unrun(tpe_future *future, tpe_future_state outcome, tpe_step_fn then) {

@@ -76,10 +76,15 @@ struct tpe_future {
 
 _Static_assert(sizeof(tpe_future) <= 120, "a larger future is much slower to free");
 
+/* Bits of the word. The rest are in future.c. */
 enum {
     TPE_OUTCOME_BITS = 3,
-    TPE_STAGE_QUEUED = 1 << 2
-}; /* of the word; the rest are in future.c */
+    TPE_STAGE_QUEUED = 1 << 2,
+    TPE_STAGE_RUNNING = 2 << 2,
+    TPE_STAGE_RELEASED = 3 << 2,
+    TPE_SURPLUS_REFERENCE =
+        1 << 6, /* `references` still counts the entry's, for a release to drop */
+};
 
 /* tpe_future_get_state, without the call. */
 static inline tpe_future_state tpe_future_outcome(const tpe_future *future) {
@@ -109,7 +114,51 @@ static inline void tpe_future_share(tpe_future *future) {
         tpe_share_forked(&future->forked);
 }
 
-/* Returns with one reference, the entry's. NULL if out of memory. */
+/* Released futures that this thread will use again, linked through next_delivered. */
+typedef struct tpe_spare_futures {
+    tpe_future *first;
+    int room;
+} tpe_spare_futures;
+
+extern __attribute__((visibility("hidden"))) TPE_THREAD_LOCAL tpe_spare_futures tpe_spares;
+
+/* There must be one. */
+TPE_HOT tpe_future *tpe_take_spare(void) {
+    tpe_future *spare = tpe_spares.first;
+    tpe_spares.first = spare->next_delivered;
+    tpe_spares.room++;
+    return spare;
+}
+
+/* Gives it one reference, the entry's. Every member is named, or the compiler would first clear
+ * them all with a slow string store. */
+TPE_HOT void tpe_future_init(tpe_future *future, const tpe_callable *callable) {
+    *future = (tpe_future){
+        .word = TPE_FUTURE_PENDING,
+        .references = 1,
+        .call = callable->call,
+        .arg = callable->arg,
+        .value = NULL,
+        .runner = NULL,
+        .waiters = {0},
+        .on_done = callable->on_done,
+        .failure = 0,
+        .timing = TPE_UNSCHEDULED,
+        .spin_us = 0,
+        .unheld = false,
+        .value_was_got = false,
+        .due = 0, /* these two span the union */
+        .period = 0,
+        .home = NULL,
+        .dispose = callable->dispose,
+        .drop_value = callable->drop_value,
+        .done_context = callable->done_context,
+        .priority = callable->priority,
+        .generation = tpe_fork_generation,
+    };
+}
+
+/* Allocates one as well. NULL if out of memory. */
 tpe_future *tpe_future_new(const tpe_callable *callable);
 
 /* A thread that expects to fork and join keeps some released futures to use again, and becomes a
@@ -142,9 +191,8 @@ void tpe_future_mark_loose(tpe_future *future);
 bool tpe_future_begin_run(tpe_future *future);
 /* Settles with the body's result, unless cancelled meanwhile, and drops the entry's reference. */
 void tpe_future_end_run(tpe_future *future, int failure, void *value);
-/* The usual case of running an unscheduled entry, for a thread that has another reference too, and
- * so can leave the entry's to a later release. False if it has done nothing. */
-bool tpe_future_run_for_holder(tpe_future *future, tpe_thread *self);
+/* The same, for a thread that is ending in the body. */
+void tpe_future_end_exited_run(void *future);
 /* Cancels the future and keeps the entry, for the user. */
 void tpe_future_hand_back(tpe_future *future);
 /* Settles as failed, unless settled already, and disposes of the entry. */
@@ -169,5 +217,28 @@ bool tpe_future_is_held_here(const tpe_future *future);    /* in its body or a c
 /* The pool that has accepted the entry, pinned until tpe_future_unpin; or NULL. */
 tpe_pool *tpe_future_pin_home(tpe_future *future);
 void tpe_future_unpin(tpe_future *future);
+
+/* The usual case of running an unscheduled entry, for a thread that has another reference too, and
+ * so can leave the entry's to a later release. False if it has done nothing. */
+TPE_HOT bool tpe_future_run_for_holder(tpe_future *future, tpe_thread *self) {
+    if (TPE_UNLIKELY(future->unheld | (uintptr_t)future->on_done | (uintptr_t)future->listener))
+        return false;
+    atomic_store_explicit(&future->runner, self, memory_order_relaxed); /* as in future.c */
+    if (TPE_UNLIKELY(
+            !tpe_forked_swap(&future->forked, &future->word, TPE_STAGE_QUEUED, TPE_STAGE_RUNNING)))
+        return false;
+    int failure;
+    TPE_GUARD_QUICKLY(failure = future->call(future->arg, &future->value),
+                      tpe_future_end_exited_run, future);
+    if (TPE_UNLIKELY(future->generation != tpe_fork_generation))
+        return true;
+    if (TPE_LIKELY(!failure &&
+                   tpe_forked_swap(&future->forked, &future->word, TPE_STAGE_RUNNING,
+                                   TPE_STAGE_RELEASED | TPE_FUTURE_DONE | TPE_SURPLUS_REFERENCE)))
+        tpe_waitlist_wake_all(&future->waiters);
+    else
+        tpe_future_end_run(future, failure, future->value);
+    return true;
+}
 
 #endif

@@ -20,6 +20,7 @@ enum { FUTEX_WAKE_PRIVATE = 129, FUTEX_WAIT_BITSET_PRIVATE = 137, FUTEX_BITSET_M
 
 static TPE_THREAD_LOCAL tpe_thread own_thread;
 TPE_THREAD_LOCAL tpe_thread *tpe_adopted_thread;
+TPE_THREAD_LOCAL const tpe_pool *tpe_plain_pool;
 
 tpe_thread *tpe_current_thread(void) {
     return tpe_adopted_thread ? tpe_adopted_thread : &own_thread;
@@ -36,6 +37,7 @@ void tpe_thread_leave_pools(void) {
         pthread_sigmask(SIG_SETMASK, &none, NULL);
     }
     tpe_adopted_thread = NULL;
+    tpe_plain_pool = NULL;
     own_thread.scope = NULL;
     own_thread.left = NULL;
 }

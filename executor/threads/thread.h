@@ -41,6 +41,10 @@ struct tpe_thread {
 void tpe_thread_adopt(tpe_thread *thread);
 extern __attribute__((visibility("hidden"))) TPE_THREAD_LOCAL tpe_thread *tpe_adopted_thread;
 
+/* The pool that this thread works for, if that admits plainly. A forked child has none, so one
+ * comparison checks a submission's pool. */
+extern __attribute__((visibility("hidden"))) TPE_THREAD_LOCAL const tpe_pool *tpe_plain_pool;
+
 /* In a forked child, whose one thread works for no pool, and so unblocks a worker's signals. */
 void tpe_thread_leave_pools(void);
 

@@ -15,7 +15,7 @@ size_t tpe_node_here(void *self) {
 void tpe_set_loan(stealing_queue *queue, shard *account, size_t loan, size_t limit) {
     queue->lent += (int64_t)loan - (int64_t)loan_of(account);
     atomic_store_explicit(&account->loan, loan, memory_order_relaxed);
-    account->deque.limit = limit;
+    tpe_deque_set_limit(&account->deque, limit);
 }
 
 /* `lending` is odd from before the capacity falls until after it is whole again. */
@@ -40,7 +40,7 @@ static int64_t room_to_lend(stealing_queue *queue) {
 
 bool tpe_borrow(stealing_queue *queue, shard *own, size_t more) {
     size_t count = count_of(own);
-    if (count + more <= own->deque.limit)
+    if (count + more <= tpe_deque_limit(&own->deque))
         return true;
     int64_t room = room_to_lend(queue) + (int64_t)(loan_of(own) - count);
     if (queue->closed || room < (int64_t)more || !tpe_deque_reserve(&own->deque, count + more))

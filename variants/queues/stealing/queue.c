@@ -72,7 +72,7 @@ static size_t stealing_offer_many(void *self, const tpe_task *tasks, size_t coun
     shard *own = tpe_claim_shard(queue);
     if (own && tpe_borrow(queue, own, count))
         for (size_t i = 0; i < count; i++)
-            tpe_deque_push(&own->deque, count_of(own), &tasks[i], tasks[i].due_ns);
+            tpe_deque_push(&own->deque, &tasks[i]);
     else
         count = queue->part.offer_many(queue->shared, tasks, count);
     pthread_mutex_unlock(&queue->lock);
@@ -243,7 +243,7 @@ static int stealing_set_capacity(void *self, int64_t capacity) {
 static int64_t stealing_trim(void *self, bool all) {
     stealing_queue *queue = self;
     shard *own = own_shard(queue);
-    if (own) { /* its loan may have been recalled, which leaves the ring */
+    if (own) { /* its loan may have been recalled, which leaves the array */
         tpe_lock_queue(&queue->lock);
         tpe_repay(queue, own);
         pthread_mutex_unlock(&queue->lock);
@@ -266,7 +266,7 @@ static void stealing_destroy(void *self) {
     stealing_queue *queue = self;
     for (shard *each = atomic_load(&queue->shards), *next; each; each = next) {
         next = each->next;
-        free(each->deque.ring);
+        free(each->deque.array);
         free(each);
     }
     queue->part.ops.destroy(queue->shared);

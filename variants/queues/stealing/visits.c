@@ -63,13 +63,13 @@ static void steal_more(stealing_queue *queue, shard *victim) {
     shard *own = tpe_claim_shard(queue);
     if (!own || own == victim || !tpe_deque_reserve(&own->deque, count_of(own) + more))
         return;
-    tpe_set_loan(queue, victim, loan_of(victim) - more,
-                 victim->deque.limit > more ? victim->deque.limit - more : 0);
-    tpe_set_loan(queue, own, loan_of(own) + more, own->deque.limit);
+    size_t limit = tpe_deque_limit(&victim->deque);
+    tpe_set_loan(queue, victim, loan_of(victim) - more, limit > more ? limit - more : 0);
+    tpe_set_loan(queue, own, loan_of(own) + more, tpe_deque_limit(&own->deque));
     own->node = (int)tpe_node_here(queue);
     for (tpe_task task; more > 0; more--) {
         tpe_deque_take(&victim->deque, 0, &task);
-        tpe_deque_push(&own->deque, count_of(own), &task, task.due_ns);
+        tpe_deque_push(&own->deque, &task);
     }
 }
 
