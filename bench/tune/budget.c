@@ -134,15 +134,14 @@ bool budget_fit_incident(const tune_job *job, double left_ns, incident_run *made
     made->warmup_ns = fmin(made->warmup_ns, job->warmup_ns);
     left_ns -= made->warmup_ns;
     made->run_ns = rounded_down(fmax(left_ns, 1));
-    if (job->own.log && !job_plays_stretch(job))
-        return false;
     if (job->own.log)
-        made->run_ns = (double)job_tasks(job)->stretch->span_ns / job->question.load;
+        made->part = tasks_hardest_part(job, job_tasks(job), &made->run_ns);
+    if (made->run_ns < least_duration_ns)
+        return false;
     incident_spec *cut = &made->incident;
     cut->at_ns = MIN(cut->at_ns, (int64_t)rounded_down(before_share * made->run_ns));
     cut->for_ns = MIN(cut->for_ns, (int64_t)rounded_down(within_share * made->run_ns));
-    return made->run_ns >= least_duration_ns && made->run_ns <= left_ns &&
-           (double)cut->for_ns >= least_incident_ns(job) &&
+    return made->run_ns <= left_ns && (double)cut->for_ns >= least_incident_ns(job) &&
            made->run_ns - (double)(cut->at_ns + cut->for_ns) >= least_after_incident_ns(job);
 }
 
@@ -155,8 +154,8 @@ double budget_for_whole_incident_ns(const tune_job *job) {
     return fmax(whole_incident_ns(job) / log_incident_share, 2 * job_budget_ns(job));
 }
 
-/* Only what a telling run needs, since that run takes whatever the others leave. A log's run cannot
- * grow like that. Nothing is kept for a run that could not fit. */
+/* Only what a telling run needs, since that run takes whatever the others leave; and nothing for a
+ * run that could not fit. A log's stretches can be short, so its incident gets more. */
 static void reserve_for_incident(tune_job *job) {
     const double usual_share = 0.2, rounding = 1.25;
     if (!question_has_incident(&job->question))

@@ -12,13 +12,15 @@ static tune_evidence *evidence_through(const tune_job *job, const tune_answer *a
     return evidence_new(job, order, error);
 }
 
-/* Leaves `through` NULL if a run that fits would show no recovery even in the model. */
+/* Leaves `through` NULL if a cut run would show no recovery even in the model, or cannot be played,
+ * as when a surge uses up its part of a log. */
 static bool run_through(tune_job *job, tune_answer *answer, GError **error) {
-    tune_evidence *through = evidence_through(job, answer, error);
+    bool whole = answer->through_run.whole;
+    tune_evidence *through = evidence_through(job, answer, whole ? error : NULL);
     if (!through)
-        return false;
+        return !whole;
     evidence_add_twin(job, through);
-    if (!answer->through_run.whole && !record_recovers(through->twins->pdata[0])) {
+    if (!whole && !record_recovers(through->twins->pdata[0])) {
         evidence_free(through);
         return true;
     }

@@ -21,6 +21,11 @@ typedef enum {
     DOUBT_NO_STRETCH,  /* no pool meets the target in the part of the log that would fit */
 } tune_doubt;
 
+/* A part of a log, in the log's own time. */
+typedef struct {
+    double from_ns, to_ns;
+} log_part;
+
 /* The workload's tasks at one slowdown. */
 typedef struct {
     double slowdown;
@@ -28,7 +33,7 @@ typedef struct {
     const task_class *classes;
     request_log *log;     /* whole, at the user's speed; NULL for another load */
     request_log *stretch; /* what real runs replay, if the whole outlasts the budget */
-    double stretch_from_ns, stretch_to_ns; /* in the log's own time */
+    log_part stretch_part;
     request_log sample;
 } tune_tasks;
 

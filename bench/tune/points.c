@@ -15,9 +15,9 @@ static double to_six_digits(double value) {
     return value > 0 ? round(value * unit) / unit : 0;
 }
 
-void point_give_stretch(const tune_tasks *tasks, settings *point) {
-    give_number(point, SETTING_LOG_FROM, tasks->stretch_from_ns);
-    give_number(point, SETTING_LOG_TO, tasks->stretch_to_ns);
+void point_give_part(const tune_tasks *tasks, log_part part, settings *point) {
+    give_number(point, SETTING_LOG_FROM, part.from_ns);
+    give_number(point, SETTING_LOG_TO, part.to_ns);
     /* The CPUs were that busy over the user's window, and busier in its hardest stretch. */
     if (point->values[SETTING_CPUS_BUSY]) {
         settings_give(point, SETTING_CPUS_BUSY, NULL);
@@ -37,8 +37,10 @@ static void give_load(const tune_job *job, point_order order, settings *point) {
     if (spec->load == LOAD_LOG) {
         double speed = settings_number(&job->given, SETTING_LOG_SPEED);
         give_number(point, SETTING_LOG_SPEED, to_six_digits((speed > 0 ? speed : 1) * load));
-        if (job_plays_stretch(job) && !(order.incident && order.incident->whole))
-            point_give_stretch(job_tasks(job), point);
+        const tune_tasks *tasks = job_tasks(job);
+        if (order.incident ? !order.incident->whole : job_plays_stretch(job))
+            point_give_part(tasks, order.incident ? order.incident->part : tasks->stretch_part,
+                            point);
         return;
     }
     g_auto(scaled_workload) scaled;

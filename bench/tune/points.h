@@ -8,7 +8,8 @@
 typedef struct {
     incident_spec incident;
     double warmup_ns, run_ns;
-    bool whole; /* as the question has it, and not cut to fit the budget */
+    log_part part; /* of a log, if not whole */
+    bool whole;    /* as the question has it, and not cut to fit the budget */
 } incident_run;
 
 incident_run job_whole_incident(const tune_job *job);
@@ -25,8 +26,8 @@ typedef struct {
 bool job_point(const tune_job *job, point_order order, bool simulated, planned_point *made,
                GError **error);
 
-/* These make a point play the tasks' longer blocked times, and only their stretch of the log. */
+/* These make a point play the tasks' longer blocked times, and only a part of their log. */
 void point_give_slowdown(const tune_tasks *tasks, settings *point);
-void point_give_stretch(const tune_tasks *tasks, settings *point);
+void point_give_part(const tune_tasks *tasks, log_part part, settings *point);
 
 #endif

@@ -62,28 +62,34 @@ bool tasks_load(tune_job *job, const settings *point, GError **error) {
     return true;
 }
 
-static bool choose_stretch(tune_job *job, settings point, tune_tasks *tasks, GError **error) {
+log_part tasks_hardest_part(const tune_job *job, const tune_tasks *tasks, double *run_ns) {
     /* Leaves the stretch's requests a little of the target to wait in. */
     const double own_share = 0.9;
-    if (!tasks->log)
-        return true;
     stretch_rule rule = {.added_ns = task_spec_mean_ns(&tasks->task) + 1};
     const scenario_target *first_target = &job->question.targets[0];
     if (tasks->log->has_block && !first_target->class_name) {
         rule.percentile = target_percentile(first_target);
         rule.limit_ns = own_share * first_target->ns;
     }
-    int64_t span_ns = (int64_t)(job->run_ns * job->question.load);
+    int64_t span_ns = (int64_t)(*run_ns * job->question.load);
     request_log hardest = log_hardest(tasks->log, span_ns, rule);
     if (hardest.count < LEAST_REQUESTS_IN_A_STRETCH)
         hardest = log_hardest(tasks->log, span_ns, (stretch_rule){.added_ns = rule.added_ns});
     const log_request *first = job->findings->reading->logged->whole.requests + tasks->log->first +
                                (hardest.requests - tasks->log->requests);
-    tasks->stretch_from_ns = (double)first->arrival_ns;
+    *run_ns = (double)hardest.span_ns / job->question.load;
     /* A double does not hold every nanosecond of a log of months. */
-    tasks->stretch_to_ns = ceil(nextafter((double)first[hardest.count - 1].arrival_ns, INFINITY));
+    return (log_part){(double)first->arrival_ns,
+                      ceil(nextafter((double)first[hardest.count - 1].arrival_ns, INFINITY))};
+}
+
+static bool choose_stretch(tune_job *job, settings point, tune_tasks *tasks, GError **error) {
+    if (!tasks->log)
+        return true;
+    double run_ns = job->run_ns;
+    tasks->stretch_part = tasks_hardest_part(job, tasks, &run_ns);
     point_give_slowdown(tasks, &point);
-    point_give_stretch(tasks, &point);
+    point_give_part(tasks, tasks->stretch_part, &point);
     scenario cut = scenario_of(&point);
     tasks->stretch = harness_replay(job->shared, &cut.log, error);
     return tasks->stretch;

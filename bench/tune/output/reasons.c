@@ -242,10 +242,10 @@ char *reason_for_obstacle(const tune_job *job, const tune_diagnosis *found) {
                         statistic_in_words(target), time_of(found->alone_ns).text,
                         found->alone_ns <= target->ns ? ", which leaves too little margin" : "");
     if (found->obstacle == OBSTACLE_TIMEOUT)
-        g_string_printf(
-            out,
-            "The bottleneck is the time-out: with no waiting at all, %s of attempts outlast it.",
-            share_of(found->timed_out_share).text);
+        g_string_printf(out,
+                        "The bottleneck is the time-out: with no waiting at all, %s of attempts "
+                        "outlast it. Raise the timeout, or allow retries.",
+                        share_of(found->timed_out_share).text);
     if (found->obstacle == OBSTACLE_SCHEDULER)
         g_string_printf(out,
                         "The bottleneck is this machine's scheduler: in real runs it added %s to "

@@ -22,24 +22,28 @@ static char *scaling_of(const tune_answer *answer) {
 static char *overload_of(const tune_job *job, const tune_answer *answer) {
     const verdict_figures *doubled = &answer->doubled.figures;
     unsigned worst = question_has_target(&job->question) ? answer->doubled.verdict.worst_target : 0;
-    short_text load = short_format(" (%s)", load_in_words(job, 2).text);
+    short_text load = short_format("At twice your load (%s)", load_in_words(job, 2).text);
+    const char *at = job->own.log ? "At twice your load" : load.text;
     if (doubled->deadlocked)
-        return g_strdup_printf("At twice your load%s, the service deadlocks (simulated).",
-                               job->own.log ? "" : load.text);
+        return g_strdup_printf("%s, the service deadlocks (simulated).", at);
+    if (doubled->overloaded && doubled->failed_share == 0)
+        return doubled->lost_share > VERDICT_MOST_FAILED
+                   ? g_strdup_printf("%s, %s of attempts are refused, and retried (simulated).", at,
+                                     share_of(doubled->lost_share).text)
+                   : g_strdup_printf("%s, the backlog keeps growing (simulated).", at);
     bool only_refused = job->question.workload.callers.timeout_ns == 0 &&
                         doubled->failed_share == doubled->lost_share;
     short_text lost =
         short_format("%s of %s, and the rest have", share_of(doubled->failed_share).text,
                      only_refused ? "tasks are refused" : "requests fail");
-    return g_strdup_printf("At twice your load%s, %s %s %s (simulated).",
-                           job->own.log ? "" : load.text,
+    return g_strdup_printf("%s, %s %s %s (simulated).", at,
                            doubled->failed_share > 0 ? lost.text : "no request fails, with",
                            statistic_in_words(&job->question.targets[worst]),
                            time_of(doubled->latency_ns[worst]).text);
 }
 
 static const char *with_incident(const tune_job *job) {
-    return question_has_incident(&job->question) ? " and recovers" : "";
+    return question_has_incident(&job->question) ? ", and recovers from the incident" : "";
 }
 
 static answer_sentences sentences_for_impossible(const tune_job *job, const tune_answer *answer) {

@@ -13,8 +13,9 @@ static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
                         : g_str_equal(kind, "tomcat") ? " on Tomcat's executor"
                                                       : "";
     const tune_tasks *tasks = job_tasks(job);
-    short_text stretch = short_format(" of the log's hardest %s",
-                                      time_of(tasks->stretch_to_ns - tasks->stretch_from_ns).text);
+    short_text stretch =
+        short_format(" of the log's hardest %s",
+                     time_of(tasks->stretch_part.to_ns - tasks->stretch_part.from_ns).text);
     if (tasks->log)
         return short_format("%u of %u real replay%s%s%s", met, runs, plural(runs),
                             tasks->stretch ? stretch.text : "", where);

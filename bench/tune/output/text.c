@@ -120,8 +120,9 @@ static short_text outcome_of(const tune_job *job, const tune_prediction *predict
     if (figures->deadlocked)
         return short_format("deadlocks");
     short_text latency = quantity(figures->latency_ns[target], "ns");
+    bool grows = figures->overloaded && figures->lost_share <= VERDICT_MOST_FAILED;
     if (figures->failed_share == 0)
-        return figures->overloaded ? short_format("grows without end") : latency;
+        return grows ? short_format("grows without end") : latency;
     return job->question.target_count > 1
                ? latency
                : short_format("%s, %s", latency.text, failing_of(job, prediction).text);
