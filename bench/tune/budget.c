@@ -35,7 +35,7 @@ static const double full_effort_budget_ns = 20e9;
 /* The most of the budget that is kept for a run through the incident: a log's, and any other. */
 static const double log_incident_share = 0.45, incident_share = 0.7;
 /* Of a run through an incident that is cut. */
-static const double before_share = 0.15, within_share = 0.25;
+static const double usual_cut_ns = 12e9, before_share = 0.15, within_share = 0.25;
 /* To start a trial's process or a JVM, and to end it. */
 static const double trial_overhead_ns = 1.5e9;
 
@@ -150,28 +150,33 @@ static double whole_incident_ns(const tune_job *job) {
     return whole.warmup_ns + whole.run_ns + incident_overhead_ns(job);
 }
 
-double budget_for_whole_incident_ns(const tune_job *job) {
-    return fmax(whole_incident_ns(job) / log_incident_share, 2 * job_budget_ns(job));
+/* The time for a run through the incident, which is cut to `wanted_ns` if that is a telling one. */
+static double telling_incident_ns(const tune_job *job, double wanted_ns) {
+    const double rounding = 1.25;
+    if (!question_has_incident(&job->question))
+        return 0;
+    double run_ns =
+        rounding * fmax(least_incident_ns(job) / within_share,
+                        least_after_incident_ns(job) / (1 - before_share - within_share));
+    return fmin(whole_incident_ns(job),
+                job->warmup_ns + fmax(run_ns, wanted_ns) + incident_overhead_ns(job));
+}
+
+double budget_for_incident_ns(const tune_job *job) {
+    const double more = 1.5;
+    return fmax(telling_incident_ns(job, usual_cut_ns) / log_incident_share,
+                more * fmax(job->enough_budget_ns, job_budget_ns(job)));
 }
 
 /* Only what a telling run needs, since that run takes whatever the others leave; and nothing for a
  * run that could not fit. A log's stretches can be short, so its incident gets more. */
-static void reserve_for_incident(tune_job *job) {
-    const double usual_share = 0.2, rounding = 1.25;
-    if (!question_has_incident(&job->question))
-        return;
-    double whole_ns = whole_incident_ns(job);
-    if (job->own.log) {
-        job->reserved_ns = fmin(whole_ns, log_incident_share * job_budget_ns(job));
-        return;
-    }
-    double run_ns =
-        rounding * fmax(least_incident_ns(job) / within_share,
-                        least_after_incident_ns(job) / (1 - before_share - within_share));
-    double cut_ns =
-        job->warmup_ns + fmax(run_ns, usual_share * job_budget_ns(job)) + incident_overhead_ns(job);
-    double least_ns = fmin(whole_ns, cut_ns);
-    job->reserved_ns = least_ns <= incident_share * job_budget_ns(job) ? least_ns : 0;
+static double incident_reserve_ns(const tune_job *job) {
+    const double usual_share = 0.2;
+    double budget_ns = job_budget_ns(job);
+    if (job->own.log && question_has_incident(&job->question))
+        return fmin(whole_incident_ns(job), log_incident_share * budget_ns);
+    double telling_ns = telling_incident_ns(job, fmin(usual_cut_ns, usual_share * budget_ns));
+    return telling_ns <= incident_share * budget_ns ? telling_ns : 0;
 }
 
 /* ---- The runs of the targets ---- */
@@ -247,9 +252,9 @@ static void plan_runs(tune_job *job) {
         fmax(share_ns / (question_has_target(question) ? TARGET_ROUNDS : KNEE_ROUNDS) - fixed_ns,
              enough_ns);
     job->run_ns = own_length ? spec->duration_ns : fmin(spec->duration_ns, rounded_up(shorter_ns));
-    job->enough_budget_ns =
-        (job->passes_needed * (fmax(job->run_ns, enough_ns) + fixed_ns) + job->reserved_ns) /
-        real_share;
+    job->enough_budget_ns = (job->passes_needed * (fmax(job->run_ns, enough_ns) + fixed_ns) +
+                             telling_incident_ns(job, usual_cut_ns)) /
+                            real_share;
     if (job->run_ns >= enough_ns && budget_run_ns(job) <= share_ns)
         return;
     job->doubt = DOUBT_FEW_SAMPLES;
@@ -264,9 +269,15 @@ bool budget_plan(tune_job *job, const settings *point, GError **error) {
                              : USUAL_PASSES;
     if (!job->own.log)
         choose_lengths(job);
-    reserve_for_incident(job);
+    job->reserved_ns = incident_reserve_ns(job);
     if (job->own.log)
         return plan_replays(job, point, error);
+    /* If the budget holds the targets or the incident but not both, it goes to the targets. */
+    tune_job targets_alone = *job;
+    targets_alone.reserved_ns = 0;
+    plan_runs(&targets_alone);
     plan_runs(job);
+    if (job->doubt != DOUBT_NONE && targets_alone.doubt == DOUBT_NONE)
+        *job = targets_alone;
     return true;
 }

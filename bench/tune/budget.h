@@ -33,7 +33,7 @@ bool budget_has_time_for(const tune_job *job, unsigned runs);
  */
 bool budget_fit_incident(const tune_job *job, double left_ns, incident_run *made);
 
-/* A budget that holds the runs of the targets and one through the whole incident. */
-double budget_for_whole_incident_ns(const tune_job *job);
+/* A budget that holds the runs of the targets and a telling one through the incident. */
+double budget_for_incident_ns(const tune_job *job);
 
 #endif

@@ -123,8 +123,7 @@ static char *last_tried(const tune_job *job, const tune_evidence *closest) {
 }
 
 static char *why_incident_unconfirmed(const tune_job *job, const tune_answer *answer) {
-    g_autofree char *budget =
-        amount_format(AMOUNT_TIME, rounded_up(budget_for_whole_incident_ns(job)));
+    g_autofree char *budget = amount_format(AMOUNT_TIME, rounded_up(budget_for_incident_ns(job)));
     return g_strdup_printf(
         "Not confirmed: it met %s in %s, but no run through the incident fits in "
         "the budget, so the recovery is only simulated; --budget %s would do.%s",

@@ -21,13 +21,13 @@ static void planned_clear(planned *self) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(planned, planned_clear)
 
 /* Its reports have a p99 of their own, which takes 21 s of real runs to show. */
-static planned plan_shop(double timeout_s, unsigned retries, double incident_s) {
+static planned plan_shop(double timeout_s, unsigned retries, double incident_s, double budget_ns) {
     g_autofree char *script = g_strdup_printf(
         "rate: 150/s\noverheads: none\nsimulate: yes\ntimeout: %.0fms\nretries: %u\n"
-        "incident: slow:4\nincident-for: %.0fs\nclasses:\n"
+        "incident: slow:4\nincident-for: %.0fs\nbudget: %.0fs\nclasses:\n"
         "  item: {share: 92%%, slo: p99=150ms, steps: [{block: 30ms}]}\n"
         "  report: {share: 8%%, slo: p99=800ms, steps: [{block: 200ms}]}\n",
-        1e3 * timeout_s, retries, incident_s);
+        1e3 * timeout_s, retries, incident_s, budget_ns / SECOND);
     planned made = {harness_open(NULL), script_parse("shop", script, strlen(script), NULL), NULL};
     assert_non_null(made.cases);
     made.job = job_open(made.shared, made.cases->pdata[0], NULL);
@@ -41,7 +41,7 @@ static void a_long_incident_leaves_time_for_the_targets_and_is_cut_to_fit(void *
     for (unsigned i = 0; i < 18; i++) {
         double timeout_s = timeouts_s[i % 2], incident_s = incidents_s[i / 2 % 3];
         unsigned retries = i / 6;
-        g_auto(planned) shop = plan_shop(timeout_s, retries, incident_s);
+        g_auto(planned) shop = plan_shop(timeout_s, retries, incident_s, 60 * SECOND);
         const tune_job *job = shop.job;
         assert_int_equal(job->passes_needed, 3);
         assert_true(3 * job->run_ns >= 20.8 * SECOND);
@@ -57,19 +57,24 @@ static void a_long_incident_leaves_time_for_the_targets_and_is_cut_to_fit(void *
     }
 }
 
-static void nothing_is_kept_for_an_incident_that_cannot_fit(void **state) {
+static void the_targets_come_first_and_the_budget_it_asks_for_holds_both(void **state) {
     (void)state;
-    g_auto(planned) patient = plan_shop(10, 2, 30);
-    incident_run run;
-    assert_false(budget_fit_incident(patient.job, 60 * SECOND, &run));
-    assert_true(patient.job->reserved_ns == 0);
-    assert_int_equal(patient.job->passes_needed, 3);
+    for (int timeout_s = 3; timeout_s <= 12; timeout_s += 3) {
+        g_auto(planned) usual = plan_shop(timeout_s, 2, 30, 60 * SECOND);
+        assert_true(usual.job->reserved_ns == 0);
+        assert_int_equal(usual.job->passes_needed, 3);
+
+        g_auto(planned) longer = plan_shop(timeout_s, 2, 30, budget_for_incident_ns(usual.job));
+        incident_run run;
+        assert_true(budget_fit_incident(longer.job, longer.job->reserved_ns, &run));
+        assert_int_equal(longer.job->passes_needed, 3);
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_long_incident_leaves_time_for_the_targets_and_is_cut_to_fit),
-        cmocka_unit_test(nothing_is_kept_for_an_incident_that_cannot_fit),
+        cmocka_unit_test(the_targets_come_first_and_the_budget_it_asks_for_holds_both),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
