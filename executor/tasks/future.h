@@ -220,7 +220,7 @@ void tpe_future_unpin(tpe_future *future);
 
 /* The usual case of running an unscheduled entry, for a thread that has another reference too, and
  * so can leave the entry's to a later release. False if it has done nothing. */
-TPE_HOT bool tpe_future_run_for_holder(tpe_future *future, tpe_thread *self) {
+TPE_HOT_WITH_GUARD bool tpe_future_run_for_holder(tpe_future *future, tpe_thread *self) {
     if (TPE_UNLIKELY(future->unheld | (uintptr_t)future->on_done | (uintptr_t)future->listener))
         return false;
     atomic_store_explicit(&future->runner, self, memory_order_relaxed); /* as in future.c */

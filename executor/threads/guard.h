@@ -6,6 +6,8 @@
 #ifndef TPE_GUARD_H
 #define TPE_GUARD_H
 
+#include "executor/hints.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 
@@ -30,6 +32,7 @@ static inline bool tpe_finally(tpe_step_fn body, tpe_step_fn last, void *context
 void _pthread_cleanup_push(struct _pthread_cleanup_buffer *, void (*)(void *), void *);
 void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *, int);
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#define TPE_HOT_WITH_GUARD TPE_HOT
 #define TPE_GUARD_QUICKLY(statement, rescue, context)                                              \
     do {                                                                                           \
         struct _pthread_cleanup_buffer handler;                                                    \
@@ -38,6 +41,7 @@ void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *, int);
         _pthread_cleanup_pop(&handler, false);                                                     \
     } while (0)
 #else
+#define TPE_HOT_WITH_GUARD static inline /* a setjmp cannot be inlined */
 #define TPE_GUARD_QUICKLY(statement, rescue, context)                                              \
     do {                                                                                           \
         pthread_cleanup_push(rescue, context);                                                     \
