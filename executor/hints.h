@@ -3,6 +3,9 @@
 #ifndef TPE_HINTS_H
 #define TPE_HINTS_H
 
+#include <stddef.h>
+#include <stdint.h>
+
 #define TPE_HOT static inline __attribute__((always_inline))
 #define TPE_RARE static __attribute__((noinline))
 #define TPE_LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -15,6 +18,11 @@ static inline void tpe_prepare_to_write(const void *address) {
 #else
     __builtin_prefetch(address, 1);
 #endif
+}
+
+/* The same for an address that may lie beyond the object. */
+static inline void tpe_prepare_to_write_past(const void *object, size_t bytes) {
+    tpe_prepare_to_write((const void *)((uintptr_t)object + bytes)); // NOLINT(*-no-int-to-ptr)
 }
 
 #endif

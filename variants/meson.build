@@ -7,6 +7,7 @@ variant_sources = files(
   'fast.c',
   'growth.c',
   'locked_counts.c',
+  'queues/counter.c',
   'queues/handoff_queue.c',
   'queues/segments.c',
   'queues/sharded_queue.c',

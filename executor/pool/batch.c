@@ -9,9 +9,8 @@
 enum { STAMPED_AT_ONCE = 64 }; /* on the stack, and a worker's may be small */
 
 static bool would_only_queue(tpe_pool *pool) {
-    uint32_t word = tpe_word_load(pool);
-    return tpe_state_of(word) == TPE_RUNNING && tpe_workers_of(word) >= atomic_load(&pool->core) &&
-           atomic_load(&pool->serving) > 0 && !pool->variant.growth &&
+    return tpe_is_running_at_core(pool, tpe_word_load(pool)) && atomic_load(&pool->serving) > 0 &&
+           !pool->variant.growth &&
            (pool->impl.kind == TPE_BUFFER || pool->impl.kind == TPE_SORTED);
 }
 

@@ -33,8 +33,11 @@ static int create_queue(tpe_pool *pool, const tpe_config *config) {
         config->queue != TPE_QUEUE_LINKED)
         shard = NULL;
     pool->impl = shard ? tpe_queue_with_defaults(*shard->impl) : chosen;
-    return shard ? shard->create(&pool->queue, config, &chosen)
-                 : chosen.ops.create(&pool->queue, config);
+    int error = shard ? shard->create(&pool->queue, config, &chosen)
+                      : chosen.ops.create(&pool->queue, config);
+    if (!error && pool->admits_plainly)
+        pool->inlet = pool->impl.inlet(pool->queue);
+    return error;
 }
 
 /* The call fails only where there are more CPUs than a set can hold. */

@@ -27,6 +27,14 @@ static inline bool tpe_needs_waking(tpe_idlers *idlers) {
            cpu == sched_getcpu();
 }
 
+/* The cases of that which take no call to rule out. */
+TPE_HOT bool tpe_surely_needs_no_waking(tpe_idlers *idlers) {
+    uint64_t counts = atomic_load(&idlers->counts);
+    return TPE_LIKELY(counts % TPE_STANDBY == 0) ||
+           (counts >= TPE_STANDBY &&
+            atomic_load_explicit(&idlers->spinner_cpu, memory_order_relaxed) < 0);
+}
+
 void tpe_wake_sleeper(tpe_pool *pool, int submitter_cpu);
 
 /* Call after a task has entered the queue. */

@@ -184,12 +184,38 @@ TPE_RARE int execute_any(tpe_pool *pool, const tpe_task *task) {
 }
 
 /* The usual case of execute_any, kept apart so that it stays short. */
-TPE_RARE int execute(tpe_pool *pool, const tpe_task *task) {
+TPE_RARE int execute_unstamped(tpe_pool *pool, const tpe_task *task) {
     if (TPE_UNLIKELY(check_submission(pool, task) || atomic_load(&pool->stamps_tasks) ||
                      tpe_future_of(task)))
         return execute_any(pool, task);
     int error = admit_now(pool, task, false);
     return TPE_UNLIKELY(error == TPE_EREJECTED) ? reject(pool, task) : error;
+}
+
+TPE_HOT bool may_use_inlet(tpe_pool *pool, const tpe_task *task) {
+    return TPE_LIKELY(pool) && TPE_LIKELY(pool->inlet.offer) && TPE_LIKELY(task) &&
+           TPE_LIKELY(task->run) && TPE_LIKELY(task->dispose != tpe_future_dispose_entry) &&
+           TPE_LIKELY(!TPE_CHECK(pool)) && TPE_LIKELY(!atomic_load(&pool->stamps_tasks)) &&
+           TPE_LIKELY(tpe_this_worker.queue != pool->queue) &&
+           tpe_is_running_at_core(pool, atomic_load(&pool->state.bits)) && is_served(pool);
+}
+
+TPE_RARE int announce_queued(tpe_pool *pool, tpe_run_fn run, void *arg) {
+    tpe_announce_task(pool);
+    return is_served(pool) ? 0 : find_worker_or_withdraw(pool, run, arg, 0);
+}
+
+/* The case of a flood: admission would only queue the task, and nobody needs waking. */
+TPE_RARE int execute(tpe_pool *pool, const tpe_task *task) {
+    if (!may_use_inlet(pool, task))
+        return execute_unstamped(pool, task);
+    tpe_run_fn run = task->run; /* as in enqueue */
+    void *arg = task->arg;
+    if (TPE_UNLIKELY(pool->inlet.offer(pool->inlet.queue, task)))
+        return execute_unstamped(pool, task);
+    return tpe_surely_needs_no_waking(&pool->idlers) && is_served(pool)
+               ? 0
+               : announce_queued(pool, run, arg);
 }
 
 __attribute__((noinline)) int tpe_announce_to_idlers(tpe_pool *pool) {

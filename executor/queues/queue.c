@@ -32,6 +32,11 @@ static bool take_nothing(void *queue, const tpe_future *future, tpe_task *entry)
     return false;
 }
 
+static tpe_inlet no_inlet(void *queue) {
+    (void)queue;
+    return (tpe_inlet){0};
+}
+
 tpe_queue_impl tpe_queue_with_defaults(tpe_queue_impl impl) {
     if (impl.kind == TPE_HANDOFF) { /* it need not close: what it accepts, a worker has */
         impl.ops.poll = poll_nothing;
@@ -40,6 +45,7 @@ tpe_queue_impl tpe_queue_with_defaults(tpe_queue_impl impl) {
         impl.ops.close = close_nothing;
     }
     impl.offer_ready = impl.offer_ready ? impl.offer_ready : impl.ops.offer;
+    impl.inlet = impl.inlet ? impl.inlet : no_inlet;
     impl.poll_ready = impl.poll_ready ? impl.poll_ready : impl.ops.poll;
     impl.trim = impl.trim ? impl.trim : trim_nothing;
     impl.local_part = impl.local_part ? impl.local_part : size_nothing;

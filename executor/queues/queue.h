@@ -30,6 +30,12 @@ typedef enum tpe_queue_class {
     TPE_HANDOFF, /* holds none, and gives each to a waiting worker */
 } tpe_queue_class;
 
+/* An offer, and the queue or the part of one to call it on. */
+typedef struct tpe_inlet {
+    int (*offer)(void *queue, const tpe_task *task);
+    void *queue;
+} tpe_inlet;
+
 typedef struct tpe_queue_impl {
     tpe_queue_class kind;
     tpe_queue_type ops; /* TPE_HANDOFF has only create, destroy and offer */
@@ -39,6 +45,10 @@ typedef struct tpe_queue_impl {
     size_t (*offer_many)(void *queue, const tpe_task *tasks, size_t count);
     /* Optional. A cheaper offer, which may refuse a task that `offer` would take. */
     int (*offer_ready)(void *queue, const tpe_task *task);
+    /* Optional, where offers are so quick that each call shows. The shortest way to offer_ready for
+     * a thread that is not enrolled. It may drop due_ns. A task that it does not take is offered
+     * again. */
+    tpe_inlet (*inlet)(void *queue);
     /* Optional. A cheaper poll that may find nothing while another call is under way. */
     bool (*poll_ready)(void *queue, tpe_task *task);
     /* Optional. A cheaper test of whether the size is 0. */

@@ -45,6 +45,11 @@ extern __attribute__((visibility("hidden"))) TPE_THREAD_LOCAL tpe_thread *tpe_ad
  * comparison checks a submission's pool. */
 extern __attribute__((visibility("hidden"))) TPE_THREAD_LOCAL const tpe_pool *tpe_plain_pool;
 
+/* Differs between any two threads that are alive, and costs no call. */
+TPE_HOT const void *tpe_thread_identity(void) {
+    return (const void *)&tpe_adopted_thread;
+}
+
 /* In a forked child, whose one thread works for no pool, and so unblocks a worker's signals. */
 void tpe_thread_leave_pools(void);
 

@@ -5,6 +5,7 @@
 
 #include "executor/seams.h"
 #include "executor/threads/thread.h"
+#include "variants/queues/counter.h"
 
 /* In nanoseconds. */
 enum {
@@ -29,9 +30,9 @@ static inline bool tpe_is_paced(const tpe_config *config) {
  */
 static inline bool tpe_races_on(const _Atomic uint64_t *counter, uint64_t *seen, int pause,
                                 int pace) {
-    uint64_t before = *seen;
+    uint64_t before = *seen & ~TPE_OWNED;
     int64_t spent = tpe_spin_for(pause);
-    *seen = atomic_load(counter);
+    *seen = atomic_load(counter) & ~TPE_OWNED;
     return *seen >> 62 == 0 && (int64_t)(*seen - before) >= spent / pace;
 }
 

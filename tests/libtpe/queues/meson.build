@@ -8,6 +8,7 @@ stepped_queues = static_library('stepped_queues',
   '../../../executor/queues/heap.c',
   '../../../executor/queues/linked.c',
   '../../../executor/queues/synchronous.c',
+  '../../../variants/queues/counter.c',
   '../../../variants/queues/handoff_queue.c',
   '../../../variants/queues/segments.c',
   '../../../variants/queues/sharded_queue.c',
@@ -59,3 +60,31 @@ test('libtpe-thieves',
   ),
   suite: 'libtpe',
 )
+
+test('libtpe-owners',
+  executable('test_owners', 'owners.c',
+    dependencies: [libtpe_test_support, tpe_static_dep],
+    link_args: '-Wl,--wrap=tpe_process_barrier',
+  ),
+  suite: 'libtpe',
+  timeout: 600,
+)
+
+# The stress test again, with counters that change hands all the time.
+eager_owners = static_library('eager_owners',
+  '../../../variants/queues/counter.c',
+  '../../../variants/queues/slot_queue.c',
+  c_args: ['-include', meson.current_source_dir() / 'eager_owners.h'],
+  include_directories: [root_inc, tpe_inc],
+)
+eager_stress = executable('test_stress_owners', '../stress.c',
+  dependencies: [libtpe_test_support, tpe_static_dep],
+  link_whole: eager_owners,
+)
+foreach variant : ['fast', 'stealing']
+  test('libtpe-stress-owners-' + variant, eager_stress,
+    args: ['2000000', '1', '*/[al]*/' + variant],
+    suite: 'libtpe',
+    timeout: 600,
+  )
+endforeach

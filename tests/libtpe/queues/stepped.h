@@ -3,6 +3,7 @@
 #ifndef TESTS_LIBTPE_QUEUES_STEPPED_H
 #define TESTS_LIBTPE_QUEUES_STEPPED_H
 
+#include "tests/libtpe/queues/eager_owners.h"
 #include "tests/libtpe/queues/scheduler.h"
 
 #include <stdatomic.h>
@@ -98,7 +99,7 @@
 
 #define sched_getcpu stepped_cpu
 
-/* Every step here is fenced. models/deque.pml has the barrier. */
+/* Every step here is fenced. The models deque.pml and counter.pml have the barrier. */
 #define tpe_enable_process_barrier stepped_barrier
 #define tpe_process_barrier stepped_barrier
 #define TPE_FENCED_TURNS 2
@@ -106,5 +107,6 @@
 #define DEQUE_FEWEST_SLOTS 2
 #define STEAL_ONE_UP_TO 0
 #define tpe_this_worker (*stepped_owner())
+#define tpe_thread_identity() ((const void *)stepped_owner())
 
 #endif

@@ -30,6 +30,7 @@ typedef struct trial {
     int items_made, pairs_left;
     int last_enlisted[THREADS];
     bool resized;
+    bool omits_due_ns; /* the first one takes a lock-free queue off its shortest path */
     tpe_taker takers[MOST_ITEMS];
     tpe_thread taker_threads[MOST_ITEMS];
 } trial;
@@ -73,6 +74,16 @@ static bool put_two(trial *self, call *made) {
     return accepted > 0;
 }
 
+/* As the pool does. */
+static int offer(trial *self, call *made, const tpe_task *task) {
+    tpe_inlet inlet = self->impl.inlet(self->queue);
+    bool is_enrolled = (self->tested->traits & BY_WORKER) && stepped_owner()->queue;
+    if (inlet.offer && !is_enrolled && totals(self, made, 4) > 0 &&
+        inlet.offer(inlet.queue, task) == 0)
+        return 0;
+    return self->impl.ops.offer(self->queue, task);
+}
+
 static void put(trial *self, call *made) {
     made->item = self->items_made++;
     made->number = totals(self, made, RANKS);
@@ -85,8 +96,10 @@ static void put(trial *self, call *made) {
         made->accepted = true;
     } else {
         tpe_task task = task_of(made->item, made->number);
+        if (self->omits_due_ns)
+            task.due_ns = 0;
         /* Any other error then shows as a lost task. */
-        made->accepted = self->impl.ops.offer(self->queue, &task) != TPE_EREJECTED;
+        made->accepted = offer(self, made, &task) != TPE_EREJECTED;
     }
 }
 
@@ -230,6 +243,7 @@ run_result run_trial(const subject *tested, uint64_t seed, const plan *schedule,
         self.seeds[thread] = random_below(&seed, INT_MAX);
         self.last_enlisted[thread] = NO_ITEM;
     }
+    self.omits_due_ns = !(tested->traits & RANKED) && random_below(&seed, 2) == 0;
     record->traits = tested->traits;
     record->capacity =
         tested->unbounded ? INT_MAX : 1 + random_below(&seed, CEILING) + tested->more_room;

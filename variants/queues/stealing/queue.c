@@ -52,6 +52,11 @@ static int stealing_offer_ready(void *self, const tpe_task *task) {
     return own && tpe_try_keep(own, task, task->due_ns) ? 0 : offer_as_worker(queue, task);
 }
 
+static tpe_inlet stealing_inlet(void *self) {
+    stealing_queue *queue = self;
+    return queue->part.inlet(queue->shared);
+}
+
 static int stealing_offer(void *self, const tpe_task *task) {
     stealing_queue *queue = self;
     uint64_t lending = atomic_load(&queue->lending);
@@ -313,6 +318,7 @@ static const tpe_queue_impl stealing_impl = {
             .set_capacity = stealing_set_capacity},
     .offer_many = stealing_offer_many,
     .offer_ready = stealing_offer_ready,
+    .inlet = stealing_inlet,
     .poll_ready = stealing_poll_ready,
     .is_empty = stealing_is_empty,
     .trim = stealing_trim,

@@ -1,0 +1,270 @@
+/* When a lock-free queue's counters are owned, what revokes them, and how seldom. The barriers are
+ * the kernel's own, counted on their way. */
+#include "executor/seams.h"
+#include "executor/threads/barrier.h"
+#include "tests/libtpe/support/suite.h"
+#include "tests/libtpe/support/wrap.h"
+#include "variants/queues/counter.h"
+#include "variants/queues/lock_free.h"
+
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+enum { ENOUGH_TO_OWN = TPE_SHORTEST_PROBATION + 3 * TPE_STEPS_PER_BID, CAPACITY = 100 };
+
+static const tpe_queue_impl *const impl = &tpe_slot_linked_queue;
+static void *queue;
+static atomic_int barriers, wrong_answers;
+static uintptr_t offered, taken;
+
+WRAP(bool, tpe_process_barrier, void) {
+    barriers++;
+    return __real_tpe_process_barrier();
+}
+
+static int never_run(void *arg) {
+    (void)arg;
+    return 0;
+}
+
+static tpe_task next_task(void) {
+    return (tpe_task){.run = never_run, .arg = (void *)offered}; // NOLINT(*-no-int-to-ptr)
+}
+
+static bool offer(void) {
+    tpe_task task = next_task();
+    bool accepted = impl->inlet(queue).offer(queue, &task) == 0;
+    offered += accepted;
+    return accepted;
+}
+
+static bool take(void) {
+    tpe_task task;
+    bool found = impl->poll_ready(queue, &task);
+    wrong_answers += found && (uintptr_t)task.arg != taken++;
+    return found;
+}
+
+static void pass_tasks(int count) {
+    while (count-- > 0)
+        wrong_answers += !offer() || !take();
+}
+
+static void create(const tpe_variant *variant) {
+    barriers = wrong_answers = 0;
+    offered = taken = 0;
+    if (impl->ops.create(&queue, &(tpe_config){.capacity = CAPACITY, .variant = variant}) != 0)
+        abort();
+}
+
+static void create_owned(void) {
+    if (!tpe_enable_process_barrier())
+        skip();
+    create(&(tpe_variant){.pacing = &tpe_pacing_off});
+    pass_tasks(ENOUGH_TO_OWN);
+}
+
+static int destroy(void **state) {
+    (void)state;
+    if (queue)
+        impl->ops.destroy(queue);
+    queue = NULL;
+    return wrong_answers;
+}
+
+static void *call(void *function) {
+    wrong_answers += !(*(bool (**)(void))function)();
+    return NULL;
+}
+
+/* Calls a function that must return true, and says how many barriers it took. */
+static int barriers_in_another_thread(bool (*function)(void)) {
+    int before = barriers;
+    pthread_t thread;
+    assert_ok(pthread_create(&thread, NULL, call, (void *)&function));
+    assert_ok(pthread_join(thread, NULL));
+    return barriers - before;
+}
+
+static bool is_refused(void) {
+    return !offer();
+}
+
+static bool is_empty(void) {
+    return impl->ops.size(queue) == 0;
+}
+
+static bool holds_one(void) {
+    return impl->ops.size(queue) == 1;
+}
+
+static bool offer_batch(void) {
+    tpe_task task = next_task();
+    offered++;
+    return impl->offer_many(queue, &task, 1) == 1;
+}
+
+static int take_any(const tpe_task *task, void *context) {
+    (void)context;
+    wrong_answers += (uintptr_t)task->arg != taken++;
+    return TPE_SIFT_TAKE;
+}
+
+static bool remove_all(void) {
+    impl->ops.sift(queue, true, take_any, NULL);
+    return taken == offered;
+}
+
+static bool close_queue(void) {
+    impl->ops.close(queue);
+    return true;
+}
+
+static bool halve_capacity(void) {
+    return impl->ops.set_capacity(queue, CAPACITY / 2) == 0;
+}
+
+static int fill(void) {
+    while (offer()) {
+    }
+    return (int)(offered - taken);
+}
+
+static void each_end_is_revoked_once_and_keeps_its_order(void **state) {
+    (void)state;
+    create_owned();
+    assert_true(offer());
+    assert_int_equal(barriers_in_another_thread(holds_one), 0);
+    for (int expected = 1; expected >= 0; expected--) {
+        assert_int_equal(barriers_in_another_thread(offer), expected);
+        assert_int_equal(barriers_in_another_thread(take), expected);
+    }
+    pass_tasks(ENOUGH_TO_OWN);
+}
+
+static void empty_is_never_said_from_an_owned_tail(void **state) {
+    (void)state;
+    create_owned();
+    assert_int_equal(barriers_in_another_thread(is_empty), 1);
+}
+
+static void full_is_never_said_from_an_owned_head(void **state) {
+    (void)state;
+    create_owned();
+    for (int i = 0; i < CAPACITY; i++)
+        assert_true(offer());
+    assert_int_equal(barriers_in_another_thread(is_refused), 2); /* one is for the tail */
+}
+
+static void a_batch_and_a_removal_revoke(void **state) {
+    (void)state;
+    create_owned();
+    assert_int_equal(barriers_in_another_thread(offer_batch), 1);
+    assert_int_equal(barriers_in_another_thread(remove_all), 1);
+    assert_false(take());
+}
+
+static void an_owner_heeds_a_close_at_once(void **state) {
+    (void)state;
+    create_owned();
+    assert_int_equal(barriers_in_another_thread(close_queue), 1);
+    assert_false(offer());
+}
+
+static void an_owner_heeds_a_lower_capacity_at_once(void **state) {
+    (void)state;
+    create_owned();
+    assert_int_equal(barriers_in_another_thread(halve_capacity), 1);
+    assert_int_equal(fill(), CAPACITY / 2);
+}
+
+static void an_owner_fills_the_queue_exactly_and_needs_no_barrier(void **state) {
+    (void)state;
+    create_owned();
+    assert_int_equal(fill(), CAPACITY);
+    assert_int_equal(barriers, 0);
+}
+
+static void short_ownerships_grow_rare(void **state) {
+    (void)state;
+    create_owned();
+    for (int visits = 0; visits < 64; visits++) {
+        barriers_in_another_thread(is_empty);
+        pass_tasks(TPE_STEPS_PER_BARRIER / 2);
+    }
+    assert_in_range(barriers, 1, 8); /* as many doublings make the probation outlast the test */
+}
+
+static void nobody_owns_under_a_growth(void **state) {
+    (void)state;
+    create(&tpe_auto);
+    pass_tasks(ENOUGH_TO_OWN);
+    assert_int_equal(barriers_in_another_thread(offer), 0);
+}
+
+/* For the calling thread alone. */
+static bool deny_membarrier(void) {
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_membarrier, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
+}
+
+static bool has_no_sandbox;
+
+static bool create_in_a_sandbox(void) {
+    has_no_sandbox = !deny_membarrier();
+    create(NULL);
+    return true;
+}
+
+static bool offer_in_a_sandbox(void) {
+    has_no_sandbox = !deny_membarrier();
+    return offer();
+}
+
+static void nobody_owns_in_a_sandbox(void **state) {
+    (void)state;
+    barriers_in_another_thread(create_in_a_sandbox);
+    if (has_no_sandbox)
+        skip();
+    pass_tasks(ENOUGH_TO_OWN);
+    assert_int_equal(barriers_in_another_thread(offer), 0);
+}
+
+static void a_later_sandbox_ends_ownership_for_good(void **state) {
+    (void)state;
+    create_owned();
+    assert_int_equal(barriers_in_another_thread(offer_in_a_sandbox), 1);
+    if (has_no_sandbox)
+        skip();
+    pass_tasks(4 * ENOUGH_TO_OWN);
+    assert_int_equal(barriers_in_another_thread(offer), 0);
+}
+
+#define TEST(function) cmocka_unit_test_teardown(function, destroy)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(each_end_is_revoked_once_and_keeps_its_order),
+        TEST(empty_is_never_said_from_an_owned_tail),
+        TEST(full_is_never_said_from_an_owned_head),
+        TEST(a_batch_and_a_removal_revoke),
+        TEST(an_owner_heeds_a_close_at_once),
+        TEST(an_owner_heeds_a_lower_capacity_at_once),
+        TEST(an_owner_fills_the_queue_exactly_and_needs_no_barrier),
+        TEST(short_ownerships_grow_rare),
+        TEST(nobody_owns_under_a_growth),
+        TEST(nobody_owns_in_a_sandbox),
+        TEST(a_later_sandbox_ends_ownership_for_good),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
