@@ -81,11 +81,8 @@ static void add_incident(const dataset *data, const GArray *sound, GPtrArray *fi
 /* Rival cases share a panel: as lines along a number that they all vary, or else as rows. */
 static void add_overview(const sweep_manifest *manifest, const GArray *points, GPtrArray *figures,
                          metric_id metric) {
-    g_autoptr(GArray) axes = axes_among(manifest, points);
     bool are_rivals = cases_are_rivals(manifest, points);
-    g_autoptr(GArray) shared =
-        are_rivals ? rivals_shared_axes(manifest, points) : g_array_ref(axes);
-    g_autoptr(GArray) unshared = list_without(axes, shared);
+    g_autoptr(GArray) unshared = are_rivals ? rivals_own_axes(manifest, points) : index_list_new();
     int x = best_numeric_axis(manifest, points, unshared);
     figure_spec *figure = add(figures, x >= 0 ? &lines_kind : &dots_kind, metric);
     if (are_rivals && x >= 0) {

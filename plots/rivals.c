@@ -47,6 +47,12 @@ GArray *rivals_shared_axes(const sweep_manifest *manifest, const GArray *points)
     return shared;
 }
 
+GArray *rivals_own_axes(const sweep_manifest *manifest, const GArray *points) {
+    g_autoptr(GArray) axes = axes_among(manifest, points);
+    g_autoptr(GArray) shared = rivals_shared_axes(manifest, points);
+    return list_without(axes, shared);
+}
+
 bool cases_are_rivals(const sweep_manifest *manifest, const GArray *points) {
     g_autoptr(GPtrArray) cases = split_by_case(manifest, points);
     if (cases->len < 2)

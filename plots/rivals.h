@@ -8,6 +8,9 @@
  * varies beyond these is its own means, and it is judged by its best. */
 GArray *rivals_shared_axes(const sweep_manifest *manifest, const GArray *points);
 
+/* The other axes, with the cases' names. */
+GArray *rivals_own_axes(const sweep_manifest *manifest, const GArray *points);
+
 /* They are if they all meet under the same work, or if a few are all there is to compare. */
 bool cases_are_rivals(const sweep_manifest *manifest, const GArray *points);
 

@@ -37,6 +37,14 @@ unsigned level_of(const sweep_manifest *manifest, unsigned point, unsigned setti
     return manifest_point_at(manifest, point)->levels[setting];
 }
 
+bool point_names(const sweep_manifest *manifest, unsigned point, const manifest_setting *setting) {
+    const char *given = manifest_point_at(manifest, point)->given;
+    /* A name may hold spaces itself. */
+    g_autofree char *all = g_strconcat(" ", given ? given : "", " ", NULL);
+    g_autofree char *own = g_strconcat(" ", setting->name, " ", NULL);
+    return strstr(all, own) != NULL;
+}
+
 GArray *all_points(const sweep_manifest *manifest) {
     GArray *points = index_list_new();
     for (unsigned point = 0; point < manifest->points->len; point++)
@@ -173,6 +181,11 @@ GArray *case_axis(const sweep_manifest *manifest) {
     return axes;
 }
 
+const char *case_name_of(const sweep_manifest *manifest, unsigned point) {
+    const char *name = manifest_named_value(manifest, point, "case").text;
+    return name ? name : "unnamed";
+}
+
 bool is_case_name(const manifest_setting *setting) {
     return g_str_equal(setting->name, "case");
 }
@@ -231,16 +244,26 @@ const char *level_word(const manifest_setting *setting, unsigned level) {
     return g_str_equal(text, "yes") ? "simulation" : "measurement";
 }
 
-char *point_label(const sweep_manifest *manifest, unsigned point, const GArray *settings) {
+char *points_label(const sweep_manifest *manifest, const GArray *points, const GArray *settings) {
     GString *label = g_string_new(NULL);
     for (unsigned i = 0; i < settings->len; i++) {
         const manifest_setting *setting = manifest_setting_at(manifest, index_at(settings, i));
-        const char *word = level_word(setting, level_of(manifest, point, index_at(settings, i)));
-        if (!word)
-            continue;
-        g_string_append(label, label->len ? ", " : "");
-        append_setting_name(label, setting);
-        g_string_append(label, word);
+        g_autoptr(GArray) levels = levels_among(manifest, points, index_at(settings, i));
+        for (unsigned l = 0, named = 0; l < levels->len; l++) {
+            const char *word = level_word(setting, index_at(levels, l));
+            if (!word)
+                continue;
+            g_string_append(label, named ? " or " : label->len ? ", " : "");
+            if (named++ == 0)
+                append_setting_name(label, setting);
+            g_string_append(label, word);
+        }
     }
     return g_string_free(label, FALSE);
+}
+
+char *point_label(const sweep_manifest *manifest, unsigned point, const GArray *settings) {
+    g_autoptr(GArray) one = index_list_new();
+    list_add(one, point);
+    return points_label(manifest, one, settings);
 }

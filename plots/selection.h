@@ -13,6 +13,9 @@ bool lists_meet(const GArray *a, const GArray *b);
 
 unsigned level_of(const sweep_manifest *manifest, unsigned point, unsigned setting);
 
+/* Whether the folder says that the setting was given for this point. */
+bool point_names(const sweep_manifest *manifest, unsigned point, const manifest_setting *setting);
+
 GArray *all_points(const sweep_manifest *manifest);
 
 /* The points that have a sound trial. */
@@ -47,6 +50,7 @@ GArray *dividing_axes(const sweep_manifest *manifest, bool cases_too);
 
 /* Only the setting that names the cases, if there is one. */
 GArray *case_axis(const sweep_manifest *manifest);
+const char *case_name_of(const sweep_manifest *manifest, unsigned point);
 bool is_case_name(const manifest_setting *setting);
 
 /* The varying setting of each sort that is best to draw along or to compare across, or -1. */
@@ -65,5 +69,8 @@ const char *level_word(const manifest_setting *setting, unsigned level);
 
 /* "lock-free, core 2". Free with g_free(). */
 char *point_label(const sweep_manifest *manifest, unsigned point, const GArray *settings);
+
+/* The same for several: "lock-free, core 1 or 2". */
+char *points_label(const sweep_manifest *manifest, const GArray *points, const GArray *settings);
 
 #endif

@@ -81,6 +81,7 @@ static void add_words(const checked_service *service, const check_answer *answer
     for (unsigned i = 0; i < manifest->points->len && own->len == 0; i++)
         if (g_strcmp0(manifest_point_at(manifest, i)->mark, "yours") == 0)
             list_add(own, i);
+    verdict_add_command(manifest, "The settings that were checked", index_at(own, 0));
     g_autofree char *described = sentences_on_case(manifest, own);
     verdict_add(manifest, PART_ASSUMPTION, described);
     add_all(manifest, PART_ASSUMPTION, words->assumptions);

@@ -26,7 +26,11 @@ static void append_common(GString *out, const command *self, const char *list) {
     if (strstr(out->str, "DIST"))
         g_string_append(out,
                         "\nDIST is a time (5ms) or a distribution (exp:5ms, lognormal:5ms:1).");
-    g_string_append_printf(out, "\n`poolbench %s --help-all` lists every flag.\n", self->name);
+    if (self->note)
+        g_string_append_printf(out, "\n%s", self->note);
+    g_string_append_printf(
+        out, "\nDefaults are in brackets. `poolbench %s --help-all` lists every flag.\n",
+        self->name);
 }
 
 char *help_text(const command *self, GOptionContext *context, bool all) {
@@ -38,6 +42,7 @@ char *help_text(const command *self, GOptionContext *context, bool all) {
         append_common(out, self, list);
     else
         g_string_append(out, list);
+    g_string_replace(out, "Application Options:", "Options:", 1);
     while (g_str_has_suffix(out->str, "\n\n"))
         g_string_truncate(out, out->len - 1);
     return g_string_free(out, FALSE);

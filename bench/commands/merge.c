@@ -36,7 +36,7 @@ static bool merge(const command *self, int argc, char **argv, GError **error) {
     if (json)
         print_json(summary_sweep_json(merged));
     else
-        print_answer(merged, true);
+        print_answer(merged, ANSWER_WHOLE);
     print_warnings(merged);
     for (unsigned i = 0; i < missing->len; i++)
         warn("%s", (char *)missing->pdata[i]);

@@ -3,6 +3,7 @@
 #include "bench/support/error.h"
 #include "plots/plots.h"
 #include "results/formats/columns.h"
+#include "results/formats/quantity.h"
 #include "results/summary.h"
 
 #include <errno.h>
@@ -25,25 +26,24 @@ static void append_items(GString *out, const GPtrArray *items) {
         list_item_append(out, items->pdata[i]);
 }
 
-void print_answer(const dataset *data, bool whole) {
+void print_answer(const dataset *data, answer_length length) {
     enum { MOST_ROWS = 16 };
     unsigned rows = 0;
     for (unsigned point = 0; point < data->manifest->points->len; point++)
         rows += manifest_measures(data->manifest, point);
-    bool shows_table = whole || rows <= MOST_ROWS;
+    bool shows_table = length == ANSWER_WHOLE || (length == ANSWER_FITTED && rows <= MOST_ROWS);
     g_autofree char *table = shows_table ? summary_sweep_text(data) : NULL;
     GString *out = g_string_new(table);
     g_autoptr(sweep_findings) findings = plots_findings(data);
     paragraph_append(g_string_append_c(out, '\n'), findings->question);
     append_items(out, shows_table ? findings->answer : findings->brief);
-    if (!whole)
+    if (length != ANSWER_WHOLE)
         g_ptr_array_set_size(findings->others, shows_table && findings->others->len > 0);
     if (findings->others->len > 0)
         append_items(g_string_append(out, "Also:\n"), findings->others);
     if (!shows_table)
-        g_string_append_printf(
-            out, "\nThe report has the intervals and all %u configurations; --table prints them.\n",
-            rows);
+        g_string_append_printf(out, "The report has the intervals, and all %u configurations%s.\n",
+                               rows, length == ANSWER_BRIEF ? "" : "; --table prints them");
     print_text(g_string_free(out, FALSE));
 }
 
@@ -52,6 +52,19 @@ void print_warnings(const dataset *data) {
     g_autoptr(GPtrArray) warnings = summary_warnings(data);
     for (unsigned i = 0; i < warnings->len; i++)
         warn("%s", (const char *)g_ptr_array_index(warnings, i));
+}
+
+void print_warning_count(const dataset *data) {
+    fflush(stdout);
+    g_autoptr(GPtrArray) warnings = summary_warnings(data);
+    if (warnings->len > 0)
+        warn("read these numbers with care; the report gives %u reason%s.", warnings->len,
+             plural(warnings->len));
+}
+
+void print_report_path(const char *folder) {
+    g_autofree char *report = g_build_filename(folder, "report.html", NULL);
+    fprintf(stderr, "Report: %s\n", report);
 }
 
 bool page_prepare_folder(const char *path, GError **error) {
@@ -71,7 +84,6 @@ bool page_write(dataset *data, const char *title, const char *command_line, cons
         data->manifest->title = g_strdup(title);
     if (!plots_store(data, path, PLOT_SVG, error))
         return false;
-    g_autofree char *report = g_build_filename(path, "report.html", NULL);
-    fprintf(stderr, "Report: %s\n", report);
+    print_report_path(path);
     return true;
 }

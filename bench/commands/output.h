@@ -8,11 +8,19 @@
 void print_json(json_t *json);
 void print_text(char *text);
 
-/* A sweep's question and answer, after its table if that is short or `whole` is asked for. */
-void print_answer(const dataset *data, bool whole);
+typedef enum {
+    ANSWER_BRIEF,  /* no table, and no intervals */
+    ANSWER_FITTED, /* the same, unless the table is short */
+    ANSWER_WHOLE,  /* every row and finding */
+} answer_length;
 
-/* To stderr: the reasons to doubt these results. */
+/* A sweep's table, question and answer. */
+void print_answer(const dataset *data, answer_length length);
+
+/* To stderr: the reasons to doubt these results, or only how many there are; and the report. */
 void print_warnings(const dataset *data);
+void print_warning_count(const dataset *data);
+void print_report_path(const char *folder);
 
 /* For the --out of a command that writes a page (plots/verdict.h). Call the first before the work,
  * so that none is lost to a folder that is taken. `title` serves unless the user gave one. */

@@ -17,7 +17,7 @@ typedef struct {
     char **typed; /* the arguments */
     char *name;   /* of the script, for the default title and folder */
     char *out;
-    gboolean dry_run, table, json, png, pdf;
+    gboolean dry_run, table, brief, json, png, pdf;
     char *share; /* "I/N" */
     unsigned part, parts;
     char *slurm, **sbatch;
@@ -112,11 +112,12 @@ static bool publish(const dataset *data, const sweep_options *options, GError **
     if (options->json)
         print_json(summary_sweep_json(data));
     else
-        print_answer(data, options->table);
-    print_warnings(data);
-    g_autofree char *report = g_build_filename(options->out, "report.html", NULL);
+        print_answer(data, options->table   ? ANSWER_WHOLE
+                           : options->brief ? ANSWER_BRIEF
+                                            : ANSWER_FITTED);
+    (options->brief && published ? print_warning_count : print_warnings)(data);
     if (published)
-        fprintf(stderr, "Report: %s\n", report);
+        print_report_path(options->out);
     return published && check_trials(data, error);
 }
 
@@ -177,6 +178,8 @@ static bool sweep(const command *self, int argc, char **argv, GError **error) {
          "Options for sbatch, such as '--time=30'", "OPTIONS"},
         {"table", 0, 0, G_OPTION_ARG_NONE, &options.table,
          "Print every row and finding, however many", NULL},
+        {"brief", 0, 0, G_OPTION_ARG_NONE, &options.brief,
+         "Print only the answer, and leave the warnings to the report", NULL},
         json_flag(&options.json),
         png_flag(&options.png),
         pdf_flag(&options.pdf),
@@ -211,6 +214,7 @@ const command sweep_command = {
                "poolbench sweep --pool faithful,fast --core '1..4x times 2' --out out/cores\n"
                "poolbench sweep shop.yaml --pools.web.max 10..40 --resources.db 8,16",
     .common = "out dry-run pool core max capacity rate cpu block repeat title table json",
+    .note = "Any setting takes a list (1,2,4) or a range (1..4).",
     .unused = "slo headroom budget",
     .run = sweep,
 };

@@ -54,8 +54,8 @@ const command tune_command = {
                "poolbench tune --log checkout.jtl --cpu-share 10% --slo p99=2s --out sizing\n"
                "poolbench tune shop.yaml --incident slow:4 --retries 2",
     .chooses = "core max capacity duration warmup repeat",
-    .common =
-        "slo rate log log-unit clients cpu block cpus-busy config cpus headroom budget out json",
+    .common = "slo rate log log-unit clients cpu block cpu-share cpus-busy config cpus headroom "
+              "budget out json",
     .unused = "case shape batch precision max-repeat measure-all",
     .run = run,
 };

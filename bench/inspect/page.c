@@ -87,13 +87,14 @@ static double example_target_ms(const log_findings *found) {
 static void add_next_step(const log_findings *found, const char *tune, sweep_manifest *manifest) {
     const char *obstacle =
         found->verdict == VERDICT_NO_DURATIONS
-            ? "the log has no durations, so say what a task costs with --cpu and --block"
+            ? "To size a pool from it, tell tune what a task costs, with --cpu and --block."
         : log_needs_threads(found)
-            ? "give --log-threads, the max of the pool that served the log, or its --config"
-        : !tune ? "the log came from a pipe"
+            ? "To size a pool from it, give --log-threads, the max of the pool that served "
+              "the log, or that server's --config."
+        : !tune ? "To size a pool from it, pipe it to tune --log - as well."
                 : NULL;
     if (obstacle) {
-        verdict_omit_snippet(manifest, "tune", obstacle);
+        verdict_add(manifest, PART_SUPPORT, obstacle);
         return;
     }
     g_autofree char *line = g_strdup_printf("%s --slo p99=%.0fms", tune, example_target_ms(found));

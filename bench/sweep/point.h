@@ -19,8 +19,4 @@ point_verdict point_resolve(harness *shared, settings *point, scenario *whole, G
 /* Whether point_resolve turned to the simulator because the point's quota cannot be set here. */
 bool point_lacks_quota(const settings *point);
 
-/* For a GHashTable of points, in which those that differ only in idle settings are equal. */
-unsigned point_hash(const void *point);
-int point_equal(const void *one, const void *other);
-
 #endif

@@ -1,5 +1,6 @@
 #include "plots/chart/chart.h"
 
+#include "plots/rivals.h"
 #include "plots/selection.h"
 #include "plots/words/words.h"
 #include "results/summary.h"
@@ -94,6 +95,12 @@ static int choose_axis(const chart *figure, const char *preferred) {
 static void choose_series(chart *figure) {
     const sweep_manifest *manifest = figure->data->manifest;
     g_autoptr(GArray) taken = taken_settings(figure);
+    /* What only some rivals vary is part of their rows. */
+    if (figure->spec->kind->layout == ALONG_REST && !figure->spec->kind->has_baseline &&
+        cases_are_rivals(manifest, figure->points)) {
+        g_autoptr(GArray) own = rivals_own_axes(manifest, figure->points);
+        g_array_append_vals(taken, own->data, own->len);
+    }
     g_autoptr(GArray) categorical = categorical_axes(manifest, figure->points);
     g_autoptr(GArray) candidates = list_without(categorical, taken);
     int numeric = best_numeric_axis(manifest, figure->points, taken);

@@ -49,7 +49,9 @@ static char *sentence_about(const sweep_manifest *manifest, const GArray *points
 const char *tasks_as_object(const sweep_manifest *manifest, const GArray *points) {
     const char *tasks = words_for_tasks(manifest, points);
     unsigned all, alike = cases_with(manifest, tasks, &all);
-    return g_strcmp0(tasks, "empty tasks") == 0 && alike == all ? tasks : "tasks";
+    if (tasks && alike < all)
+        return "";
+    return g_strcmp0(tasks, "empty tasks") == 0 ? " empty tasks" : " tasks";
 }
 
 static void clear_statement(void *pointer) {

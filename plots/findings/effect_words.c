@@ -172,21 +172,17 @@ static void put_largest(GString *out, const study *self, metric_id metric, extre
                         wording length) {
     g_autofree char *base = baseline_in_words(self);
     g_autofree char *where = conditions_of(self, ends.largest);
-    const char *bound = !ends.other || is_range(ends.largest) ? ""
-                        : size_of(ends.largest) > 0           ? "up to "
-                                                              : "as little as ";
     if (metric == METRIC_THROUGHPUT && !setting_is_numeric(setting_of(self)) &&
         !is_simulation_switch(setting_of(self)))
-        g_string_append_printf(out, " ran %s %s%s as fast as %s",
-                               tasks_as_object(self->data->manifest, self->points), bound,
+        g_string_append_printf(out, " ran%s %s as fast as %s",
+                               tasks_as_object(self->data->manifest, self->points),
                                times_of(ends.largest).text, base);
     else
-        g_string_append_printf(out, " gave %s%s the %s of %s", bound, times_of(ends.largest).text,
+        g_string_append_printf(out, " gave %s the %s of %s", times_of(ends.largest).text,
                                metric_table[metric].label, base);
     put_evidence(out, ends.largest, length);
     if (*where)
-        g_string_append_printf(out, ends.other ? ". That was with %s" : ", but only with %s",
-                               where);
+        g_string_append_printf(out, ends.other ? ", both with %s" : ", but only with %s", where);
     g_string_append_c(out, '.');
 }
 
@@ -200,8 +196,13 @@ static char *effects_in_words(const study *self, unsigned level, metric_id metri
     else if (effects->len == 1 && !ends.largest->mixed)
         put_scatter(out, ends.largest);
     if (length == IN_BRIEF) {
-        if (disagree(ends))
+        if (disagree(ends) && 2 * weight_of(ends.other) > weight_of(ends.largest))
             put_lesser(out, self, ends.other, length);
+        else if (disagree(ends))
+            g_string_append_printf(out, " At the other extreme it was %s.",
+                                   times_of(ends.other).text);
+        else if (ends.other)
+            g_string_append(out, " Elsewhere the gap was smaller.");
         return g_string_free(out, FALSE);
     }
     for (unsigned i = 0; ends.clear == 3 && i < effects->len; i++) {

@@ -96,7 +96,8 @@ static relevance relevance_of(const draft *self, const study *one, const GPtrArr
         is_covered |= lists_meet(one->points, ((study *)answering->pdata[i])->points);
     if (one->setting == first->setting || !is_covered)
         return ANSWERS;
-    return is_in_first_figure(self, one) ? ANSWERS_IF_CLEAR : ANSWERS_NOT;
+    bool is_aside = first->figure && setting_is_numeric(setting_of(one));
+    return is_in_first_figure(self, one) && !is_aside ? ANSWERS_IF_CLEAR : ANSWERS_NOT;
 }
 
 static char *question_of(const GPtrArray *answering) {

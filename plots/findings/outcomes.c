@@ -205,7 +205,7 @@ static void tell_safest(GArray *statements, const dataset *data, const GArray *p
         double share = (bad->len > 0 ? bad : all_bad)->len / (double)own->len;
         next = fmin(next, fmax(share, least));
         if (share < least)
-            name = manifest_named_value(data->manifest, index_at(own, 0), "case").text;
+            name = case_name_of(data->manifest, index_at(own, 0));
         least = fmin(least, share);
     }
     if (cases->len < 2 || cases->len == points->len || least == next)

@@ -57,7 +57,7 @@ static const char *extreme_of(metric_id metric) {
 static char *entry_in_words(const contest *self, const standing *table, const entry *one) {
     const sweep_manifest *manifest = self->data->manifest;
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "“%s” (%s", manifest_named_value(manifest, one->point, "case").text,
+    g_string_printf(out, "“%s” (%s", case_name_of(manifest, one->point),
                     quantity(one->value, metric_table[table->metric].unit).text);
     g_autoptr(GArray) fixed = case_axis(manifest);
     g_array_append_vals(fixed, self->shared->data, self->shared->len);
@@ -103,7 +103,12 @@ static void put_standing(GString *out, const contest *self, const standing *tabl
     g_string_append(out, all_flattered ? "every case was overloaded, and " : "");
     if (is_tie(table)) {
         g_string_append_printf(out, "there was no clear difference in %s between ", metric->label);
-        put_entries(out, self, table, 0, count);
+        if (count > MOST_APART && !all_flattered)
+            g_string_append_printf(out, "the %u cases, which had %s to %s", count,
+                                   quantity(entry_at(table, 0)->value, metric->unit).text,
+                                   quantity(entry_at(table, count - 1)->value, metric->unit).text);
+        else
+            put_entries(out, self, table, 0, count);
         g_string_append(out, end);
         return;
     }

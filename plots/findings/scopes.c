@@ -117,7 +117,7 @@ static void put_worst_case(GString *out, const dataset *data, const GArray *poin
             out, " The %s was %s, with the case “%s”.",
             metric_table[id].better == BETTER_HIGHER ? "lowest" : "highest",
             quantity(dataset_estimate(data, worst, id).median, metric_table[id].unit).text,
-            manifest_named_value(data->manifest, worst, "case").text);
+            case_name_of(data->manifest, worst));
 }
 
 /* Latency where there is any, and then only where the pool kept up: refusing work is quick. */

@@ -42,7 +42,7 @@ void add_about(GArray *statements, const sweep_manifest *manifest, const GArray 
 /* Takes `text`, which needs no opening. */
 void add_plain(GArray *statements, char *text);
 
-/* "empty tasks" if they are and the opening does not say so; else "tasks". */
+/* What follows "ran": " tasks", " empty tasks", or "" if the opening names them. */
 const char *tasks_as_object(const sweep_manifest *manifest, const GArray *points);
 
 /* " in 2 of 3 cases", " in all 3 cases"; "" if there is only one. */

@@ -90,6 +90,15 @@ static void add_mean(const chart *figure, chart_panel *panel, const char *label,
     add_ratio(figure, panel, row, point, summary.mean, summary.overloaded > 0);
 }
 
+/* In the findings' words, unless the axis would cut them short. */
+static char *conditions_that_fit(const sweep_manifest *manifest, const effect *group) {
+    enum { LONGEST = 50 };
+    g_autofree char *words = words_for_points(manifest, group->points, group->conditions);
+    return g_utf8_strlen(words, -1) <= LONGEST
+               ? g_steal_pointer(&words)
+               : points_label(manifest, group->points, group->conditions);
+}
+
 /* One mean, unless the ratio depends on a setting: then one for each group that agrees. */
 static void add_means_of(const chart *figure, chart_panel *panel, const GArray *pairs,
                          unsigned point) {
@@ -104,7 +113,7 @@ static void add_means_of(const chart *figure, chart_panel *panel, const GArray *
         const effect *group = effects->pdata[i];
         g_autoptr(GArray) settings = list_without(group->conditions, cases);
         depends |= settings->len > 0;
-        g_autofree char *words = words_for_points(manifest, group->points, group->conditions);
+        g_autofree char *words = conditions_that_fit(manifest, group);
         g_autofree char *label = g_strconcat("mean with ", words, NULL);
         if (*words && group->pairs->len > 1 && !(group->mixed && group->cases == 1))
             add_mean(figure, panel, label, point, group->summary);

@@ -25,11 +25,6 @@ void html_put_list(GString *html, const char *before, const GPtrArray *items, co
     g_string_append_printf(html, "</ul>%s\n", after);
 }
 
-void html_put_warnings(GString *html, const GPtrArray *warnings) {
-    html_put_list(html, "<div class=\"warnings\"><h3>Read this with care</h3>\n", warnings,
-                  "</div>");
-}
-
 static void put_encoded(GString *html, const char *type, const char *contents) {
     g_autofree char *encoded = g_base64_encode((const guchar *)contents, strlen(contents));
     g_string_append_printf(html, "\"data:%s;base64,%s\"", type, encoded);
@@ -37,7 +32,7 @@ static void put_encoded(GString *html, const char *type, const char *contents) {
 
 /* As an image, so that no two drawings' element ids can clash. The page's script points the first
  * link at that image, so that it works where the page has been sent alone. */
-void html_put_figure(GString *html, const GArray *figures, unsigned index) {
+static void put_figure(GString *html, const GArray *figures, unsigned index) {
     if (index >= figures->len)
         return;
     const report_figure *figure = &g_array_index(figures, report_figure, index);
@@ -59,10 +54,27 @@ void html_put_figure(GString *html, const GArray *figures, unsigned index) {
     g_string_append(html, ">its data</a></figcaption></figure>\n");
 }
 
+void html_begin_answer(GString *html, const char *tone, const char *heading) {
+    g_string_append(html, "<section class=\"opening\"><div>\n<div class=\"answer\"");
+    if (tone)
+        html_put(html, " data-tone=\"", tone, "\"");
+    html_put(html, "><h2>", heading, "</h2>\n");
+}
+
+void html_end_answer(GString *html, const GPtrArray *warnings, const GArray *figures,
+                     unsigned shown) {
+    g_string_append(html, "</div>\n");
+    html_put_list(html, "<div class=\"warnings\"><h3>Read this with care</h3>\n", warnings,
+                  "</div>");
+    g_string_append(html, "</div>\n<div>");
+    put_figure(html, figures, shown);
+    g_string_append(html, "</div></section>\n");
+}
+
 void html_put_other_figures(GString *html, const GArray *figures, unsigned shown) {
     if (figures->len > 1)
         g_string_append(html, "<h2>More figures</h2>\n");
     for (unsigned i = 0; i < figures->len; i++)
         if (i != shown)
-            html_put_figure(html, figures, i);
+            put_figure(html, figures, i);
 }

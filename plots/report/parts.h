@@ -13,11 +13,13 @@ void html_put_code(GString *html, const char *class, const char *text);
 
 /* Nothing if there are no `items` (char *). */
 void html_put_list(GString *html, const char *before, const GPtrArray *items, const char *after);
-void html_put_warnings(GString *html, const GPtrArray *warnings);
 
-void html_put_figure(GString *html, const GArray *figures, unsigned index);
+/* Round the answer with which a page opens. Its warnings and its figure go beside it. */
+void html_begin_answer(GString *html, const char *tone, const char *heading);
+void html_end_answer(GString *html, const GPtrArray *warnings, const GArray *figures,
+                     unsigned shown);
 
-/* All but one, under a heading. */
+/* All figures but that one, under a heading. */
 void html_put_other_figures(GString *html, const GArray *figures, unsigned shown);
 
 /* ---- How a page opens, in sweep.c and verdict.c ---- */
@@ -29,11 +31,5 @@ void report_put_verdict(GString *html, const dataset *data, const GArray *figure
 
 void report_put_table(GString *html, const dataset *data);
 void report_put_provenance(GString *html, const sweep_manifest *manifest);
-
-/* ---- In commands.c. NULL if there is none; free with g_free(). ---- */
-
-/* The command that made the folder, but into a new one. */
-char *command_to_repeat(const sweep_manifest *manifest);
-char *command_for_point(const sweep_manifest *manifest, unsigned point);
 
 #endif

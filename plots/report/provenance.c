@@ -1,6 +1,7 @@
 /* Where a page's numbers come from, and how to get them again. */
 #include "plots/report/parts.h"
 
+#include "plots/commands.h"
 #include "plots/verdict.h"
 #include "results/formats/quantity.h"
 

@@ -10,6 +10,15 @@ for (const figure of all("figure:has(img)")) {
   figure.querySelector("figcaption").prepend(button);
 }
 
+// Warnings go in the shorter column, to stay on the first screen.
+addEventListener("load", () => {
+  const [answer, warnings, figure] =
+    [".answer", ".warnings", ".opening figure"].map(selector => document.querySelector(selector));
+  if (warnings && figure?.offsetLeft > answer.offsetLeft && figure.offsetHeight < answer.offsetHeight) {
+    figure.after(warnings);
+  }
+});
+
 // Where the clipboard is denied, the text is at least selected.
 for (const code of all(".code pre")) {
   const button = make("button", {textContent: "Copy"});

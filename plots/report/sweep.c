@@ -10,15 +10,26 @@
 enum { MOST_CASES = 100 };
 
 /* The evidence in brackets is set faint, so that the eye can pass over it. */
-static void put_findings(GString *html, const char *tag, const GPtrArray *findings) {
+static void put_sentences(GString *html, const char *text) {
     g_autoptr(GRegex) evidence =
         g_regex_new("\\((?:[\\d.]+ to |over \\d|under overload|too few )[^()]*\\)", 0, 0, NULL);
+    g_autoptr(GString) escaped = g_string_new(NULL);
+    html_put(escaped, "", text, "");
+    g_autofree char *marked =
+        g_regex_replace(evidence, escaped->str, -1, 0, "<span class=\"aside\">\\0</span>", 0, NULL);
+    g_string_append(html, marked);
+}
+
+/* A finding's first sentence is its claim, and stands out from what qualifies it. */
+static void put_findings(GString *html, const char *tag, const GPtrArray *findings) {
     for (unsigned i = 0; i < findings->len; i++) {
-        g_autoptr(GString) escaped = g_string_new(NULL);
-        html_put(escaped, "", findings->pdata[i], "");
-        g_autofree char *marked = g_regex_replace(evidence, escaped->str, -1, 0,
-                                                  "<span class=\"aside\">\\0</span>", 0, NULL);
-        g_string_append_printf(html, "<%s>%s</%s>\n", tag, marked, tag);
+        const char *text = findings->pdata[i], *stop = strstr(text, ". ");
+        g_autofree char *claim = stop ? g_strndup(text, stop + 1 - text) : g_strdup(text);
+        g_string_append_printf(html, "<%s><span class=\"claim\">", tag);
+        put_sentences(html, claim);
+        g_string_append(html, "</span>");
+        put_sentences(html, text + strlen(claim));
+        g_string_append_printf(html, "</%s>\n", tag);
     }
 }
 
@@ -77,14 +88,9 @@ void report_put_findings(GString *html, const dataset *data, const GArray *figur
     g_autoptr(GPtrArray) warnings = summary_warnings(data);
 
     bool is_title = g_strcmp0(findings->question, data->manifest->title) == 0;
-    html_put(html, "<section class=\"opening\"><div>\n<div class=\"answer\"><h2>",
-             is_title ? "The answer" : findings->question, "</h2>\n");
+    html_begin_answer(html, NULL, is_title ? "The answer" : findings->question);
     put_findings(html, "p", findings->answer);
-    g_string_append(html, "</div>\n");
-    html_put_warnings(html, warnings);
-    g_string_append(html, "</div>\n");
-    html_put_figure(html, figures, findings->figure);
-    g_string_append(html, "</section>\n");
+    html_end_answer(html, warnings, figures, findings->figure);
 
     put_cases(html, data->manifest);
     put_terms(html, data);

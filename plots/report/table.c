@@ -1,6 +1,7 @@
 /* The table of every configuration. */
 #include "plots/report/parts.h"
 
+#include "plots/commands.h"
 #include "plots/selection.h"
 #include "results/formats/quantity.h"
 #include "results/summary.h"

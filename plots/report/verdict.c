@@ -53,16 +53,10 @@ void report_put_verdict(GString *html, const dataset *data, const GArray *figure
     if (!verdict_source(data->manifest))
         g_ptr_array_extend_and_steal(warnings, summary_warnings(data));
 
-    html_put(html, "<section class=\"opening\"><div>\n<div class=\"answer\" data-tone=\"",
-             json_member_text(page, "tone"), "\">");
-    html_put(html, "<h2>", json_member_text(page, "verdict"), "</h2>\n");
+    html_begin_answer(html, json_member_text(page, "tone"), json_member_text(page, "verdict"));
     for (unsigned i = 0; i < support->len; i++)
         html_put(html, "<p>", support->pdata[i], "</p>\n");
-    g_string_append(html, "</div>\n");
-    html_put_warnings(html, warnings);
-    g_string_append(html, "</div>\n");
-    html_put_figure(html, figures, 0);
-    g_string_append(html, "</section>\n");
+    html_end_answer(html, warnings, figures, 0);
 
     put_snippets(html, page);
     const json_t *tables = json_object_get(page, "tables");

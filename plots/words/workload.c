@@ -164,6 +164,8 @@ char *sentence_on_load(const sweep_manifest *manifest, const GArray *points) {
         {"flood", "Tasks are submitted as fast as the pool takes them."},
         {"tree", "Tasks submit further tasks, in a tree."},
         {"burst", "A batch of tasks is submitted and waited for, again and again."},
+        {"fork-join", "Each task forks half of its work, does the rest and joins."},
+        {"batches", "Tasks are submitted many to a call, as fast as the pool takes them."},
         {"round-trip", "One task is submitted and waited for, again and again."},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++)
@@ -188,13 +190,16 @@ char *sentence_on_load(const sweep_manifest *manifest, const GArray *points) {
                            rate ? " at " : "", rate ? rate : "");
 }
 
-/* A pool that only some cases have brings all its defaults, which say nothing about the case. */
-static bool is_pools_default(const sweep_manifest *manifest, unsigned point,
-                             const manifest_setting *setting) {
-    const char *given = manifest_point_at(manifest, point)->given;
-    g_autofree char *all = g_strconcat(" ", given ? given : "", " ", NULL);
-    g_autofree char *own = g_strconcat(" ", setting->name, " ", NULL);
-    return given && g_str_has_prefix(setting->name, "pools.") && !strstr(all, own);
+/* A pool that only some cases have brings all its defaults, which say nothing about a case unless
+ * another sets them. A named pool's are its own. */
+static bool is_mere_default(const sweep_manifest *manifest, const GPtrArray *cases, unsigned point,
+                            const manifest_setting *setting) {
+    if (!manifest_point_at(manifest, point)->given || point_names(manifest, point, setting))
+        return false;
+    for (unsigned i = 0; !g_str_has_prefix(setting->name, "pools.") && i < cases->len; i++)
+        if (point_names(manifest, index_at(cases->pdata[i], 0), setting))
+            return false;
+    return true;
 }
 
 char *sentences_on_case(const sweep_manifest *manifest, const GArray *points) {
@@ -204,6 +209,8 @@ char *sentences_on_case(const sweep_manifest *manifest, const GArray *points) {
         "cpu",      "block",   "memory", "alloc", "lock",    "downstream", "downstream-time",
         "duration", "warmup",  "plugin", NULL};
     g_autoptr(GArray) axes = axes_among(manifest, points);
+    g_autoptr(GArray) all = all_points(manifest);
+    g_autoptr(GPtrArray) cases = split_by_case(manifest, all);
     g_autoptr(GArray) own = index_list_new();
     g_autoptr(GPtrArray) varied = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < manifest->settings->len; i++) {
@@ -215,7 +222,7 @@ char *sentences_on_case(const sweep_manifest *manifest, const GArray *points) {
         if (list_has(axes, i))
             g_ptr_array_add(varied, words_for_levels(setting, levels));
         else if (levels->len == 1 && (always_told || setting->levels->len > 1) &&
-                 (always_told || !is_pools_default(manifest, index_at(points, 0), setting)) &&
+                 (always_told || !is_mere_default(manifest, cases, index_at(points, 0), setting)) &&
                  !g_str_has_prefix(setting->name, "classes.") &&
                  !g_strv_contains(told, setting->name))
             list_add(own, i);

@@ -1,6 +1,6 @@
-/* The commands that measure again what a page shows. */
-#include "plots/report/parts.h"
+#include "plots/commands.h"
 
+#include "plots/selection.h"
 #include "results/formats/shell.h"
 
 /* Takes --out from `words`, and returns its value or NULL. */
@@ -49,17 +49,16 @@ char *command_to_repeat(const sweep_manifest *manifest) {
 }
 
 /* Where the folder does not say, whatever its script names or its points differ in. */
-static bool was_given(const sweep_manifest *manifest, const char *given,
+static bool was_given(const sweep_manifest *manifest, unsigned point,
                       const manifest_setting *setting) {
     if (g_str_equal(setting->name, "case") || g_str_equal(setting->name, "machine"))
         return false;
     if (g_str_has_prefix(setting->name, "classes.") ||
         g_str_has_prefix(setting->name, "resources."))
         return true;
-    /* A name may hold spaces itself. */
-    g_autofree char *spaced = g_strconcat(" ", setting->name, " ", NULL);
-    return given ? strstr(given, spaced) != NULL
-                 : setting->levels->len > 1 || json_object_get(manifest->sweep, setting->name);
+    return manifest_point_at(manifest, point)->given
+               ? point_names(manifest, point, setting)
+               : setting->levels->len > 1 || json_object_get(manifest->sweep, setting->name);
 }
 
 char *command_for_point(const sweep_manifest *manifest, unsigned point) {
@@ -67,13 +66,11 @@ char *command_for_point(const sweep_manifest *manifest, unsigned point) {
     if (manifest_find_setting(manifest, "pool") < 0 &&
         manifest_find_setting(manifest, "thread-limit") < 0)
         return NULL;
-    const char *names = manifest_point_at(manifest, point)->given;
-    g_autofree char *given = names ? g_strconcat(" ", names, " ", NULL) : NULL;
     GString *line = g_string_new("poolbench run");
     for (unsigned i = 0; i < manifest->settings->len; i++) {
         const manifest_setting *setting = manifest_setting_at(manifest, i);
         const char *value = manifest_value(manifest, point, i)->text;
-        if (!value || !was_given(manifest, given, setting))
+        if (!value || !was_given(manifest, point, setting))
             continue;
         bool joined = *value == '-';
         g_autofree char *flag = g_strconcat("--", setting->name, joined ? "=" : NULL, value, NULL);
