@@ -58,7 +58,7 @@ static void put_evidence(GString *out, const effect *group, wording length) {
     contrast_summary summary = group->summary;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     if (!is_range(group) && isnan(summary.mean.low))
-        lines_add(parts, "too few like trials to be sure");
+        lines_add(parts, "too few comparable trials to be sure");
     else if (!is_range(group) && length == IN_FULL)
         lines_add(parts, "%s to %s", ratio_number(summary.mean.low).text,
                   ratio_number(summary.mean.high).text);

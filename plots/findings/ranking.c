@@ -98,7 +98,7 @@ static void put_margin(GString *out, const dataset *data, const standing *table)
 static void put_standing(GString *out, const contest *self, const standing *table) {
     const metric_info *metric = &metric_table[table->metric];
     unsigned count = table->entries->len, leaders = table->leading->len, equal = 1;
-    const char *end = table->is_unsure ? " (too few like trials to be sure)." : ".";
+    const char *end = table->is_unsure ? " (too few comparable trials to be sure)." : ".";
     bool all_flattered = entry_at(table, 0)->is_flattered;
     g_string_append(out, all_flattered ? "every case was overloaded, and " : "");
     if (is_tie(table)) {

@@ -157,7 +157,7 @@ static void tell_unclear(telling *self) {
     g_autofree char *base = baseline_in_words(self->of);
     g_autofree char *claim = g_strdup_printf("%s made no clear difference%s to %s", subject,
                                              self->is_slight ? " above 2%" : "", metrics);
-    const char *doubt = self->is_unsure ? " (too few like trials to be sure)" : "";
+    const char *doubt = self->is_unsure ? " (too few comparable trials to be sure)" : "";
     add_statement(self, (statement){g_strdup_printf("%s, compared with %s%s.", claim, base, doubt),
                                     g_strdup_printf("%s%s.", claim, doubt),
                                     index_at(self->tested, 0), .is_first = true});

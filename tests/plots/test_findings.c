@@ -228,7 +228,8 @@ static void a_difference_in_the_median_alone_is_found(void **state G_GNUC_UNUSED
 static void one_trial_proves_nothing(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = measure(product_of(FLOODS), three_times_everywhere, 1, 0, 0);
     g_autofree char *answer = answer_of(data);
-    assert_contains(answer, "3.00 times as fast as mutex queues (too few like trials to be sure");
+    assert_contains(answer,
+                    "3.00 times as fast as mutex queues (too few comparable trials to be sure");
 }
 
 static void a_larger_pool_doubles(place at, trial_record *record) {
