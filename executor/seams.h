@@ -31,6 +31,7 @@ typedef struct tpe_wait_history {
     int cpus;
     int short_waits;
     int64_t idle_since, busy_since;
+    int64_t found_at; /* about when a spin ended this wait, which spares a clock reading; or 0 */
     bool under_quota; /* a quota allows less than those CPUs */
     int64_t next_quota_check;
 } tpe_wait_history;

@@ -10,6 +10,7 @@ enum {
     /* About what a sleep and a wake-up cost together: spinning longer could not pay. */
     SHORT_WAIT_NS = 30000,
     SHORT_WAITS_REMEMBERED = 4,
+    LOOKS_PER_CLOCK_READ = 8, /* a task that comes during a reading has to wait for it */
     OUTCOME_SPIN_US = 5,
     /* A worker whose whole spell of work was this short cost more to wake than it was worth. */
     BRIEF_WORK_NS = 5000,
@@ -25,10 +26,11 @@ enum {
 
 static void note_idle(tpe_wait_history *history) {
     history->idle_since = tpe_now();
+    history->found_at = 0;
 }
 
 static void note_work(tpe_wait_history *history) {
-    history->busy_since = tpe_now();
+    history->busy_since = history->found_at ? history->found_at : tpe_now();
     if (history->busy_since - history->idle_since > SHORT_WAIT_NS)
         history->short_waits /= 2;
     else if (history->short_waits < SHORT_WAITS_REMEMBERED)
@@ -37,14 +39,19 @@ static void note_work(tpe_wait_history *history) {
 
 /* False if it was in vain. It never yields: that would hand a busy thread a whole time slice, in
  * which nobody is woken. */
-static bool spin(const tpe_wait_history *history, int64_t span, bool (*look)(void *),
-                 void *context) {
-    while (!look(context)) {
-        if (tpe_now() >= history->idle_since + span)
-            return false;
-        tpe_cpu_pause();
+static bool spin(tpe_wait_history *history, int64_t span, bool (*look)(void *), void *context) {
+    for (;;) {
+        int64_t now = tpe_now();
+        for (int looks = 0; looks < LOOKS_PER_CLOCK_READ; looks++) {
+            if (look(context)) {
+                history->found_at = now;
+                return true;
+            }
+            if (now >= history->idle_since + span)
+                return false;
+            tpe_cpu_pause();
+        }
     }
-    return true;
 }
 
 static void spin_for_a_short_wait(tpe_wait_history *history, bool (*look)(void *), void *context) {
