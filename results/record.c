@@ -25,6 +25,7 @@ static void withdraw_numbers(trial_record *record) {
     }
     for (int i = 0; i < CURVE_POINTS; i++)
         record->curve[i] = NAN;
+    record->deadlocked_at_ns = NAN;
     if (record->timeline)
         g_array_unref(record->timeline);
     record->timeline = NULL;
@@ -204,10 +205,16 @@ static json_t *parts_to_json(const GPtrArray *parts) {
     return by_name;
 }
 
+void record_put_deadlock(json_t *object, const trial_record *record) {
+    if (!isnan(record->deadlocked_at_ns))
+        json_put(object, "deadlocked_at_ns", json_from_number(record->deadlocked_at_ns));
+}
+
 json_t *record_to_json(const trial_record *record) {
     json_t *json = json_pack("{sI sI ss}", "point", (json_int_t)record->point, "repeat",
                              (json_int_t)record->repeat, "status", status_names[record->status]);
     json_put(json, "cause", json_from_text(record->cause));
+    record_put_deadlock(json, record);
     if (record->status == TRIAL_OK) {
         put_values(json, record->values);
         for (part_kind kind = 0; kind < PART_KINDS; kind++)
@@ -304,6 +311,7 @@ trial_record *record_from_json(const json_t *json, GError **error) {
         (record->status == TRIAL_OK && !read_numbers(json, record, error)))
         return NULL;
     record->cause = g_strdup(json_member_text(json, "cause"));
+    record->deadlocked_at_ns = json_to_number(json_object_get(json, "deadlocked_at_ns"));
     record->overloaded = json_is_true(json_object_get(json, "overloaded"));
     record->late_generator = json_is_true(json_object_get(json, "late_generator"));
     record->simulated = json_is_true(json_object_get(json, "simulated"));

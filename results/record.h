@@ -45,7 +45,8 @@ typedef struct {
     unsigned point;  /* index into the manifest's points */
     unsigned repeat; /* from 0 */
     trial_status status;
-    char *cause; /* owned; why the status is not TRIAL_OK */
+    char *cause;             /* owned; why the status is not TRIAL_OK */
+    double deadlocked_at_ns; /* from the start of the warm-up; NAN unless TRIAL_DEADLOCKED */
 
     double values[METRIC_COUNT]; /* NAN: not measured, and left out of every output */
     bool overloaded;
@@ -122,6 +123,9 @@ trial_record *record_from_json(const json_t *json, GError **error);
 /* Puts one value under its metric's name. NAN is left out, and a recovery that never came is null.
  */
 void record_put_value(json_t *object, metric_id metric, double value);
+
+/* Puts the time of its deadlock, if it has one. */
+void record_put_deadlock(json_t *object, const trial_record *record);
 
 /* What a value will be once it has been stored and read back. */
 double record_stored_value(double value);

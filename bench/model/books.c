@@ -167,21 +167,16 @@ model_usage books_usage(const model_books *self, const usage_totals *totals, dou
                          totals->wait_ns / (double)MAX(requests, 1)};
 }
 
-double books_sample(model_books *self, uint64_t threads, uint64_t queued) {
+double books_sample(model_books *self, timeline_point point) {
     workload_outcome *all = &self->result->outcome;
-    uint64_t answered = self->answered_later;
+    point.at_ns = scheduler_now_ns(self->scheduler) - self->window.start_ns;
+    point.offered = all->offered;
+    point.rejected = all->rejected + all->dropped;
+    point.answered = self->answered_later;
     for (unsigned i = 0; i < workload_class_count(self->spec); i++)
-        answered += all->classes[i].callers.in_window;
-    timeline_add(&all->timeline,
-                 (timeline_point){
-                     .at_ns = scheduler_now_ns(self->scheduler) - self->window.start_ns,
-                     .pool_size = threads,
-                     .queue_length = queued,
-                     .offered = all->offered,
-                     .rejected = all->rejected + all->dropped,
-                     .answered = answered,
-                     .unanswered = self->unanswered,
-                 });
+        point.answered += all->classes[i].callers.in_window;
+    point.unanswered = self->unanswered;
+    timeline_add(&all->timeline, point);
     return (double)(self->window.start_ns + timeline_next_ns(&all->timeline));
 }
 

@@ -46,8 +46,8 @@ void books_add_use(const model_books *self, usage_totals *usage, double since_ns
 
 model_usage books_usage(const model_books *self, const usage_totals *totals, double units);
 
-/* Adds a point to the timeline, and returns when the next is due. */
-double books_sample(model_books *self, uint64_t threads, uint64_t queued);
+/* Adds the pools' state to the timeline, with the totals. Returns when the next point is due. */
+double books_sample(model_books *self, timeline_point point);
 
 void books_close(model_books *self, const workload_supply *supply);
 

@@ -10,6 +10,7 @@ typedef enum {
     EVENT_RESIZE,  /* of a pool */
     EVENT_SAMPLE,  /* of a pool's sizer */
     EVENT_PAUSE,   /* of the CPUs: one begins or ends */
+    EVENT_STUCK,   /* of the service: its pools may have been stuck for long enough */
     EVENT_TIMEOUT, /* of the callers: the earliest deadline may have passed */
     EVENT_SUBMIT,  /* of one caller, who has thought or waited to retry; the rest are of a thread */
     EVENT_POLL,    /* a worker has woken, and looks in the queue */

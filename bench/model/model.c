@@ -69,6 +69,8 @@ __attribute__((noinline)) static void handle_rare(simulation *self, model_event 
         pool_move_limit(((model_sizer *)event)->pool);
     else if (event->kind == EVENT_PAUSE)
         toggle_pause(self);
+    else if (event->kind == EVENT_STUCK)
+        service_look_for_deadlock(&self->service);
     else
         callers_time_out(&self->callers);
 }
@@ -90,17 +92,19 @@ __attribute__((noinline)) static void sample_if_due(simulation *self) {
     model_cpus *cpus = &self->scheduler.cpus;
     if (self->sample_ns > cpus->now_ns && !cpus_advance(cpus, self->sample_ns))
         return;
-    uint64_t threads = 0, queued = 0;
+    service_look_for_deadlock(&self->service);
+    timeline_point point = {
+        .in_hand = workload_is_open_loop(self->load.spec) ? self->callers.open_requests : 0};
     for (unsigned i = 0; i < self->service.pool_count; i++) {
         pool_state *pool = &self->service.pools[i];
         pool_retire_idle(pool);
-        threads += pool->workers;
-        queued += pool->backlog.length;
+        point.pool_size += pool->workers;
+        point.queue_length += pool->backlog.length;
+        point.in_hand += pool->backlog.length + pool->workers - pool->idle.length - pool->waking;
     }
     if (self->books.result->outcome.timeline.count == 0)
         cpus->waited_ns = 0; /* that of the warm-up */
-    self->sample_ns =
-        fmax(books_sample(&self->books, threads, queued), nextafter(cpus->now_ns, INFINITY));
+    self->sample_ns = fmax(books_sample(&self->books, point), nextafter(cpus->now_ns, INFINITY));
 }
 
 static bool all_have_gone(const simulation *self) {

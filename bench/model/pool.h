@@ -23,6 +23,7 @@ typedef struct pool_state {
     uint64_t largest_queue; /* since the warm-up */
     unsigned calling;       /* workers that wait in a call */
     unsigned calling_on[WORKLOAD_MAX_POOLS];
+    uint64_t calls_ended;
 } pool_state;
 
 /* `self` must be zeroed but for the scheduler, books, config and backlog. */

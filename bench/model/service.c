@@ -11,6 +11,7 @@ static bool queues_every_arrival(const workload_spec *spec, const model_pool *po
 
 void service_begin(service_state *self, const model_pool *pools, const arrival_stream *arrivals) {
     self->pool_count = workload_pool_count(self->spec);
+    self->patience_over.at = NAN;
     for (unsigned i = 0; i < self->pool_count; i++) {
         self->pools[i] = (pool_state){
             .scheduler = self->scheduler,
@@ -36,6 +37,7 @@ __attribute__((noinline)) static void find_deadlock(service_state *self, bool mo
     for (unsigned i = 0; i < self->pool_count; i++) {
         const pool_state *pool = &self->pools[i];
         waits[i].threads = pool->workers;
+        waits[i].calls_ended = pool->calls_ended;
         memcpy(waits[i].waiting_for, pool->calling_on, sizeof pool->calling_on);
         waits[i].may_come_free = more_to_come && (pool->config.resize_count > 0 ||
                                                   pool_may_come_free(&pool->config, pool->workers));
@@ -45,11 +47,22 @@ __attribute__((noinline)) static void find_deadlock(service_state *self, bool mo
             waits[i].may_come_free = false;
         }
     }
-    deadlock_cycle cycle = deadlock_find(waits, self->pool_count);
-    if (cycle.length == 0)
-        return;
-    self->books->result->outcome.deadlock = cycle;
-    self->scheduler->stopped = true;
+    deadlock_verdict verdict =
+        deadlock_judge(&self->watch, waits, self->pool_count, scheduler_now_ns(self->scheduler));
+    int64_t again_ns = self->watch.cycle.since_ns + DEADLOCK_PATIENCE_NS;
+    if (verdict == DEADLOCK_FOUND) {
+        self->books->result->outcome.deadlock = self->watch.cycle;
+        self->scheduler->stopped = true;
+    } else if (verdict == DEADLOCK_SUSPECTED && isnan(self->patience_over.at) &&
+               again_ns <
+                   self->books->window.end_ns) { /* an event after that would prolong the run */
+        event_queue_add(&self->scheduler->timers, &self->patience_over, EVENT_STUCK,
+                        nextafter((double)again_ns, INFINITY));
+    }
+}
+
+void service_look_for_deadlock(service_state *self) {
+    find_deadlock(self, true);
 }
 
 static const task_step *call_step_of(const model_thread *thread) {
@@ -68,6 +81,7 @@ static void set_awaited(service_state *self, model_thread *thread, bool awaited)
         return;
     int change = awaited ? 1 : -1;
     home->calling += change;
+    home->calls_ended += !awaited;
     home->calling_on[workload_pool_of(self->spec, call_step_of(thread)->callee)] += change;
     /* A deadlock needs a pool with a task that it has no thread for. */
     const pool_state *callee =

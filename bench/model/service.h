@@ -12,6 +12,8 @@ typedef struct {
     caller_state *callers;
     unsigned pool_count;
     pool_state pools[WORKLOAD_MAX_POOLS];
+    deadlock_watch watch;
+    model_event patience_over;
 } service_state;
 
 /* `self` must be zeroed but for its first four members. `arrivals` is the stream that feeds it. */
@@ -31,6 +33,10 @@ bool service_expire(service_state *self, model_thread *worker);
 
 /* Books the thread's finished task, and lets whoever waited for it go on. */
 void service_finish(service_state *self, model_thread *thread);
+
+/* Stops the run if it finds one. Calls do this themselves, but a deadlock can also begin when the
+ * last other task ends. Called at EVENT_STUCK too. */
+void service_look_for_deadlock(service_state *self);
 
 /* Once no more can be submitted: finds any deadlock, or else cuts short what is unfinished. */
 void service_end(service_state *self);

@@ -1,5 +1,7 @@
 #include "bench/pools/recorder.h"
 
+#include "results/formats/quantity.h"
+
 #include <math.h>
 
 enum { KEPT_SAMPLES = 64 };
@@ -186,4 +188,18 @@ void recorder_add_parts(const workload_spec *spec, const workload_outcome *outco
         values[METRIC_THREADS_STARTED] = sizes[i].threads_started;
         values[METRIC_LARGEST_QUEUE] = sizes[i].largest_queue;
     }
+}
+
+void recorder_set_deadlock(const pool_spec *pools, const deadlock_cycle *cycle,
+                           trial_record *record) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (unsigned i = 0; i <= cycle->length; i++) {
+        const char *name = pools[cycle->pools[i < cycle->length ? i : 0]].name;
+        g_string_append_printf(names, "%s%s", i ? " -> " : "", name ? name : "the pool");
+    }
+    record_fail(record, TRIAL_DEADLOCKED,
+                "%s into the load, every thread waits in a call for tasks that no thread is free "
+                "to run: %s",
+                quantity((double)cycle->since_ns, "ns").text, names->str);
+    record->deadlocked_at_ns = (double)cycle->since_ns;
 }

@@ -34,4 +34,8 @@ void recorder_add_parts(const workload_spec *spec, const workload_outcome *outco
                         const model_times *classes, const pool_spec *pools, const pool_sizes *sizes,
                         trial_record *record);
 
+/* Fails the record, with the time and the names of the cycle's pools. */
+void recorder_set_deadlock(const pool_spec *pools, const deadlock_cycle *cycle,
+                           trial_record *record);
+
 #endif

@@ -67,8 +67,7 @@ void model_result_record(const workload_spec *spec, const model_pool *pools,
         return;
     }
     if (result->outcome.deadlock.length > 0) {
-        g_autofree char *cause = deadlock_describe(pools, &result->outcome.deadlock);
-        record_fail(record, TRIAL_DEADLOCKED, "%s", cause);
+        recorder_set_deadlock(pools, &result->outcome.deadlock, record);
         return;
     }
 

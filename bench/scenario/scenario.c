@@ -63,19 +63,6 @@ workload_supply scenario_supply(const scenario *self, double usable_cpus) {
     return supply;
 }
 
-static const char *name_of(const pool_spec *pool) {
-    return pool->name ? pool->name : "the pool";
-}
-
-char *deadlock_describe(const pool_spec *pools, const deadlock_cycle *cycle) {
-    GString *text =
-        g_string_new("every thread waits in a call for tasks that no thread is free to run: ");
-    for (unsigned i = 0; i < cycle->length; i++)
-        g_string_append_printf(text, "%s -> ", name_of(&pools[cycle->pools[i]]));
-    g_string_append(text, name_of(&pools[cycle->pools[0]]));
-    return g_string_free(text, false);
-}
-
 bool scenario_has_race(const scenario *self) {
     const pool_spec *pool = &self->pools[0];
     return self->load.load == LOAD_CLIENTS && distribution_is_zero(&self->load.think) &&

@@ -103,9 +103,6 @@ bool pool_may_come_free(const pool_spec *pool, unsigned threads);
 /* Those threads for each pool, and the CPUs that they have. */
 workload_supply scenario_supply(const scenario *self, double usable_cpus);
 
-/* A sentence that names the pools of the cycle. The caller frees it. */
-char *deadlock_describe(const pool_spec *pools, const deadlock_cycle *cycle);
-
 /* Whether clients can come back, to a full queue, before the workers that answered them. */
 bool scenario_has_race(const scenario *self);
 

@@ -88,8 +88,7 @@ static bool drive(const trial_context *trial, trial_record *record, GError **err
         return ran;
 
     if (outcome.deadlock.length > 0) {
-        g_autofree char *cause = deadlock_describe(pools, &outcome.deadlock);
-        record_fail(record, TRIAL_DEADLOCKED, "%s", cause);
+        recorder_set_deadlock(pools, &outcome.deadlock, record);
         return true;
     }
     recorder_finish(spec, &outcome, record);

@@ -57,6 +57,8 @@ json_t *summary_point_json(const dataset *data, unsigned point) {
     json_put(json, "cause",
              json_from_text(outcome.failure ? outcome.failure->cause
                                             : manifest_point_at(data->manifest, point)->skipped));
+    if (outcome.failure)
+        record_put_deadlock(json, outcome.failure);
     json_put(json, "simulated", json_boolean(outcome.simulated));
     const trial_record *middle = dataset_middle_trial(data, point);
     if (middle) {

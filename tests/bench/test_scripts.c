@@ -276,6 +276,7 @@ static void a_deadlock_is_a_result(void **state) {
     json_auto_t *sweep = poolbench_json(SWEEP ONE_THREAD ",50 --repeat 1");
     assert_string_equal(text_at(json_array_get(json_at(sweep, "points"), 0), "status"),
                         "deadlocked");
+    assert_true(number_at(json_array_get(json_at(sweep, "points"), 0), "deadlocked_at_ns") > 0);
     assert_string_equal(text_at(json_array_get(json_at(sweep, "points"), 1), "status"), "ok");
     g_autoptr(finished) told = poolbench(0, SWEEP "s.yaml --pools.web.max 1,50 --repeat 1");
     assert_contains(told->out, "deadlocked in 1 of 2");

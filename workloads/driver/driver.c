@@ -145,7 +145,8 @@ static bool close_books(const watch_report *watched, const workload_options *opt
     if (options->longest_queues)
         memcpy(options->longest_queues, watched->longest_queues,
                current_run.pool_count * sizeof *watched->longest_queues);
-    outcome->deadlock = watched->deadlock.found;
+    if (watched->stuck.verdict == DEADLOCK_FOUND)
+        outcome->deadlock = watched->stuck.watch.cycle;
     report_counts(watched, outcome);
     report_cpu(watched, outcome);
     if (workload_is_timed(current_run.spec))

@@ -2,8 +2,8 @@
 
 #include "workloads/clock.h"
 
-/* Time enough for a pool that adds threads of its own accord to do so. */
-enum { STAYS_STUCK_NS = 1000000000 };
+/* A longer time between two looks means that the process stood still, and its pools with it. */
+enum { LONGEST_GAP_NS = 100000000 };
 
 bool pools_call_in_a_circle(const workload_spec *spec) {
     unsigned reaches[WORKLOAD_MAX_POOLS] = {0}; /* as bits */
@@ -25,6 +25,7 @@ bool pools_call_in_a_circle(const workload_spec *spec) {
 
 typedef struct {
     int64_t waiting_for[WORKLOAD_MAX_POOLS], waiting, unfinished;
+    uint64_t calls_ended;
     uint64_t changes; /* only grows, so two readings that agree show one moment between them */
 } pool_reading;
 
@@ -43,6 +44,7 @@ static void read_pools(pool_reading *pools) {
                 int64_t callers = open_count(books->callers[i][other], &pools[i]);
                 pools[i].waiting_for[other] += callers;
                 pools[i].waiting += callers;
+                pools[i].calls_ended += atomic_load(&books->callers[i][other][WAITS_ENDED]);
             }
         }
     }
@@ -62,7 +64,7 @@ static pool_waits waits_of(const workload_pool *pool, const pool_reading *readin
     return waits;
 }
 
-void deadlock_look(deadlock_watch *watch, attempts_outlook outlook) {
+void stuck_look(stuck_pools *self) {
     unsigned count = current_run.pool_count;
     pool_reading before[WORKLOAD_MAX_POOLS] = {0}, after[WORKLOAD_MAX_POOLS] = {0};
     workload_pool_state states[WORKLOAD_MAX_POOLS] = {0};
@@ -73,31 +75,13 @@ void deadlock_look(deadlock_watch *watch, attempts_outlook outlook) {
     read_pools(after);
 
     pool_waits waits[WORKLOAD_MAX_POOLS] = {0};
-    bool some_run = false;
     for (unsigned i = 0; i < count; i++) {
-        bool steady = before[i].changes == after[i].changes;
-        if (steady)
+        if (before[i].changes == after[i].changes)
             waits[i] = waits_of(&current_run.pools[i], &after[i], states[i]);
-        some_run |= !steady || (int64_t)states[i].active > after[i].waiting;
+        waits[i].calls_ended = after[i].calls_ended;
     }
-    watch->found = deadlock_find(waits, count);
-    watch->suspected = false;
-    if (watch->found.length || outlook == ATTEMPTS_TO_COME ||
-        (outlook == ATTEMPTS_AWAITED && some_run))
-        return;
-
-    /* Nothing is left that could fill a queue, or push a task out of one. */
-    for (unsigned i = 0; i < count; i++)
-        waits[i].may_come_free = false;
-    deadlock_cycle cycle = deadlock_find(waits, count);
-    uint64_t changes = 0;
-    for (unsigned i = 0; i < cycle.length; i++)
-        changes += after[cycle.pools[i]].changes;
-    if (changes != watch->changes) {
-        watch->changes = changes;
-        watch->changed_ns = clock_now_ns();
-    }
-    watch->suspected = cycle.length > 0;
-    if (clock_now_ns() - watch->changed_ns >= STAYS_STUCK_NS)
-        watch->found = cycle;
+    int64_t now_ns = clock_now_ns() - current_run.origin_ns;
+    self->watched_ns += MIN(now_ns - self->looked_ns, LONGEST_GAP_NS);
+    self->looked_ns = now_ns;
+    self->verdict = deadlock_judge(&self->watch, waits, count, MAX(self->watched_ns, 0));
 }

@@ -9,18 +9,12 @@ bool pools_call_in_a_circle(const workload_spec *spec);
 
 /* Starts zeroed. */
 typedef struct {
-    deadlock_cycle found;
-    bool suspected;   /* pools are stuck, and have yet to show that they stay so */
-    uint64_t changes; /* of those pools, when they last made any */
-    int64_t changed_ns;
-} deadlock_watch;
+    deadlock_verdict verdict;
+    deadlock_watch watch;
+    int64_t watched_ns; /* by the last look, leaving out long gaps between looks */
+    int64_t looked_ns;  /* from the start of the warm-up */
+} stuck_pools;
 
-typedef enum {
-    ATTEMPTS_TO_COME,
-    ATTEMPTS_AWAITED, /* none will come before a task ends */
-    ATTEMPTS_OVER,    /* every request has its outcome */
-} attempts_outlook;
-
-void deadlock_look(deadlock_watch *watch, attempts_outlook outlook);
+void stuck_look(stuck_pools *self);
 
 #endif

@@ -42,6 +42,19 @@ static workload_pool_state state_of_pools(watch_report *report) {
     return sum;
 }
 
+static uint64_t open_requests(void) {
+    /* In this order: a request that is seen to end is then seen to have begun. */
+    uint64_t ended = books_requests(REQUESTS_ENDED_EARLY) + books_requests(REQUESTS_ANSWERED) +
+                     books_requests(REQUESTS_UNANSWERED);
+    uint64_t begun = books_requests(REQUESTS_BEGUN);
+    return begun - MIN(begun, ended);
+}
+
+static uint64_t work_in_hand(void) {
+    book_totals all = run_all_totals();
+    return books_unfinished(&all) + (workload_is_open_loop(current_run.spec) ? open_requests() : 0);
+}
+
 static void sample_if_due(workload_timeline *timeline, watch_report *report) {
     int64_t at_ns = clock_now_ns() - report->from_ns;
     if (at_ns < timeline_next_ns(timeline))
@@ -55,6 +68,7 @@ static void sample_if_due(workload_timeline *timeline, watch_report *report) {
                                .at_ns = at_ns,
                                .pool_size = state.pool_size,
                                .queue_length = state.queue_length,
+                               .in_hand = work_in_hand(),
                                .offered = finished + books_unfinished(&now),
                                .rejected = finished - completed,
                                .answered = books_requests(REQUESTS_ANSWERED),
@@ -71,36 +85,19 @@ static bool nothing_runs(const book_totals *totals, bool submitted, watch_report
            current_run.pools[0].probe && state_of_pools(report).active == 0;
 }
 
-static attempts_outlook outlook_now(void) {
-    const workload_spec *spec = current_run.spec;
-    /* In this order: requests end before they are seen to, and begin only while submitters run. */
-    bool all_made = submitters_made_all_requests();
-    uint64_t ended = books_requests(REQUESTS_ENDED_EARLY) + books_requests(REQUESTS_ANSWERED) +
-                     books_requests(REQUESTS_UNANSWERED);
-    uint64_t begun = books_requests(REQUESTS_BEGUN), open = begun - MIN(begun, ended);
-    if (all_made && open == 0)
-        return ATTEMPTS_OVER;
-    if (!current_run.may_deadlock)
-        return ATTEMPTS_TO_COME;
-    /* A submitter that is left to run a task is held up with it. */
-    book_totals attempts = run_arrival_totals();
-    bool none_new =
-        all_made || run_is_over() || (spec->load == LOAD_CLIENTS && open == spec->clients);
-    bool none_again = spec->callers.timeout_ns == 0 && books_unfinished(&attempts) >= open;
-    bool held_up = attempts.caller_started > attempts.caller_ran;
-    return none_new && (none_again || held_up) ? ATTEMPTS_AWAITED : ATTEMPTS_TO_COME;
+static bool all_requests_ended(void) {
+    /* In this order: requests begin only while submitters run. */
+    return submitters_made_all_requests() && open_requests() == 0;
 }
 
 /* Cuts the run when there is a deadlock, or no request is left to follow. */
 static void look_for_end(watch_report *report) {
     if (!workload_is_timed(current_run.spec) || run_is_cut())
         return;
-    attempts_outlook outlook = outlook_now();
-    deadlock_watch *deadlock = &report->deadlock;
+    bool over = run_is_over() && all_requests_ended();
     if (current_run.may_deadlock)
-        deadlock_look(deadlock, outlook);
-    if (deadlock->found.length ||
-        (run_is_over() && outlook == ATTEMPTS_OVER && !deadlock->suspected))
+        stuck_look(&report->stuck);
+    if (report->stuck.verdict == DEADLOCK_FOUND || (over && report->stuck.verdict == DEADLOCK_NONE))
         submitters_cut();
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     double done_before; /* the tasks whose CPU time that leaves out */
 
     size_t longest_queues[WORKLOAD_MAX_POOLS]; /* that were seen */
-    deadlock_watch deadlock;
+    stuck_pools stuck;
 } watch_report;
 
 /* Returns when the submitters are done and every task is finished, or the run is abandoned. */

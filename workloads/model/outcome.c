@@ -74,10 +74,12 @@ void workload_conclude(const workload_spec *spec, const workload_supply *supply,
     outcome->throughput_per_s = all.throughput_per_s;
     outcome->goodput_per_s = all.goodput_per_s;
     outcome->failed_share = all.failed_share;
-    outcome->recovery_ns =
-        spec->incident.kind == INCIDENT_NONE ? NAN : recovery_ns(spec, &outcome->recovery);
+    bool exceeds = workload_is_timed(spec) && workload_exceeds(spec, supply);
+    outcome->recovery_ns = spec->incident.kind == INCIDENT_NONE
+                               ? NAN
+                               : recovery_ns(spec, exceeds, &outcome->recovery, &outcome->timeline);
     outcome->overloaded = workload_is_timed(spec) &&
                           ((outcome->rejected + outcome->dropped) * 1000 > outcome->offered ||
                            outcome->callers.unanswered * 1000 > outcome->callers.requests ||
-                           backlog_grew(spec, outcome) || workload_exceeds(spec, supply));
+                           backlog_grew(spec, outcome) || exceeds);
 }

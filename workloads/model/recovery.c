@@ -1,7 +1,9 @@
 #include "workloads/model/recovery.h"
 
+#include "workloads/model/demand.h"
 #include "workloads/model/incident.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum { FIRST_AFTER = RECOVERY_GROUPS_BEFORE + 1 };
@@ -111,32 +113,109 @@ static double allowed_share(failures usual) {
                 hopeless_share);
 }
 
+/* The work in hand before the incident, with room for chance; or -1 if there is no sample. */
+static double usual_in_hand(const workload_spec *spec, const workload_timeline *timeline) {
+    double samples[TIMELINE_MAX_POINTS];
+    size_t count = 0;
+    for (; count < timeline->count && timeline->points[count].at_ns <= spec->incident.at_ns;
+         count++)
+        samples[count] = (double)timeline->points[count].in_hand;
+    if (count == 0)
+        return -1;
+    double low = gsl_stats_select(samples, 1, count, count / 4);
+    return low + 2 * sqrt(low);
+}
+
+/* The first time, from `from_ns` on, at which the work in hand is back to what it was; INFINITY if
+ * there is none. Both are from the incident's end. */
+static double caught_up_ns(const workload_spec *spec, const workload_timeline *timeline,
+                           double from_ns) {
+    double usual = usual_in_hand(spec, timeline);
+    for (size_t i = 0; i < timeline->count; i++) {
+        const timeline_point *point = &timeline->points[i];
+        double after_ns = (double)(point->at_ns - spec->incident.at_ns - spec->incident.for_ns);
+        if (after_ns >= from_ns && point->at_ns <= timeline->duration_ns &&
+            (double)point->in_hand <= usual)
+            return after_ns;
+    }
+    return INFINITY;
+}
+
+/* An incident lives on only in the work that it leaves, and later failures are the service's own.
+ * One that adds less work than arrivals vary by chance leaves nothing that could be told apart. */
+static double blameless_from_ns(const workload_spec *spec, const recovery_tally *tally,
+                                const workload_timeline *timeline) {
+    static const double most_chance = 0.1, few = 0.01;
+    const incident_spec *incident = &spec->incident;
+    double chance = fmin(1 / sqrt((double)tally->requests[RECOVERY_GROUPS_BEFORE]), most_chance);
+    if (incident->kind != INCIDENT_PAUSE && incident->factor - 1 < chance)
+        return 0;
+    /* A few slowed tasks are little work in hand, but may hold every thread. */
+    double slowed_ns = incident->kind == INCIDENT_SLOW
+                           ? (incident->factor - 1) * workload_longest_ns(spec, few)
+                           : 0;
+    return caught_up_ns(spec, timeline, slowed_ns);
+}
+
+/* Unlike a burst, a collapse feeds itself or comes of too much load, and does not catch up. */
+static bool ends_in_collapse(const workload_spec *spec, bool load_exceeds, double last_share,
+                             const workload_timeline *timeline) {
+    static const double heavy_share = 0.7, shortest = 1.0 / 3;
+    const caller_spec *callers = &spec->callers;
+    bool asks_again =
+        callers->retries > 0 || (spec->load == LOAD_CLIENTS && callers->timeout_ns > 0);
+    bool bursts = spec->load == LOAD_RATE && spec->arrival.kind == ARRIVAL_BURSTS;
+    double after_ns = (double)(workload_end_ns(spec) - incident_end_ns(spec));
+    double span_ns = fmax(shortest * after_ns, bursts ? (double)spec->arrival.period_ns : 0);
+    return (load_exceeds || (asks_again && last_share > heavy_share)) &&
+           isinf(caught_up_ns(spec, timeline, fmax(after_ns - span_ns, 0)));
+}
+
+typedef struct {
+    unsigned groups;
+    double requests;
+    bool is_chance;
+} trouble;
+
 /* The trouble ends where the running sum of failures beyond those allowed is highest: from there,
  * no stretch of any length fails more than is allowed. */
-double recovery_ns(const workload_spec *spec, const recovery_tally *tally) {
+static trouble trouble_within(const recovery_tally *tally, unsigned groups, failures usual) {
     static const double chance_failures = 2, chance_errors = 3;
-    double group_ns =
-        (double)(workload_end_ns(spec) - incident_end_ns(spec)) / RECOVERY_GROUPS_AFTER;
-    /* The last requests are retried once the arrivals have stopped, which flatters them. */
-    double flattered = fmin(workload_retry_span_ns(spec) / group_ns, RECOVERY_GROUPS_AFTER / 2.0);
-    unsigned groups = RECOVERY_GROUPS_AFTER - (unsigned)flattered, groups_in_trouble = 0;
-    failures usual = usual_failures(tally, groups);
-    double allowed = allowed_share(usual);
-    double requests = 0, excess = 0, highest = 0, requests_in_trouble = 0;
+    double allowed = allowed_share(usual), requests = 0, excess = 0, highest = 0;
+    trouble found = {0};
     for (unsigned i = 0; i < groups; i++) {
         double due = (double)tally->requests[FIRST_AFTER + i];
         requests += due;
         excess += (double)tally->unanswered[FIRST_AFTER + i] - allowed * due;
         if (excess > highest) {
             highest = excess;
-            requests_in_trouble = requests;
-            groups_in_trouble = i + 1;
+            found = (trouble){.groups = i + 1, .requests = requests};
         }
     }
-    double chance = chance_failures + chance_errors * sqrt(requests_in_trouble * usual.variance);
-    if (highest < chance && failures_in(tally, FIRST_AFTER, groups).share <= hopeless_share)
-        return 0;
-    if (requests - requests_in_trouble < least_good_share * requests)
+    found.is_chance =
+        highest < chance_failures + chance_errors * sqrt(found.requests * usual.variance);
+    return found;
+}
+
+double recovery_ns(const workload_spec *spec, bool load_exceeds, const recovery_tally *tally,
+                   const workload_timeline *timeline) {
+    double group_ns =
+        (double)(workload_end_ns(spec) - incident_end_ns(spec)) / RECOVERY_GROUPS_AFTER;
+    /* The last requests are retried once the arrivals have stopped, which flatters them. */
+    double flattered = fmin(workload_retry_span_ns(spec) / group_ns, RECOVERY_GROUPS_AFTER / 2.0);
+    unsigned groups = RECOVERY_GROUPS_AFTER - (unsigned)flattered;
+    failures usual = usual_failures(tally, groups), after = failures_in(tally, FIRST_AFTER, groups);
+    if (after.share > hopeless_share)
         return INFINITY;
-    return round(group_ns * groups_in_trouble);
+    trouble found = trouble_within(tally, groups, usual);
+    bool lasts =
+        !found.is_chance && after.requests - found.requests < least_good_share * after.requests;
+    double blameless_ns = blameless_from_ns(spec, tally, timeline);
+    unsigned last = (unsigned)(least_good_share * groups);
+    double last_share = failures_in(tally, FIRST_AFTER + groups - last, last).share;
+    if (lasts &&
+        (isinf(blameless_ns) || ends_in_collapse(spec, load_exceeds, last_share, timeline)))
+        return INFINITY;
+    found = trouble_within(tally, (unsigned)fmin(ceil(blameless_ns / group_ns), groups), usual);
+    return found.is_chance ? 0 : round(group_ns * found.groups);
 }

@@ -3,6 +3,7 @@
 #define WORKLOADS_MODEL_RECOVERY_H
 
 #include "workloads/model/spec.h"
+#include "workloads/model/timeline.h"
 
 enum { RECOVERY_GROUPS_BEFORE = 16, RECOVERY_GROUPS_AFTER = 496 };
 enum { RECOVERY_GROUPS = RECOVERY_GROUPS_BEFORE + 1 + RECOVERY_GROUPS_AFTER };
@@ -16,7 +17,8 @@ typedef struct {
 /* The spec has an incident, and `due_ns` is from the start of the warm-up. */
 unsigned recovery_group_of(const workload_spec *spec, int64_t due_ns);
 
-/* From the incident's end; INFINITY if they never do. */
-double recovery_ns(const workload_spec *spec, const recovery_tally *tally);
+/* From the incident's end; INFINITY if they never do. `load_exceeds` is workload_exceeds. */
+double recovery_ns(const workload_spec *spec, bool load_exceeds, const recovery_tally *tally,
+                   const workload_timeline *timeline);
 
 #endif

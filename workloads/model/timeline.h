@@ -13,6 +13,7 @@ typedef struct {
     /* Of all pools together. */
     uint64_t pool_size;
     uint64_t queue_length;
+    uint64_t in_hand; /* unfinished tasks, and with a rate or a log the open requests too */
     /* Running totals. */
     uint64_t offered;
     uint64_t rejected; /* refused or dropped */

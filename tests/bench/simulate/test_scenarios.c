@@ -390,9 +390,48 @@ static void a_harmless_incident_is_not_blamed_for_bursts_of_failures(void **stat
         never += isinf(books->recovery_ns) ? 1 : 0;
         at_once += books->recovery_ns == 0;
     }
-    assert_in_range(never, 0, 3);
+    assert_int_equal(never, 0);
     assert_in_range(at_once, 270, 300);
 }
+
+/* Low rates, long tails and bursts, whose failures come in runs. A surge of a half is too much to
+ * pass for chance, but the threads that it needs are there, so it leaves nothing behind. */
+static void bursty_services_recover_from_what_did_them_no_harm(void **state) {
+    (void)state;
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    unsigned failing = 0;
+    for (unsigned seed = 0; seed < 2000; seed++) {
+        unsigned threads = g_rand_int_range(dice, 1, 7);
+        double rate = g_rand_double_range(dice, 5, 40), busy = seed % 2 ? 0.75 : 0.4;
+        distribution block = {DISTRIBUTION_LOGNORMAL, busy * threads / rate * SECOND, .shape = 1};
+        workload_spec spec = even(1, 23, block);
+        spec.arrival = (arrival_spec){seed % 3 ? ARRIVAL_POISSON : ARRIVAL_BURSTS, rate,
+                                      .burst_ns = 2 * SECOND, .period_ns = 4 * SECOND};
+        spec.warmup_ns = SECOND;
+        spec.callers.timeout_ns = seed % 5 ? 0 : (int64_t)(20 * block.ns);
+        spec.incident = (incident_spec){INCIDENT_SLOW, 1.01, 2 * SECOND, 3 * SECOND};
+        if (seed % 2 == 0)
+            spec.incident = (incident_spec){INCIDENT_SURGE, 1.5, 2 * SECOND, SECOND};
+        spec.seed = seed;
+        PLAY(spec, fixed(threads, g_rand_int_range(dice, 0, 20)));
+        assert_true(isfinite(books->recovery_ns));
+        failing += books->failed_share > 0.01;
+    }
+    assert_true(failing > 500);
+}
+
+/* Ten threads carry 1,000 a second, which a ramp passes long after the incident. */
+static void a_service_that_catches_up_and_then_collapses_has_not_recovered(void **state) {
+    (void)state;
+    workload_spec spec = with_incident(INCIDENT_SLOW, 1.01);
+    spec.task = TASK_OF(.block = constant(10 * MS));
+    spec.arrival = (arrival_spec){ARRIVAL_RAMP, 100, .final_rate_per_s = 1700};
+    spec.callers.retries = 2;
+    PLAY(spec, unbounded(10));
+    assert_true(books->failed_share < 0.8 && isinf(books->recovery_ns));
+}
+
+static const workload_timeline no_samples;
 
 /* Requests fail by chance, `usual` of them until `from` of the way from the incident to the end. */
 static double recovery_if_failing(double usual, double from, double lasting, unsigned seed) {
@@ -407,7 +446,7 @@ static double recovery_if_failing(double usual, double from, double lasting, uns
         tally.unanswered[group] +=
             g_rand_double(chance) < ((double)due_ns < worse_ns ? usual : lasting);
     }
-    return recovery_ns(&spec, &tally);
+    return recovery_ns(&spec, false, &tally, &no_samples);
 }
 
 static void a_lasting_loss_or_a_relapse_is_no_recovery(void **state) {
@@ -434,7 +473,7 @@ static void lasting_waves_of_failures_after_a_clean_start_are_no_recovery(void *
             tally.requests[RECOVERY_GROUPS_BEFORE + i] = 100;
             tally.unanswered[RECOVERY_GROUPS_BEFORE + i] = g_rand_int_range(chance, 0, 51);
         }
-        assert_true(isinf(recovery_ns(&spec, &tally)));
+        assert_true(isinf(recovery_ns(&spec, false, &tally, &no_samples)));
     }
 }
 
@@ -470,6 +509,31 @@ static void a_pool_deadlocks_once_all_its_threads_call_it(void **state) {
     spec.callers.timeout_ns = 10 * MS;
     PLAY(spec, growing);
     assert_int_equal(books->deadlock.length, 1);
+}
+
+/* The only thread is stuck from 3 ms, and the queue is full after `capacity` arrivals. */
+static void a_pool_that_could_grow_or_discard_is_given_one_second(void **state) {
+    (void)state;
+    workload_spec spec = even(100, 1e6, constant(0));
+    task_add_call(add_class(&spec, 1, 0, constant(3 * MS)), 1, 1);
+    add_class(&spec, 0, 0, constant(0));
+    model_pool growing = {.core = 1, .max = 1000, .capacity = 150, .keep_alive_ns = 60 * SECOND};
+    model_pool discarding = fixed(1, 150);
+    discarding.reject = REJECT_DISCARD_OLDEST;
+    const model_pool late[] = {growing, discarding};
+    arrival first;
+    arrival_stream stream = arrival_stream_of(&spec);
+    assert_true(arrival_stream_next(&stream, &first));
+    for (size_t i = 0; i < G_N_ELEMENTS(late); i++) {
+        PLAY(spec, late[i]);
+        assert_int_equal(books->deadlock.length, 1);
+        assert_int_equal(books->deadlock.since_ns, first.due_ns + 3 * MS);
+        assert_int_equal(books->offered, 101);
+    }
+    growing.capacity = 50;
+    spec.duration_ns = 10 * SECOND;
+    PLAY(spec, growing);
+    assert_int_equal(books->deadlock.length, 0);
 }
 
 static void a_deadlock_names_its_cycle_and_not_those_who_wait_for_it(void **state) {
@@ -628,10 +692,13 @@ int main(void) {
         cmocka_unit_test(retries_keep_a_long_queue_down_but_not_a_short_or_expiring_one),
         cmocka_unit_test(failures_that_were_there_before_seldom_delay_recovery),
         cmocka_unit_test(a_harmless_incident_is_not_blamed_for_bursts_of_failures),
+        cmocka_unit_test(bursty_services_recover_from_what_did_them_no_harm),
+        cmocka_unit_test(a_service_that_catches_up_and_then_collapses_has_not_recovered),
         cmocka_unit_test(a_lasting_loss_or_a_relapse_is_no_recovery),
         cmocka_unit_test(lasting_waves_of_failures_after_a_clean_start_are_no_recovery),
         cmocka_unit_test(the_usual_run_is_long_enough_to_show_a_slow_recovery),
         cmocka_unit_test(a_pool_deadlocks_once_all_its_threads_call_it),
+        cmocka_unit_test(a_pool_that_could_grow_or_discard_is_given_one_second),
         cmocka_unit_test(a_deadlock_names_its_cycle_and_not_those_who_wait_for_it),
         cmocka_unit_test(the_books_balance_in_random_scenarios),
         cmocka_unit_test(calls_that_cannot_end_or_pass_a_limit_are_refused),

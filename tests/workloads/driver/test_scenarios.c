@@ -169,13 +169,15 @@ static void a_deadlock_ends_the_run_and_names_its_cycle(void **state) {
     deadlock_cycle cycle = RUN(spec, {.workers = 2}).outcome.deadlock;
     assert_true(cycle.length == 1 && cycle.pools[0] == 0);
 
-    /* One that may yet come free is given until nothing more can come. */
-    spec = with_classes(evenly(3, 30 * MS), classes, 3);
+    /* One that may yet come free is found both while the load lasts and after its end. */
+    spec = with_classes(evenly(36000, HOUR), classes, 3);
+    assert_int_equal(RUN(spec, {.workers = 1, .may_come_free = true}).outcome.deadlock.length, 1);
+    spec = with_classes(evenly(1, 30 * MS), classes, 3);
     for (spec.callers.timeout_ns = 0; spec.callers.timeout_ns <= MS;
          spec.callers.timeout_ns += MS) {
         workload_outcome o = RUN(spec, {.workers = 1, .may_come_free = true}).outcome;
         assert_int_equal(o.deadlock.length, 1);
-        assert_int_equal(o.offered, 3);
+        assert_int_equal(o.offered, 1);
     }
 }
 
