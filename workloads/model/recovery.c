@@ -92,15 +92,16 @@ static double most_luck(failures before) {
 
 /* The incident also catches requests that were due shortly before it, so the last quarter of that
  * time is left out. The rest is short and may have fallen between two bursts, so the second half of
- * the time after the incident stands in for it if such luck explains the difference. */
-static failures usual_failures(const recovery_tally *tally, unsigned groups_after) {
+ * the time after the incident stands in for it if such luck explains the difference, unless the
+ * service is still behind with its work. */
+static failures usual_failures(const recovery_tally *tally, unsigned groups_after, bool behind) {
     static const double little = 0.03, errors = 3;
     failures before = failures_in(tally, 0, RECOVERY_GROUPS_BEFORE * 3 / 4);
     failures later = failures_in(tally, FIRST_AFTER + groups_after / 2, groups_after / 2);
     double bursts = burst_variance(tally, groups_after);
     double variance = fmax(fmax(bursts, before.variance), later.share * (1 - later.share));
     double luck = fmin(little + errors * sqrt(variance / before.requests), most_luck(before));
-    if (later.share >= before.share + luck)
+    if (behind || later.share >= before.share + luck)
         return before;
     failures usual = later.share > before.share ? later : before;
     usual.variance = fmax(usual.variance, bursts);
@@ -204,13 +205,16 @@ double recovery_ns(const workload_spec *spec, bool load_exceeds, const recovery_
     /* The last requests are retried once the arrivals have stopped, which flatters them. */
     double flattered = fmin(workload_retry_span_ns(spec) / group_ns, RECOVERY_GROUPS_AFTER / 2.0);
     unsigned groups = RECOVERY_GROUPS_AFTER - (unsigned)flattered;
-    failures usual = usual_failures(tally, groups), after = failures_in(tally, FIRST_AFTER, groups);
+    failures after = failures_in(tally, FIRST_AFTER, groups);
     if (after.share > hopeless_share)
         return INFINITY;
+    double blameless_ns = blameless_from_ns(spec, tally, timeline);
+    bool behind =
+        timeline->count > 0 && isinf(blameless_ns) && isinf(caught_up_ns(spec, timeline, 0));
+    failures usual = usual_failures(tally, groups, behind);
     trouble found = trouble_within(tally, groups, usual);
     bool lasts =
         !found.is_chance && after.requests - found.requests < least_good_share * after.requests;
-    double blameless_ns = blameless_from_ns(spec, tally, timeline);
     unsigned last = (unsigned)(least_good_share * groups);
     double last_share = failures_in(tally, FIRST_AFTER + groups - last, last).share;
     if (lasts &&

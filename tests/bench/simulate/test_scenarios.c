@@ -477,6 +477,25 @@ static void lasting_waves_of_failures_after_a_clean_start_are_no_recovery(void *
     }
 }
 
+/* Its queue stays full, while the share that fails swings between none and all. */
+static void a_storm_under_discard_oldest_is_no_recovery(void **state) {
+    (void)state;
+    workload_spec spec = poisson(600, 2400, constant(0));
+    spec.task = TASK_OF(.block = {DISTRIBUTION_LOGNORMAL, 10 * MS, .shape = 0.5});
+    spec.warmup_ns = 100 * MS;
+    spec.callers = (caller_spec){.timeout_ns = 200 * MS, .retries = 2};
+    spec.incident = (incident_spec){INCIDENT_SLOW, 4, 500 * MS, 600 * MS};
+    model_pool pool = fixed(8, 264);
+    pool.reject = REJECT_DISCARD_OLDEST;
+    unsigned never = 0;
+    for (spec.seed = 0; spec.seed < 200; spec.seed++) {
+        PLAY(spec, pool);
+        assert_true(books->recovery_ns > 2 * SECOND);
+        never += isinf(books->recovery_ns) ? 1 : 0;
+    }
+    assert_int_equal(never, 200);
+}
+
 static void the_usual_run_is_long_enough_to_show_a_slow_recovery(void **state) {
     (void)state;
     workload_spec spec = with_incident(INCIDENT_PAUSE, 0);
@@ -696,6 +715,7 @@ int main(void) {
         cmocka_unit_test(a_service_that_catches_up_and_then_collapses_has_not_recovered),
         cmocka_unit_test(a_lasting_loss_or_a_relapse_is_no_recovery),
         cmocka_unit_test(lasting_waves_of_failures_after_a_clean_start_are_no_recovery),
+        cmocka_unit_test(a_storm_under_discard_oldest_is_no_recovery),
         cmocka_unit_test(the_usual_run_is_long_enough_to_show_a_slow_recovery),
         cmocka_unit_test(a_pool_deadlocks_once_all_its_threads_call_it),
         cmocka_unit_test(a_pool_that_could_grow_or_discard_is_given_one_second),
