@@ -34,9 +34,12 @@ void books_offer(model_books *self, const model_task *task) {
     if (!task->measured || !self->timed)
         return;
     class_of(self, task)->tasks.offered++;
-    class_of(self, task)->callers.attempts += !task_is_called(task);
-    self->result->outcome.offered += !task_is_called(task);
-    self->first_due_ns = MIN(self->first_due_ns, task->due_ns);
+    if (G_LIKELY(!task_is_called(task))) {
+        class_of(self, task)->callers.attempts++;
+        self->result->outcome.offered++;
+    }
+    if (G_UNLIKELY(task->due_ns < self->first_due_ns))
+        self->first_due_ns = task->due_ns;
 }
 
 /* A flood counts what ends after the warm-up, and leaves undone what is queued at the end. */

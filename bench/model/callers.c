@@ -89,7 +89,6 @@ static model_task task_of_attempt(const caller_state *self, attempt one, model_c
         .id = attempt_id(one),
         .due_ns = one.due_ns,
         .waiter = caller,
-        .late_ns = (float)(scheduler_now_ns(self->scheduler) - one.due_ns),
         .measured = request_is_measured(&self->books->window, one.request),
     };
     if (G_UNLIKELY(self->books->by_class)) {

@@ -3,12 +3,12 @@
 /* The batches of more series would not stay in the cache. */
 enum { MOST_SERIES = 1024 };
 
-model_draws draws_new(const workload_spec *spec) {
+model_draws draws_new(const workload_spec *spec, unsigned step_count) {
     unsigned count = spec->load == LOAD_CLIENTS ? spec->clients : 1;
     if (spec->class_count > 0 || spec->load == LOAD_LOG || count > MOST_SERIES)
         count = 0;
-    size_t batches = (size_t)count * spec->task.step_count;
-    return (model_draws){spec, batches ? count : 0, g_new0(draw_series, count),
+    size_t batches = (size_t)count * step_count;
+    return (model_draws){spec, step_count, batches ? count : 0, g_new0(draw_series, count),
                          g_new(draw_batch, batches)};
 }
 
@@ -20,13 +20,14 @@ void draws_clear(model_draws *self) {
 /* False for a task that comes out of turn: a batch would then be mostly wasted. */
 static bool take_from_batch(model_draws *self, uint64_t number, task_costs *costs) {
     const task_spec *task = &self->spec->task;
-    size_t steps = task->step_count, count = self->series_count;
+    size_t steps = self->step_count, count = self->series_count;
     uint64_t nth = count > 1 ? number / count : number, index = number - nth * count;
     draw_series *series = &self->series[index];
     draw_batch *batches = &self->batches[index * steps];
     if (G_UNLIKELY(nth >= series->batch_end) && nth == series->expected) {
         for (size_t i = 0; i < steps; i++)
-            generate_batch(self->spec, &task->steps[i], number, count, &batches[i]);
+            if (task->steps[i].time.kind != DISTRIBUTION_CONSTANT || series->batch_end == 0)
+                generate_batch(self->spec, &task->steps[i], number, count, &batches[i]);
         series->batch_end = nth + DRAWS_PER_BATCH;
     }
     series->expected = nth + 1;

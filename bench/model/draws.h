@@ -12,15 +12,16 @@ typedef struct {
 
 typedef struct {
     const workload_spec *spec;
+    unsigned step_count;   /* that are played of the first class */
     unsigned series_count; /* 0: each task is drawn alone */
     draw_series *series;
     draw_batch *batches; /* for each series, one for each step */
 } model_draws;
 
-model_draws draws_new(const workload_spec *spec);
+model_draws draws_new(const workload_spec *spec, unsigned step_count);
 void draws_clear(model_draws *self);
 
-/* The same as generate_class_costs. */
+/* The same as generate_class_costs, for the steps that are played. */
 void draws_take(model_draws *self, unsigned class_index, uint64_t id, task_costs *costs);
 
 #endif

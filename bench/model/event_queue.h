@@ -44,10 +44,16 @@ static inline event_queue event_queue_new(void) {
     return (event_queue){.next_at = INFINITY};
 }
 
+/* Member by member: one wide load of what two stores have just written stalls the processor. */
+static inline void event_entry_copy(event_entry *to, const event_entry *from) {
+    to->at = from->at;
+    to->event = from->event;
+}
+
 static inline void event_heap_rise(event_entry *heap, size_t hole, event_entry entry) {
     for (; entry.at < heap[hole / 2].at; hole /= 2)
-        heap[hole] = heap[hole / 2];
-    heap[hole] = entry;
+        event_entry_copy(&heap[hole], &heap[hole / 2]);
+    event_entry_copy(&heap[hole], &entry);
 }
 
 static inline void event_heap_push(event_queue *self, event_entry entry) {
@@ -67,7 +73,7 @@ static inline model_event *event_heap_pop(event_queue *self) {
     size_t last = self->in_heap--, hole = 1;
     for (size_t child = 2; child < last; hole = child, child = 2 * hole) {
         child += heap[child + 1].at < heap[child].at;
-        heap[hole] = heap[child];
+        event_entry_copy(&heap[hole], &heap[child]);
     }
     if (hole < last)
         event_heap_rise(heap, hole, heap[last]);

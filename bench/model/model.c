@@ -113,31 +113,42 @@ static bool all_have_gone(const simulation *self) {
 }
 
 /* False once the run is over. At equal times a thread goes before a producer, so a worker that is
- * just finishing is free. Flattened, since calls to the small steps of the other files would cost a
- * tenth of the time. */
-__attribute__((flatten)) static bool play_turn(simulation *self) {
+ * just finishing is free. `plain` promises that there is no time-out and no quota. */
+static inline bool play_events(simulation *self, bool plain) {
     model_cpus *cpus = &self->scheduler.cpus;
     event_queue *timers = &self->scheduler.timers;
     /* Only callers that time out leave work behind which nobody waits for. */
-    bool times_out = self->load.spec->callers.timeout_ns > 0;
+    bool times_out = !plain && self->load.spec->callers.timeout_ns > 0;
     for (unsigned left = EVENTS_PER_TURN; left > 0; left--) {
         if (self->scheduler.stopped || (G_UNLIKELY(times_out) && all_have_gone(self)))
             return false;
         double timer_ns = timers->next_at, done_ns = cpus_next_done_ns(cpus);
-        double event_ns = MIN(timer_ns, done_ns),
-               next_ns = MIN(event_ns, self->load.next_submit_ns);
+        double submit_ns = self->load.next_submit_ns;
+        double next_ns = MIN(done_ns, MIN(timer_ns, submit_ns));
         if (G_UNLIKELY(next_ns > self->sample_ns)) {
             if (next_ns == INFINITY)
                 return false;
             sample_if_due(self);
-        } else if (next_ns > cpus->now_ns && !cpus_advance(cpus, next_ns))
             continue;
-        else if (next_ns == event_ns)
-            handle(self, event_queue_take(done_ns < timer_ns ? &cpus->runnable : timers));
-        else
+        }
+        if (plain && next_ns > cpus->now_ns)
+            cpus_serve(cpus, next_ns);
+        else if (next_ns > cpus->now_ns && !cpus_advance(cpus, next_ns))
+            continue;
+        /* Branches on the times themselves, which are known sooner than their minimum. */
+        if (submit_ns < timer_ns && submit_ns < done_ns)
             load_produce(&self->load);
+        else
+            handle(self, done_ns < timer_ns ? event_queue_take(&cpus->runnable)
+                                            : event_queue_take(timers));
     }
     return true;
+}
+
+/* Flattened, since calls to the small steps of the other files would cost a tenth of the time. */
+__attribute__((flatten)) static bool play_turn(simulation *self) {
+    bool plain = self->load.spec->callers.timeout_ns == 0 && self->scheduler.cpus.allowance_ns == 0;
+    return plain ? play_events(self, true) : play_events(self, false);
 }
 
 workload_supply model_supply(const model_machine *host, double threads) {

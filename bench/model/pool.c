@@ -39,8 +39,7 @@ void pool_begin(pool_state *self) {
 }
 
 void pool_retire_idle(pool_state *self) {
-    unsigned permanent = self->config.core_timeout ? 0 : self->config.core;
-    while (self->workers > permanent && self->idle.head) {
+    while (self->idle.head && (self->workers > self->config.core || self->config.core_timeout)) {
         model_thread *oldest = self->idle.head->data;
         if (oldest->since_ns + (double)self->config.keep_alive_ns > scheduler_now(self->scheduler))
             return;

@@ -12,7 +12,7 @@ typedef struct {
     int64_t due_ns;
     /* The thread that called it; or its model_caller, who may have given up since; or NULL. */
     void *waiter;
-    float late_ns; /* from due to submitted */
+    float late_ns; /* from due to submitted; set only where tasks expire */
     uint8_t class_index, pool_index;
     bool measured;
 } model_task;
@@ -26,16 +26,17 @@ typedef struct {
     bool awaited; /* all are submitted, and the thread sleeps */
 } model_call;
 
-typedef struct {
+typedef struct model_thread {
     model_event event;       /* what it waits for; first, so that an event leads to its thread */
-    GList link;              /* among the idle, the spare, or a resource's waiters */
+    GList link;              /* among the idle or the spare */
     struct pool_state *pool; /* NULL: it stands for a submitter that runs a refused task */
     struct pool_state *submitters_pool; /* of that submitter, if it is a worker */
     model_task task;
     bool has_task, failed;
-    unsigned steps_begun;
+    unsigned steps_begun, step_count;
     const task_spec *work;
     struct model_resource *held;
+    struct model_thread *next_waiter; /* for `held` */
     model_call call;
     double since_ns;       /* when it began its task, or went idle */
     double held_since_ns;  /* when it asked for `held`, or got it */

@@ -131,9 +131,11 @@ __attribute__((noinline)) static model_thread *reject(service_state *self, pool_
     return NULL;
 }
 
-model_thread *service_submit(service_state *self, const model_task *task) {
+model_thread *service_submit(service_state *self, model_task *task) {
     pool_state *pool = &self->pools[task->pool_index];
     books_offer(self->books, task);
+    if (G_UNLIKELY(pool->config.expire_ns > 0))
+        task->late_ns = (float)(scheduler_now_ns(self->scheduler) - task->due_ns);
     if (pool_admit(pool, task))
         return NULL;
     model_task refused = *task; /* a copy, so that an admitted task can stay in registers */

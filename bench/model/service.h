@@ -22,7 +22,7 @@ void service_clear(service_state *self);
 
 /* Offers a task to its class's pool, and applies the rejection policy. If the submitter is to run
  * the task, returns the thread that stands for it meanwhile. */
-model_thread *service_submit(service_state *self, const model_task *task);
+model_thread *service_submit(service_state *self, model_task *task);
 
 /* Submits the tasks of the thread's call step. True if the call is over already; otherwise the
  * thread will get an event. */

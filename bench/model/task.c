@@ -3,6 +3,15 @@
 #include "workloads/mix.h"
 #include "workloads/model/incident.h"
 
+/* Flat settings always end in a block step, which is often empty. */
+static unsigned steps_to_play(const task_player *self, const task_spec *task) {
+    if (task->step_count == 0 || self->profiled.task.step_count > 0)
+        return task->step_count;
+    const task_step *last = &task->steps[task->step_count - 1];
+    return task->step_count - (last->kind == STEP_BLOCK && distribution_is_zero(&last->time) &&
+                               !step_is_logged(self->spec, last));
+}
+
 void task_player_init(task_player *self, service_state *service) {
     const workload_spec *spec = service->spec;
     const model_costs *costs = &service->scheduler->costs;
@@ -12,7 +21,7 @@ void task_player_init(task_player *self, service_state *service) {
         .spec = spec,
         /* A busy mutex goes to whoever is running, so it does not stand idle for a wake-up. */
         .lock = {.free_units = 1},
-        .draws = draws_new(spec),
+        .closed_loop = spec->load == LOAD_FLOOD || spec->load == LOAD_CLIENTS,
         .profiled.seed = ~spec->seed,
     };
     for (unsigned i = 0; i < workload_resource_count(spec); i++) {
@@ -22,6 +31,9 @@ void task_player_init(task_player *self, service_state *service) {
     }
     if (costs->extra_cpu.ns > 0 || costs->extra_block.ns > 0)
         self->profiled.task = TASK_OF(.cpu = costs->extra_cpu, .block = costs->extra_block);
+    for (unsigned i = 0; i < workload_class_count(spec); i++)
+        self->step_counts[i] = steps_to_play(self, workload_task(spec, i));
+    self->draws = draws_new(spec, self->step_counts[0]);
 }
 
 /* False if the thread must wait for the resource. */
@@ -29,7 +41,10 @@ static bool acquire(const task_player *self, model_resource *resource, model_thr
     thread->held = resource;
     thread->held_since_ns = scheduler_now(self->scheduler);
     if (resource->free_units == 0) {
-        g_queue_push_tail_link(&resource->waiters, &thread->link);
+        thread->next_waiter = NULL;
+        *(resource->first_waiter ? &resource->last_waiter->next_waiter : &resource->first_waiter) =
+            thread;
+        resource->last_waiter = thread;
         return false;
     }
     resource->free_units--;
@@ -45,11 +60,13 @@ static void end_wait(const task_player *self, model_thread *thread) {
 static void release(task_player *self, model_thread *thread) {
     model_resource *resource = g_steal_pointer(&thread->held);
     books_add_use(self->service->books, &resource->usage, thread->held_since_ns);
-    if (resource->waiters.length == 0)
+    model_thread *waiter = resource->first_waiter;
+    if (!waiter) {
         resource->free_units++;
-    else
-        scheduler_resume_in(self->scheduler, g_queue_pop_head_link(&resource->waiters)->data,
-                            EVENT_GRANTED, resource->handover_ns);
+        return;
+    }
+    resource->first_waiter = waiter->next_waiter;
+    scheduler_resume_in(self->scheduler, waiter, EVENT_GRANTED, resource->handover_ns);
 }
 
 /* In a closed loop, equal tasks that share CPUs exactly would fall into step and all block at once,
@@ -57,9 +74,8 @@ static void release(task_player *self, model_thread *thread) {
  */
 static double unfairness_ns(const task_player *self, const model_thread *thread, double work_ns) {
     static const double slice_ns = 3e6;
-    bool closed =
-        self->spec->load == LOAD_FLOOD || self->spec->load == LOAD_CLIENTS ||
-        (thread->pool && thread->pool->config.sizes_itself && thread->pool->backlog.length > 0);
+    bool closed = self->closed_loop || (thread->pool && thread->pool->config.sizes_itself &&
+                                        thread->pool->backlog.length > 0);
     if (!closed || self->scheduler->cpus.runnable.count < self->scheduler->cpus.count)
         return 0;
     int64_t bits = (int64_t)mix_nth(~self->spec->seed, thread->task.id);
@@ -90,12 +106,13 @@ static double begin(task_player *self, model_thread *thread) {
     thread->last_sleep_ns = 0;
     draws_take(&self->draws, thread->task.class_index, thread->task.id, &thread->costs);
 
-    thread->steps_begun = task->step_count > 0 && task->steps[0].kind == STEP_COMPUTE;
+    unsigned count = thread->step_count = self->step_counts[thread->task.class_index];
+    thread->steps_begun = count > 0 && task->steps[0].kind == STEP_COMPUTE;
     int64_t first_ns = thread->steps_begun ? thread->costs.step_ns[0] : 0, later_ns = 0;
     if (G_UNLIKELY(self->profiled.task.step_count > 0))
         first_ns += add_profiled_costs(self, thread);
     int sleeps = 0;
-    for (unsigned i = thread->steps_begun; i < task->step_count; i++) {
+    for (unsigned i = thread->steps_begun; i < count; i++) {
         if (step_computes(task->steps[i].kind))
             later_ns += thread->costs.step_ns[i];
         else
@@ -169,7 +186,7 @@ bool task_advance(task_player *self, model_thread *thread) {
         cpus_compute(cpus, &thread->event, 0);
         return false;
     }
-    while (thread->steps_begun < thread->work->step_count && !thread->failed)
+    while (thread->steps_begun < thread->step_count && !thread->failed)
         if (!begin_step(self, thread, thread->steps_begun++))
             return false;
     if (G_LIKELY(thread->last_sleep_ns == 0))

@@ -8,7 +8,7 @@
 typedef struct model_resource {
     unsigned free_units;
     double handover_ns;
-    GQueue waiters;
+    model_thread *first_waiter, *last_waiter; /* a GQueue would cost two calls for each wait */
     usage_totals usage;
 } model_resource;
 
@@ -20,6 +20,8 @@ typedef struct {
     model_resource lock, resources[WORKLOAD_MAX_RESOURCES];
     workload_spec profiled; /* draws the costs that are known only from a profile */
 
+    bool closed_loop;
+    unsigned step_counts[WORKLOAD_MAX_CLASSES]; /* without a last step that does nothing */
     model_draws draws;
 } task_player;
 

@@ -1,7 +1,6 @@
 #include "workloads/driver/attempts.h"
 
 #include "workloads/driver/retrier.h"
-#include "workloads/driver/timed_task.h"
 
 attempt attempt_of(const ticket *issued) {
     attempt one = attempt_first((arrival){task_id_number(issued->id), issued->first_due_ns});
@@ -15,43 +14,49 @@ static unsigned recovery_group(arrival request) {
     return recovery_group_of(current_run.spec, request.due_ns - current_run.origin_ns);
 }
 
-static void book_request(ledger *own, unsigned class_index, arrival request) {
+static inline void book_request(ledger *own, ticket_facts facts, arrival request) {
     ledger_count(&own->requests[REQUESTS_BEGUN], 1);
-    if (!request_is_measured(&current_run.window, request))
+    if (!facts.measured)
         return;
-    ledger_class(own, class_index)->callers.requests++;
-    if (current_run.spec->incident.kind != INCIDENT_NONE)
+    ledger_class(own, facts.class_index)->callers.requests++;
+    if (!facts.plain && current_run.spec->incident.kind != INCIDENT_NONE)
         ledger_recovery(own)->requests[recovery_group(request)]++;
 }
 
-static inline ticket *issue(ledger *own, const attempt *one, unsigned class_index) {
+static inline ticket *issue(ledger *own, const attempt *one, unsigned class_index, bool plain) {
     ticket *issued = timed_issue(own, attempt_id(*one), class_index, one->request.due_ns);
-    if (current_run.long_tickets)
+    if (!plain && current_run.long_tickets)
         ((long_ticket *)issued)->due_ns = one->due_ns;
     return issued;
 }
 
-long_ticket *attempt_offer(submitter *self, const attempt *one) {
+static inline long_ticket *offer(submitter *self, const attempt *one, bool plain) {
     const workload_spec *spec = current_run.spec;
-    unsigned class_index = current_run.one_class ? 0 : generate_class(spec, attempt_id(*one));
-    ticket *issued = issue(self->books, one, class_index);
+    ledger *own = self->books;
+    unsigned class_index =
+        plain || current_run.one_class ? 0 : generate_class(spec, attempt_id(*one));
+    ticket *issued = issue(own, one, class_index, plain);
+    ticket_facts facts = ticket_facts_of(issued, plain);
     int priority = spec->priorities > 1 ? generate_priority(spec, issued->id) : 0;
     if (spec->task.alloc_bytes)
         issued->payload = task_payload_new(spec->task.alloc_bytes, one->request.number);
-    bool is_watched = spec->callers.timeout_ns > 0;
+    bool is_watched = !plain && spec->callers.timeout_ns > 0;
     if (is_watched)
         atomic_store_explicit(&issued->holders, 2, memory_order_relaxed);
 
-    bool measured = request_is_measured(&current_run.window, one->request);
-    issued->late_ns = pacer_await(&self->pacing, one->due_ns, measured);
-    ledger_class(self->books, class_index)->callers.attempts += measured;
-    if (one->retry == 0)
-        book_request(self->books, class_index, one->request);
+    issued->late_ns = pacer_await(&self->pacing, one->due_ns, facts.measured);
+    ledger_class(own, class_index)->callers.attempts += facts.measured;
+    if (plain || one->retry == 0)
+        book_request(own, facts, one->request);
     /* Before it is submitted, since this thread may be left to run it. */
     if (is_watched && spec->load != LOAD_CLIENTS)
         retrier_watch((long_ticket *)issued);
-    timed_submit(self->books, issued, priority);
+    timed_submit(own, issued, facts, priority);
     return is_watched && spec->load == LOAD_CLIENTS ? (long_ticket *)issued : NULL;
+}
+
+__attribute__((flatten)) long_ticket *attempt_offer(submitter *self, const attempt *one) {
+    return current_run.plain ? offer(self, one, true) : offer(self, one, false);
 }
 
 static void book_failure(ledger *own, unsigned class_index, arrival request, int64_t now_ns) {
@@ -80,7 +85,7 @@ static void conclude(ledger *own, const ticket *issued, request_fate fate, int64
             retries ? next : attempt_first(request_next(spec, one.request, fate, now_ns));
         gate_open(&client->finished);
     } else if (retries) {
-        retrier_send((long_ticket *)issue(own, &next, issued->class_index));
+        retrier_send((long_ticket *)issue(own, &next, issued->class_index, false));
     }
 }
 

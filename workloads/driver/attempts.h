@@ -3,7 +3,7 @@
 #ifndef WORKLOADS_DRIVER_ATTEMPTS_H
 #define WORKLOADS_DRIVER_ATTEMPTS_H
 
-#include "workloads/driver/run.h"
+#include "workloads/driver/timed_task.h"
 
 /* Waits until the attempt is due, and submits it. For a client with a time-out, returns the
  * ticket, which it must release once the attempt is concluded; otherwise NULL. */
@@ -22,11 +22,13 @@ static inline void request_book_answer(ledger *own, unsigned class_index, int64_
 bool attempt_end_in_full(ledger *own, ticket *issued, request_fate fate, int64_t now_ns);
 
 /* The pool has done with the attempt. Returns whether that answered its request. */
-static inline bool attempt_end(ledger *own, ticket *issued, request_fate fate, int64_t now_ns) {
+static inline bool attempt_end(ledger *own, ticket *issued, ticket_facts facts, request_fate fate,
+                               int64_t now_ns) {
     const workload_spec *spec = current_run.spec;
-    if (fate != REQUEST_COMPLETED || spec->callers.timeout_ns > 0 || spec->load == LOAD_CLIENTS)
+    if (fate != REQUEST_COMPLETED || (!facts.plain && spec->callers.timeout_ns > 0) ||
+        spec->load == LOAD_CLIENTS)
         return attempt_end_in_full(own, issued, fate, now_ns);
-    request_book_answer(own, issued->class_index, now_ns);
+    request_book_answer(own, facts.class_index, now_ns);
     return true;
 }
 

@@ -42,7 +42,8 @@ void call_begin(timed_progress *task, unsigned thread_pool, task_waker waker) {
             (long_ticket *)timed_issue(own, id, step->callee, caller->base.first_due_ns);
         called->caller = caller;
         called->due_ns = clock_now_ns();
-        timed_submit(own, &called->base, generate_priority(spec, id));
+        timed_submit(own, &called->base, ticket_facts_of(&called->base, false),
+                     generate_priority(spec, id));
     }
     if (atomic_fetch_sub(&caller->calls_left, 1) == 1)
         sem_post(&caller->call_waiter.released);

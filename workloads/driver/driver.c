@@ -45,6 +45,8 @@ static bool prepare(const workload_spec *spec, const workload_pool *pools,
     current_run.one_class = workload_class_count(spec) == 1;
     current_run.long_tickets =
         spec->callers.timeout_ns > 0 || spec->callers.retries > 0 || workload_has_calls(spec);
+    current_run.plain = spec->class_count == 0 && current_run.one_class &&
+                        !current_run.long_tickets && spec->incident.kind == INCIDENT_NONE;
     if (spec->load == LOAD_CLIENTS && pool->unfair)
         current_run.round_ns = round_ns(spec, &options->supply);
     current_run.may_deadlock = pools_call_in_a_circle(spec);

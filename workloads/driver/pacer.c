@@ -1,11 +1,9 @@
 #include "workloads/driver/pacer.h"
 
-#include "workloads/clock.h"
-
 #include <glib.h>
 
 /* Reading a thread's CPU time is a system call, so most sleeps go without. */
-enum { SLEEPS_PER_SAMPLE = 7, VERY_LATE_NS = 1000000 };
+enum { SLEEPS_PER_SAMPLE = 7 };
 
 /* Two reads in a row tell what a read costs, which the span around the sleep includes once. */
 static void sample_sleep(pacer *self, int64_t due_ns) {
@@ -17,24 +15,11 @@ static void sample_sleep(pacer *self, int64_t due_ns) {
     self->sampled_sleeps++;
 }
 
-/* It never spins: on a small machine that would take a CPU from the pool under test. */
-int64_t pacer_await(pacer *self, int64_t due_ns, bool measured) {
-    int64_t now_ns = clock_now_ns();
-    if (now_ns < due_ns) {
-        if (measured && self->sleeps++ % SLEEPS_PER_SAMPLE == 0)
-            sample_sleep(self, due_ns);
-        else
-            clock_sleep_until(due_ns);
-        now_ns = clock_now_ns();
-    }
-    int64_t late_ns = now_ns - due_ns;
-    if (measured) {
-        if (self->tasks++ == 0)
-            self->first_due_ns = due_ns;
-        self->late_total_ns += (double)late_ns;
-        self->very_late_tasks += late_ns > VERY_LATE_NS;
-    }
-    return late_ns;
+void pacer_sleep(pacer *self, int64_t due_ns, bool measured) {
+    if (measured && self->sleeps++ % SLEEPS_PER_SAMPLE == 0)
+        sample_sleep(self, due_ns);
+    else
+        clock_sleep_until(due_ns);
 }
 
 int64_t pacer_cpu_ns(const pacer *self) {

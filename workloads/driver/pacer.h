@@ -2,6 +2,8 @@
 #ifndef WORKLOADS_DRIVER_PACER_H
 #define WORKLOADS_DRIVER_PACER_H
 
+#include "workloads/clock.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -18,8 +20,26 @@ typedef struct {
     int64_t sampled_clock_cpu_ns;
 } pacer;
 
-/* Returns how long after due_ns it is, at least 0. */
-int64_t pacer_await(pacer *self, int64_t due_ns, bool measured);
+void pacer_sleep(pacer *self, int64_t due_ns, bool measured);
+
+/* Returns how long after due_ns it is, at least 0. It never spins: on a small machine that would
+ * take a CPU from the pool under test. */
+static inline int64_t pacer_await(pacer *self, int64_t due_ns, bool measured) {
+    enum { VERY_LATE_NS = 1000000 };
+    int64_t now_ns = clock_now_ns();
+    if (now_ns < due_ns) {
+        pacer_sleep(self, due_ns, measured);
+        now_ns = clock_now_ns();
+    }
+    int64_t late_ns = now_ns - due_ns;
+    if (measured) {
+        if (self->tasks++ == 0)
+            self->first_due_ns = due_ns;
+        self->late_total_ns += (double)late_ns;
+        self->very_late_tasks += late_ns > VERY_LATE_NS;
+    }
+    return late_ns;
+}
 
 /* An estimate of the CPU time spent going to sleep and waking. */
 int64_t pacer_cpu_ns(const pacer *self);

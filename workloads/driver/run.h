@@ -45,6 +45,9 @@ typedef struct {
     submitter *submitters;
     unsigned submitter_count; /* retriers included, which come last */
     bool one_class, long_tickets, may_deadlock;
+    /* One class, short tickets and no incident. The timed path is compiled a second time for such
+     * runs, with `plain` as a constant, so that they pay nothing for what they lack. */
+    bool plain;
     bool bare_tasks; /* no payload and no priority: the number is all there is to submit */
     /* On the monotonic clock. */
     int64_t origin_ns;

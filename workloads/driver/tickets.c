@@ -23,7 +23,8 @@ static void add_block(ticket_stock *stock, size_t size) {
     block->outgrown = stock->newest;
     block->size = size;
     stock->newest = block;
-    stock->cursor = 0;
+    stock->next = block->tickets;
+    stock->end = block->tickets + size * stock->ticket_bytes;
 }
 
 void ticket_stock_init(ticket_stock *stock, size_t tickets, size_t ticket_bytes) {
@@ -42,24 +43,17 @@ void ticket_stock_clear(ticket_stock *stock) {
     }
 }
 
-/* Tickets mostly come back in order, so the next is free. Random probes find the gaps when they do
- * not, as with a priority queue, without a scan that would stall the producer. */
-static ticket *find_free(ticket_stock *stock) {
+/* Random probes find the gaps when tickets come back out of order, as from a priority queue,
+ * without a scan that would stall the producer. */
+void ticket_stock_find_free(ticket_stock *stock) {
     struct ticket_block *block = stock->newest;
+    ticket *candidate = (ticket *)(stock->next == stock->end ? block->tickets : stock->next);
     for (int i = 0; i < PROBES_BEFORE_GROWING; i++) {
-        ticket *candidate = ticket_at(stock, stock->cursor);
-        if (atomic_load_explicit(&candidate->holders, memory_order_acquire) == 0)
-            return candidate;
-        stock->cursor = mix_nth(0, stock->probes++) % block->size;
+        if (atomic_load_explicit(&candidate->holders, memory_order_acquire) == 0) {
+            stock->next = (unsigned char *)candidate;
+            return;
+        }
+        candidate = ticket_at(stock, mix_nth(0, stock->probes++) % block->size);
     }
     add_block(stock, 2 * block->size);
-    return ticket_at(stock, 0);
-}
-
-ticket *ticket_issue(ticket_stock *stock) {
-    ticket *issued = find_free(stock);
-    if (++stock->cursor == stock->newest->size)
-        stock->cursor = 0;
-    atomic_store_explicit(&issued->holders, 1, memory_order_relaxed);
-    return issued;
 }

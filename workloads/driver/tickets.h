@@ -39,16 +39,28 @@ typedef struct long_ticket {
 /* Belongs to one thread, and starts zeroed. */
 typedef struct {
     struct ticket_block *newest;
+    unsigned char *next, *end; /* in the newest block */
     size_t ticket_bytes;
-    size_t cursor;
     uint64_t probes;
 } ticket_stock;
 
 void ticket_stock_init(ticket_stock *stock, size_t tickets, size_t ticket_bytes);
 void ticket_stock_clear(ticket_stock *stock);
 
-/* With one holder, and the rest to fill in. */
-ticket *ticket_issue(ticket_stock *stock);
+/* Points `next` at a free ticket. */
+void ticket_stock_find_free(ticket_stock *stock);
+
+/* With one holder, and the rest to fill in. Tickets mostly come back in order, so the next is free.
+ */
+static inline ticket *ticket_issue(ticket_stock *stock) {
+    if (G_UNLIKELY(stock->next == stock->end ||
+                   atomic_load_explicit(&((ticket *)stock->next)->holders, memory_order_acquire)))
+        ticket_stock_find_free(stock);
+    ticket *issued = (ticket *)stock->next;
+    stock->next += stock->ticket_bytes;
+    atomic_store_explicit(&issued->holders, 1, memory_order_relaxed);
+    return issued;
+}
 
 /* From any thread. The release pairs with the acquire in ticket_issue. */
 static inline void ticket_release(ticket *held) {

@@ -4,77 +4,64 @@
 #include "workloads/driver/attempts.h"
 #include "workloads/driver/calls.h"
 
-static bool is_called(const ticket *issued) {
-    return issued->id & TASK_ID_CALLED;
-}
-
-static bool is_measured(const ticket *issued) {
-    return request_is_measured(&current_run.window, (arrival){.due_ns = issued->first_due_ns});
-}
-
-static book_phase phase_of(const ticket *issued) {
-    if (is_called(issued))
-        return PHASE_CALLED;
-    return is_measured(issued) ? PHASE_MEASURED : PHASE_WARMUP;
-}
-
-static unsigned pool_of(const ticket *issued) {
-    return workload_pool_of(current_run.spec, issued->class_index);
-}
-
 /* Tells whoever waits for the task. Returns whether that answered a request. */
-static inline bool report(ledger *own, ticket *issued, request_fate fate, int64_t now_ns) {
-    if (!is_called(issued))
-        return attempt_end(own, issued, fate, now_ns);
+static inline bool report(ledger *own, ticket *issued, ticket_facts facts, request_fate fate,
+                          int64_t now_ns) {
+    if (!facts.called)
+        return attempt_end(own, issued, facts, fate, now_ns);
     call_count_down(own, ((long_ticket *)issued)->caller, fate != REQUEST_COMPLETED);
     return false;
 }
 
 /* Last of all: once every task is settled, the run may end. */
-static inline void settle(ledger *own, ticket *issued, book_phase phase, book_column how) {
+static inline void settle(ledger *own, ticket *issued, ticket_facts facts, book_column how) {
     uint64_t id = issued->id;
-    if (current_run.may_deadlock)
-        ledger_count(&ledger_waits(own)->unfinished[pool_of(issued)][WAITS_ENDED], 1);
+    timed_book_unfinished(own, facts, WAITS_ENDED);
     ticket_release(issued);
-    ledger_settle(own, phase, how, id);
+    ledger_settle(own, facts.phase, how, id);
 }
 
 static void give_up(ticket *issued, request_fate fate) {
     ledger *own = books_ledger();
+    ticket_facts facts = ticket_facts_of(issued, false);
     bool rejected = fate == REQUEST_REJECTED;
     free(issued->payload);
-    if (is_measured(issued)) {
-        task_counts *counts = &ledger_class(own, issued->class_index)->tasks;
+    if (facts.measured) {
+        task_counts *counts = &ledger_class(own, facts.class_index)->tasks;
         counts->rejected += rejected;
         counts->dropped += !rejected;
     }
-    report(own, issued, fate, clock_now_ns());
-    settle(own, issued, phase_of(issued), rejected ? BOOK_REJECTED : BOOK_DROPPED);
+    report(own, issued, facts, fate, clock_now_ns());
+    settle(own, issued, facts, rejected ? BOOK_REJECTED : BOOK_DROPPED);
+}
+
+void timed_reject(ticket *issued) {
+    give_up(issued, REQUEST_REJECTED);
 }
 
 void timed_dispose(void *arg) {
     give_up(arg, REQUEST_DROPPED);
 }
 
-static inline void begin(ledger *own, timed_progress *task, ticket *issued) {
+static inline void begin(ledger *own, timed_progress *task, ticket *issued, ticket_facts facts) {
     task->started_ns = clock_now_ns();
     task->issued = issued;
     task->call_failed = false;
     task->steps.status = 0;
-    ledger_add(own, phase_of(issued), BOOK_STARTED, 1);
-    if (current_run.plan.works)
-        task_begin(current_run.body, &task->steps, issued->class_index, issued->id,
-                   issued->payload);
+    ledger_add(own, facts.phase, BOOK_STARTED, 1);
+    if (!facts.plain && current_run.plan.works)
+        task_begin(current_run.body, &task->steps, facts.class_index, issued->id, issued->payload);
 }
 
-static inline void record(ledger *own, const timed_progress *task, int64_t finished_ns,
-                          bool answered) {
+static inline void record(ledger *own, const timed_progress *task, ticket_facts facts,
+                          int64_t finished_ns, bool answered) {
     const ticket *issued = task->issued;
-    bool called = is_called(issued);
-    int64_t due_ns =
-        current_run.long_tickets ? ((const long_ticket *)issued)->due_ns : issued->first_due_ns;
+    int64_t due_ns = !facts.plain && current_run.long_tickets
+                         ? ((const long_ticket *)issued)->due_ns
+                         : issued->first_due_ns;
     int64_t latency_ns = answered ? finished_ns - issued->first_due_ns : NO_LATENCY;
-    if (called && !task->call_failed && workload_only_calls(current_run.spec, issued->class_index))
+    if (facts.called && !task->call_failed &&
+        workload_only_calls(current_run.spec, facts.class_index))
         latency_ns = finished_ns - due_ns;
     own->service_ns += finished_ns - task->started_ns;
     lanes_record(current_run.lanes, own,
@@ -82,8 +69,8 @@ static inline void record(ledger *own, const timed_progress *task, int64_t finis
                                .queue_wait_ns = task->started_ns - due_ns,
                                .service_ns = finished_ns - task->started_ns,
                                .late_ns = issued->late_ns,
-                               .class_index = issued->class_index,
-                               .called = called});
+                               .class_index = facts.class_index,
+                               .called = facts.called});
 }
 
 /* A client that the pool starves from the warm-up on makes no request in the window, yet it waits
@@ -98,26 +85,26 @@ static void record_straggler(ledger *own, const timed_progress *task, int64_t fi
                                .class_index = task->issued->class_index});
 }
 
-static inline void end(ledger *own, const timed_progress *task, bool caller_ran) {
+static inline void end(ledger *own, const timed_progress *task, ticket_facts facts,
+                       bool caller_ran) {
     ticket *issued = task->issued;
-    book_phase phase = phase_of(issued);
     const request_window *window = &current_run.window;
     int64_t finished_ns = current_run.plan.works ? clock_now_ns() : task->started_ns;
     /* Before the report, which may be the last that the cut waits for. */
-    bool cut_short = current_run.long_tickets && run_is_cut();
+    bool cut_short = !facts.plain && current_run.long_tickets && run_is_cut();
     bool failed = task->call_failed || task->steps.status != 0;
-    bool answered =
-        report(own, issued, task->call_failed ? REQUEST_REJECTED : REQUEST_COMPLETED, finished_ns);
+    bool answered = report(own, issued, facts,
+                           task->call_failed ? REQUEST_REJECTED : REQUEST_COMPLETED, finished_ns);
 
-    task_counts *counts = &ledger_class(own, issued->class_index)->tasks;
+    task_counts *counts = &ledger_class(own, facts.class_index)->tasks;
     bool in_window = finished_ns >= window->start_ns && finished_ns < window->end_ns;
     counts->in_window += in_window;
-    own->tally.in_window += in_window && !is_called(issued);
-    if (is_measured(issued)) {
+    own->tally.in_window += in_window && !facts.called;
+    if (facts.measured) {
         counts->completed++;
         if (caller_ran) {
             counts->caller_ran++;
-            own->attempts_caller_ran += phase == PHASE_MEASURED;
+            own->attempts_caller_ran += !facts.called;
         }
         if (G_UNLIKELY(failed))
             counts->failed++;
@@ -125,40 +112,41 @@ static inline void end(ledger *own, const timed_progress *task, bool caller_ran)
             counts->cut_short++;
         } else {
             own->tally.last_finished_ns = finished_ns;
-            record(own, task, finished_ns, answered);
+            record(own, task, facts, finished_ns, answered);
         }
     } else if (current_run.round_ns > 0 && answered && finished_ns >= window->start_ns) {
         record_straggler(own, task, finished_ns);
     }
-    if (cut_short && !is_called(issued))
+    if (cut_short && !facts.called)
         own->attempts_cut_short++;
     if (failed)
-        ledger_add(own, phase, BOOK_FAILED, 1);
-    settle(own, issued, phase, BOOK_COMPLETED);
+        ledger_add(own, facts.phase, BOOK_FAILED, 1);
+    settle(own, issued, facts, BOOK_COMPLETED);
 }
 
 void timed_begin(timed_progress *task, ticket *issued) {
-    begin(books_ledger(), task, issued);
+    begin(books_ledger(), task, issued, ticket_facts_of(issued, false));
 }
 
 void timed_end(timed_progress *task, bool caller_ran) {
-    end(books_ledger(), task, caller_ran);
+    end(books_ledger(), task, ticket_facts_of(task->issued, false), caller_ran);
 }
 
 /* A failed call is the caller's to report: to a pool, a failure is a reason to end the worker. */
 __attribute__((flatten)) static int run_here(ledger *own, ticket *issued, bool of_submitter) {
     timed_progress task;
-    begin(own, &task, issued);
+    ticket_facts facts = ticket_facts_of(issued, false);
+    begin(own, &task, issued, facts);
     bool caller_ran = of_submitter || own->calling;
     if (!own->calling)
-        own->pool = of_submitter ? NO_POOL : pool_of(issued);
+        own->pool = of_submitter ? NO_POOL : ticket_pool(facts);
     while (current_run.plan.works && task_continue(current_run.body, &task.steps)) {
         own->calling++;
         call_begin(&task, own->pool, (task_waker){0});
         own->calling--;
         call_await(&task);
     }
-    end(own, &task, caller_ran);
+    end(own, &task, facts, caller_ran);
     return task.steps.status;
 }
 
@@ -169,7 +157,7 @@ static void *run_as_caller(void *issued) {
 
 /* A retrier stands for many callers. When the pool leaves one of them to run its own retry, that
  * takes a thread which the others do not wait for. */
-static int run_task(void *arg) {
+int timed_run(void *arg) {
     ledger *own = books_ledger();
     pthread_t caller;
     if (G_UNLIKELY(own->of_retrier) && pthread_create(&caller, NULL, run_as_caller, arg) == 0) {
@@ -179,15 +167,14 @@ static int run_task(void *arg) {
     return run_here(own, arg, atomic_load_explicit(&own->of_submitter, memory_order_relaxed));
 }
 
-void timed_submit(ledger *own, ticket *issued, int priority) {
-    book_phase phase = phase_of(issued);
-    ledger_add(own, phase, BOOK_BALANCE, books_checksum(issued->id));
-    ledger_add(own, phase, BOOK_OFFERED, 1);
-    if (is_measured(issued))
-        ledger_class(own, issued->class_index)->tasks.offered++;
-    if (current_run.may_deadlock)
-        ledger_count(&ledger_waits(own)->unfinished[pool_of(issued)][WAITS_BEGUN], 1);
-    const workload_pool *pool = &current_run.pools[pool_of(issued)];
-    if (pool->submit(pool->handle, run_task, issued, priority) != 0)
-        give_up(issued, REQUEST_REJECTED);
+__attribute__((flatten)) int timed_run_plain(void *arg) {
+    ledger *own = books_ledger();
+    ticket *issued = arg;
+    ticket_facts facts = ticket_facts_of(issued, true);
+    timed_progress task;
+    begin(own, &task, issued, facts);
+    if (current_run.plan.works)
+        task.steps.status = task_body_run(current_run.body, issued->id, issued->payload);
+    end(own, &task, facts, atomic_load_explicit(&own->of_submitter, memory_order_relaxed));
+    return task.steps.status;
 }

@@ -126,50 +126,52 @@ static double ramp_time_ns(const workload_spec *spec, double expected) {
     return (double)spec->warmup_ns + 2 * after_warmup / (rate + sqrt(square));
 }
 
-static double next_time_ns(arrival_stream *stream, uint64_t number) {
-    const workload_spec *spec = stream->spec;
-    if (spec->arrival.kind == ARRIVAL_EVEN)
-        return steady_time_ns(&spec->arrival, (double)number) + 0.5;
-    stream->expected -= log(uniform(spec, GAP, number));
+static double time_ns(const workload_spec *spec, double expected) {
     switch (spec->arrival.kind) {
+    case ARRIVAL_EVEN:
+        return steady_time_ns(&spec->arrival, expected) + 0.5;
     case ARRIVAL_BURSTS:
-        return burst_time_ns(&spec->arrival, stream->expected);
+        return burst_time_ns(&spec->arrival, expected);
     case ARRIVAL_RAMP:
-        return ramp_time_ns(spec, stream->expected);
+        return ramp_time_ns(spec, expected);
     default:
-        return steady_time_ns(&spec->arrival, stream->expected);
+        return steady_time_ns(&spec->arrival, expected);
     }
 }
 
-__attribute__((noinline)) static void draw_arrivals(arrival_stream *stream) {
+/* In passes, each of which is short enough for the processor to overlap its turns. */
+void arrival_stream_draw(arrival_stream *stream) {
+    const workload_spec *spec = stream->spec;
+    double *due = stream->due_ns, gaps[DRAWS_PER_BATCH];
+    if (spec->arrival.kind == ARRIVAL_EVEN) {
+        for (unsigned i = 0; i < DRAWS_PER_BATCH; i++)
+            due[i] = (double)(stream->next_number + i);
+    } else {
+        for (unsigned i = 0; i < DRAWS_PER_BATCH; i++)
+            gaps[i] = uniform(spec, GAP, stream->next_number + i);
+        for (unsigned i = 0; i < DRAWS_PER_BATCH; i++)
+            due[i] = stream->expected -= log(gaps[i]);
+    }
     for (unsigned i = 0; i < DRAWS_PER_BATCH; i++)
-        stream->due_ns[i] =
-            incident_arrival_ns(stream->spec, next_time_ns(stream, stream->next_number + i));
+        due[i] = time_ns(spec, due[i]);
+    for (unsigned i = 0; spec->incident.kind == INCIDENT_SURGE && i < DRAWS_PER_BATCH; i++)
+        due[i] = incident_arrival_ns(spec, due[i]);
 }
 
 arrival_stream arrival_stream_of(const workload_spec *spec) {
     arrival_stream stream = {.spec = spec, .end_ns = workload_end_ns(spec)};
     if (spec->load == LOAD_RATE)
-        draw_arrivals(&stream);
+        arrival_stream_draw(&stream);
     return stream;
 }
 
-bool arrival_stream_next(arrival_stream *stream, arrival *next) {
+bool arrival_stream_next_logged(arrival_stream *stream, arrival *next) {
     const workload_spec *spec = stream->spec;
-    if (spec->load == LOAD_LOG) {
-        if (stream->next_number == spec->log->count)
-            return false;
-        *next = (arrival){stream->next_number, spec->log->requests[stream->next_number].arrival_ns};
-        if (spec->incident.kind == INCIDENT_SURGE)
-            next->due_ns = (int64_t)incident_arrival_ns(spec, (double)next->due_ns);
-        stream->next_number++;
-        return true;
-    }
-    double due_ns = stream->due_ns[stream->next_number % DRAWS_PER_BATCH];
-    if (!(due_ns < (double)stream->end_ns))
+    if (stream->next_number == spec->log->count)
         return false;
-    *next = (arrival){stream->next_number++, (int64_t)due_ns};
-    if (stream->next_number % DRAWS_PER_BATCH == 0)
-        draw_arrivals(stream);
+    *next = (arrival){stream->next_number, spec->log->requests[stream->next_number].arrival_ns};
+    if (spec->incident.kind == INCIDENT_SURGE)
+        next->due_ns = (int64_t)incident_arrival_ns(spec, (double)next->due_ns);
+    stream->next_number++;
     return true;
 }

@@ -87,7 +87,21 @@ typedef struct {
 
 arrival_stream arrival_stream_of(const workload_spec *spec);
 
+/* The parts of arrival_stream_next that are not worth inlining. */
+bool arrival_stream_next_logged(arrival_stream *stream, arrival *next);
+void arrival_stream_draw(arrival_stream *stream);
+
 /* False once every arrival due before workload_end_ns has been given. */
-bool arrival_stream_next(arrival_stream *stream, arrival *next);
+static inline bool arrival_stream_next(arrival_stream *stream, arrival *next) {
+    if (stream->spec->load == LOAD_LOG)
+        return arrival_stream_next_logged(stream, next);
+    double due_ns = stream->due_ns[stream->next_number % DRAWS_PER_BATCH];
+    if (!(due_ns < (double)stream->end_ns))
+        return false;
+    *next = (arrival){stream->next_number++, (int64_t)due_ns};
+    if (stream->next_number % DRAWS_PER_BATCH == 0)
+        arrival_stream_draw(stream);
+    return true;
+}
 
 #endif

@@ -321,7 +321,7 @@ static void batches_give_the_generators_costs(void **state) {
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
     for (spec.clients = 0; spec.clients < 9; spec.clients += 4) {
         spec.load = spec.clients ? LOAD_CLIENTS : LOAD_RATE;
-        model_draws draws = draws_new(&spec);
+        model_draws draws = draws_new(&spec, spec.task.step_count);
         for (uint64_t number = 0; number < 5000; number++) {
             int roll = g_rand_int_range(chance, 0, 40);
             uint64_t id = roll == 0   ? task_id_of_attempt(number, 1)
