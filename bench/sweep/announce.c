@@ -1,11 +1,12 @@
 #include "bench/sweep/announce.h"
 
 #include "bench/support/progress.h"
+#include "bench/trial/lengths.h"
 #include "results/formats/quantity.h"
 
 #include <math.h>
 
-enum { MOST_REASONS = 8, LONG_WAIT_S = 30 };
+enum { MOST_REASONS = 8, NOTICED_WAIT_S = 10, LONG_WAIT_S = 30 };
 
 /* How many points are unavailable for each reason, in order of first use. */
 static json_t *count_reasons(const sweep_plan *plan) {
@@ -46,6 +47,18 @@ static void announce_left_out(const sweep_plan *plan, FILE *out) {
         fprintf(out, "  and more, for %u other reasons\n", shown - MOST_REASONS);
 }
 
+static void announce_lengths(const planned_point *only, double usable_cpus, FILE *out) {
+    const settings *point = &only->point;
+    if (point->given[SETTING_DURATION] || settings_on(point, SETTING_SIMULATE) ||
+        !point->values[SETTING_DURATION])
+        return;
+    fprintf(out, "  each measures for %s after %s of warm-up (--duration, --warmup)\n",
+            settings_text(point, SETTING_DURATION), settings_text(point, SETTING_WARMUP));
+    if (only->verdict == POINT_OK && lengths_serve_targets(&only->scenario, usable_cpus))
+        fputs("  less would leave too few requests to judge a class's target; check simulates it\n",
+              out);
+}
+
 void announce(const sweep_runner *runner, FILE *out) {
     const sweep_manifest *manifest = runner->data->manifest;
     const settings *whole = &runner->plan->whole;
@@ -59,11 +72,8 @@ void announce(const sweep_runner *runner, FILE *out) {
     if (outlook.done > 0)
         fprintf(out, "; resuming with %u done", outlook.done);
     fprintf(out, ", about %s\n", time);
-    const settings *first = &plan_point(runner->plan, 0)->point;
-    if (points == 1 && !first->given[SETTING_DURATION] && !settings_on(first, SETTING_SIMULATE) &&
-        first->values[SETTING_DURATION])
-        fprintf(out, "  each measures for %s after %s of warm-up (--duration, --warmup)\n",
-                settings_text(first, SETTING_DURATION), settings_text(first, SETTING_WARMUP));
+    if (points == 1)
+        announce_lengths(plan_point(runner->plan, 0), runner->shared->host->usable_cpus, out);
     if (outlook.seconds_draining > MAX(outlook.seconds_left / 2, LONG_WAIT_S))
         fputs("  most of it after the arrivals end, to finish every task that was accepted\n", out);
     if (whole->values[SETTING_PRECISION])
@@ -73,7 +83,7 @@ void announce(const sweep_runner *runner, FILE *out) {
 }
 
 void announce_if_long(const sweep_runner *runner, FILE *out) {
-    if (runner_outlook(runner).seconds_left > LONG_WAIT_S)
+    if (runner_outlook(runner).seconds_left > NOTICED_WAIT_S)
         announce(runner, out);
 }
 

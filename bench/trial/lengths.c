@@ -33,6 +33,11 @@ static double length_for_targets(const scenario *whole, const workload_spec *spe
     return ceil(fmin(requests * gap_ns, most_ns) / 1e9) * 1e9;
 }
 
+bool lengths_serve_targets(const scenario *whole, double usable_cpus) {
+    workload_supply supply = scenario_supply(whole, usable_cpus);
+    return length_for_targets(whole, &whole->load, &supply) == (double)whole->load.duration_ns;
+}
+
 /* A pool that sizes itself must first find its size, and each step of that waits for tasks to end.
  * Empty tasks leave it nothing to find. */
 static double warmup_for_sizing(const scenario *whole, const workload_spec *spec,

@@ -9,6 +9,9 @@
 /* `least`, or as much longer as the load needs for a steady state. Not for a log. */
 run_length lengths_for(const scenario *whole, double usable_cpus, run_length least);
 
+/* Whether the duration is the one that its classes' targets ask for. */
+bool lengths_serve_targets(const scenario *whole, double usable_cpus);
+
 /* Only a run can tell how long a plug-in or a working set takes. This makes one, once for each
  * harness, and returns whether it has lengthened the scenario. It is left until the trial, since
  * a plan that rested on a timing could be neither resumed nor merged. */

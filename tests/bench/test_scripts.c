@@ -266,6 +266,14 @@ static void dotted_names_are_axes(void **state) {
     assert_says(0, AXES "-n --classes.report.share 50%,10% 1>&2", "4 impossible points");
 }
 
+static void a_run_that_grows_for_a_rare_class_says_why(void **state) {
+    (void)state;
+    write_service(NULL, NULL);
+    assert_says(0, "sweep s.yaml -n --slo report:p99.9=1s 1>&2", "to judge a class's target");
+    g_autoptr(finished) plain = poolbench(0, "sweep s.yaml -n 1>&2");
+    assert_null(strstr(plain->err, "to judge"));
+}
+
 static void a_deadlock_is_a_result(void **state) {
     (void)state;
     write_service("    pool: inner\n", "");
@@ -360,6 +368,7 @@ int main(void) {
         scratch_test(the_only_label_of_a_log_is_a_class_too),
         scratch_test(the_labels_of_a_log_are_classes),
         scratch_test(dotted_names_are_axes),
+        scratch_test(a_run_that_grows_for_a_rare_class_says_why),
         scratch_test(a_deadlock_is_a_result),
         scratch_test(a_recovery_that_never_comes_is_null),
         scratch_test(a_slowdown_of_nothing_gets_a_warning),
