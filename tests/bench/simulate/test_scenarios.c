@@ -540,7 +540,7 @@ static void a_pool_that_could_grow_or_discard_is_given_one_second(void **state) 
     model_pool discarding = fixed(1, 150);
     discarding.reject = REJECT_DISCARD_OLDEST;
     const model_pool late[] = {growing, discarding};
-    arrival first;
+    arrival first = {0};
     arrival_stream stream = arrival_stream_of(&spec);
     assert_true(arrival_stream_next(&stream, &first));
     for (size_t i = 0; i < G_N_ELEMENTS(late); i++) {
