@@ -32,15 +32,15 @@ static void add_copies(GArray *statements, const GArray *more) {
         add_copy(statements, *statement_at(more, i));
 }
 
-static const chart *first_chart(const draft *self) {
-    return self->charts->len > 0 ? self->charts->pdata[0] : NULL;
+static const chart *chart_at(const draft *self, unsigned i) {
+    return self->charts->pdata[i];
 }
 
 /* The setting's ratio figure, or else the first that draws the metric for these points. */
 static unsigned figure_for(const draft *self, const GArray *points, int setting, metric_id metric) {
     int found = -1;
     for (unsigned i = 0; i < self->charts->len; i++) {
-        const chart *figure = self->charts->pdata[i];
+        const chart *figure = chart_at(self, i);
         if (figure->y != metric || !lists_meet(points, figure->points))
             continue;
         if (figure->spec->kind->has_baseline && list_has(figure->series_settings, setting))
@@ -73,9 +73,10 @@ typedef enum { ANSWERS_NOT, ANSWERS_IF_CLEAR, ANSWERS } relevance;
 /* Whether a script's first figure draws the study's setting, other than as its load. */
 static bool is_in_first_figure(const draft *self, const study *one) {
     static const char *const loads[] = {"rate", "clients", "log-speed", NULL};
-    const chart *figure = first_chart(self);
-    return figure && self->data->manifest->figures->len > 0 &&
-           figure->spec->kind->layout == ALONG_SETTING && lists_meet(figure->points, one->points) &&
+    if (self->charts->len == 0 || self->data->manifest->figures->len == 0)
+        return false;
+    const chart *figure = chart_at(self, 0);
+    return figure->spec->kind->layout == ALONG_SETTING && lists_meet(figure->points, one->points) &&
            !g_strv_contains(loads, setting_of(one)->name) &&
            (figure->x == (int)one->setting || list_has(figure->series_settings, one->setting));
 }
@@ -205,7 +206,7 @@ static GPtrArray *texts_of(const GArray *statements, wording length) {
 
 sweep_findings *findings_new(const dataset *data, const GPtrArray *charts) {
     draft self = {data, charts, NULL, 0, statements_new(), statements_new(), statements_new()};
-    bool asks_ratio = first_chart(&self) && first_chart(&self)->spec->kind->has_baseline;
+    bool asks_ratio = charts->len > 0 && chart_at(&self, 0)->spec->kind->has_baseline;
     bool ranks = tell_outcomes_and_cases(&self, asks_ratio);
     tell_studies(&self, asks_ratio || self.answer->len == 0);
 

@@ -27,7 +27,8 @@ static standing *usual_standing(const dataset *data, const GArray *points, unsig
                              ? NULL
                              : standing_of(data, points, setting, metrics[i]);
         if (next && (!found || !is_tie(next))) {
-            g_clear_pointer(&found, standing_free);
+            if (found)
+                standing_free(found);
             found = next;
         } else if (next) {
             standing_free(next);
