@@ -39,14 +39,14 @@ declare -A allowed=(
     [bench/commands]="$sweep bench/check bench/tune bench/explain bench/inspect bench/micro"
 )
 
-layer_of() {
-    [[ $1 =~ ^(bench/)?[^/]+ ]] && echo "${BASH_REMATCH[0]}"
-}
+layer='^(bench/)?[^/]+'
 
 status=0
 while IFS=: read -r file line included; do
-    from=$(layer_of "$file")
-    to=$(layer_of "$included")
+    [[ $file =~ $layer ]]
+    from=${BASH_REMATCH[0]}
+    [[ $included =~ $layer ]]
+    to=${BASH_REMATCH[0]}
     if [[ ! -v allowed[$from] ]]; then
         echo "$file: belongs to no layer" >&2
         status=1

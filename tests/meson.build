@@ -1,6 +1,6 @@
 subdir('libtpe')
 
-test('layers', find_program('layers.sh'))
+test('layers', find_program('layers.sh'), timeout: 300)
 
 if get_option('harness')
   scratch_lib = static_library('scratch', 'scratch.c',

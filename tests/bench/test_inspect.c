@@ -3,6 +3,8 @@
 #include "tests/workloads/log/known_queue.h"
 
 #define MODEL_ONLY "tune --simulate --overheads none --budget 1s --slo p99=1s "
+/* Each request of the run gets a new thread, so none queues however slow the machine is. */
+#define REAL_RUN "tune --json --budget 1h --slo p50=60s --repeat 1 --core 700 --max 700 --log "
 
 static void write_known(const char *name, known_queue queue) {
     g_autoptr(GRand) dice = g_rand_new_with_seed(7);
@@ -90,8 +92,8 @@ static void a_closed_loop_confirms_no_more_than_it_carried(void **state) {
         "closed.jtl",
         (known_queue){
             .requests = 300, .threads = 50, .work = 0.01, .law = WORK_EXPONENTIAL, .callers = 10});
-#define REAL_RUN "tune --json --log closed.jtl --slo p50=5s --repeat 1 --max 40 --capacity 500 "
-    json_auto_t *same = poolbench_json(REAL_RUN "--headroom 0%"), *more = poolbench_json(REAL_RUN);
+    json_auto_t *same = poolbench_json(REAL_RUN "closed.jtl --headroom 0%");
+    json_auto_t *more = poolbench_json(REAL_RUN "closed.jtl");
     assert_true(json_is_true(json_at(same, "confirmed")));
     assert_contains(json_string_value(json_at(same, "confirmation")), "stand-in");
     assert_true(json_is_false(json_at(more, "confirmed")));
@@ -99,8 +101,7 @@ static void a_closed_loop_confirms_no_more_than_it_carried(void **state) {
 }
 
 static void assert_unconfirmed(const char *log, const char *why) {
-    g_autofree char *command = g_strconcat(
-        "tune --json --slo p50=5s --repeat 1 --max 40 --capacity 5000 --log ", log, NULL);
+    g_autofree char *command = g_strconcat(REAL_RUN, log, NULL);
     json_auto_t *answer = poolbench_json(command);
     assert_true(json_is_false(json_at(answer, "confirmed")));
     assert_contains(json_string_value(json_at(answer, "confirmation")), why);

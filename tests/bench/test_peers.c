@@ -94,14 +94,15 @@ static void the_jdk_rejects_as_it_is_told(void **state) {
     }
 }
 
-/* A pool that queued first would stay at its one core thread. */
+/* A pool that queued first would stay at one thread. It has no core thread, which would take its
+ * task through the queue, and might be late to make room there. */
 static void tomcat_and_its_model_add_threads_first(void **state) {
     (void)state;
     need("tomcat");
     static const char *const ways[] = {"", "--simulate"};
     for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
         g_autofree char *load =
-            g_strconcat("--core 1 --max 4 --rate 200/s --arrival even --block 1s ", ways[i], NULL);
+            g_strconcat("--core 0 --max 4 --rate 200/s --arrival even --block 1s ", ways[i], NULL);
         json_auto_t *unbounded = run_on("tomcat", load);
         assert_int_equal(number_at(unbounded, "largest_pool"), 4);
         assert_int_equal(number_at(unbounded, "completed"), 10);

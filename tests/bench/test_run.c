@@ -6,6 +6,8 @@
 #include "tests/bench/support.h"
 
 #define BRIEF "run --repeat 1 --warmup 0 --duration 40ms "
+/* A client's first task always runs, where a flood's producer may get no turn in a brief run. */
+#define MISBEHAVE BRIEF "--clients 1 --plugin \"$PLUGIN\" --plugin-arg "
 
 /* The last task is due at 196 ms, and 50 sleeps of 8 ms cannot end before 400 ms. */
 static void latency_counts_the_wait_of_an_overload(void **state) {
@@ -21,14 +23,25 @@ static void latency_counts_the_wait_of_an_overload(void **state) {
     assert_true(number_at(run, "throughput_per_s") <= 125);
 }
 
+/* The run grows until its producer has had a turn. */
+static json_t *flood(const char *pool) {
+    for (int ms = 40; ms < 20000; ms *= 2) {
+        g_autofree char *arguments =
+            g_strdup_printf("run --repeat 1 --warmup 0 --duration %dms --json --pool %s", ms, pool);
+        json_auto_t *run = poolbench_json(arguments);
+        if (number_at(run, "offered") > 0)
+            return json_incref(run);
+    }
+    fail_msg("%s was offered no task", pool);
+    return NULL;
+}
+
 static void every_pool_keeps_its_books_in_a_flood(void **state) {
     (void)state;
     static const char *const pools[] = {"faithful", "fast", "numa", "thread-per-task",
                                         "fast --preset cached --max 8 --counts locked"};
     for (size_t i = 0; i < G_N_ELEMENTS(pools); i++) {
-        g_autofree char *arguments = g_strconcat(BRIEF "--json --pool ", pools[i], NULL);
-        json_auto_t *run = poolbench_json(arguments);
-        assert_true(number_at(run, "completed") > 0);
+        json_auto_t *run = flood(pools[i]);
         assert_true(number_at(run, "completed") == number_at(run, "offered"));
         assert_null(json_object_get(run, "latency_ns"));
     }
@@ -104,11 +117,10 @@ static void a_long_run_says_so_first(void **state) {
 
 static void a_trial_that_goes_wrong_gives_its_cause(void **state) {
     (void)state;
-    assert_says(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg crash", "Abort");
-    assert_says(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg exit", "exited early");
-    assert_says(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg hang --time-limit 300ms", "(hung)");
-    assert_says(1, BRIEF "--plugin \"$PLUGIN\" --plugin-arg hog --core 1 --memory-limit 200MiB",
-                "memory-limit");
+    assert_says(1, MISBEHAVE "crash", "Abort");
+    assert_says(1, MISBEHAVE "exit", "exited early");
+    assert_says(1, MISBEHAVE "hang --time-limit 300ms", "(hung)");
+    assert_says(1, MISBEHAVE "hog --core 1 --memory-limit 200MiB", "memory-limit");
     assert_says(1, BRIEF "--preset cached --rate 2000/s --block 10s --thread-limit 30",
                 "thread-limit of 30");
     write_file("text.so", "not a shared object");
@@ -172,7 +184,7 @@ static void a_deadlock_through_another_pool_is_found(void **state) {
 
 static void what_a_plugin_prints_stays_out_of_the_results(void **state) {
     (void)state;
-    json_auto_t *run = poolbench_json(BRIEF "--json --plugin \"$PLUGIN\" --plugin-arg chatter");
+    json_auto_t *run = poolbench_json(MISBEHAVE "chatter --json");
     assert_true(number_at(run, "completed") > 0);
 }
 
@@ -258,9 +270,9 @@ static void help_and_list_show_what_is_on_offer(void **state) {
     assert_contains(list->out, "quick");
 }
 
-static process_end end_of_slow_child(int64_t grace_ns) {
-    char *argv[] = {"/bin/sh", "sh", "-c", "printf ' ' >&3; sleep 1.5", NULL};
-    process_order order = {.argv = argv, .input = -1, .limits = {1e9, grace_ns, 1 << 30, 100}};
+static process_end end_of_slow_child(char *seconds, int64_t grace_ns) {
+    char *argv[] = {"/bin/sh", "sh", "-c", "printf ' ' >&3; sleep $0", seconds, NULL};
+    process_order order = {.argv = argv, .input = -1, .limits = {3e9, grace_ns, 1 << 30, 100}};
     process_outcome outcome;
     assert_true(supervise(&order, &outcome, NULL));
     g_free(outcome.answer);
@@ -269,8 +281,8 @@ static process_end end_of_slow_child(int64_t grace_ns) {
 
 static void progress_moves_an_automatic_time_limit_back(void **state) {
     (void)state;
-    assert_int_equal(end_of_slow_child(60e9), PROCESS_EXITED);
-    assert_int_equal(end_of_slow_child(0), PROCESS_OVER_TIME);
+    assert_int_equal(end_of_slow_child("3.5", 60e9), PROCESS_EXITED);
+    assert_int_equal(end_of_slow_child("60", 0), PROCESS_OVER_TIME);
 }
 
 int main(void) {

@@ -103,7 +103,8 @@ static void refuses_a_folder_in_use(void **state) {
 static void goes_on_past_a_crash(void **state) {
     (void)state;
     write_file("s.yaml", "plugin-arg: [crash, behave]\nrepeat: 2\n");
-    assert_says(1, BRIEF "s.yaml --plugin \"$PLUGIN\" --out r", "2 of 4 trials gave no result");
+    assert_says(1, BRIEF "s.yaml --clients 1 --plugin \"$PLUGIN\" --out r",
+                "2 of 4 trials gave no result");
     g_autofree char *summary = read_file("r/summary.csv");
     assert_contains(summary, "crashed");
     assert_contains(summary, ",ok,");
@@ -125,10 +126,11 @@ static void a_failed_write_loses_nothing(void **state) {
 
 static void repeats_until_narrow_or_capped(void **state) {
     (void)state;
-    assert_says(0, BRIEF "--repeat 1 --precision 0.01% --max-repeat 4 --out wide", "up to 4");
+#define VARYING "sweep --simulate --overheads none --rate 500/s --block exp:1ms --repeat 1 "
+    assert_says(0, VARYING "--precision 0.01% --max-repeat 4 --out wide", "up to 4");
     assert_column("wide", "repeat", "0 1 2 3 ");
     /* Of two positive samples, neither is 100% from their median. */
-    assert_says(0, BRIEF "--repeat 1 --precision 100% --out narrow", "up to 30");
+    assert_says(0, VARYING "--precision 100% --out narrow", "up to 30");
     assert_column("narrow", "repeat", "0 1 ");
 }
 

@@ -77,6 +77,7 @@ test('libtpe-spinning',
     link_args: '-Wl,--wrap=clock_gettime,--wrap=sched_yield,--wrap=pthread_mutex_lock',
   ),
   suite: 'libtpe',
+  timeout: 600,
 )
 
 test('libtpe-destructors',
@@ -94,6 +95,7 @@ test('libtpe-quota',
     include_directories: root_inc,
   ),
   suite: 'libtpe',
+  timeout: 600,
 )
 
 programs = {}

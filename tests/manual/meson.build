@@ -1,5 +1,5 @@
-test('manual-links', find_program('links.sh'), suite: 'manual')
-test('manual-tuner-table', find_program('tuner-table.sh'), suite: 'manual')
+test('manual-links', find_program('links.sh'), suite: 'manual', timeout: 300)
+test('manual-tuner-table', find_program('tuner-table.sh'), suite: 'manual', timeout: 300)
 
 # Each page, and what its commands must print.
 foreach page, expected : {

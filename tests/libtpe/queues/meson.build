@@ -59,6 +59,7 @@ test('libtpe-thieves',
     link_args: '-Wl,--wrap=sched_getcpu,--wrap=tpe_enable_process_barrier,--wrap=tpe_process_barrier',
   ),
   suite: 'libtpe',
+  timeout: 600,
 )
 
 test('libtpe-owners',

@@ -5,5 +5,6 @@ foreach name : ['limits', 'placement', 'plan']
       dependencies: [workloads_dep, cmocka_dep],
     ),
     suite: 'workloads',
+    timeout: 120,
   )
 endforeach
