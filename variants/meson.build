@@ -1,9 +1,9 @@
 variant_sources = files(
+  'auto/belief.c',
   'auto/controller.c',
-  'auto/growing.c',
-  'auto/holding.c',
   'auto/knee.c',
   'auto/measure.c',
+  'auto/meter.c',
   'fast.c',
   'growth.c',
   'locked_counts.c',

@@ -22,4 +22,15 @@ static inline double square_root(double value) {
     return root;
 }
 
+/* Natural, of a positive value, to a ten-thousandth. */
+static inline double logarithm(double value) {
+    int doublings = 0;
+    for (; value > 1.4; doublings++)
+        value /= 2;
+    for (; value > 0 && value < 0.7; doublings--)
+        value *= 2;
+    double ratio = (value - 1) / (value + 1);
+    return 0.693147 * doublings + 2 * ratio * (1 + ratio * ratio / 3);
+}
+
 #endif

@@ -72,8 +72,8 @@ static void follow_cpus(tpe_controller *self, const tpe_sample *sample) {
     }
 }
 
-/* An overdue turn raises the limit in step with its length. Tasks that have slowed down then start
- * at about their old rate, and those that wait for queued ones get them run. */
+/* An overdue turn raises the limit in step with its length. Tasks that have slowed down then keep
+ * starting, and those that wait for queued ones get them run. */
 static void watch_for_stall(tpe_controller *self, const tpe_sample *sample) {
     double interval_ns = sample->interval_ns;
     self->turn_ns += interval_ns;
@@ -87,7 +87,7 @@ static void watch_for_stall(tpe_controller *self, const tpe_sample *sample) {
     }
     double patience_ns =
         within(greater(patience_in_tasks, patience_in_completions / self->turn_threads) *
-                   self->search.expected_task_ns,
+                   self->search.meter.last.task_ns,
                least_patience_ns, most_patience_ns);
     if (!sample->held_back || self->turn_ns < patience_ns)
         return;
@@ -95,8 +95,7 @@ static void watch_for_stall(tpe_controller *self, const tpe_sample *sample) {
     if (sample->runnable == 0 ||
         (sample->runnable < sample->inspected &&
          sample->busy * sample->runnable < sample->cpus * sample->inspected))
-        self->stall_limit = greater(limit, 2 * self->turn_threads) +
-                            greater(2 * self->turn_threads, 8) * interval_ns / patience_ns;
+        self->stall_limit = limit + greater(self->turn_threads, 8) * interval_ns / patience_ns;
     else if (self->turn_completed == 0 && self->turn_ns > patience_when_computing_ns)
         self->stall_limit = limit + interval_ns / patience_when_computing_ns;
 }
@@ -108,7 +107,7 @@ static void make_room_for_children(tpe_controller *self, const tpe_sample *sampl
     if (!sample->held_back || sample->parents <= greater(sample->busy * share_of_parents, 1))
         return;
     tpe_knee_restart(&self->search, greater(self->search.limit, 2 * sample->busy),
-                     self->search.expected_task_ns);
+                     self->search.meter.last.task_ns);
     if (self->cpu_limit > 0)
         self->cpu_limit = greater(self->cpu_limit, 2 * sample->parents + sample->cpus);
 }

@@ -1,71 +1,254 @@
 /* Tasks that have become slow and tasks that wait for one another look alike, until the number of
- * threads is changed: only the second kind get quicker with fewer. So the search grows while tasks
- * keep their time. When they lose it, it descends until throughput falls, which gives the time of a
- * task that waits for no other. By Little's law, that time and the most throughput give the knee.
- */
-#include "variants/auto/phases.h"
+ * threads is changed: only the second kind get quicker with fewer. So the search grows until it
+ * believes in a knee, descends until it knows where that is, and then stays a little above it. */
+#include "variants/auto/knee.h"
+
+#include "variants/auto/arithmetic.h"
+
+/* Doubling shows a crowd clearly and is soon undone. More is for when the last step paid. */
+static const double wary_growth = 2, bold_growth = 3, most_growth = 4;
+/* Room for chance among few threads; so few can do little harm. */
+static const double spare_threads = 8;
+/* A factor that one measure seldom shows by chance. */
+static const double clear_change = 1.35;
+/* About one standard error either side. A knee once believed is kept down to a lower chance, so
+ * that the search does not swing between the two. */
+static const double unlikely = 0.15, likely = 0.85, still_likely = 0.7;
+/* A descent takes several measures, and should leave most of a second for the rest. */
+static const double descent_ns = 600e6;
+/* A descent delays tasks for about three task times. A pool that keeps up is spared a long one. */
+static const double brief_task_ns = 200e6;
+/* A knee can move and leave throughput as it was. Looking above it costs little; below, more. */
+static const double hold_ns = 300e6, peek_ns = 200e6, stale_ns = 60e9;
+
+/* What one move is decided from. */
+typedef struct situation {
+    const tpe_sample *sample;
+    tpe_measure now, before;
+    bool is_full;
+    bool is_pinned; /* the limit, or callers who wait for their answers, fix the threads in tasks */
+} situation;
 
 void tpe_knee_restart(tpe_knee_search *self, double limit, double task_ns) {
-    *self = (tpe_knee_search){.expected_task_ns = task_ns};
-    set_limit(self, TPE_GROWING, limit);
+    *self = (tpe_knee_search){.limit = limit,
+                              .meter = {.settling = TPE_DRAINING, .last.task_ns = task_ns}};
 }
 
-/* Tasks that began under the old limit must end first. A crowd that growth has let in would take
- * long to, and that shows enough. */
-static bool has_settled(tpe_knee_search *self, const tpe_sample *sample) {
-    if (self->settling == TPE_SETTLED)
-        return true;
-    if (self->settling == TPE_DRAINING &&
-        sample->busy <= greater(self->limit + 0.5, sample->core)) {
-        self->settling = TPE_TURNING_OVER;
-        self->old_tasks = sample->busy;
-    } else if (self->settling == TPE_TURNING_OVER) {
-        self->old_tasks -= sample->completed;
-        if (self->old_tasks <= 0 || (self->phase == TPE_GROWING && self->base.task_ns > 0 &&
-                                     self->phase_ns > 1.5 * self->base.task_ns))
-            self->settling = TPE_SETTLED;
-    }
-    return false;
+static void set_limit(tpe_knee_search *self, tpe_knee_phase phase, double limit,
+                      const tpe_sample *sample) {
+    bool lets_tasks_in = sample->held_back && sample->busy + 1 > self->limit;
+    if (limit < 0.9 * sample->busy || (lets_tasks_in && limit > 1.1 * sample->busy))
+        self->meter.settling = TPE_DRAINING;
+    if (phase != self->phase)
+        self->phase_ns = 0;
+    if (phase != TPE_DESCENDING)
+        self->crowd = 0;
+    self->phase = phase;
+    self->limit = limit;
 }
 
-static bool is_enough(const tpe_knee_search *self, tpe_measure now) {
-    const tpe_window *window = &self->window;
-    bool is_long = window->ns >= long_window_ns;
-    bool has_base = self->base.task_ns > 0;
-    /* Tasks that began together end together, so a part of them says little about the rate. */
-    if (window->completed < now.threads / 2 &&
-        !(has_base && window->ns > 1.5 * self->base.task_ns) &&
-        !(is_long && self->phase == TPE_GROWING))
+static double knee_at(const tpe_knee_search *self, double probability) {
+    return tpe_belief_quantile(&self->belief, probability);
+}
+
+static double chance_below(const tpe_knee_search *self, double threads) {
+    return tpe_belief_chance_below(&self->belief, threads);
+}
+
+static double least_knee(const tpe_knee_search *self, const situation *at) {
+    return greater(knee_at(self, unlikely), at->sample->core);
+}
+
+/* That a knee is anywhere among the threads that have been tried, or just past them. */
+static double chance_of_knee(const tpe_knee_search *self, const situation *at) {
+    double tried = greater(self->crowd, self->phase >= TPE_HOLDING ? self->limit : 0);
+    return chance_below(self, 1.3 * greater(tried, at->now.threads));
+}
+
+/* From the upper quartile of the knee, if there is one. Tasks reach a resource unevenly, so it
+ * takes some more threads than that to keep it busy. */
+static double enough_threads(const tpe_knee_search *self, const situation *at) {
+    return 1.1 * knee_at(self, 0.75 * chance_of_knee(self, at)) + 1.5;
+}
+
+static void forget(tpe_knee_search *self, const situation *at) {
+    self->belief = (tpe_belief){0};
+    tpe_belief_update(&self->belief, at->now, at->now.ns, false);
+}
+
+/* A full pool takes one more measure before a doubtful step. One with room waits for longer, so
+ * that its limit does not run ahead of a crowd. */
+static bool hesitates(tpe_knee_search *self, const situation *at) {
+    bool may_be_crowded = chance_below(self, at->now.threads) > 0.55;
+    if (at->is_pinned)
+        return !self->has_hesitated && (may_be_crowded || at->now.doubt > 0.1);
+    return may_be_crowded && (at->now.threads > at->before.threads || at->now.held_back == 0);
+}
+
+static void grow(tpe_knee_search *self, const situation *at) {
+    tpe_measure now = at->now;
+    self->has_hesitated = self->phase == TPE_GROWING && hesitates(self, at);
+    if (self->has_hesitated)
+        return;
+    double growth =
+        at->is_full && chance_below(self, now.threads) < 0.1 ? most_growth : wary_growth;
+    /* Where tasks come faster than they end, that says how far to go. Elsewhere nothing does. */
+    if (at->is_full)
+        growth = lesser(growth, now.demand > 1.1 ? 1.4 * now.demand : bold_growth);
+    double threads = at->is_pinned ? greater(now.threads, at->sample->busy) : now.threads;
+    double limit = growth * threads + spare_threads;
+    /* No later step will check what this one shows. */
+    if (at->is_full && self->phase == TPE_GROWING && limit >= at->sample->max &&
+        self->limit < at->sample->max)
+        self->is_untested = true;
+    bool is_near = limit <= self->limit && limit >= self->limit / 1.5;
+    set_limit(self, TPE_GROWING, is_near ? self->limit : limit, at->sample);
+}
+
+/* Aims a little under the knee. A step far past it costs throughput, so steps are as small as the
+ * time allows. */
+static void descend(tpe_knee_search *self, const situation *at, double least_share) {
+    double threads = at->now.threads;
+    double share = within(0.7 - (at->now.ns + at->now.task_ns) / descent_ns, least_share, 0.6);
+    double limit = within(0.8 * knee_at(self, 0.5), share * threads, 0.7 * threads);
+    set_limit(self, TPE_DESCENDING, (int)greater(limit, 1), at->sample);
+    self->crowd = greater(self->crowd, threads);
+    self->since_descent_ns = 0;
+}
+
+/* A peek is just large enough to show in its count of tasks. A pool that keeps up stays there. */
+static void hold(tpe_knee_search *self, const situation *at) {
+    double limit = enough_threads(self, at);
+    double count = peek_ns * at->now.threads / at->now.task_ns;
+    bool peeks = self->phase == TPE_PEEKING
+                     ? self->phase_ns < peek_ns || !at->is_full
+                     : self->phase == TPE_HOLDING && self->phase_ns > hold_ns;
+    if (self->phase < TPE_HOLDING)
+        self->held_cpus = -1;
+    if (peeks)
+        limit = within(1 + 3.5 / square_root(count), 1.15, 1.4) * limit + 1;
+    set_limit(self, peeks ? TPE_PEEKING : TPE_HOLDING, limit, at->sample);
+}
+
+/* Measure after measure has more threads and longer tasks, and no more throughput. Tasks that have
+ * only slowed down do that too, but not for longer than one of them takes. */
+static bool is_piling_up(tpe_knee_search *self, const situation *at) {
+    tpe_measure now = at->now, before = at->before;
+    bool rises = self->phase == TPE_GROWING && before.threads > 0 &&
+                 now.threads > 1.05 * before.threads && now.task_ns > before.task_ns;
+    double gain = rises ? now.threads * before.task_ns / (before.threads * now.task_ns) : 0;
+    if (gain > clear_change || gain < 1 / clear_change) {
+        self->calm = now;
+        self->rises = 0;
+        self->rising_ns = 0;
         return false;
-    /* What may be a crowd gives the most throughput, which is only as exact as its count. */
-    if (self->phase == TPE_GROWING && has_base && now.task_ns > clear_change * self->base.task_ns)
-        return is_long || window->completed * search_variance >= 1;
-    if (self->phase == TPE_GROWING || self->phase == TPE_DESCENDING)
-        return is_long || now.variance <= search_variance;
-    return is_long || now.variance <= holding_variance ||
-           tpe_differs(now, (tpe_measure){.task_ns = self->expected_task_ns}, gross_change);
+    }
+    self->rising_ns += now.ns;
+    return ++self->rises >= 2 && self->rising_ns > 0.8 * now.task_ns &&
+           now.threads > clear_change * self->calm.threads + spare_threads &&
+           now.task_ns > clear_change * self->calm.task_ns && chance_below(self, now.threads) > 0.4;
+}
+
+/* Other tasks can have the same throughput by chance, but seldom the same use of the CPUs too. */
+static bool is_other_work(tpe_knee_search *self, const situation *at) {
+    if (self->phase < TPE_HOLDING || !at->is_full)
+        return false;
+    if (self->held_cpus < 0)
+        self->held_cpus = at->now.cpus;
+    return greater(at->now.cpus, self->held_cpus) > 2 * lesser(at->now.cpus, self->held_cpus) + 0.2;
+}
+
+/* Where growth cannot look for a crowd, a descent must: at max, or when callers who wait for their
+ * answers never fill the pool. */
+static void seek_knee(tpe_knee_search *self, const situation *at) {
+    bool is_stuck = at->is_full ? self->limit >= at->sample->max && at->now.is_level
+                                : at->is_pinned && at->now.task_ns < brief_task_ns;
+    if (is_stuck && self->is_untested) {
+        forget(self, at);
+        self->is_untested = false;
+    }
+    if (is_stuck && at->now.threads > 2 * least_knee(self, at) + 4)
+        descend(self, at, 0.4);
+    else
+        grow(self, at);
+}
+
+/* The aim is at most twice the knee, plus four. A descent ends inside that, so that chance
+ * does not start another. */
+static void place_knee(tpe_knee_search *self, const situation *at) {
+    double least = least_knee(self, at), enough = enough_threads(self, at);
+    bool was_pinned = at->before.held_back > 0.5 || at->before.is_level;
+    bool is_placed = self->phase >= TPE_HOLDING ? enough <= 2 * least + 4 || !was_pinned
+                                                : enough <= 1.8 * least + 3;
+    /* Whatever the belief, a step that made tasks no quicker was a step too far. */
+    bool is_below =
+        at->now.threads <= least ||
+        (self->phase == TPE_DESCENDING && at->before.threads > clear_change * at->now.threads &&
+         at->before.task_ns < 1.1 * at->now.task_ns);
+    if (is_placed || is_below || (!at->is_pinned && self->phase != TPE_GROWING))
+        hold(self, at);
+    else
+        descend(self, at, 0.25);
+}
+
+static void move(tpe_knee_search *self, const situation *at) {
+    /* So seldom that a descent delays under 1% of tasks. */
+    bool is_stale = self->since_descent_ns > greater(stale_ns, 400 * at->now.task_ns);
+    if (is_stale && at->is_pinned && at->before.is_level && self->phase != TPE_PEEKING) {
+        self->is_untested = true;
+        self->since_descent_ns = 0;
+    }
+    bool has_knee = self->phase == TPE_GROWING ? at->is_pinned && chance_of_knee(self, at) > likely
+                                               : chance_of_knee(self, at) > still_likely;
+    if (is_piling_up(self, at) || (has_knee && self->is_untested && at->is_pinned)) {
+        tpe_belief_suppose_crowd(&self->belief, at->now);
+        self->is_untested = false;
+        self->phase = TPE_GROWING;
+        has_knee = true;
+    }
+    self->has_hesitated &= !has_knee;
+    if (has_knee)
+        place_knee(self, at);
+    else
+        seek_knee(self, at);
+    if (self->phase == TPE_GROWING && !at->is_full && !at->now.is_level)
+        self->is_untested = true;
+}
+
+/* The CPUs have a limit of their own, and tasks that wait for them say nothing of any other. */
+static void leave_to_cpus(tpe_knee_search *self, const situation *at) {
+    if (self->phase != TPE_GROWING && !at->before.fills_cpus)
+        return;
+    self->is_untested |= at->is_full;
+    set_limit(self, TPE_GROWING,
+              wary_growth * greater(at->now.threads, at->sample->busy) + spare_threads, at->sample);
 }
 
 void tpe_knee_step(tpe_knee_search *self, const tpe_sample *sample) {
-    static void (*const judge[])(tpe_knee_search *, tpe_measure,
-                                 const tpe_sample *) = {[TPE_GROWING] = tpe_judge_growing,
-                                                        [TPE_DESCENDING] = tpe_judge_descending,
-                                                        [TPE_HOLDING] = tpe_judge_holding,
-                                                        [TPE_PEEKING] = tpe_judge_peeking};
     if (self->limit == 0)
         self->limit = greater(greater(sample->core, sample->cpus), spare_threads);
     self->phase_ns += sample->interval_ns;
-    self->base_age_ns += sample->interval_ns;
-    if (!has_settled(self, sample))
+    self->since_update_ns += sample->interval_ns;
+    self->since_descent_ns += sample->interval_ns;
+    tpe_measure before = self->meter.last;
+    if (!tpe_meter_add(&self->meter, sample, self->limit))
         return;
-    tpe_window *window = &self->window;
-    tpe_window_add(window, sample);
-    if (window->ns < least_window_ns || window->busy_ns == 0 || window->completed < 4)
+    tpe_measure now = self->meter.last;
+    bool stays_level = now.is_level && before.is_level && now.threads < before.threads + 1 &&
+                       before.threads < now.threads + 1;
+    const situation at = {sample, now, before, now.held_back > 0.5,
+                          now.held_back > 0.5 || stays_level};
+    if (now.fills_cpus) {
+        leave_to_cpus(self, &at);
         return;
-    tpe_measure now = tpe_measure_of(window, sample, self->phase != TPE_GROWING);
-    if (!is_enough(self, now))
-        return;
-    *window = (tpe_window){0};
-    self->expected_task_ns = now.task_ns;
-    judge[self->phase](self, now, sample);
+    }
+    if (is_other_work(self, &at)) {
+        self->belief = (tpe_belief){0};
+        self->phase = TPE_GROWING;
+        self->is_untested = true;
+    }
+    bool keeps_up = now.held_back < 0.05 && !stays_level && now.threads <= before.threads;
+    tpe_belief_update(&self->belief, now, self->since_update_ns, keeps_up);
+    self->since_update_ns = 0;
+    move(self, &at);
 }

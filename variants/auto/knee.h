@@ -2,7 +2,8 @@
 #ifndef TPE_KNEE_H
 #define TPE_KNEE_H
 
-#include "variants/auto/measure.h"
+#include "variants/auto/belief.h"
+#include "variants/auto/meter.h"
 
 typedef enum tpe_knee_phase {
     TPE_GROWING,    /* no knee is known */
@@ -14,26 +15,21 @@ typedef enum tpe_knee_phase {
 /* Starts zeroed. */
 typedef struct tpe_knee_search {
     double limit;
-    double expected_task_ns; /* at this limit; 0: unknown */
+    tpe_meter meter;
+    tpe_belief belief;
+    /* A changing load can mimic any knee, so only measures at a number of threads that the search
+     * chose can place one. This says that the belief rests on others. */
+    bool is_untested;
 
     tpe_knee_phase phase;
-    double phase_ns;
-    enum { TPE_SETTLED, TPE_DRAINING, TPE_TURNING_OVER } settling;
-    double old_tasks; /* yet to end, while turning over */
-    tpe_window window;
-    tpe_measure last, before_pile; /* while growing */
-    int pile_measures;
-    tpe_measure surprise; /* the last measure, if it was one */
+    double phase_ns, since_update_ns, since_descent_ns;
+    bool has_hesitated; /* before this step of growth */
+    double crowd;       /* the threads where this descent began */
+    double held_cpus;   /* in use when this hold began; negative until it is measured */
 
-    tpe_measure base; /* of tasks that are taken not to wait for one another */
-    enum { TPE_UNTRIED, TPE_RAISED, TPE_PROVEN } trust; /* in that; raised: tasks had slowed */
-    double base_age_ns;
-    bool was_considered; /* for a descent */
-    bool has_stepped;    /* the limit rose and let waiting tasks in, just before this measure */
-    tpe_measure crowded; /* of tasks that do, and so of the most throughput */
-    tpe_measure held, peeked; /* all so far at those two limits, with the pool full */
-    double knee;
-    int descents; /* since the search last turned down */
+    tpe_measure calm; /* the last before threads began to gather */
+    int rises;
+    double rising_ns;
 } tpe_knee_search;
 
 void tpe_knee_step(tpe_knee_search *self, const tpe_sample *sample);

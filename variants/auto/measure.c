@@ -2,8 +2,6 @@
 
 #include "variants/auto/arithmetic.h"
 
-/* Three standard errors: tests are made many times a second, and a false alarm delays tasks. */
-static const double errors_squared = 9;
 /* A machine's own speed wanders by a few percent, however many tasks are counted. */
 static const double least_variance = 0.03 * 0.03;
 /* A few tasks that happen to agree do not show that all would. */
@@ -40,45 +38,34 @@ static double spread_of(const tpe_window *window) {
 }
 
 tpe_measure tpe_measure_of(const tpe_window *window, const tpe_sample *latest,
-                           bool may_have_queued) {
+                           bool has_turned_over) {
     double completed = greater(window->completed, 1), spread = spread_of(window);
-    /* Two estimates agree in a steady state. Just after the limit moves, the times of the tasks
-     * that ended are right if all are alike, and busy time for each completion if they are
-     * exponential. */
-    double by_rate = window->busy_ns / completed, by_times = window->task_ns / completed;
-    double task_ns = by_times + lesser(square_root(spread), 1) * (by_rate - by_times);
-
-    if (may_have_queued)
-        spread = greater(spread, lesser(spread * window->busy_ns / window->ns, 1));
-
-    double runnable = window->runnable_ns / window->ns;
-    double not_waiting = 1 - greater(runnable - latest->cpus, 0) * window->ns / window->busy_ns;
-    /* This is the mean plus the variance over the mean, which is 1 for random arrivals. */
+    double mean = window->busy_ns / window->ns;
+    /* This is the mean plus the variance over the mean, which is 1 for random arrivals,
+     * or less in a window that is shorter than a task. */
     double as_found = window->busy_squared_ns / window->busy_ns;
+    bool is_level = as_found - mean < 0.04 * lesser(completed / (3 * mean), 1);
+
+    /* Two estimates agree in a steady state. Busy time for each completion follows a crowd at once,
+     * but tasks that are all alike end in batches, and then their own times are more exact. */
+    double by_rate = window->busy_ns / completed, by_times = window->task_ns / completed;
+    double share = is_level && has_turned_over ? lesser(square_root(spread), 1) : 1;
+    double disagreement = (by_rate - by_times) / (by_rate + by_times);
+    /* Tasks that queued are less exact than they look: each one's time is made of the same few
+     * others'. */
+    spread = greater(greater(spread, share * share), lesser(spread * mean, 1));
     return (tpe_measure){
-        .threads = not_waiting * as_found,
-        .task_ns = not_waiting * task_ns,
-        .task_ns_by_rate = not_waiting * by_rate,
+        .ns = window->ns,
+        .threads = as_found,
+        .task_ns = by_times + share * (by_rate - by_times),
         .variance = (spread + tasks_taken_as_exponential / completed) / completed + least_variance,
+        .doubt = disagreement * disagreement,
         .held_back = window->held_back_ns / window->ns,
         .demand = 1 + window->unserved / completed,
         .cpus = window->cpu_ns / window->ns,
-        .fills_cpus = not_waiting < 0.9 || window->cpu_ns > 0.75 * latest->quota_cpus * window->ns,
-        .is_level = as_found - window->busy_ns / window->ns < 0.04,
+        /* A lock keeps one thread runnable, and a busy machine keeps threads from running. */
+        .fills_cpus = window->runnable_ns > greater(0.8 * latest->cpus, 1.3) * window->ns &&
+                      window->cpu_ns > 0.6 * latest->quota_cpus * window->ns,
+        .is_level = is_level,
     };
-}
-
-tpe_measure tpe_measure_pooled(tpe_measure a, tpe_measure b) {
-    if (a.task_ns == 0)
-        return b;
-    double weight = a.variance / (a.variance + b.variance);
-    b.threads = a.threads + weight * (b.threads - a.threads);
-    b.task_ns = a.task_ns + weight * (b.task_ns - a.task_ns);
-    b.variance = greater(weight * b.variance, least_variance / 4);
-    return b;
-}
-
-/* (a - b) / sqrt(ab) is close to the logarithm of their ratio. */
-bool tpe_exceeds(double a, double b, double factor, double variance) {
-    return a > factor * b && (a - b) * (a - b) > errors_squared * variance * a * b;
 }
