@@ -12,7 +12,7 @@ duration: 800ms
 repeat: 3
 
 figures:
-  - dots y=p99 rows=case panels=cpu+downstream
+  - dots y=p99 rows=case series=case panels=cpu+downstream
 ---
 {case: auto, pool: auto, core: 2, capacity: 256}
 ---

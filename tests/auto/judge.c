@@ -97,7 +97,7 @@ static int judge_table(void) {
         }
         into->sizes[into->count] = (int)cell[1];
         into->outcomes[into->count++] =
-            (outcome){cell[2], cell[3], cell[4], cell[5], cell[6], cell[7]};
+            (outcome){cell[2], cell[3], cell[4], cell[5], cell[6], cell[7], 0};
     }
     puts("| load | best p99, ms | least size | p99 | throughput | threads | goal met |\n"
          "|---|---|---|---|---|---|---|");

@@ -30,6 +30,7 @@ typedef struct {
     double offered_per_s, completed_per_s;
     double threads;      /* in tasks, on average */
     double fewest, most; /* the same, over any one slice */
+    int peak;            /* simulated only: the most at any moment, from the load's beginning */
 } outcome;
 
 typedef struct {

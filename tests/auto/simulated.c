@@ -92,6 +92,7 @@ static void start_queued(world *self) {
             compute_or_sleep(self, each);
         }
     }
+    self->outcomes[self->load].peak = MAX(self->outcomes[self->load].peak, self->busy);
 }
 
 static double measured_from_ns(const world *self) {

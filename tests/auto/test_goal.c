@@ -40,6 +40,20 @@ static void most_random_loads_meet_it(void **state) {
     assert_in_range(misses, 0, SEQUENCES * RANDOM_SEQUENCE_LOADS / 10);
 }
 
+/* The demand is that of callers who retry, and would justify every thread there is. */
+static void resource_that_slows_down_draws_in_few_threads(void **state) {
+    (void)state;
+    const load pair[] = {
+        {"usual", 1000, .step_ns[HOLD] = 10e6, .slots = 16, .shape = DISTRIBUTION_LOGNORMAL},
+        {"slow", 3000, .step_ns[HOLD] = 50e6, .slots = 16, .shape = DISTRIBUTION_LOGNORMAL}};
+    for (uint32_t seed = 0; seed < 10; seed++) {
+        outcome got[2] = {0};
+        play_simulated(&(sequence){pair, (int[]){SIZES_ITSELF, SIZES_ITSELF}, 2, 256, 4e9, seed},
+                       got);
+        assert_in_range(got[1].peak, 16, MAX / 2);
+    }
+}
+
 static void largest_and_smallest_pools_miss_it(void **state) {
     (void)state;
     const sequence plan = {&typical[3], NULL, 1, 256, 4e9, 1};
@@ -54,6 +68,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_typical_load_meets_it_after_each_other),
         cmocka_unit_test(most_random_loads_meet_it),
+        cmocka_unit_test(resource_that_slows_down_draws_in_few_threads),
         cmocka_unit_test(largest_and_smallest_pools_miss_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,6 +41,14 @@ static double weight_of(const tpe_hypothesis *era) {
     return sum;
 }
 
+static tpe_hypothesis *weakest_era(tpe_belief *self) {
+    tpe_hypothesis *weakest = self->eras[0];
+    for (int era = 1; era < TPE_ERAS; era++)
+        if (weight_of(self->eras[era]) < weight_of(weakest))
+            weakest = self->eras[era];
+    return weakest;
+}
+
 static void normalise(tpe_belief *self) {
     double total = 0;
     for (int era = 0; era < TPE_ERAS; era++)
@@ -58,7 +66,6 @@ static void normalise(tpe_belief *self) {
 void tpe_belief_update(tpe_belief *self, tpe_measure now, double elapsed_ns, bool keeps_up) {
     double log_threads = logarithm(now.threads), log_task_ns = logarithm(now.task_ns);
     double noise = now.variance + now.doubt, drift = drift_per_ns * elapsed_ns;
-    tpe_hypothesis *weakest = self->eras[0];
     for (int index = 0; index < TPE_ERAS; index++) {
         tpe_hypothesis *era = self->eras[index];
         double scale = 1 / square_root(era->variance + drift + noise); /* alike for every knee */
@@ -68,9 +75,8 @@ void tpe_belief_update(tpe_belief *self, tpe_measure now, double elapsed_ns, boo
             if (keeps_up && knee * log_knee_step < log_threads)
                 era[knee].weight *= chance_of_steady_crowd;
         }
-        if (weight_of(era) < weight_of(weakest))
-            weakest = era;
     }
+    tpe_hypothesis *weakest = weakest_era(self);
     double chance_of_change = lesser(elapsed_ns / era_ns, 1) * density_after_change;
     for (int knee = 0; knee < TPE_KNEES; knee++)
         weakest[knee] = (tpe_hypothesis){chance_of_change / TPE_KNEES,
@@ -79,16 +85,20 @@ void tpe_belief_update(tpe_belief *self, tpe_measure now, double elapsed_ns, boo
 }
 
 /* Higher knees are favoured, since too few threads cost more than too many. */
-void tpe_belief_suppose_crowd(tpe_belief *self, tpe_measure now) {
+void tpe_belief_suppose_crowd(tpe_belief *self, tpe_measure now, double chance) {
     double log_threads = logarithm(now.threads), log_task_ns = logarithm(now.task_ns);
     double weight = 1 / square_root(now.threads), step = square_root(knee_step);
-    *self = (tpe_belief){0};
+    tpe_hypothesis *era = weakest_era(self);
     for (int knee = 0; knee < TPE_KNEES; knee++) {
-        self->eras[0][knee] = (tpe_hypothesis){
+        era[knee] = (tpe_hypothesis){
             knee * log_knee_step <= log_threads ? weight : weight_against_crowd,
             log_task_ns - log_slowing(log_threads, knee), now.variance + now.doubt};
         weight *= step;
     }
+    double share = chance / weight_of(era);
+    for (int index = 0; index < TPE_ERAS; index++)
+        for (int knee = 0; knee < TPE_KNEES; knee++)
+            self->eras[index][knee].weight *= self->eras[index] == era ? share : 1 - chance;
     normalise(self);
 }
 

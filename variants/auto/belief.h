@@ -22,8 +22,8 @@ typedef struct tpe_belief {
 /* `keeps_up`: random arrivals are all being served, and no threads are gathering. */
 void tpe_belief_update(tpe_belief *self, tpe_measure now, double elapsed_ns, bool keeps_up);
 
-/* Forgets all but this measure, and that the knee is very likely under its threads. */
-void tpe_belief_suppose_crowd(tpe_belief *self, tpe_measure now);
+/* With this chance, all that is known is that the measure was of a crowd. */
+void tpe_belief_suppose_crowd(tpe_belief *self, tpe_measure now, double chance);
 
 /* The knee is this many threads or fewer with the given probability. */
 double tpe_belief_quantile(const tpe_belief *self, double probability);

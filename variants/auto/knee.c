@@ -145,7 +145,7 @@ static bool is_piling_up(tpe_knee_search *self, const situation *at) {
     }
     self->rising_ns += now.ns;
     return ++self->rises >= 2 && self->rising_ns > 0.8 * now.task_ns &&
-           now.threads > clear_change * self->calm.threads + spare_threads &&
+           now.threads > 1.2 * self->calm.threads + 5 * square_root(self->calm.threads) &&
            now.task_ns > clear_change * self->calm.task_ns && chance_below(self, now.threads) > 0.4;
 }
 
@@ -191,17 +191,25 @@ static void place_knee(tpe_knee_search *self, const situation *at) {
         descend(self, at, 0.25);
 }
 
-static void move(tpe_knee_search *self, const situation *at) {
-    /* So seldom that a descent delays under 1% of tasks. */
-    bool is_stale = self->since_descent_ns > greater(stale_ns, 400 * at->now.task_ns);
-    if (is_stale && at->is_pinned && at->before.is_level && self->phase != TPE_PEEKING) {
+/* So seldom that a descent delays under 1% of tasks. A knee is doubted just enough for one step
+ * under it. */
+static void doubt_if_stale(tpe_knee_search *self, const situation *at) {
+    if (self->since_descent_ns < greater(stale_ns, 400 * at->now.task_ns) || !at->is_pinned ||
+        !at->before.is_level)
+        return;
+    self->since_descent_ns = 0;
+    if (self->phase >= TPE_HOLDING)
+        tpe_belief_suppose_crowd(&self->belief, at->now, 0.4);
+    else
         self->is_untested = true;
-        self->since_descent_ns = 0;
-    }
+}
+
+static void move(tpe_knee_search *self, const situation *at) {
+    doubt_if_stale(self, at);
     bool has_knee = self->phase == TPE_GROWING ? at->is_pinned && chance_of_knee(self, at) > likely
                                                : chance_of_knee(self, at) > still_likely;
     if (is_piling_up(self, at) || (has_knee && self->is_untested && at->is_pinned)) {
-        tpe_belief_suppose_crowd(&self->belief, at->now);
+        tpe_belief_suppose_crowd(&self->belief, at->now, 1);
         self->is_untested = false;
         self->phase = TPE_GROWING;
         has_knee = true;
