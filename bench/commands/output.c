@@ -41,6 +41,8 @@ void print_answer(const dataset *data, answer_length length) {
         g_ptr_array_set_size(findings->others, shows_table && findings->others->len > 0);
     if (findings->others->len > 0)
         append_items(g_string_append(out, "Also:\n"), findings->others);
+    if (!shows_table && dataset_simulated(data))
+        g_string_append(out, "This rests on simulated trials, which the report marks.\n");
     if (!shows_table)
         g_string_append_printf(out, "The report has the intervals, and all %u configurations%s.\n",
                                rows, length == ANSWER_BRIEF ? "" : "; --table prints them");
