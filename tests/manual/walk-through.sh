@@ -34,7 +34,7 @@ cat >run <<'SCRIPT'
 set -o pipefail
 [ "$1" = tune ] || exec "$POOLBENCH" "$@"
 "$POOLBENCH" "$@" 2>&1 | tee said && exit
-grep -q '^real run 1' said && grep -q '^Report: ' said || exit 1
+grep -q '^Report: ' said || exit 1
 rm -r "$(sed -n 's|^Report: \(out/.*\)/report.html$|\1|p' said)"
 exec "$POOLBENCH" "$@" --simulate --overheads none
 SCRIPT

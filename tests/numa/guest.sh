@@ -44,7 +44,7 @@ observe() {
     seconds=$1 threads=$2 seen=
     shift 2
     poolbench run --prestart yes --rate 50/s --warmup 0 --duration "${seconds}s" --repeat 1 \
-        --memory 16MiB --time-limit 60s --json "$@" >/tmp/record 2>/tmp/messages &
+        --memory 16MiB --time-limit 120s --json "$@" >/tmp/record 2>/tmp/messages &
     parent=$!
     while [ -z "$seen" ] && grep -qs '^State:.[^Z]' /proc/$parent/status; do
         usleep 100000
@@ -64,7 +64,7 @@ observe() {
 places() {
     in_kernel=$1 in_record=$2
     shift 2
-    for patience in 1 8; do
+    for patience in 1 8 30; do
         observe $patience "$(echo "${in_kernel%|*}" | tr -d '|' | wc -w)" "$@"
         [ -z "$seen" ] || break
     done
