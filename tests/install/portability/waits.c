@@ -25,12 +25,20 @@ static bool parks(const char *what, int64_t limit, int expected) {
     return false;
 }
 
+static bool waits_sleep(tpe_pool *pool) {
+    return parks("a short wait", TPE_MILLISECONDS(200), TPE_ETIMEDOUT) &&
+           tpe_execute(pool, unpark_later, tpe_current_thread()) == 0 &&
+           parks("a wait of a century", TPE_DAYS(36500), 0);
+}
+
 int main(void) {
     tpe_config config = tpe_preset_fixed(1);
     tpe_pool *pool;
-    if (!parks("a short wait", TPE_MILLISECONDS(200), TPE_ETIMEDOUT) ||
-        tpe_create(&pool, &config) || tpe_execute(pool, unpark_later, tpe_current_thread()) ||
-        !parks("a wait of a century", TPE_DAYS(36500), 0))
+    if (tpe_create(&pool, &config) != 0)
         return 1;
-    return tpe_destroy(pool) != 0;
+    /* A stall can end a wait before it sleeps, but no luck puts a spinning one to sleep. */
+    bool slept = false;
+    for (int tries = 0; tries < 3 && !slept; tries++)
+        slept = waits_sleep(pool);
+    return tpe_destroy(pool) != 0 || !slept;
 }

@@ -139,9 +139,9 @@ static void idle_pool_is_not_watched(void) {
 }
 
 static void stats_show_the_queue_wait(void) {
+    int64_t began = now_ns(); /* a sample is dated before it reads the queue */
     create_sized(1, 1, 2);
     probe *busy = started(execute(held()));
-    int64_t began = now_ns();
     execute(quick());
     assert_eventually(stats().queue_wait_ns >= 10 * MOMENT);
     int64_t wait_ns = stats().queue_wait_ns;
