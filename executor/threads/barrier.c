@@ -6,6 +6,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define MAY_BE_ONLY_THREAD __libc_single_threaded
+#else
+#define MAY_BE_ONLY_THREAD true
+#endif
+
 /* The kernel's numbers. Its headers do not come with every libc. */
 enum { PRIVATE_EXPEDITED = 1 << 3, REGISTER_PRIVATE_EXPEDITED = 1 << 4 };
 
@@ -14,6 +21,13 @@ enum { STORES_DRAIN_NS = 20000000 };
 
 bool tpe_enable_process_barrier(void) {
     return syscall(SYS_membarrier, REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+}
+
+/* The first call is free while the process has one thread. Later it sleeps for some 10 ms, which
+ * would fall on whoever creates the first pool. A forked child inherits it. */
+__attribute__((constructor)) static void enable_while_it_is_free(void) {
+    if (MAY_BE_ONLY_THREAD)
+        tpe_enable_process_barrier();
 }
 
 bool tpe_process_barrier(void) {
