@@ -3,6 +3,8 @@
 #include "executor/queues/lock.h"
 #include "executor/threads/barrier.h"
 
+enum { PATIENCE_NS = 4000, NS_BETWEEN_LOOKS = 250, NAP_NS = 1000 };
+
 static uint64_t probation_of(const tpe_counter *counter) {
     return atomic_load_explicit(&counter->probation, memory_order_relaxed);
 }
@@ -60,6 +62,17 @@ static uint64_t next_probation(const tpe_counter *counter, uint64_t position) {
     return last < TPE_LONGEST_PROBATION ? 2 * last : last;
 }
 
+/* An owner that is slow to finish has lost its CPU, perhaps to us. Never yield to it: the scheduler
+ * then counts our turn as used, and waking the owner from the lock costs us a time slice. */
+static void await_advance(const tpe_owner *owner) {
+    for (int64_t spun = 0; atomic_load(&owner->advancing);) {
+        if (spun < PATIENCE_NS)
+            spun += tpe_spin_for(NS_BETWEEN_LOOKS);
+        else
+            tpe_nap(NAP_NS);
+    }
+}
+
 /* Lock. */
 static void end_ownership(tpe_counter *counter) {
     tpe_owner *owner = atomic_load(&counter->owner);
@@ -67,8 +80,7 @@ static void end_ownership(tpe_counter *counter) {
         return;
     atomic_store(&counter->owner, NULL);
     bool has_barrier = owner->thread == tpe_thread_identity() || tpe_process_barrier();
-    for (unsigned turns = 0; atomic_load(&owner->advancing);)
-        tpe_relax(&turns);
+    await_advance(owner);
     set_probation(counter,
                   has_barrier ? next_probation(counter, tpe_counter_position(counter)) : 0);
     atomic_store_explicit(&counter->bidder, NULL, memory_order_relaxed);

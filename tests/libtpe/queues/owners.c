@@ -13,6 +13,10 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
+
 enum { ENOUGH_TO_OWN = TPE_SHORTEST_PROBATION + 3 * TPE_STEPS_PER_BID, CAPACITY = 100 };
 
 static const tpe_queue_impl *const impl = &tpe_slot_linked_queue;
@@ -23,6 +27,25 @@ static uintptr_t offered, taken;
 WRAP(bool, tpe_process_barrier, void) {
     barriers++;
     return __real_tpe_process_barrier();
+}
+
+static tpe_owner *paused_owner;
+static atomic_int yields;
+
+static void let_the_owner_run(void) {
+    if (paused_owner)
+        paused_owner->advancing = false;
+}
+
+WRAP(int, sched_yield, void) {
+    yields++;
+    let_the_owner_run();
+    return __real_sched_yield();
+}
+
+WRAP(void, tpe_nap, long duration_ns) {
+    let_the_owner_run();
+    __real_tpe_nap(duration_ns);
 }
 
 static int never_run(void *arg) {
@@ -131,6 +154,38 @@ static int fill(void) {
     while (offer()) {
     }
     return (int)(offered - taken);
+}
+
+/* Must run before any queue is made. The kernel refuses a barrier that was not registered for. */
+static void barrier_is_ready_before_the_first_pool(void **state) {
+    (void)state;
+#if __has_include(<sys/single_threaded.h>)
+    if (!__libc_single_threaded) /* a sanitizer's */
+        skip();
+#endif
+    bool was_ready = tpe_process_barrier();
+    if (!tpe_enable_process_barrier())
+        skip();
+    assert_true(was_ready);
+}
+
+static void a_paused_owner_is_awaited_by_sleeping_and_never_by_yielding(void **state) {
+    (void)state;
+    static tpe_counter counter;
+    tpe_counter_init(&counter, true);
+    tpe_owner *owner = NULL;
+    for (uint64_t seen = 0; !owner; seen++) {
+        assert_true(tpe_counter_advance(&counter, seen));
+        tpe_counter_bid(&counter, seen + 1);
+        owner = tpe_counter_own_record(&counter);
+    }
+    paused_owner = owner;
+    owner->advancing = true;
+    yields = 0;
+    tpe_counter_revoke(&counter);
+    paused_owner = NULL;
+    assert_false(owner->advancing);
+    assert_int_equal(yields, 0);
 }
 
 static void each_end_is_revoked_once_and_keeps_its_order(void **state) {
@@ -254,6 +309,8 @@ static void a_later_sandbox_ends_ownership_for_good(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST(barrier_is_ready_before_the_first_pool),
+        TEST(a_paused_owner_is_awaited_by_sleeping_and_never_by_yielding),
         TEST(each_end_is_revoked_once_and_keeps_its_order),
         TEST(empty_is_never_said_from_an_owned_tail),
         TEST(full_is_never_said_from_an_owned_head),

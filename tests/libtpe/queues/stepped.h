@@ -92,6 +92,7 @@
 #include "executor/threads/thread.h"
 
 #define tpe_relax(turns) ((void)(turns), step_aside())
+#define tpe_nap(duration_ns) step_aside()
 #define tpe_spin_for(duration_ns) __extension__({ (duration_ns); })
 #define tpe_now stepped_now
 
