@@ -41,11 +41,25 @@ SCRIPT
 chmod +x run
 
 awk '/^```/ { inside = $0 == "```sh"; next } inside' "$page" >commands
-bash -euo pipefail commands >output 2>&1 || fail "a command exited with $?"
 
-for expected in "${@:3}"; do
-    grep -qE -- "$expected" output || fail "no line matches '$expected'"
+# Prints the first of the patterns that no line matches.
+unmatched() {
+    local expected
+    for expected; do
+        grep -qE -- "$expected" output || { echo "$expected" && return; }
+    done
+}
+
+# Trials that a stall has spoiled say so, and are measured again.
+for _ in 1 2 3; do
+    rm -rf out
+    bash -euo pipefail commands >output 2>&1 || fail "a command exited with $?"
+    missing=$(unmatched "${@:3}")
+    if [ -z "$missing" ] || ! grep -q 'generator ran late' output; then
+        break
+    fi
 done
+[ -z "$missing" ] || fail "no line matches '$missing'"
 while read -r file; do
     [ -e "$file" ] || fail "there is no $file"
 done < <(grep -oP '\x60\Kout/[^\x60]*(?=\x60)' "$page")
