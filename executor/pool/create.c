@@ -35,7 +35,7 @@ static int create_queue(tpe_pool *pool, const tpe_config *config) {
     pool->impl = shard ? tpe_queue_with_defaults(*shard->impl) : chosen;
     int error = shard ? shard->create(&pool->queue, config, &chosen)
                       : chosen.ops.create(&pool->queue, config);
-    if (!error && pool->admits_plainly)
+    if (!error && !pool->variant.counts)
         pool->inlet = pool->impl.inlet(pool->queue);
     return error;
 }

@@ -81,7 +81,7 @@ typedef struct tpe_sizer {
 struct tpe_pool {
     /* Read for every task, and written seldom or never. */
     void *queue;
-    tpe_inlet inlet; /* its offer is NULL unless the queue has one and `admits_plainly` */
+    tpe_inlet inlet; /* its offer is NULL unless the queue has one, and counts are CAS */
     tpe_queue_impl impl;
     tpe_variant variant; /* `wait` is never NULL */
     unsigned generation;

@@ -17,18 +17,21 @@ int tpe_start_if_unserved(tpe_pool *pool, const tpe_task *task);
 /* For tpe_wants_worker. Also rouses the sizer, if there is one and it is needed. */
 bool tpe_weigh_growth(tpe_pool *pool, size_t more);
 
-/* Only with a growth: whether the queue, with `more` tasks, outnumbers the free workers. A pool at
- * its ceiling need not count them; whoever makes room asks again. */
-static inline bool tpe_wants_worker(tpe_pool *pool, size_t more) {
+/* A pool at its ceiling need not count its tasks; whoever makes room asks again. */
+TPE_HOT bool tpe_may_grow(tpe_pool *pool) {
     return TPE_UNLIKELY(pool->variant.growth) &&
            TPE_UNLIKELY(tpe_worker_count(pool) < atomic_load(&pool->ceiling) ||
-                        atomic_load(&pool->sizer_dozes)) &&
-           tpe_weigh_growth(pool, more);
+                        atomic_load(&pool->sizer_dozes));
+}
+
+/* Only with a growth: whether the queue, with `more` tasks, outnumbers the free workers. */
+static inline bool tpe_wants_worker(tpe_pool *pool, size_t more) {
+    return tpe_may_grow(pool) && tpe_weigh_growth(pool, more);
 }
 
 /* A submitter queues its task and then counts the free workers; a worker stops being free and then
  * counts the tasks. Each calls this, so a task never waits for want of a thread that it may have.
- */
+ * Only a count of 0 need be exact: after any other, a free worker takes a task and counts again. */
 static inline bool tpe_grow_if_wanted(tpe_pool *pool) {
     return tpe_wants_worker(pool, 0) &&
            tpe_add_worker(pool, NULL, atomic_load(&pool->ceiling)) == 0;

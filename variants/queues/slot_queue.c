@@ -479,11 +479,6 @@ static int64_t slot_trim(void *self, bool all) {
     return atomic_load(&queue->store.next_trim);
 }
 
-/* A growth pairs every size with its count of free workers, and not only a size of zero. */
-static bool allows_owners(const tpe_config *config) {
-    return !(config->variant && config->variant->growth) && tpe_enable_process_barrier();
-}
-
 static int create(void **self, const tpe_config *config, uint64_t slots, size_t reserve) {
     slot_queue *queue = tpe_alloc_apart(sizeof *queue);
     tpe_segment *first = queue && tpe_segments_init(&queue->store, slots, reserve)
@@ -493,7 +488,7 @@ static int create(void **self, const tpe_config *config, uint64_t slots, size_t 
         free(queue);
         return TPE_ENOMEM;
     }
-    bool may_be_owned = allows_owners(config);
+    bool may_be_owned = tpe_enable_process_barrier();
     tpe_counter_init(&queue->head, may_be_owned);
     tpe_counter_init(&queue->tail, may_be_owned);
     atomic_init(&queue->head_segment, first);

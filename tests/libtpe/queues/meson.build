@@ -82,7 +82,7 @@ eager_stress = executable('test_stress_owners', '../stress.c',
   dependencies: [libtpe_test_support, tpe_static_dep],
   link_whole: eager_owners,
 )
-foreach variant : ['fast', 'stealing']
+foreach variant : ['fast', 'stealing', 'auto', 'fast+threads-first']
   test('libtpe-stress-owners-' + variant, eager_stress,
     args: ['2000000', '1', '*/[al]*/' + variant],
     suite: 'libtpe',

@@ -253,13 +253,6 @@ static void short_ownerships_grow_rare(void **state) {
     assert_in_range(barriers, 1, 8); /* as many doublings make the probation outlast the test */
 }
 
-static void nobody_owns_under_a_growth(void **state) {
-    (void)state;
-    create(&tpe_auto);
-    pass_tasks(ENOUGH_TO_OWN);
-    assert_int_equal(barriers_in_another_thread(offer), 0);
-}
-
 /* For the calling thread alone. */
 static bool deny_membarrier(void) {
     struct sock_filter rules[] = {
@@ -319,7 +312,6 @@ int main(void) {
         TEST(an_owner_heeds_a_lower_capacity_at_once),
         TEST(an_owner_fills_the_queue_exactly_and_needs_no_barrier),
         TEST(short_ownerships_grow_rare),
-        TEST(nobody_owns_under_a_growth),
         TEST(nobody_owns_in_a_sandbox),
         TEST(a_later_sandbox_ends_ownership_for_good),
     };
