@@ -11,6 +11,8 @@
 #include "executor/tasks/future.h"
 #include "executor/threads/clock.h"
 
+enum { MAKING_ROOM_NS = 1000 };
+
 /* The last worker may have left while the task went in. A task that can no longer be withdrawn has
  * been taken by someone else, and so was accepted. */
 TPE_RARE int find_worker_or_withdraw(tpe_pool *pool, tpe_run_fn run, void *arg, int64_t due_ns) {
@@ -35,6 +37,7 @@ static int offer_as_workers_wake(tpe_pool *pool, const tpe_task *task) {
         return pool->impl.ops.offer(pool->queue, task); /* the last may just have made it */
     int64_t deadline = tpe_deadline(TPE_SECONDS(1));
     for (unsigned turns = 0;; tpe_relax(&turns)) {
+        tpe_spin_for(MAKING_ROOM_NS); /* each look takes the head's cache line from a taker */
         bool is_last_try = !will_make_room(pool) || tpe_has_passed(deadline);
         int error = pool->impl.ops.offer(pool->queue, task);
         if (error != TPE_EREJECTED || is_last_try)
