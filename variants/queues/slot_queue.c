@@ -221,12 +221,33 @@ static bool resolve_contention(const slot_queue *queue, tpe_counter *counter, ui
     return lost;
 }
 
+/* How far one end should get ahead of the other; 0 in a queue too short for that to pay. */
+static int64_t wanted_lead(slot_queue *queue) {
+    int64_t half = atomic_load(&queue->capacity) / 2;
+    return half < CLOSE_BEHIND ? 0 : half < FAR_BEHIND ? half : FAR_BEHIND;
+}
+
+/* In a queue that is nearly full every offer reads head, and slows the takers down so much that it
+ * stays full. So while they race, let them pull ahead. */
+static void let_takers_pull_ahead(slot_queue *queue, uint64_t tail) {
+    int64_t lead = wanted_lead(queue);
+    if (lead == 0 || surely_has_room(queue, tail))
+        return;
+    uint64_t seen = atomic_load(&queue->head.value), head = tpe_position_of(seen);
+    if (has_room(queue, head, tail + CLOSE_BEHIND) ||
+        (!has_room(queue, head, tail) && !(seen & TPE_OWNED)))
+        return;
+    tpe_let_pull_ahead(&queue->head.value, head, head + lead, TPE_PACE_OF_TASKS);
+}
+
 /* `seen` is where the last try failed. */
 TPE_RARE int offer_slow(slot_queue *queue, uint64_t seen, const tpe_task *task) {
     do {
         resolve_contention(queue, &queue->tail, seen);
         seen = atomic_load(&queue->tail.value);
         uint64_t tail = tpe_position_of(seen);
+        if (queue->paced)
+            let_takers_pull_ahead(queue, tail);
         if ((seen & CLOSED) || is_full(queue, tail))
             return TPE_EREJECTED;
         if (tail >= atomic_load(&queue->tail_limit) && !extend(queue))
@@ -349,13 +370,12 @@ static void let_a_flood_pull_ahead(slot_queue *queue, uint64_t head) {
     tpe_slot *slots = atomic_load(&queue->head_slots);
     if (holds(slot_at(queue, slots, head + CLOSE_BEHIND), head + CLOSE_BEHIND))
         return;
-    int64_t wanted = atomic_load(&queue->capacity) / 2;
-    wanted = wanted < FAR_BEHIND ? wanted : FAR_BEHIND;
+    int64_t lead = wanted_lead(queue);
     uint64_t tail = tpe_counter_position(&queue->tail);
-    if (tail <= head || tail - head >= CLOSE_BEHIND || wanted < CLOSE_BEHIND)
+    if (tail <= head || tail - head >= CLOSE_BEHIND || lead == 0)
         return;
     bool of_futures = holds_future(slot_at(queue, slots, head), head);
-    tpe_let_pull_ahead(&queue->tail.value, tail, head + wanted,
+    tpe_let_pull_ahead(&queue->tail.value, tail, head + lead,
                        of_futures ? TPE_PACE_OF_FUTURES : TPE_PACE_OF_TASKS);
 }
 
