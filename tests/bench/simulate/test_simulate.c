@@ -41,7 +41,7 @@ static void auto_grows_for_blocking_and_not_for_a_limit(void **state) {
     (void)state;
 #define AUTO                                                                                       \
     SIMULATE                                                                                       \
-        "--overheads none --pool auto --cpus 2 --core 2 --capacity 256 --warmup 2s --duration 4s "
+    "--overheads none --pool auto --cpus 2 --core 2 --capacity 256 --warmup 2s --duration 4s "
     json_auto_t *blocking = poolbench_json(AUTO "--rate 2000/s --block 50ms");
     assert_int_equal(number_at(blocking, "rejected"), 0);
     assert_true(number_at(blocking, "latency_ns.p99") < 55e6);
