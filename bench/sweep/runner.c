@@ -217,7 +217,7 @@ static bool visit_near_state(const sweep_runner *self, unsigned most_trials, tra
                 return false;
         } else {
             progress_show(&track->bar, 1, looks_left-- * (LOOK_PERIOD_US / 1e6),
-                          "waiting for the CPUs to come near");
+                          "waiting for the hypervisor to put the CPUs close together");
             g_usleep(LOOK_PERIOD_US);
         }
     }

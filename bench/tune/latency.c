@@ -268,6 +268,10 @@ static bool give_up(tune_job *job, tune_answer *answer, const tune_rounds *state
     return true;
 }
 
+static bool last_failed(const tune_job *job, const tune_rounds *state) {
+    return state->latest && standing_of(job, state->latest) == FAILED;
+}
+
 /* Advice is never shown beside figures that miss its target. */
 static bool advise_unconfirmed(tune_job *job, tune_answer *answer, tune_rounds *state,
                                GError **error) {
@@ -279,7 +283,7 @@ static bool advise_unconfirmed(tune_job *job, tune_answer *answer, tune_rounds *
     answer->shown = tried;
     if (tried && !answer->unlucky)
         return true;
-    if (!tried && state->latest && standing_of(job, state->latest) == FAILED) {
+    if (!tried && last_failed(job, state)) {
         answer->kind = ANSWER_REFUTED;
         answer->shown = state->latest;
         return true;
@@ -304,6 +308,7 @@ bool answer_target(tune_job *job, tune_answer *answer, GError **error) {
     search(job, &state);
     state.search_ns = job_spent_ns(job) - began_ns;
     budget_end_search(job);
+    bool seemed_possible = state.sizing.feasible;
     for (int round = 0; round < MOST_ROUNDS && is_worth_trying(job, answer, &state); round++)
         if (!go_round(job, answer, &state, error))
             return false;
@@ -317,6 +322,10 @@ bool answer_target(tune_job *job, tune_answer *answer, GError **error) {
     if (state.confirmed) {
         answer->kind = ANSWER_CONFIRMED;
         answer->shown = state.confirmed;
+    } else if (!state.sizing.feasible && seemed_possible && last_failed(job, &state)) {
+        /* Other work on the machine looks just the same, so this proves nothing impossible. */
+        answer->kind = ANSWER_REFUTED;
+        answer->shown = state.latest;
     } else if (!state.sizing.feasible) {
         return give_up(job, answer, &state, error);
     } else if (!advise_unconfirmed(job, answer, &state, error)) {

@@ -3,6 +3,10 @@
 #include "bench/tune/budget.h"
 #include "bench/tune/output/phrases.h"
 
+/* Other work slows the simulator's calibration too. */
+static const char if_disturbed[] = "If other work was running, that may be the cause: try again "
+                                   "without it, or with --simulate --overheads none.";
+
 static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
     unsigned met = 0, runs = evidence->runs->len;
     for (unsigned i = 0; i < runs; i++)
@@ -81,7 +85,8 @@ static char *why_unconfirmed(const tune_job *job, const tune_answer *answer) {
                                "pool in its hardest stretch alone; --budget %s replays it whole.%s",
                                budget, ran);
     default:
-        return g_strdup_printf("Not confirmed: the budget ran out; raise --budget.%s", ran);
+        return g_strdup_printf("Not confirmed: the budget ran out; raise --budget above %s.%s",
+                               time_of(job_budget_ns(job)).text, ran);
     }
 }
 
@@ -117,9 +122,9 @@ static char *last_tried(const tune_job *job, const tune_evidence *closest) {
             : g_strdup_printf(
                   "measured %s %s", statistic_in_words(worst),
                   time_of(records_part_median(closest->runs, target_metric(worst))).text);
-    return g_strdup_printf("The last sizes tried, %s, %s, and met %s in %s.",
+    return g_strdup_printf("The last sizes tried, %s, %s, and met %s in %s. %s",
                            sizes_in_words(question, &closest->pools), outcome, the_targets(job),
-                           runs_met(job, closest).text);
+                           runs_met(job, closest).text, if_disturbed);
 }
 
 static char *why_incident_unconfirmed(const tune_job *job, const tune_answer *answer) {
@@ -162,9 +167,8 @@ char *status_of_answer(const tune_job *job, const tune_answer *answer) {
                                    "retries would help.",
                                    answer->cost.recovers ? incident_run_in_words(job, answer).text
                                                          : "every simulated run");
-        return g_strdup_printf("It met %s in only %s. If other work was running, try "
-                               "again without it; or raise --budget.",
-                               the_targets(job), runs_met(job, answer->shown).text);
+        return g_strdup_printf("It met %s in only %s. %s", the_targets(job),
+                               runs_met(job, answer->shown).text, if_disturbed);
     default:
         return closest ? last_tried(job, closest)
                        : g_strdup("This comes from the simulator alone.");
