@@ -15,19 +15,33 @@ static const load typical[] = {
     {"quota", 700, .step_ns[COMPUTE] = 1e6, .quota_cpus = 0.5},
 };
 
+static void assert_meets_it_after(const load *before, const load *after) {
+    const load pair[] = {*before, *after};
+    const sequence plan = {pair, (int[]){SIZES_ITSELF, SIZES_ITSELF}, 2, 256, 4e9, 1};
+    outcome got[2] = {0};
+    play_simulated(&plan, got);
+    const char *missed = goal_missed(goal_simulated(&plan, 1), &got[1]);
+    if (missed)
+        fail_msg("%s after %s: %s", after->kind, before->kind, missed);
+}
+
 static void each_typical_load_meets_it_after_each_other(void **state) {
     (void)state;
-    for (size_t before = 0; before < G_N_ELEMENTS(typical); before++) {
-        for (size_t after = 0; after < G_N_ELEMENTS(typical); after++) {
-            const load pair[] = {typical[before], typical[after]};
-            const sequence plan = {pair, (int[]){SIZES_ITSELF, SIZES_ITSELF}, 2, 256, 4e9, 1};
-            outcome got[2] = {0};
-            play_simulated(&plan, got);
-            const char *missed = goal_missed(goal_simulated(&plan, 1), &got[1]);
-            if (missed)
-                fail_msg("%s after %s: %s", pair[1].kind, pair[0].kind, missed);
-        }
-    }
+    for (size_t before = 0; before < G_N_ELEMENTS(typical); before++)
+        for (size_t after = 0; after < G_N_ELEMENTS(typical); after++)
+            assert_meets_it_after(&typical[before], &typical[after]);
+}
+
+static void slow_blocking_meets_it_after_each_typical_load(void **state) {
+    (void)state;
+    static const load slow[] = {
+        {"220 ms", 900, .step_ns[BLOCK] = 220e6},
+        {"500 ms", 700, .step_ns[BLOCK] = 500e6},
+        {"300 ms", 1200, .step_ns[BLOCK] = 300e6, .shape = DISTRIBUTION_LOGNORMAL},
+    };
+    for (size_t before = 0; before < G_N_ELEMENTS(typical); before++)
+        for (size_t after = 0; after < G_N_ELEMENTS(slow); after++)
+            assert_meets_it_after(&typical[before], &slow[after]);
 }
 
 /* Some are too slow or too few to be measured in time. docs/auto.md has the share. */
@@ -67,6 +81,7 @@ static void largest_and_smallest_pools_miss_it(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_typical_load_meets_it_after_each_other),
+        cmocka_unit_test(slow_blocking_meets_it_after_each_typical_load),
         cmocka_unit_test(most_random_loads_meet_it),
         cmocka_unit_test(resource_that_slows_down_draws_in_few_threads),
         cmocka_unit_test(largest_and_smallest_pools_miss_it),

@@ -1,6 +1,7 @@
 /* Three rules give the limit. Two hold it down: no more threads than keep the CPUs busy, and few
  * more than whatever the tasks wait for can serve (knee.c). The third overrides them: it rises for
- * as long as tasks wait and hardly any end. */
+ * as long as tasks wait and hardly any end. Slow tasks leave no time to search for the second
+ * from below, so for them it starts from the demand. */
 #include "variants/auto/controller.h"
 
 #include "variants/auto/arithmetic.h"
@@ -22,6 +23,12 @@ static const double completions_to_a_turn = 10;
 static const double patience_when_computing_ns = 500e6;
 /* Of the busy workers. Fewer leave the rest enough room to run their children. */
 static const double share_of_parents = 0.25;
+/* The search has most of a second, which is enough for any number of quick tasks. */
+static const double search_ns = 850e6, quick_task_ns = 50e6;
+/* A lag must outlast the gap in completions that any slowing brings. */
+static const double least_lag_ns = 120e6, lag_memory_ns = 1e9;
+/* Of arrivals. Tasks that never end would otherwise ask for every thread there is. */
+static const double longest_leap_ns = 600e6;
 
 /* Each CPU needs one thread on it, and as many blocked as it has now. */
 static double threads_to_fill_cpus(const tpe_window *window, const tpe_sample *sample) {
@@ -100,6 +107,43 @@ static void watch_for_stall(tpe_controller *self, const tpe_sample *sample) {
         self->stall_limit = limit + interval_ns / patience_when_computing_ns;
 }
 
+/* A lag is over when the pool nearly keeps up, or its tasks are quick enough for the search. */
+static void follow_lag(tpe_controller *self, const tpe_sample *sample) {
+    tpe_lag *lag = &self->lag;
+    double kept = 1 - sample->interval_ns / lag_memory_ns;
+    lag->ns = kept * lag->ns + sample->interval_ns;
+    lag->busy_ns = kept * lag->busy_ns + sample->busy * sample->interval_ns;
+    lag->completed = kept * lag->completed + sample->completed;
+    lag->excess = kept * lag->excess + sample->unserved + sample->busy - self->was_busy;
+    self->was_busy = sample->busy;
+    if (lag->limit == 0 || lag->excess < lag->completed / 2 ||
+        lag->busy_ns < quick_task_ns * lag->completed)
+        *lag = (tpe_lag){.limit = self->search.limit};
+}
+
+/* The search takes a task time for each doubling, and about three more to notice the need and clear
+ * the queue. Where that is too long, the limit goes at once to what Little's law asks for. */
+static void leap_if_far_behind(tpe_controller *self, const tpe_sample *sample) {
+    tpe_lag *lag = &self->lag;
+    if (lag->has_leapt || !sample->held_back || lag->ns < least_lag_ns)
+        return;
+    double arrivals = lag->completed + lag->excess;
+    double most_completed = lag->completed + square_root(lag->completed) + 1;
+    if (arrivals < 2 * most_completed)
+        return;
+    /* Threads added since the lag began may be a crowd, which is no reason to add more. */
+    double task_ns = lesser(lag->busy_ns, lag->limit * lag->ns) / most_completed;
+    if (task_ns * (3 + logarithm(arrivals / most_completed) / logarithm(2)) < search_ns)
+        return;
+    double ahead_ns = lesser(1.2 * lag->busy_ns / most_completed, longest_leap_ns);
+    tpe_knee_restart(&self->search,
+                     greater(self->search.limit, sample->busy + arrivals * ahead_ns / lag->ns),
+                     lesser(task_ns, longest_leap_ns));
+    self->search.is_untested = true;
+    self->search.rate_before_leap = most_completed / lag->ns;
+    lag->has_leapt = true;
+}
+
 /* Tasks that wait for queued ones look like a crowd, but fewer threads make them slower still, and
  * the queue fills with more like them. So no knee is believed while they are many. One alone may be
  * a task that feeds the pool. */
@@ -117,6 +161,8 @@ int tpe_controller_step(void *state, const tpe_sample *sample) {
     tpe_knee_step(&self->search, sample);
     follow_cpus(self, sample);
     make_room_for_children(self, sample);
+    follow_lag(self, sample);
+    leap_if_far_behind(self, sample);
     watch_for_stall(self, sample);
     double limit = self->search.limit;
     if (self->cpu_limit > 0)

@@ -4,9 +4,20 @@
 
 #include "variants/auto/knee.h"
 
+/* Sums since tasks began to come faster than they end. Starts zeroed. */
+typedef struct tpe_lag {
+    double ns, busy_ns, completed;
+    double excess; /* arrivals, less completions */
+    double limit;  /* of the search, when the lag began */
+    bool has_leapt;
+} tpe_lag;
+
 /* Starts zeroed. */
 typedef struct tpe_controller {
     tpe_knee_search search;
+
+    tpe_lag lag;
+    int was_busy;
 
     tpe_window recent, longer; /* for the CPUs' limit */
     double cpu_limit;          /* 0: none */

@@ -13,7 +13,7 @@ static const double spare_threads = 8;
 static const double clear_change = 1.35;
 /* About one standard error either side. A knee once believed is kept down to a lower chance, so
  * that the search does not swing between the two. */
-static const double unlikely = 0.15, likely = 0.85, still_likely = 0.7;
+static const double unlikely = 0.15, likely = 0.85, still_likely = 0.7, more_likely = 0.55;
 /* A descent takes several measures, and should leave most of a second for the rest. */
 static const double descent_ns = 600e6;
 /* A descent delays tasks for about three task times. A pool that keeps up is spared a long one. */
@@ -79,7 +79,7 @@ static void forget(tpe_knee_search *self, const situation *at) {
 /* A full pool takes one more measure before a doubtful step. One with room waits for longer, so
  * that its limit does not run ahead of a crowd. */
 static bool hesitates(tpe_knee_search *self, const situation *at) {
-    bool may_be_crowded = chance_below(self, at->now.threads) > 0.55;
+    bool may_be_crowded = chance_below(self, at->now.threads) > more_likely;
     if (at->is_pinned)
         return !self->has_hesitated && (may_be_crowded || at->now.doubt > 0.1);
     return may_be_crowded && (at->now.threads > at->before.threads || at->now.held_back == 0);
@@ -130,8 +130,15 @@ static void hold(tpe_knee_search *self, const situation *at) {
     set_limit(self, peeks ? TPE_PEEKING : TPE_HOLDING, limit, at->sample);
 }
 
+/* Tasks in a crowd all wait about as long. Slow ones that differ widely gather by themselves, for
+ * several times their mean, and a descent would hold them up for a second. */
+static bool gathers_slowly(tpe_measure now) {
+    return now.task_ns > brief_task_ns && now.spread > 0.25;
+}
+
 /* Measure after measure has more threads and longer tasks, and no more throughput. Tasks that have
- * only slowed down do that too, but not for longer than one of them takes. */
+ * only slowed down do that too, but not for much longer than one of them takes. A full pool can
+ * find out by growing. */
 static bool is_piling_up(tpe_knee_search *self, const situation *at) {
     tpe_measure now = at->now, before = at->before;
     bool rises = self->phase == TPE_GROWING && before.threads > 0 &&
@@ -144,7 +151,8 @@ static bool is_piling_up(tpe_knee_search *self, const situation *at) {
         return false;
     }
     self->rising_ns += now.ns;
-    return ++self->rises >= 2 && self->rising_ns > 0.8 * now.task_ns &&
+    return ++self->rises >= (at->is_full ? 3 : 2) &&
+           self->rising_ns > (gathers_slowly(now) ? 3 : 0.8) * now.task_ns &&
            now.threads > 1.2 * self->calm.threads + 5 * square_root(self->calm.threads) &&
            now.task_ns > clear_change * self->calm.task_ns && chance_below(self, now.threads) > 0.4;
 }
@@ -204,11 +212,41 @@ static void doubt_if_stale(tpe_knee_search *self, const situation *at) {
         self->is_untested = true;
 }
 
+/* Tasks that gather slowly get a step of growth at once, when they have just filled the pool. */
+static bool grows_first(const tpe_knee_search *self, const situation *at) {
+    return self->phase == TPE_GROWING && self->is_untested && gathers_slowly(at->now) &&
+           at->before.held_back < 0.95 && self->limit < at->sample->max;
+}
+
+static bool believes_in_knee(const tpe_knee_search *self, const situation *at) {
+    if (self->phase != TPE_GROWING)
+        return chance_of_knee(self, at) > still_likely;
+    /* Far behind, another doubling fills at once, and a crowd of that size is slow to undo. */
+    bool is_wary = self->has_hesitated && at->now.demand > wary_growth;
+    return at->is_pinned && chance_of_knee(self, at) > (is_wary ? more_likely : likely);
+}
+
+/* The first step of a descent made tasks no quicker, and more of them are waiting. */
+static bool was_no_crowd(const tpe_knee_search *self, const situation *at) {
+    return self->phase == TPE_DESCENDING && at->before.threads >= self->crowd &&
+           at->before.task_ns < 1.2 * at->now.task_ns && at->now.demand > 1.1;
+}
+
 static void move(tpe_knee_search *self, const situation *at) {
     doubt_if_stale(self, at);
-    bool has_knee = self->phase == TPE_GROWING ? at->is_pinned && chance_of_knee(self, at) > likely
-                                               : chance_of_knee(self, at) > still_likely;
-    if (is_piling_up(self, at) || (has_knee && self->is_untested && at->is_pinned)) {
+    if (was_no_crowd(self, at)) {
+        forget(self, at);
+        set_limit(self, TPE_GROWING, 1.4 * self->crowd + spare_threads, at->sample);
+        return;
+    }
+    bool must_grow = grows_first(self, at);
+    bool has_knee = !must_grow && believes_in_knee(self, at);
+    self->has_hesitated |= must_grow;
+    bool leapt_in_vain =
+        at->is_full && at->now.threads / at->now.task_ns < clear_change * self->rate_before_leap;
+    self->rate_before_leap = 0;
+    if (is_piling_up(self, at) || leapt_in_vain ||
+        (has_knee && self->is_untested && at->is_pinned)) {
         tpe_belief_suppose_crowd(&self->belief, at->now, 1);
         self->is_untested = false;
         self->phase = TPE_GROWING;

@@ -20,6 +20,7 @@ typedef struct tpe_knee_search {
     /* A changing load can mimic any knee, so only measures at a number of threads that the search
      * chose can place one. This says that the belief rests on others. */
     bool is_untested;
+    double rate_before_leap; /* tasks per ns, until the next measure; otherwise 0 */
 
     tpe_knee_phase phase;
     double phase_ns, since_update_ns, since_descent_ns;

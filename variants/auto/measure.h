@@ -19,6 +19,7 @@ typedef struct tpe_measure {
     double task_ns;   /* 0: nothing is known */
     double variance;  /* of task_ns, relative to its square */
     double doubt;     /* more of that, where two ways to estimate it disagree */
+    double spread;    /* the squared coefficient of variation of the tasks' times */
     double held_back; /* the share of the time */
     double demand;    /* tasks offered for each one completed */
     double cpus;      /* in use */
