@@ -29,6 +29,8 @@ static const double search_ns = 850e6, quick_task_ns = 50e6;
 static const double least_lag_ns = 120e6, lag_memory_ns = 1e9;
 /* Of arrivals. Tasks that never end would otherwise ask for every thread there is. */
 static const double longest_leap_ns = 600e6;
+/* Threads. The search's first step from its least limit gives as many. */
+static const double too_few_for_a_crowd = 24;
 
 /* Each CPU needs one thread on it, and as many blocked as it has now. */
 static double threads_to_fill_cpus(const tpe_window *window, const tpe_sample *sample) {
@@ -132,7 +134,8 @@ static void leap_if_far_behind(tpe_controller *self, const tpe_sample *sample) {
     if (arrivals < 2 * most_completed)
         return;
     /* Threads added since the lag began may be a crowd, which is no reason to add more. */
-    double task_ns = lesser(lag->busy_ns, lag->limit * lag->ns) / most_completed;
+    double threads = greater(lag->limit, too_few_for_a_crowd);
+    double task_ns = lesser(lag->busy_ns, threads * lag->ns) / most_completed;
     if (task_ns * (3 + logarithm(arrivals / most_completed) / logarithm(2)) < search_ns)
         return;
     double ahead_ns = lesser(1.2 * lag->busy_ns / most_completed, longest_leap_ns);
