@@ -149,8 +149,8 @@ static void a_slow_plugin_lengthens_only_what_was_not_given(void **state) {
 static void a_pool_that_sizes_itself_settles_in_the_default_warmup(void **state) {
     (void)state;
 #define GROWING                                                                                    \
-    "simulate --repeat 1 --json --overheads none --pool auto --capacity 64 --rate 3000/s --block " \
-    "100ms"
+    "simulate --repeat 1 --json --overheads none --pool auto --capacity 64 "                       \
+    "--rate 8000/s --block 50ms"
     json_auto_t *usual = poolbench_json(GROWING);
     json_auto_t *hurried = poolbench_json(GROWING " --warmup 200ms");
     assert_true(number_at(usual, "rejected") == 0);
