@@ -4,13 +4,10 @@
 #include "executor/threads/barrier.h"
 #include "tests/libtpe/support/suite.h"
 #include "tests/libtpe/support/wrap.h"
+#include "tests/sandbox.h"
 #include "variants/queues/counter.h"
 #include "variants/queues/lock_free.h"
 
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #if __has_include(<sys/single_threaded.h>)
@@ -253,29 +250,16 @@ static void short_ownerships_grow_rare(void **state) {
     assert_in_range(barriers, 1, 8); /* as many doublings make the probation outlast the test */
 }
 
-/* For the calling thread alone. */
-static bool deny_membarrier(void) {
-    struct sock_filter rules[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_membarrier, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
-}
-
 static bool has_no_sandbox;
 
 static bool create_in_a_sandbox(void) {
-    has_no_sandbox = !deny_membarrier();
+    has_no_sandbox = !deny_system_call(SYS_membarrier);
     create(NULL);
     return true;
 }
 
 static bool offer_in_a_sandbox(void) {
-    has_no_sandbox = !deny_membarrier();
+    has_no_sandbox = !deny_system_call(SYS_membarrier);
     return offer();
 }
 

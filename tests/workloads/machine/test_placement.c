@@ -1,15 +1,13 @@
 /* Bindings on the machine at hand, checked through the kernel's own calls. */
+#include "tests/sandbox.h"
 #include "workloads/machine/cgroup.h"
 #include "workloads/machine/placement.h"
 
 #include <errno.h>
-#include <linux/filter.h>
 #include <linux/mempolicy.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,21 +44,10 @@ typedef struct {
     int policy;
 } worker;
 
-static void forbid_binding(void) {
-    struct sock_filter rules[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_sched_setaffinity, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){G_N_ELEMENTS(rules), rules});
-}
-
 static void *work(void *data) {
     worker *self = data;
     if (self->forbidden)
-        forbid_binding();
+        deny_system_call(SYS_sched_setaffinity);
     placement_enter_worker(self->places);
     placement_enter_worker(self->places);
     self->cpu_count = own_cpu_count();
