@@ -9,7 +9,7 @@
 enum { STAMPED_AT_ONCE = 64 }; /* on the stack, and a worker's may be small */
 
 static bool would_only_queue(tpe_pool *pool) {
-    return tpe_is_running_at_core(pool, tpe_word_load(pool)) && atomic_load(&pool->serving) > 0 &&
+    return tpe_is_running_staffed(pool, tpe_word_load(pool)) && atomic_load(&pool->serving) > 0 &&
            !pool->variant.growth &&
            (pool->impl.kind == TPE_BUFFER || pool->impl.kind == TPE_SORTED);
 }

@@ -24,9 +24,14 @@ static int not_resting(tpe_pool *pool) {
     return tpe_worker_count(pool) - pool->sizer.resting;
 }
 
+/* The ceiling first: whoever finds the pool short of workers reads that next. */
 static void publish_ceiling(tpe_pool *pool) {
     int limit = tpe_limit(pool), room = atomic_load(&pool->max) - limit;
     atomic_store(&pool->ceiling, limit + (pool->sizer.resting < room ? pool->sizer.resting : room));
+    unsigned staffed_at = atomic_load(pool->variant.growth ? &pool->ceiling : &pool->core);
+    /* By the difference, since the flag changes without the lock. */
+    atomic_fetch_add(&pool->staffed_at,
+                     staffed_at - (atomic_load(&pool->staffed_at) & ~TPE_SIZER_DOZES));
 }
 
 static void set_resting(rester *self, bool rests) {

@@ -74,9 +74,11 @@ typedef struct tpe_sizer {
     void *controller;
     void *(*body)(void *pool);
     tpe_thread thread;
-    bool exists; /* this and the handle belong to whoever clears sizer_dozes */
+    bool exists; /* this and the handle belong to whoever clears TPE_SIZER_DOZES */
     pthread_t handle;
 } tpe_sizer;
+
+#define TPE_SIZER_DOZES (1U << 31)
 
 struct tpe_pool {
     /* Read for every task, and written seldom or never. */
@@ -96,7 +98,9 @@ struct tpe_pool {
     int cpus;                /* that its creator may run on */
     atomic_int core, max;    /* the settings change under the main lock */
     atomic_int ceiling;      /* max, or less: see limit.c */
-    atomic_bool sizer_dozes;
+    /* With fewer workers, a new task may start one: the ceiling under a growth, or else core.
+     * TPE_SIZER_DOZES puts it past every count, so one comparison serves every kind of pool. */
+    atomic_uint staffed_at;
     atomic_bool core_timeout;
     _Atomic int64_t keep_alive;
     _Atomic tpe_reject_fn reject;
@@ -144,6 +148,19 @@ static inline bool tpe_is_scheduler(const tpe_pool *pool) {
 
 static inline bool tpe_sizes_itself(const tpe_pool *pool) {
     return pool->variant.growth && pool->variant.growth->next_limit;
+}
+
+static inline bool tpe_sizer_dozes(tpe_pool *pool) {
+    return atomic_load(&pool->staffed_at) & TPE_SIZER_DOZES;
+}
+
+static inline void tpe_begin_doze(tpe_pool *pool) {
+    atomic_fetch_or(&pool->staffed_at, TPE_SIZER_DOZES);
+}
+
+/* True for the one caller that ends it. */
+static inline bool tpe_end_doze(tpe_pool *pool) {
+    return atomic_fetch_and(&pool->staffed_at, ~TPE_SIZER_DOZES) & TPE_SIZER_DOZES;
 }
 
 static inline size_t tpe_queue_size(tpe_pool *pool) {

@@ -1,7 +1,7 @@
 /* The thread that moves a pool's limit. It must be one of its own, since it is needed most when
  * every worker is stuck and nobody submits. It starts when the limit first matters, and dozes
  * whenever the pool is idle: it says so and then reads the queue, while a submitter queues its task
- * and then reads `sizer_dozes`. */
+ * and then reads TPE_SIZER_DOZES. */
 #include "executor/pool/sizer.h"
 
 #include "executor/pool/limit.h"
@@ -183,8 +183,8 @@ static void begin_watch(watch *self) {
 static void doze(watch *self) {
     tpe_pool *pool = self->pool;
     atomic_store(&pool->sizer.queue_wait_ns, 0);
-    atomic_store(&pool->sizer_dozes, true);
-    if (is_wanted(pool) && atomic_exchange(&pool->sizer_dozes, false))
+    tpe_begin_doze(pool);
+    if (is_wanted(pool) && tpe_end_doze(pool))
         return;
     tpe_signal_await(&pool->sizer.thread, TPE_SIGNAL_WAKE | TPE_SIGNAL_POKE, TPE_FOREVER);
     tpe_signal_take(&pool->sizer.thread, TPE_SIGNAL_WAKE);
@@ -220,7 +220,7 @@ int tpe_sizer_init(tpe_pool *pool) {
         const tpe_sample none = {.max = TPE_MAX_WORKERS, .cpus = pool->cpus};
         pool->sizer.limit = growth->next_limit(pool->sizer.controller, &none);
         pool->sizer.body = sizer_main;
-        atomic_init(&pool->sizer_dozes, true);
+        tpe_begin_doze(pool);
     }
     tpe_apply_limit(pool);
     return 0;

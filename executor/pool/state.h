@@ -42,10 +42,13 @@ static inline int tpe_worker_count(tpe_pool *pool) {
     return tpe_workers_of(tpe_word_load(pool));
 }
 
-/* So a new task starts no worker, unless a growth wants one or the queue refuses it. */
-TPE_HOT bool tpe_is_running_at_core(tpe_pool *pool, uint32_t word) {
-    return TPE_LIKELY(tpe_state_of(word) == TPE_RUNNING) &&
-           TPE_LIKELY(tpe_workers_of(word) >= atomic_load(&pool->core));
+TPE_HOT bool tpe_is_staffed(tpe_pool *pool, uint32_t word) {
+    return TPE_LIKELY((unsigned)tpe_workers_of(word) >= atomic_load(&pool->staffed_at));
+}
+
+/* So a new task starts no worker, unless the queue refuses it. */
+TPE_HOT bool tpe_is_running_staffed(tpe_pool *pool, uint32_t word) {
+    return TPE_LIKELY(tpe_state_of(word) == TPE_RUNNING) && tpe_is_staffed(pool, word);
 }
 
 static inline uint32_t tpe_word_with_state(uint32_t word, tpe_state state) {

@@ -195,18 +195,12 @@ TPE_RARE int execute_unstamped(tpe_pool *pool, const tpe_task *task) {
     return TPE_UNLIKELY(error == TPE_EREJECTED) ? reject(pool, task) : error;
 }
 
-/* A worker's submission is news to the sizer. */
-TPE_HOT bool concerns_growth(tpe_pool *pool) {
-    return TPE_UNLIKELY(pool->variant.growth) && (tpe_may_grow(pool) || tpe_current_worker());
-}
-
 TPE_HOT bool may_use_inlet(tpe_pool *pool, const tpe_task *task) {
     return TPE_LIKELY(pool) && TPE_LIKELY(pool->inlet.offer) && TPE_LIKELY(task) &&
            TPE_LIKELY(task->run) && TPE_LIKELY(task->dispose != tpe_future_dispose_entry) &&
            TPE_LIKELY(!TPE_CHECK(pool)) && TPE_LIKELY(!atomic_load(&pool->stamps_tasks)) &&
-           TPE_LIKELY(tpe_this_worker.queue != pool->queue) &&
-           tpe_is_running_at_core(pool, atomic_load(&pool->state.bits)) && is_served(pool) &&
-           TPE_LIKELY(!concerns_growth(pool));
+           TPE_LIKELY(pool != tpe_pool_without_inlet) &&
+           tpe_is_running_staffed(pool, atomic_load(&pool->state.bits)) && is_served(pool);
 }
 
 TPE_RARE int announce_queued(tpe_pool *pool, tpe_run_fn run, void *arg) {
@@ -223,7 +217,8 @@ TPE_RARE int execute(tpe_pool *pool, const tpe_task *task) {
     void *arg = task->arg;
     if (TPE_UNLIKELY(pool->inlet.offer(pool->inlet.queue, task)))
         return execute_unstamped(pool, task);
-    return tpe_surely_needs_no_waking(&pool->idlers) && is_served(pool) && !tpe_may_grow(pool)
+    return tpe_surely_needs_no_waking(&pool->idlers) && is_served(pool) &&
+                   tpe_is_staffed(pool, atomic_load(&pool->state.bits))
                ? 0
                : announce_queued(pool, run, arg);
 }

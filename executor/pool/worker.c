@@ -23,6 +23,8 @@
 /* How often an ending thread tries for a successor, and how long once the pool is shut down. */
 enum { RETRY_INTERVAL_NS = 1000000, RETRIES_AFTER_SHUTDOWN = 1000 };
 
+TPE_THREAD_LOCAL const tpe_pool *tpe_pool_without_inlet;
+
 static void *worker_main(void *self);
 
 static void count_free(tpe_pool *pool, int change) {
@@ -154,7 +156,7 @@ static bool outnumbers_free_workers(tpe_pool *pool, size_t tasks) {
 /* Without a sizer nothing would raise the limit, so it is lifted until one can be had. Others may
  * have queued tasks meanwhile, trusting that it was awake. */
 static void rouse_sizer(tpe_pool *pool) {
-    if (!atomic_exchange(&pool->sizer_dozes, false))
+    if (!tpe_end_doze(pool))
         return;
     if (pool->sizer.exists) {
         tpe_signal(&pool->sizer.thread, TPE_SIGNAL_WAKE);
@@ -166,7 +168,7 @@ static void rouse_sizer(tpe_pool *pool) {
         while (outnumbers_free_workers(pool, tpe_queue_size(pool)) &&
                tpe_add_worker(pool, NULL, atomic_load(&pool->ceiling)) == 0) {
         }
-        atomic_store(&pool->sizer_dozes, true);
+        tpe_begin_doze(pool);
     }
 }
 
@@ -174,7 +176,7 @@ static void rouse_sizer(tpe_pool *pool) {
 bool tpe_weigh_growth(tpe_pool *pool, size_t more) {
     size_t tasks = tpe_queue_size(pool) + more;
     bool wanted = outnumbers_free_workers(pool, tasks);
-    if (atomic_load(&pool->sizer_dozes) && tasks > 0 &&
+    if (tpe_sizer_dozes(pool) && tasks > 0 &&
         (wanted || tpe_worker_count(pool) > atomic_load(&pool->core)))
         rouse_sizer(pool);
     return wanted;
@@ -238,29 +240,36 @@ static bool wait_or_leave(tpe_worker *worker, tpe_task *task) {
     }
 }
 
+static void note_task_taken(tpe_pool *pool) {
+    tpe_waitlist_wake_one(&pool->not_full);
+    tpe_grow_if_wanted(pool);
+}
+
 /* The worker counts as free only in here, which spares a busy pool the shared counter. A
  * cancellation that came while it was idle was not meant for its next task. */
 TPE_RARE bool wait_for_next_task(tpe_worker *worker, bool is_counted_free) {
     count_free(worker->pool, !is_counted_free);
     bool found = wait_or_leave(worker, &worker->task);
     count_free(worker->pool, -1);
-    if (found)
+    if (found) {
         pthread_testcancel();
+        note_task_taken(worker->pool);
+    }
     return found;
 }
 
-/* The usual case of wait_or_leave, kept apart so that it stays short. */
+/* The usual case of wait_or_leave, kept apart so that it stays short. Nobody has counted on this
+ * worker, so it grows the pool only to make up for a failed start, and an old count will do. */
 TPE_HOT bool next_task(tpe_pool *pool, tpe_worker *worker) {
     uint32_t word = tpe_word_load(pool);
-    bool carries_on =
-        tpe_state_of(word) == TPE_RUNNING && tpe_workers_of(word) <= atomic_load(&pool->ceiling);
-    return TPE_LIKELY(carries_on && pool->impl.poll_ready(pool->queue, &worker->task)) ||
-           wait_for_next_task(worker, false);
-}
-
-TPE_HOT void note_task_taken(tpe_pool *pool) {
+    if (TPE_UNLIKELY(tpe_state_of(word) != TPE_RUNNING) ||
+        TPE_UNLIKELY(tpe_workers_of(word) > atomic_load(&pool->ceiling)) ||
+        TPE_UNLIKELY(!pool->impl.poll_ready(pool->queue, &worker->task)))
+        return wait_for_next_task(worker, false);
     tpe_waitlist_wake_one(&pool->not_full);
-    tpe_grow_if_wanted(pool);
+    if (!tpe_is_staffed(pool, word))
+        tpe_grow_if_wanted(pool);
+    return true;
 }
 
 /* Release, for monitor.c: who sees the edge sees what the worker did before it. */
@@ -313,7 +322,8 @@ TPE_HOT ending run_task(tpe_pool *pool, tpe_worker *worker) {
     if (TPE_UNLIKELY(TPE_CHECK(pool)))
         return FORKED;
     pthread_testcancel(); /* one that is still pending was meant for this task */
-    if (tpe_this_worker.deque && !failure && pool->admits_plainly && !pool->watches_tasks) {
+    if (TPE_UNLIKELY(tpe_this_worker.deque) && !failure && pool->admits_plainly &&
+        !pool->watches_tasks) {
         failure = run_own_tasks(pool, worker, tpe_this_worker.deque);
         if (TPE_UNLIKELY(TPE_CHECK(pool)))
             return FORKED;
@@ -329,16 +339,12 @@ TPE_HOT ending run_task(tpe_pool *pool, tpe_worker *worker) {
 /* Runs tasks until the worker is no longer counted, or finds itself in a child process. */
 static ending work(tpe_worker *worker) {
     tpe_pool *pool = worker->pool;
-    if (!worker->task.run) {
-        if (!wait_for_next_task(worker, true))
-            return DISMISSED;
-        note_task_taken(pool);
-    }
+    if (!worker->task.run && !wait_for_next_task(worker, true))
+        return DISMISSED;
     ending end = run_task(pool, worker);
     while (TPE_LIKELY(end == CARRIES_ON)) {
         if (TPE_UNLIKELY(!next_task(pool, worker)))
             return DISMISSED;
-        note_task_taken(pool);
         end = run_task(pool, worker);
     }
     return end;
@@ -391,7 +397,7 @@ static void pass_duties_on(void *self) {
     tpe_pool *pool = worker->pool;
     tpe_leave_queue_to_others(pool);
     pool->impl.enrol(pool->queue, false);
-    tpe_plain_pool = NULL;
+    tpe_plain_pool = tpe_pool_without_inlet = NULL;
     tpe_future_expect_forks(false);
     tpe_signal_take(&worker->thread, TPE_SIGNAL_INTERRUPT); /* not for the terminated hook */
     tpe_wake_and_try_terminate(pool);
@@ -472,6 +478,7 @@ static void *worker_main(void *self) {
     tpe_scope_enter(&scope, pool);
     pool->impl.enrol(pool->queue, true);
     tpe_plain_pool = pool->admits_plainly ? pool : NULL;
+    tpe_pool_without_inlet = pool->steals || pool->variant.growth ? pool : NULL;
     tpe_future_expect_forks(pool->steals);
     if (tpe_guard(serve, leave_abruptly, worker))
         retire(worker);

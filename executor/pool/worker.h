@@ -3,6 +3,11 @@
 
 #include "executor/pool/state.h"
 
+/* The pool that this thread works for, if its submissions there go to a deque, or are news to a
+ * sizer. */
+extern __attribute__((visibility("hidden")))
+TPE_THREAD_LOCAL const tpe_pool *tpe_pool_without_inlet;
+
 /* Starts a worker, on first_task if that is not NULL. TPE_EREJECTED if `limit` workers exist, the
  * state forbids it or the factory declines; TPE_ENOMEM, TPE_ETHREAD. */
 int tpe_add_worker(tpe_pool *pool, const tpe_task *first_task, int limit);
@@ -19,9 +24,7 @@ bool tpe_weigh_growth(tpe_pool *pool, size_t more);
 
 /* A pool at its ceiling need not count its tasks; whoever makes room asks again. */
 TPE_HOT bool tpe_may_grow(tpe_pool *pool) {
-    return TPE_UNLIKELY(pool->variant.growth) &&
-           TPE_UNLIKELY(tpe_worker_count(pool) < atomic_load(&pool->ceiling) ||
-                        atomic_load(&pool->sizer_dozes));
+    return TPE_UNLIKELY(pool->variant.growth) && !tpe_is_staffed(pool, tpe_word_load(pool));
 }
 
 /* Only with a growth: whether the queue, with `more` tasks, outnumbers the free workers. */

@@ -73,8 +73,8 @@ end_idle:
         goto end_unborn
     fi;
     free_workers--;
-taken:
     grow_if_wanted();
+taken: /* a worker that was not free need not count the tasks */
     if
     :: stuck++;
 end_stuck:
