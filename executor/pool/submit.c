@@ -36,8 +36,10 @@ static int offer_as_workers_wake(tpe_pool *pool, const tpe_task *task) {
     if (!will_make_room(pool))
         return pool->impl.ops.offer(pool->queue, task); /* the last may just have made it */
     int64_t deadline = tpe_deadline(TPE_SECONDS(1));
-    for (unsigned turns = 0;; tpe_relax(&turns)) {
-        tpe_spin_for(MAKING_ROOM_NS); /* each look takes the head's cache line from a taker */
+    for (unsigned turns = 0;;) {
+        /* Each look takes the head's cache line from a taker, which may also need this CPU. */
+        for (int64_t next_look = tpe_deadline(MAKING_ROOM_NS); !tpe_has_passed(next_look);)
+            tpe_relax(&turns);
         bool is_last_try = !will_make_room(pool) || tpe_has_passed(deadline);
         int error = pool->impl.ops.offer(pool->queue, task);
         if (error != TPE_EREJECTED || is_last_try)
