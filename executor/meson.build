@@ -19,6 +19,7 @@ executor_sources = files(
   'pool/monitor.c',
   'pool/reject.c',
   'pool/removal.c',
+  'pool/rules.c',
   'pool/run.c',
   'pool/settings.c',
   'pool/shutdown.c',

@@ -81,6 +81,8 @@ struct tpe_shard {
     /* A worker runs a queued future that it waits for. That needs no parts, so queues other than
      * the array and linked ones are taken too, and left whole. */
     bool steals;
+    /* Optional: its own rules, for tpe_config_problem. */
+    const char *(*problem)(const tpe_config *config);
 };
 
 #endif

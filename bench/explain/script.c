@@ -179,8 +179,10 @@ static bool parse_task(parser *self, const char *name, explain_step *step, GErro
 static bool take_sizes(const explain_step *step, tpe_config *config, GError **error) {
     config->core = step->values[OPTION_CORE];
     config->max = step->values[OPTION_MAX];
-    return (config->core >= 0 && config->max >= MAX(config->core, 1)) ||
-           bad_input(error, "core must be at least 0, and max at least 1 and at least core");
+    /* The queue has its own messages, in a script's words. */
+    const char *problem = tpe_config_problem(
+        &(tpe_config){.core = config->core, .max = config->max, .queue = TPE_QUEUE_SYNCHRONOUS});
+    return !problem || bad_input(error, "%s", problem);
 }
 
 static bool parse_command(parser *self, char **words, explain_step *step, GError **error) {

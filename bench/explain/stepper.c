@@ -60,8 +60,9 @@ stepper *stepper_open(tpe_config config, GError **error) {
     tpe_pool *pool = NULL;
     int problem = tpe_create(&pool, &config);
     if (problem) {
-        error_set(error, STATUS_ERROR, problem == TPE_EINVAL ? STATUS_BAD_INPUT : STATUS_FAILED,
-                  "cannot create this pool: %s", tpe_strerror(problem));
+        const char *fault = tpe_config_problem(&config);
+        error_set(error, STATUS_ERROR, fault ? STATUS_BAD_INPUT : STATUS_FAILED,
+                  "cannot create this pool: %s", fault ? fault : tpe_strerror(problem));
         return NULL;
     }
     stepper *self = g_new(stepper, 1);

@@ -296,6 +296,11 @@ tpe_config tpe_preset_cached(void);
 tpe_config tpe_preset_scheduled(int core);
 tpe_config tpe_preset_single_scheduled(void);
 
+/* Why tpe_create would return TPE_EINVAL: a static sentence that starts with the member at fault,
+ * such as "max must be at least core". NULL if nothing is wrong, though a queue of your own may
+ * still refuse. */
+const char *tpe_config_problem(const tpe_config *config);
+
 /* Creates a pool with no threads yet. On error *pool is NULL. TPE_ENOMEM. */
 TPE_MUST_CHECK int tpe_create(tpe_pool **pool, const tpe_config *config);
 

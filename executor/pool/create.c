@@ -83,7 +83,7 @@ int tpe_create(tpe_pool **created, const tpe_config *config) {
     if (!created)
         return TPE_EINVAL;
     *created = NULL;
-    if (!config || !tpe_config_is_valid(config))
+    if (tpe_config_problem(config))
         return TPE_EINVAL;
     tpe_pool *pool = tpe_watch_forks() ? tpe_alloc_apart(sizeof *pool) : NULL;
     if (!pool)

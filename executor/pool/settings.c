@@ -5,38 +5,9 @@
 
 #include "executor/pool/factory.h"
 #include "executor/pool/limit.h"
+#include "executor/pool/rules.h"
 #include "executor/pool/state.h"
 #include "executor/pool/worker.h"
-
-static bool queue_is_valid(const tpe_config *config) {
-    const tpe_queue_type *custom = config->queue_type;
-    if (custom && config->queue != TPE_QUEUE_CUSTOM)
-        return false;
-    switch (config->queue) {
-    case TPE_QUEUE_ARRAY:
-        return config->capacity >= 1 && config->capacity <= tpe_array_ceiling(config) &&
-               tpe_array_ceiling(config) != TPE_UNBOUNDED;
-    case TPE_QUEUE_LINKED:
-    case TPE_QUEUE_PRIORITY:
-        return config->capacity >= 1;
-    case TPE_QUEUE_SYNCHRONOUS:
-        return true;
-    case TPE_QUEUE_DELAY:
-        return config->capacity == TPE_UNBOUNDED;
-    case TPE_QUEUE_CUSTOM:
-        return custom && custom->create && custom->destroy && custom->offer && custom->poll &&
-               custom->size && custom->sift && custom->close && TPE_IS_KNOWN(custom);
-    }
-    return false;
-}
-
-bool tpe_config_is_valid(const tpe_config *config) {
-    return TPE_IS_KNOWN(config) && TPE_IS_KNOWN(&config->hooks) &&
-           TPE_IS_KNOWN(&config->schedule) && (!config->variant || TPE_IS_KNOWN(config->variant)) &&
-           config->core >= 0 && config->max >= 1 && config->max >= config->core &&
-           config->keep_alive_ns >= (config->core_timeout ? 1 : 0) && config->expire_ns >= 0 &&
-           tpe_stack_size_is_valid(config->stack_size) && queue_is_valid(config);
-}
 
 void tpe_publish_settings(tpe_pool *pool, const tpe_config *config) {
     if (config->core == 0 || config->core_timeout)
@@ -111,7 +82,7 @@ static int begin(tpe_pool *pool, tpe_config *config) {
 
 static int commit(tpe_pool *pool, const tpe_config *config) {
     tpe_config was = settings_in_force(pool);
-    int error = tpe_config_is_valid(config) ? 0 : TPE_EINVAL;
+    int error = tpe_settings_problem(config) ? TPE_EINVAL : 0;
     if (!error && config->capacity != was.capacity)
         error = pool->impl.ops.set_capacity(pool->queue, config->capacity);
     if (!error) {

@@ -3,8 +3,6 @@
 
 #include "executor/pool/pool.h"
 
-bool tpe_config_is_valid(const tpe_config *config);
-
 /* Copies the settings that can change to where the engine reads them. Main lock, or at creation. */
 void tpe_publish_settings(tpe_pool *pool, const tpe_config *config);
 

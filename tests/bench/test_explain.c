@@ -117,7 +117,7 @@ static void bad_scripts_name_their_line(void **state) {
         {"\nexecute a\n", "s:2: a script has one pool command"},
         {SMALL_POOL SMALL_POOL, "s:2: a script has one pool command"},
         {"pool core=1 max=1\n", "s:1: pool takes core=N max=N queue=Q"},
-        {"pool core=2 max=1 queue=linked\n", "s:1: core must be"},
+        {"pool core=2 max=1 queue=linked\n", "s:1: max must be at least core"},
         {"pool core=99999 max=99999 queue=linked\n", "to 32768, not '99999'"},
         {"pool core=1 max=1 queue=array\n", "s:1: an array queue needs a capacity"},
         {"pool core=1 max=1 queue=array:0\n", "s:1: the capacity must be"},

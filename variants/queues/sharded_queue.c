@@ -173,10 +173,15 @@ static int create_shards(sharded_queue *queue, const tpe_config *config) {
     return error;
 }
 
+static const char *sharded_problem(const tpe_config *config) {
+    if (config->queue != TPE_QUEUE_ARRAY && config->queue != TPE_QUEUE_LINKED)
+        return "queue must be an array or linked one with tpe_shard_node";
+    if (!config->variant->node_of_cpu || config->variant->cpu_count < 1)
+        return "variant needs node_of_cpu and cpu_count with tpe_shard_node";
+    return NULL;
+}
+
 static int sharded_create(void **self, const tpe_config *config, const tpe_queue_impl *part) {
-    bool fifo = config->queue == TPE_QUEUE_ARRAY || config->queue == TPE_QUEUE_LINKED;
-    if (!fifo || !config->variant->node_of_cpu || config->variant->cpu_count < 1)
-        return TPE_EINVAL;
     sharded_queue *queue = tpe_alloc_apart(sizeof *queue);
     if (!queue)
         return TPE_ENOMEM;
@@ -205,4 +210,5 @@ static const tpe_queue_impl sharded_impl = {
     .local_part = shard_here,
 };
 
-const struct tpe_shard tpe_shard_node = {.create = sharded_create, .impl = &sharded_impl};
+const struct tpe_shard tpe_shard_node = {
+    .create = sharded_create, .impl = &sharded_impl, .problem = sharded_problem};

@@ -3,47 +3,67 @@
 
 #include <string.h>
 
-static void assert_not_created(tpe_config config) {
+static void assert_not_created(tpe_config config, const char *member) {
     tpe_pool *made = (tpe_pool *)&config;
     assert_int_equal(tpe_create(&made, &config), TPE_EINVAL);
     assert_null(made);
+    const char *problem = tpe_config_problem(&config);
+    if (!problem && config.queue_type) /* the queue itself has refused */
+        return;
+    assert_non_null(problem);
+    assert_int_equal(strcspn(problem, " "), strlen(member));
+    assert_memory_equal(problem, member, strlen(member));
 }
 
+typedef struct {
+    const char *at_fault;
+    tpe_config config;
+} bad_config;
+
 static void creation_refuses_impossible_settings(void) {
-    const tpe_config impossible[] = {
-        {.core = -1, .max = 1},
-        {.core = 0, .max = 0},
-        {.core = 2, .max = 1},
-        {.core = 1, .max = 1, .keep_alive_ns = -1},
-        {.core = 1, .max = 1, .keep_alive_ns = 0, .core_timeout = true},
+    const bad_config impossible[] = {
+        {"core", {.core = -1, .max = 1}},
+        {"max", {.core = 0, .max = 0}},
+        {"max", {.core = 2, .max = 1}},
+        {"keep_alive_ns", {.core = 1, .max = 1, .keep_alive_ns = -1}},
+        {"keep_alive_ns", {.core = 1, .max = 1, .keep_alive_ns = 0, .core_timeout = true}},
+        {"expire_ns", {.max = 1, .expire_ns = -1}},
+        {"stack_size", {.max = 1, .stack_size = 1}},
+        {"hooks", {.max = 1, .hooks.reserved = {1}}},
     };
     for (size_t i = 0; i < sizeof impossible / sizeof *impossible; i++) {
-        tpe_config config = sized(impossible[i].core, impossible[i].max, 1);
-        config.keep_alive_ns = impossible[i].keep_alive_ns;
-        config.core_timeout = impossible[i].core_timeout;
-        assert_not_created(config);
+        tpe_config config = impossible[i].config;
+        config.capacity = 1;
+        config.variant = &tested.variant;
+        assert_not_created(config, impossible[i].at_fault);
     }
     assert_int_equal(tpe_create(&pool, NULL), TPE_EINVAL);
+    assert_non_null(tpe_config_problem(NULL));
+    tpe_config sound = sized(1, 1, 1);
+    assert_null(tpe_config_problem(&sound));
 }
 
 static void creation_refuses_impossible_queues(void) {
-    const tpe_config impossible[] = {
-        {.max = 1, .queue = TPE_QUEUE_ARRAY, .capacity = TPE_UNBOUNDED},
-        {.max = 1, .queue = TPE_QUEUE_ARRAY, .capacity = 4, .capacity_ceiling = 2},
-        {.max = 1, .queue = TPE_QUEUE_DELAY, .capacity = 4},
-        {.max = 1, .queue = TPE_QUEUE_CUSTOM, .capacity = 4},
-        {.max = 1, .queue = (tpe_queue_kind)99, .capacity = 4},
+    static const tpe_variant unmapped = {.shard = &tpe_shard_node};
+    const bad_config impossible[] = {
+        {"capacity", {.max = 1, .queue = TPE_QUEUE_ARRAY, .capacity = TPE_UNBOUNDED}},
+        {"capacity_ceiling", {.max = 1, .capacity = 4, .capacity_ceiling = 2}},
+        {"capacity", {.max = 1, .queue = TPE_QUEUE_DELAY, .capacity = 4}},
+        {"queue_type", {.max = 1, .queue = TPE_QUEUE_CUSTOM, .capacity = 4}},
+        {"queue", {.max = 1, .queue = (tpe_queue_kind)99, .capacity = 4}},
+        {"queue", {.max = 1, .queue = TPE_QUEUE_SYNCHRONOUS, .variant = &unmapped}},
+        {"variant", {.max = 1, .capacity = 4, .variant = &unmapped}},
     };
     for (size_t i = 0; i < sizeof impossible / sizeof *impossible; i++) {
-        tpe_config config = impossible[i];
-        config.variant = &tested.variant;
-        assert_not_created(config);
+        tpe_config config = impossible[i].config;
+        config.variant = config.variant ? config.variant : &tested.variant;
+        assert_not_created(config, impossible[i].at_fault);
     }
 }
 
 static void capacity_has_no_default(void) {
-    assert_not_created(sized(1, 1, 0));
-    assert_not_created(sized(1, 1, -1));
+    assert_not_created(sized(1, 1, 0), "capacity");
+    assert_not_created(sized(1, 1, -1), "capacity");
 }
 
 static void new_pool_is_empty_and_aborts(void) {
@@ -129,7 +149,7 @@ static void assert_sealed(void) {
 }
 
 static void fixed_and_single_presets_queue_without_bound(void) {
-    assert_not_created(tpe_preset_fixed(0));
+    assert_not_created(tpe_preset_fixed(0), "max");
     create_preset(tpe_preset_fixed(2));
     tpe_config now = settings();
     assert_true(now.core == 2 && now.max == 2 && now.keep_alive_ns == 0);
