@@ -21,7 +21,7 @@ static char *text_of(const char *path, GError **error) {
 /* Spring too goes by the name: almost any text is a valid properties file. */
 static bool find_syntax(const config_source *source, config_syntax *syntax, GError **error) {
     g_autofree char *name = g_ascii_strdown(source->path, -1);
-    if (source->text[strspn(source->text, " \t\r\n")] == '<')
+    if (source->text[strspn(source->text, " \t\r\n")] == '<' || g_str_has_suffix(name, ".xml"))
         *syntax = CONFIG_SERVER_XML;
     else if (g_str_has_suffix(name, ".properties"))
         *syntax = CONFIG_PROPERTIES;

@@ -45,7 +45,8 @@ void properties_read(const config_source *source, GPtrArray *documents) {
     for (int i = 0; lines[i]; i++) {
         if (g_str_equal(lines[i], "#---") || g_str_equal(lines[i], "!---"))
             document = documents_add(documents);
-        if (strchr("#!", *g_strchug(lines[i])))
+        char start = *g_strchug(lines[i]);
+        if (!start || start == '#' || start == '!')
             continue;
         g_autoptr(GString) pair = g_string_new(NULL);
         int first = i + 1;

@@ -6,11 +6,13 @@
 typedef struct {
     const config_source *source;
     GPtrArray *documents;
-    GStrv active; /* the profiles that the file turns on, or NULL */
+    GPtrArray *active; /* of char *: the profiles that the file turns on, or NULL */
 } properties;
 
+enum { MOST_PROFILES = 100 };
+
 static GStrv split_profiles(const char *list) {
-    return g_strsplit_set(list, ", ", 100);
+    return g_strsplit_set(list, ", ", MOST_PROFILES);
 }
 
 /* The profiles that a document is limited to, or NULL. */
@@ -21,19 +23,46 @@ static const char *condition_of(spring_document *document) {
     return list && *list ? list : NULL;
 }
 
-static GStrv active_profiles(const GPtrArray *documents) {
+/* Only a document that is always in force can turn profiles on. */
+static const char *profiles_under(const GPtrArray *documents, const char *key) {
     for (unsigned i = documents->len; i-- > 0;) {
-        const char *list = document_get(documents->pdata[i], "spring.profiles.active").text;
+        const char *list = document_get(documents->pdata[i], key).text;
         if (list && !condition_of(documents->pdata[i]))
-            return !*list || strpbrk(list, "$@") ? NULL : split_profiles(list);
+            return list;
     }
-    return NULL;
+    return "";
+}
+
+static bool has_profile(GPtrArray *profiles, const char *name) {
+    return g_ptr_array_find_with_equal_func(profiles, name, g_str_equal, NULL);
+}
+
+/* False if the file does not tell them all, or has too many. */
+static bool add_profiles(GPtrArray *profiles, const char *list) {
+    g_auto(GStrv) names = split_profiles(list);
+    for (char **name = names; *name; name++)
+        if (**name && !has_profile(profiles, *name))
+            g_ptr_array_add(profiles, g_strdup(*name));
+    return !strpbrk(list, "$@") && profiles->len < MOST_PROFILES;
+}
+
+/* Those named as active or included, and the members of their groups. */
+static GPtrArray *active_profiles(const GPtrArray *documents) {
+    g_autoptr(GPtrArray) active = g_ptr_array_new_with_free_func(g_free);
+    bool known = add_profiles(active, profiles_under(documents, "spring.profiles.active")) &&
+                 active->len > 0 &&
+                 add_profiles(active, profiles_under(documents, "spring.profiles.include"));
+    for (unsigned i = 0; known && i < active->len; i++) {
+        g_autofree char *group = g_strconcat("spring.profiles.group.", active->pdata[i], NULL);
+        known = add_profiles(active, profiles_under(documents, group));
+    }
+    return known ? g_steal_pointer(&active) : NULL;
 }
 
 static bool is_active(const properties *self, const char *condition) {
     g_auto(GStrv) profiles = split_profiles(condition);
     for (char **profile = profiles; *profile; profile++)
-        if (**profile && g_strv_contains((const char *const *)self->active, *profile))
+        if (has_profile(self->active, *profile))
             return true;
     return false;
 }
@@ -51,8 +80,14 @@ static bool find(const properties *self, const char *key, config_value *value, G
                              "%s:%d: %s: depends on the profile '%.80s'; give a copy in which "
                              "spring.profiles.active names the one in use",
                              self->source->path, value->line, key, condition);
-        if (!condition || is_active(self, condition))
-            return true;
+        if (condition && !is_active(self, condition))
+            continue;
+        config_value cloud =
+            document_get(self->documents->pdata[i], "spring.config.activate.on-cloud-platform");
+        return !cloud.text || bad_input(error,
+                                        "%s:%d: %s: holds only on %.80s; give a copy without that "
+                                        "condition, or without this value",
+                                        self->source->path, value->line, key, cloud.text);
     }
     *value = (config_value){.name = key};
     return true;
@@ -67,6 +102,10 @@ static bool read_positive(const properties *self, const char *key, int *number, 
         return false;
     *number = given > 0 ? given : *number;
     return true;
+}
+
+static bool means_false(const char *text) {
+    return g_regex_match_simple("^\\s*(false|off|no|0)\\s*$", text, G_REGEX_CASELESS, 0);
 }
 
 static bool check_is_tomcat_pool(const properties *self, GError **error) {
@@ -85,7 +124,7 @@ static bool check_is_tomcat_pool(const properties *self, GError **error) {
         config_value value;
         if (!find(self, obstacles[i].key, &value, error))
             return false;
-        if (value.text && g_ascii_strncasecmp(value.text, "false", strlen("false")) != 0)
+        if (value.text && !means_false(value.text))
             return bad_input(error, "%s:%d: %s: %s", self->source->path, value.line, value.name,
                              obstacles[i].problem);
     }
@@ -98,7 +137,7 @@ bool spring_read(const config_source *source, server_config *config, GError **er
         properties_read(source, documents);
     else if (!spring_yaml_read(source, documents, error))
         return false;
-    g_auto(GStrv) active = active_profiles(documents);
+    g_autoptr(GPtrArray) active = active_profiles(documents);
     const properties self = {source, documents, active};
     config_value pattern;
     if (!check_is_tomcat_pool(&self, error) ||

@@ -60,6 +60,12 @@ static void each_file_gives_its_pool(void **state G_GNUC_UNUSED) {
          "threads.max=31\n#---\nspring.config.activate.on-profile=b\nserver.tomcat.threads.max=32",
          "10 31 unbounded 60s"},
         {"a.yml",
+         "spring.profiles: {active: a, include: [b], group.b: 'a, c'}\n"
+         "spring.threads.virtual.enabled: off\n"
+         "---\nspring.config.activate.on-profile: b\nserver.tomcat.threads.max: 33\n"
+         "---\nspring.config.activate.on-profile: c\nserver.tomcat.threads.min-spare: 4\n",
+         "4 33 unbounded 60s"},
+        {"a.yml",
          "a: &x [1, {b: 2}]\nc: *x\nserver:\n  tomcat.threads:\n    max: '50'\n    "
          "max-queue-capacity: 2147483647\n---\nserver.tomcat.threads.min-spare: 5\n",
          "5 50 unbounded 60s"},
@@ -99,6 +105,10 @@ static void what_a_file_leaves_open_is_not_guessed(void **state G_GNUC_UNUSED) {
         {"a.properties", "\nserver.tomcat.max-threads=50",
          "a.properties:2: server.tomcat.max-threads"},
         {"a.properties", "spring.threads.virtual.enabled=true", "virtual threads"},
+        {"a.yml",
+         "spring.config.activate.on-cloud-platform: kubernetes\nserver.tomcat.threads.max: 9",
+         "only on kubernetes"},
+        {"server.xml", "", "empty"},
         {"a.yml", "spring.config.activate.on-profile: prod\nserver.tomcat.threads.max: 9",
          "profile 'prod'"},
         {"a.yml", "x: &x {max: 9}\nserver.tomcat.threads:\n  <<: *x", "a.yml:3: aliases"},
