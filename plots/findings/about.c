@@ -89,3 +89,16 @@ short_text in_how_many(unsigned some, unsigned all, const char *things) {
            : all == 2   ? short_format(" in both %s", things)
                         : short_format(" in all %u %s", all, things);
 }
+
+GArray *narrowed_axes(const sweep_manifest *manifest, const GArray *scope, const GArray *points,
+                      const GArray *axes) {
+    enum { MOST_VALUES = 3 };
+    GArray *narrowed = index_list_new();
+    for (unsigned i = 0; i < axes->len; i++) {
+        g_autoptr(GArray) all = levels_among(manifest, scope, index_at(axes, i));
+        g_autoptr(GArray) own = levels_among(manifest, points, index_at(axes, i));
+        if (own->len < all->len && own->len <= MOST_VALUES)
+            list_add(narrowed, index_at(axes, i));
+    }
+    return narrowed;
+}

@@ -45,11 +45,11 @@ short_text ratio_number(double ratio) {
     return number;
 }
 
-static short_text times_of(const effect *group) {
+/* "2.10", "between 1.33 and 2.14" */
+static short_text ratio_of(const effect *group) {
     if (!is_range(group))
-        return short_format("%s times", ratio_number(group->summary.mean.ratio).text);
-    return short_format("between %s and %s times",
-                        ratio_number(end_of(group, false)->ratio.ratio).text,
+        return ratio_number(group->summary.mean.ratio);
+    return short_format("between %s and %s", ratio_number(end_of(group, false)->ratio.ratio).text,
                         ratio_number(end_of(group, true)->ratio.ratio).text);
 }
 
@@ -72,9 +72,15 @@ static void put_evidence(GString *out, const effect *group, wording length) {
         lines_add(parts, "partly under overload");
     else if (summary.overloaded > 0)
         lines_add(parts, "%u under overload", summary.overloaded);
+    /* After a name in brackets, one pair serves for both. */
+    bool shares_brackets = parts->len > 0 && g_str_has_suffix(out->str, ")");
+    g_string_truncate(out, out->len - shares_brackets);
     for (unsigned i = 0; i < parts->len; i++)
-        g_string_append_printf(out, "%s%s%s", i ? ", " : " (", (char *)parts->pdata[i],
-                               i + 1 == parts->len ? ")" : "");
+        g_string_append_printf(out, "%s%s%s",
+                               i                 ? ", "
+                               : shares_brackets ? "; "
+                                                 : " (",
+                               (char *)parts->pdata[i], i + 1 == parts->len ? ")" : "");
 }
 
 static char *conditions_of(const study *self, const effect *group) {
@@ -89,7 +95,8 @@ static void put_case_range(GString *out, const study *self, const effect *group)
     for (int highest = 0; highest <= 1; highest++) {
         const contrast_pair *pair = end_of(group, highest);
         g_autofree char *name = point_label(manifest, pair->point, cases);
-        g_string_append_printf(out, highest ? " to %s (%s)." : " The cases range from %s (%s)",
+        g_string_append_printf(out,
+                               highest ? " to %s (%s)." : " By case, the ratio ranged from %s (%s)",
                                ratio_number(pair->ratio.ratio).text, name);
     }
 }
@@ -155,11 +162,11 @@ static char *where_unclear(const study *self, const GPtrArray *effects) {
     return g_strdup("Elsewhere");
 }
 
-/* " With mutex queues it was 2.10 times (2.00 to 2.21)." */
+/* " With mutex queues, the ratio was 2.10 (2.00 to 2.21)." */
 static void put_lesser(GString *out, const study *self, const effect *group, wording length) {
     g_autofree char *where = conditions_of(self, group);
-    g_string_append_printf(out, " %s%s it was %s", *where ? "With " : "Elsewhere", where,
-                           times_of(group).text);
+    g_string_append_printf(out, " %s%s, the ratio was %s", *where ? "With " : "Elsewhere", where,
+                           ratio_of(group).text);
     put_evidence(out, group, length);
     g_string_append_c(out, '.');
 }
@@ -168,29 +175,45 @@ static bool disagree(extremes ends) {
     return ends.other && size_of(ends.largest) * size_of(ends.other) < 0;
 }
 
-static void put_largest(GString *out, const study *self, metric_id metric, extremes ends,
-                        wording length) {
+/* Where a lone effect was measured, if elsewhere there was nothing to compare: a pool deadlocked,
+ * or the load fixed the metric. */
+static char *coverage_of(const study *self, const effect *group) {
+    const sweep_manifest *manifest = self->data->manifest;
+    g_autoptr(GArray) rows = contrast_row_axes(manifest, self->points, self->setting);
+    g_autoptr(GArray) axes = without_simulation_switch(manifest, rows);
+    g_autoptr(GArray) narrowed = narrowed_axes(manifest, self->points, group->points, axes);
+    return group->cases > 1 || is_simulation_switch(setting_of(self))
+               ? g_strdup("")
+               : words_for_points(manifest, group->points, narrowed);
+}
+
+static void put_comparison(GString *out, const study *self, unsigned level, metric_id metric,
+                           const effect *group, wording length) {
+    g_autofree char *subject = words_for_level(setting_of(self), level);
     g_autofree char *base = baseline_in_words(self);
-    g_autofree char *where = conditions_of(self, ends.largest);
     if (metric == METRIC_THROUGHPUT && !setting_is_numeric(setting_of(self)) &&
         !is_simulation_switch(setting_of(self)))
-        g_string_append_printf(out, " ran%s %s as fast as %s",
+        g_string_append_printf(out, "%s ran%s %s times as fast as %s", subject,
                                tasks_as_object(self->data->manifest, self->points),
-                               times_of(ends.largest).text, base);
+                               ratio_of(group).text, base);
     else
-        g_string_append_printf(out, " gave %s the %s of %s", times_of(ends.largest).text,
+        g_string_append_printf(out, "%s gave %s times the %s of %s", subject, ratio_of(group).text,
                                metric_table[metric].label, base);
-    put_evidence(out, ends.largest, length);
-    if (*where)
-        g_string_append_printf(out, ends.other ? ", both with %s" : ", but only with %s", where);
-    g_string_append_c(out, '.');
+    put_evidence(out, group, length);
 }
 
 static char *effects_in_words(const study *self, unsigned level, metric_id metric,
                               const GPtrArray *effects, extremes ends, wording length) {
     GString *out = g_string_new(NULL);
-    g_autofree char *subject = words_for_level(setting_of(self), level);
-    put_largest(g_string_append(out, subject), self, metric, ends, length);
+    g_autofree char *where =
+        effects->len == 1 ? coverage_of(self, ends.largest) : conditions_of(self, ends.largest);
+    bool is_only_there = effects->len > 1 && !ends.other;
+    if (*where && !is_only_there)
+        g_string_append_printf(out, "with %s, ", where);
+    put_comparison(out, self, level, metric, ends.largest, length);
+    if (*where && is_only_there)
+        g_string_append_printf(out, ", but only with %s", where);
+    g_string_append_c(out, '.');
     if (ends.largest->cases > 1 && ends.largest->mixed)
         put_case_range(out, self, ends.largest);
     else if (effects->len == 1 && !ends.largest->mixed)
@@ -199,8 +222,8 @@ static char *effects_in_words(const study *self, unsigned level, metric_id metri
         if (disagree(ends) && 2 * weight_of(ends.other) > weight_of(ends.largest))
             put_lesser(out, self, ends.other, length);
         else if (disagree(ends))
-            g_string_append_printf(out, " At the other extreme it was %s.",
-                                   times_of(ends.other).text);
+            g_string_append_printf(out, " At the other extreme, the ratio was %s.",
+                                   ratio_of(ends.other).text);
         else if (ends.other)
             g_string_append(out, " Elsewhere the gap was smaller.");
         return g_string_free(out, FALSE);
@@ -216,7 +239,7 @@ static char *effects_in_words(const study *self, unsigned level, metric_id metri
         g_string_append(out, " Other clear differences lay between those two.");
     g_autofree char *rest = ends.clear < effects->len ? where_unclear(self, effects) : NULL;
     if (rest)
-        g_string_append_printf(out, " %s there was no clear difference.", rest);
+        g_string_append_printf(out, " %s, there was no clear difference.", rest);
     return g_string_free(out, FALSE);
 }
 

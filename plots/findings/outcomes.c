@@ -45,8 +45,9 @@ static void add_fatal_levels(GPtrArray *conditions, const sweep_manifest *manife
     g_autoptr(GArray) fatal = list_without(own, harmless);
     if (fatal->len == 0)
         return;
-    g_autofree char *words = words_for_levels(manifest_setting_at(manifest, axis), fatal);
-    lines_add(conditions, "with %s", words);
+    const manifest_setting *setting = manifest_setting_at(manifest, axis);
+    g_autofree char *words = words_for_levels(setting, fatal);
+    lines_add(conditions, "%s %s", g_str_equal(setting->name, "case") ? "in" : "with", words);
     unsigned kept = 0;
     for (unsigned i = 0; i < untold->len; i++)
         if (!list_has(fatal, level_of(manifest, index_at(untold, i), axis)))
@@ -82,8 +83,7 @@ static char *where_it_went_wrong(const sweep_manifest *manifest, const GArray *s
     g_autoptr(GPtrArray) groups = fewest_groups(manifest, untold, axes);
     unsigned left = untold->len;
     for (unsigned i = 0; i < groups->len && conditions->len < MOST_CONDITIONS; i++) {
-        g_autofree char *words = words_for_points(manifest, groups->pdata[i], axes);
-        lines_add(conditions, "with %s", words);
+        g_ptr_array_add(conditions, words_for_where(manifest, groups->pdata[i], axes));
         left -= ((GArray *)groups->pdata[i])->len;
     }
     if (left > 0)
@@ -179,10 +179,11 @@ static char *verdict_on(const dataset *data, const GArray *scope, const outcome_
         kind->put(text, data, scope);
     } else if (confirm(data, real, simulated, kind->went_wrong)) {
         kind->put(text, data, simulated);
-        g_string_append_printf(text, " That is simulated; real threads confirmed %s.",
-                               real->len == simulated->len
-                                   ? "it"
-                                   : short_format("%u of the %u", real->len, simulated->len).text);
+        g_string_append_printf(
+            text, " That is simulated; real threads %sagreed.",
+            real->len == simulated->len
+                ? ""
+                : short_format("ran %u of the %u, and ", real->len, simulated->len).text);
     } else {
         kind->put(g_string_append(text, "in simulation "), data, simulated);
         kind->put(g_string_append(text, " On real threads "), data, real);

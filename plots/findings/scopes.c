@@ -7,20 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_SCOPES = 8, MOST_VALUES = 3 };
-
-/* Those of `axes` in which the points have only a few of the values in `scope`. */
-static GArray *narrowed_axes(const sweep_manifest *manifest, const GArray *scope,
-                             const GArray *points, const GArray *axes) {
-    GArray *narrowed = index_list_new();
-    for (unsigned i = 0; i < axes->len; i++) {
-        g_autoptr(GArray) all = levels_among(manifest, scope, index_at(axes, i));
-        g_autoptr(GArray) own = levels_among(manifest, points, index_at(axes, i));
-        if (own->len < all->len && own->len <= MOST_VALUES)
-            list_add(narrowed, index_at(axes, i));
-    }
-    return narrowed;
-}
+enum { MOST_SCOPES = 8 };
 
 /* " By class, that was none of “page” and 65.8% of “report”." */
 static void put_classes(GString *text, const dataset *data, unsigned point, metric_id metric) {
@@ -72,12 +59,12 @@ static void tell_overload(GArray *statements, const dataset *data, const GArray 
     if (overloaded->len == 0)
         return;
     g_autoptr(GArray) narrowed = narrowed_axes(data->manifest, scope, overloaded, axes);
-    g_autofree char *where = words_for_points(data->manifest, overloaded, narrowed);
+    g_autofree char *where = words_for_where(data->manifest, overloaded, narrowed);
     bool several = overloaded->len > 1;
     GString *text = g_string_new("the pool was overloaded");
     g_string_append(text, in_how_many(overloaded->len, scope->len, "configurations").text);
     if (*where)
-        g_string_append_printf(text, ", %swith %s", several ? "all " : "", where);
+        g_string_append_printf(text, ", %s%s", several ? "all " : "", where);
     if (most_lost > 0) {
         g_string_append_printf(
             text, callers ? ". It failed %s%s of its requests." : ". It lost %s%s of its tasks.",
@@ -98,14 +85,15 @@ static void put_best(GString *out, const dataset *data, unsigned point, metric_i
     short_text value = quantity(estimate.median, metric->unit);
     if (estimate.low < estimate.high)
         value = short_format("%s (%s)", value.text, quantity_interval(estimate, metric->unit).text);
-    g_autofree char *where = words_for_point(data->manifest, point, axes);
+    g_autoptr(GArray) one = index_list_new();
+    list_add(one, point);
+    g_autofree char *where = words_for_where(data->manifest, one, axes);
     if (!*where)
         g_string_append_printf(out, "the %s was %s.", metric->label, value.text);
     else
-        g_string_append_printf(out, "the %s %s%s was %s, with %s.",
-                               metric->better == BETTER_HIGHER ? "highest" : "lowest",
-                               metric->label, left_some_out ? " without overload" : "", value.text,
-                               where);
+        g_string_append_printf(
+            out, "the %s %s%s was %s, %s.", metric->better == BETTER_HIGHER ? "highest" : "lowest",
+            metric->label, left_some_out ? " without overload" : "", value.text, where);
 }
 
 /* Cases with work of their own are a range, and none of them wins. */
@@ -114,7 +102,7 @@ static void put_worst_case(GString *out, const dataset *data, const GArray *poin
     int worst = extreme_point(data, points, id, -metric_table[id].better);
     if (cases->len > 1)
         g_string_append_printf(
-            out, " The %s was %s, with the case “%s”.",
+            out, " The %s was %s, in the case “%s”.",
             metric_table[id].better == BETTER_HIGHER ? "lowest" : "highest",
             quantity(dataset_estimate(data, worst, id).median, metric_table[id].unit).text,
             case_name_of(data->manifest, worst));

@@ -155,12 +155,21 @@ static void tell_unclear(telling *self) {
     g_autofree char *metrics = metrics_in_words(self->tested);
     g_autofree char *subject = words_for_levels(setting_of(self->of), self->unclear);
     g_autofree char *base = baseline_in_words(self->of);
-    g_autofree char *claim = g_strdup_printf("%s made no clear difference%s to %s", subject,
-                                             self->is_slight ? " above 2%" : "", metrics);
+    const char *slight = self->is_slight ? " above 2%" : "";
     const char *doubt = self->is_unsure ? " (too few comparable trials to be sure)" : "";
-    add_statement(self, (statement){g_strdup_printf("%s, compared with %s%s.", claim, base, doubt),
-                                    g_strdup_printf("%s%s.", claim, doubt),
-                                    index_at(self->tested, 0), .is_first = true});
+    statement said = {.metric = index_at(self->tested, 0), .is_first = true};
+    if (is_simulation_switch(setting_of(self->of))) {
+        said.text =
+            g_strdup_printf("the simulator and real runs showed no clear difference%s in %s%s.",
+                            slight, metrics, doubt);
+    } else {
+        g_autofree char *claim =
+            g_strdup_printf("%s%s made no clear difference%s to %s",
+                            self->unclear->len > 1 ? "using " : "", subject, slight, metrics);
+        said.text = g_strdup_printf("%s, compared with %s%s.", claim, base, doubt);
+        said.brief = g_strdup_printf("%s%s.", claim, doubt);
+    }
+    add_statement(self, said);
 }
 
 static void tell_plateau(telling *self) {

@@ -48,6 +48,10 @@ const char *tasks_as_object(const sweep_manifest *manifest, const GArray *points
 /* " in 2 of 3 cases", " in all 3 cases"; "" if there is only one. */
 short_text in_how_many(unsigned some, unsigned all, const char *things);
 
+/* Those of `axes` in which the points have only a few of the values in `scope`. */
+GArray *narrowed_axes(const sweep_manifest *manifest, const GArray *scope, const GArray *points,
+                      const GArray *axes);
+
 /* ---- In studies.c ---- */
 
 /* The sound points (GArray *) by machine and, unless they are many, by case. */

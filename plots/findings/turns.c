@@ -159,11 +159,13 @@ static statement statement_on(const study *self, const survey *found, metric_id 
     if (found->others->len > 0) {
         g_autoptr(GArray) levels = levels_among(self->data->manifest, found->others, self->setting);
         g_autofree char *at = words_for_levels(setting_of(self), levels);
-        g_autofree char *which = found->others->len == 1
-                                     ? row_in_words(self, index_at(found->others, 0))
-                                     : g_strdup_printf("in %u of the %u other configurations",
-                                                       found->others->len, found->rows - 1);
-        g_string_append_printf(out, " %s it %s with %s.", capitalise(which), what, at);
+        g_autofree char *which =
+            found->others->len == 1
+                ? row_in_words(self, index_at(found->others, 0))
+                : g_strdup(in_how_many(found->others->len, found->rows - 1, "other configurations")
+                               .text +
+                           1);
+        g_string_append_printf(out, " %s, it %s with %s.", capitalise(which), what, at);
     }
     return (statement){g_string_free(out, FALSE), brief, metric, deepest->depth, .is_first = true};
 }

@@ -20,6 +20,12 @@ addEventListener("load", () => {
 });
 
 // Where the clipboard is denied, the text is at least selected.
+// A line would otherwise break at any of a flag's dashes.
+for (const command of all("pre.command")) {
+  command.replaceChildren(...command.textContent.split(/(--\S+)/).map((part, i) =>
+    i % 2 ? make("span", {className: "flag", textContent: part}) : part));
+}
+
 for (const code of all(".code pre")) {
   const button = make("button", {textContent: "Copy"});
   button.onclick = () => {

@@ -11,8 +11,8 @@ enum { MOST_CASES = 100 };
 
 /* The evidence in brackets is set faint, so that the eye can pass over it. */
 static void put_sentences(GString *html, const char *text) {
-    g_autoptr(GRegex) evidence =
-        g_regex_new("\\((?:[\\d.]+ to |over \\d|under overload|too few )[^()]*\\)", 0, 0, NULL);
+    g_autoptr(GRegex) evidence = g_regex_new(
+        "\\((?:[\\w-]+; )?(?:[\\d.]+ to |over \\d|under overload|too few )[^()]*\\)", 0, 0, NULL);
     g_autoptr(GString) escaped = g_string_new(NULL);
     html_put(escaped, "", text, "");
     g_autofree char *marked =

@@ -98,7 +98,7 @@ static void put_introduction(GString *html, const dataset *data) {
                                   ? g_strdup("medians, over the range of the trials if several")
                                   : summary_method(data);
     g_string_append_printf(html, "<h2>%s</h2>\n",
-                           data->manifest->page ? "Every pool that was tried" : "All results");
+                           data->manifest->page ? "Every run behind this page" : "All results");
     html_put(html, "<p class=\"aside\">Values are ", method, ".");
     if (dataset_measured(data, METRIC_LATENCY_P99))
         g_string_append(html, " An overloaded pool lost tasks or fell ever further behind, so its "

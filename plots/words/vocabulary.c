@@ -37,15 +37,15 @@ static const term terms[] = {
     {"core", NULL, "# core thread~", NULL},
     {"max", "unbounded", "no limit on threads", NULL},
     {"max", NULL, "a limit of # thread~", NULL},
-    {"keep-alive", NULL, "keeping idle threads for #", NULL},
+    {"keep-alive", NULL, "idle threads kept for #", NULL},
     {"core-timeout", "yes", "core threads that time out", NULL},
     {"core-timeout", "no", "core threads that stay", NULL},
     {"prestart", "yes", "threads started in advance", NULL},
     {"prestart", "no", "threads started on demand", NULL},
-    {"reject", "abort", "refusing new tasks (abort)", NULL},
-    {"reject", "discard", "dropping new tasks (discard)", NULL},
-    {"reject", "discard-oldest", "dropping the oldest task (discard-oldest)", NULL},
-    {"reject", "caller-runs", "making the caller run the task (caller-runs)", NULL},
+    {"reject", "abort", "a pool that refuses new tasks (abort)", NULL},
+    {"reject", "discard", "a pool that drops new tasks (discard)", NULL},
+    {"reject", "discard-oldest", "a pool that drops its oldest task (discard-oldest)", NULL},
+    {"reject", "caller-runs", "a pool that makes the caller run the task (caller-runs)", NULL},
     {"expire", "none", "tasks that never expire", NULL},
     {"expire", NULL, "tasks that expire after #", NULL},
     {"timeout", "none", "callers that never give up", NULL},
@@ -66,12 +66,16 @@ static const term terms[] = {
     {"wait", "park", "workers that sleep when idle", NULL},
     {"wait", "spin", "workers that spin when idle", NULL},
     {"wait", "adaptive", "workers that spin briefly before they sleep", NULL},
-    {"growth", "queue-first", "filling the queue before adding threads", NULL},
-    {"growth", "threads-first", "adding threads before queueing", NULL},
+    {"growth", "queue-first", "a pool that fills its queue first",
+     "grows past its core threads only once the queue is full."},
+    {"growth", "threads-first", "a pool that adds threads first",
+     "queues tasks only once it has all the threads it may."},
     {"growth", "auto", "a self-adjusting number of threads", NULL},
     {"shard", "worker", "a queue for each worker", NULL},
     {"shard", "none", "one shared queue", NULL},
     {"shard", "node", "a queue for each NUMA node", NULL},
+    {"pacing", "on", "a paced queue", "pauses briefly, which makes floods of tasks faster."},
+    {"pacing", "off", "an unpaced queue", NULL},
     {"shape", "flood", "a flood of tasks", NULL},
     {"shape", "tree", "tasks that submit tasks", NULL},
     {"shape", "burst", "batches of tasks", NULL},
@@ -83,15 +87,18 @@ static const term terms[] = {
     {"arrival", NULL, "# arrivals", NULL},
     {"clients", NULL, "# client~", NULL},
     {"log", NULL, "the log #", NULL},
+    {"log-from", NULL, "the log from # on", NULL},
+    {"log-to", NULL, "the log up to #", NULL},
     {"log-speed", NULL, "the log at # times its speed", NULL},
     {"producers", NULL, "# submitting thread~", NULL},
     {"duration", NULL, "a run of #", NULL},
     {"seed", NULL, "seed #", NULL},
     {"workload", NULL, "the # workload", NULL},
     {"cpu", "0", "no computing", NULL},
-    {"cpu", NULL, "# of computing a task", NULL},
+    {"cpu", NULL, "# of computing per task", NULL},
     {"block", "0", "no waiting", NULL},
-    {"block", NULL, "# of waiting a task", NULL},
+    {"block", NULL, "# of waiting per task", NULL},
+    {"slowdown", NULL, "waits # times as long", NULL},
     {"alloc", NULL, "an allocation of #", NULL},
     {"downstream", "none", "no limit downstream", NULL},
     {"downstream", NULL, "# downstream slot~", NULL},
@@ -105,6 +112,7 @@ static const term terms[] = {
     {"allocator", "system", "the system's malloc", NULL},
     {"allocator", NULL, "#", NULL},
     {"cpus", NULL, "# CPU~", NULL},
+    {"memory-limit", NULL, "a memory limit of #", NULL},
     {"threads", NULL, "# thread~", NULL},
     {"simulate", "yes", "the simulator", NULL},
     {"simulate", "no", "real runs", NULL},
@@ -169,7 +177,8 @@ static char *phrase_of(const manifest_setting *setting, const term *row, const c
     }
     const char *first = strchr(setting->name, '.'), *last = strrchr(setting->name, '.');
     if (first != last)
-        g_string_append_printf(out, " in the %.*s pool", (int)(last - first - 1), first + 1);
+        g_string_append_printf(out, " %s the %.*s pool", g_str_equal(last, ".pool") ? "as" : "in",
+                               (int)(last - first - 1), first + 1);
     return g_string_free(out, FALSE);
 }
 
@@ -229,6 +238,19 @@ char *words_for_point(const sweep_manifest *manifest, unsigned point, const GArr
     g_autoptr(GArray) one = index_list_new();
     list_add(one, point);
     return words_for_points(manifest, one, settings);
+}
+
+char *words_for_where(const sweep_manifest *manifest, const GArray *points,
+                      const GArray *settings) {
+    g_autoptr(GArray) cases = index_list_new();
+    int setting = manifest_find_setting(manifest, "case");
+    if (setting >= 0 && list_has(settings, setting))
+        list_add(cases, setting);
+    g_autoptr(GArray) others = list_without(settings, cases);
+    g_autofree char *names = words_for_points(manifest, points, cases);
+    g_autofree char *values = words_for_points(manifest, points, others);
+    return g_strconcat(*names ? "in " : "", names, *names && *values ? " " : "",
+                       *values ? "with " : "", values, NULL);
 }
 
 char *words_for_circumstances(const sweep_manifest *manifest, unsigned point,

@@ -18,6 +18,9 @@ char *words_for_points(const sweep_manifest *manifest, const GArray *points,
                        const GArray *settings);
 char *words_for_point(const sweep_manifest *manifest, unsigned point, const GArray *settings);
 
+/* The same with prepositions: "in the case “tuned” with a queue of 8"; or "". */
+char *words_for_where(const sweep_manifest *manifest, const GArray *points, const GArray *settings);
+
 /* To open a sentence: "in simulation, with a queue of 8"; "" if `settings` has nothing to tell. */
 char *words_for_circumstances(const sweep_manifest *manifest, unsigned point,
                               const GArray *settings);

@@ -66,6 +66,11 @@ const char *words_for_tasks(const sweep_manifest *manifest, const GArray *points
 
 /* "5 ms", or "5 ms on average (exp:5ms)". */
 static char *time_in_words(setting_value value) {
+    g_auto(GStrv) parts = g_strsplit(value.text, ":", -1);
+    if (g_strv_length(parts) == 4 && g_str_equal(parts[0], "bimodal"))
+        return g_strdup_printf("%s (%s in %s of tasks)",
+                               g_str_equal(parts[1], "0") ? "no time" : parts[1], parts[2],
+                               parts[3]);
     if (isnan(mean_ns(value)))
         return g_strdup(value.text);
     short_text time = quantity_round(mean_ns(value), "ns");
@@ -159,6 +164,15 @@ char *sentence_on_tasks(const sweep_manifest *manifest, const GArray *points) {
     return g_strchug(*all ? g_strdup_printf("Each task %s.%s", all, limit) : g_strdup(limit));
 }
 
+static char *arrival_in_words(const char *arrival) {
+    g_auto(GStrv) parts = g_strsplit(arrival, ":", -1);
+    if (g_strv_length(parts) == 3 && g_str_equal(parts[0], "bursts"))
+        return g_strdup_printf("in a burst of %s every %s", parts[1], parts[2]);
+    return g_str_equal(arrival, "poisson") ? g_strdup("at random")
+           : g_str_equal(arrival, "even")  ? g_strdup("evenly")
+                                           : g_strconcat("in the pattern ", arrival, NULL);
+}
+
 char *sentence_on_load(const sweep_manifest *manifest, const GArray *points) {
     static const char *const shapes[][2] = {
         {"flood", "Tasks are submitted as fast as the pool takes them."},
@@ -182,10 +196,7 @@ char *sentence_on_load(const sweep_manifest *manifest, const GArray *points) {
                                clients);
     if (!arrival)
         return g_strdup("");
-    g_autofree char *pattern = g_str_equal(arrival, "poisson") ? g_strdup("at random")
-                               : g_str_equal(arrival, "even")
-                                   ? g_strdup("evenly")
-                                   : g_strconcat("in the pattern ", arrival, NULL);
+    g_autofree char *pattern = arrival_in_words(arrival);
     return g_strdup_printf("Tasks arrive %s%s%s, whether or not the pool keeps up.", pattern,
                            rate ? " at " : "", rate ? rate : "");
 }

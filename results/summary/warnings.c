@@ -52,7 +52,7 @@ static void run_checks(const dataset *data, const cpu_states *states, unsigned p
     const check checks[CHECK_COUNT] = {
         {dataset_trials(data, point)->len < data->manifest->repeat, "Trials are missing",
          "Run the sweep again to finish it."},
-        {dataset_has_old_throughput(data, point), "Throughput is format 1's",
+        {dataset_has_old_throughput(data, point), "Throughput was measured the old way (format 1)",
          "It runs to the last completion, which distorts it for slow tasks and bursts; measure "
          "again."},
         {strays && outcome.simulated, "Simulated trials stray more than 25% from their median",

@@ -96,7 +96,7 @@ static void an_effect_is_told_with_its_conditions(void **state G_GNUC_UNUSED) {
     assert_string_equal(findings->answer->pdata[0],
                         "Lock-free queues ran tasks 10.0 times as fast as mutex queues (9.96 to "
                         "10.0, over 3 configurations), but only with CAS counts and a queue of "
-                        "1024. Elsewhere there was no clear difference.");
+                        "1024. Elsewhere, there was no clear difference.");
     assert_string_equal(findings->brief->pdata[0],
                         "Lock-free queues ran tasks 10.0 times as fast as mutex queues, but only "
                         "with CAS counts and a queue of 1024.");
@@ -122,8 +122,10 @@ static unsigned answers_with(truth *fill, const char *words) {
 }
 
 static void noise_neither_hides_conditions_nor_makes_them(void **state G_GNUC_UNUSED) {
-    assert_in_range(answers_with(ten_times_in_one_corner, "with CAS counts and a queue of 1024."),
-                    95, 100);
+    assert_in_range(
+        answers_with(ten_times_in_one_corner, "only with CAS counts and a queue of 1024.") +
+            answers_with(ten_times_in_one_corner, "With CAS counts and a queue of 1024, lock-free"),
+        95, 100);
     assert_in_range(answers_with(three_times_everywhere, "over 12 configurations"), 90, 100);
     assert_in_range(answers_with(no_effect, "made no clear difference"), 90, 100);
 }
@@ -135,12 +137,12 @@ static void opposite_ways(place at, trial_record *record) {
 
 static void effects_that_cancel_are_not_called_none(void **state G_GNUC_UNUSED) {
     g_autofree char *answer = exact_answer(FLOODS, opposite_ways);
-    assert_contains(answer, "4.00 times");
+    assert_contains(answer, "a queue of 16, the ratio was 4.00");
     assert_contains(answer, "0.25 times");
     assert_null(strstr(answer, "no clear difference"));
     g_autoptr(dataset) data = measure(product_of(FLOODS), opposite_ways, 5, 0, 0);
     g_autoptr(sweep_findings) findings = plots_findings(data);
-    assert_contains((char *)findings->brief->pdata[0], "4.00 times");
+    assert_contains((char *)findings->brief->pdata[0], "a queue of 16, the ratio was 4.00");
     assert_contains((char *)findings->brief->pdata[0], "0.25 times");
 }
 
@@ -153,8 +155,8 @@ static void one_p99(place at, trial_record *record) {
 
 static void a_sentence_counts_only_what_has_its_metric(void **state G_GNUC_UNUSED) {
     g_autofree char *answer = exact_answer("sync=mutex,lock-free core=1,2,4 rate=2000/s", one_p99);
-    assert_string_equal(answer, "Lock-free queues gave 0.50 times the p99 latency of mutex queues "
-                                "(0.50 to 0.50).\n");
+    assert_string_equal(answer, "With 2 core threads, lock-free queues gave 0.50 times the p99 "
+                                "latency of mutex queues (0.50 to 0.50).\n");
 }
 
 static void faster_with_the_same_p99(place at, trial_record *record) {
@@ -187,7 +189,7 @@ static void a_suites_mean_is_its_figures_and_leaves_out_a_fixed_rate(void **stat
     g_autoptr(dataset) data = measure(manifest, a_suite, 5, 0, 0);
     g_autofree char *answer = answer_of(data);
     assert_contains(answer, "2.64 times as fast"); /* the fifth root of 128 */
-    assert_contains(answer, "over 5 cases). The cases range from 0.50 (b) to 32.0 (a).");
+    assert_contains(answer, "over 5 cases). By case, the ratio ranged from 0.50 (b) to 32.0 (a).");
 
     g_autoptr(figure_spec) spec = figure_parse(manifest, "ratio y=throughput", NULL);
     g_autoptr(chart) figure = chart_new(data, spec);
@@ -219,8 +221,9 @@ static void only_the_median_moves(place at, trial_record *record) {
 static void a_difference_in_the_median_alone_is_found(void **state G_GNUC_UNUSED) {
     g_autofree char *answer =
         exact_answer("reject=abort,discard-oldest rate=1500/s,6000/s", only_the_median_moves);
-    assert_contains(answer, "0.25 times the p50 latency of refusing new tasks (abort) (0.25 to "
-                            "0.25, under overload), but only with a load of 6000/s.");
+    assert_contains(answer,
+                    "0.25 times the p50 latency of a pool that refuses new tasks (abort; 0.25 to "
+                    "0.25, under overload), but only with a load of 6000/s.");
     assert_contains(answer, "overloaded in 2 of 4 configurations, all with a load of 6000/s. It "
                             "lost up to 75% of its tasks.");
 }
@@ -266,7 +269,7 @@ static void a_turn_in_the_middle_of_an_axis_is_told(void **state G_GNUC_UNUSED) 
     assert_null(strstr(best, "p50 latency was lowest"));
     g_autofree char *two = exact_answer("core=1,4,8,16 capacity=8,64", least_latency_in_the_middle);
     assert_contains(two, "With a queue of 8, the p99 latency was lowest");
-    assert_contains(two, "With a queue of 64 it was lowest with 8 core threads.");
+    assert_contains(two, "With a queue of 64, it was lowest with 8 core threads.");
     g_autofree char *worst = exact_answer("core=1,2,4", least_throughput_in_the_middle);
     assert_contains(worst, "throughput was lowest in the middle of the range");
 }

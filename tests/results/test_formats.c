@@ -59,7 +59,7 @@ static void formats_are_never_mixed_in_one_folder(void **state G_GNUC_UNUSED) {
     assert_int_equal(missing->len, 0);
     assert_int_equal(merged->manifest->format, 1);
     g_autoptr(GPtrArray) warnings = summary_warnings(merged);
-    assert_contains((char *)warnings->pdata[0], "Throughput is format 1's");
+    assert_contains((char *)warnings->pdata[0], "Throughput was measured the old way");
 }
 
 /* One point. A flood has no load and no times. */
