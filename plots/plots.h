@@ -22,8 +22,10 @@ bool plots_check_drawable(const dataset *data, const GPtrArray *figures, GError 
 
 /* Writes everything that is derived from the records: summary.csv, benchmark.json, plots/ and
  * report.html. If gnuplot is missing or fails, all but the drawings are still written, and the
- * error says what to do. */
-bool plots_publish(const dataset *data, const char *folder, plot_formats formats, GError **error);
+ * error says what to do. Figures that a user has edited first move to a new folder. Unless
+ * `shelter` is NULL, it then gets that folder's path, even on error; free it with g_free(). */
+bool plots_publish(const dataset *data, const char *folder, plot_formats formats, char **shelter,
+                   GError **error);
 
 /* Writes the records as a new folder, and publishes them as it holds them, so that drawing it again
  * gives the same bytes. */

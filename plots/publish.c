@@ -66,26 +66,32 @@ static void clear_figure(void *pointer) {
     g_free(figure->svg);
 }
 
-static bool write_scripts(const dataset *data, const GPtrArray *specs, const char *folder,
-                          GArray *figures, GError **error) {
+/* Returns their names, which stay the figures'. */
+static GPtrArray *add_figures(const dataset *data, const GPtrArray *specs, GArray *figures) {
+    GPtrArray *names = g_ptr_array_new();
     for (unsigned i = 0; i < specs->len; i++) {
         chart *figure = chart_new(data, specs->pdata[i]);
         if (!figure)
             continue;
         report_figure added = {figure, file_name(figure, figures->len + 1), NULL, NULL};
-        added.numbers = draw_write_sources(folder, added.name, figure, error);
         g_array_append_val(figures, added);
-        if (!added.numbers)
+        g_ptr_array_add(names, added.name);
+    }
+    return names;
+}
+
+static bool write_scripts(const char *folder, GArray *figures, GError **error) {
+    for (unsigned i = 0; i < figures->len; i++) {
+        report_figure *figure = &g_array_index(figures, report_figure, i);
+        figure->numbers = draw_write_sources(folder, figure->name, figure->drawn, error);
+        if (!figure->numbers)
             return false;
     }
     return true;
 }
 
-static bool draw(const char *folder, GArray *figures, plot_formats formats, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (unsigned i = 0; i < figures->len; i++)
-        g_ptr_array_add(names, g_array_index(figures, report_figure, i).name);
-    draw_remove_others(folder, names);
+static bool draw(const char *folder, GArray *figures, const GPtrArray *names, plot_formats formats,
+                 GError **error) {
     if (!draw_figures(folder, names, "svg", true, error))
         return false;
     for (unsigned i = 0; i < figures->len; i++) {
@@ -98,19 +104,24 @@ static bool draw(const char *folder, GArray *figures, plot_formats formats, GErr
            draw_figures(folder, names, "pdf", formats & PLOT_PDF, error);
 }
 
-bool plots_publish(const dataset *data, const char *folder, plot_formats formats, GError **error) {
+bool plots_publish(const dataset *data, const char *folder, plot_formats formats, char **shelter,
+                   GError **error) {
     g_autofree char *plots = g_build_filename(folder, "plots", NULL);
     g_autoptr(GPtrArray) specs = figures_for(data, error);
     g_autoptr(GArray) figures = g_array_new(FALSE, FALSE, sizeof(report_figure));
     g_array_set_clear_func(figures, clear_figure);
     if (!specs || !added_figures_read(data->manifest, folder, specs, error) ||
-        !file_make_folder(plots, error) || !summary_write_files(data, folder, error) ||
-        !write_scripts(data, specs, plots, figures, error))
+        !file_make_folder(plots, error) || !summary_write_files(data, folder, error))
+        return false;
+    g_autoptr(GPtrArray) names = add_figures(data, specs, figures);
+    g_autofree char *unreported = NULL;
+    if (!draw_make_room(plots, names, shelter ? shelter : &unreported, error) ||
+        !write_scripts(plots, figures, error))
         return false;
 
     /* The report is written even if the figures cannot be drawn. */
     g_autoptr(GError) undrawn = NULL;
-    bool drawn = draw(plots, figures, formats, &undrawn);
+    bool drawn = draw(plots, figures, names, formats, &undrawn);
     g_autoptr(GString) html = report_html(data, figures);
     if (!file_write(folder, "report.html", html, error))
         return false;
@@ -122,5 +133,5 @@ bool plots_publish(const dataset *data, const char *folder, plot_formats formats
 bool plots_store(const dataset *data, const char *folder, plot_formats formats, GError **error) {
     g_autoptr(dataset) stored =
         folder_write(folder, data, error) ? folder_read(folder, error) : NULL;
-    return stored && plots_publish(stored, folder, formats, error);
+    return stored && plots_publish(stored, folder, formats, NULL, error);
 }

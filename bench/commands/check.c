@@ -12,7 +12,6 @@ static bool check(const command *self, int argc, char **argv, GError **error) {
     g_autoptr(harness) shared = flags ? harness_open(error) : NULL;
     if (!shared)
         return false;
-    warn_of_unused_targets(self, flags, true);
     checked_service service;
     g_auto(check_answer) answer = {0};
     if (!service_open(&service, shared, flags, error) ||
@@ -39,7 +38,5 @@ const command check_command = {
     .chooses = "duration warmup",
     .common = "slo rate log clients cpu block core max capacity preset config timeout retries "
               "incident out json",
-    .unused = "case shape batch repeat precision max-repeat measure-all headroom budget simulate "
-              "pin membind allocator",
     .run = check,
 };

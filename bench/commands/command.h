@@ -12,7 +12,6 @@ typedef struct command {
     const char *chooses;  /* optional: the settings that it works out unless given, as "core max" */
     const char *common;   /* optional: the only flags that --help shows, as "rate slo json" */
     const char *note;     /* optional: a line under those flags */
-    const char *unused;   /* optional: the settings that it cannot use, which no help shows */
     /* argv[0] is the command's name. On false with `error` set, main prints the message and exits
      * with status_of(error). False with no error is exit 1 in silence: a target was not met and
      * the output has said so. */

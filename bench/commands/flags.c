@@ -1,6 +1,7 @@
 #include "bench/commands/flags.h"
 
 #include "bench/commands/dotted_flags.h"
+#include "bench/commands/unused.h"
 #include "bench/settings/list.h"
 #include "bench/sweep/catalog.h"
 #include "workloads/log/paths.h"
@@ -33,7 +34,7 @@ static GOptionEntry entry_of(const command *self, setting_id id, GStringChunk *s
         g_string_append_printf(help, " (chosen by %s)", self->name);
     else if (usual)
         g_string_append_printf(help, " (%s)", usual);
-    bool unused = self->unused && setting_is_among(id, self->unused);
+    bool unused = setting_is_unused(self->name, id);
     return (GOptionEntry){
         .long_name = row->name,
         .flags = G_OPTION_FLAG_FILENAME | (unused ? G_OPTION_FLAG_HIDDEN : 0) |
@@ -102,7 +103,7 @@ request *command_parse_settings(const command *self, const GOptionEntry *flags, 
         close_switches(*argc, *argv);
     bool parsed = command_parse_groups(self, flags, (GOptionGroup **)groups->pdata, setting_names(),
                                        least, most, argc, argv, error);
-    return parsed ? g_steal_pointer(&given) : NULL;
+    return parsed && refuse_unused_flags(self->name, given, error) ? g_steal_pointer(&given) : NULL;
 }
 
 request *command_parse_scenario(const command *self, const GOptionEntry *flags, int *argc,
@@ -141,12 +142,4 @@ request *command_parse_log_settings(const command *self, const GOptionEntry *fla
             *next++ = setting_table[id].name;
     join_log_files(argc, *argv, false);
     return parse_named(self, flags, names, 0, G_MAXINT, argc, argv, error);
-}
-
-void warn_of_unused_targets(const command *self, const request *given, bool uses_slo) {
-    for (setting_id id = 0; id < SETTING_COUNT; id++) {
-        bool unused = setting_table[id].group == GROUP_TARGET && !(id == SETTING_SLO && uses_slo);
-        if (unused && given->entries[id].texts && !given->entries[id].origin)
-            warn("%s has no effect on %s; it is for tune", setting_table[id].name, self->name);
-    }
 }

@@ -21,8 +21,4 @@ request *command_parse_some_settings(const command *self, const char *const *nam
 request *command_parse_log_settings(const command *self, const GOptionEntry *flags, int *argc,
                                     char ***argv, GError **error);
 
-/* For a command that has no use for the settings of `tune`, other than perhaps `slo`. A script may
- * hold them for other commands. */
-void warn_of_unused_targets(const command *self, const request *given, bool uses_slo);
-
 #endif

@@ -40,7 +40,7 @@ static bool merge(const command *self, int argc, char **argv, GError **error) {
     print_warnings(merged);
     for (unsigned i = 0; i < missing->len; i++)
         warn("%s", (char *)missing->pdata[i]);
-    return plots_publish(merged, out, PLOT_SVG, error) &&
+    return publish_folder(merged, out, PLOT_SVG, error) &&
            (missing->len == 0 ||
             failure(error, "%s is incomplete; finish the parts named above and merge again", out));
 }

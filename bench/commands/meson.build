@@ -17,4 +17,5 @@ bench_sources += files(
   'sweep.c',
   'table.c',
   'tune.c',
+  'unused.c',
 )

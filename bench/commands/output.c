@@ -69,6 +69,16 @@ void print_report_path(const char *folder) {
     fprintf(stderr, "Report: %s\n", report);
 }
 
+bool publish_folder(const dataset *data, const char *folder, plot_formats formats, GError **error) {
+    g_autofree char *shelter = NULL;
+    bool published = plots_publish(data, folder, formats, &shelter, error);
+    if (shelter)
+        warn("figures that were edited, or that an older version wrote, are now in %s; run gnuplot "
+             "there to draw them",
+             shelter);
+    return published;
+}
+
 bool page_prepare_folder(const char *path, GError **error) {
     if (g_mkdir_with_parents(path, 0777) != 0 || access(path, W_OK) != 0)
         return bad_input(error, "--out: cannot write to %s: %s", path, g_strerror(errno));

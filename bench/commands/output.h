@@ -2,7 +2,7 @@
 #ifndef BENCH_COMMANDS_OUTPUT_H
 #define BENCH_COMMANDS_OUTPUT_H
 
-#include "results/dataset.h"
+#include "plots/plots.h"
 
 /* To stdout. Both take what they are given. */
 void print_json(json_t *json);
@@ -21,6 +21,9 @@ void print_answer(const dataset *data, answer_length length);
 void print_warnings(const dataset *data);
 void print_warning_count(const dataset *data);
 void print_report_path(const char *folder);
+
+/* As plots_publish, and says where any edited figures went. */
+bool publish_folder(const dataset *data, const char *folder, plot_formats formats, GError **error);
 
 /* For the --out of a command that writes a page (plots/verdict.h). Call the first before the work,
  * so that none is lost to a folder that is taken. `title` serves unless the user gave one. */

@@ -1,5 +1,6 @@
 /* poolbench plot: figures and the report, again, from stored records. */
 #include "bench/commands/command.h"
+#include "bench/commands/output.h"
 #include "plots/added.h"
 #include "plots/plots.h"
 #include "results/folder.h"
@@ -70,7 +71,7 @@ static bool plot(const command *self, int argc, char **argv, GError **error) {
         return false;
     const char *folder = out ? out : argv[1];
     if (!added_figures_extend(folder, to_add, error) ||
-        !plots_publish(copy ? copy : data, folder, plot_formats_of(png, pdf), error))
+        !publish_folder(copy ? copy : data, folder, plot_formats_of(png, pdf), error))
         return false;
     g_autofree char *report = g_build_filename(folder, "report.html", NULL);
     puts(report);

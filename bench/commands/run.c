@@ -13,8 +13,6 @@
 
 #include <math.h>
 
-#define FOR_OTHER_COMMANDS "case title measure-all figures headroom budget"
-
 /* One failed trial ends the run: the others would most likely fail the same way, as slowly. */
 static bool keep_trial(void *data, trial_record *record, GError **error) {
     dataset_add(data, record);
@@ -91,7 +89,6 @@ static bool run_one_point(const command *self, bool simulated, int argc, char **
     g_autoptr(harness) shared = flags ? harness_open(error) : NULL;
     if (!shared)
         return false;
-    warn_of_unused_targets(self, flags, true);
     if (simulated)
         request_set(flags, SETTING_SIMULATE, "yes");
     g_autoptr(sweep_plan) plan = plan_one_point(shared, flags, error);
@@ -128,7 +125,6 @@ const command run_command = {
                "poolbench run --pool fast --producers 2 --json\n"
                "poolbench run shop.yaml --pools.web.max 40 --resources.db 16",
     .common = "core max queue capacity pool rate clients log cpu block duration slo json",
-    .unused = FOR_OTHER_COMMANDS,
     .run = run,
 };
 
@@ -143,6 +139,5 @@ const command simulate_command = {
     .example = "poolbench simulate --core 64 --cpus 16 --cpu 2ms --block exp:8ms --rate 5000/s\n"
                "poolbench simulate --core 2 --block exp:500ms --rate 3/s --duration 24h",
     .common = "core max queue capacity cpus rate clients log cpu block duration slo json",
-    .unused = FOR_OTHER_COMMANDS " simulate shape batch pin membind allocator",
     .run = simulate,
 };

@@ -108,7 +108,7 @@ static bool check_trials(const dataset *data, GError **error) {
 
 static bool publish(const dataset *data, const sweep_options *options, GError **error) {
     plot_formats formats = plot_formats_of(options->png, options->pdf);
-    bool published = plots_publish(data, options->out, formats, error);
+    bool published = publish_folder(data, options->out, formats, error);
     if (options->json)
         print_json(summary_sweep_json(data));
     else
@@ -198,7 +198,6 @@ static bool sweep(const command *self, int argc, char **argv, GError **error) {
     g_autoptr(GPtrArray) cases = read_cases(script, flags, error);
     if (!cases)
         return false;
-    warn_of_unused_targets(self, g_ptr_array_index(cases, 0), false);
     g_autoptr(harness) shared = harness_open(error);
     if (shared)
         shared->elsewhere = options.slurm != NULL;
@@ -215,6 +214,5 @@ const command sweep_command = {
                "poolbench sweep shop.yaml --pools.web.max 10..40 --resources.db 8,16",
     .common = "out dry-run pool core max capacity rate cpu block repeat title table json",
     .note = "Any setting takes a list (1,2,4) or a range (1..4).",
-    .unused = "slo headroom budget",
     .run = sweep,
 };

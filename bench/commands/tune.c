@@ -56,6 +56,5 @@ const command tune_command = {
     .chooses = "core max capacity duration warmup repeat",
     .common = "slo rate log log-unit clients cpu block cpu-share cpus-busy config cpus headroom "
               "budget out json",
-    .unused = "case shape batch precision max-repeat measure-all",
     .run = run,
 };

@@ -1,9 +1,11 @@
 #include "plots/gnuplot/draw.h"
 
+#include "plots/gnuplot/edits.h"
 #include "plots/gnuplot/flaw.h"
 #include "plots/gnuplot/script.h"
 #include "results/formats/file.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 
 /* Only a new page makes the SVG driver forget its last colour, which would show in the bytes. */
@@ -20,6 +22,7 @@ char *draw_write_sources(const char *folder, const char *name, const chart *figu
     g_autofree char *script_name = g_strconcat(name, ".gp", NULL);
     g_autofree char *data_name = g_strconcat(name, ".dat", NULL);
     script_write(figure, name, script, data);
+    edits_seal(script, data->str);
     bool written = file_write(folder, script_name, script, error) &&
                    file_write(folder, data_name, data, error);
     return written ? g_strdup(data->str) : NULL;
@@ -92,19 +95,36 @@ static bool is_ours(const char *folder, const char *name) {
     return g_file_get_contents(path, &script, NULL, NULL) && g_str_has_prefix(script, first_line);
 }
 
-void draw_remove_others(const char *folder, const GPtrArray *names) {
+/* Moves a figure's files to `shelter`, or with none, removes them. */
+static bool clear_away(const char *folder, const char *name, const char *shelter, GError **error) {
     static const char *const extensions[] = {"svg", "png", "pdf", "dat", "gp"};
+    for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
+        g_autofree char *path = path_of(folder, name, extensions[i]);
+        g_autofree char *kept = shelter ? path_of(shelter, name, extensions[i]) : NULL;
+        if (!kept)
+            g_remove(path);
+        else if (g_rename(path, kept) != 0 && errno != ENOENT)
+            return file_refused("cannot set aside", path, error);
+    }
+    return true;
+}
+
+bool draw_make_room(const char *folder, const GPtrArray *names, char **shelter, GError **error) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *file; listing && (file = g_dir_read_name(listing));) {
         if (!g_str_has_suffix(file, ".gp"))
             continue;
         g_autofree char *name = g_strndup(file, strlen(file) - strlen(".gp"));
-        if (g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, NULL) ||
-            !is_ours(folder, name))
+        bool wanted = g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, NULL);
+        if (!wanted && !is_ours(folder, name))
             continue;
-        for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
-            g_autofree char *path = path_of(folder, name, extensions[i]);
-            g_remove(path);
+        if (edits_found(folder, name)) {
+            *shelter = *shelter ? *shelter : edits_new_shelter(folder, error);
+            if (!*shelter || !clear_away(folder, name, *shelter, error))
+                return false;
+        } else if (!wanted) {
+            clear_away(folder, name, NULL, NULL);
         }
     }
+    return true;
 }

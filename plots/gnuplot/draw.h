@@ -13,7 +13,8 @@ char *draw_write_sources(const char *folder, const char *name, const chart *figu
 bool draw_figures(const char *folder, const GPtrArray *names, const char *format, bool all,
                   GError **error);
 
-/* Removes the figures that poolbench wrote here earlier and that are not among `names`. */
-void draw_remove_others(const char *folder, const GPtrArray *names);
+/* Before the figures called `names` are written: removes the others that poolbench wrote here. Any
+ * of either kind that a user has edited moves to a new subfolder, whose path goes in `*shelter`. */
+bool draw_make_room(const char *folder, const GPtrArray *names, char **shelter, GError **error);
 
 #endif

@@ -233,6 +233,20 @@ static void bad_usage_names_the_fix(void **state) {
     assert_says(1, "list >/dev/full", "cannot write");
 }
 
+static void a_flag_of_no_use_is_refused_but_not_a_scripts_key(void **state) {
+    (void)state;
+    assert_says(2, "run --figures dots",
+                "--figures: run has no use for it; it is for sweep, check and tune");
+    assert_says(2, "sweep quick --headroom 5%", "it is for tune");
+    assert_says(2, "sweep quick --slo p99=1s", "it is for run, simulate, check and tune");
+    assert_says(2, "simulate --pin compact", "it is for run, sweep and tune");
+    assert_says(2, "check --rate 9/s --repeat 2", "--repeat: check has no use");
+    assert_says(2, "tune --rate 9/s --precision 5%", "--precision: tune has no use");
+    write_file("shared.yaml", "{rate: 9/s, cpu: 1ms, title: Shop, headroom: 5%, overheads: none}");
+    g_autoptr(finished) script = poolbench(0, "simulate shared.yaml");
+    assert_null(strstr(script->err, "headroom"));
+}
+
 static void help_starts_with_examples_and_the_common_flags(void **state) {
     (void)state;
     for (const command *const *row = command_table; *row; row++) {
@@ -307,6 +321,7 @@ int main(void) {
         scratch_test(the_supervisor_ticks_while_its_child_runs),
         scratch_test(nothing_outlives_kill_9),
         scratch_test(bad_usage_names_the_fix),
+        scratch_test(a_flag_of_no_use_is_refused_but_not_a_scripts_key),
         scratch_test(help_starts_with_examples_and_the_common_flags),
         scratch_test(help_and_list_show_what_is_on_offer),
     };

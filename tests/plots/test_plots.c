@@ -47,8 +47,8 @@ static void every_kind_is_drawn_with_its_text_intact_and_repeatably(void **state
     ((trial_record *)dataset_trials(data, 0)->pdata[0])->simulated = true;
     assert_true(folder_write("b", data, NULL));
     g_autoptr(dataset) stored = folder_read("b", NULL);
-    assert_true(plots_publish(data, "a", PLOT_SVG, NULL) &&
-                plots_publish(stored, "b", PLOT_SVG, NULL));
+    assert_true(plots_publish(data, "a", PLOT_SVG, NULL, NULL) &&
+                plots_publish(stored, "b", PLOT_SVG, NULL, NULL));
 
     g_autofree char *first = read_file("a/report.html");
     g_autofree char *second = read_file("b/report.html");
@@ -66,7 +66,7 @@ static void without_gnuplot_the_rest_is_still_written(void **state G_GNUC_UNUSED
     g_autofree char *path = g_strdup(g_getenv("PATH"));
     GError *error = NULL;
     g_setenv("PATH", "/nonexistent", TRUE);
-    plots_publish(data, "out", PLOT_SVG, &error);
+    plots_publish(data, "out", PLOT_SVG, NULL, &error);
     g_setenv("PATH", path, TRUE);
     assert_refused(&error, STATUS_FAILED, "install gnuplot");
     g_autofree char *report = read_file("out/report.html");
@@ -89,7 +89,7 @@ static void awkward_text_stays_text_in_titles_and_ticks(void **state G_GNUC_UNUS
         manifest_add_point(manifest, &(setting_value){"plain", NAN, false});
         g_ptr_array_add(manifest->figures, g_strdup("dots"));
         g_autoptr(dataset) data = sample_dataset(manifest, 1, 0, 0);
-        assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+        assert_true(plots_publish(data, "out", PLOT_SVG, NULL, NULL));
         g_autofree char *svg = read_file("out/plots/01-dots-throughput.svg");
         g_auto(GStrv) around = g_strsplit(svg, cases[i][1], -1);
         assert_int_equal(g_strv_length(around), 3);
@@ -109,7 +109,7 @@ static void a_drawing_that_is_not_sound_is_an_error(void **state) {
     g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
     g_ptr_array_add(data->manifest->figures, g_strdup("dots"));
     g_autofree char *path = g_strdup(g_getenv("PATH"));
-    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL, NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *script =
             g_strconcat("#!/bin/sh\nsvg=01-dots-throughput.svg\n", cases[i][0], NULL);
@@ -117,7 +117,7 @@ static void a_drawing_that_is_not_sound_is_an_error(void **state) {
         assert_int_equal(chmod("gnuplot", 0700), 0);
         GError *error = NULL;
         g_setenv("PATH", *state, TRUE);
-        plots_publish(data, "out", PLOT_PNG, &error);
+        plots_publish(data, "out", PLOT_PNG, NULL, &error);
         g_setenv("PATH", path, TRUE);
         assert_refused(&error, STATUS_FAILED, cases[i][1]);
     }
@@ -167,7 +167,7 @@ static const char *const mixed_benchmarks[] = {
 
 static void each_micro_benchmark_is_drawn_along_its_own_axis(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = micro_results(mixed_benchmarks);
-    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL, NULL));
     g_autofree char *report = read_file("out/report.html");
     assert_contains(report, "01-lines-time-per-op-by-threads");
     assert_contains(report, "02-dots-time-per-op");
@@ -187,7 +187,7 @@ static void nested_machine_facts_read_as_words(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = sample_dataset(sample_manifest(1), 1, 0, 0);
     data->manifest->machine =
         json_pack("{s{si} s[{ss}]}", "cache_bytes", "l2", 2000, "nodes", "cpus", "0-3");
-    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL, NULL));
     g_autofree char *report = read_file("out/report.html");
     assert_contains(report, "<dt>cache bytes, l2</dt><dd>2.00 kB</dd>");
     assert_contains(report, "<dt>nodes #1, cpus</dt><dd>0-3</dd>");
@@ -201,7 +201,7 @@ static void overloaded_points_are_flagged_in_figures_and_findings(void **state G
         g_ptr_array_add(data->manifest->figures, g_strdup(figures[i]));
     for (unsigned i = 0; i < 5; i++)
         ((trial_record *)dataset_trials(data, 0)->pdata[i])->overloaded = true;
-    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL, NULL));
 
     g_autoptr(GDir) listing = g_dir_open("out/plots", 0, NULL);
     unsigned flagged = 0;
@@ -235,7 +235,7 @@ static void a_page_explains_its_cases_and_repeats_into_a_new_folder(void **state
     manifest->command = g_strdup("poolbench sweep 'my shop.yaml' --out=/old/shop --png");
     g_ptr_array_add(manifest->figures, g_strdup("dots case=shop"));
     g_autoptr(dataset) data = sample_dataset(manifest, 1, 0, 0);
-    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL, NULL));
 
     g_autofree char *report = read_file("out/report.html");
     assert_contains(report, "idle.</strong> Tasks are empty");
@@ -261,18 +261,52 @@ static void a_tuning_of_format_1_keeps_its_sentences(void **state G_GNUC_UNUSED)
 static void old_figures_go_but_a_renamed_copy_stays(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
     g_ptr_array_add(data->manifest->figures, g_strdup("dots"));
-    assert_true(plots_publish(data, "out", PLOT_PNG, NULL));
+    assert_true(plots_publish(data, "out", PLOT_PNG, NULL, NULL));
     g_autofree char *script = read_file("out/plots/01-dots-throughput.gp");
     write_file("out/plots/mine.gp", script);
     write_file("out/plots/01-dots-throughput.png", "out of date");
-    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL, NULL));
     g_autofree char *png = read_file("out/plots/01-dots-throughput.png");
     assert_contains(png, "PNG");
 
     g_ptr_array_insert(data->manifest->figures, 0, g_strdup("lines"));
-    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL, NULL));
     assert_false(g_file_test("out/plots/01-dots-throughput.png", G_FILE_TEST_EXISTS));
     assert_true(g_file_test("out/plots/mine.gp", G_FILE_TEST_EXISTS));
+}
+
+static char *publish_for_shelter(const dataset *data) {
+    char *shelter = NULL;
+    assert_true(plots_publish(data, "out", PLOT_SVG, &shelter, NULL));
+    return shelter;
+}
+
+static void an_edited_figure_is_set_aside_whole(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data = sample_dataset(sample_manifest(2), 1, 0, 0);
+    g_ptr_array_add(data->manifest->figures, g_strdup("dots"));
+    assert_null(publish_for_shelter(data));
+    g_autoptr(dataset) later = sample_dataset(sample_manifest(3), 1, 0, 0);
+    g_ptr_array_add(later->manifest->figures, g_strdup("dots"));
+    assert_null(publish_for_shelter(later));
+
+    g_autofree char *script = read_file("out/plots/01-dots-throughput.gp");
+    g_autofree char *edited = g_strconcat(script, "# mine\n", NULL);
+    write_file("out/plots/01-dots-throughput.gp", edited);
+    g_autofree char *first = publish_for_shelter(later);
+    assert_string_equal(first, "out/plots/edited-1");
+    g_autofree char *fresh = read_file("out/plots/01-dots-throughput.gp");
+    assert_string_equal(fresh, script);
+
+    /* Its data counts too, and so does a figure that is no longer drawn. */
+    write_file("out/plots/01-dots-throughput.dat", "my numbers");
+    g_ptr_array_insert(later->manifest->figures, 0, g_strdup("lines"));
+    g_autofree char *second = publish_for_shelter(later);
+    assert_string_equal(second, "out/plots/edited-2");
+    g_autofree char *kept_script = read_file("out/plots/edited-1/01-dots-throughput.gp");
+    g_autofree char *kept_data = read_file("out/plots/edited-2/01-dots-throughput.dat");
+    assert_string_equal(kept_script, edited);
+    assert_string_equal(kept_data, "my numbers");
+    assert_true(g_file_test("out/plots/edited-1/01-dots-throughput.svg", G_FILE_TEST_EXISTS));
 }
 
 /* All are drawn by one gnuplot, in which no figure may leave anything behind for the next. */
@@ -280,7 +314,7 @@ static void a_script_alone_draws_the_same_bytes(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = sample_dataset(sample_manifest(3), 1, 0, 0);
     g_ptr_array_add(data->manifest->figures, g_strdup("heatmap"));
     g_ptr_array_add(data->manifest->figures, g_strdup("percentiles"));
-    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL, NULL));
     g_autofree char *together = read_file("out/plots/02-percentiles-latency.svg");
     write_file("out/plots/02-percentiles-latency.svg", "");
     g_autofree char *warnings = NULL;
@@ -328,7 +362,7 @@ static dataset *incident_results(void) {
 
 static void an_incident_gets_its_region_and_timeline_unasked(void **state G_GNUC_UNUSED) {
     g_autoptr(dataset) data = incident_results();
-    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL, NULL));
     g_autofree char *cells = read_file("out/plots/01-region-recovery-by-capacity.dat");
     static const char *const verdicts[][2] = {{"0 1 0 ", "\"500 ms\""},
                                               {"1 1 1 ", "\"1 of 3\""},
@@ -370,7 +404,7 @@ static void what_has_no_number_is_still_told(void **state G_GNUC_UNUSED) {
     g_autoptr(chart) lines = chart_new(data, spec);
     assert_contains(lines->method, "4 that never recovered");
     assert_contains(lines->method, "2 that deadlocked");
-    assert_true(plots_publish(data, "out", PLOT_SVG, NULL));
+    assert_true(plots_publish(data, "out", PLOT_SVG, NULL, NULL));
     g_autofree char *report = read_file("out/report.html");
     assert_contains(report, "02-heatmap");
     g_autofree char *map = read_file("out/plots/01-heatmap-recovery-by-capacity.svg");
@@ -394,6 +428,7 @@ int main(void) {
         scratch_test(a_page_explains_its_cases_and_repeats_into_a_new_folder),
         scratch_test(a_tuning_of_format_1_keeps_its_sentences),
         scratch_test(old_figures_go_but_a_renamed_copy_stays),
+        scratch_test(an_edited_figure_is_set_aside_whole),
         scratch_test(a_script_alone_draws_the_same_bytes),
         scratch_test(an_incident_gets_its_region_and_timeline_unasked),
         cmocka_unit_test(deadlocks_and_recovery_lead_the_findings),

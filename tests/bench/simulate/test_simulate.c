@@ -145,7 +145,8 @@ static void refuses_what_it_cannot_predict(void **state) {
     (void)state;
     g_autoptr(finished) many = poolbench(2, "simulate --rate 1000000/s --duration 10h");
     assert_contains(many->err, "limit");
-    g_autoptr(finished) tree = poolbench(2, "simulate --shape tree");
+    assert_says(2, "simulate --shape tree", "it is for run");
+    g_autoptr(finished) tree = poolbench(2, "run --simulate --shape tree");
     assert_contains(tree->err, "use run");
     g_autoptr(finished) real = poolbench(2, "run --overheads none");
     assert_contains(real->err, "simulate");
