@@ -10,9 +10,8 @@ static void assert_not_created(tpe_config config, const char *member) {
     const char *problem = tpe_config_problem(&config);
     if (!problem && config.queue_type) /* the queue itself has refused */
         return;
-    assert_non_null(problem);
-    assert_int_equal(strcspn(problem, " "), strlen(member));
-    assert_memory_equal(problem, member, strlen(member));
+    size_t length = strlen(member);
+    assert_true(problem && strncmp(problem, member, length) == 0 && problem[length] == ' ');
 }
 
 typedef struct {
