@@ -7,8 +7,7 @@ static bool check(const command *self, int argc, char **argv, GError **error) {
     g_autofree char *command_line = command_line_of(argc, argv);
     g_autofree char *out = NULL;
     gboolean json = FALSE;
-    const GOptionEntry own[] = {page_flag(&out), json_flag(&json), {0}};
-    g_autoptr(request) flags = command_parse_scenario(self, own, &argc, &argv, error);
+    g_autoptr(request) flags = command_parse_for_page(self, &out, &json, &argc, &argv, error);
     g_autoptr(harness) shared = flags ? harness_open(error) : NULL;
     if (!shared)
         return false;

@@ -115,6 +115,13 @@ request *command_parse_scenario(const command *self, const GOptionEntry *flags, 
     return catalog_load_one((*argv)[1], given, error);
 }
 
+request *command_parse_for_page(const command *self, char **out, gboolean *json, int *argc,
+                                char ***argv, GError **error) {
+    const GOptionEntry own[] = {page_flag(out), json_flag(json), {0}};
+    g_autoptr(request) given = command_parse_scenario(self, own, argc, argv, error);
+    return given && (*out || refuse_page_flags(given, error)) ? g_steal_pointer(&given) : NULL;
+}
+
 static request *parse_named(const command *self, const GOptionEntry *flags,
                             const char *const *names, int least, int most, int *argc, char ***argv,
                             GError **error) {

@@ -13,6 +13,10 @@ request *command_parse_settings(const command *self, const GOptionEntry *flags, 
 request *command_parse_scenario(const command *self, const GOptionEntry *flags, int *argc,
                                 char ***argv, GError **error);
 
+/* The same, with --out for a page, and --json. */
+request *command_parse_for_page(const command *self, char **out, gboolean *json, int *argc,
+                                char ***argv, GError **error);
+
 /* As command_parse_settings, with no flags but the settings in `names`, a NULL-terminated list. */
 request *command_parse_some_settings(const command *self, const char *const *names, int operands,
                                      int *argc, char ***argv, GError **error);

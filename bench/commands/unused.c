@@ -58,3 +58,12 @@ bool refuse_unused_flags(const char *command, const request *flags, GError **err
     }
     return true;
 }
+
+bool refuse_page_flags(const request *given, GError **error) {
+    for (setting_id id = 0; id < SETTING_COUNT; id++)
+        if (given->entries[id].texts && !given->entries[id].origin &&
+            setting_is_among(id, OF_PAGES))
+            return bad_input(error, "--%s: is for the page, so it needs --out DIR",
+                             setting_table[id].name);
+    return true;
+}

@@ -10,4 +10,7 @@ bool setting_is_unused(const char *command, setting_id id);
 /* Names the commands that take the flag. */
 bool refuse_unused_flags(const char *command, const request *flags, GError **error);
 
+/* For a command that writes a page only with --out. `given` may hold a script's settings too. */
+bool refuse_page_flags(const request *given, GError **error);
+
 #endif

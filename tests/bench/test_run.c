@@ -241,6 +241,7 @@ static void a_flag_of_no_use_is_refused_but_not_a_scripts_key(void **state) {
     assert_says(2, "sweep quick --slo p99=1s", "it is for run, simulate, check and tune");
     assert_says(2, "simulate --pin compact", "it is for run, sweep and tune");
     assert_says(2, "check --rate 9/s --repeat 2", "--repeat: check has no use");
+    assert_says(2, "check --rate 9/s --title Shop", "needs --out");
     assert_says(2, "tune --rate 9/s --precision 5%", "--precision: tune has no use");
     write_file("shared.yaml", "{rate: 9/s, cpu: 1ms, title: Shop, headroom: 5%, overheads: none}");
     g_autoptr(finished) script = poolbench(0, "simulate shared.yaml");
