@@ -3,7 +3,7 @@
 #include "executor/queues/lock.h"
 #include "executor/threads/barrier.h"
 
-enum { PATIENCE_NS = 4000, NS_BETWEEN_LOOKS = 250, NAP_NS = 1000 };
+enum { ANSWER_NS = 1500, PATIENCE_NS = 4000, NS_BETWEEN_LOOKS = 250, NAP_NS = 1000 };
 
 static uint64_t probation_of(const tpe_counter *counter) {
     return atomic_load_explicit(&counter->probation, memory_order_relaxed);
@@ -73,13 +73,29 @@ static void await_advance(const tpe_owner *owner) {
     }
 }
 
+/* Lock. An owner in a flood soon finds itself revoked, and comes for the lock. Once it says so its
+ * stores show and it makes no more, which is all that the far slower barrier would ensure. */
+static bool owner_answers(const tpe_counter *counter) {
+    for (int64_t spun = 0; spun < ANSWER_NS && atomic_load(&counter->awaited);)
+        spun += tpe_spin_for(NS_BETWEEN_LOOKS);
+    return !atomic_load(&counter->awaited);
+}
+
+static void answer_and_lock(tpe_counter *counter) {
+    const void *self = tpe_thread_identity();
+    atomic_compare_exchange_strong(&counter->awaited, &self, NULL);
+    tpe_lock_queue(&counter->lock);
+}
+
 /* Lock. */
 static void end_ownership(tpe_counter *counter) {
     tpe_owner *owner = atomic_load(&counter->owner);
     if (!owner)
         return;
+    atomic_store(&counter->awaited, owner->thread);
     atomic_store(&counter->owner, NULL);
-    bool has_barrier = owner->thread == tpe_thread_identity() || tpe_process_barrier();
+    bool has_barrier =
+        owner->thread == tpe_thread_identity() || owner_answers(counter) || tpe_process_barrier();
     await_advance(owner);
     set_probation(counter,
                   has_barrier ? next_probation(counter, tpe_counter_position(counter)) : 0);
@@ -88,7 +104,7 @@ static void end_ownership(tpe_counter *counter) {
 }
 
 void tpe_counter_revoke(tpe_counter *counter) {
-    tpe_lock_queue(&counter->lock);
+    answer_and_lock(counter);
     end_ownership(counter);
     pthread_mutex_unlock(&counter->lock);
 }

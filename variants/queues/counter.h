@@ -4,7 +4,7 @@
  *
  * Anyone else who must change the counter *revokes* first. The owner raises a flag and then checks
  * that it is the owner; a revoker clears the owner and then waits for the flag to fall. As in
- * deque.h, the revoker runs the barrier for both.
+ * deque.h, the revoker runs the barrier for both, unless the owner answers first.
  *
  * An owner's store may show only after its next loads. So whoever would sleep because the counter
  * has not moved, trusting that its mover will see the sleeper, must revoke and look again too. */
@@ -46,7 +46,8 @@ typedef struct tpe_counter {
 
     /* Apart, since other threads watch the value. */
     alignas(TPE_APART) _Atomic(tpe_owner *) owner;
-    pthread_mutex_t lock; /* for any change of owner, and all below */
+    _Atomic(const void *) awaited; /* the thread being revoked, until it comes for the lock */
+    pthread_mutex_t lock;          /* for any change of owner, and all below */
     uint64_t owned_since;
     tpe_owner owners[TPE_MOST_OWNERS]; /* any later threads stay with CAS */
 } tpe_counter;

@@ -15,7 +15,7 @@
 
 mtype = { ADVANCING, VALUE };
 
-byte value, owner = NOBODY;
+byte value, owner = NOBODY, awaited = NOBODY;
 bool advancing[SUBMITTERS], locked, asleep;
 byte begun, claimed, taken;
 
@@ -25,12 +25,21 @@ chan buffer[SUBMITTERS + 1] = [3] of { mtype, byte }; /* the worker's stays empt
 inline claim(position) { assert(position == claimed); claimed++ }
 
 inline revoke() {
+#ifdef WITHOUT_AN_ANSWER_FROM_THE_OWNER_ALONE
+    atomic { FENCE -> awaited = NOBODY }
+#else
+    atomic { FENCE -> awaited = (awaited == _pid -> NOBODY : awaited) }
+#endif
     atomic { !locked && FENCE -> locked = true; former = owner }
     if
     :: former != NOBODY ->
+        awaited = former;
         owner = NOBODY;
 #ifndef WITHOUT_BARRIER
-        empty(buffer[former]);
+        if
+        :: awaited == NOBODY
+        :: empty(buffer[former])
+        fi;
 #endif
 #ifndef WITHOUT_AWAITING_THE_OWNER
         !FLAG_OF(former);

@@ -45,6 +45,15 @@ WRAP(void, tpe_nap, long duration_ns) {
     __real_tpe_nap(duration_ns);
 }
 
+static tpe_counter *answering;
+
+/* However slow the owner, its answer comes in time. */
+WRAP(int64_t, tpe_spin_for, int64_t duration_ns) {
+    while (answering && answering->awaited)
+        __real_sched_yield();
+    return __real_tpe_spin_for(duration_ns);
+}
+
 static int never_run(void *arg) {
     (void)arg;
     return 0;
@@ -166,16 +175,42 @@ static void barrier_is_ready_before_the_first_pool(void **state) {
     assert_true(was_ready);
 }
 
+static tpe_owner *init_and_own(tpe_counter *counter) {
+    tpe_counter_init(counter, true);
+    for (uint64_t seen = 0; !tpe_counter_own_record(counter); seen++) {
+        assert_true(tpe_counter_advance(counter, seen));
+        tpe_counter_bid(counter, seen + 1);
+    }
+    return tpe_counter_own_record(counter);
+}
+
+static void *revoke_counter(void *counter) {
+    tpe_counter_revoke(counter);
+    return NULL;
+}
+
+static void an_owner_that_answers_spares_the_barrier(void **state) {
+    (void)state;
+    static tpe_counter counter;
+    init_and_own(&counter);
+    uint64_t position = tpe_counter_position(&counter);
+    answering = &counter;
+    barriers = 0;
+    pthread_t revoker;
+    assert_ok(pthread_create(&revoker, NULL, revoke_counter, &counter));
+    while (tpe_counter_advance(&counter, TPE_OWNED | position))
+        position++;
+    tpe_counter_revoke(&counter);
+    assert_ok(pthread_join(revoker, NULL));
+    answering = NULL;
+    assert_int_equal(barriers, 0);
+    assert_int_equal(counter.value, position);
+}
+
 static void a_paused_owner_is_awaited_by_sleeping_and_never_by_yielding(void **state) {
     (void)state;
     static tpe_counter counter;
-    tpe_counter_init(&counter, true);
-    tpe_owner *owner = NULL;
-    for (uint64_t seen = 0; !owner; seen++) {
-        assert_true(tpe_counter_advance(&counter, seen));
-        tpe_counter_bid(&counter, seen + 1);
-        owner = tpe_counter_own_record(&counter);
-    }
+    tpe_owner *owner = init_and_own(&counter);
     paused_owner = owner;
     owner->advancing = true;
     yields = 0;
@@ -287,6 +322,7 @@ static void a_later_sandbox_ends_ownership_for_good(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(barrier_is_ready_before_the_first_pool),
+        TEST(an_owner_that_answers_spares_the_barrier),
         TEST(a_paused_owner_is_awaited_by_sleeping_and_never_by_yielding),
         TEST(each_end_is_revoked_once_and_keeps_its_order),
         TEST(empty_is_never_said_from_an_owned_tail),
