@@ -74,6 +74,8 @@ static bool make_room(scan *self, size_t size) {
     self->row.cells = cells;
     self->text = text;
     self->room = room;
+    /* libcsv would grow its own buffer 128 bytes at a time, and may copy it each time. */
+    csv_set_blk_size(&self->parser, room);
     return true;
 }
 
