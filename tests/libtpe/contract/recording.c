@@ -43,20 +43,27 @@ static int compute(probe *self) {
     return 0;
 }
 
+static int sleep_a_while(probe *self) {
+    (void)self;
+    nap(5 * MOMENT);
+    return 0;
+}
+
+/* A guest may book a stall as CPU time, so the rows are held to the thread's own clock. */
 static void rows_tell_arrival_cpu_and_blocked_time_apart(void) {
     create_recording(1, 2);
     int64_t began = now_ns();
-    probe *blocking = started(execute(held()));
+    probe *blocking = started(execute(doing(sleep_a_while)));
     submit(doing(compute));
     int64_t both_arrived = now_ns();
-    nap(5 * MOMENT);
-    finish(blocking);
+    assert_idle();
+    int64_t used = cpu_time_of(blocking->thread);
 
     row rows[MOST_ROWS] = {0};
     assert_int_equal(destroy_and_read(rows), 2);
     assert_in_range(rows[1].arrival_ns - rows[0].arrival_ns, 0, both_arrived - began);
-    assert_true(rows[0].block_ns > rows[0].cpu_ns);
-    assert_true(rows[1].cpu_ns >= MOMENT);
+    assert_true(rows[1].cpu_ns >= MOMENT && rows[0].cpu_ns + rows[1].cpu_ns <= used);
+    assert_true(rows[0].cpu_ns + rows[0].block_ns >= 5 * MOMENT);
 }
 
 static void every_run_has_one_whole_row(void) {
