@@ -12,6 +12,8 @@ enum {
     DISPATCHES = 8192,
     /* Long enough for the CPUs to go idle, as they do between the tasks of a service. */
     PAUSE_NS = 600000,
+    /* No CPU takes this long to wake, so a round that lost more waited for another process. */
+    MOST_IDLE_NS = 200000,
 };
 
 typedef struct {
@@ -28,7 +30,18 @@ static int do_nothing(void *arg) {
     return 0;
 }
 
-/* Each round sleeps and then submits one task. Medians leave out the rounds that were disturbed. */
+/* On a busy machine most rounds can wait for a CPU, so a plain median would not do. If all did, the
+ * round's CPU time stands in. */
+static double undisturbed_median(const double *ns, size_t rounds, double cpu_ns) {
+    double kept_ns[WAKES];
+    size_t kept = 0;
+    for (size_t i = 0; i < rounds; i++)
+        if (ns[i] <= cpu_ns + MOST_IDLE_NS)
+            kept_ns[kept++] = ns[i];
+    return kept ? statistics_median(kept_ns, kept).median : cpu_ns;
+}
+
+/* Each round sleeps and then submits one task. */
 static int time_rounds(tpe_pool *pool, size_t rounds, round_costs *costs) {
     int64_t submitted_ns[WAKES], started_ns[WAKES];
     double oversleep_ns[WAKES], delay_ns[WAKES], cpu_ns[WAKES];
@@ -47,9 +60,9 @@ static int time_rounds(tpe_pool *pool, size_t rounds, round_costs *costs) {
         return error ? error : wait_error;
     for (size_t i = 0; i < rounds; i++)
         delay_ns[i] = (double)(started_ns[i] - submitted_ns[i]);
-    *costs = (round_costs){.oversleep_ns = statistics_median(oversleep_ns, rounds).median,
-                           .delay_ns = statistics_median(delay_ns, rounds).median,
-                           .cpu_ns = statistics_median(cpu_ns, rounds).median};
+    costs->cpu_ns = statistics_median(cpu_ns, rounds).median;
+    costs->oversleep_ns = undisturbed_median(oversleep_ns, rounds, costs->cpu_ns);
+    costs->delay_ns = undisturbed_median(delay_ns, rounds, costs->cpu_ns);
     return 0;
 }
 

@@ -88,6 +88,11 @@ bool profile_task(json_t *known, const scenario *whole, model_costs *costs, GErr
     double spread = measured(result, METRIC_SERVICE_P99) / whole_ns;
     /* Only a plug-in can block. The client and the worker each slept once for each task. */
     double cpu_ns = measured(result, METRIC_CPU_PER_TASK) - 2 * costs->switch_cpu_ns;
+    /* Any other task that outlasts all the CPU time of its trial waited for other processes. */
+    if (!task->plugin_path && measured(result, METRIC_CPU_PER_TASK) < 0.9 * whole_ns) {
+        whole_ns = fmax(cpu_ns, 0);
+        spread = 1;
+    }
     if (!task->plugin_path || cpu_ns > 0.8 * whole_ns)
         cpu_ns = whole_ns;
     costs->extra_cpu = shaped(fmax(cpu_ns, 0), spread);

@@ -17,7 +17,8 @@ typedef enum {
 
 typedef struct {
     answer_kind kind;
-    bool unlucky;    /* real runs drew tasks that miss in the model too, and so show nothing */
+    bool unlucky;     /* real runs drew tasks that miss in the model too, and so show nothing */
+    bool crowded_out; /* other processes kept real runs from confirming the advice */
     bool beyond_log; /* real runs passed, but the log does not vouch for the service at this load */
     GPtrArray *tried; /* of tune_evidence *, in order */
     /* One of those: the advice; or, if impossible, the nearest thing possible, or NULL. */

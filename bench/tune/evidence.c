@@ -3,6 +3,7 @@
 #include "bench/pools/simulator.h"
 #include "bench/trial/trial.h"
 #include "bench/tune/budget.h"
+#include "bench/tune/crowding.h"
 #include "results/statistics.h"
 
 #include <math.h>
@@ -10,6 +11,8 @@
 /* Near saturation a small error in the costs is a large one in latency, which a few more threads
  * would cure. So one pool's runs may move the margin only this far. */
 static const double most_margin_step = 1.3;
+/* A run that misses by no more than this over its twin, which also misses, drew unlucky tasks. */
+static const double agreement = 1.1;
 
 static GPtrArray *records_new(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
@@ -73,14 +76,57 @@ bool evidence_add_run(tune_job *job, tune_evidence *evidence, GError **error) {
     if (evidence->twins->len == done)
         evidence_add_twin(job, evidence);
     double began_ns = job_spent_ns(job);
+    cpu_tally before = cpu_tally_now(job->shared->host);
     trial_record *run = trial_run(job->shared, &evidence->real.scenario, done, error);
     job->slowest_run_ns = fmax(job->slowest_run_ns, job_spent_ns(job) - began_ns);
+    double crowding = crowding_between(before, cpu_tally_now(job->shared->host));
+    job->crowding = fmax(job->crowding, crowding);
+    evidence->crowded = crowding > 0;
+    evidence->ever_crowded |= evidence->crowded;
     if (!run)
         return request_locate(job->flags, error);
     g_ptr_array_add(evidence->runs, run);
     return run->status == TRIAL_OK || run->status == TRIAL_DEADLOCKED ||
            failure(error, "a real run of %u threads gave no result (%s): %s", threads,
                    trial_status_name(run->status), run->cause);
+}
+
+/* The model knows all that a stand-in does. Only real runs show how a plug-in fares in a pool, so
+ * its misses always count. */
+bool evidence_set_aside(tune_job *job, tune_evidence *evidence) {
+    const trial_record *run = g_ptr_array_index(evidence->runs, evidence->runs->len - 1);
+    if (!evidence->crowded || run->status != TRIAL_OK || job->given.values[SETTING_PLUGIN])
+        return false;
+    g_ptr_array_remove_index(evidence->runs, evidence->runs->len - 1);
+    job->set_aside++;
+    return true;
+}
+
+static bool agrees_with_twin(const tune_job *job, const trial_record *run,
+                             const trial_record *twin) {
+    for (unsigned i = 0; i < job->question.target_count; i++) {
+        const scenario_target *target = &job->question.targets[i];
+        double latency_ns = record_value(run, target_metric(target));
+        if (latency_ns > fmax(target->ns, agreement * record_value(twin, target_metric(target))))
+            return false;
+    }
+    return run->status == TRIAL_OK && (twin->overloaded || !run->overloaded);
+}
+
+run_tally evidence_tally(const tune_job *job, const tune_evidence *evidence) {
+    run_tally tally = {0};
+    for (unsigned i = 0; i < evidence->runs->len; i++) {
+        const trial_record *run = g_ptr_array_index(evidence->runs, i);
+        const trial_record *twin = g_ptr_array_index(evidence->twins, i);
+        if (record_meets(&job->question, run))
+            tally.passes++;
+        else if (!record_meets(&job->question, twin) && agrees_with_twin(job, run, twin))
+            tally.unlucky++;
+        else
+            tally.misses++;
+    }
+    tally.passes_needed = job->passes_needed + 2 * tally.misses;
+    return tally;
 }
 
 double records_part_median(const GPtrArray *records, part_metric wanted) {

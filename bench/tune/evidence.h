@@ -13,6 +13,8 @@ typedef struct {
     request_log *log; /* as the points play it */
     /* Of trial_record *. A twin is made before its run, and is never revised. */
     GPtrArray *runs, *twins;
+    bool crowded;      /* by other processes: the latest run */
+    bool ever_crowded; /* any run */
 } tune_evidence;
 
 tune_evidence *evidence_new(const tune_job *job, point_order order, GError **error);
@@ -27,6 +29,18 @@ void evidence_add_twins(const tune_job *job, tune_evidence *evidence);
 /* Adds a twin and then its real run. A trial that gives no result is an error, unless it
  * deadlocked. */
 bool evidence_add_run(tune_job *job, tune_evidence *evidence, GError **error);
+
+/* For a latest run that fell short: drops it if other processes may be to blame, and says whether
+ * it did. The next run then plays the same tasks. */
+bool evidence_set_aside(tune_job *job, tune_evidence *evidence);
+
+/* An unlucky run drew tasks that miss the targets in the model too. */
+typedef struct {
+    unsigned passes, misses, unlucky;
+    unsigned passes_needed; /* two more for each miss, since the machine may have stalled */
+} run_tally;
+
+run_tally evidence_tally(const tune_job *job, const tune_evidence *evidence);
 
 /* NAN if there are no records. */
 double records_median(const GPtrArray *records, metric_id metric);

@@ -13,7 +13,7 @@ static tune_evidence *evidence_through(const tune_job *job, const tune_answer *a
 }
 
 /* Leaves `through` NULL if a cut run would show no recovery even in the model, or cannot be played,
- * as when a surge uses up its part of a log. */
+ * as when a surge uses up its part of a log, or is set aside. */
 static bool run_through(tune_job *job, tune_answer *answer, GError **error) {
     bool whole = answer->through_run.whole;
     tune_evidence *through = evidence_through(job, answer, whole ? error : NULL);
@@ -25,7 +25,14 @@ static bool run_through(tune_job *job, tune_answer *answer, GError **error) {
         return true;
     }
     answer->through = through;
-    return evidence_add_run(job, through, error);
+    if (!evidence_add_run(job, through, error))
+        return false;
+    if (!record_recovers(through->runs->pdata[0]) && record_recovers(through->twins->pdata[0]) &&
+        evidence_set_aside(job, through)) {
+        answer->crowded_out = true;
+        g_clear_pointer(&answer->through, evidence_free);
+    }
+    return true;
 }
 
 bool answer_incident(tune_job *job, tune_answer *answer, GError **error) {

@@ -57,6 +57,8 @@ typedef struct {
     tune_doubt doubt;
     char *unavailable;
     double enough_budget_ns; /* would remove the doubt */
+    double crowding;         /* the most of the CPUs that other processes took from a real run */
+    unsigned set_aside;      /* real runs that fell short in such a crowd */
 
     progress bar;
     short_text doing;

@@ -6,10 +6,8 @@
 
 #include <math.h>
 
-enum { MOST_ROUNDS = 6, MOST_UNLUCKY_RUNS = 4 };
+enum { MOST_ROUNDS = 6, MOST_UNLUCKY_RUNS = 4, MOST_SET_ASIDE_IN_A_ROW = 6 };
 
-/* A run that misses by no more than this over its twin, which also misses, drew unlucky tasks. */
-static const double agreement = 1.1;
 /* Real runs are worth making for a pool that the model says misses by less than this. */
 static const double near_miss = 2;
 /* A smaller pool is worth real runs of its own if it has less than this share of the threads, and
@@ -19,46 +17,32 @@ static const double longest_shown_ns = 365 * 86400e9;
 
 typedef enum { UNDECIDED, PASSED, FAILED, UNLUCKY } standing;
 
-static bool agrees_with_twin(const tune_job *job, const trial_record *run,
-                             const trial_record *twin) {
-    for (unsigned i = 0; i < job->question.target_count; i++) {
-        const scenario_target *target = &job->question.targets[i];
-        double latency_ns = record_value(run, target_metric(target));
-        if (latency_ns > fmax(target->ns, agreement * record_value(twin, target_metric(target))))
-            return false;
-    }
-    return run->status == TRIAL_OK && (twin->overloaded || !run->overloaded);
-}
-
-/* A pool passes once it has met the target the needed number of times, and twice more for each
- * miss, since the machine may have stalled. */
 static standing standing_of(const tune_job *job, const tune_evidence *evidence) {
-    unsigned passes = 0, misses = 0, unlucky = 0;
-    for (unsigned i = 0; i < evidence->runs->len; i++) {
-        const trial_record *run = g_ptr_array_index(evidence->runs, i);
-        const trial_record *twin = g_ptr_array_index(evidence->twins, i);
-        if (record_meets(&job->question, run))
-            passes++;
-        else if (!record_meets(&job->question, twin) && agrees_with_twin(job, run, twin))
-            unlucky++;
-        else
-            misses++;
-    }
-    if (passes >= job->passes_needed + 2 * misses && records_meet(&job->question, evidence->runs))
+    run_tally runs = evidence_tally(job, evidence);
+    if (runs.passes >= runs.passes_needed && records_meet(&job->question, evidence->runs))
         return PASSED;
     /* An unlucky run is made up for only if there is time. */
-    if (misses == 0 && passes + unlucky >= job->passes_needed && !budget_has_time_for(job, 1) &&
-        records_meet(&job->question, evidence->runs))
+    if (runs.misses == 0 && runs.passes + runs.unlucky >= runs.passes_needed &&
+        !budget_has_time_for(job, 1) && records_meet(&job->question, evidence->runs))
         return PASSED;
-    if (misses >= MIN(2, job->passes_needed + (job->doubt != DOUBT_NONE)) && misses > passes / 3)
+    if (runs.misses >= MIN(2, job->passes_needed + (job->doubt != DOUBT_NONE)) &&
+        runs.misses > runs.passes / 3)
         return FAILED;
-    return unlucky >= MOST_UNLUCKY_RUNS + passes ? UNLUCKY : UNDECIDED;
+    return runs.unlucky >= MOST_UNLUCKY_RUNS + runs.passes ? UNLUCKY : UNDECIDED;
 }
 
 static bool try_for_real(tune_job *job, tune_evidence *evidence, GError **error) {
-    while (standing_of(job, evidence) == UNDECIDED && budget_has_time_for(job, 1))
+    unsigned in_a_row = 0;
+    while (standing_of(job, evidence) == UNDECIDED && budget_has_time_for(job, 1) &&
+           in_a_row < MOST_SET_ASIDE_IN_A_ROW) {
+        unsigned misses = evidence_tally(job, evidence).misses;
         if (!evidence_add_run(job, evidence, error))
             return false;
+        bool missed = evidence_tally(job, evidence).misses > misses;
+        in_a_row = missed && evidence_set_aside(job, evidence) ? in_a_row + 1 : 0;
+    }
+    /* The twin of a run that was set aside has nothing to stand beside. */
+    g_ptr_array_set_size(evidence->twins, (int)evidence->runs->len);
     return true;
 }
 
@@ -185,12 +169,14 @@ static bool go_round(tune_job *job, tune_answer *answer, tune_rounds *state, GEr
     tune_evidence *evidence = answer_try(job, answer, &state->sizing.pools, question->load, error);
     if (!evidence || !try_for_real(job, evidence, error))
         return false;
-    state->latest = evidence;
+    state->latest = evidence->runs->len > 0 ? evidence : NULL;
     standing result = standing_of(job, evidence);
     if (result == UNDECIDED || result == UNLUCKY || (result == PASSED && job->doubt != DOUBT_NONE))
         return true;
     double margin = highest_margin(question);
-    evidence_correct(evidence, question);
+    /* A pass in a crowd proves the pool, but says nothing of the model's error. */
+    if (result == FAILED || !evidence->ever_crowded)
+        evidence_correct(evidence, question);
     if (result == PASSED && lasts(question, &evidence->pools)) {
         state->confirmed = evidence;
         state->confirmed_sizing = state->sizing;
@@ -276,6 +262,8 @@ static bool last_failed(const tune_job *job, const tune_rounds *state) {
 static bool advise_unconfirmed(tune_job *job, tune_answer *answer, tune_rounds *state,
                                GError **error) {
     const tune_evidence *tried = find_tried(job, answer, &state->sizing.pools);
+    if (tried && tried->runs->len == 0)
+        tried = NULL;
     bool runs_miss = tried && !records_meet(&job->question, tried->runs);
     answer->unlucky = runs_miss && !records_meet(&job->question, tried->twins) &&
                       standing_of(job, tried) != FAILED;
@@ -323,7 +311,7 @@ bool answer_target(tune_job *job, tune_answer *answer, GError **error) {
         answer->kind = ANSWER_CONFIRMED;
         answer->shown = state.confirmed;
     } else if (!state.sizing.feasible && seemed_possible && last_failed(job, &state)) {
-        /* Other work on the machine looks just the same, so this proves nothing impossible. */
+        /* A machine that stalls looks just the same, so this proves nothing impossible. */
         answer->kind = ANSWER_REFUTED;
         answer->shown = state.latest;
     } else if (!state.sizing.feasible) {
@@ -333,6 +321,7 @@ bool answer_target(tune_job *job, tune_answer *answer, GError **error) {
     }
     if (!answer_is_feasible(answer))
         return true;
+    answer->crowded_out = !state.confirmed && job->set_aside > 0 && job->doubt == DOUBT_NONE;
     foresee(job, &state, answer);
     answer->untroubled = state.sizing.untroubled;
     return !question_has_incident(&job->question) || answer_incident(job, answer, error);

@@ -1,6 +1,7 @@
 bench_sources += files(
   'answer.c',
   'budget.c',
+  'crowding.c',
   'current.c',
   'evidence.c',
   'incident.c',

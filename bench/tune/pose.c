@@ -7,6 +7,7 @@
 #include "bench/sweep/server.h"
 #include "bench/trial/profile.h"
 #include "bench/tune/budget.h"
+#include "bench/tune/crowding.h"
 #include "bench/tune/log_rules.h"
 #include "bench/tune/search/diagnose.h"
 #include "bench/tune/tasks.h"
@@ -190,9 +191,14 @@ bool pose_question(tune_job *job, const settings *point, GError **error) {
         return request_locate(job->flags, error);
     if (job->asked.log.path)
         job->findings = harness_findings(job->shared, &job->asked.log, NULL);
-    if (!log_rules_check(job, error) || !tasks_load(job, point, error) ||
-        !profile_machine(&job->asked, job->shared->host, &question->host, error))
+    if (!log_rules_check(job, error) || !tasks_load(job, point, error))
         return false;
+    const machine *host = job->shared->host;
+    cpu_tally before = cpu_tally_now(host);
+    if (!profile_machine(&job->asked, host, &question->host, error))
+        return false;
+    if (job->given.values[SETTING_PLUGIN])
+        job->crowding = crowding_between(before, cpu_tally_now(host));
     return (pose_targets(job, error) && pose_incident(job, error)) ||
            request_locate(job->flags, error);
 }

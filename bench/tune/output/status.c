@@ -3,10 +3,6 @@
 #include "bench/tune/budget.h"
 #include "bench/tune/output/phrases.h"
 
-/* Other work slows the simulator's calibration too. */
-static const char if_disturbed[] = "If other work was running, that may be the cause: try again "
-                                   "without it, or with --simulate --overheads none.";
-
 static short_text runs_met(const tune_job *job, const tune_evidence *evidence) {
     unsigned met = 0, runs = evidence->runs->len;
     for (unsigned i = 0; i < runs; i++)
@@ -51,14 +47,23 @@ static short_text incident_run_in_words(const tune_job *job, const tune_answer *
                         (double)run->incident.for_ns < whole_ns ? cut.text : "the whole incident");
 }
 
+/* Empty unless more passes are what is missing. */
+static short_text shortfall(const tune_job *job, const tune_evidence *evidence) {
+    run_tally runs = evidence_tally(job, evidence);
+    return job->doubt == DOUBT_NONE && runs.passes < runs.passes_needed
+               ? short_format(" (%u passes are needed to confirm)", runs.passes_needed)
+               : (short_text){""};
+}
+
 /* What the real runs showed, though it is not enough. */
 static char *what_ran(const tune_job *job, const tune_answer *answer) {
     bool met = answer->shown->runs->len > 0 && question_has_target(&job->question);
     bool recovered = answer->through && answer->through->runs->len > 0;
     GString *out = g_string_new(met || recovered ? " It" : " Every figure is simulated");
     if (met)
-        g_string_append_printf(out, " met %s in %s", the_targets(job),
-                               runs_met(job, answer->shown).text);
+        g_string_append_printf(out, " met %s in %s%s", the_targets(job),
+                               runs_met(job, answer->shown).text,
+                               shortfall(job, answer->shown).text);
     if (recovered)
         g_string_append_printf(out, "%s recovered in %s", met ? ", and" : "",
                                incident_run_in_words(job, answer).text);
@@ -88,6 +93,15 @@ static char *why_unconfirmed(const tune_job *job, const tune_answer *answer) {
         return g_strdup_printf("Not confirmed: the budget ran out; raise --budget above %s.%s",
                                time_of(job_budget_ns(job)).text, ran);
     }
+}
+
+static char *why_crowded_out(const tune_job *job, const tune_answer *answer) {
+    g_autofree char *ran = what_ran(job, answer);
+    return g_strdup_printf(
+        "Not confirmed: other processes took up to %.0f%% of the CPUs, so %u real "
+        "run%s that fell short prove%s nothing; try again without them.%s",
+        100 * job->crowding, job->set_aside, plural(job->set_aside), job->set_aside == 1 ? "s" : "",
+        ran);
 }
 
 /* What real runs run, in place of the user's own code. */
@@ -122,9 +136,9 @@ static char *last_tried(const tune_job *job, const tune_evidence *closest) {
             : g_strdup_printf(
                   "measured %s %s", statistic_in_words(worst),
                   time_of(records_part_median(closest->runs, target_metric(worst))).text);
-    return g_strdup_printf("The last sizes tried, %s, %s, and met %s in %s. %s",
+    return g_strdup_printf("The last sizes tried, %s, %s, and met %s in %s.",
                            sizes_in_words(question, &closest->pools), outcome, the_targets(job),
-                           runs_met(job, closest).text, if_disturbed);
+                           runs_met(job, closest).text);
 }
 
 static char *why_incident_unconfirmed(const tune_job *job, const tune_answer *answer) {
@@ -142,7 +156,7 @@ static char *confirmation_of(const tune_job *job, const tune_answer *answer) {
         answer->through ? incident_run_in_words(job, answer).text : "", stand_in(job));
 }
 
-char *status_of_answer(const tune_job *job, const tune_answer *answer) {
+static char *outcome_of(const tune_job *job, const tune_answer *answer) {
     const tune_evidence *closest = answer->closest;
     switch (answer->kind) {
     case ANSWER_CONFIRMED:
@@ -151,6 +165,8 @@ char *status_of_answer(const tune_job *job, const tune_answer *answer) {
                                    answer->tried->len, plural(answer->tried->len), stand_in(job));
         return confirmation_of(job, answer);
     case ANSWER_UNCONFIRMED:
+        if (answer->crowded_out)
+            return why_crowded_out(job, answer);
         if (answer->beyond_log)
             return why_beyond_log(job);
         if (answer->targets_confirmed)
@@ -167,10 +183,28 @@ char *status_of_answer(const tune_job *job, const tune_answer *answer) {
                                    "retries would help.",
                                    answer->cost.recovers ? incident_run_in_words(job, answer).text
                                                          : "every simulated run");
-        return g_strdup_printf("It met %s in only %s. %s", the_targets(job),
-                               runs_met(job, answer->shown).text, if_disturbed);
+        return g_strdup_printf("It met %s in only %s.", the_targets(job),
+                               runs_met(job, answer->shown).text);
     default:
         return closest ? last_tried(job, closest)
                        : g_strdup("This comes from the simulator alone.");
     }
+}
+
+char *status_of_answer(const tune_job *job, const tune_answer *answer) {
+    GString *out = g_string_new(NULL);
+    g_autofree char *outcome = outcome_of(job, answer);
+    g_string_append(out, outcome);
+    if (job->set_aside > 0 && !answer->crowded_out)
+        g_string_append_printf(out,
+                               " Left out: %u run%s that missed while other processes took up to "
+                               "%.0f%% of the CPUs.",
+                               job->set_aside, plural(job->set_aside), 100 * job->crowding);
+    if (job->crowding > 0 && job->given.values[SETTING_PLUGIN])
+        g_string_append_printf(
+            out,
+            " Other processes took up to %.0f%% of the CPUs while the plug-in was "
+            "timed, so it may need less than this says; try again without them.",
+            100 * job->crowding);
+    return g_string_free(out, FALSE);
 }
