@@ -41,6 +41,7 @@ static const struct {
     [AMOUNT_COUNT] = {count_units, true, "a whole number"},
     [AMOUNT_THREADS] = {count_units, true, "a whole number or a multiple of the CPUs (2x)"},
     [AMOUNT_CPUS] = {cpu_units, false, "a number of CPUs (2, 1.5, 1500m)"},
+    [AMOUNT_CPU_USE] = {cpu_units, false, "a number of CPUs (0.6, 600m)"},
     [AMOUNT_NUMBER] = {number_units, false, "a number"},
     [AMOUNT_FACTOR] = {factor_units, false, "a factor"},
     [AMOUNT_TIME] = {time_units, true, "a time with a unit (ns, us, ms, s, min, h)"},

@@ -9,6 +9,7 @@ typedef enum {
     AMOUNT_COUNT,   /* a whole number: 1024, 10k */
     AMOUNT_THREADS, /* a whole number, or a multiple of the usable CPUs: 8, 2x */
     AMOUNT_CPUS,    /* the same, or a fraction: 1.5, 1500m */
+    AMOUNT_CPU_USE, /* in CPUs: 0.6, 600m */
     AMOUNT_NUMBER,  /* 1.5 */
     AMOUNT_FACTOR,  /* 10, 10x */
     AMOUNT_TIME,    /* in whole nanoseconds: 200us, 1.5 s, 0 */

@@ -211,7 +211,7 @@ const setting_row setting_table[SETTING_ROWS] = {
     ROW(CPU_SHARE, "cpu-share", "CPU share", "N%", "The part of a logged duration that is CPU",
         .forms = shares, .most = 1, .needs = NEEDS_LOG),
     ROW(CPUS_BUSY, "cpus-busy", "CPUs busy", "N", "Or the CPUs that the service kept busy: 0.6 for 60% in top",
-        .forms = FORMS(BARE(AMOUNT_NUMBER)), .least = 1e-6, .most = 1e6, .needs = NEEDS_LOG),
+        .forms = FORMS(BARE(AMOUNT_CPU_USE)), .least = 1e-6, .most = 1e6, .needs = NEEDS_LOG),
     ROW(MEMORY, "memory", "Working set", "KIND", "stream:64MiB or chase:64MiB, then :PER_TASK",
         .forms = memories),
     ROW(ALLOC, "alloc", "Allocation", "SIZE", "Allocated by the producer, freed by the worker",

@@ -93,7 +93,22 @@ bool refuse_word(setting_id id, const char *text, const char *allowed, const cha
     return refuse_setting(error, setting_table[id].name, remedy, "cannot read '%.80s'", text);
 }
 
+/* For top, 100% is one CPU. For most dashboards it is all of them, whose number is not known. */
+static bool refuse_percentage(setting_id id, const char *text, double share, GError **error) {
+    g_autofree char *of_one = amount_format(AMOUNT_CPU_USE, share);
+    g_autofree char *of_four = amount_format(AMOUNT_CPU_USE, 4 * share);
+    g_autofree char *remedy =
+        g_strdup_printf("give %s if it is from top, or multiply by the CPUs if it is from a "
+                        "dashboard: %s for 4",
+                        of_one, of_four);
+    return refuse_setting(error, setting_table[id].name, remedy,
+                          "'%.80s' may be of one CPU or of all of them", text);
+}
+
 static bool refuse(setting_id id, const char *text, const char *first_piece, GError **error) {
+    double share;
+    if (id == SETTING_CPUS_BUSY && amount_parse(AMOUNT_SHARE, text, 1, &share))
+        return refuse_percentage(id, text, share, error);
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     for (const value_form *form = setting_table[id].forms; form->word; form++) {
         if (*form->word && g_ascii_strcasecmp(form->word, first_piece) != 0)
