@@ -13,9 +13,9 @@ static bool has_incident(const checked_service *service) {
 }
 
 /* The run that decides. NULL if the stress is too much to simulate. */
-static probe *judge(const checked_service *service, stress under) {
+static probe *judge(const checked_service *service, stress under, bool with_incident) {
     g_autoptr(probe) steady = probe_steady(service, under, NULL);
-    if (!steady || steady->judged.misses || !has_incident(service))
+    if (!steady || steady->judged.misses || !with_incident)
         return g_steal_pointer(&steady);
     return probe_incident(service, under, NULL);
 }
@@ -33,8 +33,11 @@ static double three_digits_down(double value) {
 }
 
 /* `own` is the run that decided at the user's own load. */
-static stress_limit find_limit(const checked_service *service, stress_kind kind, const probe *own) {
-    stress_limit limit = {.missed = own->judged, .blamed = own->blamed};
+static stress_limit find_limit(const checked_service *service, stress_kind kind, const probe *own,
+                               bool with_incident) {
+    stress_limit limit = {.missed = own->judged,
+                          .blamed = own->blamed,
+                          .by_incident = own->has_incident && own->judged.misses};
     double holds = own->judged.misses ? 0 : 1, misses = own->judged.misses ? 1 : INFINITY;
     double too_long = INFINITY;
     while (fmin(misses, too_long) > precision * holds) {
@@ -43,7 +46,7 @@ static stress_limit find_limit(const checked_service *service, stress_kind kind,
             times = probe_playable(service, kind, holds + 1.0 / service->asked.load.clients);
         if (times <= holds || times >= fmin(misses, too_long))
             break;
-        g_autoptr(probe) tried = judge(service, stress_of(kind, times));
+        g_autoptr(probe) tried = judge(service, stress_of(kind, times), with_incident);
         if (!tried) {
             too_long = times;
             if (holds > 1)
@@ -52,6 +55,7 @@ static stress_limit find_limit(const checked_service *service, stress_kind kind,
             misses = times;
             limit.missed = tried->judged;
             limit.blamed = tried->blamed;
+            limit.by_incident = tried->has_incident;
         } else {
             holds = times;
         }
@@ -76,9 +80,9 @@ static bool tasks_take_the_target(const checked_service *service, double slowdow
 static stress_limit find_slowdown(const checked_service *service, const probe *own) {
     if (!service_blocks(service)) {
         double times = own->judged.misses ? 0 : INFINITY;
-        return (stress_limit){LIMIT_NO_EFFECT, times, times, own->judged, own->blamed};
+        return (stress_limit){LIMIT_NO_EFFECT, times, times, own->judged, own->blamed, false};
     }
-    stress_limit limit = find_limit(service, STRESS_SLOWDOWN, own);
+    stress_limit limit = find_limit(service, STRESS_SLOWDOWN, own, has_incident(service));
     if (limit.kind == LIMIT_FOUND && limit.times > 0 &&
         !(limit.missed.misses & ~(MISS_LATENCY | MISS_LOSSES)) &&
         tasks_take_the_target(service, limit.times * precision * precision))
@@ -117,7 +121,7 @@ bool answer_check(const checked_service *service, check_answer *answer, GError *
     const probe *own =
         answer->steady->judged.misses || !answer->incident ? answer->steady : answer->incident;
     stress_limit *load = &answer->limits[STRESS_LOAD];
-    *load = find_limit(service, STRESS_LOAD, own);
+    *load = find_limit(service, STRESS_LOAD, own, has_incident(service));
     answer->limits[STRESS_SLOWDOWN] = find_slowdown(service, own);
 
     /* A target that no load would meet is not missed for the little waiting that there is. */
@@ -128,6 +132,11 @@ bool answer_check(const checked_service *service, check_answer *answer, GError *
         apply_log_limits(service, answer);
     answer->ok = !own->judged.misses && !answer->past_ceiling;
     return true;
+}
+
+stress_limit check_steady_limit(const checked_service *service, const check_answer *answer,
+                                stress_kind kind) {
+    return find_limit(service, kind, answer->steady, false);
 }
 
 void check_answer_clear(check_answer *answer) {

@@ -19,6 +19,7 @@ typedef struct {
     /* Just past that, unless it was not reached. */
     verdict missed;
     bottleneck blamed;
+    bool by_incident; /* the steady load still holds there */
 } stress_limit;
 
 typedef struct {
@@ -34,6 +35,10 @@ typedef struct {
 bool answer_check(const checked_service *service, check_answer *answer, GError **error);
 void check_answer_clear(check_answer *answer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(check_answer, check_answer_clear)
+
+/* The limit that there would be without the incident. */
+stress_limit check_steady_limit(const checked_service *service, const check_answer *answer,
+                                stress_kind kind);
 
 /* Of verdict_miss, at the user's own load. */
 unsigned check_answer_misses(const check_answer *answer);

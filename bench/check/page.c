@@ -8,54 +8,98 @@
 
 #include <math.h>
 
-static const char *const case_names[STRESS_KINDS] = {"load", "slowdown"};
+/* Runs along one kind of stress, around a limit. */
+typedef struct {
+    stress_kind kind;
+    stress_limit limit;
+    const char *mark; /* of the limit */
+    bool through_incident;
+} series;
+
+static const char *case_of(const series *self) {
+    static const char *const names[2][STRESS_KINDS] = {
+        {"load", "slowdown"}, {"load with the incident", "slowdown with the incident"}};
+    return names[self->through_incident][self->kind];
+}
 
 /* Takes the run, which may be NULL. */
 static void add_point(point_collection *points, probe *run, const char *case_name,
                       const char *mark) {
     if (!run)
         return;
-    settings *point = &run->planned.point;
-    if (g_str_equal(case_name, case_names[STRESS_SLOWDOWN]) && !point->values[SETTING_SLOWDOWN])
-        settings_give(point, SETTING_SLOWDOWN, value_of_number(SETTING_SLOWDOWN, 1));
     collection_add_point(points, &run->planned, case_name, mark);
     collection_add_record(points, g_steal_pointer(&run->record));
     probe_free(run);
 }
 
-static void add_stresses(const checked_service *service, const stress_limit *limit,
-                         stress_kind kind, point_collection *points) {
+static void add_stress(const checked_service *service, const series *self, double times,
+                       const char *mark, point_collection *points) {
+    stress under = stress_of(self->kind, times);
+    probe *run = (self->through_incident ? probe_incident : probe_steady)(service, under, NULL);
+    if (run && self->kind == STRESS_SLOWDOWN && !run->planned.point.values[SETTING_SLOWDOWN])
+        settings_give(&run->planned.point, SETTING_SLOWDOWN, value_of_number(SETTING_SLOWDOWN, 1));
+    add_point(points, run, case_of(self), mark);
+}
+
+static void add_stresses(const checked_service *service, const series *self,
+                         point_collection *points) {
     static const double shares[] = {0.25, 0.5, 0.7, 0.85, 0.95, 1, 1.05, 1.15};
+    const stress_limit *limit = &self->limit;
     bool is_found = limit->modelled > 0 && limit->kind != LIMIT_NOT_REACHED;
     double edge = is_found ? limit->modelled : 1, last = 0;
     for (size_t i = 0; i <= G_N_ELEMENTS(shares); i++) {
-        double times =
-            i < G_N_ELEMENTS(shares) ? probe_playable(service, kind, edge * shares[i]) : INFINITY;
+        double times = i < G_N_ELEMENTS(shares)
+                           ? probe_playable(service, self->kind, edge * shares[i])
+                           : INFINITY;
         if (last < 1 && times >= 1) {
-            add_point(points, probe_steady(service, stress_of(kind, 1), NULL), case_names[kind],
-                      "yours");
+            add_stress(service, self, 1, "yours", points);
             last = 1;
         }
         if (times <= last || isinf(times))
             continue;
-        add_point(points, probe_steady(service, stress_of(kind, times), NULL), case_names[kind],
-                  limit->kind == LIMIT_FOUND && is_found && shares[i] == 1 ? "limit" : NULL);
+        bool is_limit = limit->kind == LIMIT_FOUND && is_found && shares[i] == 1;
+        add_stress(service, self, times, is_limit ? self->mark : NULL, points);
         last = times;
     }
 }
 
-static void name_figures(const checked_service *service, stress_kind kind, GPtrArray *figures) {
+static void name_figures(const checked_service *service, const series *self, GPtrArray *figures) {
     const scenario *asked = &service->asked;
-    const char *along = kind == STRESS_LOAD ? figure_load_axis(&asked->load) : "slowdown";
+    g_autofree char *along = g_strdup_printf(
+        "x=%s case='%s'", self->kind == STRESS_LOAD ? figure_load_axis(&asked->load) : "slowdown",
+        case_of(self));
+    const char *failed = metric_table[METRIC_FAILED_SHARE].alias;
+    if (self->through_incident) {
+        lines_add(figures, "lines y=%s %s title='Requests that fail in a run through the incident'",
+                  failed, along);
+        return;
+    }
     if (asked->target_count == 0)
-        lines_add(figures, "lines y=p99 x=%s case=%s", along, case_names[kind]);
+        lines_add(figures, "lines y=p99 %s", along);
     for (unsigned i = 0; i < MIN(asked->target_count, MOST_DRAWN_TARGETS); i++) {
         g_autofree char *aim = figure_aim(&asked->targets[i]);
-        lines_add(figures, "lines %s x=%s case=%s", aim, along, case_names[kind]);
+        lines_add(figures, "lines %s %s", aim, along);
     }
-    if (kind == STRESS_LOAD)
-        lines_add(figures, "lines y=%s x=%s case=%s", metric_table[METRIC_FAILED_SHARE].alias,
-                  along, case_names[kind]);
+    if (self->kind == STRESS_LOAD)
+        lines_add(figures, "lines y=%s %s", failed, along);
+}
+
+/* Steady runs show nothing at a limit that the incident sets, so each gets a series around its own
+ * limit. */
+static GArray *choose_series(const checked_service *service, const check_answer *answer) {
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(series));
+    stress_kind kinds = service_blocks(service) ? STRESS_KINDS : STRESS_SLOWDOWN;
+    for (stress_kind kind = 0; kind < kinds; kind++) {
+        series one = {kind, answer->limits[kind], "limit", false};
+        one.through_incident = one.limit.by_incident && one.limit.kind == LIMIT_FOUND;
+        g_array_append_val(all, one);
+        if (!one.through_incident)
+            continue;
+        one = (series){kind, check_steady_limit(service, answer, kind), "limit with no incident",
+                       false};
+        g_array_append_val(all, one);
+    }
+    return all;
 }
 
 static void add_all(sweep_manifest *manifest, verdict_part part, const GPtrArray *sentences) {
@@ -91,17 +135,17 @@ dataset *check_page(const checked_service *service, const check_answer *answer,
                     const check_words *words) {
     g_auto(point_collection) points =
         collection_new(service->shared, service->flags, &service->whole);
-    stress_kind kinds = service_blocks(service) ? STRESS_KINDS : STRESS_SLOWDOWN;
-    for (stress_kind kind = 0; kind < kinds; kind++)
-        add_stresses(service, &answer->limits[kind], kind, &points);
+    g_autoptr(GArray) all = choose_series(service, answer);
+    for (unsigned i = 0; i < all->len; i++)
+        add_stresses(service, &g_array_index(all, series, i), &points);
     if (answer->incident)
         add_point(&points, probe_incident(service, stress_of(STRESS_LOAD, 1), NULL), "incident",
                   NULL);
     dataset *data = collection_finish(&points);
     GPtrArray *figures = data->manifest->figures;
     if (figures->len == 0) {
-        for (stress_kind kind = 0; kind < kinds; kind++)
-            name_figures(service, kind, figures);
+        for (unsigned i = 0; i < all->len; i++)
+            name_figures(service, &g_array_index(all, series, i), figures);
         if (answer->incident)
             g_ptr_array_insert(figures, answer->incident->judged.misses ? 0 : -1,
                                g_strdup("timeline y=backlog case=incident"));

@@ -31,6 +31,7 @@ typedef struct {
     verdict_figures figures;
     verdict judged;
     bottleneck blamed;
+    bool has_incident;
 } probe;
 
 void probe_free(probe *self);

@@ -228,6 +228,18 @@ static void the_page_has_the_verdict_and_figures(void **state) {
     assert_says(2, "check --core 8 --rate 300/s --block 10ms --out page", "not empty");
 }
 
+/* The incident allows 125/s, where steady latency is flat. The downstream ends at 400/s. */
+static void figures_show_a_limit_that_the_incident_sets(void **state) {
+    (void)state;
+    finished_free(
+        poolbench(1, "check " STORM "--core 20 --capacity 5000 --slo p99=200ms --out storm"));
+    g_autofree char *through = read_file("storm/plots/02-lines-unanswered-by-rate.svg");
+    assert_contains(through, "through the incident");
+    assert_contains(through, "limit");
+    g_autofree char *steady = read_file("storm/plots/03-lines-p99-by-rate.svg");
+    assert_contains(steady, "limit with no incident");
+}
+
 static void bad_input_is_refused(void **state) {
     (void)state;
     assert_says(2, "check --cpu 1ms", "--rate");
@@ -259,6 +271,7 @@ int main(void) {
         cmocka_unit_test(a_closed_loop_shows_no_higher_load),
         cmocka_unit_test(a_limit_behind_the_pool_is_named),
         cmocka_unit_test(the_page_has_the_verdict_and_figures),
+        cmocka_unit_test(figures_show_a_limit_that_the_incident_sets),
         cmocka_unit_test(bad_input_is_refused),
         cmocka_unit_test(a_default_run_is_long_enough_for_a_rare_target),
     };
