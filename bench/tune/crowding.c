@@ -1,10 +1,8 @@
 #include "bench/tune/crowding.h"
 
-#include "workloads/clock.h"
 #include "workloads/machine/noise.h"
 #include "workloads/machine/topology.h"
 
-#include <math.h>
 #include <sys/resource.h>
 
 /* Others crowd a run when they take this much of the CPUs, and this much of what it leaves free. */
@@ -19,7 +17,7 @@ static double used_ns(int who) {
 
 cpu_tally cpu_tally_now(const machine *host) {
     cpu_times times = noise_cpu_times(host, hwloc_topology_get_topology_cpuset(host->topology));
-    return (cpu_tally){.available_ns = (double)clock_now_ns() * host->allowed_cpus,
+    return (cpu_tally){.available_ns = (double)times.all_ns,
                        .busy_ns = (double)times.busy_ns,
                        .own_ns = used_ns(RUSAGE_SELF) + used_ns(RUSAGE_CHILDREN)};
 }
@@ -29,5 +27,5 @@ double crowding_between(cpu_tally before, cpu_tally after) {
     double others_ns = after.busy_ns - before.busy_ns - own_ns;
     bool crowds =
         others_ns > least_of_all * all_ns && others_ns > least_of_free * (all_ns - own_ns);
-    return crowds ? fmin(others_ns / all_ns, 1) : 0;
+    return crowds ? others_ns / all_ns : 0;
 }

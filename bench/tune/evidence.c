@@ -14,7 +14,7 @@ static const double most_margin_step = 1.3;
 /* A run that misses by no more than this over its twin, which also misses, drew unlucky tasks. */
 static const double agreement = 1.1;
 
-static GPtrArray *records_new(void) {
+GPtrArray *records_new(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
 }
 

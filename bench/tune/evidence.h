@@ -19,6 +19,7 @@ typedef struct {
 
 tune_evidence *evidence_new(const tune_job *job, point_order order, GError **error);
 void evidence_free(tune_evidence *evidence);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(tune_evidence, evidence_free)
 
 /* Adds one twin. */
 void evidence_add_twin(const tune_job *job, tune_evidence *evidence);
@@ -41,6 +42,9 @@ typedef struct {
 } run_tally;
 
 run_tally evidence_tally(const tune_job *job, const tune_evidence *evidence);
+
+/* Owns its records. */
+GPtrArray *records_new(void);
 
 /* NAN if there are no records. */
 double records_median(const GPtrArray *records, metric_id metric);

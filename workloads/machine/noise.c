@@ -27,6 +27,7 @@ cpu_times noise_cpu_times(const machine *host, const struct hwloc_bitmap_s *cpus
         for (int column = 0; column <= STEAL; column++) {
             uint64_t ns = g_ascii_strtoull(rest, &rest, 10) * tick_ns;
             times.busy_ns += column == IDLE || column == IOWAIT ? 0 : ns;
+            times.all_ns += ns;
             times.steal_ns += column == STEAL ? ns : 0;
         }
     }

@@ -19,6 +19,7 @@ bool noise_host_is_shared(const machine *host);
 typedef struct {
     uint64_t busy_ns; /* steal included */
     uint64_t steal_ns;
+    uint64_t all_ns; /* busy or idle */
 } cpu_times;
 
 /* Since boot, summed over `cpus`. */

@@ -35,7 +35,8 @@ static void add_assumptions(const tune_job *job, sweep_manifest *manifest) {
         short_format("The service has %s CPU%s to itself.", figure(cpus).text, plural(cpus)).text);
 }
 
-void answer_page(const tune_job *job, const tune_answer *answer, sweep_manifest *manifest) {
+void answer_page(const tune_job *job, const tune_answer *answer, const tune_evidence *tabled,
+                 sweep_manifest *manifest) {
     g_auto(answer_sentences) said = sentences_for(job, answer);
     g_autoptr(GPtrArray) sentences = sentences_in_order(&said);
     g_autofree char *headroom = headroom_of(job);
@@ -59,7 +60,8 @@ void answer_page(const tune_job *job, const tune_answer *answer, sweep_manifest 
     for (unsigned i = 0; warnings && i < warnings->len; i++)
         verdict_add(manifest, PART_WARNING, warnings->pdata[i]);
 
-    g_autoptr(columns) evidence = evidence_table(job, answer->shown);
+    g_autoptr(columns) evidence =
+        evidence_table(job, tabled, tabled && tabled->twins != answer->shown->twins);
     g_autoptr(columns) incident = incident_table(job, answer);
     g_autoptr(columns) current = current_table(job, answer);
     verdict_add_table(manifest, advises ? "The advised pool" : "The marked pool", evidence);

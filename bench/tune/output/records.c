@@ -39,8 +39,8 @@ dataset *records_of_point(const tune_job *job, const planned_point *point,
 }
 
 /* A long run, as the search makes them, on the model as the real runs left it. */
-static bool add_simulated(const tune_job *job, point_collection *self, const char *name,
-                          const char *mark, const tune_pools *pools, double load, GError **error) {
+static trial_record *long_run(const tune_job *job, const tune_pools *pools, double load,
+                              planned_point *point, GError **error) {
     tune_job whole_log = *job;
     whole_log.question.log_replayed.count = 0;
     whole_log.question.rough = true;
@@ -48,24 +48,63 @@ static bool add_simulated(const tune_job *job, point_collection *self, const cha
     predict_long_workload(&whole_log.question, pools, load, &run);
     whole_log.run_ns = (double)run.spec.duration_ns;
     whole_log.warmup_ns = (double)run.spec.warmup_ns;
-    planned_point point;
-    if (!job_point(&whole_log, (point_order){pools, load, 0, NULL}, true, &point, error))
-        return false;
+    if (!job_point(&whole_log, (point_order){pools, load, 0, NULL}, true, point, error))
+        return NULL;
     trial_record *record = record_new();
-    run.spec.seed = scenario_workload(&point.scenario, 0).seed;
+    run.spec.seed = scenario_workload(&point->scenario, 0).seed;
     model_record(&run.spec, pools->of, &whole_log.question.host, record);
+    return record;
+}
+
+static bool add_simulated(const tune_job *job, point_collection *self, const char *name,
+                          const char *mark, const tune_pools *pools, double load, GError **error) {
+    planned_point point;
+    trial_record *record = long_run(job, pools, load, &point, error);
+    if (!record)
+        return false;
     collection_add_point(self, &point, name, mark);
     collection_add_record(self, record);
     return true;
 }
 
-static bool add_region(const tune_job *job, point_collection *self, const tune_pools *advice,
+/* Whether the table and the figures are about the same tasks and metrics. */
+static bool table_is_drawn(const tune_job *job) {
+    return question_has_target(&job->question) && !job_plays_stretch(job);
+}
+
+/* The shown pool, with the one prediction that the page gives for it. The twins of real runs are
+ * short, and would stand out among the long runs around them, so a long run takes their place
+ * unless its luck contradicts them. */
+static tune_evidence *as_drawn(const tune_job *job, const tune_evidence *shown, GError **error) {
+    g_autoptr(tune_evidence) drawn = g_memdup2(shown, sizeof *shown);
+    drawn->log = NULL;
+    g_ptr_array_ref(drawn->runs);
+    g_ptr_array_ref(drawn->twins);
+    if (table_is_drawn(job) && shown->runs->len == 0)
+        return g_steal_pointer(&drawn);
+    planned_point point;
+    trial_record *record = long_run(job, &shown->pools, shown->load, &point, error);
+    if (!record)
+        return NULL;
+    g_autoptr(GPtrArray) alone = records_new();
+    g_ptr_array_add(alone, record);
+    if (!table_is_drawn(job) || records_meet(&job->question, alone) ||
+        !records_meet(&job->question, shown->twins)) {
+        g_ptr_array_unref(drawn->twins);
+        drawn->twins = g_steal_pointer(&alone);
+        drawn->twin = point;
+    }
+    return g_steal_pointer(&drawn);
+}
+
+static bool add_region(const tune_job *job, point_collection *self, const tune_evidence *drawn,
                        unsigned index, const char *mark, GError **error) {
     static const double threads[] = {0.6, 0.8, 0.9, 0.95, 1, 1.05, 1.15, 1.4, 2};
     static const double capacities[] = {1.0 / 16, 0.25, 1, 4, 16};
     const tune_question *question = &job->question;
-    const model_pool *centre = &advice->of[index];
-    tune_pools pools = *advice;
+    const model_pool *centre = &drawn->pools.of[index];
+    short_text name = sizes_case(question, index);
+    tune_pools pools = drawn->pools;
     model_pool *pool = &pools.of[index];
     bool core_fixed = question->bounds[index].core_fixed;
     unsigned last_max = 0;
@@ -81,12 +120,15 @@ static bool add_region(const tune_job *job, point_collection *self, const tune_p
         size_t last_capacity = SIZE_MAX;
         for (size_t j = 0; j < G_N_ELEMENTS(capacities); j++) {
             pool->capacity = (size_t)fmin(ceil(centre->capacity * capacities[j]), LIMIT_CAPACITY);
-            bool is_centre = pool->max == centre->max && pool->capacity == centre->capacity;
-            if (pool->capacity != last_capacity &&
-                !add_simulated(job, self, sizes_case(question, index).text, is_centre ? mark : NULL,
-                               &pools, question->load, error))
-                return false;
+            if (pool->capacity == last_capacity)
+                continue;
             last_capacity = pool->capacity;
+            bool is_centre = pool->max == centre->max && pool->capacity == centre->capacity;
+            if (is_centre && drawn->load == question->load && drawn->slowdown == question->slowdown)
+                add_copies(self, &drawn->twin, name.text, mark, drawn->twins);
+            else if (!add_simulated(job, self, name.text, is_centre ? mark : NULL, &pools,
+                                    question->load, error))
+                return false;
         }
     }
     return true;
@@ -111,7 +153,9 @@ static bool add_loads(const tune_job *job, point_collection *self, const tune_ev
             continue;
         }
         last_clients = clients;
-        if (!add_simulated(job, self, LOADS, mark, &shown->pools, load, error))
+        if (load == shown->load)
+            add_copies(self, &shown->twin, LOADS, mark, shown->twins);
+        else if (!add_simulated(job, self, LOADS, mark, &shown->pools, load, error))
             return false;
     }
     return true;
@@ -179,10 +223,15 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
     const char *mark = answer_is_feasible(answer)       ? "advised"
                        : answer->kind == ANSWER_REFUTED ? "last tried"
                                                         : "nearest";
+    g_autoptr(tune_evidence) drawn = shown ? as_drawn(job, shown, error) : NULL;
+    if (shown && !drawn)
+        return NULL;
+    const tune_evidence *tabled = table_is_drawn(job) ? drawn : shown;
     for (unsigned i = 0; answer->tried && i < answer->tried->len; i++) {
         const tune_evidence *one = g_ptr_array_index(answer->tried, i);
         add_copies(&all, &one->real, CANDIDATES, one == shown ? mark : NULL, one->runs);
-        add_copies(&all, &one->twin, CANDIDATES, one == shown ? mark : NULL, one->twins);
+        add_copies(&all, &one->twin, CANDIDATES,
+                   one == shown && one->twins == tabled->twins ? mark : NULL, one->twins);
     }
     if (!shown && !add_simulated(job, &all, LOADS, NULL, &question->pools, question->load, error))
         return NULL;
@@ -196,23 +245,23 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
     for (unsigned i = 0; shown && i < question->pool_count; i++) {
         if (!has_region(question, i) || (regions && job_spent_ns(job) > drawn_by_ns))
             continue;
-        if (!add_region(job, &all, &shown->pools, i, mark, error))
+        if (!add_region(job, &all, drawn, i, mark, error))
             return NULL;
         regions |= 1U << i;
     }
-    if (shown && question->workload.load != LOAD_FLOOD && !add_loads(job, &all, shown, error))
+    if (shown && question->workload.load != LOAD_FLOOD && !add_loads(job, &all, drawn, error))
         return NULL;
 
     dataset *data = collection_finish(&all);
     sweep_manifest *manifest = data->manifest;
     /* These follow the size or the load, and tell no points apart by themselves. */
-    static const char *const followers[] = {"arrival", "log-from", "log-to", "slowdown"};
+    static const char *const followers[] = {"arrival", "log-from", "log-to", "seed", "slowdown"};
     for (size_t i = 0; i < G_N_ELEMENTS(followers); i++)
         mark_derived(manifest, followers[i]);
     for (unsigned i = 0; i < question->pool_count; i++)
         mark_derived(manifest, settings_pool_key(&job->given, i, SETTING_CORE));
     if (manifest->figures->len == 0)
         name_figures(job, answer, regions, manifest->figures);
-    answer_page(job, answer, manifest);
+    answer_page(job, answer, tabled, manifest);
     return data;
 }

@@ -192,9 +192,8 @@ static char *outcome_of(const tune_job *job, const tune_answer *answer) {
 }
 
 char *status_of_answer(const tune_job *job, const tune_answer *answer) {
-    GString *out = g_string_new(NULL);
     g_autofree char *outcome = outcome_of(job, answer);
-    g_string_append(out, outcome);
+    GString *out = g_string_new(outcome);
     if (job->set_aside > 0 && !answer->crowded_out)
         g_string_append_printf(out,
                                " Left out: %u run%s that missed while other processes took up to "

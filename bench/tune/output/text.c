@@ -20,10 +20,12 @@ static void put_row(columns *table, const tune_evidence *shown, metric_id metric
     put_labelled_row(table, shown, metric_table[metric].label, (part_metric){.metric = metric});
 }
 
-static columns *table_under(const char *heading, const tune_evidence *shown) {
+static columns *table_under(const char *heading, const tune_evidence *shown, bool is_long_run) {
     columns *table = columns_new();
     columns_left(table, heading);
-    columns_right(table, shown->runs->len ? "predicted" : "simulated");
+    columns_right(table, is_long_run        ? "simulated long run"
+                         : shown->runs->len ? "predicted"
+                                            : "simulated");
     if (shown->runs->len > 0)
         columns_right(table, "measured");
     columns_end_row(table);
@@ -85,7 +87,7 @@ columns *incident_table(const tune_job *job, const tune_answer *answer) {
     return table;
 }
 
-columns *evidence_table(const tune_job *job, const tune_evidence *shown) {
+columns *evidence_table(const tune_job *job, const tune_evidence *shown, bool is_long_run) {
     if (!shown)
         return NULL;
     bool timed = job->question.workload.load != LOAD_FLOOD;
@@ -95,7 +97,7 @@ columns *evidence_table(const tune_job *job, const tune_evidence *shown) {
     short_text heading = short_format(
         "%s %s%s%s", timed ? "At" : "In", load_in_words(job, shown->load).text,
         has_headroom ? headroom.text : "", job_plays_stretch(job) ? ", hardest stretch" : "");
-    columns *table = table_under(heading.text, shown);
+    columns *table = table_under(heading.text, shown, is_long_run);
     if (timed)
         put_latencies(table, &job->question, shown);
     /* An open loop that loses nothing finishes what arrives. */
@@ -205,7 +207,7 @@ char *answer_text(const tune_job *job, const tune_answer *answer) {
     unsigned before_table = answer_is_feasible(answer) ? 2 : sentences->len;
     for (unsigned i = 0; i < before_table; i++)
         paragraph_append(out, g_ptr_array_index(sentences, i));
-    put_table(out, evidence_table(job, answer->shown));
+    put_table(out, evidence_table(job, answer->shown, false));
     put_table(out, incident_table(job, answer));
     put_table(out, current_table(job, answer));
     if (!answer_is_feasible(answer))

@@ -28,6 +28,22 @@ static void real_runs_overrule_the_model(void **state) {
     assert_true(json_is_false(json_at(answer, "feasible")));
 }
 
+/* No real thread wakes as soon as an ideal one, so every real run misses. */
+static void runs_that_miss_in_a_crowd_leave_the_advice_alone(void **state) {
+    (void)state;
+#define ON_ONE_CPU                                                                                 \
+    "taskset -c $(sed -n 's/^Cpus_allowed_list:\\s*\\([0-9]*\\).*/\\1/p' /proc/self/status) "
+#define TOO_QUICK                                                                                  \
+    "tune --json --overheads none --block 100ns --rate 2000/s --slo p50=200ns --duration 300ms "   \
+    "--warmup 0 --repeat 1 " UNHURRIED
+    json_auto_t *modelled = poolbench_json(TOO_QUICK "--simulate");
+    g_autoptr(finished) done =
+        shell(ON_ONE_CPU "yes >/dev/null & " ON_ONE_CPU "\"$POOLBENCH\" " TOO_QUICK "; kill $!");
+    json_auto_t *crowded = json_loads(done->out, 0, NULL);
+    assert_contains(text_at(crowded, "confirmation"), "Not confirmed: other processes took");
+    assert_true(json_equal(json_at(crowded, "recommended"), json_at(modelled, "recommended")));
+}
+
 static void says_what_it_could_not_confirm(void **state) {
     (void)state;
     json_auto_t *large = poolbench_json("tune --json --budget 2s --cpus 4096 --cpu 10ms "
@@ -121,10 +137,11 @@ static void a_long_log_is_confirmed_on_its_hardest_stretch(void **state) {
     json_auto_t *answer =
         any_answer("tune --budget 6s --core 40 --max 40 --capacity 5000 " LONG_LOG);
     bool ran = json_is_object(json_at(answer, "measured"));
-    assert_contains(text_at(answer, "confirmation"), ran ? "hardest" : "the budget ran out");
+    const char *status = text_at(answer, "confirmation");
+    bool cut_short = strstr(status, "the budget ran out") || strstr(status, "other processes took");
+    assert_true(ran ? strstr(status, "hardest") != NULL : cut_short);
     assert_true(json_is_true(json_at(answer, "confirmed")) ||
-                json_is_false(json_at(answer, "feasible")) ||
-                strstr(text_at(answer, "confirmation"), "the budget ran out"));
+                json_is_false(json_at(answer, "feasible")) || cut_short);
     assert_true(!ran || number_at(answer, "measured.service_ns.p50") > 99e6);
 }
 
@@ -228,6 +245,26 @@ static void writes_a_folder_that_plot_redraws(void **state) {
     assert_contains(second->err, "not empty");
 }
 
+static void the_grid_has_the_figure_of_the_table(void **state) {
+    (void)state;
+    g_autoptr(finished) done =
+        poolbench(0, MODEL_ONLY "--block exp:8ms --rate 1000/s --slo p99=60ms --out sized");
+    g_autofree char *page = read_file("sized/report.html");
+    /* The advised pool is a row of the candidates, of the grid and of the other loads. */
+    g_auto(GStrv) rows = g_strsplit(page, "<strong class=\"mark\">", 0);
+    const char *label = "\np99 latency", *table = strstr(done->out, label);
+    assert_non_null(table);
+    g_autofree char *p99 = g_strdup_printf("%.1f", g_ascii_strtod(table + strlen(label), NULL));
+    unsigned advised = 0;
+    for (char **row = rows + 1; *row; row++) {
+        if (!g_str_has_prefix(*row, "advised") && !g_str_has_prefix(*row, "sized for"))
+            continue;
+        assert_non_null(g_strstr_len(*row, strstr(*row, "</tr>") - *row, p99));
+        advised++;
+    }
+    assert_int_equal(advised, 3);
+}
+
 static void refuses_what_it_cannot_size(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -251,6 +288,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(confirms_advice_that_run_accepts),
         scratch_test(real_runs_overrule_the_model),
+        scratch_test(runs_that_miss_in_a_crowd_leave_the_advice_alone),
         scratch_test(says_what_it_could_not_confirm),
         scratch_test(fixed_settings_stay_and_reach_every_format),
         scratch_test(pastes_the_pool_that_was_tried),
@@ -265,6 +303,7 @@ int main(void) {
         scratch_test(an_impossible_target_fails_with_its_bottleneck),
         scratch_test(with_no_target_it_finds_the_knee),
         scratch_test(writes_a_folder_that_plot_redraws),
+        scratch_test(the_grid_has_the_figure_of_the_table),
         scratch_test(refuses_what_it_cannot_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
