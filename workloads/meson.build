@@ -35,6 +35,8 @@ workloads_sources = files(
   'log/analysis/findings.c',
   'log/analysis/idle.c',
   'log/analysis/reading.c',
+  'log/analysis/stall.c',
+  'log/analysis/unit.c',
   'log/analysis/visits.c',
   'log/analysis/waiting.c',
   'log/analysis/warnings.c',

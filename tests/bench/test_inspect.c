@@ -127,6 +127,42 @@ static void what_a_log_cannot_show_is_not_confirmed(void **state) {
     assert_unconfirmed("scrape.prom", "histogram");
 }
 
+/* An access log of requests that take 1 to 2 times `least`, in some unit. */
+static void write_access_log(int requests, int per_second, int least) {
+    g_autoptr(GString) log = g_string_new(NULL);
+    g_autoptr(GRand) dice = g_rand_new_with_seed(7);
+    for (int i = 0; i < requests; i++)
+        g_string_append_printf(
+            log, "::1 - - [02/Jan/2027:16:%02d:%02d +0000] \"GET /a HTTP/1.1\" 200 3 %d\n",
+            i / per_second / 60, i / per_second % 60, g_rand_int_range(dice, least, 2 * least));
+    write_file("access.log", log->str);
+}
+
+static void a_unit_that_the_log_belies_is_named(void **state) {
+    (void)state;
+    static const struct {
+        int requests, per_second, least;
+        const char *flags, *sign; /* NULL: the unit is plausible */
+    } cases[] = {
+        {500, 100, 5000, "ms", "in a log of only"},
+        {3000, 100, 2000, "ms --log-threads 50", "on only 50 threads"},
+        {1000, 1, 30000, "ms", "give --log-unit us"},
+        {1000, 100, 30, "us", "give --log-unit ms"},
+        {1000, 100, 5000, "us --log-threads 50", NULL},
+        {1000, 100, 200, "us", NULL},
+        {3000, 100, 2000, "ms", NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        write_access_log(cases[i].requests, cases[i].per_second, cases[i].least);
+        g_autofree char *command =
+            g_strconcat("inspect --json access.log --log-unit ", cases[i].flags, NULL);
+        g_autoptr(finished) done = poolbench(0, command);
+        assert_int_equal(strstr(done->out, "the right log-unit") != NULL, cases[i].sign != NULL);
+        if (cases[i].sign)
+            assert_contains(done->out, cases[i].sign);
+    }
+}
+
 /* Runs a day apart, each of 200 requests a second of 50 ms. */
 static void write_runs(const char *name, int runs, int requests, int gap_ms) {
     g_autoptr(GString) log = g_string_new("arrival_ms,duration_ms\n");
@@ -168,6 +204,9 @@ static void cpus_busy_splits_durations(void **state) {
     json_auto_t *run = poolbench_json(SPLIT "--cpus-busy 0.5");
     assert_float_equal(number_at(run, "cpu_ns_per_task") / 1e6, 2.5, 0.05);
     assert_says(2, SPLIT "--cpus-busy 60", "threads busy");
+    assert_says(2, SPLIT "--cpus-busy 15%", "give 0.15 if it is from top");
+    json_auto_t *in_millicores = poolbench_json(SPLIT "--cpus-busy 500m");
+    assert_string_equal(text_at(in_millicores, "settings.cpus-busy"), "0.5");
     assert_says(2, SPLIT "--cpus-busy 0.5 --cpu-share 5%", "give one");
 }
 
@@ -189,6 +228,7 @@ int main(void) {
         scratch_test(a_limit_behind_the_pool_gets_no_threads),
         scratch_test(a_closed_loop_confirms_no_more_than_it_carried),
         scratch_test(what_a_log_cannot_show_is_not_confirmed),
+        scratch_test(a_unit_that_the_log_belies_is_named),
         scratch_test(a_timetable_is_no_closed_loop),
         scratch_test(breaks_between_runs_do_not_dilute_the_load),
         scratch_test(cpus_busy_splits_durations),

@@ -91,6 +91,7 @@ static bool split_rows(stamped_rows *log, log_file *file, GError **error) {
     if (!file->tags)
         return false;
     int64_t first_ns = stamp_ns(log, 0);
+    file->first_since_tick_ns = (first_ns % SECOND_NS + SECOND_NS) % SECOND_NS;
     char *packed = (char *)log->rows;
     for (size_t i = 0; i < log->count; i++) {
         log_row row = log->rows[i];

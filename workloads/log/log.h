@@ -92,6 +92,8 @@ typedef struct {
     log_breaks breaks; /* found by the analysis, and not by a reader */
     /* The largest power of ten, up to a second, that divides every stamp, and every duration. */
     int64_t stamp_resolution_ns, duration_resolution_ns;
+    int64_t first_since_tick_ns; /* how far into its second the first arrival was put */
+    int64_t given_unit_ns;       /* of its durations, if only the user's word gave it; or 0 */
 
     const char *format; /* its name in formats.c */
     char *name;         /* of the file, for messages */

@@ -91,7 +91,7 @@ static bool number_to_ns(normaliser *self, field_id id, const parsed_number *num
     if (!unit_ns && id == FIELD_ARRIVAL && self->entry->epoch_unit_ns)
         unit_ns = epoch_unit_ns(number->value, self->entry->epoch_unit_ns);
     if (!unit_ns && id != FIELD_ARRIVAL)
-        unit_ns = self->options->unit_ns;
+        unit_ns = self->file->given_unit_ns = self->options->unit_ns;
     if (!unit_ns)
         return no_unit(self->entry, id, error);
     note_evidence(self, id, number->evidence);

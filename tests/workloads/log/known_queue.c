@@ -43,6 +43,26 @@ static double next_open_arrival(const known_queue *queue, GRand *dice, double *c
     return *clock - 0.8 * within;
 }
 
+/* Times at which the client is stalled become the end of the stall. */
+static double after_stall(const known_queue *queue, double time) {
+    double from = queue->stall > 0 ? queue->requests / queue->rate / 2 : 0;
+    return time >= from ? fmax(time, from + queue->stall) : time;
+}
+
+/* When requests fall due, in the order in which they are sent. */
+static double *draw_due_times(const known_queue *queue, GRand *dice, unsigned count) {
+    double *due = g_new(double, count), clock = 0;
+    for (unsigned i = 0, late = 0; i < count; i++) {
+        due[i] = next_open_arrival(queue, dice, &clock);
+        if (after_stall(queue, due[i]) == due[i])
+            continue;
+        double own = due[i], *other = &due[i - g_rand_int_range(dice, 0, (int)++late)];
+        due[i] = *other;
+        *other = own;
+    }
+    return due;
+}
+
 static void write_row(GString *log, const known_queue *queue, double from, double to,
                       bool is_report, bool refused) {
     double stamp_ms = queue->whole_seconds ? 1e3 * floor(from) : floor(1e3 * from);
@@ -61,11 +81,14 @@ char *known_queue_log(const known_queue *queue, GRand *dice, double *mean_work) 
     g_autofree double *starts = g_new0(double, all);
     for (unsigned i = 0; i < queue->callers; i++)
         callers[i] = g_rand_double(dice) * (queue->think + queue->work);
+    g_autofree double *due = queue->stall > 0 ? draw_due_times(queue, dice, all) : NULL;
     double clock = 0;
     *mean_work = 0;
     for (unsigned i = 0; i < all; i++) {
         double *caller = earliest(callers, queue->callers);
-        double came = queue->callers ? *caller : next_open_arrival(queue, dice, &clock);
+        double came = queue->callers ? *caller
+                      : due          ? due[i]
+                                     : next_open_arrival(queue, dice, &clock);
         bool is_report;
         double work = draw_work(queue, dice, i, &is_report), start = came, end = came;
         bool refused = queue->capacity && accepted >= queue->capacity &&
@@ -73,11 +96,12 @@ char *known_queue_log(const known_queue *queue, GRand *dice, double *mean_work) 
         if (!refused) {
             double *thread = earliest(threads, queue->threads);
             double *connection = earliest(connections, queue->connections);
-            starts[accepted++] = start = fmax(came, *thread);
+            starts[accepted++] = start = fmax(after_stall(queue, came), *thread);
             *connection = (queue->connections ? fmax(start, *connection) : start) + work / 2;
             *thread = end = *connection + work / 2;
         }
-        double answered = end + queue->network * g_rand_double_range(dice, 0.5, 1.5);
+        double answered =
+            after_stall(queue, end + queue->network * g_rand_double_range(dice, 0.5, 1.5));
         *caller = answered + queue->think * (queue->random_think ? exponential(dice) : 1);
         if (i < queue->unlogged)
             continue;

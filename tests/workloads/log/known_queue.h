@@ -25,7 +25,10 @@ typedef struct {
     double slow_spell;    /* multiplies the work of the middle third of the requests */
     double drift;         /* the work rises smoothly to this multiple, and falls back */
 
-    double network;     /* added to each duration, give or take a half */
+    double network; /* added to each duration, give or take a half */
+    /* The client of an open loop stops this long, halfway. It then reads the answers that came, and
+     * sends what fell due in any order. */
+    double stall;
     unsigned unlogged;  /* requests that came before the log began */
     bool timed_inside;  /* stamps and durations leave out the queue */
     bool whole_seconds; /* of stamps, which are otherwise in milliseconds */

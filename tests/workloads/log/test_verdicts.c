@@ -73,6 +73,16 @@ static void starved_in_bursts(trial *t) {
     t->queue.burst_period = t->queue.work * between(t, 10, 30);
 }
 
+static void stalled(trial *t) {
+    healthy(t);
+    t->queue.stall = t->queue.requests / t->queue.rate * between(t, 0.02, 0.2);
+}
+
+static void starved_and_stalled(trial *t) {
+    t->queue.rate = t->full_rate * between(t, 0.9, 1.5);
+    t->queue.stall = t->queue.requests / t->queue.rate * between(t, 0.02, 0.2);
+}
+
 static void understated(trial *t) {
     starved(t);
     t->queue.work = fmax(t->queue.work, 0.05);
@@ -146,6 +156,11 @@ static bool is_starved(const outcome *o) {
            o->told.doubt != LOG_DOUBT_THREADS && near(o->work_ratio, 0.1);
 }
 
+/* The stall may stay in the work, since it may have been the server's. */
+static bool has_no_ceiling(const outcome *o) {
+    return o->told.ceiling_per_s == 0 && o->work_ratio > 0.85;
+}
+
 static bool is_not_understated(const outcome *o) {
     return o->told.doubt == LOG_DOUBT_THREADS || near(o->work_ratio, 0.1);
 }
@@ -202,6 +217,8 @@ static const family families[] = {
     {"starved in bursts", starved_in_bursts, is_starved, false},
     {"starved, log-threads too low", understated, is_not_understated, false},
     {"closed, whole seconds", closed_with_usual_work, is_closed, true},
+    {"stalled client", stalled, has_no_ceiling, false},
+    {"starved, stalled client", starved_and_stalled, has_no_ceiling, false},
 };
 
 static trial draw_trial(const family *kind, GRand *dice) {

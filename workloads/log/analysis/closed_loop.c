@@ -3,8 +3,8 @@
 #include "workloads/log/analysis/trend.h"
 #include "workloads/mix.h"
 
+#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_uint.h>
-#include <stdlib.h>
 
 enum {
     LEAST_VISITS = 40,
@@ -12,7 +12,7 @@ enum {
     ROUNDS = 4,          /* each caller must come back this often to be seen */
     PROBES = 96,
     LEAST_SHUFFLED = 8,
-    SHUFFLE_SEED = 0xc105ed,
+    PROBE_SEED = 0xc105ed,
 };
 
 /* Shuffling leaves an open loop as it was, give or take a half. */
@@ -22,25 +22,6 @@ static const double least_loosening = 2.5;
 static const double least_dispersion = 0.7, most_dispersion = 1.5;
 /* Below this response of the rate to the number in flight, callers are as good as an open loop. */
 static const double least_elasticity = 0.25;
-
-static int ascending(const void *left, const void *right) {
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
-/* With each duration given to another visit among the same `among`; 1 leaves them in place. */
-static int64_t *sorted_ends(const visit_list *visits, size_t among) {
-    int64_t *ends_ns = g_new0(int64_t, visits->count);
-    for (size_t i = 0; i < visits->count; i++) {
-        size_t other = i - mix_nth(SHUFFLE_SEED, i) % (i % among + 1);
-        ends_ns[i] = ends_ns[other];
-        ends_ns[other] = (int64_t)visits->at[i].ns;
-    }
-    for (size_t i = 0; i < visits->count; i++)
-        ends_ns[i] += visits->at[i].start_ns;
-    qsort(ends_ns, visits->count, sizeof *ends_ns, ascending);
-    return ends_ns;
-}
 
 typedef struct {
     unsigned callers;
@@ -53,7 +34,7 @@ static pacing steadiest_pacing(const visit_list *visits, const int64_t *ends_ns)
     size_t most = visits->count / ROUNDS, stride = MAX(2 * most / PROBES, 1);
     size_t probes[PROBES], count = MIN(PROBES, 2 * most);
     for (size_t i = 0; i < count; i++)
-        probes[i] = most + i * stride + mix_nth(SHUFFLE_SEED, i) % stride;
+        probes[i] = most + i * stride + mix_nth(PROBE_SEED, i) % stride;
     pacing best = {0, INFINITY};
     for (unsigned callers = 1; callers < most; callers++) {
         double change_ns = 0, last_ns = 0;
@@ -73,7 +54,8 @@ static pacing steadiest_pacing(const visit_list *visits, const int64_t *ends_ns)
  * had which duration. */
 static unsigned callers_with_fixed_pause(const visit_list *visits, const int64_t *ends_ns) {
     pacing found = steadiest_pacing(visits, ends_ns);
-    g_autofree int64_t *shuffled_ns = sorted_ends(visits, MAX(found.callers, LEAST_SHUFFLED));
+    g_autofree int64_t *shuffled_ns =
+        visits_sorted_ends(visits, MAX(found.callers, LEAST_SHUFFLED));
     double chance_ns = steadiest_pacing(visits, shuffled_ns).jitter_ns;
     return chance_ns > least_loosening * found.jitter_ns ? found.callers : 0;
 }
@@ -246,7 +228,7 @@ static unsigned callers_with_short_pause(const visit_list *visits, const int64_t
     trend real = in_flight_of(visits, ends_ns);
     double rounds = real.count / fmax(real.mean_y, 1);
     g_autofree int64_t *shuffled_ns =
-        sorted_ends(visits, (size_t)fmax(SHUFFLED_ROUNDS * real.mean_y, LEAST_SHUFFLED));
+        visits_sorted_ends(visits, (size_t)fmax(SHUFFLED_ROUNDS * real.mean_y, LEAST_SHUFFLED));
     double loosening = fmax(exp(CHANCE_ERRORS / sqrt(rounds)), least_widening);
     bool is_level = real.yy < real.mean_y * real.count / 2 &&
                     in_flight_of(visits, shuffled_ns).yy > loosening * real.yy;
@@ -255,33 +237,82 @@ static unsigned callers_with_short_pause(const visit_list *visits, const int64_t
                : 0;
 }
 
-/* Needs no order. Callers send fewer requests in a second whose requests happen to be slow. */
-static unsigned callers_by_seconds(const visit_list *visits) {
-    enum { LEAST_PERIODS = 15, LEAST_IN_PERIOD = 30 };
-    /* Means that vary by more than luck come from a changing mix, such as bursts of small files. */
-    static const double most_beyond_luck = 4, most_unexplained = 0.65;
+/* Periods begin at steps of the clock, so the spreading of stamps moves no request between them. */
+typedef struct {
+    trend counts;    /* of each period, against its mean duration */
+    trend work;      /* the total of each period's durations */
+    trend durations; /* of single requests */
+} periods;
+
+/* Leaves out the first, since callers may all start at once. */
+static periods periods_of(const visit_list *visits, int64_t period_ns) {
+    periods all = {0};
     int64_t from_ns = visits->at->start_ns, to_ns = visits->at[visits->count - 1].start_ns;
-    int64_t least_ns = (to_ns - from_ns) / (int64_t)visits->count * LEAST_IN_PERIOD;
-    int64_t period_ns = (least_ns / visits->resolution_ns + 1) * visits->resolution_ns;
-    trend counts = {0}, durations = {0};
+    from_ns -= (from_ns - visits->tick_ns) % visits->resolution_ns;
     size_t next = 0;
-    for (int64_t end_ns = (from_ns / period_ns + 1) * period_ns; end_ns < to_ns;
-         end_ns += period_ns) {
+    for (int64_t end_ns = from_ns + period_ns; end_ns < to_ns; end_ns += period_ns) {
         size_t first = next;
         for (; visits->at[next].start_ns < end_ns; next++)
-            trend_add(&durations, 0, visits->at[next].ns);
-        if (first > 0 && next > first)
-            trend_add(&counts, visits_mean_ns(visits->at + first, next - first),
-                      (double)(next - first));
+            trend_add(&all.durations, 0, visits->at[next].ns);
+        if (first == 0 || next == first)
+            continue;
+        double mean_ns = visits_mean_ns(visits->at + first, next - first);
+        trend_add(&all.counts, mean_ns, (double)(next - first));
+        trend_add(&all.work, 0, mean_ns * (double)(next - first));
     }
-    if (counts.count < LEAST_PERIODS || !trend_surely_below(&counts, 0))
+    return all;
+}
+
+/* Means that vary by more than luck come from a changing mix, such as bursts of small files. */
+static bool has_steady_mix(const periods *all) {
+    static const double most_beyond_luck = 4;
+    double luck = all->durations.yy / all->durations.count / all->counts.mean_y;
+    return all->counts.xx < most_beyond_luck * luck * all->counts.count;
+}
+
+/* Callers send fewer requests in a period whose requests happen to be slow. */
+static unsigned callers_by_counts(const visit_list *visits, const periods *all) {
+    enum { LEAST_PERIODS = 15 };
+    static const double most_unexplained = 0.65;
+    const trend *counts = &all->counts;
+    if (counts->count < LEAST_PERIODS || !trend_surely_below(counts, 0))
         return 0;
-    double elasticity = -trend_slope(&counts) * counts.mean_x / counts.mean_y;
-    double luck = durations.yy / durations.count / counts.mean_y;
+    double elasticity = -trend_slope(counts) * counts->mean_x / counts->mean_y;
     bool is_closed = elasticity > least_elasticity &&
-                     counts.xx < most_beyond_luck * luck * counts.count &&
-                     trend_unexplained(&counts) < most_unexplained * counts.yy / counts.count;
+                     trend_unexplained(counts) < most_unexplained * counts->yy / counts->count;
     return is_closed ? (unsigned)lround(fmax(mean_in_flight(visits) / fmin(elasticity, 1), 1)) : 0;
+}
+
+/* Callers who hardly pause are always waiting, so each long period holds the same work. In an open
+ * loop it varies by the luck of the count and by that of the durations. */
+static unsigned callers_by_level_work(const visit_list *visits, const periods *all) {
+    static const double chance = 1e-4;
+    double freedom = all->work.count - 1;
+    double of_count = all->counts.yy / freedom * pow(all->durations.mean_y, 2);
+    double of_durations = all->durations.yy / all->durations.count * all->counts.mean_y;
+    /* Not their sum, since a timetable has no luck of the one kind and even work none of the other.
+     */
+    double open_variance = 2 * fmin(of_count, of_durations);
+    return all->work.yy < gsl_cdf_chisq_Pinv(chance, freedom) * open_variance
+               ? (unsigned)lround(fmax(mean_in_flight(visits), 1))
+               : 0;
+}
+
+/* Needs no order. Long requests spill over the edges of short periods, so longer ones are tried. */
+static unsigned callers_by_seconds(const visit_list *visits) {
+    enum { LEAST_PERIODS = 8, LEAST_IN_PERIOD = 30 };
+    int64_t span_ns = visits->at[visits->count - 1].start_ns - visits->at->start_ns;
+    int64_t least_ns = span_ns / (int64_t)visits->count * LEAST_IN_PERIOD;
+    int64_t shortest_ns = (least_ns / visits->resolution_ns + 1) * visits->resolution_ns;
+    unsigned callers = 0;
+    for (int64_t period_ns = shortest_ns; !callers; period_ns *= 2) {
+        periods all = periods_of(visits, period_ns);
+        if (all.counts.count < LEAST_PERIODS || !has_steady_mix(&all))
+            break;
+        callers = period_ns == shortest_ns ? callers_by_counts(visits, &all) : 0;
+        callers = callers ? callers : callers_by_level_work(visits, &all);
+    }
+    return callers;
 }
 
 /* An open loop's queue wanders by about the square root of the number of its requests. */
@@ -302,7 +333,7 @@ unsigned closed_loop_callers(const visit_list *visits, bool queued, bool refusin
     if (visits->count < LEAST_VISITS)
         return 0;
     visit_list middle = middle_of(visits);
-    g_autofree int64_t *ends_ns = sorted_ends(&middle, 1);
+    g_autofree int64_t *ends_ns = visits_sorted_ends(&middle, 1);
     unsigned callers = callers_with_fixed_pause(&middle, ends_ns);
     callers = callers ? callers : callers_with_random_pause(&middle, ends_ns);
     /* The other signs are also those of a full queue that refuses the rest. */

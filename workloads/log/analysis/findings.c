@@ -2,6 +2,8 @@
 
 #include "workloads/log/analysis/closed_loop.h"
 #include "workloads/log/analysis/congestion.h"
+#include "workloads/log/analysis/stall.h"
+#include "workloads/log/analysis/unit.h"
 
 #include <math.h>
 
@@ -148,14 +150,53 @@ static void find_limit_behind(log_findings *found, const visit_list *logged) {
     }
 }
 
+static void find_ceiling(log_findings *found, const visit_list *visits) {
+    if (found->reading->waiting.removed && visits_mean_ns(visits->at, visits->count) > 0)
+        find_limit_behind(found, visits);
+    else if (!found->reading->logged->drawn)
+        found->ceiling_per_s = congestion_ceiling_per_s(visits);
+}
+
+static double median_work_ns(const log_reading *reading, const visit_list *visits) {
+    enum { SAMPLES = 500 };
+    double sample[SAMPLES];
+    for (size_t i = 0; i < SAMPLES; i++)
+        sample[i] = reading->demand.whole.requests[visits->at[i * visits->count / SAMPLES].request]
+                        .block_ns;
+    return quantile_of(sample, SAMPLES, 0.5);
+}
+
+/* A limit behind the pool must also show clear of any stall. Requests that pass each other after
+ * one can spoil the waits that were taken out, and then no part of the log can tell. */
+static void discount_stalls(log_findings *found, const visit_list *visits) {
+    const log_reading *reading = found->reading;
+    double work_ns = median_work_ns(reading, visits) * reading->threads / reading->waiting.threads;
+    stalls met = stalls_find(visits, work_ns);
+    if (met.longest_ns == 0)
+        return;
+    log_findings clear = {.reading = reading};
+    if (met.clear_count > 0 && !reading->waiting.contradicted && !reading->waiting.spread_assumed) {
+        visit_list part = *visits;
+        part.at += met.clear_first;
+        part.count = met.clear_count;
+        clear.window =
+            (log_window){part.at->request, part.at[part.count - 1].request + 1 - part.at->request};
+        find_ceiling(&clear, &part);
+    }
+    found->ceiling_per_s = clear.ceiling_per_s;
+    if (clear.ceiling_per_s == 0) {
+        found->stall_ns = met.longest_ns;
+        found->doubt = LOG_DOUBT_STALL;
+    }
+}
+
 static void find_congestion(log_findings *found) {
     const log_reading *reading = found->reading;
     visit_list visits = log_reading_visits(reading, found->window, VISITS_SERVED);
     double logged_ns = visits_mean_ns(visits.at, visits.count);
-    if (reading->waiting.removed && logged_ns > 0)
-        find_limit_behind(found, &visits);
-    else if (!reading->logged->drawn)
-        found->ceiling_per_s = congestion_ceiling_per_s(&visits);
+    find_ceiling(found, &visits);
+    if (found->ceiling_per_s > 0 && reading->threads > 0)
+        discount_stalls(found, &visits);
     found->queued = found->ceiling_per_s > 0 || found->waiting_share >= NOTABLE_WAITING_SHARE;
     found->pool_full =
         reading->threads > 0 && !reading->waiting.contradicted &&
@@ -177,6 +218,9 @@ log_findings log_findings_of(const log_reading *reading, log_window window) {
         find_congestion(&found);
     if (!drawn)
         find_callers(&found);
+    g_autofree char *objection = unit_objection(&found);
+    if (objection)
+        found.doubt = LOG_DOUBT_UNIT;
     if (found.verdict != VERDICT_REFUSING)
         found.verdict = found.all.mean_duration_ns == 0 ? VERDICT_NO_DURATIONS
                         : log_is_closed_loop(&found)    ? VERDICT_CLOSED_LOOP

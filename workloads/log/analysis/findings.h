@@ -23,9 +23,11 @@ typedef enum {
 /* What advice depends on, and this log cannot tell. */
 typedef enum {
     LOG_DOUBT_NONE,
+    LOG_DOUBT_UNIT,    /* anything, since its durations are hardly in the unit that was given */
     LOG_DOUBT_DRAWN,   /* how requests came, since they were drawn from a histogram */
     LOG_DOUBT_THREADS, /* the work, since the pool had more threads than was said */
     LOG_DOUBT_LIMIT,   /* whether a limit lay behind a pool that was always full */
+    LOG_DOUBT_STALL,   /* the work of the requests that a stall held up */
     LOG_DOUBT_PACE,    /* whether a timetable or a closed loop set the pace */
 } log_doubt;
 
@@ -44,6 +46,7 @@ typedef struct {
     /* The pace at which requests were finished while others waited for something other than the
      * pool's threads, or for anything if those are not known. 0 if they did not. */
     double ceiling_per_s;
+    double stall_ns; /* the longest, if stalls were all that looked like a ceiling */
 
     unsigned callers; /* about this many set the pace; 0 in an open loop */
     bool pool_full;   /* its threads were always busy, and the log does not see their queue */

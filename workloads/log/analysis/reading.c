@@ -6,7 +6,10 @@
 
 visit_list log_reading_visits(const log_reading *reading, log_window window, visits_choice choice) {
     const log_file *logged = reading->logged;
-    visit_list visits = {g_new(visit, window.count), 0, logged->stamp_resolution_ns};
+    int64_t since_tick_ns =
+        logged->first_since_tick_ns + logged->whole.requests[window.first].arrival_ns;
+    visit_list visits = {g_new(visit, window.count), 0, logged->stamp_resolution_ns,
+                         -since_tick_ns};
     int64_t start_ns = 0;
     for (size_t i = window.first; i < window.first + window.count; i++) {
         start_ns += i > window.first ? log_gap_ns(&reading->demand, i) : 0;

@@ -1,10 +1,14 @@
 #include "workloads/log/analysis/visits.h"
 
+#include "workloads/mix.h"
+
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* Rounding moves a block's edge by one step of the clock. */
 enum { LEAST_STEPS_IN_BLOCK = 2 };
+enum { SHUFFLE_SEED = 0xc105ed };
 
 double visits_mean_ns(const visit *first, size_t count) {
     double total_ns = 0;
@@ -17,6 +21,22 @@ bool visits_lack_order(const visit_list *visits) {
     /* A finer clock blurs the order no more than a network does. */
     static const int64_t finest_coarse_ns = 100000000;
     return visits->resolution_ns >= finest_coarse_ns;
+}
+
+static int by_end(const void *left, const void *right) {
+    const visit *a = left, *b = right;
+    if (a->ns != b->ns)
+        return a->ns < b->ns ? -1 : 1;
+    return (a->request > b->request) - (a->request < b->request);
+}
+
+void visits_order_ties(visit_list *visits, size_t most) {
+    for (size_t first = 0, next = 1; first < visits->count; first = next++) {
+        while (next < visits->count && visits->at[next].start_ns == visits->at[first].start_ns)
+            next++;
+        if (next - first > 1 && next - first <= most)
+            qsort(visits->at + first, next - first, sizeof(visit), by_end);
+    }
 }
 
 GArray *visits_in_blocks(const visit_list *visits, size_t least_count, double least_ns) {
@@ -59,6 +79,24 @@ uint32_t *visits_in_flight(const visit_list *visits) {
         counts[i] = (uint32_t)i - ended;
     }
     return counts;
+}
+
+static int ascending(const void *left, const void *right) {
+    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+int64_t *visits_sorted_ends(const visit_list *visits, size_t among) {
+    int64_t *ends_ns = g_new0(int64_t, visits->count);
+    for (size_t i = 0; i < visits->count; i++) {
+        size_t other = i - mix_nth(SHUFFLE_SEED, i) % (i % among + 1);
+        ends_ns[i] = ends_ns[other];
+        ends_ns[other] = (int64_t)visits->at[i].ns;
+    }
+    for (size_t i = 0; i < visits->count; i++)
+        ends_ns[i] += visits->at[i].start_ns;
+    qsort(ends_ns, visits->count, sizeof *ends_ns, ascending);
+    return ends_ns;
 }
 
 static void replace_least(int64_t *heap, size_t size, int64_t value) {

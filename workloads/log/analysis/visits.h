@@ -16,6 +16,7 @@ typedef struct {
     visit *at; /* by start */
     size_t count;
     int64_t resolution_ns; /* of the stamps */
+    int64_t tick_ns;       /* a time, not after the first start, at which their clock stepped */
 } visit_list;
 
 static inline int64_t visit_end_ns(const visit *one) {
@@ -27,6 +28,10 @@ double visits_mean_ns(const visit *first, size_t count);
 
 /* Whether the stamps are too coarse to tell in which order requests came. */
 bool visits_lack_order(const visit_list *visits);
+
+/* Of those with one stamp, the first to end was most likely first in a queue. Leaves ties of more
+ * than `most` as they are. */
+void visits_order_ties(visit_list *visits, size_t most);
 
 /* Visits that follow each other. */
 typedef struct {
@@ -46,6 +51,10 @@ static inline double block_in_flight(const visit_block *block) {
 
 /* For each visit, the earlier ones that had not ended when it came. Free with g_free. */
 uint32_t *visits_in_flight(const visit_list *visits);
+
+/* In order of time, with each duration given to another visit among the same `among`; 1 leaves them
+ * in place. Free with g_free. */
+int64_t *visits_sorted_ends(const visit_list *visits, size_t among);
 
 /* How long each would have waited for one of `threads` in a first-in, first-out queue: until fewer
  * than that many earlier ones were unfinished. Where that is past its end, it is not cut short.

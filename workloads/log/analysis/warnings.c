@@ -1,5 +1,6 @@
 /* The findings in words, which every command repeats. None of them holds the log's own text. */
 #include "workloads/log/analysis/findings.h"
+#include "workloads/log/analysis/unit.h"
 
 /* Less waiting than this rounds to nothing. */
 static const double least_told_share = 0.005;
@@ -59,14 +60,12 @@ static void tell_of_limits(const log_findings *found, GPtrArray *said) {
     if (found->pool_full)
         SAY(said,
             "All %u threads were busy throughout, and a server's own log sees neither its queue "
-            "nor "
-            "its refusals. The demand may be well above the %.*f/s that it carried.",
+            "nor its refusals. The demand may be well above the %.*f/s that it carried.",
             found->reading->threads, decimals(found->rate_per_s), found->rate_per_s);
     else if (found->callers > 0)
         SAY(said,
             "A closed loop of about %u %s set the pace, so the log shows nothing about a load "
-            "above "
-            "the %.*f/s that it carried.",
+            "above the %.*f/s that it carried.",
             found->callers,
             found->reading->logged->vantage == TIMED_IN_SERVER ? "callers or busy threads"
             : found->callers == 1                              ? "caller"
@@ -76,9 +75,11 @@ static void tell_of_limits(const log_findings *found, GPtrArray *said) {
 
 const char *log_doubt_text(log_doubt doubt) {
     static const char *const texts[] = {
+        [LOG_DOUBT_UNIT] = "the work without the right log-unit",
         [LOG_DOUBT_DRAWN] = "bursts or queueing, since it is a histogram",
         [LOG_DOUBT_THREADS] = "the work without the right log-threads",
         [LOG_DOUBT_LIMIT] = "whether a limit, such as a database, lay behind its full pool",
+        [LOG_DOUBT_STALL] = "the work of the requests that a stall held up",
         [LOG_DOUBT_PACE] = "whether a timetable or a closed loop set its steady pace"};
     return texts[doubt];
 }
@@ -89,14 +90,20 @@ static void tell_of_doubt(const log_findings *found, GPtrArray *said) {
         [LOG_DOUBT_THREADS] = "",
         [LOG_DOUBT_LIMIT] =
             " If one did, more threads will not help. Add a calmer time to the log.",
+        [LOG_DOUBT_STALL] = " Leave it out with log-from or log-to.",
         [LOG_DOUBT_PACE] = " A log with finer stamps can."};
-    if (found->doubt)
+    if (found->stall_ns > 0)
+        SAY(said, "No answer came for %.3g s, as when a client or its server stalls.",
+            found->stall_ns / 1e9);
+    if (found->doubt && found->doubt != LOG_DOUBT_UNIT)
         SAY(said, "The log cannot show %s.%s", log_doubt_text(found->doubt),
             remedies[found->doubt]);
 }
 
 GPtrArray *log_warnings(const log_findings *found) {
     GPtrArray *said = g_ptr_array_new_with_free_func(g_free);
+    if (found->doubt == LOG_DOUBT_UNIT)
+        g_ptr_array_add(said, unit_objection(found));
     tell_of_failures(found, said);
     tell_of_waiting(found, said);
     tell_of_limits(found, said);
