@@ -29,6 +29,7 @@ workloads_sources = files(
   'log/access/request.c',
   'log/access/sample.c',
   'log/access/w3c.c',
+  'log/analysis/ceiling.c',
   'log/analysis/closed_loop.c',
   'log/analysis/congestion.c',
   'log/analysis/failures.c',

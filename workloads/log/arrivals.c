@@ -1,10 +1,10 @@
 #include "workloads/log/arrivals.h"
 
 #include "workloads/log/memory.h"
+#include "workloads/log/parse.h"
 
 #include <stdlib.h>
 
-static const int64_t SECOND_NS = 1000000000;
 static const uint64_t SPREAD_SEED = 0x106; /* fixed, so that every run gets the same arrivals */
 
 static uint64_t tie_breaker(const log_row *row) {

@@ -1,5 +1,7 @@
 #include "workloads/log/classes.h"
 
+#include "workloads/log/source.h"
+
 enum { MOST_COUNTED = 8192, MOST_NAME_BYTES = 160, LEAST_HASH_DIGITS = 8, LEAST_TOKEN_BYTES = 20 };
 static const double RARE_SHARE = 0.002;
 
@@ -103,13 +105,6 @@ static int by_share(const void *left, const void *right) {
                                 : strcmp(a->name, b->name);
 }
 
-static char *printable(const char *name) {
-    char *valid = g_utf8_make_valid(name, -1);
-    for (char *c = valid; *c; c++)
-        *c = g_ascii_iscntrl(*c) ? ' ' : *c;
-    return valid;
-}
-
 void census_close(class_census *self, log_file *file) {
     GList *all = g_hash_table_get_values(self->tallies);
     for (GList *link = all; link; link = link->next) {
@@ -125,7 +120,7 @@ void census_close(class_census *self, log_file *file) {
         const tally *one = link->data;
         if (!*one->name || one->share < RARE_SHARE || (crowded && one->requests == 1))
             continue;
-        file->class_names[self->kept_count] = printable(one->name);
+        file->class_names[self->kept_count] = printable(one->name, -1);
         self->kept[self->kept_count++] = one->ticket;
         pooled -= one->requests;
     }

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum { DAYS_BEFORE_1970 = 719163, FIRST_YEAR = 1900, LAST_YEAR = 2100 };
-static const int64_t SECOND_NS = 1000000000;
 
 /* Reads up to `most` digits, and returns how many there were. */
 static int take_digits(const char **text, int most, int *value) {

@@ -90,8 +90,8 @@ typedef struct {
     size_t callers;  /* 0: the format does not tell */
     log_vantage vantage;
     log_breaks breaks; /* found by the analysis, and not by a reader */
-    /* The largest power of ten, up to a second, that divides every stamp, and every duration. */
-    int64_t stamp_resolution_ns, duration_resolution_ns;
+    /* The largest power of ten, up to a second, that divides every stamp. */
+    int64_t stamp_resolution_ns;
     int64_t first_since_tick_ns; /* how far into its second the first arrival was put */
     int64_t given_unit_ns;       /* of its durations, if only the user's word gave it; or 0 */
 

@@ -10,7 +10,6 @@ static const long double MOST_TIME_NS = 4.6e18L; /* half of int64_t, so that dif
 static const long double MOST_COST_NS = 7 * 86400e9L;
 static const long double YEAR_2001_NS = 1e18L;
 static const int64_t YEAR_1985_NS = 500000000000000000;
-static const int64_t SECOND_NS = 1000000000;
 
 const char *const field_settings[] = {"arrival", "duration", "cpu", "block"};
 
@@ -80,9 +79,7 @@ static int64_t epoch_unit_ns(long double count, int64_t usual_ns) {
     int64_t unit_ns = count * 1e9L < YEAR_2001_NS ? usual_ns : SECOND_NS;
     while (unit_ns > 1 && count * unit_ns > MOST_TIME_NS)
         unit_ns /= 1000;
-    return usual_ns == EPOCH_UNIT_BY_SIZE && (unit_ns < 0 || count * unit_ns < YEAR_2001_NS)
-               ? 0
-               : unit_ns;
+    return usual_ns == EPOCH_UNIT_BY_SIZE && count * unit_ns < YEAR_2001_NS ? 0 : unit_ns;
 }
 
 static bool number_to_ns(normaliser *self, field_id id, const parsed_number *number,
@@ -97,11 +94,6 @@ static bool number_to_ns(normaliser *self, field_id id, const parsed_number *num
     note_evidence(self, id, number->evidence);
     *ns = number->value * unit_ns;
     return true;
-}
-
-static void refine(int64_t *resolution_ns, int64_t ns) {
-    while (ns % *resolution_ns)
-        *resolution_ns /= 10;
 }
 
 static bool read_cost(normaliser *self, field_id id, double *cost_ns, log_tag *tag,
@@ -124,7 +116,6 @@ static bool read_cost(normaliser *self, field_id id, double *cost_ns, log_tag *t
     if (ns > MOST_COST_NS)
         return entry_refuse(entry, id, error, "is past the limit of 7 days; is the unit right?");
     *cost_ns = (double)ns;
-    refine(&self->file->duration_resolution_ns, (int64_t)(*cost_ns + 0.5));
     return true;
 }
 
@@ -230,7 +221,8 @@ static bool check_unit(const normaliser *self, const log_field *duration, GError
 }
 
 static void note_stamp(normaliser *self, int64_t stamp_ns) {
-    refine(&self->file->stamp_resolution_ns, stamp_ns);
+    while (stamp_ns % self->file->stamp_resolution_ns)
+        self->file->stamp_resolution_ns /= 10;
     self->any_recent |= stamp_ns >= (int64_t)YEAR_2001_NS;
     if (stamp_ns < YEAR_1985_NS && !self->first_early)
         entry_refuse(self->entry, FIELD_ARRIVAL, &self->first_early,
@@ -317,7 +309,7 @@ bool normalise(const log_format *format, log_source *source, const log_options *
                                    .lines = source->lines,
                                    .census = census_new(),
                                    .known = known};
-        file->stamp_resolution_ns = file->duration_resolution_ns = SECOND_NS;
+        file->stamp_resolution_ns = SECOND_NS;
         g_string_truncate(file->notes, 0);
         if (!format->read(format->layout, source, options, &self, file->notes, error))
             return false;

@@ -55,15 +55,19 @@ void entry_take_status(log_entry *entry, const char *status);
 /* Sets an error that points at one field, and returns false. */
 bool entry_refuse(const log_entry *entry, field_id id, GError **error, const char *problem);
 
+/* 0 if the log is not in this format, and more the surer it is. */
+typedef size_t log_recogniser(const void *layout, log_source *source, const log_options *options,
+                              GError **error);
+
+/* Appends to `notes` what it assumed, each after "; ". It may be called twice. */
+typedef bool log_reader(const void *layout, log_source *source, const log_options *options,
+                        normaliser *out, GString *notes, GError **error);
+
 /* One row of formats.c. Formats may share both functions, and differ only in their `layout`. */
 typedef struct {
     const char *name;
-    /* 0 if the log is not in this format, and more the surer it is. */
-    size_t (*recognise)(const void *layout, log_source *source, const log_options *options,
-                        GError **error);
-    /* Appends to `notes` what it assumed, each after "; ". It may be called twice. */
-    bool (*read)(const void *layout, log_source *source, const log_options *options,
-                 normaliser *out, GString *notes, GError **error);
+    log_recogniser *recognise;
+    log_reader *read;
     const void *layout;
 } log_format;
 

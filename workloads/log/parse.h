@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define MICROSECOND_NS INT64_C(1000)
+#define MILLISECOND_NS INT64_C(1000000)
+#define SECOND_NS INT64_C(1000000000)
+
 /* 1,234 and 01/02/2024 can each be read in two ways, and other values in the file show which. */
 typedef enum {
     DECIMAL_POINT = 1,

@@ -7,11 +7,6 @@
 /* The score of a log whose syntax leaves no doubt. */
 #define SCORE_CERTAIN (SIZE_MAX / 2)
 
-typedef size_t log_recogniser(const void *layout, log_source *source, const log_options *options,
-                              GError **error);
-typedef bool log_reader(const void *layout, log_source *source, const log_options *options,
-                        normaliser *out, GString *notes, GError **error);
-
 log_recogniser csv_recognise, json_recognise, jmeter_xml_recognise, gatling_recognise,
     prometheus_recognise;
 log_reader csv_read, json_read, jmeter_xml_read, gatling_read, prometheus_read;

@@ -94,12 +94,17 @@ char *source_locate(const log_source *self, const char *message) {
     return g_regex_replace_eval(lines, message, -1, 0, 0, locate_line, self->parts, NULL);
 }
 
+char *printable(const char *text, gssize length) {
+    char *valid = g_utf8_make_valid(text, length);
+    for (char *c = valid; *c; c++)
+        *c = g_ascii_iscntrl(*c) ? ' ' : *c;
+    return valid;
+}
+
 log_excerpt excerpt(const char *text) {
     size_t length = strnlen(text, EXCERPT_BYTES);
-    g_autofree char *start = g_utf8_make_valid(text, (gssize)length);
+    g_autofree char *start = printable(text, (gssize)length);
     log_excerpt made;
     g_snprintf(made.text, sizeof made.text, "%s%s", start, text[length] ? "..." : "");
-    for (char *c = made.text; *c; c++)
-        *c = g_ascii_iscntrl(*c) ? ' ' : *c;
     return made;
 }

@@ -48,7 +48,10 @@ bool source_lines(log_source *self, whole_line_visitor *visit, void *data, GErro
  * its own file. */
 char *source_locate(const log_source *self, const char *message);
 
-/* A log's text made fit for a message: short, on one line, and valid UTF-8. */
+/* A log's text on one line, as valid UTF-8; all of it for a length of -1. Free with g_free. */
+char *printable(const char *text, gssize length);
+
+/* The same, short enough for a message. */
 typedef struct {
     char text[EXCERPT_BYTES * sizeof "\uFFFD"];
 } log_excerpt;

@@ -188,7 +188,6 @@ static void ids_and_rare_paths_make_no_classes(void **state) {
     assert_int_equal(file->tags[0].class_index, 1);
     assert_int_equal(file->tags[20000].class_index, 0);
     assert_int_equal(file->stamp_resolution_ns, 100000000);
-    assert_int_equal(file->duration_resolution_ns, 1000000);
     assert_int_equal(file->vantage, TIMED_BY_CLIENT);
 }
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_APPENDED = 32, SECOND_NS = 1000000000 };
+enum { MOST_APPENDED = 32 };
 
 static const double TICK_S = 0.001; /* by which nginx's times for one span may differ */
 
@@ -88,15 +88,18 @@ static void find_duration(access_pattern *pattern, size_t first, const GPtrArray
     best->unit_ns = pattern->of_nginx ? SECOND_NS : 0;
 }
 
-access_pattern *pattern_of_sample(const GPtrArray *lines, GError **doubt) {
-    g_autoptr(access_pattern) pattern = pattern_new(COMMON, NULL);
+/* NULL if no line starts so. */
+static access_pattern *fitting_start(const GPtrArray *lines, const char *text) {
+    g_autoptr(access_pattern) pattern = pattern_new(text, NULL);
     pattern->open_ended = true;
-    if (!sample_fits(lines, pattern)) {
-        pattern_free(pattern);
-        pattern = pattern_new(BRACKETS_AND_COMMON, NULL);
-        pattern->open_ended = true;
-    }
-    if (!sample_fits(lines, pattern))
+    return sample_fits(lines, pattern) ? g_steal_pointer(&pattern) : NULL;
+}
+
+access_pattern *pattern_of_sample(const GPtrArray *lines, GError **doubt) {
+    g_autoptr(access_pattern) pattern = fitting_start(lines, COMMON);
+    if (!pattern)
+        pattern = fitting_start(lines, BRACKETS_AND_COMMON);
+    if (!pattern)
         return NULL;
     pattern->open_ended = pattern->of_nginx = false;
     size_t first = pattern->count, best_count = first, best_fits = sample_fits(lines, pattern);

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { MILLISECOND_NS = 1000000, SECOND_NS = 1000000000 };
-
 #define STAMP(place) .holds = HOLDS_STAMP, .rank = (place)
 #define DURATION(place, unit) .holds = HOLDS_DURATION, .rank = (place), .unit_ns = (unit)
 #define WORDS(marks) .has_spaces = true, .inside = (marks)

@@ -2,8 +2,8 @@
 #include "workloads/log/access/access.h"
 #include "workloads/log/access/request.h"
 #include "workloads/log/access/sample.h"
+#include "workloads/log/parse.h"
 
-enum { MICROSECOND_NS = 1000 };
 /* Beside the scores of other formats. A few lines that fit beat only a table of no known format. */
 static const size_t SOME_FIT = 2, AS_TOLD = SIZE_MAX;
 
@@ -67,8 +67,7 @@ typedef struct {
 
 static void shape_clear(shape *self) {
     g_ptr_array_unref(self->lines);
-    if (self->pattern)
-        pattern_free(self->pattern);
+    pattern_free(self->pattern);
     g_clear_error(&self->doubt);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(shape, shape_clear)
@@ -98,8 +97,7 @@ static void try_pattern(shape *self, const char *text, bool built_in) {
     size_t fits = (built_in ? sample_fits : tomcat_fits)(self->lines, pattern);
     if (fits <= self->fits)
         return;
-    if (self->pattern)
-        pattern_free(self->pattern);
+    pattern_free(self->pattern);
     self->pattern = g_steal_pointer(&pattern);
     self->fits = fits;
 }

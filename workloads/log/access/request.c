@@ -3,7 +3,7 @@
 #include "workloads/log/choice.h"
 #include "workloads/log/parse.h"
 
-enum { SECOND_NS = 1000000000, MOST_CLASS_BYTES = 512 };
+enum { MOST_CLASS_BYTES = 512 };
 
 /* "$uri" may be given as "uri", which needs no quoting in a shell. */
 static int find_named(const access_pattern *pattern, const char *name, const char *setting,

@@ -2,8 +2,9 @@
 #include "workloads/log/access/access.h"
 #include "workloads/log/access/request.h"
 #include "workloads/log/access/sample.h"
+#include "workloads/log/parse.h"
 
-enum { MILLISECOND_NS = 1000000, SECOND_NS = 1000000000, MOST_STAMP_BYTES = 64 };
+enum { MOST_STAMP_BYTES = 64 };
 static const char FIELDS[] = "#Fields:", SOFTWARE[] = "#Software:", BLANKS[] = " \t";
 
 static const pattern_field known_fields[] = {

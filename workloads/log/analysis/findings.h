@@ -55,6 +55,11 @@ typedef struct {
 /* Borrows the reading. */
 log_findings log_findings_of(const log_reading *reading, log_window window);
 
+/* The mean number of requests, by Little's law. */
+static inline double log_in_flight(const log_findings *found) {
+    return found->rate_per_s * found->all.mean_duration_ns / 1e9;
+}
+
 /* The durations hold waits that could not be told from work. */
 static inline bool log_needs_threads(const log_findings *found) {
     return found->ceiling_per_s > 0 && found->reading->threads == 0;

@@ -16,10 +16,6 @@ static bool is_timed_in_server(const log_findings *found) {
     return found->reading->logged->vantage == TIMED_IN_SERVER;
 }
 
-static double in_flight(const log_findings *found) {
-    return found->rate_per_s * found->all.mean_duration_ns / 1e9;
-}
-
 static char *why_too_long(const log_findings *found) {
     double mean_ns = found->all.mean_duration_ns;
     unsigned threads = found->reading->threads;
@@ -28,9 +24,9 @@ static char *why_too_long(const log_findings *found) {
                                mean_ns / 1e9, found->span_ns / 1e9);
     if (!is_timed_in_server(found))
         return NULL;
-    if (threads > 0 && in_flight(found) > most_per_thread * threads)
+    if (threads > 0 && log_in_flight(found) > most_per_thread * threads)
         return g_strdup_printf("%.0f requests were in service at once, on only %u threads",
-                               in_flight(found), threads);
+                               log_in_flight(found), threads);
     return mean_ns > longest_served_ns
                ? g_strdup_printf("the server takes %.1f s for a request on average", mean_ns / 1e9)
                : NULL;
@@ -49,7 +45,7 @@ static char *why_too_short(const log_findings *found) {
     double mean_ns = found->all.mean_duration_ns;
     bool is_too_short = mean_ns < shortest_mean_ns ||
                         (is_timed_in_server(found) && instant_share(found) > most_instant_share);
-    return is_too_short && mean_ns < 1e6 && in_flight(found) < 1
+    return is_too_short && mean_ns < 1e6 && log_in_flight(found) < 1
                ? g_strdup_printf("a request takes only %.3g us on average", mean_ns / 1e3)
                : NULL;
 }

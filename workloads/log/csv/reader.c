@@ -71,10 +71,9 @@ size_t csv_recognise(const void *layout, log_source *source, const log_options *
 bool csv_read(const void *layout, log_source *source, const log_options *options, normaliser *out,
               GString *notes, GError **error) {
     g_auto(csv_header) header = {0};
-    if (!csv_header_find(layout, source, options, &header, error))
+    if (!csv_header_find(layout, source, options, &header, error) ||
+        !columns_check(&header.columns, error))
         return false;
-    if (header.columns.problem)
-        return workload_refuse(error, "%s", header.columns.problem->message);
     g_auto(table) rows = table_open(&header.columns, options, out);
     rows.entry.decimal_comma = header.delimiter == ';' && header.width > 1;
     return csv_scan(source, header.delimiter, read_row, &(reader){&header, &rows}, error) &&

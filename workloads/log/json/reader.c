@@ -100,10 +100,8 @@ bool json_read(const void *layout, log_source *source, const log_options *option
     add_rare_names(self.names, layout);
     table_columns columns =
         columns_find(layout, options, (char **)self.names->pdata, self.first_line);
-    if (columns.problem) {
-        g_propagate_error(error, columns.problem);
+    if (!columns_check(&columns, error))
         return false;
-    }
     const char *wanted[ROLE_COUNT + 1] = {0};
     for (int role = 0; role < ROLE_COUNT; role++) {
         if (columns.roles[role].name) {

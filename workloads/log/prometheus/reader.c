@@ -115,10 +115,8 @@ bool prometheus_read(G_GNUC_UNUSED const void *layout, log_source *source,
     table_columns columns =
         columns_find(&labels_layout, &(log_options){.class_column = options->class_column},
                      (char **)names->pdata, first->line);
-    if (columns.problem) {
-        g_propagate_error(error, columns.problem);
+    if (!columns_check(&columns, error))
         return false;
-    }
     g_auto(table) rows = table_open(&columns, options, out);
     rows.entry.drawn = true;
     drawing self = {.histogram = &histogram,

@@ -227,3 +227,10 @@ table_columns columns_find(const table_layout *layout, const log_options *option
     g_free(self.names);
     return self.found;
 }
+
+bool columns_check(table_columns *columns, GError **error) {
+    if (!columns->problem)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&columns->problem));
+    return false;
+}

@@ -18,6 +18,9 @@ bool columns_fit(const table_layout *layout, char **names);
 table_columns columns_find(const table_layout *layout, const log_options *options, char **names,
                            size_t line);
 
+/* False if they have a problem, which it hands on. */
+bool columns_check(table_columns *columns, GError **error);
+
 /* The column, from 1, that a choice such as "2:ms" gives by number; 0 if it gives none. */
 size_t column_number(const char *choice);
 

@@ -1,7 +1,6 @@
 /* The formats that need little more than their columns' names. */
+#include "workloads/log/parse.h"
 #include "workloads/log/table/table.h"
-
-enum { SECOND_NS = 1000000000 };
 
 static const char CLASS_NAMES[] =
     "class route endpoint path uri url label httproute urlpath requestpath requesturi "
@@ -136,7 +135,7 @@ const table_layout envoy_json_layout = {
               [ROLE_CLASS] = "=path =x-envoy-origin-path",
               [ROLE_STATUS] = "=response_code",
               [ROLE_KIND] = "=path =x-envoy-origin-path"},
-    .duration_unit_ns = SECOND_NS / 1000,
+    .duration_unit_ns = MILLISECOND_NS,
     .unit_may_differ = true,
     .zero_is_no_answer = true,
     .vantage = TIMED_BY_CLIENT,

@@ -1,8 +1,9 @@
 /* Gatling's simulation.log as text: records of cells between tabs, with no quoting. */
+#include "workloads/log/parse.h"
 #include "workloads/log/readers.h"
 #include "workloads/log/table/table.h"
 
-enum { MILLISECOND_NS = 1000000, MOST_CELLS = 12, LINES_SEARCHED = 1000, STAMP_DIGITS = 13 };
+enum { MOST_CELLS = 12, LINES_SEARCHED = 1000, STAMP_DIGITS = 13 };
 enum { START, DURATION, NAME, GROUP, STATUS, SUCCESS, COLUMNS };
 
 static char *names[COLUMNS + 1] = {"start", "duration", "name", "group", "status", "success"};
@@ -125,10 +126,8 @@ size_t gatling_recognise(G_GNUC_UNUSED const void *layout, log_source *source,
 bool gatling_read(G_GNUC_UNUSED const void *layout, log_source *source, const log_options *options,
                   normaliser *out, GString *notes, GError **error) {
     table_columns columns = columns_find(&gatling_layout, options, names, 1);
-    if (columns.problem) {
-        g_propagate_error(error, columns.problem);
+    if (!columns_check(&columns, error))
         return false;
-    }
     g_auto(table) rows = table_open(&columns, options, out);
     return source_lines(source, read_line, &rows, error) && table_finish(&rows, notes, error);
 }

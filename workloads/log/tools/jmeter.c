@@ -5,7 +5,7 @@
 #include "workloads/log/table/table.h"
 #include "workloads/log/tools/tools.h"
 
-enum { MILLISECOND_NS = 1000000, MOST_THREADS = 1 << 16, MOST_HELD_BYTES = 64 << 20 };
+enum { MOST_THREADS = 1 << 16, MOST_HELD_BYTES = 64 << 20 };
 
 static const char TRANSACTION[] = "Number of samples in transaction";
 

@@ -143,10 +143,8 @@ bool jmeter_xml_read(const void *layout, log_source *source, const log_options *
     static const GMarkupParser parser = {.start_element = start_element,
                                          .end_element = end_element};
     table_columns columns = columns_find(layout, options, names, 1);
-    if (columns.problem) {
-        g_propagate_error(error, columns.problem);
+    if (!columns_check(&columns, error))
         return false;
-    }
     g_auto(table) rows = table_open(&columns, options, out);
     reader self = {.rows = &rows};
     self.context = g_markup_parse_context_new(&parser, 0, &self, NULL);

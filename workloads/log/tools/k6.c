@@ -3,8 +3,6 @@
 #include "workloads/log/table/table.h"
 #include "workloads/log/tools/tools.h"
 
-enum { MILLISECOND_NS = 1000000, SECOND_NS = 1000000000 };
-
 typedef struct {
     size_t requests, iterations;
     GString *dropped; /* for each dropped iteration its line, and its stamp ended by NUL */
