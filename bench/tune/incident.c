@@ -30,7 +30,7 @@ static bool run_through(tune_job *job, tune_answer *answer, GError **error) {
     if (!record_recovers(through->runs->pdata[0]) && record_recovers(through->twins->pdata[0]) &&
         evidence_set_aside(job, through)) {
         answer->crowded_out = true;
-        g_clear_pointer(&answer->through, evidence_free);
+        evidence_free(g_steal_pointer(&answer->through));
     }
     return true;
 }
