@@ -54,14 +54,9 @@ static bool ends_follow_arrivals(const visit_list *visits, const float *waits_ns
     enum { LEAST_SEPARATE_PAIRS = 40 }; /* with fewer, two random walks agree by chance */
     if (apart > visits->count / LEAST_SEPARATE_PAIRS)
         return false;
-    /* With ties in any order, a later stamp also means a later place in a queue. But to order many
-     * would make any service look like one. */
-    enum { MOST_ORDERED = 8 };
-    g_autofree visit *ordered = g_memdup2(visits->at, visits->count * sizeof *ordered);
-    visits_order_ties(&(visit_list){.at = ordered, .count = visits->count}, MOST_ORDERED);
     trend ends = {0};
     for (size_t i = 0; i + apart < visits->count; i++) {
-        const visit *one = &ordered[i], *later = one + apart;
+        const visit *one = &visits->at[i], *later = one + apart;
         double gap_ns = (double)(later->start_ns - one->start_ns);
         if (gap_ns < waits_ns[i])
             trend_add(&ends, gap_ns, (double)(visit_end_ns(later) - visit_end_ns(one)));

@@ -23,22 +23,6 @@ bool visits_lack_order(const visit_list *visits) {
     return visits->resolution_ns >= finest_coarse_ns;
 }
 
-static int by_end(const void *left, const void *right) {
-    const visit *a = left, *b = right;
-    if (a->ns != b->ns)
-        return a->ns < b->ns ? -1 : 1;
-    return (a->request > b->request) - (a->request < b->request);
-}
-
-void visits_order_ties(visit_list *visits, size_t most) {
-    for (size_t first = 0, next = 1; first < visits->count; first = next++) {
-        while (next < visits->count && visits->at[next].start_ns == visits->at[first].start_ns)
-            next++;
-        if (next - first > 1 && next - first <= most)
-            qsort(visits->at + first, next - first, sizeof(visit), by_end);
-    }
-}
-
 GArray *visits_in_blocks(const visit_list *visits, size_t least_count, double least_ns) {
     GArray *blocks = g_array_new(FALSE, FALSE, sizeof(visit_block));
     least_ns = fmax(least_ns, (double)MAX(LEAST_STEPS_IN_BLOCK * visits->resolution_ns, 1));

@@ -29,10 +29,6 @@ double visits_mean_ns(const visit *first, size_t count);
 /* Whether the stamps are too coarse to tell in which order requests came. */
 bool visits_lack_order(const visit_list *visits);
 
-/* Of those with one stamp, the first to end was most likely first in a queue. Leaves ties of more
- * than `most` as they are. */
-void visits_order_ties(visit_list *visits, size_t most);
-
 /* Visits that follow each other. */
 typedef struct {
     size_t first, count;

@@ -3,6 +3,8 @@
 #include "workloads/log/analysis/congestion.h"
 #include "workloads/log/analysis/trend.h"
 
+#include <stdlib.h>
+
 enum {
     BLOCK_VISITS = 64,      /* enough for a mean, and few enough to share one backlog */
     LITTLE_BLOCK_TIMES = 5, /* in steps of the clock, so that its edges matter little */
@@ -29,6 +31,23 @@ static const double least_excess = 0.03;
 static const double backlog_factor = 2;
 /* No class is taken to cost less than this share of the mean, whatever noise suggests. */
 static const double least_class_share = 0.05;
+
+static int by_end(const void *left, const void *right) {
+    const visit *a = left, *b = right;
+    if (a->ns != b->ns)
+        return a->ns < b->ns ? -1 : 1;
+    return (a->request > b->request) - (a->request < b->request);
+}
+
+/* Of those with one stamp, the first to end was most likely first in the queue. */
+static void order_ties(visit_list *visits) {
+    for (size_t first = 0, next = 1; first < visits->count; first = next++) {
+        while (next < visits->count && visits->at[next].start_ns == visits->at[first].start_ns)
+            next++;
+        if (next - first > 1)
+            qsort(visits->at + first, next - first, sizeof(visit), by_end);
+    }
+}
 
 /* Little's law needs no order: over a long block, more in flight than threads means waiting. */
 static bool outnumbers_threads(const visit_list *visits, unsigned threads) {
@@ -178,7 +197,7 @@ waiting_result waiting_remove(visit_list *visits, const log_tag *tags, unsigned 
     waiting_result result = {.threads = threads};
     bool lacks_order = visits_lack_order(visits);
     if (!lacks_order) {
-        visits_order_ties(visits, SIZE_MAX);
+        order_ties(visits);
         result.threads = threads_in_service(visits, threads);
         result.contradicted = result.threads > threads;
     }
