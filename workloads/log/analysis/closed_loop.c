@@ -274,11 +274,13 @@ static bool has_steady_mix(const periods *all) {
 static unsigned callers_by_counts(const visit_list *visits, const periods *all) {
     enum { LEAST_PERIODS = 15 };
     static const double most_unexplained = 0.65;
+    /* Callers slow down in proportion at most. Bursts can fake far more. */
+    static const double most_elasticity = 3;
     const trend *counts = &all->counts;
     if (counts->count < LEAST_PERIODS || !trend_surely_below(counts, 0))
         return 0;
     double elasticity = -trend_slope(counts) * counts->mean_x / counts->mean_y;
-    bool is_closed = elasticity > least_elasticity &&
+    bool is_closed = elasticity > least_elasticity && elasticity < most_elasticity &&
                      trend_unexplained(counts) < most_unexplained * counts->yy / counts->count;
     return is_closed ? (unsigned)lround(fmax(mean_in_flight(visits) / fmin(elasticity, 1), 1)) : 0;
 }
