@@ -39,9 +39,11 @@ static size_t resident_bytes(void) {
 
 static atomic_bool gate_is_open;
 
+/* With no time limit, since a spike can take longer than PATIENCE to queue under a sanitizer. */
 static int wait_at_gate(void *arg) {
     (void)arg;
-    WAIT_UNTIL(atomic_load(&gate_is_open));
+    while (!atomic_load(&gate_is_open))
+        nap(TPE_MILLISECONDS(1));
     return 0;
 }
 
