@@ -263,24 +263,26 @@ static periods periods_of(const visit_list *visits, int64_t period_ns) {
     return all;
 }
 
-/* Means that vary by more than luck come from a changing mix, such as bursts of small files. */
-static bool has_steady_mix(const periods *all) {
+/* Means that vary by more than luck come from a changing mix, such as bursts of small files. Counts
+ * that vary by more than those means explain come from bursts of any kind. */
+static bool is_steady(const periods *all) {
     static const double most_beyond_luck = 4;
     double luck = all->durations.yy / all->durations.count / all->counts.mean_y;
-    return all->counts.xx < most_beyond_luck * luck * all->counts.count;
+    double most_variance = most_beyond_luck * luck * all->counts.count;
+    double ns_per_request = all->counts.mean_x / all->counts.mean_y;
+    return all->counts.xx < most_variance &&
+           all->counts.yy * pow(ns_per_request, 2) < most_variance;
 }
 
 /* Callers send fewer requests in a period whose requests happen to be slow. */
 static unsigned callers_by_counts(const visit_list *visits, const periods *all) {
     enum { LEAST_PERIODS = 15 };
     static const double most_unexplained = 0.65;
-    /* Callers slow down in proportion at most. Bursts can fake far more. */
-    static const double most_elasticity = 3;
     const trend *counts = &all->counts;
     if (counts->count < LEAST_PERIODS || !trend_surely_below(counts, 0))
         return 0;
     double elasticity = -trend_slope(counts) * counts->mean_x / counts->mean_y;
-    bool is_closed = elasticity > least_elasticity && elasticity < most_elasticity &&
+    bool is_closed = elasticity > least_elasticity &&
                      trend_unexplained(counts) < most_unexplained * counts->yy / counts->count;
     return is_closed ? (unsigned)lround(fmax(mean_in_flight(visits) / fmin(elasticity, 1), 1)) : 0;
 }
@@ -309,7 +311,7 @@ static unsigned callers_by_seconds(const visit_list *visits) {
     unsigned callers = 0;
     for (int64_t period_ns = shortest_ns; !callers; period_ns *= 2) {
         periods all = periods_of(visits, period_ns);
-        if (all.counts.count < LEAST_PERIODS || !has_steady_mix(&all))
+        if (all.counts.count < LEAST_PERIODS || !is_steady(&all))
             break;
         callers = period_ns == shortest_ns ? callers_by_counts(visits, &all) : 0;
         callers = callers ? callers : callers_by_level_work(visits, &all);
