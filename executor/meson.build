@@ -37,6 +37,7 @@ executor_sources = files(
   'tasks/forked.c',
   'tasks/future.c',
   'tasks/task.c',
+  'threads/activity.c',
   'threads/barrier.c',
   'threads/fork.c',
   'threads/guard.c',

@@ -20,10 +20,11 @@ typedef struct tpe_sample {
     int cpus;
     double quota_cpus; /* at most cpus */
 
-    int busy;       /* workers in tasks */
-    int parents;    /* of those, how many are in a task that has submitted to this pool */
-    int inspected;  /* of the busy, how many were picked at random and looked at */
-    int runnable;   /* of those, how many were on a CPU or waiting for one */
+    int busy;      /* workers in tasks */
+    int parents;   /* of those, how many are in a task that has submitted to this pool */
+    int inspected; /* of the busy, how many were picked at random and looked at */
+    int runnable;  /* of those, how many were on a CPU or waiting for one */
+    int parked;    /* or were in a futex: waiting for a lock, a permit or another thread's result */
     bool held_back; /* the limit is keeping tasks waiting, or has had some refused */
 
     double unserved; /* tasks refused, plus the growth of the queue */

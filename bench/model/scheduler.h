@@ -32,7 +32,7 @@ typedef struct model_thread {
     struct pool_state *pool; /* NULL: it stands for a submitter that runs a refused task */
     struct pool_state *submitters_pool; /* of that submitter, if it is a worker */
     model_task task;
-    bool has_task, failed;
+    bool has_task, failed, awaits_held;
     unsigned steps_begun, step_count;
     const task_spec *work;
     struct model_resource *held;

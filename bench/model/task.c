@@ -41,6 +41,7 @@ static bool acquire(const task_player *self, model_resource *resource, model_thr
     thread->held = resource;
     thread->held_since_ns = scheduler_now(self->scheduler);
     if (resource->free_units == 0) {
+        thread->awaits_held = true;
         thread->next_waiter = NULL;
         *(resource->first_waiter ? &resource->last_waiter->next_waiter : &resource->first_waiter) =
             thread;
@@ -66,6 +67,7 @@ static void release(task_player *self, model_thread *thread) {
         return;
     }
     resource->first_waiter = waiter->next_waiter;
+    waiter->awaits_held = false;
     scheduler_resume_in(self->scheduler, waiter, EVENT_GRANTED, resource->handover_ns);
 }
 

@@ -7,11 +7,10 @@
 #include "executor/pool/limit.h"
 #include "executor/pool/state.h"
 #include "executor/pool/worker.h"
+#include "executor/threads/activity.h"
 #include "executor/threads/clock.h"
 
-#include <fcntl.h>
 #include <limits.h>
-#include <unistd.h>
 
 enum {
     /* A worker whose tasks are shorter than this is never blocked, and seldom seen in one. */
@@ -45,20 +44,6 @@ static void consider(watch *self, choice *chosen, int seen, pid_t thread) {
                                                    : (int)((self->random >> 33) % (unsigned)seen);
     if (place < TPE_MOST_INSPECTED)
         chosen->threads[place] = thread;
-}
-
-/* The kernel's letter for the thread's state, or 0 where there is no /proc. */
-static char state_of(pid_t thread) {
-    char text[64];
-    (void)snprintf(text, sizeof text, "/proc/self/task/%d/stat", (int)thread);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    ssize_t length = read(file, text, sizeof text - 1); /* past the name, which may hold anything */
-    close(file);
-    text[length > 0 ? length : 0] = '\0';
-    const char *name_end = strrchr(text, ')');
-    return name_end && name_end[1] ? name_end[2] : (char)0;
 }
 
 static bool has_blocked_submitters(tpe_pool *pool) {
@@ -121,9 +106,10 @@ static tpe_sample take_sample(watch *self) {
     choice chosen = {0};
     scan_workers(self, &sample, &chosen);
     for (int i = 0; i < chosen.count; i++) {
-        char state = chosen.threads[i] ? state_of(chosen.threads[i]) : 'R';
-        sample.inspected += state != 0;
-        sample.runnable += state == 'R';
+        tpe_activity seen = chosen.threads[i] ? tpe_activity_of(chosen.threads[i]) : TPE_RUNNABLE;
+        sample.inspected += seen != TPE_UNSEEN;
+        sample.runnable += seen == TPE_RUNNABLE;
+        sample.parked += seen == TPE_PARKED;
     }
     return sample;
 }

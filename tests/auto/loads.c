@@ -172,8 +172,8 @@ int misses_in_random_sequence(int seed) {
     load drawn[RANDOM_SEQUENCE_LOADS];
     outcome got[RANDOM_SEQUENCE_LOADS] = {0};
     const int sizes[RANDOM_SEQUENCE_LOADS] = {SIZES_ITSELF};
-    const sequence plan = {drawn, sizes,      RANDOM_SEQUENCE_LOADS, capacities[seed & 3],
-                           4e9,   100U * seed};
+    const sequence plan = {drawn, sizes,       RANDOM_SEQUENCE_LOADS,   capacities[seed & 3],
+                           4e9,   100U * seed, (waiting)(seed >> 2 & 3)};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     for (int i = 0; i < plan.count; i++)
         drawn[i] = load_draw(random, plan.capacity);

@@ -33,6 +33,14 @@ typedef struct {
     int peak;            /* simulated only: the most at any moment, from the load's beginning */
 } outcome;
 
+/* Where the kernel sees a service's tasks wait. A lock is always a futex. */
+typedef enum {
+    POOLED, /* for a slot in a futex, as with a pool of connections; other waits are not */
+    REMOTE, /* in no futex, as when the queue for slots is in a database */
+    MIXED,  /* in a futex, but for the time in a slot */
+    ASYNC,  /* always in a futex, as when another thread does the I/O */
+} waiting;
+
 typedef struct {
     const load *loads;
     const int *sizes; /* for each load; all or none are SIZES_ITSELF */
@@ -40,6 +48,7 @@ typedef struct {
     int capacity;
     double each_ns;
     uint32_t seed;
+    waiting waits;
 } sequence;
 
 /* Fills one zeroed outcome for each load. */

@@ -1,5 +1,5 @@
 /* A small simulator for sequences of loads, which poolbench's own does not play. */
-#include "bench/model/cpus.h"
+#include "bench/model/sizer.h"
 #include "executor/seams.h"
 #include "results/histogram.h"
 #include "tests/auto/loads.h"
@@ -14,7 +14,7 @@ typedef struct {
     model_event event; /* first, so that it leads to its worker */
     task task;
     int step;
-    bool busy, runnable;
+    bool busy, runnable, parked;
     uint64_t completed;
     tpe_sighting sighting;
 } worker;
@@ -42,12 +42,15 @@ typedef struct {
     int refused, queued_before;
 
     tpe_controller controller;
+    uint64_t inspections;
     double sampled_ns, slice_ns, busy_ns, cpu_ns;
 } world;
 
 static void compute_or_sleep(world *self, worker *each) {
     double ns = each->task.step_ns[each->step];
     each->runnable = each->step <= LOCK;
+    each->parked = (each->step == HOLD && self->plan->waits == ASYNC) ||
+                   (each->step == BLOCK && self->plan->waits >= MIXED);
     /* No real threads keep in step for ever, as those with equal times would here. */
     ns *= g_rand_double_range(self->jitter, 0.9, 1.1);
     if (each->runnable)
@@ -63,13 +66,14 @@ static resource *resource_of(world *self, const worker *each) {
 
 /* False if the task has no step left. */
 static bool begin_next_step(world *self, worker *each) {
-    each->runnable = false;
+    each->runnable = each->parked = false;
     while (++each->step < STEPS && each->task.step_ns[each->step] == 0)
         continue;
     if (each->step == STEPS)
         return false;
     resource *needed = resource_of(self, each);
     if (needed && needed->free == 0) {
+        each->parked = each->step == LOCK || self->plan->waits != REMOTE;
         g_queue_push_tail(&needed->waiters, each);
         return true;
     }
@@ -132,7 +136,7 @@ static void end_step(world *self, worker *each) {
     start_queued(self);
 }
 
-static void take_sample(world *self, GRand *random) {
+static void take_sample(world *self) {
     double quota_cpus = self->plan->loads[self->load].quota_cpus;
     tpe_sample sample = {.interval_ns = tpe_sample_interval(self->cpus.now_ns - self->sampled_ns),
                          .cpu_ns = self->cpu_ns,
@@ -142,14 +146,13 @@ static void take_sample(world *self, GRand *random) {
                          .quota_cpus = quota_cpus > 0 ? quota_cpus : CPUS,
                          .unserved = self->refused + self->queued - self->queued_before,
                          .held_back = self->queued > 0 || self->refused};
-    int runnable = 0;
+    int runnable = 0, parked = 0;
     for (worker *each = self->workers; each < self->workers + self->started; each++) {
         tpe_sample_worker(&sample, &each->sighting, each->completed, each->busy);
         runnable += each->runnable;
+        parked += each->parked;
     }
-    for (; sample.inspected < MIN(sample.busy, TPE_MOST_INSPECTED); sample.inspected++)
-        sample.runnable += g_rand_int_range(random, 0, sample.busy - sample.inspected) <
-                           runnable - sample.runnable;
+    sizer_inspect(&sample, runnable, parked, &self->inspections);
     self->sampled_ns = self->cpus.now_ns;
     self->refused = 0;
     self->queued_before = self->queued;
@@ -166,7 +169,7 @@ static bool advance(world *self, double to_ns) {
     return arrived;
 }
 
-static void play_load(world *self, GRand *inspection) {
+static void play_load(world *self) {
     const sequence *plan = self->plan;
     const load *now = &plan->loads[self->load];
     double began_ns = self->load * plan->each_ns, slice_ns = began_ns + SLICE_NS;
@@ -197,7 +200,7 @@ static void play_load(world *self, GRand *inspection) {
             submit(self, arrival_ns);
             arrival_ns += load_draw_gap_ns(now, self->random);
         } else if (next_ns == sample_ns) {
-            take_sample(self, inspection);
+            take_sample(self);
         } else {
             if (slice_ns > measured_from_ns(self))
                 outcome_add_slice(&self->outcomes[self->load],
@@ -216,18 +219,19 @@ static void play_load(world *self, GRand *inspection) {
 void play_simulated(const sequence *plan, outcome *outcomes) {
     g_autofree world *self = g_new0(world, 1);
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
-    g_autoptr(GRand) inspection = g_rand_new_with_seed(plan->seed);
+    g_autoptr(GRand) jitter = g_rand_new_with_seed(plan->seed);
     self->plan = plan;
     self->outcomes = outcomes;
     self->random = random;
-    self->jitter = inspection;
+    self->jitter = jitter;
+    self->inspections = (uint64_t)plan->seed << 32;
     self->cpus = cpus_new(CPUS, 0);
     self->timers = event_queue_new();
     self->resources = g_malloc0_n(plan->count, sizeof *self->resources);
     self->queue = g_new(task, plan->capacity);
     self->limit = CORE;
     for (; self->load < plan->count; self->load++)
-        play_load(self, inspection);
+        play_load(self);
     for (int i = 0; i < plan->count * STEPS; i++)
         g_queue_clear(&self->resources[i / STEPS][i % STEPS].waiters);
     g_queue_clear(&self->idle);

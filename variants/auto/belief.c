@@ -17,6 +17,8 @@ static const double drift_per_ns = 0.05 * 0.05 / 1e9;
 static const double chance_of_steady_crowd = 0.5;
 /* For each knee above a supposed crowd, which leaves it a few percent in all. */
 static const double weight_against_crowd = 0.005;
+/* How far the threads that are not parked stray from what a knee implies. */
+static const double parking_variance = 0.15 * 0.15;
 
 static double log_slowing(double log_threads, int knee) {
     double past = log_threads - knee * log_knee_step;
@@ -24,10 +26,15 @@ static double log_slowing(double log_threads, int knee) {
     return greater(past, near * near / (4 * knee_width));
 }
 
-/* Errors follow Student's t with 7 degrees of freedom, so one hiccup does not undo a belief. */
+/* Errors follow Student's t with 7 degrees of freedom, so one hiccup does not undo a belief. Its
+ * density goes as the fourth power of this. */
+static double fit_of(double error, double variance) {
+    return 1 / (1 + error * error / (7 * variance));
+}
+
 static void weigh(tpe_hypothesis *self, double log_task_ns, double noise, double scale) {
     double error = log_task_ns - self->log_task_ns, variance = self->variance + noise;
-    double fit = 1 / (1 + error * error / (7 * variance));
+    double fit = fit_of(error, variance);
     self->weight *= 0.385 * fit * fit * fit * fit * scale;
     double gain = self->variance / variance;
     self->log_task_ns += gain * fit * error;
@@ -81,6 +88,17 @@ void tpe_belief_update(tpe_belief *self, tpe_measure now, double elapsed_ns, boo
     for (int knee = 0; knee < TPE_KNEES; knee++)
         weakest[knee] = (tpe_hypothesis){chance_of_change / TPE_KNEES,
                                          log_task_ns - log_slowing(log_threads, knee), noise};
+    normalise(self);
+}
+
+void tpe_belief_observe_parking(tpe_belief *self, tpe_measure now) {
+    double log_threads = logarithm(now.threads), seen = logarithm(now.threads / now.active);
+    for (int knee = 0; knee < TPE_KNEES; knee++) {
+        double fit =
+            fit_of(seen - log_slowing(log_threads, knee), now.active_variance + parking_variance);
+        for (int era = 0; era < TPE_ERAS; era++)
+            self->eras[era][knee].weight *= fit * fit * fit * fit;
+    }
     normalise(self);
 }
 

@@ -22,6 +22,9 @@ typedef struct tpe_belief {
 /* `keeps_up`: random arrivals are all being served, and no threads are gathering. */
 void tpe_belief_update(tpe_belief *self, tpe_measure now, double elapsed_ns, bool keeps_up);
 
+/* The threads that are parked are all waiting for the others. */
+void tpe_belief_observe_parking(tpe_belief *self, tpe_measure now);
+
 /* With this chance, all that is known is that the measure was of a crowd. */
 void tpe_belief_suppose_crowd(tpe_belief *self, tpe_measure now, double chance);
 

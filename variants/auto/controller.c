@@ -115,6 +115,7 @@ static void follow_lag(tpe_controller *self, const tpe_sample *sample) {
     double kept = 1 - sample->interval_ns / lag_memory_ns;
     lag->ns = kept * lag->ns + sample->interval_ns;
     lag->busy_ns = kept * lag->busy_ns + sample->busy * sample->interval_ns;
+    lag->parked_ns = kept * lag->parked_ns + tpe_busy_ns_like(sample, sample->parked);
     lag->completed = kept * lag->completed + sample->completed;
     lag->excess = kept * lag->excess + sample->unserved + sample->busy - self->was_busy;
     self->was_busy = sample->busy;
@@ -127,7 +128,9 @@ static void follow_lag(tpe_controller *self, const tpe_sample *sample) {
  * the queue. Where that is too long, the limit goes at once to what Little's law asks for. */
 static void leap_if_far_behind(tpe_controller *self, const tpe_sample *sample) {
     tpe_lag *lag = &self->lag;
-    if (lag->has_leapt || !sample->held_back || lag->ns < least_lag_ns)
+    if (lag->has_leapt || !sample->held_back || lag->ns < least_lag_ns ||
+        tpe_knee_sees_crowd(&self->search, lag->busy_ns / lag->ns,
+                            (lag->busy_ns - lag->parked_ns) / lag->ns))
         return;
     double arrivals = lag->completed + lag->excess;
     double most_completed = lag->completed + square_root(lag->completed) + 1;

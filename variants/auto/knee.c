@@ -1,6 +1,9 @@
 /* Tasks that have become slow and tasks that wait for one another look alike, until the number of
  * threads is changed: only the second kind get quicker with fewer. So the search grows until it
- * believes in a knee, descends until it knows where that is, and then stays a little above it. */
+ * believes in a knee, descends until it knows where that is, and then stays a little above it.
+ *
+ * A crowd at a lock or a pool of connections is parked, which shows the knee at once. The search
+ * then tries that first. A crowd in another process shows nothing, and takes the long way. */
 #include "variants/auto/knee.h"
 
 #include "variants/auto/arithmetic.h"
@@ -31,7 +34,13 @@ typedef struct situation {
 
 void tpe_knee_restart(tpe_knee_search *self, double limit, double task_ns) {
     *self = (tpe_knee_search){.limit = limit,
+                              .parks_anyway = self->parks_anyway,
                               .meter = {.settling = TPE_DRAINING, .last.task_ns = task_ns}};
+}
+
+/* A crowd waits for some thread that is not parked. Twice those, plus four, is within the aim. */
+bool tpe_knee_sees_crowd(const tpe_knee_search *self, double threads, double active) {
+    return !self->parks_anyway && active > 0.6 && threads > 1.8 * active + 4.0;
 }
 
 static void set_limit(tpe_knee_search *self, tpe_knee_phase phase, double limit,
@@ -105,15 +114,18 @@ static void grow(tpe_knee_search *self, const situation *at) {
     set_limit(self, TPE_GROWING, is_near ? self->limit : limit, at->sample);
 }
 
+static void descend_to(tpe_knee_search *self, const situation *at, double limit) {
+    set_limit(self, TPE_DESCENDING, (int)greater(limit, 1), at->sample);
+    self->crowd = greater(self->crowd, at->now.threads);
+    self->since_descent_ns = 0;
+}
+
 /* Aims a little under the knee. A step far past it costs throughput, so steps are as small as the
  * time allows. */
 static void descend(tpe_knee_search *self, const situation *at, double least_share) {
     double threads = at->now.threads;
     double share = within(0.7 - (at->now.ns + at->now.task_ns) / descent_ns, least_share, 0.6);
-    double limit = within(0.8 * knee_at(self, 0.5), share * threads, 0.7 * threads);
-    set_limit(self, TPE_DESCENDING, (int)greater(limit, 1), at->sample);
-    self->crowd = greater(self->crowd, threads);
-    self->since_descent_ns = 0;
+    descend_to(self, at, within(0.8 * knee_at(self, 0.5), share * threads, 0.7 * threads));
 }
 
 /* A peek is just large enough to show in its count of tasks. A pool that keeps up stays there. */
@@ -125,6 +137,8 @@ static void hold(tpe_knee_search *self, const situation *at) {
                      : self->phase == TPE_HOLDING && self->phase_ns > hold_ns;
     if (self->phase < TPE_HOLDING)
         self->held_cpus = -1;
+    else if (at->is_full && self->phase == TPE_PEEKING && knee_at(self, 0.5) < 1.3 * at->now.active)
+        self->parks_anyway = false;
     if (peeks)
         limit = within(1 + 3.5 / square_root(count), 1.15, 1.4) * limit + 1;
     set_limit(self, peeks ? TPE_PEEKING : TPE_HOLDING, limit, at->sample);
@@ -232,7 +246,33 @@ static bool was_no_crowd(const tpe_knee_search *self, const situation *at) {
            at->before.task_ns < 1.2 * at->now.task_ns && at->now.demand > 1.1;
 }
 
+/* Where tasks park anyway, a pool without its parked threads still has many, and does less. */
+static bool shed_in_vain(const situation *at) {
+    tpe_measure now = at->now, before = at->before;
+    double kept = now.threads * before.task_ns / (before.threads * now.task_ns);
+    return at->is_pinned && now.active < 0.55 * now.threads &&
+           (kept < 0.7 || now.active < 0.7 * before.active);
+}
+
+/* True if it moved the limit. A pool that keeps up has passing crowds, so it needs a larger one. */
+static bool shed_parked(tpe_knee_search *self, const situation *at) {
+    double active = at->now.active * (1 + 0.5 * square_root(at->now.active_variance));
+    self->parks_anyway |= self->has_shed && shed_in_vain(at);
+    bool sheds = tpe_knee_sees_crowd(self, at->now.threads, active) &&
+                 (at->is_pinned || at->now.threads > 3.0 * active + 12.0);
+    if (sheds) {
+        tpe_belief_suppose_crowd(&self->belief, at->now, 1);
+        self->is_untested = self->has_hesitated = false;
+        descend_to(self, at, 1.3 * active + 2.5);
+    } else if (self->has_shed && !self->parks_anyway) {
+        tpe_belief_observe_parking(&self->belief, at->now);
+    }
+    return self->has_shed = sheds;
+}
+
 static void move(tpe_knee_search *self, const situation *at) {
+    if (shed_parked(self, at))
+        return;
     doubt_if_stale(self, at);
     if (was_no_crowd(self, at)) {
         forget(self, at);

@@ -20,6 +20,10 @@ typedef struct tpe_knee_search {
     /* A changing load can mimic any knee, so only measures at a number of threads that the search
      * chose can place one. This says that the belief rests on others. */
     bool is_untested;
+    /* Tasks may park for I/O that another thread does. Then parked threads are no sign of a crowd.
+     */
+    bool parks_anyway;
+    bool has_shed;           /* the parked threads, since the last measure */
     double rate_before_leap; /* tasks per ns, until the next measure; otherwise 0 */
 
     tpe_knee_phase phase;
@@ -34,6 +38,9 @@ typedef struct tpe_knee_search {
 } tpe_knee_search;
 
 void tpe_knee_step(tpe_knee_search *self, const tpe_sample *sample);
+
+/* Whether so many threads, of which only some are not parked, are probably a crowd. */
+bool tpe_knee_sees_crowd(const tpe_knee_search *self, double threads, double active);
 
 /* Forgets what it has measured: tasks now take about this long. */
 void tpe_knee_restart(tpe_knee_search *self, double limit, double task_ns);

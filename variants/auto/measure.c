@@ -16,10 +16,11 @@ void tpe_window_add(tpe_window *window, const tpe_sample *sample) {
     window->held_back_ns += sample->held_back ? ns : 0;
     window->busy_ns += busy * ns;
     window->busy_squared_ns += busy * busy * ns;
-    window->runnable_ns += sample->inspected ? busy * ns * sample->runnable / sample->inspected : 0;
+    window->runnable_ns += tpe_busy_ns_like(sample, sample->runnable);
     window->cpu_ns += sample->cpu_ns;
     window->inspected += sample->inspected;
     window->runnable += sample->runnable;
+    window->parked += sample->parked;
     window->unserved += sample->unserved;
     window->completed += sample->completed;
     window->task_ns += sample->task_ns;
@@ -54,6 +55,9 @@ tpe_measure tpe_measure_of(const tpe_window *window, const tpe_sample *latest,
     /* Tasks that queued are less exact than they look: each one's time is made of the same few
      * others'. */
     spread = greater(greater(spread, share * share), lesser(spread * mean, 1));
+    /* Half a sighting is added, so that none at all still gives a number. */
+    double seen_active = window->inspected - window->parked + 0.5;
+    double active_share = seen_active / (window->inspected + 0.5);
     return (tpe_measure){
         .ns = window->ns,
         .threads = as_found,
@@ -64,6 +68,8 @@ tpe_measure tpe_measure_of(const tpe_window *window, const tpe_sample *latest,
         .held_back = window->held_back_ns / window->ns,
         .demand = 1 + window->unserved / completed,
         .cpus = window->cpu_ns / window->ns,
+        .active = active_share * as_found,
+        .active_variance = (1 - active_share) / seen_active,
         /* A lock keeps one thread runnable, and a busy machine keeps threads from running. */
         .fills_cpus = window->runnable_ns > greater(0.8 * latest->cpus, 1.3) * window->ns &&
                       window->cpu_ns > 0.6 * latest->quota_cpus * window->ns,

@@ -1,0 +1,33 @@
+#include "executor/threads/activity.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Reaches past a thread's name in `stat`, which may hold anything. */
+enum { TEXT_SIZE = 64 };
+
+/* Leaves the text empty if the file cannot be read. */
+static void read_start(pid_t thread, const char *name, char text[TEXT_SIZE]) {
+    (void)snprintf(text, TEXT_SIZE, "/proc/self/task/%d/%s", (int)thread, name);
+    int file = open(text, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, text, TEXT_SIZE - 1);
+    text[length > 0 ? length : 0] = '\0';
+    if (file >= 0)
+        close(file);
+}
+
+/* `wchan` names the kernel function that a thread sleeps in, and is otherwise 0. Unlike `syscall`,
+ * it stays readable after the process has dropped its privileges. */
+tpe_activity tpe_activity_of(pid_t thread) {
+    char text[TEXT_SIZE];
+    read_start(thread, "wchan", text);
+    if (text[0] && text[0] != '0')
+        return strstr(text, "futex") ? TPE_PARKED : TPE_BLOCKED;
+    read_start(thread, "stat", text);
+    const char *name_end = strrchr(text, ')');
+    if (!name_end || !name_end[1])
+        return TPE_UNSEEN;
+    return name_end[2] == 'R' ? TPE_RUNNABLE : TPE_BLOCKED;
+}
