@@ -89,10 +89,25 @@ static char *find_quota(const machine *host) {
                            host->quota_cpus * 100);
 }
 
+/* The average remembers work that has ended, such as a build or the sweep before this one. Its
+ * file also counts the threads that are runnable now, this one among them. */
+static bool load_goes_on(const machine *host, double notable) {
+    enum { LOOKS = 10, LOOK_INTERVAL_US = 4000 };
+    int loaded = 0;
+    for (int look = 0; look < LOOKS; look++) {
+        g_usleep(LOOK_INTERVAL_US);
+        g_autofree char *text = kernel_file_text(host->root, "proc/loadavg");
+        g_auto(GStrv) fields = g_strsplit(text, " ", -1);
+        loaded += g_strv_length(fields) > 3 && g_ascii_strtod(fields[3], NULL) - 1 >= notable;
+    }
+    return 2 * loaded >= LOOKS;
+}
+
 static char *find_load(const machine *host) {
     g_autofree char *averages = kernel_file_text(host->root, "proc/loadavg");
     /* The average counts the whole machine, whatever this process is confined to. */
-    if (g_ascii_strtod(averages, NULL) < NOTABLE_LOAD * sysconf(_SC_NPROCESSORS_ONLN))
+    double notable = NOTABLE_LOAD * (double)sysconf(_SC_NPROCESSORS_ONLN);
+    if (g_ascii_strtod(averages, NULL) < notable || !load_goes_on(host, notable))
         return NULL;
     return g_strdup_printf("the load average of the last minute is %.*s",
                            (int)strcspn(averages, " "), averages);

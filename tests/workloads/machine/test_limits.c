@@ -99,7 +99,9 @@ static void each_source_of_noise_is_named_only_when_present(void **state) {
     assert_noise(host, "governor", governor, "performance\n", "powersave\n");
     assert_noise(host, "boost", "sys/devices/system/cpu/intel_pstate/no_turbo", "1\n", "0\n");
     assert_noise(host, "steal", "proc/stat", little, much);
-    assert_noise(host, "load", "proc/loadavg", "0.10 9 9 1/1 1\n", "9999.00 0 0 1/1 1\n");
+    const char *loaded = "9999.00 0 0 9999/9999 1\n", *was_loaded = "9999.00 0 0 1/9999 1\n";
+    assert_noise(host, "load", "proc/loadavg", "0.10 9 9 1/1 1\n", loaded);
+    assert_noise(host, "load", "proc/loadavg", was_loaded, loaded);
     assert_false(finds(host, "quota"));
     host->usable_cpus = host->quota_cpus = 0.5;
     assert_true(finds(host, "quota"));
