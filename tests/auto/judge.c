@@ -2,7 +2,8 @@
  *
  *   judge simulated FIRST COUNT    that many random sequences; lists the loads that miss
  *   judge threads SIZE ORDER       the loads below on real threads; a row of numbers for each.
- *                                  SIZE is times the load's knee, or 0 for auto; ORDER is a seed
+ *                                  SIZE is times the load's knee, or 0 for auto. ORDER is a seed,
+ *                                  and its remainder by 4 is how tasks wait (see loads.h)
  *   judge table                    the verdicts, from such rows on standard input */
 #include "tests/auto/loads.h"
 
@@ -52,7 +53,7 @@ static int judge_threads(double times_knee, int order_seed) {
         sizes[i] = times_knee > 0 ? load_size_near(&played[i], times_knee) : SIZES_ITSELF;
     }
     outcome got[LOADS] = {0};
-    if (!play_on_threads(&(sequence){played, sizes, LOADS, 256, 4e9, 1}, got))
+    if (!play_on_threads(&(sequence){played, sizes, LOADS, 256, 4e9, 1, order_seed % 4}, got))
         return 1;
     for (int i = 0; i < LOADS; i++)
         printf("%d %d %.0f %.1f %.1f %.2f %.2f %.2f\n", order[i], sizes[i], got[i].p99_ns,

@@ -41,6 +41,10 @@ typedef enum {
     ASYNC,  /* always in a futex, as when another thread does the I/O */
 } waiting;
 
+static inline bool step_parks(int step, waiting waits) {
+    return (step == HOLD && waits == ASYNC) || (step == BLOCK && waits >= MIXED);
+}
+
 typedef struct {
     const load *loads;
     const int *sizes; /* for each load; all or none are SIZES_ITSELF */

@@ -49,8 +49,7 @@ typedef struct {
 static void compute_or_sleep(world *self, worker *each) {
     double ns = each->task.step_ns[each->step];
     each->runnable = each->step <= LOCK;
-    each->parked = (each->step == HOLD && self->plan->waits == ASYNC) ||
-                   (each->step == BLOCK && self->plan->waits >= MIXED);
+    each->parked = step_parks(each->step, self->plan->waits);
     /* No real threads keep in step for ever, as those with equal times would here. */
     ns *= g_rand_double_range(self->jitter, 0.9, 1.1);
     if (each->runnable)

@@ -15,21 +15,22 @@ static const load typical[] = {
     {"quota", 700, .step_ns[COMPUTE] = 1e6, .quota_cpus = 0.5},
 };
 
-static void assert_meets_it_after(const load *before, const load *after) {
+static void assert_meets_it_after(const load *before, const load *after, waiting waits) {
     const load pair[] = {*before, *after};
-    const sequence plan = {pair, (int[]){SIZES_ITSELF, SIZES_ITSELF}, 2, 256, 4e9, 1};
+    const sequence plan = {pair, (int[]){SIZES_ITSELF, SIZES_ITSELF}, 2, 256, 4e9, 1, waits};
     outcome got[2] = {0};
     play_simulated(&plan, got);
     const char *missed = goal_missed(goal_simulated(&plan, 1), &got[1]);
     if (missed)
-        fail_msg("%s after %s: %s", after->kind, before->kind, missed);
+        fail_msg("%s after %s, waits %d: %s", after->kind, before->kind, waits, missed);
 }
 
 static void each_typical_load_meets_it_after_each_other(void **state) {
     (void)state;
     for (size_t before = 0; before < G_N_ELEMENTS(typical); before++)
         for (size_t after = 0; after < G_N_ELEMENTS(typical); after++)
-            assert_meets_it_after(&typical[before], &typical[after]);
+            for (waiting waits = POOLED; waits <= ASYNC; waits++)
+                assert_meets_it_after(&typical[before], &typical[after], waits);
 }
 
 static void slow_blocking_meets_it_after_each_typical_load(void **state) {
@@ -41,7 +42,7 @@ static void slow_blocking_meets_it_after_each_typical_load(void **state) {
     };
     for (size_t before = 0; before < G_N_ELEMENTS(typical); before++)
         for (size_t after = 0; after < G_N_ELEMENTS(slow); after++)
-            assert_meets_it_after(&typical[before], &slow[after]);
+            assert_meets_it_after(&typical[before], &slow[after], POOLED);
 }
 
 /* Some are too slow or too few to be measured in time. docs/auto.md has the share. */
@@ -61,19 +62,22 @@ static void resource_that_slows_down_draws_in_few_threads(void **state) {
         {"usual", 1000, .step_ns[HOLD] = 10e6, .slots = 16, .shape = DISTRIBUTION_LOGNORMAL},
         {"slow", 3000, .step_ns[HOLD] = 50e6, .slots = 16, .shape = DISTRIBUTION_LOGNORMAL}};
     for (uint32_t seed = 0; seed < 10; seed++) {
-        outcome got[2] = {0};
-        play_simulated(&(sequence){pair, (int[]){SIZES_ITSELF, SIZES_ITSELF}, 2, 256, 4e9, seed},
-                       got);
-        assert_in_range(got[1].peak, 16, MAX / 2);
+        for (waiting waits = POOLED; waits <= REMOTE; waits++) {
+            outcome got[2] = {0};
+            play_simulated(
+                &(sequence){pair, (int[]){SIZES_ITSELF, SIZES_ITSELF}, 2, 256, 4e9, seed, waits},
+                got);
+            assert_in_range(got[1].peak, 16, waits == POOLED ? MAX / 4 : MAX / 2);
+        }
     }
 }
 
 static void largest_and_smallest_pools_miss_it(void **state) {
     (void)state;
-    const sequence plan = {&typical[3], NULL, 1, 256, 4e9, 1};
+    const sequence plan = {&typical[3], NULL, 1, 256, 4e9, 1, POOLED};
     for (int size = CORE; size <= MAX; size += MAX - CORE) {
         outcome got = {0};
-        play_simulated(&(sequence){plan.loads, &size, 1, 256, 4e9, 1}, &got);
+        play_simulated(&(sequence){plan.loads, &size, 1, 256, 4e9, 1, POOLED}, &got);
         assert_non_null(goal_missed(goal_simulated(&plan, 0), &got));
     }
 }

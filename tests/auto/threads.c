@@ -7,11 +7,15 @@
 #include "workloads/tasks/downstream.h"
 
 #include <math.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
 #include <tpe.h>
+#include <unistd.h>
 
 typedef struct {
     double step_ns[STEPS];
     downstream *resource;
+    waiting waits;
     double due_ns, began_ns, ended_ns; /* the last two stay 0 if it is refused */
 } task;
 
@@ -33,6 +37,33 @@ static void compute(double ns) {
         cpu_work(STEPS_BETWEEN_READINGS);
 }
 
+static void write_to(void *file) {
+    eventfd_write(GPOINTER_TO_INT(file), 1);
+}
+
+/* Waits for its turn in a read, as on a socket. */
+static void acquire_remotely(downstream *resource) {
+    int file = eventfd(0, 0);
+    downstream_waiter self;
+    if (!downstream_take_or_queue(resource, &self, (task_waker){write_to, GINT_TO_POINTER(file)}))
+        eventfd_read(file, &(eventfd_t){0});
+    close(file);
+}
+
+static void block(double ns, bool parks) {
+    if (!parks) {
+        clock_sleep_for((int64_t)ns);
+        return;
+    }
+    int64_t end_ns = clock_now_ns() + (int64_t)ns;
+    sem_t never;
+    sem_init(&never, 0, 0);
+    prctl(PR_SET_TIMERSLACK, 1);
+    sem_clockwait(&never, CLOCK_MONOTONIC,
+                  &(struct timespec){end_ns / 1000000000, end_ns % 1000000000});
+    sem_destroy(&never);
+}
+
 static int run(void *arg) {
     task *self = arg;
     self->began_ns = now_ns();
@@ -43,12 +74,12 @@ static int run(void *arg) {
         pthread_mutex_unlock(&lock);
     }
     if (self->step_ns[HOLD] > 0) {
-        downstream_acquire(self->resource);
-        clock_sleep_for((int64_t)self->step_ns[HOLD]);
+        (self->waits == REMOTE ? acquire_remotely : downstream_acquire)(self->resource);
+        block(self->step_ns[HOLD], step_parks(HOLD, self->waits));
         downstream_release(self->resource);
     }
     if (self->step_ns[BLOCK] > 0)
-        clock_sleep_for((int64_t)self->step_ns[BLOCK]);
+        block(self->step_ns[BLOCK], step_parks(BLOCK, self->waits));
     self->ended_ns = now_ns();
     return 0;
 }
@@ -59,7 +90,8 @@ static void draw_tasks(const sequence *plan, int index, downstream *resource, GA
     g_autoptr(GRand) random = g_rand_new_with_seed(plan->seed + (uint32_t)each->per_s);
     downstream_init(resource, each->slots);
     for (double at_ns = 0; (at_ns += load_draw_gap_ns(each, random)) < plan->each_ns;) {
-        task next = {.resource = resource, .due_ns = index * plan->each_ns + at_ns};
+        task next = {
+            .resource = resource, .waits = plan->waits, .due_ns = index * plan->each_ns + at_ns};
         load_draw_task(each, random, next.step_ns);
         g_array_append_val(tasks, next);
     }

@@ -3,12 +3,18 @@
 #include "executor/seams.h"
 #include "tests/libtpe/support/fixture.h"
 
+#include <semaphore.h>
+#include <unistd.h>
+
 enum { MANY = 40 }; /* well above the first limit */
 
 static atomic_int commanded_limit, samples;
+static atomic_bool saw_one_of_two_parked;
 
 static int obey(void *controller, const tpe_sample *sample) {
-    (void)controller, (void)sample;
+    (void)controller;
+    if (sample->inspected == 2 && sample->parked == 1 && sample->runnable == 0)
+        saw_one_of_two_parked = true;
     samples++;
     return commanded_limit;
 }
@@ -138,6 +144,39 @@ static void idle_pool_is_not_watched(void) {
     assert_pool(4, 3, 0);
 }
 
+static sem_t permit;
+static int pipe_ends[2];
+
+static int await_permit(probe *self) {
+    (void)self;
+    return sem_wait(&permit);
+}
+
+static int await_end_of_pipe(probe *self) {
+    (void)self;
+    return (int)read(pipe_ends[0], &(char){0}, 1);
+}
+
+static void samples_tell_a_wait_for_a_permit_from_a_read(void) {
+    if (access("/proc/kallsyms", F_OK) != 0) /* such a kernel names no wait */
+        skip();
+    assert_ok(sem_init(&permit, 0, 0));
+    assert_ok(pipe(pipe_ends));
+    create_commanded(sized(1, 2, 2), 2);
+    probe *parked = started(execute(doing(await_permit)));
+    probe *reading = started(execute(doing(await_end_of_pipe)));
+    execute(quick()); /* a queued task keeps the sizer awake */
+    saw_one_of_two_parked = false;
+    for (int64_t began = now_ns(); !saw_one_of_two_parked && still_patient(began);)
+        continue;
+    sem_post(&permit);
+    close(pipe_ends[1]);
+    ended(parked);
+    ended(reading);
+    close(pipe_ends[0]);
+    assert_true(saw_one_of_two_parked);
+}
+
 static void stats_show_the_queue_wait(void) {
     int64_t began = now_ns(); /* a sample is dated before it reads the queue */
     create_sized(1, 1, 2);
@@ -208,6 +247,7 @@ TOPIC(sizing, CHECK(limit_takes_the_place_of_max, STORING),
       CHECK(resting_workers_end_at_shutdown, STORING),
       CHECK(burst_is_not_refused_while_workers_are_idle, SIZES_ITSELF),
       CHECK(idle_pool_is_not_watched, STORING), CHECK(stats_show_the_queue_wait, STORING),
+      CHECK(samples_tell_a_wait_for_a_permit_from_a_read, STORING),
       CHECK(stuck_pool_grows_even_after_shutdown, STORING),
       CHECK(stuck_pool_grows_once_threads_can_start_again, STORING),
       CHECK(tasks_that_wait_for_their_own_pool_finish, SIZES_ITSELF));
