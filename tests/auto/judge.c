@@ -15,7 +15,7 @@
 #define EXPONENTIAL .shape = DISTRIBUTION_EXPONENTIAL
 #define LOGNORMAL .shape = DISTRIBUTION_LOGNORMAL
 
-/* None of these was used to develop the controller. */
+/* Only the second was used to develop the controller. */
 static const load loads[] = {
     {"blocking", 6000, .step_ns[BLOCK] = 400 * US, LOGNORMAL},
     {"blocking", 900, .step_ns[BLOCK] = 220 * MS},

@@ -31,6 +31,8 @@ static const double least_lag_ns = 120e6, lag_memory_ns = 1e9;
 static const double longest_leap_ns = 600e6;
 /* Threads. The search's first step from its least limit gives as many. */
 static const double too_few_for_a_crowd = 24;
+/* Over a lag, which begins with none. A leap would only add to them. */
+static const double parked_share_of_a_crowd = 0.2;
 
 /* Each CPU needs one thread on it, and as many blocked as it has now. */
 static double threads_to_fill_cpus(const tpe_window *window, const tpe_sample *sample) {
@@ -43,7 +45,7 @@ static double threads_to_fill_cpus(const tpe_window *window, const tpe_sample *s
     if (sample->quota_cpus < sample->cpus && window->held_back_ns > 0.95 * window->ns)
         return 1.03 * (sample->quota_cpus + blocked_when_full) + 0.5;
     /* Otherwise it lets a burst use more CPUs than its average; and the blocked vary by chance. */
-    return lesser(sample->cpus, 2 * sample->quota_cpus) + 1.25 * blocked_when_full +
+    return lesser(sample->cpus, 2 * sample->quota_cpus) + 1.2 * blocked_when_full +
            1.5 * square_root(blocked_when_full);
 }
 
@@ -53,7 +55,7 @@ static void react_to_cpus(tpe_controller *self, const tpe_sample *sample) {
     bool is_swamped = recent->runnable == recent->inspected && sample->busy > 2 * sample->cpus;
     if (greater(recent->runnable_ns, recent->cpu_ns) < 0.5 * sample->quota_cpus * recent->ns) {
         if (self->cpu_limit > 0 && sample->held_back)
-            self->cpu_limit = greater(self->cpu_limit, 1.5 * sample->busy + 1);
+            self->cpu_limit = greater(self->cpu_limit, 1.3 * sample->busy + 1);
     } else if (is_swamped) {
         /* Once may be a burst, and only stops the growth. */
         double fewer = self->was_swamped ? greater(sample->busy / 2.0, sample->cpus) : sample->busy;
@@ -75,7 +77,7 @@ static void follow_cpus(tpe_controller *self, const tpe_sample *sample) {
     if (self->longer.ns >= SAMPLES_TO_SIZE * (double)TPE_SAMPLE_INTERVAL_NS) {
         double needed = self->longer.inspected > 0 ? threads_to_fill_cpus(&self->longer, sample)
                                                    : self->cpu_limit;
-        bool is_near = needed > 0.75 * self->cpu_limit && needed < 1.25 * self->cpu_limit;
+        bool is_near = needed > 0.7 * self->cpu_limit && needed < 1.3 * self->cpu_limit;
         self->cpu_limit += (needed - self->cpu_limit) * (is_near ? 0.3 : 1);
         self->longer = (tpe_window){0};
     }
@@ -128,9 +130,10 @@ static void follow_lag(tpe_controller *self, const tpe_sample *sample) {
  * the queue. Where that is too long, the limit goes at once to what Little's law asks for. */
 static void leap_if_far_behind(tpe_controller *self, const tpe_sample *sample) {
     tpe_lag *lag = &self->lag;
-    if (lag->has_leapt || !sample->held_back || lag->ns < least_lag_ns ||
-        tpe_knee_sees_crowd(&self->search, lag->busy_ns / lag->ns,
-                            (lag->busy_ns - lag->parked_ns) / lag->ns))
+    if (lag->has_leapt || !sample->held_back || lag->ns < least_lag_ns)
+        return;
+    if (lag->parked_ns > parked_share_of_a_crowd * lag->busy_ns &&
+        tpe_knee_blames_parking(&self->search, (lag->busy_ns - lag->parked_ns) / lag->ns))
         return;
     double arrivals = lag->completed + lag->excess;
     double most_completed = lag->completed + square_root(lag->completed) + 1;

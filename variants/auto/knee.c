@@ -38,9 +38,9 @@ void tpe_knee_restart(tpe_knee_search *self, double limit, double task_ns) {
                               .meter = {.settling = TPE_DRAINING, .last.task_ns = task_ns}};
 }
 
-/* A crowd waits for some thread that is not parked. Twice those, plus four, is within the aim. */
-bool tpe_knee_sees_crowd(const tpe_knee_search *self, double threads, double active) {
-    return !self->parks_anyway && active > 0.6 && threads > 1.8 * active + 4.0;
+/* A crowd waits for a thread that is not parked, so there is one for most of the time. */
+bool tpe_knee_blames_parking(const tpe_knee_search *self, double active) {
+    return !self->parks_anyway && active > 0.6;
 }
 
 static void set_limit(tpe_knee_search *self, tpe_knee_phase phase, double limit,
@@ -90,7 +90,7 @@ static void forget(tpe_knee_search *self, const situation *at) {
 static bool hesitates(tpe_knee_search *self, const situation *at) {
     bool may_be_crowded = chance_below(self, at->now.threads) > more_likely;
     if (at->is_pinned)
-        return !self->has_hesitated && (may_be_crowded || at->now.doubt > 0.1);
+        return !self->has_hesitated && (may_be_crowded || at->now.doubt > 0.15);
     return may_be_crowded && (at->now.threads > at->before.threads || at->now.held_back == 0);
 }
 
@@ -100,7 +100,7 @@ static void grow(tpe_knee_search *self, const situation *at) {
     if (self->has_hesitated)
         return;
     double growth =
-        at->is_full && chance_below(self, now.threads) < 0.1 ? most_growth : wary_growth;
+        at->is_full && chance_below(self, now.threads) < unlikely ? most_growth : wary_growth;
     /* Where tasks come faster than they end, that says how far to go. Elsewhere nothing does. */
     if (at->is_full)
         growth = lesser(growth, now.demand > 1.1 ? 1.4 * now.demand : bold_growth);
@@ -197,11 +197,15 @@ static void seek_knee(tpe_knee_search *self, const situation *at) {
 
 /* The aim is at most twice the knee, plus four. A descent ends inside that, so that chance
  * does not start another. */
+static double most_placed(double knee) {
+    return 1.8 * knee + 3;
+}
+
 static void place_knee(tpe_knee_search *self, const situation *at) {
     double least = least_knee(self, at), enough = enough_threads(self, at);
     bool was_pinned = at->before.held_back > 0.5 || at->before.is_level;
     bool is_placed = self->phase >= TPE_HOLDING ? enough <= 2 * least + 4 || !was_pinned
-                                                : enough <= 1.8 * least + 3;
+                                                : enough <= most_placed(least);
     /* Whatever the belief, a step that made tasks no quicker was a step too far. */
     bool is_below =
         at->now.threads <= least ||
@@ -258,8 +262,8 @@ static bool shed_in_vain(const situation *at) {
 static bool shed_parked(tpe_knee_search *self, const situation *at) {
     double active = at->now.active * (1 + 0.5 * square_root(at->now.active_variance));
     self->parks_anyway |= self->has_shed && shed_in_vain(at);
-    bool sheds = tpe_knee_sees_crowd(self, at->now.threads, active) &&
-                 (at->is_pinned || at->now.threads > 3.0 * active + 12.0);
+    double crowd = at->is_pinned ? most_placed(active) + 1 : 2.5 * active + 12;
+    bool sheds = tpe_knee_blames_parking(self, active) && at->now.threads > crowd;
     if (sheds) {
         tpe_belief_suppose_crowd(&self->belief, at->now, 1);
         self->is_untested = self->has_hesitated = false;

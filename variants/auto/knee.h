@@ -39,8 +39,8 @@ typedef struct tpe_knee_search {
 
 void tpe_knee_step(tpe_knee_search *self, const tpe_sample *sample);
 
-/* Whether so many threads, of which only some are not parked, are probably a crowd. */
-bool tpe_knee_sees_crowd(const tpe_knee_search *self, double threads, double active);
+/* Whether parked threads are probably waiting for the `active` others. */
+bool tpe_knee_blames_parking(const tpe_knee_search *self, double active);
 
 /* Forgets what it has measured: tasks now take about this long. */
 void tpe_knee_restart(tpe_knee_search *self, double limit, double task_ns);
