@@ -38,14 +38,14 @@ static void compute(double ns) {
 }
 
 static void write_to(void *file) {
-    eventfd_write(GPOINTER_TO_INT(file), 1);
+    eventfd_write(*(int *)file, 1);
 }
 
 /* Waits for its turn in a read, as on a socket. */
 static void acquire_remotely(downstream *resource) {
     int file = eventfd(0, 0);
     downstream_waiter self;
-    if (!downstream_take_or_queue(resource, &self, (task_waker){write_to, GINT_TO_POINTER(file)}))
+    if (!downstream_take_or_queue(resource, &self, (task_waker){write_to, &file}))
         eventfd_read(file, &(eventfd_t){0});
     close(file);
 }

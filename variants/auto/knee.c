@@ -137,7 +137,8 @@ static void hold(tpe_knee_search *self, const situation *at) {
                      : self->phase == TPE_HOLDING && self->phase_ns > hold_ns;
     if (self->phase < TPE_HOLDING)
         self->held_cpus = -1;
-    else if (at->is_full && self->phase == TPE_PEEKING && knee_at(self, 0.5) < 1.3 * at->now.active)
+    /* If the threads that are not parked account for the knee, parking is a sign of it again. */
+    if (self->phase == TPE_PEEKING && at->is_full && knee_at(self, 0.5) < 1.3 * at->now.active)
         self->parks_anyway = false;
     if (peeks)
         limit = within(1 + 3.5 / square_root(count), 1.15, 1.4) * limit + 1;

@@ -20,11 +20,9 @@ typedef struct tpe_knee_search {
     /* A changing load can mimic any knee, so only measures at a number of threads that the search
      * chose can place one. This says that the belief rests on others. */
     bool is_untested;
-    /* Tasks may park for I/O that another thread does. Then parked threads are no sign of a crowd.
-     */
-    bool parks_anyway;
-    bool has_shed;           /* the parked threads, since the last measure */
     double rate_before_leap; /* tasks per ns, until the next measure; otherwise 0 */
+    bool has_shed;           /* the parked threads, since the last measure */
+    bool parks_anyway;       /* tasks park with no crowd, as for I/O that another thread does */
 
     tpe_knee_phase phase;
     double phase_ns, since_update_ns, since_descent_ns;
