@@ -34,7 +34,8 @@ foreach name : [
     depends: [poolbench, misbehave, peer_files, micro_program, micro_java, sweep_scripts],
     env: bench_test_env,
     suite: 'bench',
-    timeout: 300,
+    # explain waits for a turn on a CPU at each of its many steps, and finds a hang itself.
+    timeout: name == 'explain' ? 900 : 300,
   )
 endforeach
 
