@@ -42,7 +42,8 @@ static void slow_blocking_meets_it_after_each_typical_load(void **state) {
     };
     for (size_t before = 0; before < G_N_ELEMENTS(typical); before++)
         for (size_t after = 0; after < G_N_ELEMENTS(slow); after++)
-            assert_meets_it_after(&typical[before], &slow[after], POOLED);
+            for (waiting waits = POOLED; waits <= ASYNC; waits++)
+                assert_meets_it_after(&typical[before], &slow[after], waits);
 }
 
 /* Some are too slow or too few to be measured in time. docs/auto.md has the share. */

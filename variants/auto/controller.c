@@ -33,6 +33,8 @@ static const double longest_leap_ns = 600e6;
 static const double too_few_for_a_crowd = 24;
 /* Over a lag, which begins with none. A leap would only add to them. */
 static const double parked_share_of_a_crowd = 0.2;
+/* On average. Chance then hides a thread from one window in fifty. */
+static const double sightings_of_each = 4;
 
 /* Each CPU needs one thread on it, and as many blocked as it has now. */
 static double threads_to_fill_cpus(const tpe_window *window, const tpe_sample *sample) {
@@ -64,6 +66,12 @@ static void react_to_cpus(tpe_controller *self, const tpe_sample *sample) {
     self->was_swamped = is_swamped;
 }
 
+/* A crowd has a thread at its head, which so many sightings would not all have missed. */
+static bool all_are_parked(const tpe_window *window) {
+    return window->parked > 0 && window->parked == window->inspected &&
+           window->inspected * window->ns >= sightings_of_each * window->busy_ns;
+}
+
 /* The limit jumps only for a clear difference, so it holds still under a steady load. */
 static void follow_cpus(tpe_controller *self, const tpe_sample *sample) {
     if (sample->busy > 0 && sample->inspected == 0) /* the kernel does not tell */
@@ -79,6 +87,7 @@ static void follow_cpus(tpe_controller *self, const tpe_sample *sample) {
                                                    : self->cpu_limit;
         bool is_near = needed > 0.7 * self->cpu_limit && needed < 1.3 * self->cpu_limit;
         self->cpu_limit += (needed - self->cpu_limit) * (is_near ? 0.3 : 1);
+        self->search.parks_anyway |= all_are_parked(&self->longer);
         self->longer = (tpe_window){0};
     }
 }

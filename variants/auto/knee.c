@@ -23,6 +23,8 @@ static const double descent_ns = 600e6;
 static const double brief_task_ns = 200e6;
 /* A knee can move and leave throughput as it was. Looking above it costs little; below, more. */
 static const double hold_ns = 300e6, peek_ns = 200e6, stale_ns = 60e9;
+/* Of two sightings. Among hundreds of parked threads, one may be of a task that is just ending. */
+static const double most_active_variance = 0.45;
 
 /* What one move is decided from. */
 typedef struct situation {
@@ -264,7 +266,8 @@ static bool shed_parked(tpe_knee_search *self, const situation *at) {
     double active = at->now.active * (1 + 0.5 * square_root(at->now.active_variance));
     self->parks_anyway |= self->has_shed && shed_in_vain(at);
     double crowd = at->is_pinned ? most_placed(active) + 1 : 2.5 * active + 12;
-    bool sheds = tpe_knee_blames_parking(self, active) && at->now.threads > crowd;
+    bool sheds = tpe_knee_blames_parking(self, active) && at->now.threads > crowd &&
+                 at->now.active_variance < most_active_variance;
     if (sheds) {
         tpe_belief_suppose_crowd(&self->belief, at->now, 1);
         self->is_untested = self->has_hesitated = false;
