@@ -136,8 +136,8 @@ static bool takes_no_sample_for_a_while(void) {
 
 static void idle_pool_is_not_watched(void) {
     finish(create_with_two_at_rest(sized(1, 4, 8)));
-    assert_eventually(takes_no_sample_for_a_while());
-    assert_int_equal(stats().queue_wait_ns, 0);
+    /* A sizer that has only lost its CPU takes no sample either, but has yet to clear the wait. */
+    assert_eventually(takes_no_sample_for_a_while() && stats().queue_wait_ns == 0);
     for (int i = 0; i < 3; i++)
         execute(held());
     command(3);
