@@ -6,6 +6,14 @@
 
 #include <math.h>
 
+static size_t busiest_period(const log_profile *profile) {
+    size_t busiest = 0;
+    for (size_t i = 1; i < profile->period_count; i++)
+        if (profile->periods[i].rate_per_s > profile->periods[busiest].rate_per_s)
+            busiest = i;
+    return busiest;
+}
+
 static void add_points(sweep_manifest *manifest, const log_profile *profile) {
     static const setting_value none = {NULL, NAN, false};
     manifest_add_setting(manifest, "case", "Case", NULL, true);
@@ -15,17 +23,15 @@ static void add_points(sweep_manifest *manifest, const log_profile *profile) {
     double step_ns =
         profile->period_count > 1 ? profile->periods[1].from_ns - profile->periods[0].from_ns : 1e9;
     int decimals = (int)CLAMP(ceil(10 - log10(fmax(step_ns, 1))), 0, 9);
-    size_t busiest = 0;
     for (size_t i = 0; i < profile->period_count; i++) {
         const log_period *period = &profile->periods[i];
         short_text from = short_format("%.*f s", decimals, period->from_ns / 1e9);
         manifest_add_point(
             manifest,
             (setting_value[]){{"periods", NAN, false}, {from.text, period->from_ns, false}, none});
-        busiest = period->rate_per_s > profile->periods[busiest].rate_per_s ? i : busiest;
     }
     if (profile->period_count > 1)
-        manifest_point_at(manifest, busiest)->mark = g_strdup("busiest");
+        manifest_point_at(manifest, busiest_period(profile))->mark = g_strdup("busiest");
     for (size_t i = 0; i < profile->level_count; i++) {
         short_text range = log_level_name(&profile->levels[i]);
         manifest_add_point(
@@ -102,6 +108,15 @@ static void add_next_step(const log_findings *found, const char *tune, sweep_man
                         line);
 }
 
+static short_text pace_in_words(const log_findings *found, const log_profile *profile) {
+    short_text busiest =
+        short_format(", and at %s in the busiest of %zu equal periods",
+                     quantity(profile->periods[busiest_period(profile)].rate_per_s, "/s").text,
+                     profile->period_count);
+    return short_format("Requests came at %s%s.", quantity(found->rate_per_s, "/s").text,
+                        profile->period_count > 1 ? busiest.text : "");
+}
+
 dataset *findings_page(const log_findings *found, const char *path, const char *tune) {
     log_profile profile = log_profile_of(found);
     dataset *data = records_of(&profile);
@@ -115,11 +130,7 @@ dataset *findings_page(const log_findings *found, const char *path, const char *
     verdict_set_source(manifest, source);
     verdict_add(manifest, PART_SUPPORT, extent);
     if (found->span_ns > 0)
-        verdict_add(manifest, PART_SUPPORT,
-                    short_format("Requests came at %s, and at %s in the busiest tenth.",
-                                 quantity(found->rate_per_s, "/s").text,
-                                 quantity(found->peak_per_s, "/s").text)
-                        .text);
+        verdict_add(manifest, PART_SUPPORT, pace_in_words(found, &profile).text);
     g_autoptr(GPtrArray) warnings = log_warnings(found);
     for (unsigned i = 0; i < warnings->len; i++)
         verdict_add(manifest, PART_WARNING, warnings->pdata[i]);

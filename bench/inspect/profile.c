@@ -5,6 +5,13 @@
 /* A period's rate means little with fewer. */
 enum { LEAST_IN_PERIOD = 10 };
 
+/* A request is in flight in every period that it overlaps, and not only in that of its arrival. */
+static void add_in_flight(const visit *one, double length_ns, log_profile *profile) {
+    double start = (double)one->start_ns / length_ns, end = start + one->ns / length_ns;
+    for (size_t i = (size_t)start; i < profile->period_count && (double)i < end; i++)
+        profile->periods[i].in_flight += fmin(end, (double)i + 1) - fmax(start, (double)i);
+}
+
 static void fill_periods(const log_findings *found, log_profile *profile) {
     if (found->span_ns == 0)
         return;
@@ -30,9 +37,10 @@ static void fill_periods(const log_findings *found, log_profile *profile) {
             .rate_per_s = 1e9 * requests / length_ns,
             .failed_share = requests > 0 ? failed / requests : NAN,
             .mean_duration_ns = requests > 0 ? total_ns / requests : NAN,
-            .in_flight = total_ns / length_ns,
         };
     }
+    for (one = visits.at; one < end; one++)
+        add_in_flight(one, length_ns, profile);
     g_free(visits.at);
 }
 

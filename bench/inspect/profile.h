@@ -9,7 +9,8 @@ enum { PROFILE_PERIODS = 8, PROFILE_LEVELS = 4 };
 
 typedef struct {
     double from_ns; /* in the log's own time, as log-from takes it */
-    double requests, rate_per_s, failed_share, mean_duration_ns, in_flight;
+    double requests, rate_per_s, failed_share, mean_duration_ns; /* of those that came in it */
+    double in_flight;                                            /* on average over its time */
 } log_period;
 
 /* The served requests that found this many others in flight. */

@@ -39,6 +39,32 @@ static void writes_a_page_that_plot_redraws(void **state) {
     assert_contains(untold, "give --log-threads");
 }
 
+/* 50 callers start at once and wait 3 s, and then ask every second. Some fail late, some early. */
+static void words_and_tables_count_alike(void **state) {
+    (void)state;
+    g_autoptr(GString) log = g_string_new("timeStamp,elapsed,label,success\n");
+    for (int second = 0; second <= 8; second += second ? 1 : 3)
+        for (int caller = 0; caller < 50; caller++)
+            g_string_append_printf(log, "17000000%05d,%d,a,%s\n", 1000 * second + caller,
+                                   !second      ? 3000
+                                   : caller < 2 ? 5
+                                                : 1000,
+                                   second && caller < 5 ? "false" : "true");
+    write_file("callers.jtl", log->str);
+    json_auto_t *seen = poolbench_json("inspect --json callers.jtl --out page");
+    json_t *periods = json_at(seen, "periods");
+    assert_int_equal(json_array_size(periods), 8);
+    double most_per_s = 0;
+    for (size_t i = 0; i < json_array_size(periods); i++) {
+        assert_float_equal(number_at(json_array_get(periods, i), "in_flight"), 49, 1.01);
+        most_per_s = MAX(most_per_s, number_at(json_array_get(periods, i), "rate_per_s"));
+    }
+    g_autofree char *page = read_file("page/report.html");
+    g_autofree char *busiest = g_strdup_printf("at %.1f/s in the busiest", most_per_s);
+    assert_contains(page, busiest);
+    assert_contains(page, "30 of 350 requests failed. Of those, 18 count as served, and 12 as");
+}
+
 static void waiting_is_not_work(void **state) {
     (void)state;
     write_known("starved.jtl", shop(8));
@@ -223,6 +249,7 @@ static void a_label_cannot_drive_the_terminal(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(writes_a_page_that_plot_redraws),
+        scratch_test(words_and_tables_count_alike),
         scratch_test(waiting_is_not_work),
         scratch_test(refused_requests_are_demand),
         scratch_test(a_limit_behind_the_pool_gets_no_threads),

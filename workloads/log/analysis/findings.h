@@ -38,8 +38,10 @@ typedef struct {
     log_verdict verdict;
     log_doubt doubt;
 
-    double span_ns, idle_ns;       /* without the breaks between runs, and those breaks */
-    double rate_per_s, peak_per_s; /* of arrivals: the mean, and in the busiest tenth */
+    double span_ns, idle_ns; /* without the breaks between runs, and those breaks */
+    /* Of arrivals: the mean, and the highest over a tenth of the requests, or 400 if that is more.
+     */
+    double rate_per_s, peak_per_s;
 
     bool queued;          /* durations hold time spent waiting */
     double waiting_share; /* of served requests' durations, which was taken out */

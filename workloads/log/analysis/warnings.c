@@ -18,6 +18,11 @@ static void tell_of_failures(const log_findings *found, GPtrArray *said) {
         return;
     if (all->unserved == all->requests)
         SAY(said, "No request was served, so the log does not show what one costs.");
+    else if (all->failed > all->refused && all->refused == all->unserved)
+        SAY(said,
+            "%zu of %zu requests failed. Of those, %zu count as served, and %zu as refused or "
+            "timed out, with costs drawn from the served requests of their class.",
+            all->failed, all->requests, all->failed - all->refused, all->refused);
     else
         SAY(said,
             "%zu of %zu requests were refused, timed out or have no time. They count as demand, "
