@@ -61,12 +61,7 @@ static bool was_given(const sweep_manifest *manifest, unsigned point,
                : setting->levels->len > 1 || json_object_get(manifest->sweep, setting->name);
 }
 
-char *command_for_point(const sweep_manifest *manifest, unsigned point) {
-    /* Other programs' benchmarks have no pool, flat or named. */
-    if (manifest_find_setting(manifest, "pool") < 0 &&
-        manifest_find_setting(manifest, "thread-limit") < 0)
-        return NULL;
-    GString *line = g_string_new("poolbench run");
+void command_append_settings(GString *line, const sweep_manifest *manifest, unsigned point) {
     for (unsigned i = 0; i < manifest->settings->len; i++) {
         const manifest_setting *setting = manifest_setting_at(manifest, i);
         const char *value = manifest_value(manifest, point, i)->text;
@@ -78,6 +73,15 @@ char *command_for_point(const sweep_manifest *manifest, unsigned point) {
         if (!joined)
             shell_append_word(line, value);
     }
+}
+
+char *command_for_point(const sweep_manifest *manifest, unsigned point) {
+    /* Other programs' benchmarks have no pool, flat or named. */
+    if (manifest_find_setting(manifest, "pool") < 0 &&
+        manifest_find_setting(manifest, "thread-limit") < 0)
+        return NULL;
+    GString *line = g_string_new("poolbench run");
+    command_append_settings(line, manifest, point);
     if (manifest->repeat > 1)
         g_string_append_printf(line, " --repeat %u", manifest->repeat);
     return g_string_free(line, FALSE);

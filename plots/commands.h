@@ -8,4 +8,7 @@
 char *command_to_repeat(const sweep_manifest *manifest);
 char *command_for_point(const sweep_manifest *manifest, unsigned point);
 
+/* The flags that give a point's settings. */
+void command_append_settings(GString *line, const sweep_manifest *manifest, unsigned point);
+
 #endif

@@ -1,6 +1,5 @@
 #include "plots/verdict.h"
 
-#include "plots/commands.h"
 #include "results/formats/json.h"
 
 static void append(sweep_manifest *manifest, const char *list, json_t *item) {
@@ -30,11 +29,6 @@ static void add_labelled(sweep_manifest *manifest, const char *list, const char 
 
 void verdict_add_snippet(sweep_manifest *manifest, const char *label, const char *text) {
     add_labelled(manifest, "snippets", label, text);
-}
-
-void verdict_add_command(sweep_manifest *manifest, const char *label, unsigned point) {
-    g_autofree char *command = command_for_point(manifest, point);
-    verdict_add_snippet(manifest, label, command);
 }
 
 void verdict_omit_snippet(sweep_manifest *manifest, const char *label, const char *reason) {

@@ -24,9 +24,6 @@ void verdict_add(sweep_manifest *manifest, verdict_part part, const char *senten
 /* Settings or a command to copy. */
 void verdict_add_snippet(sweep_manifest *manifest, const char *label, const char *text);
 
-/* The command that measures one of the manifest's points, likewise. */
-void verdict_add_command(sweep_manifest *manifest, const char *label, unsigned point);
-
 /* Says in its place why there is none. */
 void verdict_omit_snippet(sweep_manifest *manifest, const char *label, const char *reason);
 

@@ -27,11 +27,6 @@ static double next_to_try(double holds, double misses) {
     return holds == 0 ? misses * misses / 2 : sqrt(holds * misses);
 }
 
-static double three_digits_down(double value) {
-    double unit = pow(10, 2 - floor(log10(value)));
-    return value > 0 ? floor(value * unit + 1e-9) / unit : 0;
-}
-
 /* `own` is the run that decided at the user's own load. */
 static stress_limit find_limit(const checked_service *service, stress_kind kind, const probe *own,
                                bool with_incident) {

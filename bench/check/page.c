@@ -2,9 +2,11 @@
 #include "bench/check/show.h"
 #include "bench/sweep/collection.h"
 #include "bench/sweep/figure_words.h"
+#include "plots/commands.h"
 #include "plots/selection.h"
 #include "plots/verdict.h"
 #include "plots/words/words.h"
+#include "results/formats/shell.h"
 
 #include <math.h>
 
@@ -43,13 +45,14 @@ static void add_stress(const checked_service *service, const series *self, doubl
 
 static void add_stresses(const checked_service *service, const series *self,
                          point_collection *points) {
-    static const double shares[] = {0.25, 0.5, 0.7, 0.85, 0.95, 1, 1.05, 1.15};
+    static const double shares[] = {0.25, 0.5, 0.7, 0.8, 0.9, 1, 1.05, 1.15};
     const stress_limit *limit = &self->limit;
     bool is_found = limit->modelled > 0 && limit->kind != LIMIT_NOT_REACHED;
     double edge = is_found ? limit->modelled : 1, last = 0;
     for (size_t i = 0; i <= G_N_ELEMENTS(shares); i++) {
         double times = i < G_N_ELEMENTS(shares)
-                           ? probe_playable(service, self->kind, edge * shares[i])
+                           ? probe_playable(service, self->kind,
+                                            probe_rounded(service, self->kind, edge * shares[i]))
                            : INFINITY;
         if (last < 1 && times >= 1) {
             add_stress(service, self, 1, "yours", points);
@@ -107,6 +110,22 @@ static void add_all(sweep_manifest *manifest, verdict_part part, const GPtrArray
         verdict_add(manifest, part, sentences->pdata[i]);
 }
 
+/* From the settings as given, since each run leaves out the incident or chooses its own length. */
+static char *command_to_check(const checked_service *service) {
+    planned_point given = {.point = service->point, .scenario = service->asked, .same_as = -1};
+    settings_give(&given.point, SETTING_SIMULATE, NULL);
+    g_auto(point_collection) one = collection_new(service->shared, service->flags, &service->whole);
+    collection_add_point(&one, &given, NULL, NULL);
+    g_autoptr(dataset) data = collection_finish(&one);
+    GString *line = g_string_new("poolbench check");
+    command_append_settings(line, data->manifest, 0);
+    for (unsigned i = 0; i < service->asked.target_count; i++) {
+        shell_append_word(line, "--slo");
+        shell_append_word(line, service->asked.targets[i].text);
+    }
+    return g_string_free(line, FALSE);
+}
+
 static void add_words(const checked_service *service, const check_answer *answer,
                       const check_words *words, sweep_manifest *manifest) {
     g_autoptr(GPtrArray) of_log =
@@ -125,7 +144,8 @@ static void add_words(const checked_service *service, const check_answer *answer
     for (unsigned i = 0; i < manifest->points->len && own->len == 0; i++)
         if (g_strcmp0(manifest_point_at(manifest, i)->mark, "yours") == 0)
             list_add(own, i);
-    verdict_add_command(manifest, "The settings that were checked", index_at(own, 0));
+    g_autofree char *command = command_to_check(service);
+    verdict_add_snippet(manifest, "The settings that were checked", command);
     g_autofree char *described = sentences_on_case(manifest, own);
     verdict_add(manifest, PART_ASSUMPTION, described);
     add_all(manifest, PART_ASSUMPTION, words->assumptions);

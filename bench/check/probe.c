@@ -53,6 +53,23 @@ double probe_playable(const checked_service *service, stress_kind kind, double t
     return times;
 }
 
+double three_digits_down(double value) {
+    double unit = pow(10, 2 - floor(log10(value)));
+    return value > 0 ? floor(value * unit + 1e-9) / unit : 0;
+}
+
+double probe_rounded(const checked_service *service, stress_kind kind, double times) {
+    const workload_spec *spec = &service->asked.load;
+    if (times == 1 || (kind == STRESS_LOAD && spec->load == LOAD_CLIENTS))
+        return times;
+    setting_id id = kind == STRESS_LOAD ? SETTING_LOG_SPEED : SETTING_SLOWDOWN;
+    double own = kind == STRESS_LOAD && !spec->log
+                     ? fmax(spec->arrival.rate_per_s, spec->arrival.final_rate_per_s)
+                 : service->point.values[id] ? settings_number(&service->point, id)
+                                             : 1;
+    return three_digits_down(own * times) / own;
+}
+
 static void give_number(settings *point, setting_id id, double number) {
     settings_give(point, id,
                   value_of_number(id, amount_round(setting_bare_form(id)->parts[0], number)));

@@ -41,6 +41,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(probe, probe_free)
  * runs out. The least and the most that there are come from 0 and INFINITY. */
 double probe_playable(const checked_service *service, stress_kind kind, double times);
 
+double three_digits_down(double value);
+
+/* The multiple, not above this one, that gives the stressed setting three digits. */
+double probe_rounded(const checked_service *service, stress_kind kind, double times);
+
 /* Without the incident. Bad input if a run would take too long. */
 probe *probe_steady(const checked_service *service, stress under, GError **error);
 

@@ -10,6 +10,7 @@ static const double narrow_margin = 0.03;
 /* A log needs this many requests to have a p99. */
 enum { TELLING_REQUESTS = 100 };
 
+/* The rate of a limit is rounded down, since it must still hold. */
 static short_text rate_at(const checked_service *service, double times) {
     const workload_spec *spec = &service->asked.load;
     if (spec->load == LOAD_CLIENTS)
@@ -17,8 +18,9 @@ static short_text rate_at(const checked_service *service, double times) {
                             plural(round(spec->clients * times)));
     double per_s = spec->log ? service->findings->rate_per_s * service->asked.log.playback.speed
                              : fmax(spec->arrival.rate_per_s, spec->arrival.final_rate_per_s);
-    return isfinite(per_s) && per_s > 0 ? quantity_round(per_s * times, "/s")
-                                        : short_format("%.3g times the log's pace", times);
+    if (!isfinite(per_s) || per_s <= 0)
+        return short_format("%.3g times the log's pace", times);
+    return quantity_round(times == 1 ? per_s : three_digits_down(per_s * times), "/s");
 }
 
 /* A clause for the gravest of the misses. */
@@ -223,7 +225,7 @@ static void assume_of_tasks(const checked_service *service, GPtrArray *said) {
                             : "Whatever tasks block on, such as a database, has no limit.");
     if (blocked_ns > 0 && service->findings && service->findings->ceiling_per_s == 0 &&
         service->findings->peak_per_s > 0 && spec->log->has_block)
-        lines_add(said, "The log cannot show a limit above its own peak of %s.",
+        lines_add(said, "The log cannot show a limit above the %s that it sustained.",
                   quantity_round(service->findings->peak_per_s, "/s").text);
     if (spec->log && !spec->log->has_cpu && task_mean_ns(&spec->task, STEP_COMPUTE) == 0)
         lines_add(said, "Tasks use no CPU; give --cpus-busy, --cpu-share or --cpu.");

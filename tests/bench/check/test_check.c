@@ -228,6 +228,23 @@ static void the_page_has_the_verdict_and_figures(void **state) {
     assert_says(2, "check --core 8 --rate 300/s --block 10ms --out page", "not empty");
 }
 
+static void the_page_has_round_ticks_and_repeats_the_check(void **state) {
+    (void)state;
+    g_autoptr(finished) first =
+        poolbench(0, "check " IDEAL "--core 4 --rate 37.5/s --block exp:40ms --slo p99=300ms "
+                     "--slo mean=90ms --incident slow:2 --out odd");
+    g_autofree char *figure = read_file("odd/plots/01-lines-p99-by-rate.svg");
+    assert_contains(figure, "37.5/s");
+    assert_false(g_regex_match_simple("[0-9]{2}\\.[0-9]{2,}/s", figure, 0, 0));
+
+    g_autofree char *page = read_file("odd/report.html");
+    const char *shown = strstr(strstr(page, "The settings that were checked"), "check --");
+    assert_non_null(shown);
+    g_autofree char *command = g_strndup(shown, strcspn(shown, "<"));
+    g_autoptr(finished) again = poolbench(0, command);
+    assert_string_equal(again->out, first->out);
+}
+
 /* The incident allows 125/s, where steady latency is flat. The downstream ends at 400/s. */
 static void figures_show_a_limit_that_the_incident_sets(void **state) {
     (void)state;
@@ -271,6 +288,7 @@ int main(void) {
         cmocka_unit_test(a_closed_loop_shows_no_higher_load),
         cmocka_unit_test(a_limit_behind_the_pool_is_named),
         cmocka_unit_test(the_page_has_the_verdict_and_figures),
+        cmocka_unit_test(the_page_has_round_ticks_and_repeats_the_check),
         cmocka_unit_test(figures_show_a_limit_that_the_incident_sets),
         cmocka_unit_test(bad_input_is_refused),
         cmocka_unit_test(a_default_run_is_long_enough_for_a_rare_target),
