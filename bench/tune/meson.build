@@ -9,6 +9,7 @@ bench_sources += files(
   'latency.c',
   'log_rules.c',
   'output/caveats.c',
+  'output/claims.c',
   'output/json.c',
   'output/page.c',
   'output/phrases.c',

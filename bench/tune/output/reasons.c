@@ -52,6 +52,9 @@ static void explain_max(const tune_job *job, const tune_answer *answer, unsigned
                                time_of(fewer->figures.latency_ns[worst]).text);
     else if (answer->hurried)
         g_string_append_printf(out, "%s may hold too.", the_targets(job));
+    else if (answer->ranges[pool].max.to > 0 && answer->ranges[pool].max.from < advised->max)
+        g_string_append(out,
+                        "it holds in the long run, but with too little margin for short ones.");
     else
         g_string_append_printf(out, "there is too little margin%s.",
                                question->pool_count > 1 ? "" : " to hold run after run");

@@ -5,6 +5,7 @@
 #include "bench/support/bounds.h"
 #include "bench/sweep/collection.h"
 #include "bench/sweep/figure_words.h"
+#include "bench/tune/output/claims.h"
 #include "bench/tune/output/show.h"
 
 #include <math.h>
@@ -38,12 +39,13 @@ dataset *records_of_point(const tune_job *job, const planned_point *point,
     return collection_finish(&one);
 }
 
-/* A long run, as the search makes them, on the model as the real runs left it. */
-static trial_record *long_run(const tune_job *job, const tune_pools *pools, double load,
+/* A long run, as the search makes them, on the model as the real runs left it. A full one has the
+ * search's own tasks. */
+static trial_record *long_run(const tune_job *job, const tune_pools *pools, double load, bool rough,
                               planned_point *point, GError **error) {
     tune_job whole_log = *job;
     whole_log.question.log_replayed.count = 0;
-    whole_log.question.rough = true;
+    whole_log.question.rough = rough;
     g_auto(scaled_workload) run;
     predict_long_workload(&whole_log.question, pools, load, &run);
     whole_log.run_ns = (double)run.spec.duration_ns;
@@ -51,15 +53,33 @@ static trial_record *long_run(const tune_job *job, const tune_pools *pools, doub
     if (!job_point(&whole_log, (point_order){pools, load, 0, NULL}, true, point, error))
         return NULL;
     trial_record *record = record_new();
-    run.spec.seed = scenario_workload(&point->scenario, 0).seed;
+    if (rough)
+        run.spec.seed = scenario_workload(&point->scenario, 0).seed;
     model_record(&run.spec, pools->of, &whole_log.question.host, record);
     return record;
 }
 
+/* The cheapest record that agrees with the words, or else the best that the model can give. */
+static trial_record *run_beside(const tune_job *job, tune_claim claim, const tune_pools *pools,
+                                double load, planned_point *point, GError **error) {
+    const tune_question *question = &job->question;
+    trial_record *record = long_run(job, pools, load, true, point, error);
+    if (!record || claim_allows(claim, question, record))
+        return record;
+    record_free(record);
+    record = long_run(job, pools, load, false, point, error);
+    if (!record || claim_allows(claim, question, record))
+        return record;
+    tune_prediction full = claim.quoted ? *claim.quoted : predict_long_run(question, pools, load);
+    record_take_prediction(record, question, &full);
+    return record;
+}
+
 static bool add_simulated(const tune_job *job, point_collection *self, const char *name,
-                          const char *mark, const tune_pools *pools, double load, GError **error) {
+                          const char *mark, tune_claim claim, const tune_pools *pools, double load,
+                          GError **error) {
     planned_point point;
-    trial_record *record = long_run(job, pools, load, &point, error);
+    trial_record *record = run_beside(job, claim, pools, load, &point, error);
     if (!record)
         return false;
     collection_add_point(self, &point, name, mark);
@@ -83,7 +103,7 @@ static tune_evidence *as_drawn(const tune_job *job, const tune_evidence *shown, 
     if (table_is_drawn(job) && shown->runs->len == 0)
         return g_steal_pointer(&drawn);
     planned_point point;
-    trial_record *record = long_run(job, &shown->pools, shown->load, &point, error);
+    trial_record *record = long_run(job, &shown->pools, shown->load, true, &point, error);
     if (!record)
         return NULL;
     g_autoptr(GPtrArray) alone = records_new();
@@ -97,8 +117,9 @@ static tune_evidence *as_drawn(const tune_job *job, const tune_evidence *shown, 
     return g_steal_pointer(&drawn);
 }
 
-static bool add_region(const tune_job *job, point_collection *self, const tune_evidence *drawn,
-                       unsigned index, const char *mark, GError **error) {
+static bool add_region(const tune_job *job, const tune_answer *answer, point_collection *self,
+                       const tune_evidence *drawn, unsigned index, const char *mark,
+                       GError **error) {
     static const double threads[] = {0.6, 0.8, 0.9, 0.95, 1, 1.05, 1.15, 1.4, 2};
     static const double capacities[] = {1.0 / 16, 0.25, 1, 4, 16};
     const tune_question *question = &job->question;
@@ -126,16 +147,17 @@ static bool add_region(const tune_job *job, point_collection *self, const tune_e
             bool is_centre = pool->max == centre->max && pool->capacity == centre->capacity;
             if (is_centre && drawn->load == question->load && drawn->slowdown == question->slowdown)
                 add_copies(self, &drawn->twin, name.text, mark, drawn->twins);
-            else if (!add_simulated(job, self, name.text, is_centre ? mark : NULL, &pools,
-                                    question->load, error))
+            else if (!add_simulated(job, self, name.text, is_centre ? mark : NULL,
+                                    claim_on_size(answer, index, pool), &pools, question->load,
+                                    error))
                 return false;
         }
     }
     return true;
 }
 
-static bool add_loads(const tune_job *job, point_collection *self, const tune_evidence *shown,
-                      GError **error) {
+static bool add_loads(const tune_job *job, const tune_answer *answer, point_collection *self,
+                      const tune_evidence *shown, GError **error) {
     static const double shares[] = {0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 1, 1.05, 1.1, 1.25, 1.5, 1.75};
     const workload_spec *spec = &job->question.workload;
     /* The user's own load takes the place of the share that is nearest to it. */
@@ -144,10 +166,12 @@ static bool add_loads(const tune_job *job, point_collection *self, const tune_ev
         if ((shares[i] != 1 || shown->load == 1) &&
             fabs(shown->load * shares[i] - 1) < fabs(shown->load * shares[own] - 1))
             own = i;
+    /* The comparison with the current pool has the user's load with the user's own tasks. */
+    const char *own_mark = job->question.slowdown > 1 ? "your load, slower tasks" : "your load";
     double last_clients = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
         double load = i == own ? 1 : shown->load * shares[i], clients = scaled_clients(spec, load);
-        const char *mark = i == own ? "your load" : shares[i] == 1 ? "sized for" : NULL;
+        const char *mark = i == own ? own_mark : shares[i] == 1 ? "sized for" : NULL;
         if (spec->load == LOAD_CLIENTS && clients == last_clients) {
             collection_mark(self, mark);
             continue;
@@ -155,7 +179,8 @@ static bool add_loads(const tune_job *job, point_collection *self, const tune_ev
         last_clients = clients;
         if (load == shown->load)
             add_copies(self, &shown->twin, LOADS, mark, shown->twins);
-        else if (!add_simulated(job, self, LOADS, mark, &shown->pools, load, error))
+        else if (!add_simulated(job, self, LOADS, mark, claim_on_load(answer, load), &shown->pools,
+                                load, error))
             return false;
     }
     return true;
@@ -233,7 +258,8 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
         add_copies(&all, &one->twin, CANDIDATES,
                    one == shown && one->twins == tabled->twins ? mark : NULL, one->twins);
     }
-    if (!shown && !add_simulated(job, &all, LOADS, NULL, &question->pools, question->load, error))
+    if (!shown && !add_simulated(job, &all, LOADS, NULL, (tune_claim){0}, &question->pools,
+                                 question->load, error))
         return NULL;
     if (answer->through) {
         add_copies(&all, &answer->through->real, INCIDENT, NULL, answer->through->runs);
@@ -245,11 +271,12 @@ dataset *records_of_answer(const tune_job *job, const tune_answer *answer, GErro
     for (unsigned i = 0; shown && i < question->pool_count; i++) {
         if (!has_region(question, i) || (regions && job_spent_ns(job) > drawn_by_ns))
             continue;
-        if (!add_region(job, &all, drawn, i, mark, error))
+        if (!add_region(job, answer, &all, drawn, i, mark, error))
             return NULL;
         regions |= 1U << i;
     }
-    if (shown && question->workload.load != LOAD_FLOOD && !add_loads(job, &all, drawn, error))
+    if (shown && question->workload.load != LOAD_FLOOD &&
+        !add_loads(job, answer, &all, drawn, error))
         return NULL;
 
     dataset *data = collection_finish(&all);

@@ -265,6 +265,20 @@ static void the_grid_has_the_figure_of_the_table(void **state) {
     assert_int_equal(advised, 3);
 }
 
+/* The rough run of this pool meets the target by luck. */
+static void the_grid_has_the_figure_of_one_thread_fewer(void **state) {
+    (void)state;
+    g_autoptr(finished) done = poolbench(
+        0, "tune --json --simulate --overheads none --cpus 4 --block exp:8ms --rate 2000/s "
+           "--slo p99=60ms --out sized " UNHURRIED);
+    json_auto_t *answer = json_loads(done->out, 0, NULL);
+    const char *lead = "p99 would be ", *said = strstr(text_at(answer, "reason"), lead);
+    assert_non_null(said);
+    g_autofree char *p99 = g_strdup_printf(">%.1f ms<", g_ascii_strtod(said + strlen(lead), NULL));
+    g_autofree char *grid = read_file("sized/plots/01-region-p99-by-max.svg");
+    assert_contains(grid, p99);
+}
+
 static void refuses_what_it_cannot_size(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -304,6 +318,7 @@ int main(void) {
         scratch_test(with_no_target_it_finds_the_knee),
         scratch_test(writes_a_folder_that_plot_redraws),
         scratch_test(the_grid_has_the_figure_of_the_table),
+        scratch_test(the_grid_has_the_figure_of_one_thread_fewer),
         scratch_test(refuses_what_it_cannot_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
