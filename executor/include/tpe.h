@@ -393,8 +393,11 @@ typedef struct tpe_stats {
      * leaving: nothing changes until a task ends, a timer fires or someone calls the pool. */
     bool at_rest;
     uint64_t expired; /* of the completed, the ones that had waited for expire_ns */
-    int64_t limit;    /* on the workers that take tasks: max, unless growth is tpe_growth_auto */
-    /* With tpe_growth_auto: about how long tasks now wait in the queue. Otherwise 0. */
+    /* The most workers that may take tasks: max, unless growth is tpe_growth_auto. pool_size can
+     * be below it, or above it until keep-alive ends the spare workers. */
+    int64_t limit;
+    /* With tpe_growth_auto: about how long tasks now wait in the queue, which leaves out any wait
+     * inside a task. It trails a change, and falls to 0 once the pool is idle. Otherwise 0. */
     int64_t queue_wait_ns;
     uint64_t reserved[13];
 } tpe_stats;
