@@ -36,7 +36,8 @@ static bool check_log_costs(const settings *point, const request_log *log, GErro
     if (log->has_block && settings_number(point, SETTING_DOWNSTREAM) > 0 &&
         !point->values[SETTING_DOWNSTREAM_TIME])
         return refuse_setting(error, "downstream", NULL,
-                              "beside a log's own times, it needs downstream-time");
+                              "with a log, also give downstream-time, the time that a request "
+                              "holds a slot");
     return true;
 }
 

@@ -60,8 +60,12 @@ static void tell_of_limits(const log_findings *found, GPtrArray *said) {
     else if (found->ceiling_per_s > 0)
         SAY(said,
             "Durations grow with the number in service, so a limit lies behind the pool, such as a "
-            "database or the CPUs. It ends at about %.*f/s, whatever the pool.",
-            decimals(found->ceiling_per_s), found->ceiling_per_s);
+            "database or the CPUs. It ends at about %.*f/s, whatever the pool.%s",
+            decimals(found->ceiling_per_s), found->ceiling_per_s,
+            found->reading->threads
+                ? " If the log came from a smaller pool than config or log-threads says, that pool "
+                  "may be the limit."
+                : "");
     if (found->pool_full)
         SAY(said,
             "All %u threads were busy throughout, and a server's own log sees neither its queue "
