@@ -2,6 +2,7 @@
 #include "plots/plots.h"
 
 #include "plots/added.h"
+#include "plots/effects.h"
 #include "plots/gnuplot/draw.h"
 #include "plots/report/report.h"
 #include "plots/specs.h"
@@ -20,6 +21,25 @@ bool plots_check(const sweep_manifest *manifest, GError **error) {
     return true;
 }
 
+static bool has_any_open_load(const sweep_manifest *manifest) {
+    for (unsigned point = 0; point < manifest->points->len; point++)
+        if (has_open_load(manifest, point))
+            return true;
+    return false;
+}
+
+static bool refuse_unmeasured(const dataset *data, const char *text, metric_id metric,
+                              GError **error) {
+    bool lacks_rate = metric >= METRIC_LATENCY_MEAN && metric <= METRIC_LATENCY_MAX &&
+                      !dataset_measured(data, METRIC_LATENCY_P50) &&
+                      dataset_measured(data, METRIC_THROUGHPUT) &&
+                      !has_any_open_load(data->manifest);
+    return bad_input(
+        error, "figure '%s' would be empty: no point measured %s%s", text,
+        metric_table[metric].label,
+        lacks_rate ? ", because a flood has no latency; sweep with --rate to measure it" : "");
+}
+
 bool plots_check_drawable(const dataset *data, const GPtrArray *figures, GError **error) {
     for (unsigned i = 0; i < figures->len; i++) {
         const char *text = figures->pdata[i];
@@ -27,6 +47,8 @@ bool plots_check_drawable(const dataset *data, const GPtrArray *figures, GError 
         if (!spec)
             return false;
         g_autoptr(chart) figure = chart_new(data, spec);
+        if (!figure && spec->y < METRIC_COUNT && !dataset_measured(data, spec->y))
+            return refuse_unmeasured(data, text, spec->y, error);
         if (!figure)
             return bad_input(error,
                              "figure '%s' would be empty: no point has its metric and passes its "

@@ -187,10 +187,43 @@ static char *coverage_of(const study *self, const effect *group) {
                : words_for_points(manifest, group->points, narrowed);
 }
 
+/* The largest share of tasks that one side lost, if it lost some in every pair and the other side
+ * none; else 0. */
+static double loss_of_one_side(const study *self, const effect *group, bool of_base) {
+    double most = 0;
+    for (unsigned i = 0; i < group->pairs->len; i++) {
+        const contrast_pair *pair = &g_array_index(group->pairs, contrast_pair, i);
+        unsigned sides[] = {pair->point, pair->base_point};
+        double lost = dataset_estimate(self->data, sides[of_base], METRIC_LOST_SHARE).median;
+        if (!(lost > 0) ||
+            dataset_estimate(self->data, sides[!of_base], METRIC_LOST_SHARE).median != 0)
+            return 0;
+        most = fmax(most, lost);
+    }
+    return most;
+}
+
+/* Shedding load flatters latency, so the loss comes first. */
+static void put_shedding(GString *out, const study *self, const effect *group, const char *subject,
+                         const char *base) {
+    const char *sides[] = {subject, base};
+    for (int of_base = 0; of_base <= 1; of_base++) {
+        double lost = loss_of_one_side(self, group, of_base);
+        if (lost > 0)
+            g_string_append_printf(
+                out,
+                "%s lost %s%s of the tasks, and %s lost none. Counting only the tasks that ran, ",
+                sides[of_base], group->pairs->len > 1 ? "up to " : "", quantity(lost, "share").text,
+                sides[!of_base]);
+    }
+}
+
 static void put_comparison(GString *out, const study *self, unsigned level, metric_id metric,
                            const effect *group, wording length) {
     g_autofree char *subject = words_for_level(setting_of(self), level);
     g_autofree char *base = baseline_in_words(self);
+    if (is_latency(metric))
+        put_shedding(out, self, group, subject, base);
     if (metric == METRIC_THROUGHPUT && !setting_is_numeric(setting_of(self)) &&
         !is_simulation_switch(setting_of(self)))
         g_string_append_printf(out, "%s ran%s %s times as fast as %s", subject,

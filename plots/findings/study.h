@@ -30,6 +30,10 @@ static inline const manifest_setting *setting_of(const study *self) {
     return manifest_setting_at(self->data->manifest, self->setting);
 }
 
+static inline bool is_latency(metric_id metric) {
+    return metric >= METRIC_LATENCY_MEAN && metric <= METRIC_LATENCY_MAX;
+}
+
 /* ---- In about.c ---- */
 
 GArray *statements_new(void);

@@ -175,7 +175,8 @@ static char *arrival_in_words(const char *arrival) {
 
 char *sentence_on_load(const sweep_manifest *manifest, const GArray *points) {
     static const char *const shapes[][2] = {
-        {"flood", "Tasks are submitted as fast as the pool takes them."},
+        {"flood", "Tasks are submitted as fast as the pool takes them. A refused task is offered "
+                  "again, so none is lost."},
         {"tree", "Tasks submit further tasks, in a tree."},
         {"burst", "A batch of tasks is submitted and waited for, again and again."},
         {"fork-join", "Each task forks half of its work, does the rest and joins."},

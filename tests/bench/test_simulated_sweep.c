@@ -69,7 +69,7 @@ static void added_figures_outlast_every_later_drawing(void **state) {
                         "r --out c --figure 'dots y=p90' && ls c/plots | grep svg" PLOT
                         "r --out c && ls c/plots | grep -c svg",
                         "01-dots-p50.svg\n02-dots-p90.svg\n3\n");
-    assert_says(2, "plot r --figure 'dots y=recovery'", "would be empty");
+    assert_says(2, "plot r --figure 'dots y=recovery'", "would be empty: no point measured");
     assert_shell_prints("cat r/plots/added.txt", "dots y=p50\ndots y=p90\n");
 }
 

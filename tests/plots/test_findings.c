@@ -367,6 +367,29 @@ static void of_several_variants_the_winner_is_named_first(void **state G_GNUC_UN
         answer, "Linked queues had the highest throughput in 2 of 3 configurations.\n"));
 }
 
+static void scattered(place at, trial_record *record) {
+    record->values[METRIC_THROUGHPUT] =
+        (has(at, "capacity", "16") ? 0.8e6 : 1e6) * (1 + record->repeat);
+}
+
+static void a_wide_interval_is_not_called_no_difference(void **state G_GNUC_UNUSED) {
+    g_autofree char *answer = exact_answer("capacity=1,16", scattered);
+    assert_contains(answer, "The trials cannot tell a queue of 16 from a queue of 1 in throughput");
+    assert_contains(answer, "anywhere from 0.");
+}
+
+static void short_queue_sheds(place at, trial_record *record) {
+    bool is_short = has(at, "capacity", "1");
+    record->values[METRIC_LATENCY_P99] = is_short ? 1e6 : 2e6;
+    record->values[METRIC_LOST_SHARE] = is_short ? 0.156 : 0;
+}
+
+static void a_loss_comes_before_the_latency_that_it_buys(void **state G_GNUC_UNUSED) {
+    g_autofree char *answer = exact_answer("capacity=1,64", short_queue_sheds);
+    assert_true(g_str_has_prefix(
+        answer, "A queue of 1 lost 15.6% of the tasks, and a queue of 64 lost none."));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_effect_is_told_with_its_conditions),
@@ -385,6 +408,8 @@ int main(void) {
         cmocka_unit_test(cases_with_work_of_their_own_are_not_ranked),
         cmocka_unit_test(a_ratio_between_cases_is_told),
         cmocka_unit_test(of_several_variants_the_winner_is_named_first),
+        cmocka_unit_test(a_wide_interval_is_not_called_no_difference),
+        cmocka_unit_test(a_loss_comes_before_the_latency_that_it_buys),
         cmocka_unit_test(one_trial_proves_nothing),
         cmocka_unit_test(dotted_and_unknown_settings_have_words),
     };
