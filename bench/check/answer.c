@@ -139,6 +139,14 @@ void check_answer_clear(check_answer *answer) {
     probe_free(answer->incident);
 }
 
+double check_incident_cost(const check_answer *answer) {
+    const probe *incident = answer->incident;
+    if (!incident || incident->record->status != TRIAL_OK)
+        return NAN;
+    double share = fmax(incident->figures.failed_share - answer->steady->figures.failed_share, 0);
+    return round(share * incident->record->values[METRIC_REQUESTS]);
+}
+
 unsigned check_answer_misses(const check_answer *answer) {
     return answer->steady->judged.misses | (answer->incident ? answer->incident->judged.misses : 0);
 }

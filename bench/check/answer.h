@@ -40,6 +40,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(check_answer, check_answer_clear)
 stress_limit check_steady_limit(const checked_service *service, const check_answer *answer,
                                 stress_kind kind);
 
+/* The requests that fail through the incident, beyond those that would without it. NAN if there is
+ * no incident, or its run gave no figures. */
+double check_incident_cost(const check_answer *answer);
+
 /* Of verdict_miss, at the user's own load. */
 unsigned check_answer_misses(const check_answer *answer);
 

@@ -49,11 +49,13 @@ static json_t *targets_json(const checked_service *service, const check_answer *
     return list;
 }
 
-static json_t *incident_json(const probe *incident) {
+static json_t *incident_json(const check_answer *answer) {
+    const probe *incident = answer->incident;
     return json_pack(
-        "{sb so so}", "recovers", !incident->judged.misses, "recovery_ns",
+        "{sb so so so}", "recovers", !incident->judged.misses, "recovery_ns",
         json_from_number(incident->judged.misses ? INFINITY : round(incident->figures.recovery_ns)),
-        "failed_share", json_from_number(incident->figures.failed_share));
+        "failed_share", json_from_number(incident->figures.failed_share), "failed_requests",
+        json_from_number(check_incident_cost(answer)));
 }
 
 json_t *check_json(const checked_service *service, const check_answer *answer,
@@ -71,7 +73,7 @@ json_t *check_json(const checked_service *service, const check_answer *answer,
     json_put(json, "summary", json_from_text(words->headline));
     json_put(json, "targets", targets_json(service, answer));
     json_put(json, "failed_share", json_from_number(answer->steady->figures.failed_share));
-    json_put(json, "incident", answer->incident ? incident_json(answer->incident) : NULL);
+    json_put(json, "incident", answer->incident ? incident_json(answer) : NULL);
     json_put(json, "limits.load", limit_json(load));
     json_put(json, "limits.slowdown", limit_json(slower));
     json_put(json, "simulated", json_true());

@@ -226,6 +226,7 @@ static probe *play(const staging *self, unsigned repeat) {
     probe *made = g_new(probe, 1);
     made->planned = self->planned;
     made->has_incident = spec.incident.kind != INCIDENT_NONE;
+    made->usual_per_s = self->per_s;
     made->record = record_new();
     model_result_record(&spec, service->pools, &service->host, result, made->record);
     made->figures = figures_of_model(asked->targets, asked->target_count, result);

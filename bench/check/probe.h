@@ -32,6 +32,7 @@ typedef struct {
     verdict judged;
     bottleneck blamed;
     bool has_incident;
+    double usual_per_s; /* of requests, outside a surge */
 } probe;
 
 void probe_free(probe *self);

@@ -54,6 +54,7 @@ static bool resolve(checked_service *self, GError **error) {
     self->spins = leave_out_spinning(simulated);
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
     g_ptr_array_add(cases, simulated);
+    self->shared->repeats_logs = true;
     g_autoptr(sweep_plan) plan = sweep_plan_new(self->shared, cases, error);
     if (!plan)
         return false;

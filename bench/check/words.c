@@ -36,20 +36,31 @@ static char *how_it_misses(const checked_service *service, verdict judged) {
     return g_strdup("it does not recover from the incident");
 }
 
-static char *headline_of(const checked_service *service, const check_answer *answer) {
+static char *verdict_in_words(const checked_service *service, const check_answer *answer) {
     short_text load = rate_at(service, 1);
+    double cost = check_incident_cost(answer);
+    short_text recovers =
+        cost > 0 ? short_format(", and recovers from the incident, which fails %.0f request%s",
+                                cost, plural(cost))
+                 : short_format(", and recovers from the incident");
     if (answer->ok)
         return g_strdup_printf("OK: at %s it %s%s.", load.text,
                                service->asked.target_count == 0   ? "keeps up"
                                : service->asked.target_count == 1 ? "meets its target"
                                                                   : "meets its targets",
-                               answer->incident ? ", and recovers from the incident" : "");
+                               answer->incident ? recovers.text : "");
     verdict judged = answer->steady->judged;
     judged.misses = judged.misses ? judged.misses : check_answer_misses(answer);
     g_autofree char *how = judged.misses
                                ? how_it_misses(service, judged)
                                : g_strdup("its busiest time reaches a limit behind the pool");
     return g_strdup_printf("Not OK: at %s %s.", load.text, how);
+}
+
+static char *headline_of(const checked_service *service, const check_answer *answer) {
+    g_autofree char *judged = verdict_in_words(service, answer);
+    g_autofree char *assumed = log_pool_assumption(service->findings);
+    return g_strjoin(" ", judged, assumed, NULL);
 }
 
 bool check_meets_target(const checked_service *service, const check_answer *answer,
@@ -68,7 +79,7 @@ static columns *targets_table(const checked_service *service, const check_answer
     if (service->asked.target_count == 0 || steady->record->status != TRIAL_OK)
         return NULL;
     columns *table = columns_new();
-    columns_left(table, "target");
+    columns_left(table, answer->incident ? "target, without the incident" : "target");
     columns_right(table, "simulated");
     columns_right(table, "failed");
     columns_left(table, "verdict");
@@ -158,23 +169,32 @@ static void tell_of_limit(const checked_service *service, const stress_limit *li
     }
 }
 
-static void tell_of_incident(const checked_service *service, const probe *incident,
+static short_text cost_of_incident(const check_answer *answer) {
+    const probe *incident = answer->incident;
+    double cost = check_incident_cost(answer);
+    if (isnan(cost))
+        return (short_text){0};
+    if (cost == 0)
+        return short_format(" It fails no requests%s.",
+                            incident->judged.misses ? " within the run" : "");
+    return short_format(" It fails %s%.0f request%s, or %s of the usual traffic.",
+                        incident->judged.misses ? "at least " : "", cost, plural(cost),
+                        quantity_round(1e9 * cost / incident->usual_per_s, "ns").text);
+}
+
+static void tell_of_incident(const checked_service *service, const check_answer *answer,
                              GPtrArray *said) {
-    const verdict_figures *figures = &incident->figures;
-    double run_ns = incident->record->values[METRIC_ELAPSED];
+    const verdict_figures *figures = &answer->incident->figures;
     short_text outcome = figures->deadlocked           ? short_format("deadlocks")
                          : isinf(figures->recovery_ns) ? short_format("does not recover")
                          : figures->recovery_ns == 0
                              ? short_format("recovers at once")
                              : short_format("recovers %s after its end",
                                             quantity_round(figures->recovery_ns, "ns").text);
-    short_text failed =
-        short_format(" In a run of %s, %s of requests fail.", quantity_round(run_ns, "ns").text,
-                     quantity_round(figures->failed_share, "share").text);
     lines_add(said, "Incident (%s for %s): it %s.%s",
               settings_text(&service->point, SETTING_INCIDENT),
               quantity_round((double)service->asked.load.incident.for_ns, "ns").text, outcome.text,
-              isnan(run_ns) ? "" : failed.text);
+              cost_of_incident(answer).text);
 }
 
 static void tell_of_doubts(const checked_service *service, const check_answer *answer,
@@ -270,7 +290,7 @@ check_words words_of_check(const checked_service *service, const check_answer *a
     for (stress_kind kind = 0; kind < STRESS_KINDS; kind++)
         tell_of_limit(service, &answer->limits[kind], kind, words.findings);
     if (answer->incident)
-        tell_of_incident(service, answer->incident, words.findings);
+        tell_of_incident(service, answer, words.findings);
     tell_of_doubts(service, answer, words.doubts);
     assume_of_load(service, words.assumptions);
     assume_of_tasks(service, words.assumptions);

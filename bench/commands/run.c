@@ -31,7 +31,10 @@ static bool check_latencies(const verdict_figures *figures, const scenario *play
         if (target_is_met(target, measured))
             continue;
         g_string_append_printf(misses, "%sthe target %s is not met: %s%s", misses->len ? "; " : "",
-                               target->text, isnan(measured) ? "nothing was answered" : "measured ",
+                               target->text,
+                               isnan(measured)     ? "nothing was answered"
+                               : played->simulated ? "simulated "
+                                                   : "measured ",
                                isnan(measured) ? "" : quantity(measured, "ns").text);
     }
     return misses->len == 0 || failure(error, "%s", misses->str);

@@ -202,7 +202,9 @@ point_verdict point_resolve(harness *shared, settings *point, scenario *whole, G
         !targets_resolve(shared, point, whole, error))
         return POINT_BAD_INPUT;
     schedule_fit(point, whole, cpus);
-    if (!incident_check(&whole->load, error) || !check_each_pool(check_sizes, point, whole, error))
+    bool is_endless = shared->repeats_logs && whole->load.load == LOAD_LOG;
+    if (!(is_endless ? incident_check_endless : incident_check)(&whole->load, error) ||
+        !check_each_pool(check_sizes, point, whole, error))
         return POINT_IMPOSSIBLE;
     if (!check_each_pool(check_pool, point, whole, error) ||
         (!whole->simulated && !check_machine(shared, point, whole, error)))

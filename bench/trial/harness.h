@@ -21,6 +21,7 @@ typedef struct {
     GHashTable *log_files, *log_readings, *log_findings, *log_outlines, *placements;
     json_t *calibration;       /* see profile.h */
     GHashTable *log_summaries; /* and the warnings and notices that have been printed */
+    bool repeats_logs;         /* the command plays a log for as long as it needs */
 } harness;
 
 harness *harness_open(GError **error);

@@ -26,3 +26,12 @@ double log_ceiling_multiple(const log_findings *found) {
 bool log_hides_higher_loads(const log_findings *found) {
     return found->doubt == LOG_DOUBT_PACE || log_is_closed_loop(found);
 }
+
+char *log_pool_assumption(const log_findings *found) {
+    if (!found || found->fewer_threads == 0)
+        return NULL;
+    return g_strdup_printf(
+        "This assumes that a pool of %u threads wrote the log, but its waits begin at about %u in "
+        "service. If the pool was smaller then, give its max, as in --log-threads %u.",
+        found->reading->threads, found->fewer_threads, found->fewer_threads);
+}

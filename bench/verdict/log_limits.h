@@ -14,4 +14,8 @@ double log_ceiling_multiple(const log_findings *found);
 /* Whether it says nothing of a higher load than it carried. */
 bool log_hides_higher_loads(const log_findings *found);
 
+/* What a verdict assumed of the pool that wrote the log, where the log suggests a smaller one.
+ * Otherwise NULL. The caller frees it. */
+char *log_pool_assumption(const log_findings *found);
+
 #endif

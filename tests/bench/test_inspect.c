@@ -83,6 +83,25 @@ static void waiting_is_not_work(void **state) {
     assert_true(json_equal(told, configured));
 }
 
+static void a_verdict_says_when_the_logged_pool_looks_smaller(void **state) {
+    (void)state;
+    write_known("starved.jtl", shop(8));
+    static const char *const said[] = {"8", "14", "200"};
+    for (size_t i = 0; i < G_N_ELEMENTS(said); i++) {
+        g_autofree char *line = g_strconcat(
+            "check --json --core 8 --cpus 2 --log starved.jtl --log-threads ", said[i], NULL);
+        g_autoptr(finished) done = poolbench(1, line);
+        json_auto_t *answer = json_loads(done->out, 0, NULL);
+        if (i == 0)
+            assert_null(strstr(text_at(answer, "summary"), "--log-threads"));
+        else
+            assert_contains(text_at(answer, "summary"), "as in --log-threads 8.");
+    }
+    g_autoptr(finished) tuned =
+        poolbench(1, MODEL_ONLY "--json --log starved.jtl --log-threads 200");
+    assert_contains(tuned->out, "as in --log-threads 8.");
+}
+
 static void refused_requests_are_demand(void **state) {
     (void)state;
     known_queue queue = shop(6);
@@ -251,6 +270,7 @@ int main(void) {
         scratch_test(writes_a_page_that_plot_redraws),
         scratch_test(words_and_tables_count_alike),
         scratch_test(waiting_is_not_work),
+        scratch_test(a_verdict_says_when_the_logged_pool_looks_smaller),
         scratch_test(refused_requests_are_demand),
         scratch_test(a_limit_behind_the_pool_gets_no_threads),
         scratch_test(a_closed_loop_confirms_no_more_than_it_carried),

@@ -197,7 +197,7 @@ static void attempts_leave_out_the_called_tasks_of_a_class(void **state) {
 static void every_target_must_hold(void **state) {
     (void)state;
     write_service("share: 75%", "share: 75%\n    slo: p50=12ms, p99=10ms");
-    assert_says(1, SIMULATE "s.yaml", "item:p99=10ms is not met: measured 11.0 ms");
+    assert_says(1, SIMULATE "s.yaml", "item:p99=10ms is not met: simulated 11.0 ms");
     assert_says(0, SIMULATE "s.yaml --slo item:p99=12ms --slo p99=31ms", "");
     assert_says(1, SIMULATE "s.yaml --slo item:p99=12ms --slo max=29ms --slo max=1s", "max=29ms");
     assert_says(1, SIMULATE "s.yaml --slo item:p99=12ms,report:p50:20ms", "report:p50=20ms is not");

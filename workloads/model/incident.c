@@ -2,7 +2,7 @@
 
 static const double largest_factor = 1000;
 
-bool incident_check(const workload_spec *spec, GError **error) {
+bool incident_check_endless(const workload_spec *spec, GError **error) {
     const incident_spec *incident = &spec->incident;
     if (incident->kind == INCIDENT_NONE)
         return true;
@@ -19,6 +19,15 @@ bool incident_check(const workload_spec *spec, GError **error) {
         return refuse_setting(error, "incident-at", NULL, "must not be below 0");
     if (incident->for_ns <= 0)
         return refuse_setting(error, "incident-for", NULL, "must be above 0");
+    return true;
+}
+
+bool incident_check(const workload_spec *spec, GError **error) {
+    const incident_spec *incident = &spec->incident;
+    if (incident->kind == INCIDENT_NONE)
+        return true;
+    if (!incident_check_endless(spec, error))
+        return false;
     double ends_ns = (double)incident->at_ns + (double)incident->for_ns;
     double run_ns = (double)(workload_end_ns(spec) - workload_start_ns(spec));
     return ends_ns < run_ns ||

@@ -7,6 +7,9 @@
 /* The part of workload_check that covers it. */
 bool incident_check(const workload_spec *spec, GError **error);
 
+/* The same for a load that goes on, so that the incident may have any length. */
+bool incident_check_endless(const workload_spec *spec, GError **error);
+
 static inline int64_t incident_start_ns(const workload_spec *spec) {
     return (spec->load == LOAD_LOG ? 0 : spec->warmup_ns) + spec->incident.at_ns;
 }

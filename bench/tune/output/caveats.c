@@ -3,6 +3,7 @@
 #include "bench/tune/log_rules.h"
 #include "bench/tune/output/phrases.h"
 #include "bench/tune/search/deadlock.h"
+#include "bench/verdict/log_limits.h"
 
 /* A log needs this many requests to have a p99. */
 enum { TELLING_REQUESTS = 100 };
@@ -46,8 +47,11 @@ static void put_assumptions(const tune_job *job, GString *out) {
             out, " Whatever tasks block on, other than the resources, is taken to have no limit.");
     else if (!job->given.values[SETTING_DOWNSTREAM] && job->question.workload.load != LOAD_FLOOD &&
              (job->own.log ? job->own.log->mean_block_ns > 0 : mean_ns(job, STEP_BLOCK) > 0))
-        g_string_append(out,
-                        " Whatever tasks block on, such as a database, is taken to have no limit.");
+        g_string_append_printf(
+            out, " Whatever tasks block on, such as a database, is taken to have no limit%s.",
+            question_has_incident(&job->question) ? "; give its connections and time per request "
+                                                    "with --downstream and --downstream-time"
+                                                  : "");
 }
 
 static void put_targets(const tune_job *job, GString *out) {
@@ -85,6 +89,9 @@ char *caveat_of(const tune_job *job, const tune_answer *answer) {
     GString *out = g_string_new(NULL);
     const tune_question *question = &job->question;
     unsigned worst = answer->long_run.verdict.worst_target;
+    g_autofree char *of_pool = log_pool_assumption(job->findings);
+    if (of_pool && answer->diagnosis.obstacle != OBSTACLE_CEILING)
+        g_string_append(out, of_pool);
     put_deadlocks(job, answer, out);
     put_targets(job, out);
     if (answer->hurried)

@@ -1,4 +1,5 @@
 #include "bench/tune/output/sentences.h"
+#include "bench/verdict/log_limits.h"
 
 #include "bench/settings/parts.h"
 #include "bench/sweep/server.h"
@@ -72,17 +73,18 @@ static answer_sentences sentences_for_impossible(const tune_job *job, const tune
 }
 
 static answer_sentences sentences_for_ceiling(const tune_job *job) {
+    g_autofree char *assumed = log_pool_assumption(job->findings);
     return (answer_sentences){
         .headline = g_strdup_printf("No pool carries %s, which is %s at its busiest.",
                                     load_in_words(job, job->question.load).text,
                                     rate_of(log_rules_peak_per_s(job)).text),
         .status = g_strdup("This comes from the log alone."),
-        .reason =
-            g_strdup_printf("The bottleneck is behind the pool, such as a database or the CPUs: "
-                            "durations grow with the number in service, and the service ends at "
-                            "about %s, whatever the pool. More threads would only wait there. "
-                            "Raise that limit, or size from a log of a lighter load.",
-                            rate_of(job->findings->ceiling_per_s).text),
+        .reason = g_strdup_printf(
+            "The bottleneck is behind the pool, such as a database or the CPUs: "
+            "durations grow with the number in service, and the service ends at "
+            "about %s, whatever the pool. More threads would only wait there. "
+            "Raise that limit, or size from a log of a lighter load.%s%s",
+            rate_of(job->findings->ceiling_per_s).text, assumed ? " " : "", assumed ? assumed : ""),
     };
 }
 

@@ -218,6 +218,24 @@ static void a_limit_behind_the_pool_is_named(void **state) {
     assert_string_equal(text_at(json, "bottleneck"), "behind the pool");
 }
 
+static void an_incident_may_outlast_the_log_and_its_cost_is_counted(void **state) {
+    (void)state;
+    g_autoptr(GString) text = g_string_new("arrival_ms,duration_ms\n");
+    for (int i = 0; i < 200; i++)
+        g_string_append_printf(text, "%d,5\n", 10 * i);
+    write_file("short.csv", text->str);
+#define PAUSED                                                                                     \
+    IDEAL "--log short.csv --core 4 --capacity 96 --slo p99=1s --incident pause --incident-for "   \
+          "10s"
+    /* Of the 1,000 that come in the pause, the pool holds 100. */
+    json_auto_t *json = check(0, PAUSED);
+    assert_within(0.01, number_at(json, "incident.failed_requests"), 900);
+    assert_contains(text_at(json, "summary"), "which fails");
+    g_autoptr(finished) shown = poolbench(0, "check " PAUSED);
+    assert_contains(shown->out, "target, without the incident");
+    assert_says(2, "simulate " PAUSED, "the run is over");
+}
+
 static void the_page_has_the_verdict_and_figures(void **state) {
     (void)state;
     finished_free(
@@ -287,6 +305,7 @@ int main(void) {
         cmocka_unit_test(every_pool_is_taken),
         cmocka_unit_test(a_closed_loop_shows_no_higher_load),
         cmocka_unit_test(a_limit_behind_the_pool_is_named),
+        cmocka_unit_test(an_incident_may_outlast_the_log_and_its_cost_is_counted),
         cmocka_unit_test(the_page_has_the_verdict_and_figures),
         cmocka_unit_test(the_page_has_round_ticks_and_repeats_the_check),
         cmocka_unit_test(figures_show_a_limit_that_the_incident_sets),

@@ -87,6 +87,8 @@ static void find_congestion(log_findings *found) {
         found->waiting_share < NOTABLE_WAITING_SHARE && found->span_ns > 0 &&
         found->verdict != VERDICT_REFUSING && reading->logged->vantage == TIMED_IN_SERVER &&
         logged_ns * (double)visits.count >= full_pool_share * reading->threads * found->span_ns;
+    if (found->queued && reading->threads > 0 && !reading->waiting.contradicted)
+        found->fewer_threads = waiting_fewer_threads(&visits, reading->threads);
     g_free(visits.at);
 }
 

@@ -48,6 +48,9 @@ typedef struct {
     /* The pace at which requests were finished while others waited for something other than the
      * pool's threads, or for anything if those are not known. 0 if they did not. */
     double ceiling_per_s;
+    /* Waits begin at this many in service, clearly fewer than the pool's threads: either the pool
+     * was smaller, or a limit lay behind it. 0 if they do not. */
+    unsigned fewer_threads;
     double stall_ns; /* the longest, if stalls were all that looked like a ceiling */
 
     unsigned callers; /* about this many set the pace; 0 in an open loop */

@@ -193,6 +193,24 @@ static unsigned threads_in_service(const visit_list *visits, unsigned said) {
     return threads;
 }
 
+/* If the pool had the threads that were said, a request's work is unrelated to the further wait
+ * that fewer would give it. If it had fewer, that work holds the further wait. */
+unsigned waiting_fewer_threads(visit_list *visits, unsigned said) {
+    static const double clearly_fewer_share = 0.85;
+    if (visits_lack_order(visits))
+        return 0;
+    order_ties(visits);
+    unsigned fewer = threads_in_service(visits, congestion_least_threads(visits, orderly_share, 0));
+    if (fewer > clearly_fewer_share * said)
+        return 0;
+    g_autofree float *waits_ns = visits_fifo_waits(visits, said);
+    g_autofree float *longer_ns = visits_fifo_waits(visits, fewer);
+    trend work = {0};
+    for (size_t i = 0; i < visits->count; i++)
+        trend_add(&work, longer_ns[i] - waits_ns[i], served_ns(&visits->at[i], waits_ns[i]));
+    return trend_slope(&work) > WAIT_SHOWS_SLOPE && trend_surely_above(&work, 0) ? fewer : 0;
+}
+
 waiting_result waiting_remove(visit_list *visits, const log_tag *tags, unsigned threads) {
     waiting_result result = {.threads = threads};
     bool lacks_order = visits_lack_order(visits);

@@ -18,4 +18,8 @@ typedef struct {
  * reorder visits that start together. `tags` are those of the whole log. */
 waiting_result waiting_remove(visit_list *visits, const log_tag *tags, unsigned threads);
 
+/* The number in service at which waits begin, if that is clearly below `said`; otherwise 0. It may
+ * reorder visits that came together. */
+unsigned waiting_fewer_threads(visit_list *visits, unsigned said);
+
 #endif
