@@ -36,6 +36,6 @@ const command check_command = {
                "poolbench check shop.yaml --incident slow:4 --retries 2 --out checked",
     .chooses = "duration warmup",
     .common = "slo rate log clients cpu block core max capacity preset config timeout retries "
-              "incident incident-for log-threads out json",
+              "incident out json",
     .run = check,
 };
