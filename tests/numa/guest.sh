@@ -28,13 +28,14 @@ cpus_of() {
         $1 == "Cpus_allowed_list:" && wanted { print $2 }' "$1"/task/*/status | sort | xargs
 }
 
-# For each mapping as large as a working set: its policy, and the nodes that hold its pages.
+# For each working set of 4,096 pages: its policy, and the nodes that hold its pages. The kernel
+# merges neighbours that have the same policy, so one mapping may hold several.
 working_sets() {
     awk '{ pages = 0; nodes = ""
            for (i = 3; i <= NF; i++)
                if (split($i, count, "=") == 2 && count[1] ~ /^N[0-9]/) {
                    pages += count[2]; nodes = nodes "@" substr(count[1], 2) }
-           if (pages >= 4096) print $2 nodes }' "$1/numa_maps" | sort | xargs
+           for (; pages >= 4096; pages -= 4096) print $2 nodes }' "$1/numa_maps" | sort | xargs
 }
 
 # usage: observe SECONDS THREADS FLAG...
