@@ -32,7 +32,6 @@ static bool check_same_sweep(const char *path, const sweep_manifest *stored,
         {"parts", "a sweep split into a different number of parts"},
         {"points", "a different sweep (its points differ)"},
         {"seed", "a different sweep (its seed differs)"},
-        {"repeat", "a different sweep (its number of repeats differs)"},
         {"sweep", "a different sweep (its script, log or plug-in differs)"},
         {"build", "a sweep from a different build of poolbench"},
     };
@@ -48,7 +47,11 @@ static bool check_same_sweep(const char *path, const sweep_manifest *stored,
             return bad_input(error, "%s holds %s; choose another folder, or remove this one", path,
                              identity[i].difference);
     }
-    return true;
+    return wanted->repeat >= stored->repeat ||
+           bad_input(error,
+                     "%s holds this sweep with %u repeats; ask for at least as many, or "
+                     "choose another folder",
+                     path, stored->repeat);
 }
 
 /* All of `text` is written, or none of it stays. */
@@ -93,14 +96,20 @@ static bool resume(results_folder *folder, GError **error) {
         !resume_trials(folder, error))
         return false;
 
-    /* The stored manifest stands, but for how the script now wants it drawn. */
+    /* The stored manifest stands, but for more repeats and how the script now wants it drawn. */
+    bool extended = wanted->repeat > stored->repeat;
+    if (extended) {
+        stored->repeat = wanted->repeat;
+        g_free(stored->command);
+        stored->command = g_steal_pointer(&wanted->command);
+    }
     json_auto_t *old_figures = json_from_texts(stored->figures);
     json_auto_t *new_figures = json_from_texts(wanted->figures);
     g_ptr_array_unref(stored->figures);
     stored->figures = g_ptr_array_ref(wanted->figures);
     manifest_free(wanted);
     folder->data->manifest = g_steal_pointer(&stored);
-    return json_equal(old_figures, new_figures) ||
+    return (!extended && json_equal(old_figures, new_figures)) ||
            folder_write_manifest(folder->path, folder->data->manifest, error);
 }
 

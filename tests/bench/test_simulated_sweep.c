@@ -31,6 +31,19 @@ static void a_resumed_sweep_keeps_its_calibration(void **state) {
                         "12\n");
 }
 
+static void more_repeats_add_to_a_finished_sweep(void **state) {
+    (void)state;
+#define TWO_POINTS SWEEP "--overheads none --core 2,4 >said "
+    assert_shell_prints(TWO_POINTS "--repeat 5 --out whole && " TWO_POINTS
+                                   "--repeat 2 --out r && " TWO_POINTS "--repeat 5 --out r && "
+                                   "cmp whole/trials.jsonl r/trials.jsonl && "
+                                   "grep -c -e '\"repeat\": 5' -e 'repeat 5' r/manifest.json",
+                        "2\n");
+    assert_shell_prints(TWO_POINTS "--repeat 3 --out r 2>why; echo $?; grep -c 'with 5 repeats' why"
+                                   " && cmp whole/trials.jsonl r/trials.jsonl",
+                        "2\n1\n");
+}
+
 /* The seed puts a short trial first. */
 static void a_signal_ends_a_long_trial_and_keeps_the_rest(void **state) {
     (void)state;
@@ -94,6 +107,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_records_are_the_same_on_one_cpu),
         scratch_test(a_resumed_sweep_keeps_its_calibration),
+        scratch_test(more_repeats_add_to_a_finished_sweep),
         scratch_test(a_signal_ends_a_long_trial_and_keeps_the_rest),
         scratch_test(limits_hold_for_each_trial),
         scratch_test(each_point_plays_its_own_part_of_a_log),
