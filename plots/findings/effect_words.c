@@ -45,6 +45,21 @@ short_text ratio_number(double ratio) {
     return number;
 }
 
+void ratio_span_add(ratio_span *span, ratio_estimate ratio) {
+    span->least = fmin(span->least, ratio.low);
+    span->most = fmax(span->most, ratio.high);
+}
+
+bool ratio_span_is_wide(ratio_span span) {
+    static const double ratio_that_matters = 1.25;
+    return fmax(span.most, 1 / span.least) > ratio_that_matters;
+}
+
+short_text ratio_span_in_words(ratio_span span) {
+    return short_format("the ratio could be anywhere from %s to %s", ratio_number(span.least).text,
+                        ratio_number(span.most).text);
+}
+
 /* "2.10", "between 1.33 and 2.14" */
 static short_text ratio_of(const effect *group) {
     if (!is_range(group))
@@ -162,6 +177,21 @@ static char *where_unclear(const study *self, const GPtrArray *effects) {
     return g_strdup("Elsewhere");
 }
 
+static void put_unclear(GString *out, const study *self, const GPtrArray *effects) {
+    ratio_span span = RATIO_SPAN_EMPTY;
+    for (unsigned i = 0; i < effects->len; i++) {
+        const effect *one = effects->pdata[i];
+        if (weight_of(one) == 0)
+            ratio_span_add(&span, one->summary.mean);
+    }
+    g_autofree char *where = where_unclear(self, effects);
+    if (ratio_span_is_wide(span))
+        g_string_append_printf(out, " %s, the trials cannot tell: %s.", where,
+                               ratio_span_in_words(span).text);
+    else
+        g_string_append_printf(out, " %s, there was no clear difference.", where);
+}
+
 /* " With mutex queues, the ratio was 2.10 (2.00 to 2.21)." */
 static void put_lesser(GString *out, const study *self, const effect *group, wording length) {
     g_autofree char *where = conditions_of(self, group);
@@ -270,9 +300,8 @@ static char *effects_in_words(const study *self, unsigned level, metric_id metri
         put_lesser(out, self, ends.other, length);
     if (ends.clear > 3)
         g_string_append(out, " Other clear differences lay between those two.");
-    g_autofree char *rest = ends.clear < effects->len ? where_unclear(self, effects) : NULL;
-    if (rest)
-        g_string_append_printf(out, " %s, there was no clear difference.", rest);
+    if (ends.clear < effects->len)
+        put_unclear(out, self, effects);
     return g_string_free(out, FALSE);
 }
 

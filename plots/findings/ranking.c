@@ -96,6 +96,15 @@ static void put_margin(GString *out, const dataset *data, const standing *table)
                                ratio_number(ratio.high).text);
 }
 
+/* Noisy trials tie cases that may be far apart. Small shares have wide ratios that mean nothing. */
+static void put_doubt(GString *out, const dataset *data, const standing *table) {
+    ratio_span span = RATIO_SPAN_EMPTY;
+    for (unsigned i = 1; !is_share(table->metric) && i < table->entries->len; i++)
+        ratio_span_add(&span, standing_ratio(data, table, entry_at(table, 0), entry_at(table, i)));
+    if (ratio_span_is_wide(span))
+        g_string_append_printf(out, ", but %s", ratio_span_in_words(span).text);
+}
+
 static void put_standing(GString *out, const contest *self, const standing *table) {
     const metric_info *metric = &metric_table[table->metric];
     unsigned count = table->entries->len, leaders = table->leading->len, equal = 1;
@@ -110,6 +119,7 @@ static void put_standing(GString *out, const contest *self, const standing *tabl
                                    quantity(entry_at(table, count - 1)->value, metric->unit).text);
         else
             put_entries(out, self, table, 0, count);
+        put_doubt(out, self->data, table);
         g_string_append(out, end);
         return;
     }

@@ -67,7 +67,7 @@ typedef struct {
     /* The values without a clear effect, and what they were tested on. */
     GArray *unclear, *tested;
     bool is_slight, is_unsure;
-    double least, most; /* the ends of their intervals */
+    ratio_span span;
 } telling;
 
 static void prefix(char **text, const char *words) {
@@ -90,8 +90,7 @@ static void note_unclear(telling *self, metric_id metric, const GPtrArray *effec
         ratio_estimate mean = ((const effect *)effects->pdata[i])->summary.mean;
         self->is_slight |= ratio_is_clear(mean);
         self->is_unsure |= isnan(mean.low);
-        self->least = fmin(self->least, mean.low);
-        self->most = fmax(self->most, mean.high);
+        ratio_span_add(&self->span, mean);
     }
 }
 
@@ -149,7 +148,6 @@ static char *metrics_in_words(const GArray *metrics) {
 }
 
 static void tell_unclear(telling *self) {
-    static const double ratio_that_matters = 1.25;
     if (self->unclear->len == 0)
         return;
     g_autofree char *metrics = metrics_in_words(self->tested);
@@ -158,10 +156,9 @@ static void tell_unclear(telling *self) {
     const char *slight = self->is_slight ? " above 2%" : "";
     const char *doubt = self->is_unsure ? " (too few comparable trials to be sure)" : "";
     statement said = {.metric = index_at(self->tested, 0), .is_first = true};
-    if (fmax(self->most, 1 / self->least) > ratio_that_matters) {
-        said.text = g_strdup_printf(
-            "the trials cannot tell %s from %s in %s: the ratio could be anywhere from %s to %s.",
-            subject, base, metrics, ratio_number(self->least).text, ratio_number(self->most).text);
+    if (ratio_span_is_wide(self->span)) {
+        said.text = g_strdup_printf("the trials cannot tell %s from %s in %s: %s.", subject, base,
+                                    metrics, ratio_span_in_words(self->span).text);
     } else if (is_simulation_switch(setting_of(self->of))) {
         said.text =
             g_strdup_printf("the simulator and real runs showed no clear difference%s in %s%s.",
@@ -219,8 +216,8 @@ GArray *study_statements(const study *self) {
     g_autoptr(GArray) unclear = index_list_new();
     g_autoptr(GArray) tested = index_list_new();
     g_autoptr(GArray) none = index_list_new();
-    telling state = {self,       statements_new(), pairs, unclear, .tested = tested,
-                     .least = 1, .most = 1};
+    telling state = {self,    statements_new(), pairs,
+                     unclear, .tested = tested, .span = RATIO_SPAN_EMPTY};
     /* That more load or shorter tasks give more throughput is no finding. */
     static const char *const loads[] = {"rate", "log-speed", "cpu", "block", NULL};
     bool is_load = !self->figure && g_strv_contains(loads, setting_of(self)->name);

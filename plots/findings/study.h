@@ -69,6 +69,18 @@ GPtrArray *studies_of(const dataset *data, const GPtrArray *charts);
 /* With the digits that a figure gives it. */
 short_text ratio_number(double ratio);
 
+/* The ends of the intervals of some ratios, none of which is clear. */
+typedef struct {
+    double least, most;
+} ratio_span;
+#define RATIO_SPAN_EMPTY ((ratio_span){1, 1})
+
+void ratio_span_add(ratio_span *span, ratio_estimate ratio);
+/* Whether a difference that matters could hide in it. */
+bool ratio_span_is_wide(ratio_span span);
+/* "the ratio could be anywhere from 0.60 to 1.40" */
+short_text ratio_span_in_words(ratio_span span);
+
 /* "mutex queues", "the best of 5 rival pools" */
 char *baseline_in_words(const study *self);
 

@@ -378,6 +378,27 @@ static void a_wide_interval_is_not_called_no_difference(void **state G_GNUC_UNUS
     assert_contains(answer, "anywhere from 0.");
 }
 
+static void scattered_but_for_one_core(place at, trial_record *record) {
+    scattered(at, record);
+    if (has(at, "core", "1"))
+        record->values[METRIC_THROUGHPUT] = has(at, "capacity", "16") ? 1e8 : 1e6;
+}
+
+static void a_wide_interval_beside_a_clear_one_is_given(void **state G_GNUC_UNUSED) {
+    g_autoptr(dataset) data =
+        measure(product_of("capacity=1,16 core=1,2"), scattered_but_for_one_core, 5, 0, 0);
+    g_autofree char *answer = answer_of(data);
+    assert_contains(answer, ", the trials cannot tell: the ratio could be anywhere from 0.");
+}
+
+static void only_a_noisy_tie_of_cases_gives_its_interval(void **state G_GNUC_UNUSED) {
+    g_autofree char *noisy = exact_answer("case=a,b,c", scattered);
+    assert_contains(noisy, ", but the ratio could be anywhere from 0.");
+    g_autofree char *exact = exact_answer("case=a,b,c", no_effect);
+    assert_contains(exact, "no clear difference in throughput");
+    assert_null(strstr(exact, "anywhere"));
+}
+
 static void short_queue_sheds(place at, trial_record *record) {
     bool is_short = has(at, "capacity", "1");
     record->values[METRIC_LATENCY_P99] = is_short ? 1e6 : 2e6;
@@ -409,6 +430,8 @@ int main(void) {
         cmocka_unit_test(a_ratio_between_cases_is_told),
         cmocka_unit_test(of_several_variants_the_winner_is_named_first),
         cmocka_unit_test(a_wide_interval_is_not_called_no_difference),
+        cmocka_unit_test(a_wide_interval_beside_a_clear_one_is_given),
+        cmocka_unit_test(only_a_noisy_tie_of_cases_gives_its_interval),
         cmocka_unit_test(a_loss_comes_before_the_latency_that_it_buys),
         cmocka_unit_test(one_trial_proves_nothing),
         cmocka_unit_test(dotted_and_unknown_settings_have_words),
