@@ -24,7 +24,8 @@ bool folder_keep_calibration(results_folder *folder, const json_t *calibration, 
 
 /* Stores a trial, which is on disk when this returns true. A simulated one takes less time to play
  * again than to wait for, so it may only have reached the kernel. On failure, such as a full disk,
- * the folder is as it was. The record stays the caller's. */
+ * the trial is stored whole or not at all. The first trial of a resumed run also stores that run's
+ * warnings. The record stays the caller's. */
 bool folder_append(results_folder *folder, const trial_record *record, GError **error);
 
 /* Reads a folder without changing or locking it, so a running sweep can be looked at. */

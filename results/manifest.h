@@ -75,6 +75,9 @@ sweep_manifest *manifest_new(void);
 void manifest_free(sweep_manifest *manifest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep_manifest, manifest_free)
 
+/* Adds a copy, unless it is there already. */
+void manifest_add_warning(sweep_manifest *manifest, const char *warning);
+
 /* Add every setting, fixed ones too, before the first point. Strings are copied. */
 void manifest_add_setting(sweep_manifest *manifest, const char *name, const char *label,
                           const char *unit, bool derived);

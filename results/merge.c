@@ -73,11 +73,6 @@ static bool read_part(merger *m, const char *path, GError **error) {
     return true;
 }
 
-static void add_once(GPtrArray *texts, const char *text) {
-    if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
-        g_ptr_array_add(texts, g_strdup(text));
-}
-
 static void describe_machines(const merger *m, sweep_manifest *merged) {
     const sweep_manifest *first = m->first->data->manifest;
     json_auto_t *machines = json_object();
@@ -88,9 +83,9 @@ static void describe_machines(const merger *m, sweep_manifest *merged) {
         json_object_set(machines, part->machine_name ? part->machine_name : "unnamed",
                         part->machine ? part->machine : json_null());
         for (unsigned w = 0; w < part->warnings->len; w++)
-            add_once(merged->warnings, part->warnings->pdata[w]);
+            manifest_add_warning(merged, part->warnings->pdata[w]);
         if (!same_json(part->build, first->build))
-            add_once(merged->warnings, MERGE_WARNING "builds of poolbench.");
+            manifest_add_warning(merged, MERGE_WARNING "builds of poolbench.");
     }
     merged->machine = json_incref(m->mixed_hardware ? machines : first->machine);
     merged->machine_name = m->mixed_hardware
@@ -98,8 +93,8 @@ static void describe_machines(const merger *m, sweep_manifest *merged) {
                                : g_strdup(first->machine_name);
     if (m->mixed_hardware) {
         manifest_add_setting(merged, "machine", "machine", "", false);
-        add_once(merged->warnings, MERGE_WARNING "hardware, which the figures keep apart. "
-                                                 "Compare points only within one machine.");
+        manifest_add_warning(merged, MERGE_WARNING "hardware, which the figures keep apart. "
+                                                   "Compare points only within one machine.");
     }
 }
 

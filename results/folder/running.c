@@ -15,6 +15,7 @@ struct results_folder {
     unsigned trial_count;
     bool unsynced;
     dataset *data;
+    GPtrArray *pending_warnings; /* of a resumed run: they count only once it adds a trial */
 };
 
 /* Compares the two as they would be stored. */
@@ -107,6 +108,7 @@ static bool resume(results_folder *folder, GError **error) {
     json_auto_t *new_figures = json_from_texts(wanted->figures);
     g_ptr_array_unref(stored->figures);
     stored->figures = g_ptr_array_ref(wanted->figures);
+    folder->pending_warnings = g_ptr_array_ref(wanted->warnings);
     manifest_free(wanted);
     folder->data->manifest = g_steal_pointer(&stored);
     return (!extended && json_equal(old_figures, new_figures)) ||
@@ -131,6 +133,8 @@ void folder_close(results_folder *folder) {
         fdatasync(folder->trials_fd);
     if (folder->trials_fd >= 0)
         close(folder->trials_fd);
+    if (folder->pending_warnings)
+        g_ptr_array_unref(folder->pending_warnings);
     dataset_free(folder->data);
     g_free(folder->path);
     g_free(folder);
@@ -149,6 +153,17 @@ bool folder_keep_calibration(results_folder *folder, const json_t *calibration, 
     return folder_write_manifest(folder->path, manifest, error);
 }
 
+static bool store_pending_warnings(results_folder *folder, GError **error) {
+    g_autoptr(GPtrArray) pending = g_steal_pointer(&folder->pending_warnings);
+    if (!pending)
+        return true;
+    sweep_manifest *manifest = folder->data->manifest;
+    unsigned known = manifest->warnings->len;
+    for (unsigned i = 0; i < pending->len; i++)
+        manifest_add_warning(manifest, pending->pdata[i]);
+    return manifest->warnings->len == known || folder_write_manifest(folder->path, manifest, error);
+}
+
 bool folder_append(results_folder *folder, const trial_record *record, GError **error) {
     /* A sweep that repeats until it is sure can get here, and its folder must stay readable. */
     if (folder->trial_count == MOST_TRIALS)
@@ -160,5 +175,5 @@ bool folder_append(results_folder *folder, const trial_record *record, GError **
         return false;
     folder->trial_count++;
     dataset_add(folder->data, g_steal_pointer(&stored));
-    return true;
+    return store_pending_warnings(folder, error);
 }

@@ -61,6 +61,11 @@ void manifest_free(sweep_manifest *manifest) {
     g_free(manifest);
 }
 
+void manifest_add_warning(sweep_manifest *manifest, const char *warning) {
+    if (!g_ptr_array_find_with_equal_func(manifest->warnings, warning, g_str_equal, NULL))
+        g_ptr_array_add(manifest->warnings, g_strdup(warning));
+}
+
 static guint hash_text_or_null(const void *text) {
     return text ? g_str_hash(text) : 0;
 }

@@ -39,6 +39,29 @@ static void resumes_wherever_the_last_line_was_torn(void **state G_GNUC_UNUSED) 
     }
 }
 
+static results_folder *open_with_warning(const char *warning) {
+    sweep_manifest *manifest = sample_manifest(1);
+    g_ptr_array_set_size(manifest->warnings, 0);
+    g_ptr_array_add(manifest->warnings, g_strdup("shared host"));
+    g_ptr_array_add(manifest->warnings, g_strdup(warning));
+    return folder_open("out", manifest, NULL);
+}
+
+static void keeps_the_warnings_of_each_run_that_adds_trials(void **state G_GNUC_UNUSED) {
+    results_folder *first = open_with_warning("first run");
+    assert_true(append(first, 0, NULL));
+    folder_close(first);
+    folder_close(open_with_warning("nothing measured"));
+    g_autoptr(results_folder) last = open_with_warning("last run");
+    assert_true(append(last, 1, NULL));
+
+    g_autoptr(dataset) data = folder_read("out", NULL);
+    const GPtrArray *warnings = data->manifest->warnings;
+    assert_int_equal(warnings->len, 3);
+    assert_string_equal(warnings->pdata[1], "first run");
+    assert_string_equal(warnings->pdata[2], "last run");
+}
+
 static void refuses_other_busy_damaged_and_newer_folders(void **state G_GNUC_UNUSED) {
     GError *error = NULL;
     store_two_trials();
@@ -228,6 +251,7 @@ static void google_benchmark_nans_and_skips_are_read(void **state G_GNUC_UNUSED)
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(resumes_wherever_the_last_line_was_torn),
+        scratch_test(keeps_the_warnings_of_each_run_that_adds_trials),
         scratch_test(refuses_other_busy_damaged_and_newer_folders),
         scratch_test(a_write_that_does_not_fit_leaves_nothing_behind),
         scratch_test(merge_names_gaps_and_keeps_hardware_apart),
