@@ -7,9 +7,9 @@
 #include <stdint.h>
 
 enum {
-    /* Several to each of the shortest measurements, and about 1% of one CPU. */
+    /* Several to each of the shortest measurements, for a few percent of one CPU. */
     TPE_SAMPLE_INTERVAL_NS = 5000000,
-    /* Asking the kernel about one thread costs some microseconds. */
+    /* Asking the kernel about one thread costs tens of microseconds, as the caches are cold. */
     TPE_MOST_INSPECTED = 4,
 };
 
@@ -25,6 +25,7 @@ typedef struct tpe_sample {
     int inspected; /* of the busy, how many were picked at random and looked at */
     int runnable;  /* of those, how many were on a CPU or waiting for one */
     int parked;    /* or were in a futex: waiting for a lock, a permit or another thread's result */
+    int contending; /* of the parked, how many shared their futex with another of them */
     bool held_back; /* the limit is keeping tasks waiting, or has had some refused */
 
     double unserved; /* tasks refused, plus the growth of the queue */

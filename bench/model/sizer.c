@@ -1,5 +1,6 @@
 #include "bench/model/sizer.h"
 
+#include "bench/model/task.h"
 #include "executor/seams.h"
 #include "workloads/mix.h"
 
@@ -43,32 +44,35 @@ static int count_runnable(const model_sizer *self) {
     return cpus->count > 0 ? count : 0;
 }
 
-void sizer_inspect(tpe_sample *sample, int runnable, int parked, uint64_t *draws) {
+void sizer_inspect(tpe_sample *sample, worker_census all, uint64_t *draws) {
     for (; sample->inspected < MIN(sample->busy, TPE_MOST_INSPECTED); sample->inspected++) {
         int left = sample->busy - sample->inspected;
         int pick = (int)(mix_nth(0, (*draws)++) % (unsigned)left);
-        sample->runnable += pick < runnable - sample->runnable;
-        sample->parked += pick >= left - (parked - sample->parked);
+        sample->runnable += pick < all.runnable - sample->runnable;
+        sample->parked += pick >= left - (all.parked - sample->parked);
+        sample->contending += pick >= left - (all.at_lock - sample->contending);
     }
+    if (sample->contending == 1)
+        sample->contending = 0;
 }
 
 static void look_at_workers(model_sizer *self, tpe_sample *sample) {
     const GPtrArray *threads = self->scheduler->threads;
-    int parked = 0;
+    worker_census all = {.runnable = count_runnable(self)};
     for (unsigned i = 0; i < threads->len; i++) {
         model_thread *thread = threads->pdata[i];
         if (thread->pool != self->pool)
             continue;
         tpe_sample_worker(sample, &thread->sighting, thread->completed, thread->has_task);
         sample->parents += thread->has_task && thread->last_parent == thread->completed + 1;
-        parked += thread->awaits_held || thread->call.awaited;
+        all.parked += thread->awaits_held || thread->call.awaited;
+        all.at_lock += thread->awaits_held && thread->held->is_lock;
     }
     const model_cpus *cpus = &self->scheduler->cpus;
-    int runnable = count_runnable(self);
-    if (runnable > 0)
-        sample->cpu_ns = sample->interval_ns * runnable *
+    if (all.runnable > 0)
+        sample->cpu_ns = sample->interval_ns * all.runnable *
                          fmin((double)cpus->count / (double)cpus->runnable.count, 1);
-    sizer_inspect(sample, runnable, parked, &self->inspections);
+    sizer_inspect(sample, all, &self->inspections);
 }
 
 unsigned sizer_sample(model_sizer *self, const model_pool *config, size_t queued, unsigned waking) {

@@ -23,9 +23,15 @@ unsigned sizer_begin(model_sizer *self, struct pool_state *pool, model_scheduler
 /* Call when the pool is offered a task. */
 void sizer_rouse(model_sizer *self);
 
-/* Looks at a few of the sample's busy workers, as the engine does, given how many of all those are
- * runnable and parked. `draws` counts the random numbers used. */
-void sizer_inspect(tpe_sample *sample, int runnable, int parked, uint64_t *draws);
+/* Of all the busy workers. */
+typedef struct {
+    int runnable, parked;
+    int at_lock; /* of the parked. Those who wait for a connection each have their own futex. */
+} worker_census;
+
+/* Looks at a few of the sample's busy workers, as the engine does. `draws` counts the random
+ * numbers used. */
+void sizer_inspect(tpe_sample *sample, worker_census all, uint64_t *draws);
 
 /* Called at its EVENT_SAMPLE. Returns the new limit. */
 unsigned sizer_sample(model_sizer *self, const model_pool *config, size_t queued, unsigned waking);

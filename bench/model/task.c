@@ -20,7 +20,7 @@ void task_player_init(task_player *self, service_state *service) {
         .service = service,
         .spec = spec,
         /* A busy mutex goes to whoever is running, so it does not stand idle for a wake-up. */
-        .lock = {.free_units = 1},
+        .lock = {.free_units = 1, .is_lock = true},
         .closed_loop = spec->load == LOAD_FLOOD || spec->load == LOAD_CLIENTS,
         .profiled.seed = ~spec->seed,
     };

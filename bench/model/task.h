@@ -7,6 +7,7 @@
 
 typedef struct model_resource {
     unsigned free_units;
+    bool is_lock;
     double handover_ns;
     model_thread *first_waiter, *last_waiter; /* a GQueue would cost two calls for each wait */
     usage_totals usage;

@@ -77,6 +77,26 @@ static void scan_workers(watch *self, tpe_sample *sample, choice *chosen) {
     pthread_mutex_unlock(&pool->lock);
 }
 
+static bool is_repeated(const uintptr_t *futexes, int count, int index) {
+    for (int other = 0; other < count; other++)
+        if (other != index && futexes[other] == futexes[index])
+            return true;
+    return false;
+}
+
+static void inspect(const choice *chosen, tpe_sample *sample) {
+    uintptr_t futexes[TPE_MOST_INSPECTED] = {0};
+    for (int i = 0; i < chosen->count; i++) {
+        pid_t thread = chosen->threads[i];
+        tpe_activity seen = thread ? tpe_activity_of(thread, &futexes[i]) : TPE_RUNNABLE;
+        sample->inspected += seen != TPE_UNSEEN;
+        sample->runnable += seen == TPE_RUNNABLE;
+        sample->parked += seen == TPE_PARKED;
+    }
+    for (int i = 0; i < chosen->count; i++)
+        sample->contending += futexes[i] && is_repeated(futexes, chosen->count, i);
+}
+
 static double quota_cpus(watch *self) {
     if (self->now >= self->next_quota_check) {
         double quota = self->pool->variant.growth->cpu_quota("");
@@ -105,12 +125,7 @@ static tpe_sample take_sample(watch *self) {
 
     choice chosen = {0};
     scan_workers(self, &sample, &chosen);
-    for (int i = 0; i < chosen.count; i++) {
-        tpe_activity seen = chosen.threads[i] ? tpe_activity_of(chosen.threads[i]) : TPE_RUNNABLE;
-        sample.inspected += seen != TPE_UNSEEN;
-        sample.runnable += seen == TPE_RUNNABLE;
-        sample.parked += seen == TPE_PARKED;
-    }
+    inspect(&chosen, &sample);
     return sample;
 }
 

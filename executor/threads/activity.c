@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Reaches past a thread's name in `stat`, which may hold anything. */
@@ -18,9 +20,8 @@ static void read_start(pid_t thread, const char *name, char text[TEXT_SIZE]) {
         close(file);
 }
 
-/* `wchan` names the kernel function that a thread sleeps in, and is otherwise 0. Unlike `syscall`,
- * it stays readable after the process has dropped its privileges. */
-tpe_activity tpe_activity_of(pid_t thread) {
+/* `wchan` names the kernel function that a thread sleeps in, and is otherwise 0. */
+static tpe_activity activity_by_wait_channel(pid_t thread) {
     char text[TEXT_SIZE];
     read_start(thread, "wchan", text);
     if (text[0] && text[0] != '0')
@@ -30,4 +31,20 @@ tpe_activity tpe_activity_of(pid_t thread) {
     if (!name_end || !name_end[1])
         return TPE_UNSEEN;
     return name_end[2] == 'R' ? TPE_RUNNABLE : TPE_BLOCKED;
+}
+
+/* `syscall` holds "running", or the call's number and then its arguments. It is cheaper and tells
+ * more than the other files, but only they stay readable after a process drops its privileges. */
+tpe_activity tpe_activity_of(pid_t thread, uintptr_t *futex) {
+    char text[TEXT_SIZE], *arguments = NULL;
+    *futex = 0;
+    read_start(thread, "syscall", text);
+    if (!text[0])
+        return activity_by_wait_channel(thread);
+    if (text[0] == 'r')
+        return TPE_RUNNABLE;
+    if (strtol(text, &arguments, 10) != SYS_futex)
+        return TPE_BLOCKED;
+    *futex = strtoul(arguments, NULL, 16);
+    return TPE_PARKED;
 }

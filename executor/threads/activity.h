@@ -2,6 +2,7 @@
 #ifndef TPE_ACTIVITY_H
 #define TPE_ACTIVITY_H
 
+#include <stdint.h>
 #include <sys/types.h>
 
 typedef enum tpe_activity {
@@ -11,6 +12,7 @@ typedef enum tpe_activity {
     TPE_BLOCKED,  /* in any other wait, or in one that the kernel does not name */
 } tpe_activity;
 
-tpe_activity tpe_activity_of(pid_t thread);
+/* Sets *futex to the address at which it is parked, or to 0 if that is not known. */
+tpe_activity tpe_activity_of(pid_t thread, uintptr_t *futex);
 
 #endif

@@ -15,7 +15,7 @@
 #define EXPONENTIAL .shape = DISTRIBUTION_EXPONENTIAL
 #define LOGNORMAL .shape = DISTRIBUTION_LOGNORMAL
 
-/* Only the second was used to develop the controller. */
+/* The second, fifth and eighth were used to develop the controller. */
 static const load loads[] = {
     {"blocking", 6000, .step_ns[BLOCK] = 400 * US, LOGNORMAL},
     {"blocking", 900, .step_ns[BLOCK] = 220 * MS},
@@ -28,6 +28,9 @@ static const load loads[] = {
     {"mixture", 700, .step_ns = {200 * US, [HOLD] = 8 * MS, [BLOCK] = 25 * MS}, .slots = 4,
      EXPONENTIAL},
     {"quota", 1500, .step_ns[COMPUTE] = 700 * US, .quota_cpus = 0.8, LOGNORMAL},
+    {"lock", 2000, .step_ns = {[LOCK] = 700 * US, [BLOCK] = 6 * MS}, LOGNORMAL},
+    {"quota", 2400, .step_ns = {[COMPUTE] = 400 * US, [BLOCK] = 5 * MS}, .quota_cpus = 0.7,
+     EXPONENTIAL},
 };
 enum { LOADS = G_N_ELEMENTS(loads), MOST_ROWS = 64 };
 

@@ -14,7 +14,7 @@ typedef struct {
     model_event event; /* first, so that it leads to its worker */
     task task;
     int step;
-    bool busy, runnable, parked;
+    bool busy, runnable, parked, at_lock;
     uint64_t completed;
     tpe_sighting sighting;
 } worker;
@@ -49,6 +49,7 @@ typedef struct {
 static void compute_or_sleep(world *self, worker *each) {
     double ns = each->task.step_ns[each->step];
     each->runnable = each->step <= LOCK;
+    each->at_lock = false;
     each->parked = step_parks(each->step, self->plan->waits);
     /* No real threads keep in step for ever, as those with equal times would here. */
     ns *= g_rand_double_range(self->jitter, 0.9, 1.1);
@@ -72,7 +73,8 @@ static bool begin_next_step(world *self, worker *each) {
         return false;
     resource *needed = resource_of(self, each);
     if (needed && needed->free == 0) {
-        each->parked = each->step == LOCK || self->plan->waits != REMOTE;
+        each->at_lock = each->step == LOCK;
+        each->parked = each->at_lock || self->plan->waits != REMOTE;
         g_queue_push_tail(&needed->waiters, each);
         return true;
     }
@@ -145,13 +147,14 @@ static void take_sample(world *self) {
                          .quota_cpus = quota_cpus > 0 ? quota_cpus : CPUS,
                          .unserved = self->refused + self->queued - self->queued_before,
                          .held_back = self->queued > 0 || self->refused};
-    int runnable = 0, parked = 0;
+    worker_census all = {0};
     for (worker *each = self->workers; each < self->workers + self->started; each++) {
         tpe_sample_worker(&sample, &each->sighting, each->completed, each->busy);
-        runnable += each->runnable;
-        parked += each->parked;
+        all.runnable += each->runnable;
+        all.parked += each->parked;
+        all.at_lock += each->at_lock;
     }
-    sizer_inspect(&sample, runnable, parked, &self->inspections);
+    sizer_inspect(&sample, all, &self->inspections);
     self->sampled_ns = self->cpus.now_ns;
     self->refused = 0;
     self->queued_before = self->queued;

@@ -73,6 +73,27 @@ static void resource_that_slows_down_draws_in_few_threads(void **state) {
     }
 }
 
+/* The pool has learned from the first load that parked threads need not be a crowd. */
+static void lock_is_found_among_tasks_that_park_anyway(void **state) {
+    (void)state;
+    const load slow = {"slow", 1200, .step_ns[BLOCK] = 190e6, .shape = DISTRIBUTION_LOGNORMAL};
+    const load lock = {"lock", 1100, .step_ns = {[LOCK] = 1e6, [BLOCK] = 11e6}};
+    assert_meets_it_after(&slow, &lock, MIXED);
+    assert_meets_it_after(&slow, &lock, ASYNC);
+}
+
+/* A new pool first takes them for a crowd, as the few that compute could be its head. */
+static void parked_threads_that_were_no_crowd_come_back(void **state) {
+    (void)state;
+    const load alone = {"downstream+block", 900, .slots = 8, .shape = DISTRIBUTION_LOGNORMAL,
+                        .step_ns = {0.6e6, [HOLD] = 8e6, [BLOCK] = 110e6}};
+    for (uint32_t seed = 0; seed < 20; seed++) {
+        outcome got = {0};
+        play_simulated(&(sequence){&alone, (int[]){SIZES_ITSELF}, 1, 64, 4e9, seed, MIXED}, &got);
+        assert_in_range((int)got.completed_per_s, (int)(0.8 * got.offered_per_s), INT_MAX);
+    }
+}
+
 static void largest_and_smallest_pools_miss_it(void **state) {
     (void)state;
     const sequence plan = {&typical[3], NULL, 1, 256, 4e9, 1, POOLED};
@@ -89,6 +110,8 @@ int main(void) {
         cmocka_unit_test(slow_blocking_meets_it_after_each_typical_load),
         cmocka_unit_test(most_random_loads_meet_it),
         cmocka_unit_test(resource_that_slows_down_draws_in_few_threads),
+        cmocka_unit_test(lock_is_found_among_tasks_that_park_anyway),
+        cmocka_unit_test(parked_threads_that_were_no_crowd_come_back),
         cmocka_unit_test(largest_and_smallest_pools_miss_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -91,11 +91,11 @@ void tpe_belief_update(tpe_belief *self, tpe_measure now, double elapsed_ns, boo
     normalise(self);
 }
 
-void tpe_belief_observe_parking(tpe_belief *self, tpe_measure now) {
-    double log_threads = logarithm(now.threads), seen = logarithm(now.threads / now.active);
+void tpe_belief_observe_parking(tpe_belief *self, double threads, tpe_headcount active) {
+    double log_threads = logarithm(threads), seen = logarithm(threads / active.threads);
     for (int knee = 0; knee < TPE_KNEES; knee++) {
         double fit =
-            fit_of(seen - log_slowing(log_threads, knee), now.active_variance + parking_variance);
+            fit_of(seen - log_slowing(log_threads, knee), active.variance + parking_variance);
         for (int era = 0; era < TPE_ERAS; era++)
             self->eras[era][knee].weight *= fit * fit * fit * fit;
     }

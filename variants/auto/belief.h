@@ -22,8 +22,8 @@ typedef struct tpe_belief {
 /* `keeps_up`: random arrivals are all being served, and no threads are gathering. */
 void tpe_belief_update(tpe_belief *self, tpe_measure now, double elapsed_ns, bool keeps_up);
 
-/* The threads that are parked are all waiting for the others. */
-void tpe_belief_observe_parking(tpe_belief *self, tpe_measure now);
+/* Of so many threads, the others are all waiting for the active ones. */
+void tpe_belief_observe_parking(tpe_belief *self, double threads, tpe_headcount active);
 
 /* With this chance, all that is known is that the measure was of a crowd. */
 void tpe_belief_suppose_crowd(tpe_belief *self, tpe_measure now, double chance);

@@ -33,6 +33,9 @@ static const double longest_leap_ns = 600e6;
 static const double too_few_for_a_crowd = 24;
 /* Over a lag, which begins with none. A leap would only add to them. */
 static const double parked_share_of_a_crowd = 0.2;
+/* Samples leave out the time for which a spent quota stops the process, so that shows as more use.
+ * A burst across two periods seldom shows as much. */
+static const double clearly_over_quota = 1.3;
 /* On average. Chance then hides a thread from one window in fifty. */
 static const double sightings_of_each = 4;
 
@@ -44,8 +47,10 @@ static double threads_to_fill_cpus(const tpe_window *window, const tpe_sample *s
     double blocked_when_full = blocked * sample->quota_cpus / running;
     /* A quota is spent over a tenth of a second, which evens out chance. Under a load that never
      * lets up, a spare thread only spends it sooner, and stops every task for the rest. */
-    if (sample->quota_cpus < sample->cpus && window->held_back_ns > 0.95 * window->ns)
-        return 1.03 * (sample->quota_cpus + blocked_when_full) + 0.5;
+    bool outruns_quota = running > clearly_over_quota * sample->quota_cpus;
+    if (sample->quota_cpus < sample->cpus &&
+        (outruns_quota || window->held_back_ns > 0.95 * window->ns))
+        return 1.03 * (sample->quota_cpus + blocked_when_full) + 0.2;
     /* Otherwise it lets a burst use more CPUs than its average; and the blocked vary by chance. */
     return lesser(sample->cpus, 2 * sample->quota_cpus) + 1.2 * blocked_when_full +
            1.5 * square_root(blocked_when_full);
@@ -127,6 +132,7 @@ static void follow_lag(tpe_controller *self, const tpe_sample *sample) {
     lag->ns = kept * lag->ns + sample->interval_ns;
     lag->busy_ns = kept * lag->busy_ns + sample->busy * sample->interval_ns;
     lag->parked_ns = kept * lag->parked_ns + tpe_busy_ns_like(sample, sample->parked);
+    lag->contending_ns = kept * lag->contending_ns + tpe_busy_ns_like(sample, sample->contending);
     lag->completed = kept * lag->completed + sample->completed;
     lag->excess = kept * lag->excess + sample->unserved + sample->busy - self->was_busy;
     self->was_busy = sample->busy;
@@ -135,14 +141,19 @@ static void follow_lag(tpe_controller *self, const tpe_sample *sample) {
         *lag = (tpe_lag){.limit = self->search.limit};
 }
 
+static bool lags_in_a_crowd(const tpe_controller *self) {
+    const tpe_lag *lag = &self->lag;
+    double unparked = (lag->busy_ns - lag->parked_ns) / lag->ns;
+    double waiting_ns =
+        tpe_knee_blames_parking(&self->search, unparked) ? lag->parked_ns : lag->contending_ns;
+    return waiting_ns > parked_share_of_a_crowd * lag->busy_ns;
+}
+
 /* The search takes a task time for each doubling, and about three more to notice the need and clear
  * the queue. Where that is too long, the limit goes at once to what Little's law asks for. */
 static void leap_if_far_behind(tpe_controller *self, const tpe_sample *sample) {
     tpe_lag *lag = &self->lag;
-    if (lag->has_leapt || !sample->held_back || lag->ns < least_lag_ns)
-        return;
-    if (lag->parked_ns > parked_share_of_a_crowd * lag->busy_ns &&
-        tpe_knee_blames_parking(&self->search, (lag->busy_ns - lag->parked_ns) / lag->ns))
+    if (lag->has_leapt || !sample->held_back || lag->ns < least_lag_ns || lags_in_a_crowd(self))
         return;
     double arrivals = lag->completed + lag->excess;
     double most_completed = lag->completed + square_root(lag->completed) + 1;

@@ -6,7 +6,7 @@
 
 /* Sums since tasks began to come faster than they end. Starts zeroed. */
 typedef struct tpe_lag {
-    double ns, busy_ns, parked_ns, completed;
+    double ns, busy_ns, parked_ns, contending_ns, completed;
     double excess; /* arrivals, less completions */
     double limit;  /* of the search, when the lag began */
     bool has_leapt;

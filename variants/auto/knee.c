@@ -3,7 +3,8 @@
  * believes in a knee, descends until it knows where that is, and then stays a little above it.
  *
  * A crowd at a lock or a pool of connections is parked, which shows the knee at once. The search
- * then tries that first. A crowd in another process shows nothing, and takes the long way. */
+ * then tries that first. Where tasks park anyway, only those at one futex count as a crowd. A crowd
+ * in another process shows nothing, and takes the long way. */
 #include "variants/auto/knee.h"
 
 #include "variants/auto/arithmetic.h"
@@ -17,6 +18,8 @@ static const double clear_change = 1.35;
 /* About one standard error either side. A knee once believed is kept down to a lower chance, so
  * that the search does not swing between the two. */
 static const double unlikely = 0.15, likely = 0.85, still_likely = 0.7, more_likely = 0.55;
+/* The chance of a lower knee that is just enough for one step under the one believed. */
+static const double doubt_for_one_step = 0.4;
 /* A descent takes several measures, and should leave most of a second for the rest. */
 static const double descent_ns = 600e6;
 /* A descent delays tasks for about three task times. A pool that keeps up is spared a long one. */
@@ -130,6 +133,13 @@ static void descend(tpe_knee_search *self, const situation *at, double least_sha
     descend_to(self, at, within(0.8 * knee_at(self, 0.5), share * threads, 0.7 * threads));
 }
 
+/* The threads that are not parked account for the knee. At a lock that proves nothing, since those
+ * that are being woken to try for it are among them. */
+static bool parking_shows_knee(const tpe_knee_search *self, tpe_measure now) {
+    return knee_at(self, 0.5) < 1.3 * now.unparked.threads &&
+           now.uncontending.threads > 0.95 * now.threads;
+}
+
 /* A peek is just large enough to show in its count of tasks. A pool that keeps up stays there. */
 static void hold(tpe_knee_search *self, const situation *at) {
     double limit = enough_threads(self, at);
@@ -139,8 +149,7 @@ static void hold(tpe_knee_search *self, const situation *at) {
                      : self->phase == TPE_HOLDING && self->phase_ns > hold_ns;
     if (self->phase < TPE_HOLDING)
         self->held_cpus = -1;
-    /* If the threads that are not parked account for the knee, parking is a sign of it again. */
-    if (self->phase == TPE_PEEKING && at->is_full && knee_at(self, 0.5) < 1.3 * at->now.active)
+    if (self->phase == TPE_PEEKING && at->is_full && parking_shows_knee(self, at->now))
         self->parks_anyway = false;
     if (peeks)
         limit = within(1 + 3.5 / square_root(count), 1.15, 1.4) * limit + 1;
@@ -220,15 +229,14 @@ static void place_knee(tpe_knee_search *self, const situation *at) {
         descend(self, at, 0.25);
 }
 
-/* So seldom that a descent delays under 1% of tasks. A knee is doubted just enough for one step
- * under it. */
+/* So seldom that a descent delays under 1% of tasks. */
 static void doubt_if_stale(tpe_knee_search *self, const situation *at) {
     if (self->since_descent_ns < greater(stale_ns, 400 * at->now.task_ns) || !at->is_pinned ||
         !at->before.is_level)
         return;
     self->since_descent_ns = 0;
     if (self->phase >= TPE_HOLDING)
-        tpe_belief_suppose_crowd(&self->belief, at->now, 0.4);
+        tpe_belief_suppose_crowd(&self->belief, at->now, doubt_for_one_step);
     else
         self->is_untested = true;
 }
@@ -253,38 +261,59 @@ static bool was_no_crowd(const tpe_knee_search *self, const situation *at) {
            at->before.task_ns < 1.2 * at->now.task_ns && at->now.demand > 1.1;
 }
 
-/* Where tasks park anyway, a pool without its parked threads still has many, and does less. */
-static bool shed_in_vain(const situation *at) {
-    tpe_measure now = at->now, before = at->before;
-    double kept = now.threads * before.task_ns / (before.threads * now.task_ns);
-    return at->is_pinned && now.active < 0.55 * now.threads &&
-           (kept < 0.7 || now.active < 0.7 * before.active);
+static void undo_descent(tpe_knee_search *self, const situation *at) {
+    forget(self, at);
+    self->shed = TPE_SHED_NONE;
+    set_limit(self, TPE_GROWING, 1.4 * self->crowd + spare_threads, at->sample);
 }
 
-/* True if it moved the limit. A pool that keeps up has passing crowds, so it needs a larger one. */
+/* Where tasks park anyway, a pool without its parked threads still has many, and does less. */
+static bool shed_in_vain(const tpe_knee_search *self, const situation *at) {
+    tpe_measure now = at->now, before = at->before;
+    double kept = now.threads * before.task_ns / (before.threads * now.task_ns);
+    bool does_less = at->is_pinned && now.unparked.threads < 0.55 * now.threads &&
+                     (kept < 0.7 || now.unparked.threads < 0.7 * before.unparked.threads);
+    return self->shed == TPE_SHED_PARKED && (does_less || self->parks_anyway);
+}
+
+/* A pool that keeps up has passing crowds, so it needs a larger one. So does a knee that has been
+ * placed, or sooner or later the chance in a few sightings would unseat it. */
+static double least_crowd(const tpe_knee_search *self, const situation *at, double active) {
+    double threads = at->is_pinned ? most_placed(active) + 1 : 2.5 * active + 12;
+    return self->phase >= TPE_HOLDING ? 1.5 * threads : threads;
+}
+
+/* True if it moved the limit. Threads at one futex are surely a crowd, and place the knee at once.
+ * Other parked threads do so only after the pool has done as well without them. */
 static bool shed_parked(tpe_knee_search *self, const situation *at) {
-    double active = at->now.active * (1 + 0.5 * square_root(at->now.active_variance));
-    self->parks_anyway |= self->has_shed && shed_in_vain(at);
-    double crowd = at->is_pinned ? most_placed(active) + 1 : 2.5 * active + 12;
-    bool sheds = tpe_knee_blames_parking(self, active) && at->now.threads > crowd &&
-                 at->now.active_variance < most_active_variance;
+    bool is_sure = self->parks_anyway;
+    tpe_headcount seen = is_sure ? at->now.uncontending : at->now.unparked;
+    double active = seen.threads * (1 + 0.5 * square_root(seen.variance));
+    bool sheds = at->now.threads > least_crowd(self, at, active) &&
+                 (is_sure ||
+                  (tpe_knee_blames_parking(self, active) && seen.variance < most_active_variance));
     if (sheds) {
         tpe_belief_suppose_crowd(&self->belief, at->now, 1);
         self->is_untested = self->has_hesitated = false;
         descend_to(self, at, 1.3 * active + 2.5);
-    } else if (self->has_shed && !self->parks_anyway) {
-        tpe_belief_observe_parking(&self->belief, at->now);
     }
-    return self->has_shed = sheds;
+    if (sheds ? is_sure : self->shed != TPE_SHED_NONE)
+        tpe_belief_observe_parking(&self->belief, at->now.threads, seen);
+    self->shed = !sheds ? TPE_SHED_NONE : is_sure ? TPE_SHED_CONTENDING : TPE_SHED_PARKED;
+    return sheds;
 }
 
 static void move(tpe_knee_search *self, const situation *at) {
+    if (shed_in_vain(self, at)) {
+        self->parks_anyway = true;
+        undo_descent(self, at);
+        return;
+    }
     if (shed_parked(self, at))
         return;
     doubt_if_stale(self, at);
     if (was_no_crowd(self, at)) {
-        forget(self, at);
-        set_limit(self, TPE_GROWING, 1.4 * self->crowd + spare_threads, at->sample);
+        undo_descent(self, at);
         return;
     }
     bool must_grow = grows_first(self, at);
@@ -299,6 +328,10 @@ static void move(tpe_knee_search *self, const situation *at) {
         self->is_untested = false;
         self->phase = TPE_GROWING;
         has_knee = true;
+    } else if (has_knee && self->phase == TPE_GROWING && at->is_full &&
+               at->now.task_ns < brief_task_ns) {
+        /* The measure that seems to be under the knee may have begun before the load changed. */
+        tpe_belief_suppose_crowd(&self->belief, at->now, doubt_for_one_step);
     }
     self->has_hesitated &= !has_knee;
     if (has_knee)

@@ -12,6 +12,9 @@ typedef enum tpe_knee_phase {
     TPE_PEEKING,    /* a few more threads, to see whether it is still there */
 } tpe_knee_phase;
 
+/* The threads that a step has done without. */
+typedef enum tpe_shed { TPE_SHED_NONE, TPE_SHED_PARKED, TPE_SHED_CONTENDING } tpe_shed;
+
 /* Starts zeroed. */
 typedef struct tpe_knee_search {
     double limit;
@@ -21,7 +24,7 @@ typedef struct tpe_knee_search {
      * chose can place one. This says that the belief rests on others. */
     bool is_untested;
     double rate_before_leap; /* tasks per ns, until the next measure; otherwise 0 */
-    bool has_shed;           /* the parked threads, since the last measure */
+    tpe_shed shed;           /* since the last measure */
     bool parks_anyway;       /* tasks park with no crowd, as for I/O that another thread does */
 
     tpe_knee_phase phase;

@@ -21,6 +21,7 @@ void tpe_window_add(tpe_window *window, const tpe_sample *sample) {
     window->inspected += sample->inspected;
     window->runnable += sample->runnable;
     window->parked += sample->parked;
+    window->contending += sample->contending;
     window->unserved += sample->unserved;
     window->completed += sample->completed;
     window->task_ns += sample->task_ns;
@@ -36,6 +37,12 @@ static double spread_of(const tpe_window *window) {
         window->task_ns_squared * window->completed / (window->task_ns * window->task_ns) - 1, 0);
     double excess = greater(seen - widest_spread_when_full, 0);
     return seen - excess * window->held_back_ns / window->ns;
+}
+
+/* Half a sighting is added, so that none at all still gives a number. */
+static tpe_headcount threads_but(double sightings, const tpe_window *window, double threads) {
+    double others = window->inspected - sightings + 0.5, share = others / (window->inspected + 0.5);
+    return (tpe_headcount){share * threads, (1 - share) / others};
 }
 
 tpe_measure tpe_measure_of(const tpe_window *window, const tpe_sample *latest,
@@ -55,9 +62,6 @@ tpe_measure tpe_measure_of(const tpe_window *window, const tpe_sample *latest,
     /* Tasks that queued are less exact than they look: each one's time is made of the same few
      * others'. */
     spread = greater(greater(spread, share * share), lesser(spread * mean, 1));
-    /* Half a sighting is added, so that none at all still gives a number. */
-    double seen_active = window->inspected - window->parked + 0.5;
-    double active_share = seen_active / (window->inspected + 0.5);
     return (tpe_measure){
         .ns = window->ns,
         .threads = as_found,
@@ -68,8 +72,8 @@ tpe_measure tpe_measure_of(const tpe_window *window, const tpe_sample *latest,
         .held_back = window->held_back_ns / window->ns,
         .demand = 1 + window->unserved / completed,
         .cpus = window->cpu_ns / window->ns,
-        .active = active_share * as_found,
-        .active_variance = (1 - active_share) / seen_active,
+        .unparked = threads_but(window->parked, window, as_found),
+        .uncontending = threads_but(window->contending, window, as_found),
         /* A lock keeps one thread runnable, and a busy machine keeps threads from running. */
         .fills_cpus = window->runnable_ns > greater(0.8 * latest->cpus, 1.3) * window->ns &&
                       window->cpu_ns > 0.6 * latest->quota_cpus * window->ns,

@@ -4,17 +4,22 @@
 #include "tests/libtpe/support/fixture.h"
 
 #include <semaphore.h>
+#include <sys/fsuid.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { MANY = 40 }; /* well above the first limit */
 
 static atomic_int commanded_limit, samples;
 static atomic_bool saw_one_of_two_parked;
+static atomic_int contending_of_three_parked;
 
 static int obey(void *controller, const tpe_sample *sample) {
     (void)controller;
     if (sample->inspected == 2 && sample->parked == 1 && sample->runnable == 0)
         saw_one_of_two_parked = true;
+    if (sample->parked == 3 && sample->contending > contending_of_three_parked)
+        contending_of_three_parked = sample->contending;
     samples++;
     return commanded_limit;
 }
@@ -144,7 +149,7 @@ static void idle_pool_is_not_watched(void) {
     assert_pool(4, 3, 0);
 }
 
-static sem_t permit;
+static sem_t permit, other_permit;
 static int pipe_ends[2];
 
 static int await_permit(probe *self) {
@@ -152,14 +157,17 @@ static int await_permit(probe *self) {
     return sem_wait(&permit);
 }
 
+static int await_other_permit(probe *self) {
+    (void)self;
+    return sem_wait(&other_permit);
+}
+
 static int await_end_of_pipe(probe *self) {
     (void)self;
     return (int)read(pipe_ends[0], &(char){0}, 1);
 }
 
-static void samples_tell_a_wait_for_a_permit_from_a_read(void) {
-    if (access("/proc/kallsyms", F_OK) != 0) /* such a kernel names no wait */
-        skip();
+static bool tells_a_wait_for_a_permit_from_a_read(void) {
     assert_ok(sem_init(&permit, 0, 0));
     assert_ok(pipe(pipe_ends));
     create_commanded(sized(1, 2, 2), 2);
@@ -174,7 +182,46 @@ static void samples_tell_a_wait_for_a_permit_from_a_read(void) {
     ended(parked);
     ended(reading);
     close(pipe_ends[0]);
-    assert_true(saw_one_of_two_parked);
+    return saw_one_of_two_parked;
+}
+
+static void samples_tell_a_wait_for_a_permit_from_a_read(void) {
+    if (access("/proc/kallsyms", F_OK) != 0) /* such a kernel names no wait */
+        skip();
+    assert_true(tells_a_wait_for_a_permit_from_a_read());
+
+    /* As in a server that has dropped its privileges. New threads inherit the user. */
+    enum { NOBODY = 65534 };
+    destroy();
+    prctl(PR_SET_DUMPABLE, 0);
+    int user = setfsuid(NOBODY);
+    bool still_tells = tells_a_wait_for_a_permit_from_a_read();
+    destroy();
+    setfsuid(user);
+    prctl(PR_SET_DUMPABLE, 1);
+    assert_true(still_tells);
+}
+
+static void samples_count_the_workers_at_one_futex(void) {
+    if (access("/proc/self/syscall", R_OK) != 0)
+        skip();
+    assert_ok(sem_init(&permit, 0, 0));
+    assert_ok(sem_init(&other_permit, 0, 0));
+    create_commanded(sized(1, 3, 2), 3);
+    probe *waiters[] = {started(execute(doing(await_permit))),
+                        started(execute(doing(await_permit))),
+                        started(execute(doing(await_other_permit)))};
+    execute(quick()); /* a queued task keeps the sizer awake */
+    contending_of_three_parked = 0;
+    for (int64_t began = now_ns(); contending_of_three_parked == 0 && still_patient(began);)
+        continue;
+    int seen = contending_of_three_parked;
+    sem_post(&permit);
+    sem_post(&permit);
+    sem_post(&other_permit);
+    for (int i = 0; i < 3; i++)
+        ended(waiters[i]);
+    assert_int_equal(seen, 2);
 }
 
 static void stats_show_the_queue_wait(void) {
@@ -248,6 +295,7 @@ TOPIC(sizing, CHECK(limit_takes_the_place_of_max, STORING),
       CHECK(burst_is_not_refused_while_workers_are_idle, SIZES_ITSELF),
       CHECK(idle_pool_is_not_watched, STORING), CHECK(stats_show_the_queue_wait, STORING),
       CHECK(samples_tell_a_wait_for_a_permit_from_a_read, STORING),
+      CHECK(samples_count_the_workers_at_one_futex, STORING),
       CHECK(stuck_pool_grows_even_after_shutdown, STORING),
       CHECK(stuck_pool_grows_once_threads_can_start_again, STORING),
       CHECK(tasks_that_wait_for_their_own_pool_finish, SIZES_ITSELF));
