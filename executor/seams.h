@@ -32,7 +32,9 @@ typedef struct tpe_wait_history {
     int short_waits;
     int64_t idle_since, busy_since;
     int64_t found_at; /* about when a spin ended this wait, which spares a clock reading; or 0 */
-    bool under_quota; /* a quota allows less than those CPUs */
+    int64_t lull_ns;  /* without a task, before it was called from its last sleep; or 0 */
+    int64_t last_standby_ns; /* 0 after any other sleep */
+    bool under_quota;        /* a quota allows less than those CPUs */
     int64_t next_quota_check;
 } tpe_wait_history;
 
@@ -49,6 +51,10 @@ struct tpe_wait {
     /* Optional: a worker has run out of work, or has found some again. */
     void (*went_idle)(tpe_wait_history *history);
     void (*found_work)(tpe_wait_history *history);
+
+    /* Optional, under the idle lock: a sleeper is being woken for a task. `latest` is of the last
+     * worker to have gone to sleep, which may be the same. */
+    void (*called)(tpe_wait_history *history, const tpe_wait_history *latest);
 
     /* Optional: keeps a worker awake for a while, and returns as soon as `look` is true. One worker
      * spins at a time, and submitters wake nobody meanwhile, so it must keep its CPU. */

@@ -14,7 +14,9 @@ enum {
     OUTCOME_SPIN_US = 5,
     /* A worker whose whole spell of work was this short cost more to wake than it was worth. */
     BRIEF_WORK_NS = 5000,
-    STANDBY_NS = 100000,
+    /* Each timer takes some microseconds from a thread at work, so they thin out while it lasts. */
+    FIRST_STANDBY_NS = 100000,
+    LONGEST_STANDBY_NS = 400000,
     /* Another worker that ran out of work this recently is keeping up. */
     KEEPING_UP_NS = 200000,
     /* Under a quota, CPU time that is spun away is taken from tasks: the kernel stops them all for
@@ -26,12 +28,21 @@ enum {
 
 static void note_idle(tpe_wait_history *history) {
     history->idle_since = tpe_now();
-    history->found_at = 0;
+    history->found_at = history->lull_ns = 0;
+}
+
+/* A spin would have found any task that came meanwhile, and at once. If the time to wake up
+ * counted, or tasks that another worker took did not, one sleep could end the spinning for good. */
+static void note_call(tpe_wait_history *history, const tpe_wait_history *latest) {
+    const tpe_wait_history *later = latest->idle_since > history->idle_since ? latest : history;
+    history->lull_ns = tpe_now() - later->idle_since;
 }
 
 static void note_work(tpe_wait_history *history) {
     history->busy_since = history->found_at ? history->found_at : tpe_now();
-    if (history->busy_since - history->idle_since > SHORT_WAIT_NS)
+    int64_t wait_ns =
+        history->lull_ns ? history->lull_ns : history->busy_since - history->idle_since;
+    if (wait_ns > SHORT_WAIT_NS)
         history->short_waits /= 2;
     else if (history->short_waits < SHORT_WAITS_REMEMBERED)
         history->short_waits++;
@@ -54,8 +65,10 @@ static bool spin(tpe_wait_history *history, int64_t span, bool (*look)(void *), 
     }
 }
 
+/* After a run of short waits, a longer one is likely an interrupt on the submitter's CPU. */
 static void spin_for_a_short_wait(tpe_wait_history *history, bool (*look)(void *), void *context) {
-    spin(history, SHORT_WAIT_NS, look, context);
+    bool is_sure = history->short_waits == SHORT_WAITS_REMEMBERED;
+    spin(history, is_sure ? 2 * SHORT_WAIT_NS : SHORT_WAIT_NS, look, context);
 }
 
 static bool is_under_quota(tpe_wait_history *history) {
@@ -81,7 +94,10 @@ static void spin_if_waits_are_short(tpe_wait_history *history, bool (*look)(void
 
 static int64_t stand_by_after_brief_work(const tpe_wait_history *history, int64_t spun_at) {
     bool was_brief = history->idle_since - history->busy_since < BRIEF_WORK_NS;
-    return was_brief && tpe_now() - spun_at < KEEPING_UP_NS ? STANDBY_NS : 0;
+    if (!was_brief || tpe_now() - spun_at >= KEEPING_UP_NS)
+        return 0;
+    return history->last_standby_ns ? tpe_sooner(2 * history->last_standby_ns, LONGEST_STANDBY_NS)
+                                    : FIRST_STANDBY_NS;
 }
 
 const struct tpe_wait tpe_wait_adaptive = {
@@ -89,6 +105,7 @@ const struct tpe_wait tpe_wait_adaptive = {
     .outcome_spin_us = OUTCOME_SPIN_US,
     .went_idle = note_idle,
     .found_work = note_work,
+    .called = note_call,
     .spin = spin_if_waits_are_short,
     .standby_ns = stand_by_after_brief_work,
     .sleep = tpe_signal_await,

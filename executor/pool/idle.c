@@ -74,6 +74,9 @@ void tpe_wake_sleeper(tpe_pool *pool, int submitter_cpu) {
     pthread_mutex_lock(&idlers->lock);
     if (tpe_needs_waking(idlers)) {
         idler *chosen = choose_sleeper(pool, part, submitter_cpu);
+        const idler *latest = TPE_ITEM(idlers->sleepers.prev, idler);
+        if (pool->variant.wait->called)
+            pool->variant.wait->called(&chosen->worker->history, &latest->worker->history);
         tpe_list_remove(&chosen->link);
         chosen->worker->submitter_cpu = submitter_cpu;
         atomic_fetch_add(&idlers->counts, TPE_SEARCHER - TPE_SLEEPER);
@@ -159,6 +162,7 @@ static int64_t join_sleepers(idler *self, int64_t deadline) {
     tpe_pool *pool = self->worker->pool;
     self->part = pool->impl.local_part(pool->queue);
     self->cpu = sched_getcpu();
+    self->worker->history.lull_ns = 0;
     tpe_signal_take(&self->worker->thread, TPE_SIGNAL_WAKE);
     pthread_mutex_lock(&pool->idlers.lock);
     bool has_elders =
@@ -166,6 +170,7 @@ static int64_t join_sleepers(idler *self, int64_t deadline) {
     self->asleep_by = has_elders ? tpe_deadline(FALLING_ASLEEP_NS) : 0;
     tpe_list_append(&pool->idlers.sleepers, &self->link);
     int64_t nap = standby_ns(self->worker);
+    self->worker->history.last_standby_ns = nap;
     const tpe_worker *me = self->worker;
     atomic_compare_exchange_strong(&pool->idlers.spinner, &me, NULL);
     set_standby(&pool->idlers, nap > 0 ? self : NULL);

@@ -88,16 +88,60 @@ static bool find_nothing(void *context) {
     return false;
 }
 
+static int short_waits;
+
 static void spin_in_vain(void) {
-    tpe_wait_history history = {.cpus = 1, .short_waits = 4, .next_quota_check = TPE_FOREVER};
+    tpe_wait_history history = {
+        .cpus = 1, .short_waits = short_waits, .next_quota_check = TPE_FOREVER};
     tpe_wait_adaptive.spin(&history, find_nothing, NULL);
 }
 
 /* Nobody is woken while it spins, and a yield can last a time slice. */
 static void spinning_worker_keeps_its_cpu(void) {
     yields = 0;
+    short_waits = 2;
     assert_in_range(time_of(spin_in_vain, 10), 30000, 31000);
+    short_waits = 4;
+    assert_in_range(time_of(spin_in_vain, 10), 60000, 61000);
     assert_int_equal(yields, 0);
+}
+
+/* A worker sleeps for two tasks, each of which comes so long after it, or else another worker, ran
+ * out of work. It takes 80 us to wake. */
+static bool spins_after_lulls(int64_t lull_ns, bool of_another) {
+    const struct tpe_wait *wait = &tpe_wait_adaptive;
+    tpe_wait_history sleeper = {0}, other = {0};
+    clock_ns = 0;
+    tick_ns = 1;
+    for (int i = 0; i < 2; i++) {
+        wait->went_idle(&sleeper);
+        if (of_another) {
+            clock_ns += 500000;
+            wait->went_idle(&other);
+        }
+        clock_ns += lull_ns;
+        wait->called(&sleeper, &other);
+        clock_ns += 80000;
+        wait->found_work(&sleeper);
+    }
+    tick_ns = 0;
+    return tpe_waits_are_short(&sleeper);
+}
+
+static void slow_wake_ups_do_not_end_the_spinning(void) {
+    for (int of_another = 0; of_another < 2; of_another++) {
+        assert_true(spins_after_lulls(5000, of_another));
+        assert_false(spins_after_lulls(40000, of_another));
+    }
+}
+
+static void standbys_lengthen_to_the_documented_bound(void) {
+    static const int64_t expected_ns[] = {100000, 200000, 400000, 400000};
+    tpe_wait_history history = {0};
+    for (int i = 0; i < 4; i++) {
+        history.last_standby_ns = tpe_wait_adaptive.standby_ns(&history, TPE_FOREVER);
+        assert_int_equal(history.last_standby_ns, expected_ns[i]);
+    }
 }
 
 static atomic_int spins;
@@ -249,6 +293,8 @@ static TOPIC(spinning, CHECK(pauses_last_as_documented_on_any_processor, ARRAY |
              CHECK(unpaced_queue_does_not_wait_for_a_flood, ARRAY | PLAIN),
              CHECK(longest_idle_is_woken_unless_one_is_just_falling_asleep, STORES | PLAIN),
              CHECK(spinning_worker_keeps_its_cpu, ARRAY | PLAIN),
+             CHECK(slow_wake_ups_do_not_end_the_spinning, ARRAY | PLAIN),
+             CHECK(standbys_lengthen_to_the_documented_bound, ARRAY | PLAIN),
              CHECK(submitter_that_displaces_the_spinner_wakes_a_sleeper, STORES | ADAPTIVE),
              CHECK(worker_spins_only_off_the_submitters_cpu, PROMPT | ADAPTIVE));
 
