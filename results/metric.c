@@ -59,6 +59,8 @@ static metric_info rows[METRIC_LAST_OF_PART + 1] = {
     [METRIC_THROTTLED] = {"throttled_ns", "throttled", "time throttled", "ns", BETTER_LOWER},
     [METRIC_CPU_DISTANCE] = {"cpu_distance_ns", "cpu-distance", "round trip between CPUs", "ns",
                              BETTER_NEITHER},
+    [METRIC_ISSUE_WIDTH] = {"issue_width", "issue-width", "instructions a cycle", "",
+                            BETTER_NEITHER},
     [METRIC_TIME_PER_OP] = {"ns_per_op", "time-per-op", "time per operation", "ns", BETTER_LOWER},
     [METRIC_CPU_PER_OP] = {"cpu_ns_per_op", "cpu-per-op", "CPU time per operation", "ns",
                            BETTER_LOWER},

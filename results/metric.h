@@ -62,6 +62,7 @@ typedef enum {
     METRIC_STEAL_SHARE,
     METRIC_THROTTLED,
     METRIC_CPU_DISTANCE, /* a cache line's round trip between two CPUs, as the trial ended */
+    METRIC_ISSUE_WIDTH,  /* the instructions that those CPUs could then begin in a cycle */
 
     /* Microbenchmarks. */
     METRIC_TIME_PER_OP,

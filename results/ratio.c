@@ -97,9 +97,24 @@ static median_estimate estimate_over_states(const statistics_factor *factor) {
     return whole;
 }
 
+/* Whether each side keeps enough trials for an interval in the states that both met. */
+static bool overlap_enough(const cpu_states *states, dataset_point other, dataset_point base) {
+    g_auto(statistics_factor) ours = states_samples(states, other, METRIC_CPU_DISTANCE);
+    g_auto(statistics_factor) theirs = states_samples(states, base, METRIC_CPU_DISTANCE);
+    size_t ours_kept = 0, theirs_kept = 0;
+    for (unsigned state = 0; state < states->count; state++) {
+        ours_kept += theirs.strata[state].count ? ours.strata[state].count : 0;
+        theirs_kept += ours.strata[state].count ? theirs.strata[state].count : 0;
+    }
+    return MIN(ours_kept, theirs_kept) >= 2;
+}
+
 pair_estimate dataset_compare(dataset_point other, dataset_point base, metric_id metric,
                               size_t comparisons) {
-    cpu_states states = states_of_points((dataset_point[]){other, base}, 2);
+    const dataset_point sides[] = {other, base};
+    cpu_states states = states_of_points(sides, 2);
+    if (!overlap_enough(&states, other, base))
+        states = states_of_points_by_distance(sides, 2);
     state_weights weights = weigh_states(&states, other, base, metric);
     point_powers above = {0}, below = {0};
     raise_by(&above, &weights, 1);

@@ -7,12 +7,18 @@
 enum { LEAST_REPEAT_TO_EXTEND = 5 };
 
 static const double least_separation = 2; /* within a state, distances scatter by about 1.5x */
+/* Of the widest. A core to itself scatters by a few percent; a busy neighbour takes up to half. */
+static const double least_own_share = 0.88;
 static const double notable_effect = 1.05;
 static const double common_share = 0.1; /* a rarer state is not worth waiting for */
 
 static double distance_of(const trial_record *trial) {
     double distance = trial->values[METRIC_CPU_DISTANCE];
     return trial->status == TRIAL_OK && isfinite(distance) && distance > 0 ? distance : NAN;
+}
+
+static double width_of(const trial_record *trial) {
+    return trial->values[METRIC_ISSUE_WIDTH];
 }
 
 /* Otsu's threshold on sorted logarithms, among those that leave the halves far enough apart.
@@ -40,7 +46,8 @@ static void add_state(cpu_states *states, const double *logs, size_t start, size
     if (start > 0)
         states->boundaries_ns[states->count - 1] = exp((logs[start - 1] + logs[start]) / 2);
     states->boundaries_ns[states->count] = INFINITY;
-    states->at[states->count++] = (cpu_state){exp(logs[(start + end) / 2]), end - start};
+    states->at[states->count++] =
+        (cpu_state){.distance_ns = exp(logs[(start + end) / 2]), .trials = end - start};
 }
 
 static void add_one_or_two_states(cpu_states *states, const double *logs, size_t start,
@@ -52,25 +59,65 @@ static void add_one_or_two_states(cpu_states *states, const double *logs, size_t
         add_state(states, logs, split, end);
 }
 
-cpu_states states_of_points(const dataset_point *points, size_t count) {
-    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(double));
+static cpu_states states_by_distance(const GPtrArray *trials) {
+    cpu_states states = {0};
+    if (trials->len == 0)
+        return states;
+    g_autofree double *logs = g_new(double, trials->len);
+    for (unsigned i = 0; i < trials->len; i++)
+        logs[i] = log(distance_of(trial_at(trials, i)));
+    gsl_sort(logs, 1, trials->len);
+    size_t split = best_split(logs, trials->len);
+    add_one_or_two_states(&states, logs, 0, split);
+    add_one_or_two_states(&states, logs, split, trials->len);
+    return states;
+}
+
+/* Not if some trial recorded no width, as it could be in either. */
+static void split_nearest_by_sharing(cpu_states *states, const GPtrArray *trials) {
+    double widest = 0;
+    for (unsigned i = 0; i < trials->len; i++) {
+        if (!isfinite(width_of(trial_at(trials, i))))
+            return;
+        widest = fmax(widest, width_of(trial_at(trials, i)));
+    }
+    unsigned sharing = 0;
+    for (unsigned i = 0; i < trials->len; i++)
+        sharing += distance_of(trial_at(trials, i)) <= states->boundaries_ns[0] &&
+                   width_of(trial_at(trials, i)) < least_own_share * widest;
+    if (sharing == 0 || sharing == states->at[0].trials)
+        return;
+    for (unsigned state = states->count++; state > 0; state--) {
+        states->at[state] = states->at[state - 1];
+        states->boundaries_ns[state] = states->boundaries_ns[state - 1];
+    }
+    states->at[0].trials -= sharing;
+    states->at[1].trials = sharing;
+    states->at[1].shares_cores = true;
+    states->least_own_width = least_own_share * widest;
+}
+
+static GPtrArray *probed_trials(const dataset_point *points, size_t count) {
+    GPtrArray *probed = g_ptr_array_new();
     for (size_t p = 0; p < count; p++) {
         const GPtrArray *trials = dataset_trials(points[p].data, points[p].point);
-        for (unsigned i = 0; i < trials->len; i++) {
-            double logarithm = log(distance_of(trial_at(trials, i)));
-            if (!isnan(logarithm))
-                g_array_append_val(found, logarithm);
-        }
+        for (unsigned i = 0; i < trials->len; i++)
+            if (!isnan(distance_of(trial_at(trials, i))))
+                g_ptr_array_add(probed, trials->pdata[i]);
     }
-    cpu_states states = {0};
-    if (found->len == 0)
-        return states;
-    double *logs = (double *)found->data;
-    gsl_sort(logs, 1, found->len);
-    size_t split = best_split(logs, found->len);
-    add_one_or_two_states(&states, logs, 0, split);
-    add_one_or_two_states(&states, logs, split, found->len);
+    return probed;
+}
+
+cpu_states states_of_points(const dataset_point *points, size_t count) {
+    g_autoptr(GPtrArray) trials = probed_trials(points, count);
+    cpu_states states = states_by_distance(trials);
+    split_nearest_by_sharing(&states, trials);
     return states;
+}
+
+cpu_states states_of_points_by_distance(const dataset_point *points, size_t count) {
+    g_autoptr(GPtrArray) trials = probed_trials(points, count);
+    return states_by_distance(trials);
 }
 
 cpu_states states_of_sweep(const dataset *data) {
@@ -83,11 +130,12 @@ cpu_states states_of_sweep(const dataset *data) {
 }
 
 /* `states->count` for an unknown distance. */
-static unsigned state_at(const cpu_states *states, double distance_ns) {
+static unsigned state_at(const cpu_states *states, double distance_ns, double issue_width) {
     unsigned state = 0;
     while (state < states->count && !(distance_ns <= states->boundaries_ns[state]))
         state++;
-    return state;
+    bool shares_cores = states->least_own_width > 0 && issue_width < states->least_own_width;
+    return state == 0 && shares_cores ? 1 : state;
 }
 
 statistics_factor states_samples(const cpu_states *states, dataset_point point, metric_id metric) {
@@ -97,7 +145,7 @@ statistics_factor states_samples(const cpu_states *states, dataset_point point, 
         factor.strata[state].samples = g_new(double, trials->len);
     for (unsigned i = 0; i < trials->len; i++) {
         const trial_record *trial = trial_at(trials, i);
-        unsigned state = state_at(states, distance_of(trial));
+        unsigned state = state_at(states, distance_of(trial), width_of(trial));
         double value = record_value(trial, metric_source(metric));
         if (state < states->count && !isnan(value))
             factor.strata[state].samples[factor.strata[state].count++] = value;
@@ -110,6 +158,8 @@ static bool is_short(const cpu_states *states, dataset_point point, metric_id me
     if (g_str_equal(metric_table[metric].unit, "ns"))
         time_ns = fmin(time_ns, dataset_estimate(point.data, point.point, metric).median);
     double crossing_ns = states->at[states->count - 1].distance_ns - states->at[0].distance_ns;
+    if (states->least_own_width > 0) /* which adds about as much as the crossings cost */
+        crossing_ns = fmax(crossing_ns, states->at[0].distance_ns);
     return MOST_CROSSINGS_PER_TASK * crossing_ns > (notable_effect - 1) * time_ns;
 }
 
@@ -142,13 +192,13 @@ bool states_matter_at(const cpu_states *states, dataset_point point) {
            states_matter(states, point, METRIC_LATENCY_P99);
 }
 
-static unsigned trials_wanted_in_a_state(const dataset *data) {
-    return (data->manifest->repeat + 2) / 3;
+static unsigned trials_wanted_in_a_state(const cpu_states *states, const dataset *data) {
+    return (data->manifest->repeat + states->count) / (states->count + 1);
 }
 
 /* A bit for each state that states_lacking() means. */
 static unsigned lacking_mask(const cpu_states *states, dataset_point point) {
-    unsigned total = 0, mask = 0, wanted = trials_wanted_in_a_state(point.data);
+    unsigned total = 0, mask = 0, wanted = trials_wanted_in_a_state(states, point.data);
     for (unsigned state = 0; state < states->count; state++)
         total += states->at[state].trials;
     g_auto(statistics_factor) seen = states_samples(states, point, METRIC_CPU_DISTANCE);
@@ -173,12 +223,13 @@ static bool may_grow(const dataset *data) {
     return data->manifest->repeat >= LEAST_REPEAT_TO_EXTEND && 2 * run < 3 * planned;
 }
 
-int states_next_point(const dataset *data, double distance_ns, unsigned most_trials) {
+int states_next_point(const dataset *data, double distance_ns, double issue_width,
+                      unsigned most_trials) {
     const sweep_manifest *manifest = data->manifest;
     cpu_states states = states_of_sweep(data);
     if (states.count < 2 || !may_grow(data))
         return -1;
-    unsigned now = 1U << state_at(&states, distance_ns), best_rank = G_MAXUINT;
+    unsigned now = 1U << state_at(&states, distance_ns, issue_width), best_rank = G_MAXUINT;
     int best = -1;
     /* First the points that lack the present state, and among equals the least measured. */
     for (unsigned point = 0; point < manifest->points->len; point++) {
@@ -202,7 +253,7 @@ int states_next_near_point(const dataset *data, unsigned most_trials) {
         .boundaries_ns = {FARTHEST_NEAR_NS, INFINITY}};
     if (!may_grow(data))
         return -1;
-    size_t fewest = trials_wanted_in_a_state(data);
+    size_t fewest = trials_wanted_in_a_state(&near_and_far, data);
     int best = -1;
     for (unsigned index = 0; index < data->manifest->points->len; index++) {
         dataset_point point = {data, index};

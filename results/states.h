@@ -1,5 +1,7 @@
 /* A hypervisor moves a guest's CPUs nearer or further apart at will, which can change the cost of
- * a short task severalfold. Trials that recorded about the same distance ran in the same state. */
+ * a short task severalfold. Trials that recorded about the same distance ran in the same state.
+ * The nearest is two states, if another guest sometimes shared the CPUs' cores. Further apart,
+ * threads mostly wait for cache lines, and that makes little difference. */
 #ifndef RESULTS_STATES_H
 #define RESULTS_STATES_H
 
@@ -17,15 +19,18 @@ enum { MOST_STATES = STATISTICS_MOST_STRATA };
 typedef struct {
     double distance_ns; /* the median */
     unsigned trials;
+    bool shares_cores;
 } cpu_state;
 
 typedef struct {
     unsigned count;                    /* 0 if no trial recorded a distance */
-    cpu_state at[MOST_STATES];         /* nearest first, each at least twice as far as the last */
+    cpu_state at[MOST_STATES];         /* nearest first; if one shares cores, it is the second */
     double boundaries_ns[MOST_STATES]; /* the greatest distance that counts as each state */
+    double least_own_width;            /* a narrower issue means shared cores; 0: no such state */
 } cpu_states;
 
 cpu_states states_of_points(const dataset_point *points, size_t count);
+cpu_states states_of_points_by_distance(const dataset_point *points, size_t count);
 cpu_states states_of_sweep(const dataset *data);
 
 /* The point's values of the metric, with a stratum for each state and every power 0. Trials
@@ -43,10 +48,11 @@ bool states_matter_at(const cpu_states *states, dataset_point point);
  * met. */
 bool states_lacking(const cpu_states *states, dataset_point point);
 
-/* The point to measure again while the CPUs are this far apart (NAN: unknown), or -1 when there is
+/* The point to measure again while the CPUs are like this (NAN: unknown), or -1 when there is
  * none. Whether there is one depends on the records alone, so a finished sweep stays finished. A
  * sweep grows by half at most, and a point to `most_trials`. */
-int states_next_point(const dataset *data, double distance_ns, unsigned most_trials);
+int states_next_point(const dataset *data, double distance_ns, double issue_width,
+                      unsigned most_trials);
 
 /* A short sweep can pass with the CPUs far apart throughout, and then shares no state with most
  * others. This is the point to measure once they are near, within the same limits, or -1. */

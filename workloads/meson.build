@@ -73,7 +73,7 @@ workloads_sources = files(
   'log/tools/k6.c',
   'log/unpack.c',
   'machine/cgroup.c',
-  'machine/distance.c',
+  'machine/cpu_probe.c',
   'machine/kernel_file.c',
   'machine/machine.c',
   'machine/noise.c',

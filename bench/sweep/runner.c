@@ -6,7 +6,7 @@
 #include "bench/trial/simulation_queue.h"
 #include "bench/trial/trial.h"
 #include "results/states.h"
-#include "workloads/machine/distance.h"
+#include "workloads/machine/cpu_probe.h"
 #include "workloads/machine/noise.h"
 #include "workloads/mix.h"
 
@@ -196,10 +196,10 @@ static bool measure_again(const sweep_runner *self, unsigned point, tracker *tra
     return run_trial(self, point, repeat, track, error) && finish_simulating(track, error);
 }
 
-static double present_distance_ns(void) {
+static cpu_probe probe_cpus(void) {
     cpu_set_t allowed = {0};
     sched_getaffinity(0, sizeof allowed, &allowed);
-    return cpu_distance_ns(&allowed);
+    return cpu_probe_take(&allowed);
 }
 
 /* A sweep that was already finished stays so, and only a shared host moves its guest's CPUs. */
@@ -212,7 +212,7 @@ static bool visit_near_state(const sweep_runner *self, unsigned most_trials, tra
         int point = states_next_near_point(self->data, most_trials);
         if (point < 0)
             break;
-        if (present_distance_ns() <= FARTHEST_NEAR_NS) {
+        if (probe_cpus().distance_ns <= FARTHEST_NEAR_NS) {
             if (!measure_again(self, point, track, error))
                 return false;
         } else {
@@ -231,7 +231,8 @@ static bool fill_states(const sweep_runner *self, tracker *track, GError **error
     if (!visit_near_state(self, most_trials, track, error))
         return false;
     for (;;) {
-        int point = states_next_point(self->data, present_distance_ns(), most_trials);
+        cpu_probe now = probe_cpus();
+        int point = states_next_point(self->data, now.distance_ns, now.issue_width, most_trials);
         if (point < 0)
             return true;
         if (!measure_again(self, point, track, error))

@@ -8,7 +8,7 @@
 #include "bench/trial/process_status.h"
 #include "bench/trial/supervisor.h"
 #include "workloads/clock.h"
-#include "workloads/machine/distance.h"
+#include "workloads/machine/cpu_probe.h"
 
 #include <math.h>
 #include <string.h>
@@ -138,8 +138,11 @@ static bool measure_for_real(trial_context *trial, trial_record *record, GError 
     if (ran && record->status == TRIAL_OK) {
         double cpus = scenario_supply(trial->scenario, trial->host->usable_cpus).cpus;
         note_resources(&report, (clock_now_ns() - started_ns) * ceil(cpus), record);
-        if (cpus > 1)
-            record->values[METRIC_CPU_DISTANCE] = cpu_distance_ns(&allowed);
+        if (cpus > 1) {
+            cpu_probe now = cpu_probe_take(&allowed);
+            record->values[METRIC_CPU_DISTANCE] = now.distance_ns;
+            record->values[METRIC_ISSUE_WIDTH] = now.issue_width;
+        }
     }
     placement_report_clear(&report);
     return ran;

@@ -339,8 +339,8 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
     }
     if (by_state)
         lines_add(result->notes,
-                  "the distance between CPUs varied, so %u of %u comparisons hold only trials at "
-                  "the same distance against each other",
+                  "the machine's state varied, so %u of %u comparisons hold only trials in "
+                  "the same state against each other",
                   by_state, result->rows->len);
     if (explained)
         lines_add(result->notes,

@@ -77,8 +77,9 @@ static json_t *states_json(const dataset *data) {
     json_t *list = json_array();
     for (unsigned i = 0; i < states.count; i++)
         json_array_append_new(list,
-                              json_pack("{sf si}", "cpu_distance_ns", states.at[i].distance_ns,
-                                        "trials", (int)states.at[i].trials));
+                              json_pack("{sf sb si}", "cpu_distance_ns", states.at[i].distance_ns,
+                                        "shares_cores", states.at[i].shares_cores, "trials",
+                                        (int)states.at[i].trials));
     return list;
 }
 

@@ -136,13 +136,13 @@ static void warn_of_states(GPtrArray *warnings, const dataset *data, const cpu_s
     GString *text = g_string_new(NULL);
     g_string_printf(text, "The machine was in %u states: a round trip between CPUs took",
                     states->count);
-    for (unsigned i = 0; i < states->count; i++)
-        g_string_append_printf(text, "%s %s in %u trial%s",
-                               i == 0                  ? ""
-                               : i + 1 < states->count ? ","
-                                                       : " and",
-                               quantity(states->at[i].distance_ns, "ns").text, states->at[i].trials,
-                               plural(states->at[i].trials));
+    for (unsigned i = 0; i < states->count; i++) {
+        const cpu_state *state = &states->at[i];
+        g_string_append(text, i == 0 ? " " : i + 1 < states->count ? ", " : " and ");
+        g_string_append_printf(text, "%s%s in %u trial%s", quantity(state->distance_ns, "ns").text,
+                               state->shares_cores ? " with their cores shared" : "", state->trials,
+                               plural(state->trials));
+    }
     if (total == 1)
         g_string_append(text, ". The medians mix them.");
     else if (moved)

@@ -56,7 +56,8 @@ static dataset *measure(sweep_manifest *manifest, truth *fill, unsigned repeats,
             record->repeat = repeat;
             fill((place){manifest, point}, record);
             for (metric_id metric = 0; metric < METRIC_COUNT; metric++)
-                record->values[metric] *= gsl_ran_lognormal(random, 0, noise);
+                if (!isnan(record->values[metric])) /* so that a new metric changes no draw */
+                    record->values[metric] *= gsl_ran_lognormal(random, 0, noise);
             dataset_add(data, record);
         }
     }

@@ -56,7 +56,7 @@ static dataset *sweep(guest *machine, unsigned cores) {
 static unsigned fill_states(guest *machine, dataset *data, unsigned most_trials) {
     for (unsigned added = 0;; added++) {
         bool far = is_far_now(machine);
-        int point = states_next_point(data, far ? far_ns : near_ns, most_trials);
+        int point = states_next_point(data, far ? far_ns : near_ns, NAN, most_trials);
         if (point < 0)
             return added;
         measure(machine, data, point, far);
@@ -137,16 +137,16 @@ static void measuring_again_is_bounded_and_only_where_it_helps(void **state G_GN
     g_auto(guest) machine = guest_new(3, 0.5);
     machine.noise = 0;
     g_autoptr(dataset) data = sweep_as(&machine, "nnnnf", "nffff", "nnnnf");
-    assert_int_equal(states_next_point(data, far_ns, 30), FAST);
-    assert_int_equal(states_next_point(data, near_ns, 30), JDK);
-    assert_int_equal(states_next_point(data, NAN, 30), FAST);
-    assert_int_equal(states_next_point(data, far_ns, 5), -1);
+    assert_int_equal(states_next_point(data, far_ns, NAN, 30), FAST);
+    assert_int_equal(states_next_point(data, near_ns, NAN, 30), JDK);
+    assert_int_equal(states_next_point(data, NAN, NAN, 30), FAST);
+    assert_int_equal(states_next_point(data, far_ns, NAN, 5), -1);
 
     /* The far state never comes back. */
     machine.far_share = 0;
     assert_int_equal(fill_states(&machine, data, 10), 1 + 5);
     assert_int_equal(dataset_trials(data, TBB)->len, 5);
-    assert_int_equal(states_next_point(data, far_ns, 10), -1);
+    assert_int_equal(states_next_point(data, far_ns, NAN, 10), -1);
 
     g_autoptr(dataset) lopsided = sweep_as(&machine, "nnnnn", "nnnnn", "nnfff");
     assert_int_equal(fill_states(&machine, lopsided, 30), 8);
@@ -205,6 +205,58 @@ static void compare_sees_through_the_states(void **state G_GNUC_UNUSED) {
     assert_in_range(seen, 95, RUNS);
 }
 
+static const double own_width = 7, shared_width = 4.5;
+
+/* As sweep_as(), with 's' for near CPUs whose cores are shared. That halves the speed of fast. */
+static dataset *sharing_sweep_as(guest *machine, const char *fast, const char *jdk) {
+    dataset *data = sweep_as(machine, fast, jdk, jdk);
+    for (unsigned point = 0; point < POOLS; point++) {
+        const GPtrArray *trials = dataset_trials(data, point);
+        for (unsigned i = 0; i < trials->len; i++) {
+            double *values = ((trial_record *)trials->pdata[i])->values;
+            bool shared = (point == FAST ? fast : jdk)[i] == 's';
+            values[METRIC_ISSUE_WIDTH] =
+                (shared ? shared_width : own_width) * gsl_ran_lognormal(machine->random, 0, 0.015);
+            values[METRIC_THROUGHPUT] /= shared && point == FAST ? 2 : 1;
+        }
+    }
+    return data;
+}
+
+static void a_ratio_does_not_follow_how_often_cores_were_shared(void **state G_GNUC_UNUSED) {
+    g_auto(guest) machine = guest_new(6, 0);
+    machine.noise = 0;
+    g_autoptr(dataset) quiet = sharing_sweep_as(&machine, "nnnns", "nnnss");
+    g_autoptr(dataset) busy = sharing_sweep_as(&machine, "nssss", "nnsss");
+    g_autoptr(dataset) moving = sharing_sweep_as(&machine, "nsssf", "nnsff");
+    assert_near(fast_over_jdk(quiet).ratio.ratio, sqrt(6 * 3), 1e-9);
+    assert_near(fast_over_jdk(busy).ratio.ratio, sqrt(6 * 3), 1e-9);
+    assert_near(fast_over_jdk(moving).ratio.ratio, cbrt(6 * 3 * 3), 1e-9);
+    g_autoptr(comparison) same = compare_datasets(quiet, busy, 0.1, NULL);
+    assert_int_equal(same->regressions, 0);
+
+    assert_int_equal(states_next_point(busy, near_ns, own_width, 30), FAST);
+    g_autoptr(GPtrArray) warnings = summary_warnings(moving);
+    assert_contains((char *)warnings->pdata[0], "3 states");
+    assert_contains((char *)warnings->pdata[0], "with their cores shared in 5 trials and ");
+}
+
+/* Older records have no width, and another model of CPU has its own. */
+static void distance_alone_serves_where_widths_do_not_compare(void **state G_GNUC_UNUSED) {
+    g_auto(guest) machine = guest_new(7, 0);
+    machine.noise = 0;
+    g_autoptr(dataset) older = sweep_as(&machine, "nnnnf", "nnnnn", "nnnnn");
+    g_autoptr(dataset) wide = sharing_sweep_as(&machine, "nnnnn", "nnnnn");
+    g_autoptr(dataset) narrow = sharing_sweep_as(&machine, "sssss", "sssss");
+    const dataset *bases[] = {older, wide};
+    for (size_t i = 0; i < G_N_ELEMENTS(bases); i++) {
+        pair_estimate pair = dataset_compare((dataset_point){narrow, FAST},
+                                             (dataset_point){bases[i], FAST}, METRIC_THROUGHPUT, 1);
+        assert_int_not_equal(pair.likeness, PAIR_UNLIKE);
+        assert_near(pair.ratio.ratio, 0.5, 1e-9);
+    }
+}
+
 static void a_sweep_says_which_states_it_met(void **state G_GNUC_UNUSED) {
     g_auto(guest) machine = guest_new(4, 0);
     machine.noise = 0;
@@ -230,6 +282,8 @@ int main(void) {
         cmocka_unit_test(measuring_again_is_bounded_and_only_where_it_helps),
         cmocka_unit_test(a_sweep_with_far_cpus_asks_for_near_ones),
         cmocka_unit_test(compare_sees_through_the_states),
+        cmocka_unit_test(a_ratio_does_not_follow_how_often_cores_were_shared),
+        cmocka_unit_test(distance_alone_serves_where_widths_do_not_compare),
         cmocka_unit_test(a_sweep_says_which_states_it_met),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

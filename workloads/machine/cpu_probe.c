@@ -1,7 +1,8 @@
-#include "workloads/machine/distance.h"
+#include "workloads/machine/cpu_probe.h"
 
 #include "workloads/clock.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdalign.h>
@@ -9,12 +10,45 @@
 #include <stdbool.h>
 
 enum { BATCHES = 8, TRIPS_PER_BATCH = 32, LOOKS_PER_CLOCK_READ = 4096, PATIENCE_NS = 3000000 };
+/* A batch takes some tens of microseconds. */
+enum { INSTRUCTIONS_PER_TURN = 64, TURNS_OF_NO_OPS = 12000, TURNS_OF_ADDITIONS = 1000 };
 
 typedef struct {
     alignas(128) atomic_int ball; /* the server makes it odd, and the returner even */
     alignas(128) int64_t deadline_ns;
     double best_ns;
+    double server_width, returner_width;
 } rally;
+
+/* Only the core's front end limits these, and its hardware threads take turns at that. */
+static double ns_per_no_op(void) {
+    int64_t started_ns = clock_now_ns();
+    for (int turn = 0; turn < TURNS_OF_NO_OPS; turn++)
+        __asm__ volatile(".rept %c0\nnop\n.endr" : : "i"(INSTRUCTIONS_PER_TURN));
+    return (double)(clock_now_ns() - started_ns) / (TURNS_OF_NO_OPS * INSTRUCTIONS_PER_TURN);
+}
+
+/* Each addition waits for the last, so it takes a cycle whoever shares the core. */
+static double ns_per_cycle(void) {
+    int64_t started_ns = clock_now_ns(), sum = 0;
+    for (int turn = 0; turn < TURNS_OF_ADDITIONS; turn++) {
+#pragma GCC unroll 64
+        for (int i = 0; i < INSTRUCTIONS_PER_TURN; i++) {
+            sum += turn;
+            __asm__ volatile("" : "+r"(sum));
+        }
+    }
+    return (double)(clock_now_ns() - started_ns) / (TURNS_OF_ADDITIONS * INSTRUCTIONS_PER_TURN);
+}
+
+static double issue_width(void) {
+    double cycle_ns = INFINITY, no_op_ns[BATCHES];
+    for (int batch = 0; batch < BATCHES; batch++) {
+        cycle_ns = fmin(cycle_ns, ns_per_cycle());
+        no_op_ns[batch] = ns_per_no_op();
+    }
+    return cycle_ns / gsl_stats_median(no_op_ns, 1, BATCHES);
+}
 
 static bool hit(rally *game, int stroke) {
     for (unsigned looks = 1; atomic_load(&game->ball) != stroke; looks++)
@@ -25,22 +59,29 @@ static bool hit(rally *game, int stroke) {
 }
 
 /* The best batch is the one that no start-up or interrupt fell in. */
-static void *serve(void *shared) {
-    rally *game = shared;
+static void time_trips(rally *game) {
     for (int batch = 0, stroke = 0; batch < BATCHES; batch++) {
         int64_t started_ns = clock_now_ns();
         for (int trip = 0; trip < TRIPS_PER_BATCH; trip++, stroke += 2)
             if (!hit(game, stroke))
-                return NULL;
+                return;
         game->best_ns =
             fmin(game->best_ns, (double)(clock_now_ns() - started_ns) / TRIPS_PER_BATCH);
     }
+}
+
+static void *serve(void *shared) {
+    rally *game = shared;
+    time_trips(game);
+    game->server_width = issue_width();
     return NULL;
 }
 
 static void *send_back(void *shared) {
-    for (int stroke = 1; stroke < 2 * BATCHES * TRIPS_PER_BATCH && hit(shared, stroke);)
+    rally *game = shared;
+    for (int stroke = 1; stroke < 2 * BATCHES * TRIPS_PER_BATCH && hit(game, stroke);)
         stroke += 2;
+    game->returner_width = issue_width();
     return NULL;
 }
 
@@ -56,9 +97,10 @@ static bool start_on(int cpu, pthread_t *thread, void *(*player)(void *), rally 
     return started;
 }
 
-double cpu_distance_ns(const cpu_set_t *cpus) {
+cpu_probe cpu_probe_take(const cpu_set_t *cpus) {
+    const cpu_probe unknown = {NAN, NAN};
     if (CPU_COUNT(cpus) < 2)
-        return NAN;
+        return unknown;
     int first = 0, last = CPU_SETSIZE - 1;
     while (!CPU_ISSET(first, cpus))
         first++;
@@ -70,9 +112,11 @@ double cpu_distance_ns(const cpu_set_t *cpus) {
     rally game = {.deadline_ns = clock_now_ns() + PATIENCE_NS, .best_ns = NAN};
     pthread_t returner, server;
     if (!start_on(on_first ? last : first, &returner, send_back, &game))
-        return NAN;
+        return unknown;
     if (start_on(on_first ? first : last, &server, serve, &game))
         pthread_join(server, NULL);
     pthread_join(returner, NULL);
-    return game.best_ns;
+    if (isnan(game.best_ns))
+        return unknown;
+    return (cpu_probe){game.best_ns, (game.server_width + game.returner_width) / 2};
 }
