@@ -1,5 +1,5 @@
 #!/usr/bin/env -S poolbench sweep
-# libtpe against every pool that a user would pick instead, in about 6 minutes.
+# libtpe against every pool that a user would pick instead, in about 11 minutes.
 # Peers that are not in this build are listed as skipped. docs/peers.md says how each is used.
 title: Scoreboard
 
@@ -8,7 +8,7 @@ capacity: unbounded
 duration: 200ms
 # A kernel may keep a new process on one CPU for a while; a JVM is past that when its trial starts.
 warmup: 150ms
-repeat: 7
+repeat: 9
 
 figures:
   - ratio y=throughput series=pool title="Throughput against the best peer"

@@ -1,6 +1,7 @@
 #include "executor/threads/activity.h"
 
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,18 @@ static tpe_activity activity_by_wait_channel(pid_t thread) {
     return name_end[2] == 'R' ? TPE_RUNNABLE : TPE_BLOCKED;
 }
 
+/* A 32-bit system has either call, or both. */
+static bool is_futex_call(long number) {
+    bool is_futex = false;
+#ifdef SYS_futex
+    is_futex |= number == SYS_futex;
+#endif
+#ifdef SYS_futex_time64
+    is_futex |= number == SYS_futex_time64;
+#endif
+    return is_futex;
+}
+
 /* `syscall` holds "running", or the call's number and then its arguments. It is cheaper and tells
  * more than the other files, but only they stay readable after a process drops its privileges. */
 tpe_activity tpe_activity_of(pid_t thread, uintptr_t *futex) {
@@ -43,7 +56,7 @@ tpe_activity tpe_activity_of(pid_t thread, uintptr_t *futex) {
         return activity_by_wait_channel(thread);
     if (text[0] == 'r')
         return TPE_RUNNABLE;
-    if (strtol(text, &arguments, 10) != SYS_futex)
+    if (!is_futex_call(strtol(text, &arguments, 10)))
         return TPE_BLOCKED;
     *futex = strtoul(arguments, NULL, 16);
     return TPE_PARKED;

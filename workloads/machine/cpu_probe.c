@@ -2,6 +2,7 @@
 
 #include "workloads/clock.h"
 
+#include <glib.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <pthread.h>
@@ -11,7 +12,8 @@
 
 enum { BATCHES = 8, TRIPS_PER_BATCH = 32, LOOKS_PER_CLOCK_READ = 4096, PATIENCE_NS = 3000000 };
 /* A batch takes some tens of microseconds. */
-enum { INSTRUCTIONS_PER_TURN = 64, TURNS_OF_NO_OPS = 12000, TURNS_OF_ADDITIONS = 1000 };
+#define INSTRUCTIONS_PER_TURN 64
+enum { TURNS_OF_NO_OPS = 12000, TURNS_OF_ADDITIONS = 1000 };
 
 typedef struct {
     alignas(128) atomic_int ball; /* the server makes it odd, and the returner even */
@@ -24,7 +26,7 @@ typedef struct {
 static double ns_per_no_op(void) {
     int64_t started_ns = clock_now_ns();
     for (int turn = 0; turn < TURNS_OF_NO_OPS; turn++)
-        __asm__ volatile(".rept %c0\nnop\n.endr" : : "i"(INSTRUCTIONS_PER_TURN));
+        __asm__ volatile(".rept " G_STRINGIFY(INSTRUCTIONS_PER_TURN) "\nnop\n.endr");
     return (double)(clock_now_ns() - started_ns) / (TURNS_OF_NO_OPS * INSTRUCTIONS_PER_TURN);
 }
 
