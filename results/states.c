@@ -7,8 +7,6 @@
 enum { LEAST_REPEAT_TO_EXTEND = 5 };
 
 static const double least_separation = 2; /* within a state, distances scatter by about 1.5x */
-/* Of the widest. A core to itself scatters by a few percent; a busy neighbour takes up to half. */
-static const double least_own_share = 0.88;
 static const double notable_effect = 1.05;
 static const double common_share = 0.1; /* a rarer state is not worth waiting for */
 
@@ -73,28 +71,42 @@ static cpu_states states_by_distance(const GPtrArray *trials) {
     return states;
 }
 
-/* Not if some trial recorded no width, as it could be in either. */
-static void split_nearest_by_sharing(cpu_states *states, const GPtrArray *trials) {
-    double widest = 0;
+/* `states->count` for an unknown distance. */
+static unsigned state_at(const cpu_states *states, double distance_ns, double issue_width) {
+    unsigned state = 0;
+    while (state < states->count && !(distance_ns <= states->boundaries_ns[state]))
+        state++;
+    bool is_split = state + 1 < states->count && states->at[state + 1].shares_cores;
+    return is_split && issue_width < states->least_own_width ? state + 1 : state;
+}
+
+/* Not if some trial recorded no width, as it could be on either side. */
+static cpu_states split_by_sharing(const cpu_states *distances, const GPtrArray *trials) {
+    double least_own_width = 0;
     for (unsigned i = 0; i < trials->len; i++) {
         if (!isfinite(width_of(trial_at(trials, i))))
-            return;
-        widest = fmax(widest, width_of(trial_at(trials, i)));
+            return *distances;
+        least_own_width = fmax(least_own_width, LEAST_OWN_SHARE * width_of(trial_at(trials, i)));
     }
-    unsigned sharing = 0;
+    unsigned sharing[MOST_STATES] = {0};
     for (unsigned i = 0; i < trials->len; i++)
-        sharing += distance_of(trial_at(trials, i)) <= states->boundaries_ns[0] &&
-                   width_of(trial_at(trials, i)) < least_own_share * widest;
-    if (sharing == 0 || sharing == states->at[0].trials)
-        return;
-    for (unsigned state = states->count++; state > 0; state--) {
-        states->at[state] = states->at[state - 1];
-        states->boundaries_ns[state] = states->boundaries_ns[state - 1];
+        sharing[state_at(distances, distance_of(trial_at(trials, i)), NAN)] +=
+            width_of(trial_at(trials, i)) < least_own_width;
+
+    cpu_states states = {0};
+    for (unsigned from = 0; from < distances->count; from++) {
+        cpu_state whole = distances->at[from];
+        unsigned shared = sharing[from] < whole.trials ? sharing[from] : 0;
+        const cpu_state parts[] = {{whole.distance_ns, whole.trials - shared, false},
+                                   {whole.distance_ns, shared, true}};
+        for (unsigned part = 0; part < (shared ? 2 : 1); part++) {
+            states.boundaries_ns[states.count] = distances->boundaries_ns[from];
+            states.at[states.count++] = parts[part];
+        }
+        if (shared)
+            states.least_own_width = least_own_width;
     }
-    states->at[0].trials -= sharing;
-    states->at[1].trials = sharing;
-    states->at[1].shares_cores = true;
-    states->least_own_width = least_own_share * widest;
+    return states;
 }
 
 static GPtrArray *probed_trials(const dataset_point *points, size_t count) {
@@ -110,9 +122,8 @@ static GPtrArray *probed_trials(const dataset_point *points, size_t count) {
 
 cpu_states states_of_points(const dataset_point *points, size_t count) {
     g_autoptr(GPtrArray) trials = probed_trials(points, count);
-    cpu_states states = states_by_distance(trials);
-    split_nearest_by_sharing(&states, trials);
-    return states;
+    cpu_states distances = states_by_distance(trials);
+    return split_by_sharing(&distances, trials);
 }
 
 cpu_states states_of_points_by_distance(const dataset_point *points, size_t count) {
@@ -127,15 +138,6 @@ cpu_states states_of_sweep(const dataset *data) {
         if (dataset_original(data, point) == point)
             points[count++] = (dataset_point){data, point};
     return states_of_points(points, count);
-}
-
-/* `states->count` for an unknown distance. */
-static unsigned state_at(const cpu_states *states, double distance_ns, double issue_width) {
-    unsigned state = 0;
-    while (state < states->count && !(distance_ns <= states->boundaries_ns[state]))
-        state++;
-    bool shares_cores = states->least_own_width > 0 && issue_width < states->least_own_width;
-    return state == 0 && shares_cores ? 1 : state;
 }
 
 statistics_factor states_samples(const cpu_states *states, dataset_point point, metric_id metric) {

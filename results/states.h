@@ -1,7 +1,6 @@
 /* A hypervisor moves a guest's CPUs nearer or further apart at will, which can change the cost of
  * a short task severalfold. Trials that recorded about the same distance ran in the same state.
- * The nearest is two states, if another guest sometimes shared the CPUs' cores. Further apart,
- * threads mostly wait for cache lines, and that makes little difference. */
+ * One distance is two states, if another guest shared the CPUs' cores in some of its trials. */
 #ifndef RESULTS_STATES_H
 #define RESULTS_STATES_H
 
@@ -16,6 +15,10 @@ enum { MOST_STATES = STATISTICS_MOST_STRATA };
 /* CPUs that share a cache answer within this, and those on different dies do not. */
 #define FARTHEST_NEAR_NS 250.0
 
+/* Of the widest issue. With cores of their own, CPUs scatter by a few percent; a busy neighbour
+ * takes up to half. */
+#define LEAST_OWN_SHARE 0.88
+
 typedef struct {
     double distance_ns; /* the median */
     unsigned trials;
@@ -24,7 +27,7 @@ typedef struct {
 
 typedef struct {
     unsigned count;                    /* 0 if no trial recorded a distance */
-    cpu_state at[MOST_STATES];         /* nearest first; if one shares cores, it is the second */
+    cpu_state at[MOST_STATES];         /* nearest first, and then with cores of their own first */
     double boundaries_ns[MOST_STATES]; /* the greatest distance that counts as each state */
     double least_own_width;            /* a narrower issue means shared cores; 0: no such state */
 } cpu_states;

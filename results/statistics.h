@@ -35,7 +35,7 @@ typedef struct {
 ratio_estimate statistics_ratio(double *other, size_t other_count, double *base, size_t base_count,
                                 size_t comparisons);
 
-enum { STATISTICS_MOST_STRATA = 5 };
+enum { STATISTICS_MOST_STRATA = 8 };
 
 typedef struct {
     double *samples;

@@ -269,8 +269,8 @@ static double time_per_task_ns(const comparison_row *row, const dataset *before,
 
 /* Whether the time for a task moved the same way as the distance between CPUs, and by no more than
  * the crossings that a task makes could account for. */
-static bool machine_explains(const comparison_row *row, const dataset *before,
-                             const dataset *after) {
+static bool distance_explains(const comparison_row *row, const dataset *before,
+                              const dataset *after) {
     const double clear_move = 1.5;
     double was = dataset_estimate(before, row->before_point, METRIC_CPU_DISTANCE).median;
     double now = dataset_estimate(after, row->after_point, METRIC_CPU_DISTANCE).median;
@@ -279,6 +279,29 @@ static bool machine_explains(const comparison_row *row, const dataset *before,
     double crossings = slower_ns / (now - was);
     return fmax(now / was, was / now) > clear_move && crossings > 0 &&
            crossings < MOST_CROSSINGS_PER_TASK;
+}
+
+/* Whether the host took more of the CPUs' cores on the slower side, and enough more. A task slows
+ * by up to the square of that. Within a state less remains, as a busy host also lowers the clock.
+ */
+static bool sharing_explains(const comparison_row *row, const dataset *before, const dataset *after,
+                             bool by_state) {
+    double narrowing = dataset_estimate(before, row->before_point, METRIC_ISSUE_WIDTH).median /
+                       dataset_estimate(after, row->after_point, METRIC_ISSUE_WIDTH).median;
+    double slowing = time_per_task_ns(row, before, row->after.median) /
+                     time_per_task_ns(row, before, row->before.median);
+    double power = log(slowing) / log(narrowing);
+    return g_strcmp0(before->manifest->machine_name, after->manifest->machine_name) == 0 &&
+           fmin(narrowing, 1 / narrowing) < LEAST_OWN_SHARE && power > 0 &&
+           power < (by_state ? 1 : 2);
+}
+
+static bool machine_explains(const comparison_row *row, const dataset *before, const dataset *after,
+                             pair_likeness likeness) {
+    bool distance_allowed_for = likeness == PAIR_BY_STATE || likeness == PAIR_INDIFFERENT;
+    return (!distance_allowed_for && distance_explains(row, before, after)) ||
+           (likeness != PAIR_INDIFFERENT &&
+            sharing_explains(row, before, after, likeness == PAIR_BY_STATE));
 }
 
 static bool definition_explains(const comparison_row *row, const dataset *before,
@@ -323,13 +346,11 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
         row->ratio = pair.ratio;
         row->before = pair.base;
         row->after = pair.other;
-        bool state_allowed_for =
-            pair.likeness == PAIR_BY_STATE || pair.likeness == PAIR_INDIFFERENT;
         row->verdict = verdict_of(row, threshold);
         bool differs = row->verdict >= VERDICT_BETTER && !row->broke;
         if (differs && definition_explains(row, before, after))
             row->verdict = VERDICT_DEFINITION;
-        else if (differs && !state_allowed_for && machine_explains(row, before, after))
+        else if (differs && machine_explains(row, before, after, pair.likeness))
             row->verdict = VERDICT_MACHINE;
         explained += row->verdict == VERDICT_MACHINE;
         result->regressions += row->verdict >= VERDICT_SUSPECTED;
@@ -344,8 +365,9 @@ comparison *compare_datasets(const dataset *before, const dataset *after, double
                   by_state, result->rows->len);
     if (explained)
         lines_add(result->notes,
-                  "%u of %u comparisons cannot show a regression, since the CPUs were nearer "
-                  "each other on one side; measure both again, for long enough to meet both states",
+                  "%u of %u comparisons cannot show a regression, since on one side the CPUs were "
+                  "further apart or their cores more shared; measure both again, for long enough "
+                  "to meet the same states",
                   explained, result->rows->len);
     if (untested)
         lines_add(result->notes,

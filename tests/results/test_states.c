@@ -241,6 +241,21 @@ static void a_ratio_does_not_follow_how_often_cores_were_shared(void **state G_G
     assert_contains((char *)warnings->pdata[0], "with their cores shared in 5 trials and ");
 }
 
+static void compare_blames_a_busy_host_only_for_what_it_could_do(void **state G_GNUC_UNUSED) {
+    g_auto(guest) machine = guest_new(8, 0);
+    machine.noise = 0.02;
+    g_autoptr(dataset) quiet = sharing_sweep_as(&machine, "nnnnn", "nnnnn");
+    g_autoptr(dataset) busy = sharing_sweep_as(&machine, "sssss", "nnnnn");
+    machine.speed = 0.7;
+    g_autoptr(dataset) worse = sharing_sweep_as(&machine, "sssss", "nnnnn");
+    g_autoptr(comparison) excused = compare_datasets(quiet, busy, 0.1, NULL);
+    g_autofree char *text = comparison_text(excused);
+    assert_int_equal(excused->regressions, 0);
+    assert_contains(text, "the machine changed");
+    g_autoptr(comparison) blamed = compare_datasets(quiet, worse, 0.1, NULL);
+    assert_int_equal(blamed->regressions, POOLS);
+}
+
 /* Older records have no width, and another model of CPU has its own. */
 static void distance_alone_serves_where_widths_do_not_compare(void **state G_GNUC_UNUSED) {
     g_auto(guest) machine = guest_new(7, 0);
@@ -283,6 +298,7 @@ int main(void) {
         cmocka_unit_test(a_sweep_with_far_cpus_asks_for_near_ones),
         cmocka_unit_test(compare_sees_through_the_states),
         cmocka_unit_test(a_ratio_does_not_follow_how_often_cores_were_shared),
+        cmocka_unit_test(compare_blames_a_busy_host_only_for_what_it_could_do),
         cmocka_unit_test(distance_alone_serves_where_widths_do_not_compare),
         cmocka_unit_test(a_sweep_says_which_states_it_met),
     };
