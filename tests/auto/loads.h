@@ -35,10 +35,11 @@ typedef struct {
 
 /* Where the kernel sees a service's tasks wait. A lock is always a futex. */
 typedef enum {
-    POOLED, /* for a slot in a futex, as with a pool of connections; other waits are not */
-    REMOTE, /* in no futex, as when the queue for slots is in a database */
-    MIXED,  /* in a futex, but for the time in a slot */
-    ASYNC,  /* always in a futex, as when another thread does the I/O */
+    POOLED,    /* for a slot in a futex, as with a pool of connections; other waits are not */
+    REMOTE,    /* in no futex, as when the queue for slots is in a database */
+    MIXED,     /* in a futex, but for the time in a slot */
+    ASYNC,     /* always in a futex, as when another thread does the I/O */
+    BROADCAST, /* simulated only: as MIXED, but all block at one condition variable */
 } waiting;
 
 static inline bool step_parks(int step, waiting waits) {

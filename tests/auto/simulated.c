@@ -49,7 +49,7 @@ typedef struct {
 static void compute_or_sleep(world *self, worker *each) {
     double ns = each->task.step_ns[each->step];
     each->runnable = each->step <= LOCK;
-    each->at_lock = false;
+    each->at_lock = each->step == BLOCK && self->plan->waits == BROADCAST;
     each->parked = step_parks(each->step, self->plan->waits);
     /* No real threads keep in step for ever, as those with equal times would here. */
     ns *= g_rand_double_range(self->jitter, 0.9, 1.1);
@@ -66,7 +66,7 @@ static resource *resource_of(world *self, const worker *each) {
 
 /* False if the task has no step left. */
 static bool begin_next_step(world *self, worker *each) {
-    each->runnable = each->parked = false;
+    each->runnable = each->parked = each->at_lock = false;
     while (++each->step < STEPS && each->task.step_ns[each->step] == 0)
         continue;
     if (each->step == STEPS)

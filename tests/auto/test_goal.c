@@ -94,6 +94,13 @@ static void parked_threads_that_were_no_crowd_come_back(void **state) {
     }
 }
 
+static void tasks_at_one_condition_variable_are_no_crowd(void **state) {
+    (void)state;
+    for (size_t before = 0; before < G_N_ELEMENTS(typical); before++)
+        for (size_t blocking = 0; blocking < 2; blocking++)
+            assert_meets_it_after(&typical[before], &typical[blocking], BROADCAST);
+}
+
 static void largest_and_smallest_pools_miss_it(void **state) {
     (void)state;
     const sequence plan = {&typical[3], NULL, 1, 256, 4e9, 1, POOLED};
@@ -112,6 +119,7 @@ int main(void) {
         cmocka_unit_test(resource_that_slows_down_draws_in_few_threads),
         cmocka_unit_test(lock_is_found_among_tasks_that_park_anyway),
         cmocka_unit_test(parked_threads_that_were_no_crowd_come_back),
+        cmocka_unit_test(tasks_at_one_condition_variable_are_no_crowd),
         cmocka_unit_test(largest_and_smallest_pools_miss_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -144,8 +144,9 @@ static void follow_lag(tpe_controller *self, const tpe_sample *sample) {
 static bool lags_in_a_crowd(const tpe_controller *self) {
     const tpe_lag *lag = &self->lag;
     double unparked = (lag->busy_ns - lag->parked_ns) / lag->ns;
+    double contending_ns = self->search.contends_anyway ? 0 : lag->contending_ns;
     double waiting_ns =
-        tpe_knee_blames_parking(&self->search, unparked) ? lag->parked_ns : lag->contending_ns;
+        tpe_knee_blames_parking(&self->search, unparked) ? lag->parked_ns : contending_ns;
     return waiting_ns > parked_share_of_a_crowd * lag->busy_ns;
 }
 

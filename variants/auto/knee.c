@@ -40,6 +40,7 @@ typedef struct situation {
 void tpe_knee_restart(tpe_knee_search *self, double limit, double task_ns) {
     *self = (tpe_knee_search){.limit = limit,
                               .parks_anyway = self->parks_anyway,
+                              .contends_anyway = self->contends_anyway,
                               .meter = {.settling = TPE_DRAINING, .last.task_ns = task_ns}};
 }
 
@@ -271,6 +272,8 @@ static void undo_descent(tpe_knee_search *self, const situation *at) {
 static bool shed_in_vain(const tpe_knee_search *self, const situation *at) {
     tpe_measure now = at->now, before = at->before;
     double kept = now.threads * before.task_ns / (before.threads * now.task_ns);
+    if (self->shed == TPE_SHED_CONTENDING)
+        return at->is_pinned && now.uncontending.threads < 0.55 * now.threads && kept < 0.7;
     bool does_less = at->is_pinned && now.unparked.threads < 0.55 * now.threads &&
                      (kept < 0.7 || now.unparked.threads < 0.7 * before.unparked.threads);
     return self->shed == TPE_SHED_PARKED && (does_less || self->parks_anyway);
@@ -283,29 +286,34 @@ static double least_crowd(const tpe_knee_search *self, const situation *at, doub
     return self->phase >= TPE_HOLDING ? 1.5 * threads : threads;
 }
 
-/* True if it moved the limit. Threads at one futex are surely a crowd, and place the knee at once.
+/* True if it moved the limit. Threads at one futex are mostly a crowd, and place the knee at once.
  * Other parked threads do so only after the pool has done as well without them. */
 static bool shed_parked(tpe_knee_search *self, const situation *at) {
-    bool is_sure = self->parks_anyway;
-    tpe_headcount seen = is_sure ? at->now.uncontending : at->now.unparked;
+    if (self->parks_anyway && self->contends_anyway) {
+        self->shed = TPE_SHED_NONE;
+        return false;
+    }
+    bool by_futex = self->parks_anyway;
+    tpe_headcount seen = by_futex ? at->now.uncontending : at->now.unparked;
     double active = seen.threads * (1 + 0.5 * square_root(seen.variance));
     bool sheds = at->now.threads > least_crowd(self, at, active) &&
-                 (is_sure ||
+                 (by_futex ||
                   (tpe_knee_blames_parking(self, active) && seen.variance < most_active_variance));
     if (sheds) {
         tpe_belief_suppose_crowd(&self->belief, at->now, 1);
         self->is_untested = self->has_hesitated = false;
         descend_to(self, at, 1.3 * active + 2.5);
     }
-    if (sheds ? is_sure : self->shed != TPE_SHED_NONE)
+    if (sheds ? by_futex : self->shed != TPE_SHED_NONE)
         tpe_belief_observe_parking(&self->belief, at->now.threads, seen);
-    self->shed = !sheds ? TPE_SHED_NONE : is_sure ? TPE_SHED_CONTENDING : TPE_SHED_PARKED;
+    self->shed = !sheds ? TPE_SHED_NONE : by_futex ? TPE_SHED_CONTENDING : TPE_SHED_PARKED;
     return sheds;
 }
 
 static void move(tpe_knee_search *self, const situation *at) {
     if (shed_in_vain(self, at)) {
         self->parks_anyway = true;
+        self->contends_anyway |= at->now.uncontending.threads < 0.55 * at->now.threads;
         undo_descent(self, at);
         return;
     }

@@ -26,6 +26,7 @@ typedef struct tpe_knee_search {
     double rate_before_leap; /* tasks per ns, until the next measure; otherwise 0 */
     tpe_shed shed;           /* since the last measure */
     bool parks_anyway;       /* tasks park with no crowd, as for I/O that another thread does */
+    bool contends_anyway;    /* and at one futex, as when a broadcast announces that I/O */
 
     tpe_knee_phase phase;
     double phase_ns, since_update_ns, since_descent_ns;
