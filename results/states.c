@@ -76,7 +76,8 @@ static unsigned state_at(const cpu_states *states, double distance_ns, double is
     unsigned state = 0;
     while (state < states->count && !(distance_ns <= states->boundaries_ns[state]))
         state++;
-    bool is_split = state + 1 < states->count && states->at[state + 1].shares_cores;
+    bool is_split = state + 1 < states->count &&
+                    states->boundaries_ns[state + 1] == states->boundaries_ns[state];
     return is_split && issue_width < states->least_own_width ? state + 1 : state;
 }
 
@@ -96,16 +97,17 @@ static cpu_states split_by_sharing(const cpu_states *distances, const GPtrArray 
     cpu_states states = {0};
     for (unsigned from = 0; from < distances->count; from++) {
         cpu_state whole = distances->at[from];
-        unsigned shared = sharing[from] < whole.trials ? sharing[from] : 0;
-        const cpu_state parts[] = {{whole.distance_ns, whole.trials - shared, false},
-                                   {whole.distance_ns, shared, true}};
-        for (unsigned part = 0; part < (shared ? 2 : 1); part++) {
+        const cpu_state parts[] = {{whole.distance_ns, whole.trials - sharing[from], false},
+                                   {whole.distance_ns, sharing[from], true}};
+        for (size_t part = 0; part < G_N_ELEMENTS(parts); part++) {
+            if (parts[part].trials == 0)
+                continue;
             states.boundaries_ns[states.count] = distances->boundaries_ns[from];
             states.at[states.count++] = parts[part];
         }
-        if (shared)
-            states.least_own_width = least_own_width;
     }
+    if (states.count > distances->count)
+        states.least_own_width = least_own_width;
     return states;
 }
 

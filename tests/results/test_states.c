@@ -239,6 +239,13 @@ static void a_ratio_does_not_follow_how_often_cores_were_shared(void **state G_G
     g_autoptr(GPtrArray) warnings = summary_warnings(moving);
     assert_contains((char *)warnings->pdata[0], "3 states");
     assert_contains((char *)warnings->pdata[0], "with their cores shared in 5 trials and ");
+
+    g_autoptr(dataset) far_shares = sharing_sweep_as(&machine, "nnnnf", "nnnnn");
+    ((trial_record *)dataset_trials(far_shares, FAST)->pdata[4])->values[METRIC_ISSUE_WIDTH] =
+        shared_width;
+    cpu_states met = states_of_sweep(far_shares);
+    assert_int_equal(met.count, 2);
+    assert_true(!met.at[0].shares_cores && met.at[1].shares_cores);
 }
 
 static void compare_blames_a_busy_host_only_for_what_it_could_do(void **state G_GNUC_UNUSED) {
